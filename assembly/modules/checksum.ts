@@ -1,0 +1,2 @@
+export { extendChecksum } from "../checksum";
+export { allocate, allocateZeroed, release } from "../memory";

@@ -1,0 +1,73 @@
+import type { ColumnType } from "../../values/types.ts";
+
+export type Grain = "day" | "hour" | "minute";
+
+/** The column that cuts a cube into segments. Its values are kept as the start of their grain. */
+export interface TimeColumn {
+  column: string;
+  grain: Grain;
+  zone: string;
+}
+
+export interface DistinctColumn {
+  column: string;
+  /** The dictionary's name; a local column has one under this name for each day. `null` for `uint32` columns. */
+  dictionary: string | null;
+  scope: "global" | "local";
+}
+
+/** A lookup's column, named `lookup.column`, that any cuboid with all its host dimensions can answer. */
+export interface DerivedColumn {
+  column: string;
+  hosts: string[];
+}
+
+export interface LookupSchema {
+  name: string;
+  file?: string;
+  /** Pairs of a column of the cube or of an earlier lookup, and this lookup's own key column. */
+  on: [host: string, key: string][];
+  /** All of the lookup's columns, unqualified. */
+  columns: string[];
+}
+
+/** Limits which cuboids may be built. */
+export interface AggregationGroup {
+  includes: string[];
+  mandatory: string[];
+  hierarchies: string[][];
+  joints: string[][];
+  maxDimensions?: number;
+}
+
+export interface SchemaColumn {
+  name: string;
+  type: ColumnType;
+  /** A declared type is enforced; an inferred one widens when later rows need it. */
+  declared: boolean;
+}
+
+/** A model with nothing left to infer, as a store keeps it. Every name is spelled as in `columns`. */
+export interface CubeSchema {
+  name: string;
+  /** Every column that the cube reads or holds: the input's, computed ones, and lookups' as `lookup.column`. */
+  columns: SchemaColumn[];
+  time: TimeColumn | null;
+  /** The time column, if there is one, comes first. */
+  dimensions: string[];
+  /** Each lookup's first key is a derived column or a dimension: it is NULL where a row found no match. */
+  derived: DerivedColumn[];
+  distinct: DistinctColumn[];
+  measures: string[];
+  computed: { column: string; sql: string }[];
+  where: string | null;
+  lookups: LookupSchema[];
+  groups: AggregationGroup[];
+  /** Cuboids that are always built. */
+  cuboids: string[][];
+}
+
+/** The type of a column that the schema is known to hold. */
+export function typeOf(schema: CubeSchema, name: string): ColumnType {
+  return (schema.columns.find((column) => column.name === name) as SchemaColumn).type;
+}

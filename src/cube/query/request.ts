@@ -1,0 +1,61 @@
+import type { RowExpression, Value, Vector } from "../../values/types.ts";
+import type { CubeSchema } from "../model/schema.ts";
+
+/** What to compute for each group. `filters` narrow the rows further, as SQL's FILTER does. */
+export type Aggregate = { filters?: RowExpression[] } & (
+  | { kind: "rows" }
+  /** Of a measure. A sum has the measure's scale and is exact at any size. */
+  | { kind: "count" | "sum" | "min" | "max"; column: string }
+  /** Of a distinct column: how many ids, their `Bitmap`, or whether a row had a NULL id. */
+  | { kind: "distinct" | "ids" | "nullId"; column: string }
+);
+
+/**
+ * One grouped read of a cube. Expressions read dimensions and derived columns only, and see the time column as the
+ * start of its grain.
+ */
+export interface AggregateRequest {
+  /** Rows count if all of these are true. */
+  filters: RowExpression[];
+  keys: RowExpression[];
+  aggregates: Aggregate[];
+}
+
+/** What a request read from one segment. */
+export interface SegmentRead {
+  /** `YYYY-MM-DD..YYYY-MM-DD`, or `null` when the cube has no time column. */
+  days: string | null;
+  cuboid: string[];
+  cells: number;
+}
+
+/** How a request was answered. */
+export interface ReadReport {
+  segments: SegmentRead[];
+  /** The cells that passed the filters. */
+  cells: number;
+  /** The ids that went into unions. */
+  ids: number;
+  /** Whether every distinct count came from stored counts, with no roll-up. */
+  storedCounts: boolean;
+}
+
+/** One row for each group that has rows, in no set order; exactly one row if there are no keys. */
+export interface AggregateResult {
+  groups: number;
+  keys: Value[][];
+  aggregates: Value[][];
+  report: ReadReport;
+}
+
+/** One version of one cube, as SQL sees it. */
+export interface CubeTable {
+  readonly schema: CubeSchema;
+  aggregate(request: AggregateRequest): Promise<AggregateResult>;
+  /** The newest stored copy of a lookup, in the order of its schema's `columns`. */
+  lookup(name: string): Promise<Vector[]>;
+  /** The original values of a distinct column's ids. */
+  decode(column: string, ids: Uint32Array): Promise<Value[]>;
+  /** The ids of a distinct column's values, `null` for one that has none. */
+  encode(column: string, values: Value[]): Promise<(number | null)[]>;
+}

@@ -1,0 +1,49 @@
+import type { BlockRef } from "../../store/blocks.ts";
+import type { CodedColumn } from "../../values/coded-column.ts";
+import type { ColumnType } from "../../values/types.ts";
+
+/** Days since 1970, both ends included. */
+export type DayRange = [first: number, last: number];
+
+/** Rows that are ready to be cubed: typed as the schema says, with times cut to their grain and ids looked up. */
+export interface RowPiece {
+  rows: number;
+  /** Dimensions and derived columns. */
+  dimensions: Map<string, CodedColumn>;
+  ids: Map<string, CodedColumn<Uint32Array>>;
+  measures: Map<string, CodedColumn<BigInt64Array | Float64Array>>;
+}
+
+export interface SegmentDimension {
+  name: string;
+  type: ColumnType;
+  /** How many values it has here, NULL aside. */
+  values: number;
+  dictionary: BlockRef;
+}
+
+export interface StoredCuboid {
+  dimensions: string[];
+  cells: number;
+  /** For each distinct column, the sizes of the cells' sets added up. */
+  ids: number[];
+  bytes: number;
+  blocks: Record<string, BlockRef>;
+}
+
+/** An immutable file of cuboids over some days, as the manifest describes it. Segments may share days. */
+export interface Segment {
+  file: string;
+  bytes: number;
+  rows: number;
+  /** The days that have rows, ascending. Empty when the cube has no time column. */
+  days: DayRange[];
+  /** Whether some rows have a NULL time. */
+  undated: boolean;
+  dimensions: SegmentDimension[];
+  /** `universe` is one more than the largest id. */
+  distinct: { name: string; universe: number }[];
+  measures: { name: string; type: ColumnType }[];
+  /** The base cuboid comes first. */
+  cuboids: StoredCuboid[];
+}

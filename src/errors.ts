@@ -1,0 +1,45 @@
+/** The stable reasons for which a call can fail. */
+export type ErrorCode =
+  /** An argument or option has the wrong type or value. */
+  | "INVALID_ARGUMENT"
+  /** An input file or row cannot be read as it stands. */
+  | "INVALID_INPUT"
+  /** A model is malformed, contradicts itself, or differs from the stored one. */
+  | "INVALID_MODEL"
+  /** SQL is malformed, names something unknown, mixes types, or fails on a value. */
+  | "INVALID_SQL"
+  /** The request is valid, but triecube does not implement it. */
+  | "UNSUPPORTED"
+  /** The cube does not hold what an exact answer takes. */
+  | "UNANSWERABLE"
+  /** A file, store, cube or dictionary does not exist. */
+  | "NOT_FOUND"
+  /** Bytes are cut, altered or of another format. */
+  | "CORRUPT"
+  /** Bytes were written by a later version of triecube. */
+  | "NEWER_FORMAT"
+  /** A documented limit of size or nesting is passed. */
+  | "LIMIT"
+  /** The cube already holds days or files of this input. */
+  | "OVERLAP"
+  /** Other writers kept this one from committing. */
+  | "CONFLICT"
+  /** A store or file could not be read or written. */
+  | "IO"
+  /** A write was asked of a store that only reads. */
+  | "READ_ONLY"
+  /** The caller's signal stopped the work. */
+  | "ABORTED"
+  /** The runtime lacks or forbids something that triecube needs. */
+  | "RUNTIME";
+
+/** The one error that triecube throws. Its message says what was found, where, and what to do. */
+export class TriecubeError extends Error {
+  override readonly name = "TriecubeError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}

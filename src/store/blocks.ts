@@ -1,0 +1,78 @@
+// A block file is an 8-byte header and blocks of bytes. Whoever refers to a block holds its place and checksum, so
+// one ranged read fetches and checks it.
+import { TriecubeError } from "../errors.ts";
+import { checksum } from "../kernel/checksum.ts";
+import type { Store } from "./store.ts";
+
+export type BlockRef = [offset: number, length: number, checksum: number];
+
+/** "TCBF" and the format version. */
+const HEADER = Uint8Array.of(0x54, 0x43, 0x42, 0x46, 1, 0, 0, 0);
+/** Blocks start at multiples of this, so that typed arrays can view them in place. */
+const ALIGNMENT = 8;
+/** Reading this many unwanted bytes costs less than one more request. */
+const BRIDGED_GAP = 1 << 14;
+const LONGEST_READ = 1 << 26;
+
+/** Collects blocks, then writes them as one new file. */
+export class BlockWriter {
+  readonly #parts: Uint8Array[] = [HEADER];
+  #length = HEADER.length;
+
+  get byteLength(): number {
+    return this.#length;
+  }
+
+  /** `data` is kept, not copied: it must not change, nor be a view of WASM memory. */
+  add(data: ArrayBufferView): BlockRef {
+    const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+    const padding = (ALIGNMENT - (this.#length % ALIGNMENT)) % ALIGNMENT;
+    if (padding) this.#parts.push(new Uint8Array(padding));
+    this.#parts.push(bytes);
+    this.#length += padding + bytes.length;
+    return [this.#length - bytes.length, bytes.length, checksum(bytes)];
+  }
+
+  /** Writes the file under a new random name in `folder`, and gives its path. */
+  async save(store: Store, folder: string): Promise<string> {
+    const name = Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, "0"));
+    const path = `${folder}/${name.join("")}.bin`;
+    // Nobody else draws this name, so a taken path means that a retried request had already arrived.
+    await store.create(path, this.#parts);
+    return path;
+  }
+}
+
+/** Reads and checks blocks of one file, neighbours in one request. */
+export async function readBlocks(store: Store, path: string, refs: readonly BlockRef[]): Promise<Uint8Array[]> {
+  const spans: { offset: number; end: number; members: number[] }[] = [];
+  for (const index of refs.map((_, i) => i).sort((a, b) => refs[a][0] - refs[b][0])) {
+    const [offset, length] = refs[index];
+    const last = spans.at(-1);
+    if (last && offset - last.end <= BRIDGED_GAP && offset + length - last.offset <= LONGEST_READ) {
+      last.end = Math.max(last.end, offset + length);
+      last.members.push(index);
+    } else {
+      spans.push({ offset, end: offset + length, members: [index] });
+    }
+  }
+  const blocks = new Array<Uint8Array>(refs.length);
+  await Promise.all(
+    spans.map(async ({ offset, end, members }) => {
+      const bytes = end > offset ? await store.read(path, { offset, length: end - offset }) : new Uint8Array();
+      if (!bytes)
+        throw new TriecubeError("NOT_FOUND", `${store.location}/${path} is missing. Restore it from a backup.`);
+      for (const index of members) {
+        const [start, length, expected] = refs[index];
+        blocks[index] = bytes.subarray(start - offset, start - offset + length);
+        if (blocks[index].length !== length || checksum(blocks[index]) !== expected) {
+          throw new TriecubeError(
+            "CORRUPT",
+            `${store.location}/${path} is damaged: the ${length} bytes at ${start} fail their checksum. Restore it from a backup.`,
+          );
+        }
+      }
+    }),
+  );
+  return blocks;
+}

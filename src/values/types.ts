@@ -1,0 +1,49 @@
+import type { Bitmap } from "../bitmap/bitmap.ts";
+
+/** The type of a stored column. `unknown` is a column that has held only NULLs. */
+export type ColumnType =
+  | { kind: "text" | "integer" | "double" | "boolean" | "date" | "timestamp" | "uint32" | "unknown" }
+  | { kind: "decimal"; precision: number; scale: number };
+
+/** The type of an expression. */
+export type DataType =
+  | ColumnType
+  | { kind: "interval" }
+  | { kind: "array"; element: DataType }
+  /** `column` is the distinct column that the ids came from; only ids of one `dictionary` can be combined. */
+  | { kind: "bitmap"; column: string; dictionary: string };
+
+/** A whole number: a `number` when that is exact, else a `bigint`, so that equal values are identical. */
+export type Whole = number | bigint;
+
+export interface Interval {
+  months: number;
+  days: number;
+  microseconds: number;
+}
+
+/**
+ * A value inside the engine. An integer is a `Whole`; a decimal is the `Whole` of its digits, without the point; a date
+ * is days since 1970; a timestamp is the `Whole` microseconds since 1970 on the clock of the cube's zone.
+ */
+export type Value = null | string | number | bigint | boolean | Interval | Bitmap | Value[];
+
+/** A column of values. */
+export interface Vector {
+  type: DataType;
+  values: Value[];
+}
+
+/** A compiled expression over named columns. */
+export interface RowExpression {
+  type: DataType;
+  /** The columns that it reads, by their names in the schema. */
+  columns: string[];
+  /** `inputs` follows `columns`, with `length` values in each. Neither side changes the arrays afterwards. */
+  evaluate(inputs: Value[][], length: number): Value[];
+}
+
+export function toWhole(value: bigint): Whole {
+  const number = Number(value);
+  return Number.isSafeInteger(number) ? number : value;
+}
