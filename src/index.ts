@@ -1,0 +1,1 @@
+export { type ErrorCode, TriecubeError } from "./errors.ts";
