@@ -1,7 +1,8 @@
 // A block file is an 8-byte header and blocks of bytes. Whoever refers to a block holds its place and checksum, so
 // one ranged read fetches and checks it.
-import { TriecubeError } from "../errors.ts";
 import { checksum } from "../kernel/checksum.ts";
+import { damagedFile, missingFile } from "./file-errors.ts";
+import { newFileName } from "./layout.ts";
 import type { Store } from "./store.ts";
 
 export type BlockRef = [offset: number, length: number, checksum: number];
@@ -35,8 +36,7 @@ export class BlockWriter {
 
   /** Writes the file under a new random name in `folder`, and gives its path. */
   async save(store: Store, folder: string): Promise<string> {
-    const name = Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, "0"));
-    const path = `${folder}/${name.join("")}.bin`;
+    const path = `${folder}/${newFileName()}`;
     // Nobody else draws this name, so a taken path means that a retried request had already arrived.
     await store.create(path, this.#parts);
     return path;
@@ -60,19 +60,28 @@ export async function readBlocks(store: Store, path: string, refs: readonly Bloc
   await Promise.all(
     spans.map(async ({ offset, end, members }) => {
       const bytes = end > offset ? await store.read(path, { offset, length: end - offset }) : new Uint8Array();
-      if (!bytes)
-        throw new TriecubeError("NOT_FOUND", `${store.location}/${path} is missing. Restore it from a backup.`);
+      if (!bytes) throw missingFile(store, path);
       for (const index of members) {
         const [start, length, expected] = refs[index];
         blocks[index] = bytes.subarray(start - offset, start - offset + length);
         if (blocks[index].length !== length || checksum(blocks[index]) !== expected) {
-          throw new TriecubeError(
-            "CORRUPT",
-            `${store.location}/${path} is damaged: the ${length} bytes at ${start} fail their checksum. Restore it from a backup.`,
-          );
+          throw damagedFile(store, path, `the ${length} bytes at ${start} fail their checksum`);
         }
       }
     }),
   );
   return blocks;
+}
+
+/** Checks a file's header and the given blocks, holding few of them at a time. */
+export async function verifyBlocks(store: Store, path: string, refs: readonly BlockRef[]): Promise<void> {
+  let batch: BlockRef[] = [[0, HEADER.length, checksum(HEADER)]];
+  for (const ref of refs.toSorted((a, b) => a[0] - b[0])) {
+    if (ref[0] + ref[1] - batch[0][0] > LONGEST_READ) {
+      await readBlocks(store, path, batch);
+      batch = [];
+    }
+    batch.push(ref);
+  }
+  await readBlocks(store, path, batch);
 }

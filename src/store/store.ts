@@ -12,16 +12,28 @@ export interface StoredFile {
   modified: number;
 }
 
+/** What another thread or process needs to open the same store. It is plain JSON and holds no credentials. */
+export type StoreAddress =
+  | { kind: "file"; folder: string; durable: boolean }
+  | { kind: "s3"; url: string; endpoint?: string; region?: string }
+  | { kind: "http"; url: string };
+
 /** A place for immutable files. Paths are relative, with `/` between their parts. */
 export interface Store {
   /** The folder or URL, for messages. */
   readonly location: string;
+  /** Absent when only this thread can reach the store. */
+  readonly address?: StoreAddress;
+  /** Whether `read` and `size` are all that it can do. */
+  readonly readOnly?: boolean;
   /** Reads a file or a range of it, which is cut at the file's end. Gives `undefined` if there is no such file. */
   read(path: string, range?: ByteRange): Promise<Uint8Array | undefined>;
   /** Gives `undefined` if there is no such file. */
   size(path: string): Promise<number | undefined>;
   /** Writes the parts as one file, whole and durably or not at all. Gives `false` if the path is taken. */
   create(path: string, parts: readonly Uint8Array[]): Promise<boolean>;
+  /** Writes or overwrites a file, so that a reader sees the old bytes or the new. Only one small pointer needs it. */
+  replace(path: string, bytes: Uint8Array): Promise<void>;
   /** Every file under a folder, such as `"data/"`. */
   list(prefix: string): Promise<StoredFile[]>;
   /** Does nothing if there is no such file. */

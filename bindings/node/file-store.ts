@@ -1,0 +1,157 @@
+import { closeSync, fstatSync, openSync, read, readSync, statSync } from "node:fs";
+import { link, mkdir, open, readdir, rename, rm, rmdir } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { TriecubeError } from "../../src/errors.ts";
+import { failedOperation } from "../../src/store/file-errors.ts";
+import { checkedPath, newFileName } from "../../src/store/layout.ts";
+import type { ByteRange, Store, StoredFile } from "../../src/store/store.ts";
+
+/** Settings of `fileStore`. */
+export interface FileStoreOptions {
+  /** `false` skips `fsync`, for scratch data that need not survive a power cut. */
+  durable?: boolean;
+}
+
+/** Up to this size, a read from the page cache takes less time than a trip to the thread pool. */
+const LONGEST_BLOCKING_READ = 1 << 18;
+/** Node refuses 2 GiB in one call. */
+const LONGEST_CALL = 1 << 30;
+
+const REMEDIES: Record<string, string> = {
+  ENOSPC: "Free some space and try again.",
+  EDQUOT: "Free some space and try again.",
+  EACCES: "Check the folder's permissions.",
+  EPERM: "Check the folder's permissions, and that its file system has hard links.",
+  ENOTSUP: "Use a file system that has hard links.",
+  ENOTDIR: "A store is a folder: give the path of one.",
+};
+
+const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? "";
+const readAsync = promisify(read);
+
+async function readFileRange(file: string, range: ByteRange | undefined): Promise<Uint8Array> {
+  const descriptor = openSync(file, "r");
+  try {
+    const offset = range?.offset ?? 0;
+    let length = range?.length ?? Number.POSITIVE_INFINITY;
+    if (length > LONGEST_BLOCKING_READ) length = Math.max(0, Math.min(length, fstatSync(descriptor).size - offset));
+    // Unlike a new Uint8Array, it is not zeroed first.
+    const bytes = new Uint8Array(Buffer.allocUnsafeSlow(length).buffer);
+    for (let done = 0; done < length; ) {
+      const request = [descriptor, bytes, done, Math.min(length - done, LONGEST_CALL), offset + done] as const;
+      const count = length > LONGEST_BLOCKING_READ ? (await readAsync(...request)).bytesRead : readSync(...request);
+      if (count === 0) return bytes.slice(0, done);
+      done += count;
+    }
+    return bytes;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+async function writeNewFile(file: string, parts: readonly Uint8Array[], durable: boolean): Promise<void> {
+  const handle = await open(file, "wx");
+  try {
+    // writev reports a full disk only by a short count; writeFile then writes the rest or throws the reason.
+    let written = (await handle.writev(parts as Uint8Array[])).bytesWritten;
+    for (const part of parts) {
+      if (written < part.length) await handle.writeFile(part.subarray(Math.max(written, 0)));
+      written -= part.length;
+    }
+    if (durable) await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}
+
+/** Makes a folder's entries durable. Windows cannot flush a folder. */
+async function syncFolder(folder: string): Promise<void> {
+  if (process.platform === "win32") return;
+  const handle = await open(folder, "r");
+  await handle.sync().finally(() => handle.close());
+}
+
+async function makeFolder(folder: string, durable: boolean): Promise<void> {
+  const firstMade = await mkdir(folder, { recursive: true });
+  if (!firstMade || !durable) return;
+  for (let made = folder; made.length >= firstMade.length; made = dirname(made)) await syncFolder(dirname(made));
+}
+
+/** Writes a temporary file beside `file` and lets `publish` give it that name, so that it appears whole. */
+async function writeWhole(file: string, parts: readonly Uint8Array[], durable: boolean, publish: typeof link) {
+  const folder = dirname(file);
+  for (let retries = 3; ; retries--) {
+    const temporary = join(folder, newFileName());
+    try {
+      await writeNewFile(temporary, parts, durable);
+      await publish(temporary, file);
+      if (durable) await syncFolder(folder);
+      return;
+    } catch (error) {
+      // The folder is new, or a vacuum took it or the temporary file.
+      if (codeOf(error) !== "ENOENT" || retries === 0) throw error;
+      await makeFolder(folder, durable);
+    } finally {
+      await rm(temporary, { force: true });
+    }
+  }
+}
+
+/** A store in a folder, which is made at the first write. Any number of processes may use it at once. */
+export function fileStore(folder: string, { durable = true }: FileStoreOptions = {}): Store {
+  if (typeof folder !== "string" || folder === "") {
+    throw new TriecubeError("INVALID_ARGUMENT", 'fileStore needs the path of a folder, such as "./store".');
+  }
+  const root = resolve(folder);
+
+  /** Runs `work` on a path's file, with a result for each error code that is expected. */
+  async function attempt<Result>(
+    verb: string,
+    path: string,
+    work: (file: string) => Result | Promise<Result>,
+    expected: Record<string, Result> = {},
+  ): Promise<Result> {
+    const file = `${root}/${checkedPath(path)}`;
+    try {
+      return await work(file);
+    } catch (error) {
+      if (codeOf(error) in expected) return expected[codeOf(error)];
+      throw failedOperation(verb, file, error, REMEDIES[codeOf(error)]);
+    }
+  }
+
+  async function walk(prefix: string): Promise<StoredFile[]> {
+    const entries = await readdir(join(root, prefix), { withFileTypes: true }).catch((error) => {
+      if (codeOf(error) === "ENOENT") return [];
+      throw error;
+    });
+    const found: StoredFile[][] = [];
+    for (const entry of entries) {
+      const path = prefix + entry.name;
+      if (entry.isDirectory()) found.push(await walk(`${path}/`));
+      const stats = entry.isFile() && statSync(join(root, path), { throwIfNoEntry: false });
+      if (stats) found.push([{ path, size: stats.size, modified: Math.floor(stats.mtimeMs) }]);
+    }
+    return found.flat();
+  }
+
+  async function remove(path: string, file: string): Promise<void> {
+    await rm(file, { force: true });
+    // A build's scratch folder goes with its last file.
+    if (path.split("/").length > 2) await rmdir(dirname(file)).catch(() => {});
+  }
+
+  return {
+    location: root,
+    address: { kind: "file", folder: root, durable },
+    read: (path, range) =>
+      attempt<Uint8Array | undefined>("read", path, (file) => readFileRange(file, range), { ENOENT: undefined }),
+    size: (path) => attempt("read", path, (file) => statSync(file, { throwIfNoEntry: false })?.size),
+    create: (path, parts) =>
+      attempt("write", path, (file) => writeWhole(file, parts, durable, link).then(() => true), { EEXIST: false }),
+    replace: (path, bytes) => attempt("write", path, (file) => writeWhole(file, [bytes], false, rename)),
+    list: (prefix) => attempt("list", prefix, () => walk(prefix)),
+    delete: (path) => attempt("delete", path, (file) => remove(path, file)),
+  };
+}

@@ -1,0 +1,104 @@
+// Finds and reads manifests. Vacuum deletes them oldest first, so a version that still exists and has no successor
+// is the newest.
+import { TriecubeError } from "../errors.ts";
+import { damagedFile, missingFile } from "./file-errors.ts";
+import { manifestPath, POINTER_PATH, VERSIONS_FOLDER, versionsAmong } from "./layout.ts";
+import { decodeManifest, decodeStamp, HEADER_LENGTH, idInHeader, type Snapshot, type Stamp } from "./manifest.ts";
+import type { Store } from "./store.ts";
+
+const HEADER_RANGE = { offset: 0, length: HEADER_LENGTH };
+
+const BEFORE_FIRST_COMMIT: Snapshot<never> = {
+  version: 0,
+  id: "",
+  time: 0,
+  action: "",
+  ancestors: [],
+  condemned: [],
+  dictionaries: new Map(),
+  cubes: new Map(),
+};
+
+/** The versions that have a manifest, ascending. */
+export async function listVersions(store: Store): Promise<number[]> {
+  return versionsAmong(await store.list(`${VERSIONS_FOLDER}/`));
+}
+
+/** Gives `undefined` if the version has no manifest. */
+export async function readVersion<State>(store: Store, version: number): Promise<Snapshot<State> | undefined> {
+  const path = manifestPath(version);
+  const bytes = await store.read(path);
+  const snapshot = bytes && decodeManifest<State>(store, path, bytes);
+  if (snapshot && snapshot.version !== version) throw damagedFile(store, path, `it holds version ${snapshot.version}`);
+  return snapshot;
+}
+
+/** The id of the commit that holds a version's number. */
+export async function idOfVersion(store: Store, version: number): Promise<string | undefined> {
+  const header = await store.read(manifestPath(version), HEADER_RANGE);
+  return header && idInHeader(header);
+}
+
+/** Whether the next version's manifest exists. */
+export async function hasSuccessor(store: Store, { version }: Stamp): Promise<boolean> {
+  return (await store.size(manifestPath(version + 1))) !== undefined;
+}
+
+/** Whether nothing was committed after `stamp`, in two small requests whose order matters. */
+export async function isNewest(store: Store, stamp: Stamp): Promise<boolean> {
+  if (stamp.version === 0) return (await listVersions(store)).length === 0;
+  return !(await hasSuccessor(store, stamp)) && (await idOfVersion(store, stamp.version)) === stamp.id;
+}
+
+async function readPointer(store: Store): Promise<Stamp | undefined> {
+  const bytes = await store.read(POINTER_PATH);
+  try {
+    return bytes && decodeStamp(store, POINTER_PATH, bytes);
+  } catch (error) {
+    // A store that lists can do without the pointer, and its next commit mends it.
+    if (store.readOnly) throw error;
+    return undefined;
+  }
+}
+
+/** Reads the version that `find` names, asking again when a vacuum removes it in between. */
+async function readFound<State>(store: Store, find: () => Promise<number>): Promise<Snapshot<State>> {
+  for (let missing = -1; ; ) {
+    const version = await find();
+    if (version === missing) throw missingFile(store, manifestPath(version));
+    const snapshot = version === 0 ? BEFORE_FIRST_COMMIT : await readVersion<State>(store, version);
+    if (snapshot) return snapshot;
+    missing = version;
+  }
+}
+
+async function followPointer<State>(store: Store, known?: Snapshot<State>): Promise<Snapshot<State>> {
+  if (known && (await readPointer(store))?.id === known.id) return known;
+  return readFound(store, async () => {
+    const pointer = await readPointer(store);
+    if (pointer) return pointer.version;
+    throw new TriecubeError("NOT_FOUND", `${store.location} has no ${POINTER_PATH}. Give the URL of a store's folder.`);
+  });
+}
+
+/** The newest snapshot, which is `known` itself if that still is the newest. */
+export async function readNewest<State>(store: Store, known?: Snapshot<State>): Promise<Snapshot<State>> {
+  if (store.readOnly) return followPointer(store, known);
+  if (known && (await isNewest(store, known))) return known;
+  const pointer = await readPointer(store);
+  if (pointer && !(await hasSuccessor(store, pointer))) {
+    const snapshot = await readVersion<State>(store, pointer.version);
+    if (snapshot?.id === pointer.id) return snapshot;
+  }
+  // The pointer may lag but never leads, so a listing that ends before it means that a manifest was lost.
+  return readFound(store, async () => Math.max((await listVersions(store)).at(-1) ?? 0, pointer?.version ?? 0));
+}
+
+/** Aims the pointer at `version` or, since a slow writer may overwrite a faster one's, at whatever followed it. */
+export async function movePointer(store: Store, stamp: Stamp): Promise<void> {
+  for (let target = stamp; ; target = await readNewest(store)) {
+    const header = await store.read(manifestPath(target.version), HEADER_RANGE);
+    if (header) await store.replace(POINTER_PATH, header);
+    if (await isNewest(store, target)) return;
+  }
+}

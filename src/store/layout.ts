@@ -1,0 +1,49 @@
+// Every path in a store is made here, from a number or from random bytes. No name that a user chose becomes one.
+import { TriecubeError } from "../errors.ts";
+
+/** Holds the block files that manifests refer to. */
+export const DATA_FOLDER = "data";
+/** Holds one folder for each running build. */
+export const SCRATCH_FOLDER = "scratch";
+/** Holds the manifests. */
+export const VERSIONS_FOLDER = "versions";
+/** A copy of the newest manifest's header, for readers that cannot list. */
+export const POINTER_PATH = `${VERSIONS_FOLDER}/newest.tcm`;
+
+/** Lower-case hexadecimal digits. */
+export function toHex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+const randomName = (): string => toHex(crypto.getRandomValues(new Uint8Array(12)));
+
+/** A name for a block file or a temporary file, which nobody else will draw. */
+export const newFileName = (): string => `${randomName()}.tcb`;
+
+/** A folder for one build's intermediate files. Vacuum empties it if the build dies. */
+export const newScratchFolder = (): string => `${SCRATCH_FOLDER}/${randomName()}`;
+
+/** Whether a path was made from `newFileName`. Vacuum leaves all other files alone. */
+export function isGeneratedPath(path: string): boolean {
+  return /^(data|versions|scratch(\/[0-9a-f]{24})?)\/[0-9a-f]{24}\.tcb$/.test(path);
+}
+
+/** Where a version's manifest is. */
+export const manifestPath = (version: number): string => `${VERSIONS_FOLDER}/${`${version}`.padStart(12, "0")}.tcm`;
+
+/** The versions whose manifests are among the files, ascending. */
+export function versionsAmong(files: readonly { path: string }[]): number[] {
+  return files
+    .flatMap(({ path }) => /^versions\/(\d{12})\.tcm$/.exec(path)?.[1] ?? [])
+    .sort()
+    .map(Number);
+}
+
+/** Gives `path` back unless it could lead out of a store, as one from a forged manifest might. */
+export function checkedPath(path: string): string {
+  if (/^([\w-][\w.-]*(\/|$))*$/.test(path)) return path;
+  throw new TriecubeError(
+    "INVALID_ARGUMENT",
+    `${JSON.stringify(path)} is not a path inside a store. Use letters, digits, "_", "-" and ".", with "/" between parts.`,
+  );
+}
