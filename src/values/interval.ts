@@ -1,0 +1,38 @@
+import { addMonths, dayOf, formatClock, joinTimestamp, MICROS_PER_DAY, timeOfDay } from "./calendar.ts";
+import type { Interval, Whole } from "./types.ts";
+import { add } from "./whole.ts";
+
+/** The microseconds by which SQL compares intervals: a month counts as 30 days. */
+export function intervalLength({ months, days, microseconds }: Interval): Whole {
+  return joinTimestamp(months * 30 + days, microseconds);
+}
+
+/** Carries fractions of months into days, and fractions of days into microseconds. */
+export function wholeInterval(months: number, days: number, microseconds: number): Interval {
+  const allDays = Math.round(((months % 1) * 30 + days) * 1e12) / 1e12;
+  return {
+    months: Math.trunc(months) + 0,
+    days: Math.trunc(allDays) + 0,
+    microseconds: Math.round((allDays % 1) * MICROS_PER_DAY + microseconds) + 0,
+  };
+}
+
+export function scaleInterval({ months, days, microseconds }: Interval, factor: number): Interval {
+  return wholeInterval(months * factor, days * factor, microseconds * factor);
+}
+
+/** Adds months first, then days, then the rest. */
+export function addInterval(micros: Whole, { months, days, microseconds }: Interval): Whole {
+  const day = months === 0 ? dayOf(micros) : addMonths(dayOf(micros), months);
+  return add(joinTimestamp(day + days, timeOfDay(micros)), microseconds);
+}
+
+/** As PostgreSQL prints it: `1 year 2 mons 3 days 04:05:06`. */
+export function formatInterval({ months, days, microseconds }: Interval): string {
+  const counts = Object.entries({ year: Math.trunc(months / 12), mon: months % 12, day: days });
+  const parts = counts.filter(([, count]) => count !== 0).map(([unit, n]) => `${n} ${unit}${n === 1 ? "" : "s"}`);
+  if (microseconds !== 0 || parts.length === 0) {
+    parts.push(`${microseconds < 0 ? "-" : ""}${formatClock(Math.abs(microseconds))}`);
+  }
+  return parts.join(" ");
+}
