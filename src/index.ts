@@ -1,1 +1,4 @@
 export { type ErrorCode, TriecubeError } from "./errors.ts";
+export { type HttpStoreOptions, httpStore } from "./store/http-store.ts";
+export { memoryStore } from "./store/memory-store.ts";
+export type { ByteRange, Store, StoreAddress, StoredFile } from "./store/store.ts";

@@ -1,1 +1,2 @@
 export { type FileStoreOptions, fileStore } from "./file-store.ts";
+export { openStore } from "./open-store.ts";

@@ -9,6 +9,8 @@ export const SCRATCH_FOLDER = "scratch";
 export const VERSIONS_FOLDER = "versions";
 /** A copy of the newest manifest's header, for readers that cannot list. */
 export const POINTER_PATH = `${VERSIONS_FOLDER}/newest.tcm`;
+/** An empty file that is created twice, to learn whether a service refuses the second time. */
+export const PROBE_PATH = `${VERSIONS_FOLDER}/probe.tcm`;
 
 /** Lower-case hexadecimal digits. */
 export function toHex(bytes: Uint8Array): string {
@@ -41,9 +43,9 @@ export function versionsAmong(files: readonly { path: string }[]): number[] {
 
 /** Gives `path` back unless it could lead out of a store, as one from a forged manifest might. */
 export function checkedPath(path: string): string {
-  if (/^([\w-][\w.-]*(\/|$))*$/.test(path)) return path;
+  if (!/^\/|\\|(^|\/)\.\.?(\/|$)/.test(path)) return path;
   throw new TriecubeError(
     "INVALID_ARGUMENT",
-    `${JSON.stringify(path)} is not a path inside a store. Use letters, digits, "_", "-" and ".", with "/" between parts.`,
+    `${JSON.stringify(path)} is not a path inside a store. Give a relative one, with "/" between parts and no "..".`,
   );
 }

@@ -14,9 +14,7 @@ export interface StoredFile {
 
 /** What another thread or process needs to open the same store. It is plain JSON and holds no credentials. */
 export type StoreAddress =
-  | { kind: "file"; folder: string; durable: boolean }
-  | { kind: "s3"; url: string; endpoint?: string; region?: string }
-  | { kind: "http"; url: string };
+  { kind: "file"; folder: string; durable: boolean } | { kind: "s3"; url: string; endpoint?: string; region?: string };
 
 /** A place for immutable files. Paths are relative, with `/` between their parts. */
 export interface Store {
