@@ -6,6 +6,7 @@ export class KernelModule<Exports extends MemoryExports> {
   readonly #base64: string;
   #compiled: WebAssembly.Module | undefined;
   #shared: Kernel<Exports> | undefined;
+  #recent: WeakRef<Kernel<Exports>> | undefined;
 
   constructor(base64: string) {
     this.#base64 = base64;
@@ -15,6 +16,13 @@ export class KernelModule<Exports extends MemoryExports> {
   get shared(): Kernel<Exports> {
     this.#shared ??= this.instantiate();
     return this.#shared;
+  }
+
+  /** An instance for large scratch. WASM memory never shrinks, so it is reused only until the collector frees it. */
+  get recent(): Kernel<Exports> {
+    const kernel = this.#recent?.deref() ?? this.instantiate();
+    this.#recent = new WeakRef(kernel);
+    return kernel;
   }
 
   /** A new instance, for state or large scratch that should go away with its owner. */

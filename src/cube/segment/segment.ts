@@ -19,7 +19,10 @@ export interface SegmentDimension {
   type: ColumnType;
   /** How many values it has here, NULL aside. */
   values: number;
-  dictionary: BlockRef;
+  /** Absent for a time column of day grain, whose values are the segment's days. */
+  dictionary?: BlockRef;
+  /** For a derived column that is stored only through its host: its code for each of the host's codes. */
+  host?: { name: string; codes: BlockRef };
 }
 
 export interface StoredCuboid {
@@ -40,6 +43,8 @@ export interface Segment {
   days: DayRange[];
   /** Whether some rows have a NULL time. */
   undated: boolean;
+  /** Marks the segments of one load, in a cube with a local column and no time column. */
+  load?: string;
   dimensions: SegmentDimension[];
   /** `universe` is one more than the largest id. */
   distinct: { name: string; universe: number }[];
