@@ -69,7 +69,7 @@ export function indexedDbStore(name = "default"): Store {
   const find = (path: string) => transact<FileRecord | undefined>("readonly", (files) => files.get(path));
   const write = (method: "add" | "put", path: string, parts: readonly Uint8Array[]) =>
     transact("readwrite", (files) =>
-      files[method]({ path, blob: new Blob(parts as BlobPart[]), modified: Date.now() }),
+      files[method]({ path, blob: new Blob(parts as Uint8Array<ArrayBuffer>[]), modified: Date.now() }),
     );
 
   return {

@@ -45,27 +45,31 @@ async function hasLanded(store: Store, base: Snapshot, next: Snapshot, created: 
   const newest = await readNewest(store);
   if (newest.version < next.version) return false;
   const winner = [newest.id, ...newest.ancestors][newest.version - next.version];
-  if (winner) return winner === next.id;
-  throw new TriecubeError(
-    "CONFLICT",
-    `${store.location} changed too often during a commit to tell whether it counted. Look at the store before you repeat it.`,
-  );
+  if (winner === next.id) return true;
+  // The number had been used and freed, so the manifest that took it again must not pass for an old version.
+  if (holder === next.id) await store.delete(manifestPath(next.version));
+  if (winner) return false;
+  throw new TriecubeError("CONFLICT", "Too many other commits followed it.");
 }
 
 /** Tries to make `next` the version after `base`. Gives `false` if another writer came first. */
 export async function tryCommit(store: Store, base: Snapshot, next: Snapshot): Promise<boolean> {
   if (!(await isNewest(store, base))) return false;
-  const path = manifestPath(next.version);
-  const bytes = encodeManifest(next);
-  let created: boolean;
-  try {
-    created = await store.create(path, [bytes]);
-  } catch (error) {
-    // The request may have arrived though its answer did not.
-    if (await hasLanded(store, base, next, false).catch(() => false)) return true;
-    throw error;
-  }
-  return hasLanded(store, base, next, created);
+  let failure: unknown;
+  // The request may have arrived though its answer did not.
+  const created = await store.create(manifestPath(next.version), [encodeManifest(next)]).catch((error) => {
+    failure = error;
+    return false;
+  });
+  const ask = (): Promise<boolean> => hasLanded(store, base, next, created);
+  const landed = await ask()
+    .catch(ask)
+    .catch((cause) => {
+      const message = `A commit to ${store.location} may or may not have counted, so look before you repeat it.`;
+      throw new TriecubeError(cause.code === "CONFLICT" ? "CONFLICT" : "IO", `${message} ${cause.message}`, { cause });
+    });
+  if (failure && !landed) throw failure;
+  return landed;
 }
 
 /** Calls `attempt` until it gives a result, with random pauses so that racing writers drift apart. */

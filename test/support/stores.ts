@@ -49,3 +49,22 @@ export function failingStore(store, { at, after = false, forever = false }) {
   });
   return Object.assign(failing, { failed: false });
 }
+
+/**
+ * Runs `act` on a store from `prepare` once for each operation that it makes and each way for that to fail, then calls
+ * `check(store, { succeeded, forever })` on the healthy store.
+ */
+export async function atEveryFailure(prepare, act, check) {
+  for (const manner of [{}, { after: true }, { forever: true }, { after: true, forever: true }]) {
+    for (let at = 0, reached = true; reached; at++) {
+      const store = await prepare();
+      const failing = failingStore(store, { at, ...manner });
+      const succeeded = await act(failing).then(
+        () => true,
+        (error) => (/Injected failure/.test(error.message) ? false : Promise.reject(error)),
+      );
+      await check(store, { succeeded, ...manner });
+      reached = failing.failed;
+    }
+  }
+}
