@@ -1,0 +1,134 @@
+// Numbering the combinations of codes. Codes are mixed into one key a cell, and the keys are numbered from zero
+// whenever the next column would make them too many.
+import { allocateZeroed, release } from "../memory";
+import { cellAt, codeAt, codeMask } from "./packed";
+
+function appendDigit<Key>(
+  codes: usize,
+  width: usize,
+  map: usize,
+  cells: usize,
+  count: usize,
+  radix: u32,
+  keys: usize,
+): void {
+  const mask = codeMask(width);
+  for (let i: usize = 0; i < count; i++) {
+    const digit = load<u32>(map + (codeAt(codes, width, mask, cellAt(cells, i)) << 2));
+    const at = keys + i * sizeof<Key>();
+    if (sizeof<Key>() == 4) store<u32>(at, load<u32>(at) * radix + digit);
+    else store<u64>(at, load<u64>(at) * u64(radix) + u64(digit));
+  }
+}
+
+/** `key = key * radix + map[code]` for each listed cell, on keys of `keyWidth` bytes, 4 or 8. */
+export function extendKeys(
+  codes: usize,
+  width: usize,
+  map: usize,
+  cells: usize,
+  count: usize,
+  radix: u32,
+  keys: usize,
+  keyWidth: u32,
+): void {
+  if (keyWidth == 4) appendDigit<u32>(codes, width, map, cells, count, radix, keys);
+  else appendDigit<u64>(codes, width, map, cells, count, radix, keys);
+}
+
+export function widenKeys(keys: usize, count: usize, wide: usize): void {
+  for (let i: usize = 0; i < count; i++) store<u64>(wide + (i << 3), u64(load<u32>(keys + (i << 2))));
+}
+
+/**
+ * Replaces keys below `span` by their ranks among the keys that occur, and gives how many those are. `examples` gets
+ * the position of one key of each group.
+ */
+export function numberDense(keys: usize, count: usize, span: usize, examples: usize): u32 {
+  const table = allocateZeroed(span << 2);
+  for (let i: usize = 0; i < count; i++) store<u32>(table + (load<u32>(keys + (i << 2)) << 2), u32(i) + 1);
+  let groups: u32 = 0;
+  for (let key: usize = 0; key < span; key++) {
+    const seen = load<u32>(table + (key << 2));
+    store<u32>(examples + (groups << 2), seen - 1);
+    store<u32>(table + (key << 2), groups);
+    groups += u32(seen != 0);
+  }
+  if (groups < span) {
+    for (let at = keys; at < keys + (count << 2); at += 4) store<u32>(at, load<u32>(table + (load<u32>(at) << 2)));
+  }
+  release(table);
+  return groups;
+}
+
+const PROBE_BATCH: usize = 64;
+/** Receives the slots that were read ahead, so that the compiler keeps those reads. */
+const SINK = memory.data(4);
+
+function homeSlot(key: u64, shift: u64): u32 {
+  return u32(((key ^ (key >> 29)) * 0x9e3779b97f4a7c15) >> shift);
+}
+
+/** Like `numberDense` for any 64-bit keys, numbered as they first appear. */
+export function numberHashed(wide: usize, count: usize, keys: usize, examples: usize): u32 {
+  const bits = 33 - clz(u32(count) | 1);
+  const shift = u64(64 - bits);
+  const last = (u32(1) << bits) - 1;
+  // A slot holds a position plus one.
+  const table = allocateZeroed(usize(4) << bits);
+  let groups: u32 = 0;
+  for (let first: usize = 0; first < count; first += PROBE_BATCH) {
+    const end = min(count, first + PROBE_BATCH);
+    let touched: u32 = 0;
+    for (let i = first; i < end; i++) touched |= load<u32>(table + (homeSlot(load<u64>(wide + (i << 3)), shift) << 2));
+    store<u32>(SINK, touched);
+    for (let i = first; i < end; i++) {
+      const key = load<u64>(wide + (i << 3));
+      let slot = homeSlot(key, shift);
+      let held = load<u32>(table + (slot << 2));
+      while (held && load<u64>(wide + ((held - 1) << 3)) != key) {
+        slot = (slot + 1) & last;
+        held = load<u32>(table + (slot << 2));
+      }
+      if (held) {
+        store<u32>(keys + (i << 2), load<u32>(keys + ((held - 1) << 2)));
+      } else {
+        store<u32>(table + (slot << 2), u32(i) + 1);
+        store<u32>(examples + (groups << 2), u32(i));
+        store<u32>(keys + (i << 2), groups++);
+      }
+    }
+  }
+  release(table);
+  return groups;
+}
+
+/** Lists the groups whose example is among the `count` positions from `first`, and gives how many there are. */
+export function examplesWithin(examples: usize, groups: u32, first: u32, count: u32, out: usize): u32 {
+  let found: u32 = 0;
+  for (let group: u32 = 0; group < groups; group++) {
+    store<u32>(out + (found << 2), group);
+    found += u32(load<u32>(examples + (group << 2)) - first < count);
+  }
+  return found;
+}
+
+/** Writes `map[code]` of its example for each listed group. */
+export function copyKeys(
+  codes: usize,
+  width: usize,
+  map: usize,
+  cells: usize,
+  examples: usize,
+  first: u32,
+  groups: usize,
+  count: usize,
+  out: usize,
+): void {
+  const mask = codeMask(width);
+  for (let i: usize = 0; i < count; i++) {
+    const at = load<u32>(groups + (i << 2)) << 2;
+    const cell = cellAt(cells, load<u32>(examples + at) - first);
+    store<u32>(out + at, load<u32>(map + (codeAt(codes, width, mask, cell) << 2)));
+  }
+}

@@ -1,0 +1,185 @@
+// Uniting cells' sets by group. Entries are first ordered by group, so that one flat bitset serves every group in
+// turn and stays in cache. The bitset is all zeros between groups.
+import { countFlat, flatToRoaring, orIntoFlat } from "../roaring/flat";
+import { cellAt } from "./packed";
+import { listBits } from "./select";
+import { addressOf, ROARING, roaringSpan, SAW_NULL, sizeOf, writeEntry } from "./set-entry";
+
+/** Lists up to this long are copied with no branch on their length, which would be mispredicted. */
+const SHORT_LIST: u32 = 16;
+/** Short lists are gathered into runs of this many bytes before their bits are set. */
+const RUN_BYTES: usize = 4096;
+
+export function countGroups(groups: usize, count: usize, sizes: usize): void {
+  for (let i: usize = 0; i < count; i++) {
+    const at = sizes + (load<u32>(groups + (i << 2)) << 2);
+    store<u32>(at, load<u32>(at) + 1);
+  }
+}
+
+/** Turns groups' sizes into where each starts, and gives the largest size. */
+export function groupStarts(sizes: usize, count: usize): u32 {
+  let start: u32 = 0;
+  let largest: u32 = 0;
+  for (let at = sizes; at < sizes + (count << 2); at += 4) {
+    const size = load<u32>(at);
+    store<u32>(at, start);
+    start += size;
+    largest = max(largest, size);
+  }
+  return largest;
+}
+
+/** Moves the listed cells' entries to their groups' cursors, and gives the sum of their sizes. */
+export function orderEntries(
+  entries: usize,
+  cells: usize,
+  groups: usize,
+  count: usize,
+  cursors: usize,
+  out: usize,
+): f64 {
+  let ids: u64 = 0;
+  for (let i: usize = 0; i < count; i++) {
+    const entry = load<u64>(entries + (cellAt(cells, i) << 3));
+    const cursor = cursors + (load<u32>(groups + (i << 2)) << 2);
+    const position = load<u32>(cursor);
+    store<u32>(cursor, position + 1);
+    store<u64>(out + (position << 3), entry);
+    ids += entry >> 32;
+  }
+  return f64(ids);
+}
+
+function copyShortList(to: usize, from: usize): void {
+  v128.store(to, v128.load(from));
+  v128.store(to, v128.load(from, 16), 16);
+  v128.store(to, v128.load(from, 32), 32);
+  v128.store(to, v128.load(from, 48), 48);
+}
+
+function wordOf(flat: usize, id: u32): usize {
+  return flat + ((id >> 5) << 2);
+}
+
+function setBit(flat: usize, id: u32): void {
+  const word = wordOf(flat, id);
+  store<u32>(word, load<u32>(word) | (u32(1) << id));
+}
+
+function setBits(flat: usize, ids: usize, end: usize): void {
+  for (; ids + 16 <= end; ids += 16) {
+    inline.always(setBit(flat, load<u32>(ids)));
+    inline.always(setBit(flat, load<u32>(ids, 4)));
+    inline.always(setBit(flat, load<u32>(ids, 8)));
+    inline.always(setBit(flat, load<u32>(ids, 12)));
+  }
+  for (; ids < end; ids += 4) inline.always(setBit(flat, load<u32>(ids)));
+}
+
+/** Unites lists into a list at `out` without scanning the bitset, and gives its size. */
+function uniteFew(first: usize, last: usize, flat: usize, out: usize): u32 {
+  let end = out;
+  for (let entry = first; entry < last; entry += 8) {
+    const size = sizeOf(entry);
+    if (size <= SHORT_LIST) inline.always(copyShortList(end, addressOf(entry)));
+    else memory.copy(end, addressOf(entry), size << 2);
+    end += size << 2;
+  }
+  if (last - first == 8) return sizeOf(first);
+  let kept = out;
+  for (let at = out; at < end; at += 4) {
+    const id = load<u32>(at);
+    const word = wordOf(flat, id);
+    const before = load<u32>(word);
+    store<u32>(word, before | (u32(1) << id));
+    store<u32>(kept, id);
+    kept += ((~before >> id) & 1) << 2;
+  }
+  for (let at = out; at < kept; at += 4) store<u32>(wordOf(flat, load<u32>(at)), 0);
+  return u32((kept - out) >> 2);
+}
+
+function uniteIntoFlat(first: usize, last: usize, flat: usize, run: usize): void {
+  let end = run;
+  for (let entry = first; entry < last; entry += 8) {
+    const size = sizeOf(entry);
+    const address = addressOf(entry);
+    // A Roaring set is never short.
+    if (size <= SHORT_LIST) {
+      inline.always(copyShortList(end, address));
+      end += size << 2;
+      if (end - run < RUN_BYTES) continue;
+      setBits(flat, run, end);
+      end = run;
+    } else if (load<u32>(entry) & ROARING) {
+      orIntoFlat(address + 4, flat);
+    } else {
+      setBits(flat, address, address + (size << 2));
+    }
+  }
+  setBits(flat, run, end);
+}
+
+/**
+ * Writes each group's entry to `out`. A group's ordered entries stop at its item of `ends`. The members of the groups
+ * whose `wanted` byte is set are written too, in group order: lists at the address in `cursors[0]`, Roaring sets at the
+ * one in `cursors[1]`, both of which advance. With `borrow`, a group of one cell refers to that cell's members.
+ * The space after the lists is scratch: `listLimit` ids, and 8 KB more.
+ */
+export function uniteGroups(
+  ordered: usize,
+  ends: usize,
+  groups: usize,
+  flat: usize,
+  chunks: u32,
+  listLimit: u32,
+  wanted: usize,
+  borrow: bool,
+  cursors: usize,
+  out: usize,
+): void {
+  const flatBytes = usize(chunks) << 13;
+  let lists = load<usize>(cursors);
+  let bitmaps = load<usize>(cursors, 4);
+  let last = ordered;
+  for (let group: usize = 0; group < groups; group++) {
+    const first = last;
+    last = ordered + (load<u32>(ends + (group << 2)) << 3);
+    const result = out + (group << 3);
+    const keep = load<bool>(wanted + group);
+    const single = last - first == 8;
+    if (single && (borrow || !keep)) {
+      store<u64>(result, load<u64>(first));
+      continue;
+    }
+    let flags: u32 = 0;
+    let total: u64 = 0;
+    for (let entry = first; entry < last; entry += 8) {
+      flags |= load<u32>(entry);
+      total += u64(sizeOf(entry));
+    }
+    const sawNull = flags & SAW_NULL;
+    if (total <= u64(listLimit) && !(flags & ROARING)) {
+      const size = total ? inline.always(uniteFew(first, last, flat, lists)) : 0;
+      writeEntry(result, lists, sawNull, size);
+      if (keep) lists += size << 2;
+      continue;
+    }
+    uniteIntoFlat(first, last, flat, lists);
+    const size = u32(countFlat(flat, flatBytes));
+    if (size > listLimit && keep) {
+      const length = flatToRoaring(flat, chunks, bitmaps + 4);
+      store<u32>(bitmaps, u32(length));
+      store<u32>(bitmaps + 4 + length, 0);
+      writeEntry(result, bitmaps, sawNull | ROARING, size);
+      bitmaps += roaringSpan(bitmaps);
+    } else {
+      writeEntry(result, lists, sawNull, size);
+      if (keep) lists += listBits(flat, flatBytes >> 3, lists) << 2;
+    }
+    memory.fill(flat, 0, flatBytes);
+  }
+  store<usize>(cursors, lists);
+  store<usize>(cursors, bitmaps, 4);
+}

@@ -1,0 +1,30 @@
+import { cubeModule } from "../../kernel/generated/cube.ts";
+import type { Codes } from "../../values/coded-column.ts";
+import { Grouping, type Key } from "./grouping.ts";
+import { type Packed, sequence, Work } from "./work.ts";
+
+export interface Combinations {
+  count: number;
+  /** Each row's combination. */
+  ofRow: Uint32Array;
+  /** For each column, its code in each combination. */
+  codes: Uint32Array[];
+}
+
+/** A key of one input that is its codes as they stand, which go up to `values`. */
+export function plainKey(work: Work, codes: Packed, values: number): Key {
+  return { radix: values + 1, parts: [{ codes, map: work.put(sequence(values + 1)), cells: 0 }] };
+}
+
+/** The distinct combinations of codes among rows. `values` is each column's largest code. */
+export function combinationsOf(columns: { codes: Codes; values: number }[], rows: number): Combinations {
+  return new Work(cubeModule.recent).briefly((work) => {
+    const keys = columns.map(({ codes, values }) => plainKey(work, work.putCodes(codes), values));
+    const grouping = new Grouping(work, [{ cells: 0, count: rows }], keys);
+    return {
+      count: grouping.count,
+      ofRow: work.kernel.u32(grouping.feeds[0].groups, rows).slice(),
+      codes: keys.map((key) => work.kernel.u32(grouping.valuesOf(key).pointer, grouping.count).slice()),
+    };
+  });
+}

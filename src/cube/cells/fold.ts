@@ -1,0 +1,35 @@
+import type { Feed } from "./grouping.ts";
+import { type Packed, type Work, ZEROS } from "./work.ts";
+
+/** A number that cells keep of their rows. */
+export type NumberField = { kind: "rows" } | { kind: "count" | "sum" | "min" | "max"; column: string };
+
+/** A field's values. `extra` holds a sum's carries, and for a least or greatest value is 0 where a cell has none. */
+export interface Numbers {
+  data: Packed;
+  extra: Packed;
+}
+
+/** Rolls the inputs' numbers up to `groups` totals of 64 bits. */
+export function foldNumbers(
+  work: Work,
+  kind: NumberField["kind"],
+  doubles: boolean,
+  inputs: readonly Numbers[],
+  feeds: readonly Feed[],
+  groups: number,
+): Numbers {
+  const { wasm } = work;
+  const isCount = kind === "rows" || kind === "count";
+  const totals = { data: work.zeros(groups, 8), extra: isCount ? ZEROS : work.zeros(groups, kind === "sum" ? 8 : 1) };
+  feeds.forEach((feed, input) => {
+    const { data, extra } = inputs[input];
+    const values = [data.pointer, data.width] as const;
+    const cells = [feed.cells, feed.groups, feed.count, totals.data.pointer] as const;
+    const rest = [extra.pointer, extra.width, ...cells, totals.extra.pointer, doubles] as const;
+    if (isCount) wasm.addCounts(...values, ...cells);
+    else if (kind === "sum") wasm.addSums(...values, ...rest);
+    else wasm.keepExtremes(...values, ...rest, kind === "max");
+  });
+  return totals;
+}

@@ -1,0 +1,99 @@
+import type { Feed } from "./grouping.ts";
+import type { Work } from "./work.ts";
+
+const CHUNK_IDS = 65_536;
+const CHUNK_BYTES = 8192;
+
+/**
+ * The largest set that is kept as a plain list, among ids below `universe`. Past it, scanning a flat bitset costs less
+ * than visiting each id again, and Roaring is the smaller form. Stored segments depend on this rule.
+ */
+export function listLimit(universe: number): number {
+  return Math.max(256, Math.floor(universe / 128));
+}
+
+/** Each kernel's flat bitset. It is all zeros between calls, so it is kept, and only touched pages take memory. */
+const flats = new WeakMap<Work["kernel"], { pointer: number; chunks: number }>();
+
+function flatBitset({ kernel }: Work, chunks: number): number {
+  let flat = flats.get(kernel);
+  if (!flat || flat.chunks < chunks) {
+    const pointer = kernel.allocateZeroed(chunks * CHUNK_BYTES);
+    if (flat) kernel.release(flat.pointer);
+    flat = { pointer, chunks };
+    flats.set(kernel, flat);
+  }
+  return flat.pointer;
+}
+
+/** Groups' sets: an entry each, and the members that were written, in group order. */
+export interface UnitedSets {
+  entries: number;
+  lists: number;
+  listedIds: number;
+  bitmaps: number;
+  bitmapBytes: number;
+  /** The sizes of the sets that went in, added up. */
+  idsRead: number;
+}
+
+export interface UnionOptions {
+  /** One more than the largest id. */
+  universe: number;
+  /** Which groups need their members, and not only their size: all, none, or those whose byte at an address is set. */
+  members: boolean | number;
+  /** Lets a group of one cell refer to that cell's members, which must then outlive the result. */
+  borrow?: boolean;
+}
+
+/** Unites sets by group, for any number of distinct columns of the same cells. */
+export class SetUnion {
+  /** The most cells that any group has. */
+  readonly largestGroup: number;
+  readonly #feeds: readonly Feed[];
+  readonly #groups: number;
+  readonly #starts: number;
+
+  constructor(work: Work, feeds: readonly Feed[], groups: number) {
+    this.#feeds = feeds;
+    this.#groups = groups;
+    this.#starts = work.allocateZeroed(groups * 4);
+    for (const feed of feeds) work.wasm.countGroups(feed.groups, feed.count, this.#starts);
+    this.largestGroup = work.wasm.groupStarts(this.#starts, groups);
+  }
+
+  /** `inputs` are the addresses of each input's entries. */
+  unite(work: Work, inputs: readonly number[], { universe, members, borrow = false }: UnionOptions): UnitedSets {
+    const { wasm, kernel } = work;
+    const groups = this.#groups;
+    const chunks = Math.ceil(universe / CHUNK_IDS);
+    const limit = listLimit(universe);
+    const flat = flatBitset(work, chunks);
+    const entries = work.allocate(groups * 8);
+    return work.briefly((scratch) => {
+      const ordered = scratch.allocate(8 * this.#feeds.reduce((sum, feed) => sum + feed.count, 0));
+      const ends = scratch.allocate(groups * 4);
+      kernel.bytes.copyWithin(ends, this.#starts, this.#starts + groups * 4);
+      let idsRead = 0;
+      this.#feeds.forEach((feed, input) => {
+        idsRead += wasm.orderEntries(inputs[input], feed.cells, feed.groups, feed.count, ends, ordered);
+      });
+
+      const wanted = typeof members === "number" ? members : scratch.allocate(groups);
+      if (typeof members === "boolean") kernel.u8(wanted, groups).fill(Number(members));
+      const copied = members === false || (borrow && this.largestGroup <= 1) ? 0 : idsRead;
+      const largeSets = Math.min(groups, Math.floor(copied / limit));
+      const lists = work.allocate(4 * (Math.min(copied, groups * limit) + Math.min(idsRead, limit)) + CHUNK_BYTES);
+      const bitmaps = work.allocate(
+        largeSets * (24 + 9 * chunks) + Math.min(2 * copied, largeSets * chunks * CHUNK_BYTES),
+      );
+      const cursors = scratch.put(Uint32Array.of(lists, bitmaps));
+      wasm.uniteGroups(ordered, ends, groups, flat, chunks, limit, wanted, borrow, cursors, entries);
+
+      const [listsEnd, bitmapsEnd] = kernel.u32(cursors, 2);
+      wasm.resize(bitmaps, bitmapsEnd - bitmaps);
+      wasm.resize(lists, listsEnd - lists);
+      return { entries, lists, listedIds: (listsEnd - lists) / 4, bitmaps, bitmapBytes: bitmapsEnd - bitmaps, idsRead };
+    });
+  }
+}

@@ -1,0 +1,71 @@
+import type { CubeExports } from "../../kernel/generated/cube.ts";
+import { type Kernel, Scope } from "../../kernel/kernel.ts";
+import type { Codes } from "../../values/coded-column.ts";
+
+/** Integers of `width` bytes in kernel memory. Width 0 is a column of zeros. */
+export interface Packed {
+  pointer: number;
+  width: number;
+}
+
+export const ZEROS: Packed = { pointer: 0, width: 0 };
+
+/** The cube kernels, with blocks of their memory that are released together. */
+export class Work extends Scope {
+  readonly kernel: Kernel<CubeExports>;
+  readonly wasm: CubeExports;
+
+  constructor(kernel: Kernel<CubeExports>) {
+    super(kernel);
+    this.kernel = kernel;
+    this.wasm = kernel.exports;
+  }
+
+  /** Runs synchronous `task` with scratch that is released when it ends. */
+  briefly<Result>(task: (scratch: Work) => Result): Result {
+    const scratch = new Work(this.kernel);
+    try {
+      return task(scratch);
+    } finally {
+      scratch.close();
+    }
+  }
+
+  putCodes(codes: Codes): Packed {
+    return { pointer: this.put(codes), width: codes.BYTES_PER_ELEMENT };
+  }
+
+  /** A column of `count` zeros that kernels may write to. */
+  zeros(count: number, width: number): Packed {
+    return { pointer: this.allocateZeroed(count * width), width };
+  }
+
+  /** `table[code]` for each of `count` codes. */
+  lookUp(codes: Packed, count: number, table: Codes | BigInt64Array): Packed {
+    const width = table.BYTES_PER_ELEMENT;
+    const pointer = this.allocate(count * width);
+    this.briefly((scratch) => this.wasm.lookUp(codes.pointer, codes.width, count, scratch.put(table), width, pointer));
+    return { pointer, width };
+  }
+
+  /** Copies a column out of kernel memory, cut down to `width` bytes a value. */
+  takeBytes(column: Packed, count: number, width: number): Uint8Array {
+    return this.briefly((scratch) => {
+      const out = scratch.allocate(count * width);
+      this.wasm.narrowValues(column.pointer, column.width, count, out, width);
+      return this.kernel.u8(out, count * width).slice();
+    });
+  }
+}
+
+/** `first`, `first + 1`, and so on. */
+export function sequence(count: number, first = 0): Uint32Array {
+  const numbers = new Uint32Array(count);
+  for (let i = 0; i < count; i++) numbers[i] = first + i;
+  return numbers;
+}
+
+/** The bytes that it takes to hold numbers up to `largest`. */
+export function widthFor(largest: number): number {
+  return Math.ceil((32 - Math.clz32(largest)) / 8);
+}

@@ -1,0 +1,171 @@
+// Decides what a request reads: which segments, which cuboid of each, and how many of them at a time.
+import { TriecubeError } from "../../errors.ts";
+import type { RowExpression } from "../../values/types.ts";
+import type { NumberField } from "../cells/fold.ts";
+import type { CubeSchema } from "../model/schema.ts";
+import { type Field, loadedBytes } from "../segment/columns.ts";
+import { describeSpan } from "../segment/days.ts";
+import { holdsDimension } from "../segment/dimensions.ts";
+import type { Segment } from "../segment/segment.ts";
+import type { CuboidOfSegment } from "./cell-cache.ts";
+import { Coding } from "./coding.ts";
+import type { Domains } from "./domain.ts";
+import type { Aggregate, AggregateRequest } from "./request.ts";
+
+/** Scratch for each cell that is read: its number, its group, and its set's entry in group order. */
+const SCRATCH_BYTES_PER_CELL = 16;
+
+/** One column to roll up. Aggregates that need the same one share it. */
+export interface Slot {
+  field: NumberField | { kind: "sets"; column: string };
+  filters: Coding[];
+  /** Whether the result needs the sets' members. */
+  members: boolean;
+}
+
+export interface CuboidRead extends CuboidOfSegment {
+  /** The dimensions that filters and keys look at here. */
+  columns: string[];
+  bytes: number;
+}
+
+export interface ReadPlan {
+  filters: Coding[];
+  keys: Coding[];
+  slots: Slot[];
+  /** For each aggregate its slot, and for a sum also the slot that counts its values. */
+  slotsOfAggregates: number[][];
+  /** The reads in order of time, in batches that fit in memory. There is always at least one batch. */
+  waves: CuboidRead[][];
+}
+
+function requireColumns(
+  schema: CubeSchema,
+  segments: readonly Segment[],
+  columns: readonly [string, "dimensions" | "distinct" | "measures"][],
+): void {
+  for (const [column, role] of columns) {
+    const lacking = segments.filter((segment) => !segment[role].some(({ name }) => name === column));
+    if (lacking.length === 0) continue;
+    const span = describeSpan(lacking);
+    throw new TriecubeError(
+      "UNANSWERABLE",
+      `"${column}" was added to cube "${schema.name}" after ${span ? `the days ${span} were` : "some of its rows were"} ` +
+        `built. ${span ? "Filter those days out, or build" : "Build"} them again with replace.`,
+    );
+  }
+}
+
+function fieldOf(aggregate: Aggregate): Slot["field"] {
+  if (aggregate.kind === "rows") return { kind: "rows" };
+  const { kind, column } = aggregate;
+  return kind === "distinct" || kind === "ids" || kind === "nullId" ? { kind: "sets", column } : { kind, column };
+}
+
+function assignSlots(
+  aggregates: Aggregate[],
+  filterOf: (filter: RowExpression) => Coding,
+): Pick<ReadPlan, "slots" | "slotsOfAggregates"> {
+  const slots: Slot[] = [];
+  const slotsOfAggregates = aggregates.map((aggregate) => {
+    const filters = (aggregate.filters ?? []).map(filterOf);
+    const own = fieldOf(aggregate);
+    const fields: Slot["field"][] = own.kind === "sum" ? [own, { kind: "count", column: own.column }] : [own];
+    return fields.map((field) => {
+      let slot = slots.find(
+        (other) =>
+          other.filters.length === filters.length &&
+          other.filters.every((filter, i) => filter === filters[i]) &&
+          JSON.stringify(other.field) === JSON.stringify(field),
+      );
+      if (!slot) {
+        slot = { field, filters, members: false };
+        slots.push(slot);
+      }
+      slot.members ||= aggregate.kind === "ids";
+      return slots.indexOf(slot);
+    });
+  });
+  return { slots, slotsOfAggregates };
+}
+
+/** The cuboid that has the columns and costs the least: its cells, and the bytes of what is rolled up. */
+function cheapestRead(segment: Segment, columns: string[], fields: Field[]): CuboidRead {
+  return segment.cuboids
+    .filter((cuboid) => columns.every((column) => holdsDimension(segment, cuboid, column)))
+    .map((cuboid) => {
+      const scratch = cuboid.cells * (SCRATCH_BYTES_PER_CELL + 2 * columns.length);
+      const bytes = fields.reduce((sum, field) => sum + loadedBytes(segment, cuboid, field), scratch);
+      return { segment, cuboid, columns, bytes };
+    })
+    .reduce((best, read) => (read.bytes <= best.bytes ? read : best));
+}
+
+function cutWaves(reads: CuboidRead[], waveBytes: number): CuboidRead[][] {
+  const waves: CuboidRead[][] = [[]];
+  let bytes = 0;
+  for (const read of reads) {
+    if (bytes > 0 && bytes + read.bytes > waveBytes) {
+      waves.push([]);
+      bytes = 0;
+    }
+    waves[waves.length - 1].push(read);
+    bytes += read.bytes;
+  }
+  return waves;
+}
+
+/** `all` are the cube's segments in order of time. */
+export async function planRead(
+  schema: CubeSchema,
+  all: readonly Segment[],
+  domains: Domains,
+  request: AggregateRequest,
+  waveBytes: number,
+): Promise<ReadPlan> {
+  const time = schema.time?.column;
+  let segments = all;
+  const code = async (expression: RowExpression, role: "filter" | "key"): Promise<Coding> => {
+    requireColumns(
+      schema,
+      segments,
+      expression.columns.map((column) => [column, "dimensions"]),
+    );
+    return new Coding(
+      expression,
+      role,
+      await Promise.all(expression.columns.map((column) => domains.of(column, segments))),
+      time,
+    );
+  };
+
+  // Filters on time come first: they spare reading other days' dictionaries, and those days may lack a column.
+  const onTime = ({ columns }: RowExpression): number => Number(columns.length === 1 && columns[0] === time);
+  const filters: Coding[] = [];
+  for (const expression of request.filters.toSorted((a, b) => onTime(b) - onTime(a))) {
+    const filter = await code(expression, "filter");
+    segments = segments.filter((segment) => !filter.excludes(segment));
+    filters.push(filter);
+  }
+  const keys: Coding[] = [];
+  for (const expression of request.keys) keys.push(await code(expression, "key"));
+  const ownFilters = new Map<RowExpression, Coding>();
+  for (const expression of new Set(request.aggregates.flatMap((aggregate) => aggregate.filters ?? []))) {
+    ownFilters.set(expression, await code(expression, "filter"));
+  }
+
+  const { slots, slotsOfAggregates } = assignSlots(request.aggregates, (filter) => ownFilters.get(filter) as Coding);
+  const fields = slots.map(({ field }) => field);
+  requireColumns(
+    schema,
+    segments,
+    fields.flatMap((field) =>
+      field.kind === "rows" ? [] : [[field.column, field.kind === "sets" ? "distinct" : "measures"]],
+    ),
+  );
+  const codings = [...filters, ...keys, ...ownFilters.values()];
+  const reads = segments.map((segment) =>
+    cheapestRead(segment, [...new Set(codings.flatMap((coding) => coding.columnsIn(segment)))], fields),
+  );
+  return { filters, keys, slots, slotsOfAggregates, waves: cutWaves(reads, waveBytes) };
+}

@@ -1,0 +1,83 @@
+import type { Store } from "../../store/store.ts";
+import type { Value } from "../../values/types.ts";
+import type { UnitedSets } from "../cells/union.ts";
+import type { Work } from "../cells/work.ts";
+import { type CubeSchema, typeOf } from "../model/schema.ts";
+import { describeSpan } from "../segment/days.ts";
+import type { Segment } from "../segment/segment.ts";
+import type { CellCache } from "./cell-cache.ts";
+import { Domains } from "./domain.ts";
+import { checkLocalColumns } from "./local-columns.ts";
+import { planRead } from "./read-plan.ts";
+import type { Aggregate, AggregateRequest, AggregateResult } from "./request.ts";
+import { readBitmaps, readCounts, readExtremes, readNullFlags, readSizes, readSums } from "./results.ts";
+import { type Groups, RollUp } from "./roll-up.ts";
+import { valuesAt } from "./wave-cells.ts";
+
+export { CellCache } from "./cell-cache.ts";
+
+/** Answers grouped requests from one version of a cube's segments. */
+export class CubeReader {
+  readonly #store: Store;
+  readonly #schema: CubeSchema;
+  readonly #segments: readonly Segment[];
+  readonly #spans: Map<Segment, string | null>;
+  readonly #cache: CellCache;
+  readonly #domains: Domains;
+
+  constructor(store: Store, schema: CubeSchema, segments: readonly Segment[], cache: CellCache) {
+    const firstDay = ({ days }: Segment): number => days[0]?.[0] ?? 0;
+    this.#store = store;
+    this.#schema = schema;
+    this.#segments = segments.toSorted((a, b) => firstDay(a) - firstDay(b));
+    this.#spans = new Map(segments.map((segment) => [segment, describeSpan([segment])]));
+    this.#cache = cache;
+    this.#domains = new Domains(store, schema);
+  }
+
+  async aggregate(request: AggregateRequest): Promise<AggregateResult> {
+    await checkLocalColumns(this.#schema, this.#segments, request, (other) => this.aggregate(other));
+    const plan = await planRead(this.#schema, this.#segments, this.#domains, request, this.#cache.waveBytes);
+    const segments = plan.waves.flat().map(({ segment, cuboid }) => ({
+      days: this.#spans.get(segment) ?? null,
+      cuboid: cuboid.dimensions,
+      cells: cuboid.cells,
+    }));
+    const rollUp = new RollUp(this.#store, this.#schema, this.#cache, plan);
+    return rollUp.run((work, { count, keys, slots }) => ({
+      groups: count,
+      keys: keys.map((key, i) => valuesAt(work, key, count, plan.keys[i].results)),
+      aggregates: request.aggregates.map((aggregate, i) =>
+        this.#values(
+          work,
+          aggregate,
+          plan.slotsOfAggregates[i].map((slot) => slots[slot]),
+          count,
+          plan.waves.length === 1,
+        ),
+      ),
+      report: { segments, ...rollUp.work },
+    }));
+  }
+
+  #values(work: Work, aggregate: Aggregate, [slot, counts]: Groups["slots"], count: number, oneWave: boolean): Value[] {
+    const doubles = aggregate.kind !== "rows" && typeOf(this.#schema, aggregate.column).kind === "double";
+    const sets = slot.sets as UnitedSets;
+    switch (aggregate.kind) {
+      case "rows":
+      case "count":
+        return readCounts(work, slot, count);
+      case "sum":
+        return readSums(work, slot, counts, count, doubles);
+      case "min":
+      case "max":
+        return readExtremes(work, slot, count, doubles);
+      case "distinct":
+        return readSizes(work, sets, count);
+      case "nullId":
+        return readNullFlags(work, sets, count);
+      case "ids":
+        return readBitmaps(work, sets, count, oneWave ? this.#cache : undefined);
+    }
+  }
+}

@@ -1,0 +1,152 @@
+import type { Store } from "../../store/store.ts";
+import { plainKey } from "../cells/combinations.ts";
+import { foldNumbers, type Numbers } from "../cells/fold.ts";
+import { type Feed, Grouping } from "../cells/grouping.ts";
+import { SetUnion, type UnitedSets } from "../cells/union.ts";
+import { type Packed, ZEROS } from "../cells/work.ts";
+import { type CubeSchema, typeOf } from "../model/schema.ts";
+import { type Field, universeOf } from "../segment/columns.ts";
+import { storedName } from "../segment/dimensions.ts";
+import type { CellCache, Lease } from "./cell-cache.ts";
+import type { CuboidRead, ReadPlan, Slot } from "./read-plan.ts";
+import type { ReadReport } from "./request.ts";
+import { WaveCells } from "./wave-cells.ts";
+
+/** Groups in kernel memory: a column for each key and each slot of the plan. */
+export interface Groups {
+  count: number;
+  keys: Packed[];
+  slots: (Numbers & { sets?: UnitedSets })[];
+}
+
+/** Reads a plan's waves in turn, each rolled up together with the groups of those before it. */
+export class RollUp {
+  readonly work: Pick<ReadReport, "cells" | "ids" | "storedCounts"> = { cells: 0, ids: 0, storedCounts: true };
+  readonly #store: Store;
+  readonly #schema: CubeSchema;
+  readonly #cache: CellCache;
+  readonly #plan: ReadPlan;
+
+  constructor(store: Store, schema: CubeSchema, cache: CellCache, plan: ReadPlan) {
+    this.#store = store;
+    this.#schema = schema;
+    this.#cache = cache;
+    this.#plan = plan;
+  }
+
+  /** Passes the final groups to `finish`, while they are still in memory. */
+  async run<Result>(finish: (lease: Lease, groups: Groups) => Result): Promise<Result> {
+    const { waves } = this.#plan;
+    // The leases of the groups so far, and of the wave in hand.
+    const leases: Lease[] = [];
+    try {
+      let groups: Groups | undefined;
+      for (let wave = 0; ; wave++) {
+        const [output, input] = [this.#cache.lease(), this.#cache.lease()];
+        const earlier = leases.length;
+        leases.push(output, input);
+        groups = await this.#wave(wave, groups, input, output);
+        if (wave === waves.length - 1) return finish(output, groups);
+        for (const lease of [...leases.splice(0, earlier), leases.pop() as Lease]) lease.close();
+      }
+    } finally {
+      for (const lease of leases.reverse()) lease.close();
+    }
+  }
+
+  /** Waits for every read, so that none outlives the lease when another fails. */
+  async #read(lease: Lease, reads: CuboidRead[], fields: (read: CuboidRead) => Field[]): Promise<Numbers[][]> {
+    const outcomes = await Promise.allSettled(
+      reads.map((read) => this.#cache.read(lease, this.#store, this.#schema, read, fields(read))),
+    );
+    return outcomes.map((outcome) => {
+      if (outcome.status === "rejected") throw outcome.reason;
+      return outcome.value;
+    });
+  }
+
+  async #wave(wave: number, earlier: Groups | undefined, input: Lease, output: Lease): Promise<Groups> {
+    const { filters, keys, slots, waves } = this.#plan;
+    const reads = waves[wave];
+    const codes = await this.#read(input, reads, ({ segment, columns }) =>
+      columns.map((column) => ({ kind: "codes", column: storedName(segment, column) })),
+    );
+    const cells = new WaveCells(
+      input,
+      reads,
+      codes.map((columns) => columns.map(({ data }) => data)),
+    );
+    const selected = cells.select(filters);
+    for (const { count } of selected) this.work.cells += count;
+
+    const columns = keys.map((key, i) => {
+      const parts = cells.keyParts(key, selected);
+      if (earlier) parts.push(...plainKey(input, earlier.keys[i], key.results.length).parts);
+      return { radix: key.results.length, parts };
+    });
+    const grouping = new Grouping(
+      input,
+      earlier ? [...selected, { cells: 0, count: earlier.count }] : selected,
+      columns,
+    );
+    const count = keys.length ? grouping.count : 1;
+    const groupKeys = columns.map((column) => grouping.valuesOf(column, output));
+    const open = this.#openGroups(wave, input, groupKeys, count);
+
+    let unfiltered: SetUnion | undefined;
+    const steps = slots.map((slot) => {
+      const feeds = [
+        ...cells.narrow(input, grouping.feeds.slice(0, reads.length), slot.filters),
+        ...grouping.feeds.slice(reads.length),
+      ];
+      if (slot.field.kind !== "sets") return { feeds, field: slot.field };
+      const union = slot.filters.length || !unfiltered ? new SetUnion(input, feeds, count) : unfiltered;
+      if (slot.filters.length === 0) unfiltered = union;
+      const stored = union.largestGroup <= 1 && !slot.members && !open;
+      return { feeds, union, field: { ...slot.field, kind: stored ? "sizes" : "sets" } as Field };
+    });
+    const loaded = await this.#read(input, reads, () => steps.map(({ field }) => field));
+    const rolled = steps.map(({ feeds, union, field }, i) => {
+      const inputs = [...loaded.map((fields) => fields[i]), ...(earlier ? [earlier.slots[i]] : [])];
+      if (!union) return this.#fold(output, slots[i], inputs, feeds, count);
+      const { column } = field as { column: string };
+      const sets = union.unite(
+        output,
+        inputs.map(({ data }) => data.pointer),
+        {
+          universe: waves.flat().reduce((most, { segment }) => Math.max(most, universeOf(segment, column)), 1),
+          members: slots[i].members || open,
+          borrow: wave === waves.length - 1,
+        },
+      );
+      if (field.kind === "sets") {
+        this.work.storedCounts = false;
+        this.work.ids += sets.idsRead;
+      }
+      return { data: { pointer: sets.entries, width: 8 }, extra: ZEROS, sets };
+    });
+    return { count, keys: groupKeys, slots: rolled };
+  }
+
+  #fold(output: Lease, { field }: Slot, inputs: Numbers[], feeds: Feed[], count: number): Numbers {
+    const doubles = field.kind !== "rows" && typeOf(this.#schema, field.column).kind === "double";
+    return foldNumbers(output, field.kind as Exclude<typeof field.kind, "sets">, doubles, inputs, feeds, count);
+  }
+
+  /**
+   * Which groups later waves may add to, and so must keep their members: all, none, or the address of a byte for each.
+   * A group is settled once no later segment has its time.
+   */
+  #openGroups(wave: number, work: Lease, groupKeys: Packed[], count: number): boolean | number {
+    const { keys, waves } = this.#plan;
+    if (wave === waves.length - 1) return false;
+    const place = keys.findIndex((key) => !key.deferred && key.expression.columns[0] === this.#schema.time?.column);
+    if (place < 0) return true;
+    const later = new Uint8Array(keys[place].results.length);
+    for (const { segment } of waves.slice(wave + 1).flat()) {
+      for (const result of keys[place].inSegment(segment).table) later[result] = 1;
+    }
+    const { pointer } = work.lookUp(groupKeys[place], count, later);
+    return work.kernel.u8(pointer, count).includes(1) && pointer;
+  }
+}

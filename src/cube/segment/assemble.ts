@@ -1,0 +1,157 @@
+import { Dictionary } from "../../dictionary/dictionary.ts";
+import { cubeModule } from "../../kernel/generated/cube.ts";
+import { BlockWriter } from "../../store/blocks.ts";
+import { DATA_FOLDER } from "../../store/layout.ts";
+import type { Store } from "../../store/store.ts";
+import { unpack } from "../../values/packed.ts";
+import { foldNumbers, type NumberField, type Numbers } from "../cells/fold.ts";
+import { SetUnion } from "../cells/union.ts";
+import { Work, ZEROS } from "../cells/work.ts";
+import { type CubeSchema, typeOf } from "../model/schema.ts";
+import { blockNames, encodeNumbers, encodeSets, type Field } from "./columns.ts";
+import { type CellSource, type CuboidNode, CuboidTree } from "./cuboid-tree.ts";
+import { toDayRanges } from "./days.ts";
+import { dayOfTime } from "./dimensions.ts";
+import type { Segment, StoredCuboid } from "./segment.ts";
+
+export const MEASURE_KINDS = ["count", "sum", "min", "max"] as const;
+
+/** Computes a segment's columns one at a time, so that only one is in kernel memory at once. */
+class Assembly {
+  readonly file = new BlockWriter();
+  readonly segment: Segment;
+  readonly #work: Work;
+  readonly #schema: CubeSchema;
+  readonly #sources: readonly CellSource[];
+  readonly #tree: CuboidTree;
+  /** Blocks wait here so that each cuboid's lie together in the file, where one request can read them. */
+  readonly #blocks = new Map<CuboidNode, [name: string, bytes: Uint8Array][]>();
+
+  constructor(work: Work, schema: CubeSchema, sources: readonly CellSource[], cuboids: readonly string[][]) {
+    this.#work = work;
+    this.#schema = schema;
+    this.#sources = sources;
+    this.#tree = new CuboidTree(work, schema, sources, cuboids);
+    this.segment = this.#describe();
+    for (const node of this.#tree.nodes) this.#addCodes(node);
+    this.#addNumbers({ kind: "rows" });
+    for (const column of schema.measures) for (const kind of MEASURE_KINDS) this.#addNumbers({ kind, column });
+    this.#addAllSets();
+    this.#tree.nodes.forEach((node, place) => {
+      const cuboid = this.segment.cuboids[place];
+      for (const [name, bytes] of this.#blocks.get(node) ?? []) {
+        cuboid.blocks[name] = this.file.add(bytes);
+        cuboid.bytes += bytes.length;
+      }
+    });
+  }
+
+  #describe(): Segment {
+    const schema = this.#schema;
+    const time = schema.time && this.#tree.dimensions.get(schema.time.column);
+    const timeType = schema.time && typeOf(schema, schema.time.column);
+    return {
+      file: "",
+      bytes: 0,
+      rows: 0,
+      days:
+        time && timeType ? toDayRanges(unpack(time.values, timeType).map((value) => dayOfTime(value, timeType))) : [],
+      undated: time?.hasNull ?? false,
+      dimensions: Array.from(this.#tree.dimensions, ([name, { values, count, host }]) => ({
+        name,
+        type: typeOf(schema, name),
+        values: count,
+        ...(!(name === schema.time?.column && schema.time.grain === "day") && {
+          dictionary: this.file.add(Dictionary.from(values).toBytes()),
+        }),
+        ...(host && { host: { name: host.name, codes: this.file.add(host.codes) } }),
+      })),
+      distinct: schema.distinct.map(({ column }) => ({
+        name: column,
+        universe: this.#sources.reduce((most, source) => Math.max(most, source.universe(this.#work, column)), 1),
+      })),
+      measures: schema.measures.map((name) => ({ name, type: typeOf(schema, name) })),
+      cuboids: this.#tree.nodes.map(
+        ({ dimensions, cells }): StoredCuboid => ({ dimensions, cells, ids: [], bytes: 0, blocks: {} }),
+      ),
+    };
+  }
+
+  #keep(node: CuboidNode, field: Field, blocks: Uint8Array[]): void {
+    const names = blockNames(this.segment, field);
+    const kept = this.#blocks.get(node) ?? [];
+    this.#blocks.set(node, kept.concat(blocks.map((bytes, i) => [names[i], bytes])));
+  }
+
+  #addCodes(node: CuboidNode): void {
+    for (const [column, codes] of node.codes) {
+      if (node.codes.size === 1 && column === this.#schema.time?.column) continue;
+      this.#keep(node, { kind: "codes", column }, [
+        this.#work.kernel.u8(codes.pointer, node.cells * codes.width).slice(),
+      ]);
+    }
+  }
+
+  /** Visits the cuboids depth first with `rollUp`, holding each one's column only while its descendants need it. */
+  #descend(field: Field, rollUp: (work: Work, node: CuboidNode, inputs: Numbers[]) => Numbers): void {
+    const { nodes } = this.#tree;
+    const visit = (node: CuboidNode, inputs: (scratch: Work) => Numbers[]): void =>
+      this.#work.briefly((work) => {
+        const column = work.briefly((scratch) => rollUp(work, node, inputs(scratch)));
+        for (const child of nodes) if (child.parent === node) visit(child, () => [column]);
+      });
+    visit(nodes[0], (scratch) => this.#sources.map((source) => source.load(scratch, field)));
+  }
+
+  #addNumbers(field: NumberField): void {
+    const doubles = field.kind !== "rows" && typeOf(this.#schema, field.column).kind === "double";
+    this.#descend(field, (work, node, inputs) => {
+      const totals = foldNumbers(work, field.kind, doubles, inputs, node.feeds, node.cells);
+      const stored = field.kind === "sum" ? [totals.data, totals.extra] : [totals.data];
+      this.#keep(
+        node,
+        field,
+        stored.map((column) => encodeNumbers(work, column, node.cells)),
+      );
+      if (field.kind === "rows" && !node.parent) {
+        const everyCell = { cells: 0, count: node.cells, groups: work.allocateZeroed(node.cells * 4) };
+        const { data } = foldNumbers(work, "rows", false, [totals], [everyCell], 1);
+        this.segment.rows = Number(work.kernel.i64(data.pointer, 1)[0]);
+      }
+      return totals;
+    });
+  }
+
+  #addAllSets(): void {
+    const { nodes } = this.#tree;
+    const unions = this.segment.distinct.length
+      ? nodes.map((node) => new SetUnion(this.#work, node.feeds, node.cells))
+      : [];
+    for (const { name: column, universe } of this.segment.distinct) {
+      this.#descend({ kind: "sets", column }, (work, node, inputs) => {
+        const place = nodes.indexOf(node);
+        const sets = unions[place].unite(
+          work,
+          inputs.map(({ data }) => data.pointer),
+          { universe, members: true },
+        );
+        const [sizes, members, ids] = encodeSets(work, sets, node.cells, universe);
+        this.#keep(node, { kind: "sets", column }, [sizes, members]);
+        this.segment.cuboids[place].ids.push(ids);
+        return { data: { pointer: sets.entries, width: 8 }, extra: ZEROS };
+      });
+    }
+  }
+}
+
+/** Rolls the sources' cells up to the base cuboid and the given ones, and stores them as a new segment. */
+export async function assembleSegment(
+  store: Store,
+  schema: CubeSchema,
+  sources: CellSource[],
+  cuboids: readonly string[][],
+): Promise<Segment> {
+  const { file, segment } = new Work(cubeModule.recent).briefly((work) => new Assembly(work, schema, sources, cuboids));
+  sources.length = 0;
+  return { ...segment, file: await file.save(store, DATA_FOLDER), bytes: file.byteLength };
+}

@@ -1,0 +1,160 @@
+// The stored form of a cuboid's columns, in both directions. docs/format/segment.md has the byte tables.
+import { TriecubeError } from "../../errors.ts";
+import { scaleOf } from "../../values/decimal.ts";
+import type { ColumnType } from "../../values/types.ts";
+import type { NumberField, Numbers } from "../cells/fold.ts";
+import { listLimit, type UnitedSets } from "../cells/union.ts";
+import { type Packed, sequence, type Work, widthFor, ZEROS } from "../cells/work.ts";
+import { type CubeSchema, typeOf } from "../model/schema.ts";
+import type { Segment, StoredCuboid } from "./segment.ts";
+
+/** A distinct column's sets, or their sizes alone. */
+export type SetField = { kind: "sets" | "sizes"; column: string };
+export type Field = NumberField | SetField | { kind: "codes"; column: string };
+
+type SegmentColumns = Pick<Segment, "dimensions" | "distinct" | "measures">;
+
+const placeOf = (columns: { name: string }[], name: string): number => columns.findIndex((c) => c.name === name);
+
+/** The names of the blocks that hold a field: its data, then its `extra` or its members. */
+export function blockNames(segment: SegmentColumns, field: Field): string[] {
+  switch (field.kind) {
+    case "rows":
+      return ["rows"];
+    case "codes":
+      return [`d${placeOf(segment.dimensions, field.column)}`];
+    case "sizes":
+    case "sets": {
+      const place = placeOf(segment.distinct, field.column);
+      return field.kind === "sets" ? [`sizes${place}`, `ids${place}`] : [`sizes${place}`];
+    }
+    default: {
+      const place = placeOf(segment.measures, field.column);
+      if (field.kind === "count") return [`count${place}`];
+      return [`${field.kind}${place}`, `${field.kind === "sum" ? "carry" : "count"}${place}`];
+    }
+  }
+}
+
+/** About how much kernel memory a field of a cuboid takes once it is read. */
+export function loadedBytes(segment: Segment, cuboid: StoredCuboid, field: Field): number {
+  const [data, extra = 0] = blockNames(segment, field).map((name) => cuboid.blocks[name]?.[1] ?? 0);
+  if (field.kind !== "sets" && field.kind !== "sizes") return data + extra;
+  return 8 * cuboid.cells + (extra * 4) / idWidth(universeOf(segment, field.column));
+}
+
+export function universeOf(segment: SegmentColumns, column: string): number {
+  return segment.distinct[placeOf(segment.distinct, column)].universe;
+}
+
+const idWidth = (universe: number): number => Math.max(1, widthFor(Math.max(0, universe - 1)));
+
+/** 64-bit numbers at the narrowest width that holds them all. */
+export function encodeNumbers(work: Work, numbers: Packed, count: number): Uint8Array {
+  return work.takeBytes(numbers, count, work.wasm.numberWidth(numbers.pointer, count));
+}
+
+/** The block of sizes and the block of members, and the sizes added up. */
+export function encodeSets(
+  work: Work,
+  sets: UnitedSets,
+  count: number,
+  universe: number,
+): [Uint8Array, Uint8Array, number] {
+  return work.briefly((scratch) => {
+    const { wasm, kernel } = scratch;
+    const sizes = scratch.allocate(count * 8);
+    const total = wasm.storedSizes(sets.entries, count, sizes);
+    const listBytes = sets.listedIds * idWidth(universe);
+    const members = scratch.allocate(listBytes + sets.bitmapBytes);
+    wasm.narrowValues(sets.lists, 4, sets.listedIds, members, idWidth(universe));
+    kernel.bytes.copyWithin(members + listBytes, sets.bitmaps, sets.bitmaps + sets.bitmapBytes);
+    return [
+      encodeNumbers(scratch, { pointer: sizes, width: 8 }, count),
+      kernel.u8(members, listBytes + sets.bitmapBytes).slice(),
+      total,
+    ];
+  });
+}
+
+function decodePacked(work: Work, bytes: Uint8Array | undefined, count: number): Packed {
+  return bytes?.length ? { pointer: work.put(bytes), width: bytes.length / count } : ZEROS;
+}
+
+function decodeSets(
+  work: Work,
+  [sizeBytes, members]: (Uint8Array | undefined)[],
+  count: number,
+  universe: number,
+): Packed {
+  const { wasm } = work;
+  const entries = work.allocate(count * 8);
+  work.briefly((scratch) => {
+    const sizes = decodePacked(scratch, sizeBytes, count);
+    // With no members at hand, every set passes for a list whose address is never followed.
+    const limit = members ? listLimit(universe) : 0xffffffff;
+    let lists = 0;
+    let bitmaps = 0;
+    if (members) {
+      const ids = wasm.listedIds(sizes.pointer, sizes.width, count, limit) >>> 0;
+      const listBytes = ids * idWidth(universe);
+      lists = work.allocate(ids * 4);
+      bitmaps = work.put(members.subarray(listBytes));
+      wasm.widenCodes(scratch.put(members.subarray(0, listBytes)), idWidth(universe), ids, lists);
+    }
+    wasm.storedEntries(sizes.pointer, sizes.width, count, limit, lists, bitmaps, entries);
+  });
+  return { pointer: entries, width: 8 };
+}
+
+/** Brings a measure that was stored before its type widened to the type that it has now. */
+function widenMeasure(
+  work: Work,
+  field: Field,
+  stored: Numbers,
+  count: number,
+  from: ColumnType,
+  to: ColumnType,
+): Numbers {
+  const { wasm } = work;
+  const [data, carries] = [stored.data, field.kind === "sum" ? stored.extra : ZEROS].map(({ pointer, width }) => {
+    const wide = work.zeros(count, 8);
+    wasm.widenNumbers(pointer, width, count, wide.pointer);
+    return wide;
+  });
+  if (to.kind === "double") wasm.exactToDouble(data.pointer, carries.pointer, count, 10 ** scaleOf(from));
+  for (let scale = scaleOf(from); scale < scaleOf(to); scale++) wasm.shiftDecimal(data.pointer, carries.pointer, count);
+  if (field.kind === "sum") return { data, extra: carries };
+  if (wasm.numberWidth(carries.pointer, count) > 0) {
+    const column = "column" in field ? field.column : "";
+    throw new TriecubeError(
+      "LIMIT",
+      `Earlier values of "${column}" pass 18 digits at its present scale. Type it double.`,
+    );
+  }
+  return { data, extra: stored.extra };
+}
+
+/**
+ * Puts a field's blocks in kernel memory. Measures take the type that `schema` gives them, and sets give their entries
+ * as `data`. A cuboid of time alone stores no codes: it has one cell for each, in order.
+ */
+export function decodeField(
+  work: Work,
+  segment: Segment,
+  { cells }: StoredCuboid,
+  field: Field,
+  blocks: (Uint8Array | undefined)[],
+  schema: CubeSchema,
+): Numbers {
+  if (field.kind === "sets" || field.kind === "sizes") {
+    return { data: decodeSets(work, blocks, cells, universeOf(segment, field.column)), extra: ZEROS };
+  }
+  if (!blocks[0]) return { data: work.putCodes(sequence(cells, segment.undated ? 0 : 1)), extra: ZEROS };
+  const stored = { data: decodePacked(work, blocks[0], cells), extra: decodePacked(work, blocks[1], cells) };
+  if (field.kind === "rows" || field.kind === "count" || field.kind === "codes") return stored;
+  const from = segment.measures[placeOf(segment.measures, field.column)].type;
+  const type = typeOf(schema, field.column);
+  const unchanged = type.kind === "double" ? from.kind === "double" : scaleOf(from) === scaleOf(type);
+  return unchanged ? stored : widenMeasure(work, field, stored, cells, from, type);
+}

@@ -1,0 +1,79 @@
+// A stored dimension's values, and one numbering for the values of several inputs.
+import { Dictionary } from "../../dictionary/dictionary.ts";
+import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/key-bytes.ts";
+import { sortKeys } from "../../dictionary/sort.ts";
+import { columnLength, concatColumns } from "../../kernel/utf8-column.ts";
+import { type BlockRef, readBlocks } from "../../store/blocks.ts";
+import type { Store } from "../../store/store.ts";
+import { dayOf, joinTimestamp } from "../../values/calendar.ts";
+import type { PackedValues } from "../../values/coded-column.ts";
+import { pack, unpack } from "../../values/packed.ts";
+import { sameType } from "../../values/type-names.ts";
+import type { ColumnType, Value, Whole } from "../../values/types.ts";
+import { widenValues } from "../../values/widen.ts";
+import { blockNames } from "./columns.ts";
+import { listDays } from "./days.ts";
+import type { Segment, SegmentDimension, StoredCuboid } from "./segment.ts";
+
+export function dimensionOf(segment: Segment, name: string): SegmentDimension | undefined {
+  return segment.dimensions.find((dimension) => dimension.name === name);
+}
+
+/** The day of a time column's value. */
+export function dayOfTime(value: Value, type: ColumnType): number {
+  return type.kind === "timestamp" ? dayOf(value as Whole) : (value as number);
+}
+
+/** A dimension as one segment holds it. */
+export interface DimensionValues {
+  /** In order, as the type that the column has today. Value `k - 1` has code `k`. */
+  values: PackedValues;
+  /** For a column that is stored through its host: its code for each of the host's codes. */
+  ofHost?: Uint32Array;
+}
+
+export async function readDimension(
+  store: Store,
+  segment: Segment,
+  name: string,
+  type: ColumnType,
+): Promise<DimensionValues> {
+  const { dictionary, host, type: stored } = dimensionOf(segment, name) as SegmentDimension;
+  if (!dictionary) {
+    const days = listDays(segment.days);
+    return { values: pack(type.kind === "timestamp" ? days.map((day) => joinTimestamp(day, 0)) : days, type) };
+  }
+  const refs: BlockRef[] = host ? [dictionary, host.codes] : [dictionary];
+  const [bytes, hostCodes] = await readBlocks(store, segment.file, refs);
+  const values = Dictionary.fromBytes(bytes).decodePacked();
+  return {
+    values: sameType(stored, type) ? values : pack(widenValues(unpack(values, stored), stored, type), type),
+    ofHost: hostCodes && new Uint32Array(Uint8Array.from(hostCodes).buffer),
+  };
+}
+
+/** The column whose codes a cuboid stores in order to answer for `name`. */
+export function storedName(segment: Segment, name: string): string {
+  return dimensionOf(segment, name)?.host?.name ?? name;
+}
+
+export function holdsDimension(segment: Segment, cuboid: StoredCuboid, name: string): boolean {
+  const column = storedName(segment, name);
+  return cuboid.dimensions.includes(column) || blockNames(segment, { kind: "codes", column })[0] in cuboid.blocks;
+}
+
+/** Several inputs' values as one ordered list, and for each input the new code of each code that its cells hold. */
+export function unifyDimensions(
+  inputs: readonly DimensionValues[],
+  type: ColumnType,
+): { values: PackedValues; maps: Uint32Array[] } {
+  const lists = inputs.map(({ values }) => toKeyBytes(values));
+  const { keys, ranks } = sortKeys(concatColumns(lists));
+  let first = 0;
+  const maps = lists.map((list, input) => {
+    const map = new Uint32Array(columnLength(list) + 1);
+    for (let code = 1; code < map.length; code++) map[code] = ranks[first++] + 1;
+    return inputs[input].ofHost?.map((code) => map[code]) ?? map;
+  });
+  return { values: fromKeyBytes(keys, packedType(pack([], type))), maps };
+}
