@@ -1,5 +1,6 @@
 // Loops over the 8 KB bitset of one key.
 import { CHUNK_BYTES, Container, cardinalityOf, dataOf, isArray, isRuns, runCountOf, runsOf } from "./format";
+import { ONLY_LEFT, ONLY_RIGHT } from "./operation";
 
 /** Counts the bits of `bytes`, a multiple of 32. */
 export function countBits(bits: usize, bytes: usize): u64 {
@@ -93,4 +94,61 @@ export function extractValues(bits: usize, out: usize): usize {
     }
   }
   return out;
+}
+
+/** ORs four chunks into `bits` in one pass, which loads and stores `bits` once instead of four times. */
+export function orFourChunks(bits: usize, a: usize, b: usize, c: usize, d: usize): void {
+  for (let at: usize = 0; at < CHUNK_BYTES; at += 32) {
+    const low = v128.or(v128.or(v128.load(a + at), v128.load(b + at)), v128.or(v128.load(c + at), v128.load(d + at)));
+    const high = v128.or(
+      v128.or(v128.load(a + at, 16), v128.load(b + at, 16)),
+      v128.or(v128.load(c + at, 16), v128.load(d + at, 16)),
+    );
+    v128.store(bits + at, v128.or(low, v128.load(bits + at)));
+    v128.store(bits + at, v128.or(high, v128.load(bits + at, 16)), 16);
+  }
+}
+
+export function countCommonBits(left: usize, right: usize): u32 {
+  let count: u64 = 0;
+  for (const end = left + CHUNK_BYTES; left < end; left += 32, right += 32) {
+    count +=
+      popcnt(load<u64>(left) & load<u64>(right)) +
+      popcnt(load<u64>(left, 8) & load<u64>(right, 8)) +
+      popcnt(load<u64>(left, 16) & load<u64>(right, 16)) +
+      popcnt(load<u64>(left, 24) & load<u64>(right, 24));
+  }
+  return u32(count);
+}
+
+export function combineChunks(operation: u32, left: usize, right: usize, out: usize): void {
+  // Every operation is an XOR of some of left, right and their AND, so one loop serves them all.
+  const withLeft = i32x4.splat(operation & ONLY_LEFT ? -1 : 0);
+  const withRight = i32x4.splat(operation & ONLY_RIGHT ? -1 : 0);
+  const withBoth = i32x4.splat(-(popcnt(operation) & 1));
+  for (let at: usize = 0; at < CHUNK_BYTES; at += 16) {
+    const b = v128.load(right + at);
+    const fromLeft = v128.and(v128.load(left + at), v128.xor(withLeft, v128.and(b, withBoth)));
+    v128.store(out + at, v128.xor(fromLeft, v128.and(b, withRight)));
+  }
+}
+
+/** Keeps the u16s whose bit equals `wanted`. Returns the end of the output. */
+export function filterByBits(values: usize, end: usize, bits: usize, wanted: u32, out: usize): usize {
+  for (; values < end; values += 2) {
+    const value = u32(load<u16>(values));
+    store<u16>(out, value);
+    out += (~((load<u32>(bits + ((value >> 5) << 2)) >> value) ^ wanted) & 1) << 1;
+  }
+  return out;
+}
+
+/** Sets the bits of `edges` at which a run of `bits` starts, or has just ended. */
+export function markEdges(bits: usize, edges: usize): void {
+  let carry: u64 = 0;
+  for (let at: usize = 0; at < CHUNK_BYTES; at += 8) {
+    const word = load<u64>(bits + at);
+    store<u64>(edges + at, word ^ ((word << 1) | carry));
+    carry = word >> 63;
+  }
 }

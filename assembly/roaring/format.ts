@@ -61,6 +61,10 @@ export function bytesOf(held: Container): usize {
   return isRuns(held) ? runBytes(runCountOf(held)) : plainBytes(cardinalityOf(held));
 }
 
+export function endOf(held: Container): usize {
+  return dataOf(held) + bytesOf(held);
+}
+
 export function hasRuns(roaring: usize): bool {
   return load<u16>(roaring) == RUN_COOKIE;
 }

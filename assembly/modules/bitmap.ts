@@ -1,0 +1,7 @@
+export { allocate, allocateZeroed, release } from "../memory";
+export { decode, decodeLoose } from "../roaring/decode";
+export { encodeRange, encodeValues } from "../roaring/encode";
+export { combine } from "../roaring/pair";
+export { uniteAll } from "../roaring/union";
+export { validate } from "../roaring/validate";
+export { resultAddress, resultLength } from "../roaring/writer";

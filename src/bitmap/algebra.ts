@@ -1,0 +1,80 @@
+import { EMPTY, type Portable } from "./portable.ts";
+import { CACHE_BYTES, type Workspace, workspace } from "./workspace.ts";
+
+// The sums of assembly/roaring/operation.ts: 1 keeps what only the left has, 2 only the right, 4 what both have.
+export const DIFFERENCE = 1;
+export const SYMMETRIC_DIFFERENCE = 3;
+export const INTERSECTION = 4;
+export const UNION = 7;
+
+function runPair(space: Workspace, operation: number, left: Portable, right: Portable, countOnly: boolean): number {
+  space.reserve(space.missing(left) + space.missing(right), left.length + right.length);
+  return space.exports.combine(operation, space.load(left), space.load(right), countOnly);
+}
+
+export function combine(operation: number, left: Portable, right: Portable): Portable {
+  const space = workspace();
+  const size = runPair(space, operation, left, right, false);
+  // A result that holds an operand, or lies within it, and is as large, is that operand: no copy is needed.
+  if (operation !== SYMMETRIC_DIFFERENCE) {
+    if (size === left.size) return left;
+    if (size === right.size && operation !== DIFFERENCE) return right;
+  }
+  return space.result(size);
+}
+
+export function sharedSize(left: Portable, right: Portable): number {
+  return runPair(workspace(), INTERSECTION, left, right, true);
+}
+
+/** Unites operands that fit the cache together. None is empty. */
+function runBatch(space: Workspace, batch: Portable[], countOnly: boolean): number {
+  const listBytes = 4 * batch.length + 4;
+  let total = 0;
+  let missing = 0;
+  for (const portable of batch) {
+    total += portable.length;
+    missing += space.missing(portable);
+  }
+  space.reserve(missing + listBytes, total + listBytes);
+  if (missing > 0 || space.missing(batch[0]) > 0) for (const portable of batch) space.load(portable);
+  const list = space.kernel.u32(space.scratch, batch.length);
+  for (let i = 0; i < batch.length; i++) list[i] = batch[i].address;
+  return space.exports.uniteAll(space.scratch, batch.length, total, countOnly);
+}
+
+/** Folds all but the last cacheful of operands into one, and returns what is then left to unite. */
+function lastBatch(space: Workspace, operands: Portable[]): Portable[] {
+  let batch: Portable[] = [];
+  let bytes = 0;
+  for (const portable of operands) {
+    if (portable.size === 0) continue;
+    if (bytes > CACHE_BYTES) {
+      batch = [space.result(runBatch(space, batch, false))];
+      bytes = 0;
+    }
+    batch.push(portable);
+    bytes += portable.length;
+  }
+  return batch;
+}
+
+export function uniteAll(operands: Portable[]): Portable {
+  const space = workspace();
+  const batch = lastBatch(space, operands);
+  return batch.length < 2 ? (batch[0] ?? EMPTY) : space.result(runBatch(space, batch, false));
+}
+
+export function unitedSize(operands: Portable[]): number {
+  const space = workspace();
+  const batch = lastBatch(space, operands);
+  return batch.length < 2 ? (batch[0] ?? EMPTY).size : runBatch(space, batch, true);
+}
+
+/** Intersects all operands but the largest, smallest first so that the result shrinks soonest. Returns it and that one. */
+export function lastIntersection(operands: Portable[]): [Portable, Portable] {
+  operands.sort((a, b) => a.size - b.size);
+  let result = operands[0] ?? EMPTY;
+  for (let i = 1; i < operands.length - 1 && result.size > 0; i++) result = combine(INTERSECTION, result, operands[i]);
+  return [result, result.size > 0 ? operands[operands.length - 1] : EMPTY];
+}

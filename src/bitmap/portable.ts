@@ -1,0 +1,64 @@
+/** One bitmap's valid portable Roaring bytes, which never change, and where WASM memory last held a copy. */
+export class Portable {
+  /** Holds the bitmap from `start` on. Small bitmaps share one. */
+  readonly slab: Uint8Array;
+  readonly start: number;
+  readonly length: number;
+  readonly size: number;
+  /** The copy at `address` is good while this is the workspace's epoch. Zero if there never was one. */
+  epoch = 0;
+  address = 0;
+
+  constructor(slab: Uint8Array, start: number, length: number, size: number) {
+    this.slab = slab;
+    this.start = start;
+    this.length = length;
+    this.size = size;
+  }
+
+  get bytes(): Uint8Array {
+    return this.length === this.slab.length ? this.slab : this.slab.subarray(this.start, this.start + this.length);
+  }
+}
+
+export const EMPTY: Portable = /* @__PURE__ */ new Portable(
+  /* @__PURE__ */ Uint8Array.of(0x3a, 0x30, 0, 0, 0, 0, 0, 0),
+  0,
+  8,
+  0,
+);
+
+/**
+ * An ArrayBuffer costs more to make than most operations on small bitmaps, so those share slabs, as Node's Buffers do.
+ * A live bitmap keeps its whole slab alive, which is why the smallest have slabs of their own size class.
+ */
+class Pool {
+  readonly #slabBytes: number;
+  #slab = new Uint8Array(0);
+  #used = 0;
+
+  constructor(slabBytes: number) {
+    this.#slabBytes = slabBytes;
+  }
+
+  copy(bytes: Uint8Array, size: number): Portable {
+    if (this.#used + bytes.length > this.#slab.length) {
+      this.#slab = new Uint8Array(this.#slabBytes);
+      this.#used = 0;
+    }
+    const start = this.#used;
+    this.#slab.set(bytes, start);
+    this.#used += bytes.length;
+    return new Portable(this.#slab, start, bytes.length, size);
+  }
+}
+
+const tinyPool = /* @__PURE__ */ new Pool(8 << 10);
+const smallPool = /* @__PURE__ */ new Pool(64 << 10);
+
+/** Copies valid bytes into memory that JavaScript owns. */
+export function copyPortable(bytes: Uint8Array, size: number): Portable {
+  if (bytes.length <= 512) return tinyPool.copy(bytes, size);
+  if (bytes.length <= 8 << 10) return smallPool.copy(bytes, size);
+  return new Portable(bytes.slice(), 0, bytes.length, size);
+}
