@@ -4,4 +4,5 @@ export { encodeRange, encodeValues } from "../roaring/encode";
 export { combine } from "../roaring/pair";
 export { uniteAll } from "../roaring/union";
 export { validate } from "../roaring/validate";
+export { countWindows } from "../roaring/window";
 export { resultAddress, resultLength } from "../roaring/writer";

@@ -109,16 +109,28 @@ export function orFourChunks(bits: usize, a: usize, b: usize, c: usize, d: usize
   }
 }
 
-export function countCommonBits(left: usize, right: usize): u32 {
+function countWordPair(left: usize, right: usize, either: bool): u64 {
+  return popcnt(either ? load<u64>(left) | load<u64>(right) : load<u64>(left) & load<u64>(right));
+}
+
+function countChunkPair(left: usize, right: usize, either: bool): u32 {
   let count: u64 = 0;
   for (const end = left + CHUNK_BYTES; left < end; left += 32, right += 32) {
     count +=
-      popcnt(load<u64>(left) & load<u64>(right)) +
-      popcnt(load<u64>(left, 8) & load<u64>(right, 8)) +
-      popcnt(load<u64>(left, 16) & load<u64>(right, 16)) +
-      popcnt(load<u64>(left, 24) & load<u64>(right, 24));
+      inline.always(countWordPair(left, right, either)) +
+      inline.always(countWordPair(left + 8, right + 8, either)) +
+      inline.always(countWordPair(left + 16, right + 16, either)) +
+      inline.always(countWordPair(left + 24, right + 24, either));
   }
   return u32(count);
+}
+
+export function countCommonBits(left: usize, right: usize): u32 {
+  return inline.always(countChunkPair(left, right, false));
+}
+
+export function countEitherBits(left: usize, right: usize): u32 {
+  return inline.always(countChunkPair(left, right, true));
 }
 
 export function combineChunks(operation: u32, left: usize, right: usize, out: usize): void {

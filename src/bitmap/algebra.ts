@@ -27,20 +27,26 @@ export function sharedSize(left: Portable, right: Portable): number {
   return runPair(workspace(), INTERSECTION, left, right, true);
 }
 
-/** Unites operands that fit the cache together. None is empty. */
-function runBatch(space: Workspace, batch: Portable[], countOnly: boolean): number {
-  const listBytes = 4 * batch.length + 4;
+/** Loads operands and lists their addresses in scratch, with `extraBytes` free after the list. Returns their bytes. */
+export function loadList(space: Workspace, operands: Portable[], extraBytes: number): number {
+  const scratchBytes = 4 * operands.length + extraBytes + 4;
   let total = 0;
   let missing = 0;
-  for (const portable of batch) {
+  for (const portable of operands) {
     total += portable.length;
     missing += space.missing(portable);
   }
-  space.reserve(missing + listBytes, total + listBytes);
-  if (missing > 0 || space.missing(batch[0]) > 0) for (const portable of batch) space.load(portable);
-  const list = space.kernel.u32(space.scratch, batch.length);
-  for (let i = 0; i < batch.length; i++) list[i] = batch[i].address;
-  return space.exports.uniteAll(space.scratch, batch.length, total, countOnly);
+  space.reserve(missing + scratchBytes, total + scratchBytes);
+  if (missing > 0 || space.missing(operands[0]) > 0) for (const portable of operands) space.load(portable);
+  const list = space.kernel.u32(space.scratch, operands.length);
+  for (let i = 0; i < operands.length; i++) list[i] = operands[i].address;
+  return total;
+}
+
+/** Unites operands that fit the cache together. None is empty. */
+function runBatch(space: Workspace, batch: Portable[], countOnly: boolean): number {
+  const bytes = loadList(space, batch, 0);
+  return space.exports.uniteAll(space.scratch, batch.length, bytes, countOnly);
 }
 
 /** Folds all but the last cacheful of operands into one, and returns what is then left to unite. */

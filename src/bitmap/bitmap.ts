@@ -44,22 +44,22 @@ export class Bitmap implements Iterable<number> {
 
   /** The members of any of `bitmaps`. Much faster than uniting them two at a time. */
   static union(bitmaps: Iterable<Bitmap>): Bitmap {
-    return new Bitmap(uniteAll(Bitmap.#operands(bitmaps)));
+    return new Bitmap(uniteAll(Bitmap.operands(bitmaps)));
   }
 
   /** The size of `Bitmap.union(bitmaps)`, without building it. */
   static unionSize(bitmaps: Iterable<Bitmap>): number {
-    return unitedSize(Bitmap.#operands(bitmaps));
+    return unitedSize(Bitmap.operands(bitmaps));
   }
 
   /** The members of all of `bitmaps`. With no bitmap, it is empty. */
   static intersection(bitmaps: Iterable<Bitmap>): Bitmap {
-    return new Bitmap(combine(INTERSECTION, ...lastIntersection(Bitmap.#operands(bitmaps))));
+    return new Bitmap(combine(INTERSECTION, ...lastIntersection(Bitmap.operands(bitmaps))));
   }
 
   /** The size of `Bitmap.intersection(bitmaps)`. */
   static intersectionSize(bitmaps: Iterable<Bitmap>): number {
-    return sharedSize(...lastIntersection(Bitmap.#operands(bitmaps)));
+    return sharedSize(...lastIntersection(Bitmap.operands(bitmaps)));
   }
 
   /** The number of members. */
@@ -219,7 +219,8 @@ export class Bitmap implements Iterable<number> {
     return Bitmap.#is(value) ? value.#portable : refuseArgument("An operand", value, "a Bitmap, as from Bitmap.from");
   }
 
-  static #operands(bitmaps: Iterable<Bitmap>): Portable[] {
+  /** @internal The bytes behind each of `bitmaps`, which kernels take. */
+  static operands(bitmaps: Iterable<Bitmap>): Portable[] {
     checkIterable("The list of bitmaps", bitmaps, "an array or another iterable of Bitmaps");
     const list: Bitmap[] = Array.isArray(bitmaps) ? bitmaps : [...bitmaps];
     const operands = new Array<Portable>(list.length);
