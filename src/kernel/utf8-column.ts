@@ -1,6 +1,188 @@
+import { TriecubeError } from "../errors.ts";
+import { decodeUtf8, MAX_BYTES_PER_UNIT, requireString, writeUtf8 } from "./utf8.ts";
+
 /** Strings as Arrow lays them out: string `i` is `bytes[offsets[i]]` up to `bytes[offsets[i + 1]]`, in UTF-8. */
 export interface Utf8Column {
   bytes: Uint8Array;
   /** One more than there are strings. The first need not be 0. */
   offsets: Uint32Array | Int32Array;
+}
+
+/** Text is decoded this many bytes at a time, which is also the most that one kept substring can hold on to. */
+const DECODED_PIECE = 1 << 16;
+const MAX_COLUMN_BYTES = 2 ** 32 - 1;
+
+export function isUtf8Column(value: unknown): value is Utf8Column {
+  return typeof value === "object" && value !== null && "offsets" in value && "bytes" in value;
+}
+
+export function columnLength(column: Utf8Column): number {
+  return column.offsets.length - 1;
+}
+
+/** The bytes of all the strings together. */
+export function columnBytes({ offsets }: Utf8Column): number {
+  return offsets[offsets.length - 1] - offsets[0];
+}
+
+/** A view of one string's bytes. */
+export function bytesAt({ bytes, offsets }: Utf8Column, index: number): Uint8Array {
+  return bytes.subarray(offsets[index], offsets[index + 1]);
+}
+
+/** A view of the strings from `start` up to `end`. */
+export function sliceColumn({ bytes, offsets }: Utf8Column, start: number, end: number): Utf8Column {
+  return { bytes, offsets: offsets.subarray(start, end + 1) };
+}
+
+/** The first index below `count` at which `reached` holds, given that it holds from there on. Else `count`. */
+export function firstIndex(count: number, reached: (index: number) => boolean): number {
+  let low = 0;
+  for (let high = count; low < high; ) {
+    const middle = Math.floor((low + high) / 2);
+    if (reached(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** Where a piece that begins at `start` ends: at `maxCount` strings, or with the string that reaches `maxBytes`. */
+export function pieceEnd(column: Utf8Column, start: number, maxCount: number, maxBytes: number): number {
+  const { offsets } = column;
+  const count = Math.min(maxCount, columnLength(column) - start);
+  return start + firstIndex(count, (taken) => offsets[start + taken] - offsets[start] >= maxBytes);
+}
+
+/** Cuts a column into views, as `pieceEnd` does. */
+export function columnPieces(column: Utf8Column, maxCount: number, maxBytes: number): Utf8Column[] {
+  const pieces: Utf8Column[] = [];
+  for (let start = 0, end = 0; start < columnLength(column); start = end) {
+    end = pieceEnd(column, start, maxCount, maxBytes);
+    pieces.push(sliceColumn(column, start, end));
+  }
+  return pieces;
+}
+
+/** A column that grows. */
+export class ColumnBuffer {
+  bytes: Uint8Array;
+  offsets: Uint32Array;
+  length = 0;
+  byteLength = 0;
+
+  constructor(expectedCount = 0, expectedBytes = 0) {
+    this.bytes = new Uint8Array(Math.min(expectedBytes, MAX_COLUMN_BYTES));
+    this.offsets = new Uint32Array(expectedCount + 1);
+  }
+
+  /** A view of the strings so far. */
+  get column(): Utf8Column {
+    return { bytes: this.bytes.subarray(0, this.byteLength), offsets: this.offsets.subarray(0, this.length + 1) };
+  }
+
+  /** Makes room for more strings and bytes. */
+  reserve(count: number, byteCount: number): void {
+    const needed = this.byteLength + byteCount;
+    if (needed > this.bytes.length) {
+      if (needed > MAX_COLUMN_BYTES) {
+        throw new TriecubeError("LIMIT", "One call handles at most 4 GiB of text. Pass fewer values at a time.");
+      }
+      const bytes = new Uint8Array(Math.min(Math.max(needed, this.bytes.length * 2), MAX_COLUMN_BYTES));
+      bytes.set(this.bytes.subarray(0, this.byteLength));
+      this.bytes = bytes;
+    }
+    if (this.length + count >= this.offsets.length) {
+      const offsets = new Uint32Array(Math.max(this.length + count + 1, this.offsets.length * 2));
+      offsets.set(this.offsets);
+      this.offsets = offsets;
+    }
+  }
+
+  /** Adds the string that the caller wrote into reserved `bytes`, from `byteLength` up to `end`. */
+  push(end: number): void {
+    this.offsets[++this.length] = end;
+    this.byteLength = end;
+  }
+
+  append(column: Utf8Column): void {
+    const { bytes, offsets } = column;
+    const count = columnLength(column);
+    this.reserve(count, columnBytes(column));
+    this.bytes.set(bytes.subarray(offsets[0], offsets[count]), this.byteLength);
+    const target = this.offsets.subarray(this.length);
+    const shift = this.byteLength - offsets[0];
+    for (let i = 1; i <= count; i++) target[i] = offsets[i] + shift;
+    this.length += count;
+    this.byteLength += columnBytes(column);
+  }
+
+  clear(): void {
+    this.length = 0;
+    this.byteLength = 0;
+  }
+}
+
+/** Copies columns into one. */
+export function concatColumns(columns: readonly Utf8Column[]): Utf8Column {
+  const total = (measure: (column: Utf8Column) => number) => columns.reduce((sum, column) => sum + measure(column), 0);
+  const buffer = new ColumnBuffer(total(columnLength), total(columnBytes));
+  for (const column of columns) buffer.append(column);
+  return buffer.column;
+}
+
+/** Refuses what is not a string, and a lone surrogate, which UTF-8 cannot tell from any other. */
+export function encodeStrings(strings: readonly string[]): Utf8Column {
+  let units = 0;
+  for (let i = 0; i < strings.length; i++) units += requireString(strings[i]).length;
+  const buffer = new ColumnBuffer(strings.length, units + (units >>> 3));
+  for (let i = 0; i < strings.length; i++) {
+    buffer.reserve(1, strings[i].length * MAX_BYTES_PER_UNIT);
+    buffer.push(writeUtf8(strings[i], buffer.bytes, buffer.byteLength));
+  }
+  return buffer.column;
+}
+
+export function decodeStrings(column: Utf8Column): string[] {
+  const strings = new Array<string>(columnLength(column));
+  let done = 0;
+  for (const { bytes, offsets } of columnPieces(column, Infinity, DECODED_PIECE)) {
+    const count = offsets.length - 1;
+    const text = decodeUtf8(bytes.subarray(offsets[0], offsets[count]));
+    const isAscii = text.length === offsets[count] - offsets[0];
+    for (let i = 0, start = 0; i < count; i++) {
+      const end = start + (isAscii ? offsets[i + 1] - offsets[i] : utf16Length(bytes, offsets[i], offsets[i + 1]));
+      strings[done++] = text.slice(start, end);
+      start = end;
+    }
+  }
+  return strings;
+}
+
+const isContinuation = (byte: number): boolean => (byte & 0xc0) === 0x80;
+
+function utf16Length(bytes: Uint8Array, start: number, end: number): number {
+  let units = 0;
+  for (let at = start; at < end; at++) if (!isContinuation(bytes[at])) units += bytes[at] >= 0xf0 ? 2 : 1;
+  return units;
+}
+
+/** Refuses a user's column unless its offsets ascend within its bytes and each string is valid UTF-8. */
+export function checkColumn(column: Utf8Column): void {
+  const { bytes, offsets } = column;
+  const refuse = (problem: string): never => {
+    throw new TriecubeError("INVALID_ARGUMENT", `${problem}. Pass { bytes, offsets } as Arrow lays out UTF-8 strings.`);
+  };
+  if (!(bytes instanceof Uint8Array)) refuse("bytes is not a Uint8Array");
+  if (!(offsets instanceof Uint32Array || offsets instanceof Int32Array) || offsets.length === 0) {
+    refuse("offsets is not a Uint32Array or Int32Array with one more entry than there are strings");
+  }
+  const last = offsets[offsets.length - 1];
+  for (let i = 0, previous = 0; i < offsets.length; previous = offsets[i++]) {
+    const offset = offsets[i];
+    if (offset < previous || offset > bytes.length) refuse(`Offset ${i}, ${offset}, is out of order or past the bytes`);
+    if (offset < last && isContinuation(bytes[offset])) refuse(`Offset ${i}, ${offset}, is inside a character`);
+  }
+  for (const piece of columnPieces(column, Infinity, DECODED_PIECE)) {
+    decodeUtf8(bytes.subarray(piece.offsets[0], piece.offsets.at(-1)));
+  }
 }
