@@ -30,7 +30,8 @@ function addDouble(sumAt: usize, errorAt: usize, value: f64, error: f64): void {
   const after = before + value;
   const added = after - before;
   store<f64>(sumAt, after);
-  if (isFinite(after)) store<f64>(errorAt, load<f64>(errorAt) + error + (before - (after - added) + (value - added)));
+  if (abs(after) < Infinity)
+    store<f64>(errorAt, load<f64>(errorAt) + error + (before - (after - added) + (value - added)));
 }
 
 export function addSums(
