@@ -43,3 +43,8 @@ export class TriecubeError extends Error {
     this.code = code;
   }
 }
+
+/** The error for work that the caller's signal stopped. */
+export function stoppedError(signal: AbortSignal | undefined): TriecubeError {
+  return new TriecubeError("ABORTED", "Stopped on request. Nothing was committed.", { cause: signal?.reason });
+}
