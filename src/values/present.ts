@@ -23,9 +23,18 @@ export function formatValue(value: Value, type: DataType): string {
       return formatDecimal(value as Whole, type.scale);
     case "interval":
       return formatInterval(value as Interval);
+    case "double":
+      return formatDouble(value as number);
     default:
       return String(value);
   }
+}
+
+/** As PostgreSQL prints it, which turns to an exponent sooner than JavaScript does. */
+function formatDouble(value: number): string {
+  const size = Math.abs(value);
+  if (size === 0 || (size >= 1e-4 && size < 1e15)) return String(value);
+  return value.toExponential().replace(/e([+-])(\d)$/, (_, sign, digit) => `e${sign}0${digit}`);
 }
 
 /**

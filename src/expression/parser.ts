@@ -1,0 +1,75 @@
+import type { Node } from "libpg-query";
+import { TriecubeError } from "../errors.ts";
+import { type ParserLibrary, parserLibrary } from "./parser-library.ts";
+import { respell, restoreNames } from "./respell.ts";
+import { quoted, SqlText } from "./sql-text.ts";
+
+const MAX_SQL_LENGTH = 16 * 2 ** 20;
+/** Keeps every recursive walk of a tree well inside the call stack. */
+const MAX_NESTING = 500;
+const TOO_DEEP = `The SQL nests too deeply: the limit is ${MAX_NESTING} levels of operators, calls and subqueries.`;
+
+export interface ParsedSql {
+  statements: Node[];
+  text: SqlText;
+}
+
+/** Starts loading the parser, to overlap that with other work. A failure shows when SQL is parsed. */
+export async function loadParser(): Promise<void> {
+  await parserLibrary().catch(() => {});
+}
+
+/** `prefix` goes before the SQL, and stays out of messages. It is ASCII. */
+export async function parseSql(sql: string, prefix = ""): Promise<ParsedSql> {
+  if (typeof sql !== "string") throw new TriecubeError("INVALID_ARGUMENT", `SQL must be a string, not ${typeof sql}.`);
+  if (sql.length > MAX_SQL_LENGTH) {
+    const message = `The SQL has ${sql.length} characters, and the limit is ${MAX_SQL_LENGTH}.`;
+    throw new TriecubeError("LIMIT", `${message} Pass long lists as an array parameter: x = any($1).`);
+  }
+  const text = new SqlText(sql, prefix.length);
+  // A byte-order mark becomes as many spaces as it has bytes.
+  const source = prefix + sql.replace(/^\ufeff/, "   ");
+  const unreadable = source.search(/[\0\ud800-\udfff]/u);
+  if (unreadable >= 0) {
+    const message = "The SQL holds a NUL or half of a surrogate pair. Remove it.";
+    throw text.error("INVALID_SQL", message, byteLength(source.slice(0, unreadable)));
+  }
+  return { statements: source === "" ? [] : parse(source, text, await parserLibrary()), text };
+}
+
+const byteLength = (text: string): number => new TextEncoder().encode(text).length;
+
+function parse(source: string, text: SqlText, library: ParserLibrary): Node[] {
+  let parsed = source;
+  try {
+    const { sql, names } = respell(source, library);
+    parsed = sql;
+    const statements = (library.parseSync(sql).stmts ?? []).map(({ stmt }: { stmt?: Node }) => stmt as Node);
+    // A level takes at least two characters, and two objects of the tree.
+    if (sql.length > MAX_NESTING * 2 && deeperThan(statements, MAX_NESTING * 2 + 8))
+      throw text.error("LIMIT", TOO_DEEP);
+    return restoreNames(statements, names);
+  } catch (cause) {
+    if (cause instanceof TriecubeError) throw cause;
+    if (!library.hasSqlDetails(cause)) throw text.error("LIMIT", "The SQL is too large to parse. Split it up.");
+    if (/^(memory exhausted|stack depth)/.test(cause.message)) throw text.error("LIMIT", TOO_DEEP);
+    const before = [...parsed].slice(0, cause.sqlDetails?.cursorPosition).join("");
+    throw text.error("INVALID_SQL", syntaxMessage(cause.message), byteLength(before));
+  }
+}
+
+function syntaxMessage(message: string): string {
+  const [, fault = message, token] = /^(.*?) at or near "(.*)"$/s.exec(message) ?? [];
+  const sentence = fault[0].toUpperCase() + fault.slice(1);
+  if (token === undefined) return `${sentence}.`;
+  const hint = /^[a-z_]+$/i.test(token) ? " If that is a name, put it in double quotes." : "";
+  return `${sentence} at ${quoted(token)}.${hint}`;
+}
+
+function deeperThan(tree: unknown, levels: number): boolean {
+  if (typeof tree !== "object" || tree === null) return false;
+  if (Array.isArray(tree)) return tree.some((item) => deeperThan(item, levels));
+  if (levels === 0) return true;
+  for (const key in tree) if (deeperThan(tree[key as keyof object], levels - 1)) return true;
+  return false;
+}

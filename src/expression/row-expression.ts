@@ -1,0 +1,81 @@
+// Expressions that stand alone: a model's computed columns and its row filter.
+import type { Node } from "libpg-query";
+import { foldName, suggestion } from "../values/names.ts";
+import type { ColumnType, RowExpression } from "../values/types.ts";
+import { Binder } from "./binder.ts";
+import { compile } from "./compile.ts";
+import { parseSql } from "./parser.ts";
+import { quoted, type SqlText } from "./sql-text.ts";
+import { columnReference } from "./syntax.ts";
+import { column, type Expression } from "./tree.ts";
+
+export interface NamedColumn {
+  name: string;
+  type: ColumnType;
+}
+
+export interface RowOptions {
+  /** The zone into which literals with an offset are converted. */
+  zone?: string;
+  /** Whether the expression must be true or false. */
+  condition?: boolean;
+}
+
+/** What the parser gives for a SELECT of expressions and nothing else. */
+const BARE_SELECT = new Set(["targetList", "limitOption", "op"]);
+
+async function parseExpression(sql: string): Promise<{ node: Node; text: SqlText }> {
+  const { statements, text } = await parseSql(sql, "select ");
+  const select = statements.length === 1 && "SelectStmt" in statements[0] ? statements[0].SelectStmt : {};
+  const [target, extra] = select.targetList ?? [];
+  const bare = Object.keys(select).every((clause) => BARE_SELECT.has(clause));
+  if (bare && target && !extra && "ResTarget" in target && !target.ResTarget.name) {
+    return { node: target.ResTarget.val as Node, text };
+  }
+  throw text.error("INVALID_SQL", `${quoted(sql)} is not a single expression. Put names with spaces in double quotes.`);
+}
+
+function bindOver(node: Node, text: SqlText, columns: NamedColumn[], options: RowOptions): Expression {
+  const resolve = (names: string[], location: number): Expression => {
+    const wanted = names.join(".");
+    const found =
+      columns.find(({ name }) => name === wanted) ?? columns.find(({ name }) => foldName(name) === foldName(wanted));
+    if (found) return column(found.name, found.type, location);
+    const known = columns.map(({ name }) => name);
+    throw text.error("INVALID_SQL", `There is no column ${quoted(wanted)}.${suggestion(wanted, known)}`, location);
+  };
+  const binder = new Binder({ text, zone: options.zone, timeless: true }, { column: resolve });
+  return options.condition ? binder.condition(node, "A row filter") : binder.bind(node);
+}
+
+/** The typed tree of an expression over a row. Names match without regard to case. */
+export async function bindRowExpression(
+  sql: string,
+  columns: NamedColumn[],
+  options: RowOptions = {},
+): Promise<Expression> {
+  const { node, text } = await parseExpression(sql);
+  return bindOver(node, text, columns, options);
+}
+
+export async function compileRowExpression(
+  sql: string,
+  columns: NamedColumn[],
+  options: RowOptions = {},
+): Promise<RowExpression> {
+  const { node, text } = await parseExpression(sql);
+  return compile(bindOver(node, text, columns, options), text);
+}
+
+/** The columns that an expression names, before any type is known: in lower case unless quoted, and dotted. */
+export async function columnsNamedBy(sql: string): Promise<string[]> {
+  const found = new Set<string>();
+  const visit = (tree: unknown): void => {
+    if (typeof tree !== "object" || tree === null) return;
+    const names = columnReference(tree as Node);
+    if (names) found.add(names.join("."));
+    else Object.values(tree).forEach(visit);
+  };
+  visit((await parseExpression(sql)).node);
+  return [...found];
+}

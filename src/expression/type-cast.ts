@@ -1,0 +1,93 @@
+// CAST and `::`, with SQL's names for types.
+import type { Node, TypeName } from "libpg-query";
+import type { TimeUnit } from "../values/calendar.ts";
+import { decimalType, MAX_DIGITS } from "../values/decimal.ts";
+import { suggestion } from "../values/names.ts";
+import type { DataType } from "../values/types.ts";
+import { unreadable } from "./casts.ts";
+import { cast, exactDecimalType } from "./coercion.ts";
+import { callFunction } from "./functions/index.ts";
+import { parseInterval } from "./interval-text.ts";
+import { ExpressionError, quoted } from "./sql-text.ts";
+import { namesOf } from "./syntax.ts";
+import {
+  BOOLEAN,
+  type Context,
+  constant,
+  DATE,
+  DOUBLE,
+  type Expression,
+  INTEGER,
+  INTERVAL,
+  isConstant,
+  TEXT,
+  TIMESTAMP,
+} from "./tree.ts";
+
+const spelled = (type: DataType, ...names: string[]): [string, DataType][] => names.map((name) => [name, type]);
+
+const TYPES = new Map([
+  ...spelled(TEXT, "text", "varchar", "string"),
+  ...spelled(INTEGER, "int2", "int4", "int8", "tinyint", "hugeint"),
+  ...spelled(DOUBLE, "float4", "float8", "double"),
+  ...spelled(decimalType(0), "numeric"),
+  ...spelled(BOOLEAN, "bool"),
+  ...spelled(DATE, "date"),
+  ...spelled(TIMESTAMP, "timestamp", "timestamptz", "datetime"),
+  ...spelled(INTERVAL, "interval"),
+]);
+
+/** The parser's masks for the word after an interval, as in `interval '7' day`. */
+const INTERVAL_FIELDS = new Map<number, TimeUnit>([
+  [1 << 1, "month"],
+  [1 << 2, "year"],
+  [1 << 3, "day"],
+  [1 << 10, "hour"],
+  [1 << 11, "minute"],
+  [1 << 12, "second"],
+]);
+
+const modifierOf = (node: Node): number =>
+  "A_Const" in node && node.A_Const.ival ? (node.A_Const.ival.ival ?? 0) : -1;
+
+export function typeCast(operand: Expression, syntax: TypeName, context: Context): Expression {
+  const name = namesOf(syntax.names).at(-1) as string;
+  const modifiers = (syntax.typmods ?? []).map(modifierOf);
+  const named = TYPES.get(name);
+  if (!named) {
+    const hint = name === "bpchar" ? " Use text." : suggestion(name, ["integer", "bigint", "boolean", ...TYPES.keys()]);
+    throw new ExpressionError(`The type ${quoted(name)} is not supported.${hint}`, "UNSUPPORTED", syntax.location);
+  }
+  const type = named.kind === "decimal" ? numericType(operand, modifiers) : named;
+  if (modifiers.length === 0 || named.kind === "decimal") {
+    return cast(operand, syntax.arrayBounds ? { kind: "array", element: type } : type, context);
+  }
+  if (type === TEXT && !syntax.arrayBounds && modifiers[0] > 0) {
+    return callFunction("left", [cast(operand, TEXT, context), constant(modifiers[0], INTEGER)], context);
+  }
+  const unit = type === INTERVAL && modifiers.length === 1 ? INTERVAL_FIELDS.get(modifiers[0]) : undefined;
+  if (unit && isConstant(operand) && /^\s*[+-]?\d+\s*$/.test(String(operand.value)) && operand.type.kind === "text") {
+    const interval = parseInterval(operand.value as string, unit);
+    if (!interval) throw unreadable(operand.value as string, INTERVAL);
+    return constant(interval, INTERVAL);
+  }
+  const remedy = type === INTERVAL ? "Put the units inside the quotes: interval '1 day 2 hours'." : "Leave it out.";
+  throw new ExpressionError(`This modifier of ${name} is not supported. ${remedy}`, "UNSUPPORTED", syntax.location);
+}
+
+/** With no precision, a cast to numeric keeps every digit of its operand. */
+function numericType(operand: Expression, [precision, scale = 0]: number[]): DataType {
+  if (precision !== undefined) {
+    if (precision >= 1 && precision <= MAX_DIGITS && scale >= 0 && scale <= precision) {
+      return { kind: "decimal", precision, scale };
+    }
+    throw new ExpressionError(
+      `A decimal's precision is from 1 to ${MAX_DIGITS}, and its scale from 0 to its precision.`,
+    );
+  }
+  const from = operand.type.kind === "array" ? operand.type.element : operand.type;
+  if (from.kind === "decimal" || from.kind === "double") return from;
+  if (from.kind !== "text") return decimalType(0);
+  if (isConstant(operand)) return exactDecimalType(operand);
+  throw new ExpressionError("A cast from text to numeric needs a scale, as in numeric(18, 2).", "UNSUPPORTED");
+}
