@@ -1,0 +1,142 @@
+import type { Model } from "../../cube/model/model.ts";
+import type { CubeSchema, Grain } from "../../cube/model/schema.ts";
+import { TriecubeError } from "../../errors.ts";
+import { cutOfGrain } from "../../expression/grain.ts";
+import { bindRowExpression, type NamedColumn } from "../../expression/row-expression.ts";
+import { columnsOf, type Expression, keyOf } from "../../expression/tree.ts";
+import { MAX_STORED_DIGITS } from "../../values/type-names.ts";
+import type { ColumnType } from "../../values/types.ts";
+import type { Need } from "../cube/cube-use.ts";
+import { PRIVATE_PREFIX } from "../select/tables.ts";
+import { printExpression } from "./print.ts";
+
+const GRAINS: Grain[] = ["day", "hour", "minute"];
+
+/** A model that starts empty and grows by what a query needs. */
+export class Draft {
+  readonly dimensions = new Set<string>();
+  readonly distinct = new Set<string>();
+  readonly #measures = new Set<string>();
+  readonly #computed: (NamedColumn & { sql: string })[] = [];
+  readonly #where = new Set<string>();
+  readonly #name: string;
+  readonly #inputs: NamedColumn[];
+  #time: { column: string; grain: Grain } | null = null;
+
+  constructor(name: string, inputs: NamedColumn[]) {
+    this.#name = name;
+    this.#inputs = inputs;
+  }
+
+  /** `asText` are columns to treat as text, whatever type they seem to have. */
+  schema(asText: string[] = []): CubeSchema {
+    const columns = [...this.#inputs, ...this.#computed].map(({ name, type }) => ({
+      name,
+      type: asText.includes(name) ? ({ kind: "text" } as const) : type,
+      declared: false,
+    }));
+    return {
+      name: this.#name,
+      columns,
+      time: this.#time && { ...this.#time, zone: "UTC" },
+      dimensions: [...this.dimensions],
+      derived: [],
+      distinct: [...this.distinct].map((column) => ({ column, dictionary: column, scope: "global" })),
+      measures: [...this.#measures],
+      computed: this.#computed.map(({ name, sql }) => ({ column: name, sql })),
+      where: this.#where.size > 0 ? [...this.#where].join(" and ") : null,
+      lookups: [],
+      groups: [],
+      cuboids: [],
+    };
+  }
+
+  model(): Model {
+    const { name, columns, where, computed, measures } = this.schema();
+    // A distinct column is text unless its type is stated, which would change what a dimension or measure of it means.
+    const typed = columns.filter(
+      (column) =>
+        this.distinct.has(column.name) && (this.dimensions.has(column.name) || measures.includes(column.name)),
+    );
+    return {
+      name,
+      time: this.#time,
+      dimensions: [...this.dimensions].filter((dimension) => dimension !== this.#time?.column),
+      distinct: [...this.distinct],
+      measures,
+      computed: Object.fromEntries(computed.map(({ column, sql }) => [column, sql])),
+      where,
+      types: Object.fromEntries(typed.map((column) => [column.name, storedTypeName(column.type)])),
+    };
+  }
+
+  /** Grows by a need. A condition of WHERE becomes the row filter if `filtersAll`: if no other rows are read. */
+  async meet({ role, expression, filter }: Need, filtersAll: boolean): Promise<void> {
+    const condition = filter && filtersAll ? await this.#sqlOf(filter) : undefined;
+    if (condition !== undefined && !this.#where.has(condition)) this.#where.add(condition);
+    else if (role === "finer grain") this.#refineGrain(expression);
+    else {
+      const list = role === "measure" ? this.#measures : this.distinct;
+      const column = role === "dimension" ? undefined : await this.#columnFor(expression, role);
+      if (column !== undefined && !list.has(column)) list.add(column);
+      else for (const { name } of columnsOf(expression)) this.addDimension(name);
+    }
+  }
+
+  /** A dimension answers for a measure or a distinct column too. One that is still needed will be asked for again. */
+  addDimension(name: string): void {
+    if (this.dimensions.has(name)) return;
+    this.dimensions.add(name);
+    this.distinct.delete(name);
+    this.#measures.delete(name);
+    const isTimestamp = this.#inputs.some((input) => input.name === name && input.type.kind === "timestamp");
+    if (isTimestamp) this.#time ??= { column: name, grain: "day" };
+  }
+
+  /** Past minutes, the timestamp stays as it is, as a plain dimension. */
+  #refineGrain(cut: Expression): void {
+    if (!this.#time) return;
+    const { column } = this.#time;
+    const grain = GRAINS.slice(GRAINS.indexOf(this.#time.grain) + 1).find((finer) => !cutOfGrain(cut, column, finer));
+    this.#time = grain ? { column, grain } : null;
+  }
+
+  /** The column that holds an expression in a role, which is a new computed one unless it is a column already. */
+  async #columnFor(expression: Expression, role: "measure" | "distinct"): Promise<string | undefined> {
+    const { type } = expression;
+    // Ids are compared as text, under which 2.5 and 2.50 would differ.
+    const fits =
+      role === "measure" || type.kind === "text" || (type.kind === "integer" && expression.kind === "column");
+    if (expression.kind === "column") return fits || this.dimensions.has(expression.name) ? expression.name : undefined;
+    const sql = fits ? await this.#sqlOf(expression) : undefined;
+    if (sql === undefined) return undefined;
+    const known = this.#computed.find((computed) => computed.sql === sql);
+    if (known) return known.name;
+    let name = `${PRIVATE_PREFIX}${this.#computed.length + 1}`;
+    while (this.#inputs.some((input) => input.name === name)) name += PRIVATE_PREFIX;
+    this.#computed.push({ name, type: type as ColumnType, sql });
+    return name;
+  }
+
+  /** SQL that a model can hold and that means exactly this expression, if there is any. */
+  async #sqlOf(expression: Expression): Promise<string | undefined> {
+    for (const allCasts of [false, true]) {
+      const sql = printExpression(expression, allCasts);
+      try {
+        if (keyOf(await bindRowExpression(sql, this.#inputs)) === keyOf(expression)) return sql;
+      } catch (error) {
+        // A subquery, for one, has no spelling in a model.
+        if (!(error instanceof TriecubeError)) throw error;
+      }
+    }
+    return undefined;
+  }
+}
+
+function storedTypeName(type: ColumnType): string {
+  return type.kind === "decimal"
+    ? `decimal(${MAX_STORED_DIGITS},${type.scale})`
+    : type.kind === "unknown"
+      ? "text"
+      : type.kind;
+}

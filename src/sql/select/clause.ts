@@ -1,0 +1,103 @@
+import type { FuncCall, Node } from "libpg-query";
+import { Binder } from "../../expression/binder.ts";
+import { functionName, locationOf } from "../../expression/syntax.ts";
+import { type Expression, keyOf } from "../../expression/tree.ts";
+import { WINDOW_FUNCTIONS } from "../rows/window-functions.ts";
+import type { Output } from "../sources/source.ts";
+import { AGGREGATE_FUNCTIONS, type AggregateSink, bindAggregate, isAggregate } from "./aggregate-functions.ts";
+import { BITMAP_FUNCTIONS, bindBitmapFunction } from "./bitmap-functions.ts";
+import type { Environment } from "./environment.ts";
+import { type Field, findField, named, unknownField } from "./fields.ts";
+import type { Grouping } from "./grouping.ts";
+import { bindSubquery } from "./subquery.ts";
+import type { Windows } from "./windows.ts";
+
+/** What a clause allows beyond the columns of FROM. */
+export interface Allowed {
+  grouping?: Grouping;
+  windows?: Windows;
+  /** Result columns, for names that FROM lacks. */
+  aliases?: Output[];
+  /** Lets an alias hide a column of FROM. */
+  aliasesFirst?: boolean;
+}
+
+const FUNCTIONS = [...AGGREGATE_FUNCTIONS, ...BITMAP_FUNCTIONS, ...WINDOW_FUNCTIONS.keys()];
+/** The functions that can give the size of their bitmap without building it. */
+const CAN_COUNT = new Set(["bitmap_agg", "bitmap_union", "bitmap_and", "bitmap_or", "bitmap_xor", "bitmap_andnot"]);
+
+/** The result column of a name, if there is one. */
+export function findAlias({ planner }: Environment, aliases: Output[], name: string, at?: number): Output | undefined {
+  const matches = named(aliases, name);
+  if (matches.every(({ expression }) => keyOf(expression) === keyOf(matches[0].expression))) return matches[0];
+  const message = `Several result columns are named ${JSON.stringify(name)}. Give them different names with AS.`;
+  throw planner.error("INVALID_SQL", message, at);
+}
+
+/** Binds the expressions of one clause, which messages call `clause`. */
+export function clauseBinder(environment: Environment, fields: Field[], clause: string, allowed: Allowed = {}): Binder {
+  const { planner } = environment;
+  const { grouping, windows, aliases = [], aliasesFirst } = allowed;
+
+  function column(names: string[], location: number): Expression {
+    const alias = (): Output | undefined =>
+      names.length === 1 ? findAlias(environment, aliases, names[0], location) : undefined;
+    const found = (aliasesFirst ? alias() : undefined) ?? findField(planner, fields, names, location) ?? alias();
+    if (found) return found.expression.kind === "column" ? { ...found.expression, location } : found.expression;
+    if (environment.outer.length > 0 && named(environment.outer, names.at(-1) as string).length > 0) {
+      const message = `A subquery cannot use ${JSON.stringify(names.join("."))} of the query around it. Write the test as "column IN (SELECT column ...)", or group the subquery and join it.`;
+      throw planner.error("UNSUPPORTED", message, location);
+    }
+    const aliasNames = aliases.map(({ name }) => name);
+    throw unknownField(planner, fields, names, aliasNames, location);
+  }
+
+  function misplaced(what: string, remedy: string, location?: number): Error {
+    return planner.error("INVALID_SQL", `${what} cannot be used in ${clause}. ${remedy}`, location);
+  }
+
+  /** Where a call's aggregates go, and how its arguments are bound. */
+  function contextOf(call: FuncCall): { sink: AggregateSink; binder: Binder } {
+    const subquery = "Compute it in a subquery, and use it from there.";
+    if (call.over) {
+      if (!windows) throw misplaced("A window function", subquery, call.location);
+      const binder = clauseBinder(environment, fields, "another window function", { ...allowed, windows: undefined });
+      return { sink: windows.over(call.over, binder), binder };
+    }
+    if (!grouping) throw misplaced("An aggregate", clause === "WHERE" ? "Use HAVING." : subquery, call.location);
+    return { sink: grouping, binder: clauseBinder(environment, fields, "another aggregate") };
+  }
+
+  /** `counted` asks for the size of the bitmap that the call gives. */
+  function bindCall(call: FuncCall, binder: Binder, counted = false): Expression | undefined {
+    const name = functionName(call);
+    if (isAggregate(name)) return bindAggregate(planner, call, contextOf(call), counted);
+    if (call.over) return windowFunction(call);
+    if (WINDOW_FUNCTIONS.has(name)) {
+      throw planner.error("INVALID_SQL", `${name} is a window function. Add OVER (...) after it.`, call.location);
+    }
+    const bindSize = (node: Node): Expression | undefined =>
+      "FuncCall" in node && CAN_COUNT.has(functionName(node.FuncCall))
+        ? bindCall(node.FuncCall, binder, true)
+        : undefined;
+    return bindBitmapFunction(planner, call, binder, bindSize, counted);
+  }
+
+  function windowFunction(call: FuncCall): Expression {
+    const { binder } = contextOf(call);
+    return (windows as Windows).bindFunction(call, binder);
+  }
+
+  function intercept(node: Node, binder: Binder): Expression | undefined {
+    if ("FuncCall" in node) return bindCall(node.FuncCall, binder);
+    if ("SubLink" in node) {
+      return bindSubquery({ ...environment, outer: [...fields, ...environment.outer] }, node.SubLink, binder);
+    }
+    if (!("GroupingFunc" in node)) return undefined;
+    if (!grouping) throw misplaced("grouping()", "Use it in SELECT, HAVING or ORDER BY.", locationOf(node));
+    const plain = clauseBinder(environment, fields, "grouping()", { aliases });
+    return grouping.bindGrouping((node.GroupingFunc.args ?? []).map((argument) => plain.bind(argument)));
+  }
+
+  return new Binder(planner.context, { column, intercept, functions: FUNCTIONS });
+}
