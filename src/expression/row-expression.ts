@@ -24,7 +24,8 @@ export interface RowOptions {
 /** What the parser gives for a SELECT of expressions and nothing else. */
 const BARE_SELECT = new Set(["targetList", "limitOption", "op"]);
 
-async function parseExpression(sql: string): Promise<{ node: Node; text: SqlText }> {
+/** Refuses anything but one expression. */
+export async function parseExpression(sql: string): Promise<{ node: Node; text: SqlText }> {
   const { statements, text } = await parseSql(sql, "select ");
   const select = statements.length === 1 && "SelectStmt" in statements[0] ? statements[0].SelectStmt : {};
   const [target, extra] = select.targetList ?? [];
