@@ -1,6 +1,6 @@
 // Loops over ascending u16s. Each returns the end of its output, and may read and write a vector past an end.
 import { ARRAY_LIMIT } from "./format";
-import { BOTH, mirrored, ONLY_LEFT, ONLY_RIGHT } from "./operation";
+import { BOTH, mirrored, ONLY_RIGHT } from "./operation";
 
 /** From this ratio of lengths up, seeking in the longer array beats reading all of it. */
 const SKEW: usize = 16;
@@ -16,7 +16,8 @@ for (let chosen: usize = 0; chosen < 256; chosen++) {
 /** Two arrays in order, repeats included, after one vector of room. */
 const MERGED = memory.data(2 * ARRAY_LIMIT + 64, 16) + 16;
 
-function storeLanes(out: usize, values: v128, chosen: u32): usize {
+/** Appends the lanes whose bit is set in `chosen`. */
+export function storeLanes(out: usize, values: v128, chosen: u32): usize {
   v128.store(out, i8x16.swizzle(values, v128.load(PACKINGS + (chosen << 4))));
   return out + (popcnt(chosen) << 1);
 }
@@ -54,45 +55,77 @@ function combineBySeeking(operation: u32, a: usize, aEnd: usize, b: usize, bEnd:
   return operation & ONLY_RIGHT ? copyShort(b, bEnd, out) : out;
 }
 
-function equalsEither(values: v128, pair: usize): v128 {
-  return v128.or(i16x8.eq(values, v128.load16_splat(pair)), i16x8.eq(values, v128.load16_splat(pair, 2)));
+/** All ones in the lanes of a vector at `values` that lie past `end`. */
+function lanesPast(values: usize, end: usize): v128 {
+  return i16x8.ge_s(i16x8(0, 2, 4, 6, 8, 10, 12, 14), i16x8.splat(i16(end - values)));
 }
 
-/** Intersection or difference, comparing eight values with eight. */
+/** A bit for each lane of a vector at `values` that lies before `end`. */
+export function lanesHeld(values: usize, end: usize): u32 {
+  return i16x8.bitmask(inline.always(lanesPast(values, end))) ^ 255;
+}
+
+function bitsetByte(bits: usize, value: usize): usize {
+  return bits + (usize(load<u16>(value)) >> 3);
+}
+
+/** Keeps the values that are `inside` a bitset, or those that are not. */
+export function filterByBits(values: usize, end: usize, bits: usize, inside: bool, out: usize): usize {
+  const flip: u32 = inside ? 255 : 0;
+  for (; values < end; values += 16) {
+    let bytes = i16x8.splat(0);
+    bytes = v128.load8_lane(bitsetByte(bits, values), bytes, 0);
+    bytes = v128.load8_lane(bitsetByte(bits, values + 2), bytes, 2);
+    bytes = v128.load8_lane(bitsetByte(bits, values + 4), bytes, 4);
+    bytes = v128.load8_lane(bitsetByte(bits, values + 6), bytes, 6);
+    bytes = v128.load8_lane(bitsetByte(bits, values + 8), bytes, 8);
+    bytes = v128.load8_lane(bitsetByte(bits, values + 10), bytes, 10);
+    bytes = v128.load8_lane(bitsetByte(bits, values + 12), bytes, 12);
+    bytes = v128.load8_lane(bitsetByte(bits, values + 14), bytes, 14);
+    const block = v128.load(values);
+    const masks = i8x16.swizzle(i64x2.splat(0x8040201008040201), v128.and(block, i16x8.splat(7)));
+    const absent = i16x8.bitmask(i16x8.eq(v128.and(bytes, masks), i16x8.splat(0)));
+    out = inline.always(storeLanes(out, block, (absent ^ flip) & inline.always(lanesHeld(values, end))));
+  }
+  return out;
+}
+
+/** All ones in each lane of `values` that equals a lane of `others` an even number of places away. */
+function matchEvenLanes(values: v128, others: v128): v128 {
+  return v128.or(
+    v128.or(i16x8.eq(values, others), i16x8.eq(values, v128.shuffle<u32>(others, others, 1, 2, 3, 0))),
+    v128.or(
+      i16x8.eq(values, v128.shuffle<u32>(others, others, 2, 3, 0, 1)),
+      i16x8.eq(values, v128.shuffle<u32>(others, others, 3, 0, 1, 2)),
+    ),
+  );
+}
+
+/** Intersection or difference, comparing eight values with eight. No branch but the loop's depends on the data. */
 function filterByBlocks(operation: u32, a: usize, aEnd: usize, b: usize, bEnd: usize, out: usize): usize {
   const flip: u32 = operation & BOTH ? 0 : 255;
+  const padding = v128.load16_splat(bEnd - 2);
   let found: u32 = 0;
-  /** The first block of `b` that the current block of `a` has met. */
-  let met = b;
-  while (a + 16 <= aEnd && b + 16 <= bEnd) {
+  do {
     const values = v128.load(a);
+    const others = v128.bitselect(padding, v128.load(b), inline.always(lanesPast(b, bEnd)));
+    const shifted = v128.shuffle<u16>(others, others, 1, 2, 3, 4, 5, 6, 7, 0);
     found |= i16x8.bitmask(
-      v128.or(
-        v128.or(inline.always(equalsEither(values, b)), inline.always(equalsEither(values, b + 4))),
-        v128.or(inline.always(equalsEither(values, b + 8)), inline.always(equalsEither(values, b + 12))),
-      ),
+      v128.or(inline.always(matchEvenLanes(values, others)), inline.always(matchEvenLanes(values, shifted))),
     );
-    const lead = i32(load<u16>(b, 14)) - i32(load<u16>(a, 14));
-    const aDone = ~(lead >> 31);
-    out = inline.always(storeLanes(out, values, (found ^ flip) & aDone));
+    const aDone = -(i32(load<u16>(min(a + 14, aEnd - 2)) <= load<u16>(b, 14)) | i32(b + 16 >= bEnd));
+    const wanted = aDone & inline.always(lanesHeld(a, aEnd));
+    out = inline.always(storeLanes(out, values, (found ^ flip) & wanted));
     found &= ~aDone;
     a += aDone & 16;
-    b += ((lead - 1) >> 31) & 16;
-    met += (b - met) & aDone;
-  }
-  return combineUneven(operation, a, aEnd, met, bEnd, out);
-}
-
-function combineUneven(operation: u32, a: usize, aEnd: usize, b: usize, bEnd: usize, out: usize): usize {
-  return aEnd - a <= bEnd - b
-    ? combineBySeeking(operation, a, aEnd, b, bEnd, out)
-    : combineBySeeking(mirrored(operation), b, bEnd, a, aEnd, out);
+    b += ~aDone & 16;
+  } while (a < aEnd);
+  return out;
 }
 
 /** Eight values, with 0xffff in the lanes past `end` so that those sort last. */
 function loadPadded(values: usize, end: usize): v128 {
-  const past = i16x8.ge_s(i16x8(0, 2, 4, 6, 8, 10, 12, 14), i16x8.splat(i16(end - values)));
-  return v128.or(v128.load(values), past);
+  return v128.or(v128.load(values), inline.always(lanesPast(values, end)));
 }
 
 function head(values: usize, end: usize): u32 {
@@ -129,17 +162,16 @@ function uniteByBlocks(operation: u32, a: usize, aEnd: usize, b: usize, bEnd: us
   for (let at = MERGED; at < end; at += 16) {
     const values = v128.load(at);
     const repeats = v128.and(i16x8.eq(values, v128.load(at - 2)), dropBoth);
-    let chosen = i16x8.bitmask(v128.or(i16x8.eq(values, v128.load(at, 2)), repeats)) ^ 255;
-    if (end - at < 16) chosen &= (1 << (i32(end - at) >> 1)) - 1;
-    out = inline.always(storeLanes(out, values, chosen));
+    const dropped = i16x8.bitmask(v128.or(i16x8.eq(values, v128.load(at, 2)), repeats));
+    out = inline.always(storeLanes(out, values, ~dropped & inline.always(lanesHeld(at, end))));
   }
   return out;
 }
 
-/** An operation that keeps values of both sides must be given at most ARRAY_LIMIT values in all. */
+/** Neither array is empty. A union or a symmetric difference must be given at most ARRAY_LIMIT values in all. */
 export function combineArrays(operation: u32, a: usize, aEnd: usize, b: usize, bEnd: usize, out: usize): usize {
-  const shorter = min(aEnd - a, bEnd - b);
-  if (shorter < 8 || shorter * SKEW < max(aEnd - a, bEnd - b)) return combineUneven(operation, a, aEnd, b, bEnd, out);
-  if (operation & ONLY_LEFT && operation & ONLY_RIGHT) return uniteByBlocks(operation, a, aEnd, b, bEnd, out);
+  if ((aEnd - a) * SKEW < bEnd - b) return combineBySeeking(operation, a, aEnd, b, bEnd, out);
+  if ((bEnd - b) * SKEW < aEnd - a) return combineBySeeking(mirrored(operation), b, bEnd, a, aEnd, out);
+  if (operation & ONLY_RIGHT) return uniteByBlocks(operation, a, aEnd, b, bEnd, out);
   return filterByBlocks(operation, a, aEnd, b, bEnd, out);
 }

@@ -25,11 +25,12 @@ export function setBit(bits: usize, value: u32): void {
 export function setValues(bits: usize, values: usize, count: u32): void {
   // Neighbours often share a byte, so two distant halves take turns and neither waits for its own store.
   const half = count & ~1;
+  const last = values + (count << 1) - 2;
   for (const end = values + half; values < end; values += 2) {
     inline.always(setBit(bits, load<u16>(values)));
     inline.always(setBit(bits, load<u16>(values + half)));
   }
-  if (count & 1) inline.always(setBit(bits, load<u16>(values + half)));
+  inline.always(setBit(bits, load<u16>(last)));
 }
 
 export function setRuns(bits: usize, runs: usize, count: u32): void {
@@ -143,16 +144,6 @@ export function combineChunks(operation: u32, left: usize, right: usize, out: us
     const fromLeft = v128.and(v128.load(left + at), v128.xor(withLeft, v128.and(b, withBoth)));
     v128.store(out + at, v128.xor(fromLeft, v128.and(b, withRight)));
   }
-}
-
-/** Keeps the u16s whose bit equals `wanted`. Returns the end of the output. */
-export function filterByBits(values: usize, end: usize, bits: usize, wanted: u32, out: usize): usize {
-  for (; values < end; values += 2) {
-    const value = u32(load<u16>(values));
-    store<u16>(out, value);
-    out += (~((load<u32>(bits + ((value >> 5) << 2)) >> value) ^ wanted) & 1) << 1;
-  }
-  return out;
 }
 
 /** Sets the bits of `edges` at which a run of `bits` starts, or has just ended. */

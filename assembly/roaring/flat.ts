@@ -1,12 +1,14 @@
-// Between portable Roaring bytes and a flat bitset of whole 8 KB chunks. Nothing here keeps state.
-import { countBits, countChunk, extractValues, orContainer } from "./bitset";
+// Between portable Roaring bytes and a flat bitset of whole 8 KB chunks. Nothing is kept between calls.
+import { countBits, countChunk, extractValues, orContainer, setBit } from "./bitset";
 import {
   ARRAY_LIMIT,
   bytesOf,
   CHUNK_BYTES,
+  containerAt,
   containerCount,
   containerFrom,
   descriptorsOf,
+  endOf,
   hasRuns,
   headerBytes,
   keyAt,
@@ -14,11 +16,39 @@ import {
   plainBytes,
 } from "./format";
 
+/** Up to this many values a container, a loop for each container would mostly be a mispredicted exit. */
+const THIN: u32 = 8;
+/** Scratch for one call: the key of each value of a thin bitmap. */
+const VALUE_KEYS = memory.data(CHUNK_BYTES + 16, 16);
+
+/** All containers are arrays, so their values lie end to end and one loop can take them all. */
+function orThin(descriptors: usize, count: u32, values: usize, flat: usize): void {
+  let end = VALUE_KEYS;
+  for (const last = descriptors + (count << 2); descriptors < last; descriptors += 4) {
+    let at = end;
+    end += (usize(load<u16>(descriptors, 2)) + 1) << 1;
+    do {
+      v128.store(at, v128.load16_splat(descriptors));
+      at += 16;
+    } while (at < end);
+  }
+  for (let at = VALUE_KEYS; at < end; at += 2, values += 2) {
+    inline.always(setBit(flat + u32(load<u16>(at)) * CHUNK_BYTES, load<u16>(values)));
+  }
+}
+
 /** ORs trusted bytes, at any alignment, into a bitset that covers their largest key. */
 export function orIntoFlat(roaring: usize, flat: usize): void {
   const count = containerCount(roaring);
   const descriptors = descriptorsOf(roaring);
   let data = roaring + headerBytes(count, hasRuns(roaring));
+  if (count && !hasRuns(roaring)) {
+    const bytes = endOf(inline.always(containerAt(roaring, descriptors, count, count - 1))) - data;
+    if (bytes < min<usize>(2 * THIN * count, CHUNK_BYTES)) {
+      orThin(descriptors, count, data, flat);
+      return;
+    }
+  }
   for (let i: u32 = 0; i < count; i++) {
     const held = inline.always(containerFrom(roaring, descriptors, i, data));
     inline.always(orContainer(flat + keyAt(descriptors, i) * CHUNK_BYTES, held));

@@ -1,6 +1,6 @@
 // Operations on two bitmaps: a walk over their keys, and the choice of a loop for each pairing of containers.
-import { combineArrays } from "./array";
-import { combineChunks, countCommonBits, filterByBits, orContainer } from "./bitset";
+import { combineArrays, filterByBits } from "./array";
+import { combineChunks, countCommonBits, orContainer } from "./bitset";
 import {
   ARRAY_LIMIT,
   CHUNK_BYTES,
@@ -88,7 +88,7 @@ export function combineContainers(operation: u32, key: u32, left: Container, rig
   ) {
     commitArray(key, combineArrays(operation, values, endOf(left), dataOf(right), endOf(right), cursor));
   } else if (filters && isBitset(right)) {
-    commitArray(key, filterByBits(values, endOf(left), dataOf(right), u32(operation == INTERSECTION), cursor));
+    commitArray(key, filterByBits(values, endOf(left), dataOf(right), operation == INTERSECTION, cursor));
   } else if (filters) {
     commitArray(key, filterByRuns(values, endOf(left), runsOf(right), endOf(right), operation == INTERSECTION, cursor));
   } else if (isBitset(left) || isBitset(right) || (isArray(left) && isArray(right))) {
@@ -96,20 +96,21 @@ export function combineContainers(operation: u32, key: u32, left: Container, rig
   } else combineAsRuns(operation, key, left, right);
 }
 
-/** The key of container `index`, or one above all keys past the last container. */
-function keyOrEnd(descriptors: usize, count: u32, index: u32): u32 {
-  return index < count ? keyAt(descriptors, index) : CHUNK_VALUES;
+function writeRest(roaring: usize, index: u32): void {
+  const count = containerCount(roaring);
+  const descriptors = descriptorsOf(roaring);
+  for (; index < count; index++)
+    writeContainer(keyAt(descriptors, index), containerAt(roaring, descriptors, count, index));
 }
 
-/** The first container after `index` whose key is at least `key`, or `count`. It gallops, so near ones cost little. */
+/** The first container after `index` whose key is at least `key`, or `count`. */
 function seekKey(descriptors: usize, count: u32, index: u32, key: u32): u32 {
-  for (let step: u32 = 1; step; ) {
-    if (inline.always(keyOrEnd(descriptors, count, index + step)) < key) {
-      index += step;
-      step <<= 1;
-    } else step >>= 1;
-  }
-  return index + 1;
+  if (keyAt(descriptors, count - 1) < key) return count;
+  while (index + 256 < count && keyAt(descriptors, index + 256) < key) index += 256;
+  while (index + 8 < count && keyAt(descriptors, index + 8) < key) index += 8;
+  do index++;
+  while (keyAt(descriptors, index) < key);
+  return index;
 }
 
 /** Writes the result, or only counts it, and returns its cardinality. */
@@ -118,20 +119,22 @@ export function combine(operation: u32, left: usize, right: usize, countOnly: bo
   const rightCount = containerCount(right);
   const leftKeys = descriptorsOf(left);
   const rightKeys = descriptorsOf(right);
-  begin(countOnly);
+  inline.always(begin(countOnly));
   let i: u32 = 0;
   let j: u32 = 0;
-  while (i < leftCount || j < rightCount) {
-    const leftKey = inline.always(keyOrEnd(leftKeys, leftCount, i));
-    const rightKey = inline.always(keyOrEnd(rightKeys, rightCount, j));
+  while (i < leftCount && j < rightCount) {
+    const leftKey = keyAt(leftKeys, i);
+    const rightKey = keyAt(rightKeys, j);
     if (leftKey == rightKey) {
-      const held = containerAt(left, leftKeys, leftCount, i++);
-      combineContainers(operation, leftKey, held, containerAt(right, rightKeys, rightCount, j++));
+      const held = inline.always(containerAt(left, leftKeys, leftCount, i++));
+      combineContainers(operation, leftKey, held, inline.always(containerAt(right, rightKeys, rightCount, j++)));
     } else if (leftKey < rightKey) {
       if (operation & ONLY_LEFT) writeContainer(leftKey, containerAt(left, leftKeys, leftCount, i++));
-      else i = seekKey(leftKeys, leftCount, i, rightKey);
+      else i = inline.always(seekKey(leftKeys, leftCount, i, rightKey));
     } else if (operation & ONLY_RIGHT) writeContainer(rightKey, containerAt(right, rightKeys, rightCount, j++));
-    else j = seekKey(rightKeys, rightCount, j, leftKey);
+    else j = inline.always(seekKey(rightKeys, rightCount, j, leftKey));
   }
+  if (operation & ONLY_LEFT) writeRest(left, i);
+  if (operation & ONLY_RIGHT) writeRest(right, j);
   return finish();
 }

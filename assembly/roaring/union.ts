@@ -143,7 +143,7 @@ function uniteFlat(list: usize, listEnd: usize, firstKey: u32, lastKey: u32): vo
   release(flat);
 }
 
-/** Unites `count` bitmaps of `bytes` in all, none empty, whose addresses are at `list`. Returns the cardinality. */
+/** Unites `count` bitmaps of `bytes` in all, whose addresses are at `list`. Returns the cardinality. */
 export function uniteAll(list: usize, count: u32, bytes: u32, countOnly: bool): f64 {
   const listEnd = list + (count << 2);
   let containers: u32 = 0;
@@ -152,6 +152,7 @@ export function uniteAll(list: usize, count: u32, bytes: u32, countOnly: bool): 
   for (let at = list; at < listEnd; at += 4) {
     const held = containerCount(load<usize>(at));
     const descriptors = descriptorsOf(load<usize>(at));
+    if (!held) continue;
     containers += held;
     firstKey = min(firstKey, keyAt(descriptors, 0));
     lastKey = max(lastKey, keyAt(descriptors, held - 1));

@@ -60,7 +60,7 @@ export function tally(cardinality: u32): void {
 /** Takes in the container that lies at the cursor. */
 function commit(key: u32, cardinality: u32, bytes: usize, runs: bool): void {
   tally(cardinality);
-  if (counting || !cardinality) return;
+  if (counting) return;
   const offset = cursor - body;
   store<u32>(DESCRIPTORS + (count << 2), key | ((cardinality - 1) << 16));
   store<u32>(PLACES + (count++ << 2), (u32(offset) << 1) | u32(runs));
@@ -74,7 +74,7 @@ function commit(key: u32, cardinality: u32, bytes: usize, runs: bool): void {
 
 /** Takes in the u16s from the cursor up to `end`: at most ARRAY_LIMIT, perhaps none. */
 export function commitArray(key: u32, end: usize): void {
-  commit(key, u32(end - cursor) >> 1, end - cursor, false);
+  if (end > cursor) commit(key, u32(end - cursor) >> 1, end - cursor, false);
 }
 
 export function writeRange(key: u32, first: u32, stop: u32): void {
@@ -94,6 +94,7 @@ export function writeBitset(key: u32, bits: usize): void {
 }
 
 export function writeRuns(key: u32, runs: usize, end: usize): void {
+  if (runs == end) return;
   const cardinality = countRunValues(runs, end);
   const runCount = u32(end - runs) >> 2;
   if (counting) tally(cardinality);
@@ -120,8 +121,7 @@ export function writeContainer(key: u32, held: Container): void {
   }
 }
 
-/** Completes the bitmap and returns its cardinality. */
-export function finish(): f64 {
+function writeHeader(): void {
   const header = u32(headerBytes(count, anyRuns));
   const descriptors = body - header + descriptorOffset(count, anyRuns);
   start = body - header;
@@ -134,6 +134,11 @@ export function finish(): f64 {
     store<u32>(descriptors + (i << 2), load<u32>(DESCRIPTORS + (i << 2)));
     if (hasOffsets(count, anyRuns)) store<u32>(descriptors + ((count + i) << 2), header + (place >> 1));
   }
+}
+
+/** Completes the bitmap and returns its cardinality. An empty one has no bytes. */
+export function finish(): f64 {
+  if (count) writeHeader();
   return f64(total);
 }
 

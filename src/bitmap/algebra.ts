@@ -43,7 +43,7 @@ export function loadList(space: Workspace, operands: Portable[], extraBytes: num
   return total;
 }
 
-/** Unites operands that fit the cache together. None is empty. */
+/** Unites operands that fit the cache together. */
 function runBatch(space: Workspace, batch: Portable[], countOnly: boolean): number {
   const bytes = loadList(space, batch, 0);
   return space.exports.uniteAll(space.scratch, batch.length, bytes, countOnly);
@@ -51,18 +51,15 @@ function runBatch(space: Workspace, batch: Portable[], countOnly: boolean): numb
 
 /** Folds all but the last cacheful of operands into one, and returns what is then left to unite. */
 function lastBatch(space: Workspace, operands: Portable[]): Portable[] {
-  let batch: Portable[] = [];
-  let bytes = 0;
-  for (const portable of operands) {
-    if (portable.size === 0) continue;
-    if (bytes > CACHE_BYTES) {
-      batch = [space.result(runBatch(space, batch, false))];
-      bytes = 0;
-    }
-    batch.push(portable);
-    bytes += portable.length;
+  let folded: Portable[] = [];
+  let first = 0;
+  for (let i = 0, bytes = 0; i < operands.length; bytes += operands[i++].length) {
+    if (bytes <= CACHE_BYTES) continue;
+    folded = [space.result(runBatch(space, folded.concat(operands.slice(first, i)), false))];
+    first = i;
+    bytes = 0;
   }
-  return batch;
+  return first === 0 ? operands : folded.concat(operands.slice(first));
 }
 
 export function uniteAll(operands: Portable[]): Portable {

@@ -20,6 +20,8 @@ export class Layout {
   readonly #view: DataView;
   readonly #hasRuns: boolean;
   readonly #descriptors: number;
+  /** Set if the keys have no gaps, as dense ids give, so that none needs a search. Otherwise -1. */
+  readonly #firstKey: number;
   #ranks: Uint32Array | undefined;
 
   constructor(portable: Portable) {
@@ -28,6 +30,7 @@ export class Layout {
     this.#hasRuns = this.#u16(0) === RUN_COOKIE;
     this.count = this.#hasRuns ? this.#u16(2) + 1 : this.#view.getInt32(4, true);
     this.#descriptors = this.#hasRuns ? 4 + ((this.count + 7) >> 3) : 8;
+    this.#firstKey = this.count > 0 && this.key(this.count - 1) - this.key(0) < this.count ? this.key(0) : -1;
   }
 
   key(index: number): number {
@@ -49,7 +52,7 @@ export class Layout {
   }
 
   has(value: number): boolean {
-    const index = this.#floor(this.#descriptors, this.count, 4, value >>> 16);
+    const index = this.#floorKey(value >>> 16);
     if (this.count === 0 || this.key(index) !== value >>> 16) return false;
     const low = value & 0xffff;
     const data = this.#offset(index);
@@ -64,7 +67,7 @@ export class Layout {
 
   /** How many members are at most `value`. */
   rank(value: number): number {
-    const index = this.#floor(this.#descriptors, this.count, 4, value >>> 16);
+    const index = this.#floorKey(value >>> 16);
     if (this.count === 0 || this.key(index) > value >>> 16) return 0;
     const within = this.key(index) < value >>> 16 ? this.cardinality(index) : this.#rankWithin(index, value & 0xffff);
     return this.#ranksOfContainers()[index] + within;
@@ -78,6 +81,12 @@ export class Layout {
       if (index + step < this.count && ranks[index + step] <= rank) index += step;
     }
     return this.key(index) * 65536 + this.#selectWithin(index, rank - ranks[index]);
+  }
+
+  /** The last container whose key is at most `key`, or else the first. */
+  #floorKey(key: number): number {
+    if (this.#firstKey < 0) return this.#floor(this.#descriptors, this.count, 4, key);
+    return Math.max(0, Math.min(key - this.#firstKey, this.count - 1));
   }
 
   #rankWithin(index: number, low: number): number {

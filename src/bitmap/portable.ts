@@ -60,5 +60,6 @@ const smallPool = /* @__PURE__ */ new Pool(64 << 10);
 export function copyPortable(bytes: Uint8Array, size: number): Portable {
   if (bytes.length <= 512) return tinyPool.copy(bytes, size);
   if (bytes.length <= 8 << 10) return smallPool.copy(bytes, size);
-  return new Portable(bytes.slice(), 0, bytes.length, size);
+  // Unlike `slice`, the constructor does not zero the copy first.
+  return new Portable(new Uint8Array(bytes), 0, bytes.length, size);
 }
