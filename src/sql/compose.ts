@@ -3,9 +3,8 @@
 import { callFunction } from "../expression/functions/index.ts";
 import { junction } from "../expression/functions/junction.ts";
 import { SqlText } from "../expression/sql-text.ts";
-import { BOOLEAN, type Constant, constant, type Expression, isCall } from "../expression/tree.ts";
+import { BOOLEAN, constant, type Expression, isCall } from "../expression/tree.ts";
 import type { Planner } from "./planner.ts";
-import { repeated } from "./rows/frame.ts";
 
 export const TRUE = constant(true, BOOLEAN);
 export const FALSE = constant(false, BOOLEAN);
@@ -56,8 +55,15 @@ export function onlyIf(conditions: Expression[], value: Expression): Expression 
   return { kind: "call", name: "case", type: value.type, args, location: value.location };
 }
 
-/** A constant that is neither folded into what reads it, nor taken for an equal one. */
-export function opaque(planner: Planner, { value, type, location }: Constant): Expression {
-  const { name } = planner.slot(type);
-  return { kind: "call", name, type, args: [], location, apply: (_, length) => repeated(value, length) };
+/** An expression that is neither folded into what reads it, nor taken for an equal one. */
+export function opaque(planner: Planner, expression: Expression): Expression {
+  const { type, location } = expression;
+  return {
+    kind: "call",
+    name: planner.slot(type).name,
+    type,
+    args: [expression],
+    location,
+    apply: ([values]) => values,
+  };
 }

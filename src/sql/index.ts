@@ -4,7 +4,6 @@ import type { CubeRead } from "./planner.ts";
 import { type QueryResult, resultOf } from "./result.ts";
 import { parseStatement, unbuilt } from "./statement.ts";
 
-export { modelFromSql } from "./model/model-from-sql.ts";
 export type { CubeRead, QueryResult };
 
 /** The cubes that a statement can name, all of one version of a store. */

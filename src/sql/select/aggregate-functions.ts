@@ -2,7 +2,7 @@
 import type { FuncCall } from "libpg-query";
 import type { Binder } from "../../expression/binder.ts";
 import { functionName } from "../../expression/syntax.ts";
-import { constant, DOUBLE, type Expression, INTEGER, strict } from "../../expression/tree.ts";
+import { constant, DOUBLE, type Expression, INTEGER, rowwise, strict } from "../../expression/tree.ts";
 import { ratioToDouble, scaleOf } from "../../values/decimal.ts";
 import { isNumeric, typeName } from "../../values/type-names.ts";
 import type { DataType, Value, Whole } from "../../values/types.ts";
@@ -10,6 +10,7 @@ import { multiply, powerOfTen } from "../../values/whole.ts";
 import { operate } from "../compose.ts";
 import type { Planner } from "../planner.ts";
 import type { AggregateCall } from "../rows/aggregates.ts";
+import { asBitmap } from "../rows/id-cell.ts";
 import { bitmapArgument, bitmapTypeOf, checkArity, intersectionOf, membersOf } from "./bitmap-functions.ts";
 import { sumType } from "./split-aggregate.ts";
 
@@ -80,7 +81,8 @@ function union(use: Use): Expression {
 
 function intersection(use: Use): Expression {
   const argument = bitmapArgument(use.planner, use.call, use.args[0]);
-  return use.add("intersection", argument.type, argument, { distinct: false });
+  const set = rowwise("or empty", argument.type, [argument], ([ids]) => asBitmap(ids));
+  return use.add("intersection", argument.type, set, { distinct: false });
 }
 
 /** The ids that occur with each of the values: of an array, as in Kylin, or listed one by one, as in Doris. */

@@ -20,6 +20,8 @@ export interface Allowed {
   aliases?: Output[];
   /** Lets an alias hide a column of FROM. */
   aliasesFirst?: boolean;
+  /** The fields as aggregates see them, if that differs. */
+  rowFields?: Field[];
 }
 
 const FUNCTIONS = [...AGGREGATE_FUNCTIONS, ...BITMAP_FUNCTIONS, ...WINDOW_FUNCTIONS.keys()];
@@ -65,7 +67,7 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
       return { sink: windows.over(call.over, binder), binder };
     }
     if (!grouping) throw misplaced("An aggregate", clause === "WHERE" ? "Use HAVING." : subquery, call.location);
-    return { sink: grouping, binder: clauseBinder(environment, fields, "another aggregate") };
+    return { sink: grouping, binder: clauseBinder(environment, allowed.rowFields ?? fields, "another aggregate") };
   }
 
   /** `counted` asks for the size of the bitmap that the call gives. */

@@ -24,6 +24,8 @@ class Clauses {
   readonly #planner: Planner;
   readonly #statement: SelectStmt;
   readonly #from: From;
+  readonly #fields: Field[];
+  readonly #hasGroupingSets: boolean;
   readonly #outputs: Output[] = [];
   readonly #grouping: Grouping;
   readonly #windows: Windows;
@@ -33,6 +35,8 @@ class Clauses {
     this.#planner = environment.planner;
     this.#statement = statement;
     this.#from = from;
+    this.#hasGroupingSets = statement.groupClause?.some((node) => "GroupingSet" in node) ?? false;
+    this.#fields = this.#hasGroupingSets ? keptApart(this.#planner, from.fields) : from.fields;
     this.#grouping = new Grouping(this.#planner, from.source);
     this.#windows = new Windows(this.#planner, statement.windowClause);
   }
@@ -81,27 +85,30 @@ class Clauses {
   }
 
   #binder(clause: string, allowed: Allowed): Binder {
-    return clauseBinder(this.#environment, this.#from.fields, clause, { ...allowed, aliases: this.#outputs });
+    return clauseBinder(this.#environment, this.#fields, clause, {
+      ...allowed,
+      aliases: this.#outputs,
+      rowFields: this.#from.fields,
+    });
   }
 
   #bindOutputs(): void {
-    const { targetList = [], groupClause = [] } = this.#statement;
+    const { targetList = [] } = this.#statement;
     if (targetList.length === 0) throw this.#planner.error("INVALID_SQL", "SELECT needs at least one column.");
     const binder = this.#binder("SELECT", { grouping: this.#grouping, windows: this.#windows });
-    const hasGroupingSets = groupClause.some((node) => "GroupingSet" in node);
     for (const target of targetList) {
       const { name, val, location } = (target as { ResTarget: ResTarget }).ResTarget;
       const node = val as Node;
       const names = columnReference(node);
       if ("ColumnRef" in node && node.ColumnRef.fields?.some((part) => "A_Star" in part)) {
-        const fields = starFields(this.#planner, this.#from.fields, names?.at(-2), location);
+        const fields = starFields(this.#planner, this.#fields, names?.at(-2), location);
         this.#outputs.push(...fields.map((field) => ({ name: field.name, expression: placedAt(field, location) })));
         continue;
       }
       const bound = binder.bind(node);
       // A grouping set can turn a constant result column into NULL, but not equal constants elsewhere.
-      const expression = hasGroupingSets && bound.kind === "constant" ? opaque(this.#planner, bound) : bound;
-      const field = names && findField(this.#planner, this.#from.fields, names);
+      const expression = this.#hasGroupingSets && bound.kind === "constant" ? opaque(this.#planner, bound) : bound;
+      const field = names && findField(this.#planner, this.#fields, names);
       this.#outputs.push({ name: name ?? field?.name ?? outputName(node), expression });
     }
   }
@@ -132,13 +139,25 @@ class Clauses {
 
   #checkSelected(key: Expression, selected: Expression[]): void {
     const keys = new Set(selected.map(keyOf));
-    const [loose] = columnsOf(
-      rewrite(key, (node) => (keys.has(keyOf(node)) ? opaque(this.#planner, TRUE) : undefined)),
-    );
+    const [loose] = columnsOf(rewrite(key, (node) => (keys.has(keyOf(node)) ? TRUE : undefined)));
     if (!loose) return;
     const message = "With SELECT DISTINCT, ORDER BY can use only what is selected. Select this too, or use GROUP BY.";
     throw this.#planner.error("INVALID_SQL", message, loose.location);
   }
+}
+
+/** A grouping set can leave out one column of a subquery and keep another, though they have one expression. */
+function keptApart(planner: Planner, fields: Field[]): Field[] {
+  const firsts = new Map(
+    fields
+      .filter((field) => !field.reach)
+      .reverse()
+      .map((field) => [keyOf(field.expression), field]),
+  );
+  return fields.map((field) => {
+    const isOwn = field.expression.kind === "column" && firsts.get(keyOf(field.expression)) === field;
+    return isOwn || field.reach ? field : { ...field, expression: opaque(planner, field.expression) };
+  });
 }
 
 function placedAt({ expression }: Field, location?: number): Expression {
