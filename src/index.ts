@@ -1,6 +1,19 @@
 export { Bitmap } from "./bitmap/bitmap.ts";
 export { BitmapBuilder } from "./bitmap/builder.ts";
+export { DictionaryBuilder } from "./dictionary/builder.ts";
+export { Dictionary, type DictionaryOptions } from "./dictionary/dictionary.ts";
+export type { KeyInput, KeyInputs, KeyOutput, KeyType, KeyTypes } from "./dictionary/key-types.ts";
+export { PagedDictionary, type PagedDictionaryOptions } from "./dictionary/paged-dictionary.ts";
+export type { IdRange, ValueBounds } from "./dictionary/places.ts";
+export { MISSING } from "./dictionary/trie.ts";
 export { type ErrorCode, TriecubeError } from "./errors.ts";
+export {
+  GlobalDictionary,
+  type GlobalDictionaryOptions,
+  type GlobalKeyType,
+} from "./global-dictionary/global-dictionary.ts";
+export { setDictionaryMemory } from "./global-dictionary/page-cache.ts";
+export type { Utf8Column } from "./kernel/utf8-column.ts";
 export { type HttpStoreOptions, httpStore } from "./store/http-store.ts";
 export { memoryStore } from "./store/memory-store.ts";
 export type { ByteRange, Store, StoreAddress, StoredFile } from "./store/store.ts";

@@ -7,21 +7,21 @@ import { damagedFile } from "./file-errors.ts";
 import { toHex } from "./layout.ts";
 import type { Store } from "./store.ts";
 
-/** One file of a run: consecutive keys, as pages. */
-export interface Slice {
-  file: string;
-  bytes: number;
-  /** How many keys it holds. */
-  size: number;
-  /** The block that lists its pages. */
+/** One block file of a list of keys or numbers. */
+export interface ListPart {
+  path: string;
+  /** The block that lists the others. */
   index: BlockRef;
+  count: number;
+  bytes: number;
 }
 
 /** Sorted keys that hold the ids following those of the run before. */
 export interface Run {
   size: number;
-  /** In key order. */
-  slices: Slice[];
+  keys: ListPart[];
+  /** In a merged run, each rank's id and each id's rank, counted from the run's first. Elsewhere the two are equal. */
+  permutation?: { ids: ListPart[]; ranks: ListPart[] };
 }
 
 /** A global dictionary, as the manifest describes it. */
@@ -67,10 +67,15 @@ export const HEADER_LENGTH = 32;
 /** A commit's id. */
 export const newCommitId = (): string => toHex(crypto.getRandomValues(new Uint8Array(8)));
 
+/** Every file of a dictionary. */
+export function partsOf({ runs }: DictionaryState): ListPart[] {
+  return runs.flatMap(({ keys, permutation }) => [keys, ...Object.values(permutation ?? {})].flat());
+}
+
 /** Every data file that the contents need. */
 export function filesOf({ dictionaries, cubes }: Contents): Set<string> {
-  const slices = [...dictionaries.values()].flatMap(({ runs }) => runs.flatMap((run) => run.slices));
-  return new Set([...slices.map((slice) => slice.file), ...[...cubes.values()].flatMap((cube) => cube.files)]);
+  const parts = [...dictionaries.values()].flatMap(partsOf);
+  return new Set([...parts.map(({ path }) => path), ...[...cubes.values()].flatMap(({ files }) => files)]);
 }
 
 /** The bytes of a snapshot's manifest. */

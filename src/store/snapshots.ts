@@ -1,4 +1,4 @@
-import { TriecubeError } from "../errors.ts";
+import { stoppedError, TriecubeError } from "../errors.ts";
 import { lostFiles, successorOf, tryCommit, untilWon } from "./commit.ts";
 import { missingFile, readOnlyError } from "./file-errors.ts";
 import { listVersions, movePointer, readNewest, readVersion } from "./history.ts";
@@ -11,8 +11,6 @@ import { tidy } from "./vacuum.ts";
  * says that a vacuum took a file that the last answer named, so new files must be written again.
  */
 export type Change<State> = (base: Snapshot<State>, restage: boolean) => Promise<Partial<Contents<State>> | undefined>;
-
-const isMissingFile = (error: unknown): boolean => error instanceof TriecubeError && error.code === "NOT_FOUND";
 
 /** Reads and commits the versions of one store. `State` is what each cube keeps in the manifest. */
 export class Snapshots<State = unknown> {
@@ -55,9 +53,14 @@ export class Snapshots<State = unknown> {
       try {
         return await work(snapshot);
       } catch (error) {
-        if (!isMissingFile(error) || (await this.newest()).id === snapshot.id) throw error;
+        if (!(await this.wasVacuumed(snapshot, error))) throw error;
       }
     }
+  }
+
+  /** Whether a failure to read `snapshot` may be a vacuum's doing, so that a newer one is worth a try. */
+  async wasVacuumed(snapshot: Snapshot<State>, error: unknown): Promise<boolean> {
+    return error instanceof TriecubeError && error.code === "NOT_FOUND" && (await this.newest()).id !== snapshot.id;
   }
 
   /** Commits a change atomically and gives the snapshot that has it. One handle's commits take turns. */
@@ -80,9 +83,7 @@ export class Snapshots<State = unknown> {
       lost = await lostFiles(store, base, next);
       const lostForGood = lost.find((path) => lostBefore.includes(path));
       if (lostForGood) throw missingFile(store, lostForGood);
-      if (signal?.aborted) {
-        throw new TriecubeError("ABORTED", "Stopped on request. Nothing was committed.", { cause: signal.reason });
-      }
+      if (signal?.aborted) throw stoppedError(signal);
       if (lost.length > 0 || !(await tryCommit(store, base, next))) return undefined;
       this.#known = next;
       // The commit stands even if these fail, and later commits make up for them.

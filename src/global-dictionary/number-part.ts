@@ -1,0 +1,34 @@
+import { ForestWriter } from "../dictionary/forest-file.ts";
+import { mergeKeys } from "../dictionary/sort.ts";
+import { columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
+import { DATA_FOLDER } from "../store/layout.ts";
+import type { DictionaryState } from "../store/manifest.ts";
+import type { Store } from "../store/store.ts";
+import type { NewPart } from "./append.ts";
+import { fillMissing, gather, idsFrom, startsOf } from "./id-lists.ts";
+import { DictionaryReader } from "./reader.ts";
+
+/**
+ * Finds the ids of sorted lists that are cut to one range, and stores the keys that are new. An id below `state.size`
+ * is final. A new key's id is `state.size` plus its rank among the range's new keys, until `appendParts` places the
+ * range. Running it twice gives the same ids, and leaves only unused files behind.
+ */
+export async function numberPart(
+  store: Store,
+  state: DictionaryState,
+  lists: readonly Utf8Column[],
+): Promise<{ ids: Uint32Array[]; part: NewPart }> {
+  const merged = lists.length === 1 ? undefined : mergeKeys(lists);
+  const known = await new DictionaryReader(store, state).lookUp(merged?.keys ?? lists[0]);
+  const writer = new ForestWriter(store, DATA_FOLDER);
+  await writer.add(known.absent);
+  const part = { size: columnLength(known.absent), keys: await writer.finish() };
+  if (merged && state.size === 0) return { ids: merged.maps, part };
+  const ids = fillMissing(known.ids, idsFrom(state.size, part.size));
+  return { ids: merged ? cutLike(gather(ids, merged.maps), merged.maps) : [ids], part };
+}
+
+function cutLike(ids: Uint32Array, lists: readonly Uint32Array[]): Uint32Array[] {
+  const starts = startsOf(lists.map((list) => list.length));
+  return lists.map((list, i) => ids.subarray(starts[i], starts[i] + list.length));
+}
