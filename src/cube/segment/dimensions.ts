@@ -8,6 +8,7 @@ import type { Store } from "../../store/store.ts";
 import { dayOf, joinTimestamp } from "../../values/calendar.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
 import { pack, unpack } from "../../values/packed.ts";
+import { formatValue } from "../../values/present.ts";
 import { sameType } from "../../values/type-names.ts";
 import type { ColumnType, Value, Whole } from "../../values/types.ts";
 import { widenValues } from "../../values/widen.ts";
@@ -24,9 +25,14 @@ export function dayOfTime(value: Value, type: ColumnType): number {
   return type.kind === "timestamp" ? dayOf(value as Whole) : (value as number);
 }
 
+/** A dimension may also widen to text, as when codes 1 and 2 are followed by A7. */
+function retype(values: Value[], from: ColumnType, to: ColumnType): Value[] {
+  return to.kind === "text" ? values.map((value) => formatValue(value, from)) : widenValues(values, from, to);
+}
+
 /** A dimension as one segment holds it. */
 export interface DimensionValues {
-  /** In order, as the type that the column has today. Value `k - 1` has code `k`. */
+  /** As the type that the column has today. Value `k - 1` has code `k`. */
   values: PackedValues;
   /** For a column that is stored through its host: its code for each of the host's codes. */
   ofHost?: Uint32Array;
@@ -47,7 +53,7 @@ export async function readDimension(
   const [bytes, hostCodes] = await readBlocks(store, segment.file, refs);
   const values = Dictionary.fromBytes(bytes).decodePacked();
   return {
-    values: sameType(stored, type) ? values : pack(widenValues(unpack(values, stored), stored, type), type),
+    values: sameType(stored, type) ? values : pack(retype(unpack(values, stored), stored, type), type),
     ofHost: hostCodes && new Uint32Array(Uint8Array.from(hostCodes).buffer),
   };
 }
