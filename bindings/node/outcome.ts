@@ -1,0 +1,20 @@
+// Carries results and errors between threads and processes. Cloning an error would lose its class and code.
+import { type ErrorCode, TriecubeError } from "../../src/errors.ts";
+
+export type Outcome = { result: unknown } | { failure: { code?: ErrorCode; message: string; stack?: string } };
+
+export async function outcomeOf(work: () => Promise<unknown>): Promise<Outcome> {
+  try {
+    return { result: await work() };
+  } catch (thrown) {
+    const { message, stack } = thrown instanceof Error ? thrown : new Error(String(thrown));
+    return { failure: { code: thrown instanceof TriecubeError ? thrown.code : undefined, message, stack } };
+  }
+}
+
+/** Gives the result, or throws the failure. */
+export function resultOf(outcome: Outcome): unknown {
+  if ("result" in outcome) return outcome.result;
+  const { code, message, stack } = outcome.failure;
+  throw Object.assign(code ? new TriecubeError(code, message) : new Error(message), { stack });
+}

@@ -1,0 +1,24 @@
+// Runs a task away from its coordinator, in a worker thread or a Spark executor.
+import type { ReadListener } from "../../src/cube/build/host.ts";
+import { Scratch } from "../../src/cube/build/scratch.ts";
+import { runTask, type Task, type TaskContext } from "../../src/cube/build/tasks.ts";
+import { readSplit } from "../../src/input/index.ts";
+import type { Store, StoreAddress } from "../../src/store/store.ts";
+import { reopenFile } from "./file-source.ts";
+import { openStore } from "./open-store.ts";
+
+/** A task with all that it takes to run it elsewhere. */
+export interface RemoteTask {
+  task: Task;
+  scratch: { address: StoreAddress; folder: string };
+}
+
+export function runRemoteTask({ task, scratch }: RemoteTask, store: Store, onProgress: ReadListener): Promise<unknown> {
+  const space = openStore(scratch.address).then((opened) => ({ store: opened, folder: scratch.folder }));
+  const context: TaskContext = {
+    store,
+    scratch: new Scratch(() => space),
+    read: async (split, request) => readSplit(split, await reopenFile(split), { ...request, onProgress }),
+  };
+  return space.then(() => runTask(context, task));
+}

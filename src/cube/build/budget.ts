@@ -1,0 +1,54 @@
+// Turns a memory budget into the sizes of a build's tasks.
+import type { CubeSchema } from "../model/schema.ts";
+import { segmentCapacity } from "../segment/write.ts";
+
+const MB = 2 ** 20;
+
+/** What the runtime and the coordinator take, whatever the input. */
+const PROCESS_MEMORY = 96 * MB;
+/** What each thread takes before it has any work. */
+const THREAD_MEMORY = 32 * MB;
+
+/** What a process's budget leaves each of its threads. A tiny one makes tasks small, but cannot shrink the runtime. */
+export function memoryForTasks(memory: number, threads: number): number {
+  return Math.max((memory - PROCESS_MEMORY) / threads - THREAD_MEMORY, memory / threads / 4, MB / 4);
+}
+
+/** Below this, work is not worth cutting up to share it between slots. */
+const LEAST_SHARED = { splitBytes: 4 * MB, keyBytes: 1 * MB, rows: 100_000 };
+
+/** The size of the equal pieces that cut `total` into whole rounds of `slots`, each within `most`. */
+function evenShare(total: number, slots: number, least: number, most: number): number {
+  const rounds = Math.max(1, Math.ceil(total / slots / most));
+  return Math.ceil(Math.min(most, Math.max(least, total / slots / rounds)));
+}
+
+export class Budget {
+  readonly #slots: number;
+  /** What a task may hold at once. The rest of its slot's memory is for garbage and for other kernels' memories. */
+  readonly #live: number;
+
+  constructor(slots: number, slotMemory: number) {
+    this.#slots = slots;
+    this.#live = slotMemory / 2;
+  }
+
+  /** What a reader may use for one batch. */
+  get batchMemory(): number {
+    return Math.ceil(Math.min(this.#live / 2, 512 * MB));
+  }
+
+  splitBytes(inputBytes: number): number {
+    return evenShare(inputBytes, this.#slots, LEAST_SHARED.splitBytes, this.batchMemory);
+  }
+
+  /** The size of the keys in one part of a dictionary. A part holds several copies of them at once. */
+  partBytes(keyBytes: number): number {
+    return evenShare(keyBytes, this.#slots, LEAST_SHARED.keyBytes, Math.min(this.#live / 8, 64 * MB));
+  }
+
+  segmentRows(schema: CubeSchema, rows: number): number {
+    const shared = Math.max(LEAST_SHARED.rows, Math.ceil(rows / this.#slots));
+    return Math.min(shared, segmentCapacity(schema, this.#live));
+  }
+}

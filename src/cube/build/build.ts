@@ -1,0 +1,145 @@
+// A build's coordinator. It plans tasks and sees only their metadata; docs/scale.md describes the plan.
+import type { BadRow } from "../../input/index.ts";
+import { type DictionaryState, newCommitId } from "../../store/manifest.ts";
+import type { Store } from "../../store/store.ts";
+import type { CubeSchema } from "../model/schema.ts";
+import { toDayRanges } from "../segment/days.ts";
+import type { DayRange, Segment } from "../segment/segment.ts";
+import type { PreparedBatch } from "./batch.ts";
+import type { Table } from "./columns.ts";
+import { cubeBatches, wholeBatch } from "./cubing.ts";
+import { type BuildInput, type Extraction, extractInput } from "./extraction.ts";
+import { isStoredLookup } from "./lookups.ts";
+import { numberKeys } from "./numbering.ts";
+import { type BuildOptions, checkOptions } from "./options.ts";
+import { Runner } from "./runner.ts";
+import { type StartingDictionary, startingDictionaries } from "./starting-dictionaries.ts";
+import { type StoredLookup, writeLookup } from "./stored-lookup.ts";
+
+/** Which rows some input has, after the row filter. */
+export interface Coverage {
+  rows: number;
+  days: DayRange[];
+  /** Whether some rows have a NULL time. */
+  undated: boolean;
+}
+
+/** What a build is staged against. */
+export interface BuildTarget {
+  dictionaries: ReadonlyMap<string, DictionaryState>;
+  /** By default they are chosen from a sample. */
+  cuboids?: string[][];
+}
+
+/** Files that are written and wait for a commit. */
+export interface Staged {
+  segments: Segment[];
+  /** The cuboids that were built beside the base. Absent if there was no row to choose them from. */
+  cuboids: string[][] | undefined;
+  /** Only those that are new or changed. */
+  dictionaries: Map<string, DictionaryState>;
+  lookups: Map<string, StoredLookup>;
+}
+
+/** Input that has been read once, and can be staged against any version of its store. */
+export class Build {
+  readonly #runner: Runner;
+  readonly #input: BuildInput;
+  readonly #extraction: Extraction;
+
+  private constructor(runner: Runner, input: BuildInput, extraction: Extraction) {
+    this.#runner = runner;
+    this.#input = input;
+    this.#extraction = extraction;
+  }
+
+  /** Reads all the input, and writes only scratch files. Call `close` afterwards, unless it throws. */
+  static async extract(input: BuildInput & { store: Store }, options: BuildOptions = {}): Promise<Build> {
+    checkOptions(options);
+    const runner = new Runner(input.store, input.input, options);
+    try {
+      return new Build(runner, input, await extractInput(runner, input, options.maxBadRows));
+    } catch (error) {
+      await runner.close();
+      throw error;
+    }
+  }
+
+  /** The schema with its final types. */
+  get schema(): CubeSchema {
+    return this.#extraction.schema;
+  }
+
+  get badRows(): BadRow[] {
+    return this.#extraction.badRows;
+  }
+
+  /** The rows of one input, by its place in the list of inputs, or of all. */
+  coverage(source?: number): Coverage {
+    const batches = this.#extraction.batches.filter((batch) => source === undefined || batch.source === source);
+    const days = batches.flatMap((batch) => batch.days.map(([day]) => day));
+    return {
+      rows: batches.reduce((sum, { rows }) => sum + rows, 0),
+      days: toDayRanges(days.filter((day) => day !== null).sort((a, b) => a - b)),
+      undated: this.schema.time !== null && days.includes(null),
+    };
+  }
+
+  /** Writes dictionaries, segments and lookups for one version of the store. After a lost race, call it again. */
+  async stage(target: BuildTarget): Promise<Staged> {
+    const runner = this.#runner;
+    const { schema, batches } = this.#extraction;
+    const { rows } = this.coverage();
+    const before = startingDictionaries(
+      schema,
+      batches.flatMap(({ days }) => days),
+      target.dictionaries,
+    );
+
+    runner.startPhase("number", rows);
+    const lists = batches.flatMap((batch) => batch.lists);
+    const [cuboids, numbering] = await Promise.all([
+      target.cuboids ?? this.#chooseCuboids(rows),
+      numberKeys(runner, lists, (name) => before.get(name)?.state as DictionaryState, rows),
+    ]);
+
+    runner.startPhase("cube", rows);
+    const dictionaries = new Map<string, DictionaryState>();
+    const keepDictionary = async ([name, { state: old, kept }]: [string, StartingDictionary]): Promise<void> => {
+      const state = numbering.states.get(name) ?? old;
+      if (!kept || (state.size === old.size && target.dictionaries.has(name))) return;
+      dictionaries.set(name, state.runs.length > 1 ? await runner.run("compact", state) : state);
+    };
+    const [segments, lookups] = await Promise.all([
+      cubeBatches(runner, schema, batches, numbering.ids, cuboids ?? []),
+      this.#storeLookups(),
+      ...Array.from(before, keepDictionary),
+    ]);
+    if ([...before.values()].some(({ kept }) => !kept)) {
+      const load = newCommitId();
+      for (const segment of segments) segment.load = load;
+    }
+    return { segments, cuboids, dictionaries, lookups };
+  }
+
+  async #chooseCuboids(rows: number): Promise<string[][] | undefined> {
+    const { schema, batches } = this.#extraction;
+    if (batches.length === 0) return undefined;
+    const largest = batches.reduce<PreparedBatch>((most, batch) => (batch.rows > most.rows ? batch : most), batches[0]);
+    return this.#runner.run("plan", { schema, sample: wholeBatch(largest), rows });
+  }
+
+  async #storeLookups(): Promise<Map<string, StoredLookup>> {
+    const stored = new Map<string, StoredLookup>();
+    for (const [name, source] of this.#input.lookups ?? []) {
+      const table = this.#extraction.lookups.get(name) as Table;
+      stored.set(name, isStoredLookup(source) ? source : await writeLookup(this.#runner.store, table));
+    }
+    return stored;
+  }
+
+  /** Stops the workers and removes the scratch files. */
+  close(): Promise<void> {
+    return this.#runner.close();
+  }
+}

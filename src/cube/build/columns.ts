@@ -1,0 +1,97 @@
+// Typed columns: taking rows from them, and widening their types.
+import { takeKeys } from "../../dictionary/sort.ts";
+import { TriecubeError } from "../../errors.ts";
+import type { Utf8Column } from "../../kernel/utf8-column.ts";
+import type { CodedColumn, Codes, PackedValues } from "../../values/coded-column.ts";
+import { fits64Bits, pack, unpack } from "../../values/packed.ts";
+import { formatValue } from "../../values/present.ts";
+import { typeName } from "../../values/type-names.ts";
+import type { ColumnType, Value, Whole } from "../../values/types.ts";
+import { widen, widener } from "../../values/widen.ts";
+import { gather, groupRows, renumber } from "./rows.ts";
+
+export interface Column extends CodedColumn {
+  type: ColumnType;
+  /** The rows as the input spells them, kept while the column may yet turn out to be text. */
+  raw?: CodedColumn<Utf8Column>;
+}
+
+/** Named columns of equal length. */
+export interface Table {
+  rows: number;
+  columns: Map<string, Column>;
+}
+
+export const TEXT: ColumnType = { kind: "text" };
+
+/** The narrowest type that takes the values of both. */
+export const unifyTypes = (a: ColumnType, b: ColumnType): ColumnType => widen(a, b) ?? TEXT;
+
+export const countValues = (values: PackedValues | Uint32Array): number =>
+  "offsets" in values ? values.offsets.length - 1 : values.length;
+
+/** The column without the values that no row has. */
+export function dropUnused<Values extends PackedValues | Uint32Array>(
+  column: CodedColumn<Values>,
+): CodedColumn<Values> {
+  const { values } = column;
+  const { codes, used } = renumber(column.codes, countValues(values));
+  if (used.length === countValues(values)) return { codes: column.codes, values };
+  return { codes, values: ("offsets" in values ? takeKeys(values, used) : gather(values, used)) as Values };
+}
+
+function mapCodes({ columns }: Table, rows: number, change: (codes: Codes) => Codes): Table {
+  const changed = new Map<string, Column>();
+  for (const [name, { raw, ...column }] of columns) {
+    changed.set(name, { ...column, codes: change(column.codes), raw: raw && { ...raw, codes: change(raw.codes) } });
+  }
+  return { rows, columns: changed };
+}
+
+/** The listed rows, in the order of the list. */
+export function takeRows(table: Table, rows: Uint32Array): Table {
+  return mapCodes(table, rows.length, (codes) => gather(codes, rows));
+}
+
+/** The rows whose mark is 0 and not 1. */
+export function dropRows(table: Table, marks: Uint32Array): Table {
+  const { sizes, order } = groupRows(marks, 2);
+  const kept = sizes[0];
+  return order ? takeRows(table, order.subarray(0, kept)) : mapCodes(table, kept, (codes) => codes.subarray(0, kept));
+}
+
+/** Whether `wide`, of type `to`, is stored with no digit of a whole number lost. */
+function survives(value: Value, from: ColumnType, wide: Value, to: ColumnType): boolean {
+  if (to.kind !== "double") return fits64Bits(wide as Whole);
+  return from.kind !== "integer" || typeof value !== "bigint" || BigInt(wide as number) === value;
+}
+
+/** A column in a type that `unifyTypes` gave. With no `raw`, values become text as CAST spells them. */
+export function widenColumn(name: string, column: Column, type: ColumnType): CodedColumn {
+  const { codes, values, type: from } = column;
+  if (from.kind === "unknown") return { codes, values: pack([], type) };
+  if (type.kind === "text" && from.kind !== "text") {
+    const spell = (value: Value): string => formatValue(value, from);
+    return column.raw ?? { codes, values: pack(unpack(values, from).map(spell), type) };
+  }
+  const convert = widener(from, type);
+  if (!convert) return { codes, values };
+  const widened = unpack(values, from).map((value) => {
+    const wide = convert(value);
+    if (survives(value, from, wide, type)) return wide;
+    throw new TriecubeError(
+      "INVALID_INPUT",
+      `Other rows make the column "${name}" ${typeName(type)}, which cannot hold its value ${formatValue(value, from)} exactly. Give it the type text or double in the model.`,
+    );
+  });
+  return { codes, values: pack(widened, type) };
+}
+
+/** A table with each column in the type that `typeOf` gives. */
+export function widenTable({ rows, columns }: Table, typeOf: (name: string) => ColumnType): Table {
+  const widened = new Map<string, Column>();
+  for (const [name, column] of columns) {
+    widened.set(name, { ...widenColumn(name, column, typeOf(name)), type: typeOf(name) });
+  }
+  return { rows, columns: widened };
+}

@@ -1,0 +1,76 @@
+// Reads a build's input and lookups into scratch, and settles the types.
+import type { BadRow, InputTable } from "../../input/index.ts";
+import type { CubeSchema } from "../model/schema.ts";
+import type { PreparedBatch } from "./batch.ts";
+import type { Table } from "./columns.ts";
+import { compileFormulas } from "./expressions.ts";
+import { joinableRows } from "./join.ts";
+import { type LookupSource, loadLookup } from "./lookups.ts";
+import { inputColumns, requestFor, widenSchema } from "./requests.ts";
+import type { Runner } from "./runner.ts";
+import { readSettled } from "./settle.ts";
+
+/** What a build reads. */
+export interface BuildInput {
+  /** Its inferred types are a floor, which the input may widen. */
+  schema: CubeSchema;
+  input: InputTable;
+  /** One for each of the schema's lookups. */
+  lookups?: ReadonlyMap<string, LookupSource>;
+  /** The columns that the cube has already. JSON that never mentions one gives NULLs, where a new one is refused. */
+  knownColumns?: readonly string[];
+}
+
+export interface Extraction {
+  schema: CubeSchema;
+  /** `source` is the place of the batch's file or stream among the inputs. */
+  batches: (PreparedBatch & { source: number })[];
+  lookups: Map<string, Table>;
+  badRows: BadRow[];
+}
+
+export async function extractInput(runner: Runner, build: BuildInput, maxBadRows = 0): Promise<Extraction> {
+  const { input } = build;
+  let { schema } = build;
+  await runner.scaleTo(input.bytes ?? 0);
+  const reading = { memoryBytes: runner.budget.batchMemory, zone: schema.time?.zone };
+
+  const lookups = new Map<string, Table>();
+  const joinable = new Map<string, Table>();
+  for (const lookup of schema.lookups) {
+    const loaded = await loadLookup(
+      runner.store,
+      schema,
+      lookup,
+      build.lookups?.get(lookup.name) as LookupSource,
+      reading,
+    );
+    schema = loaded.schema;
+    lookups.set(lookup.name, loaded.table);
+    joinable.set(lookup.name, joinableRows(lookup, loaded.table));
+  }
+
+  const columns = inputColumns(schema).map((column) => ({
+    ...requestFor(schema, column),
+    known: build.knownColumns?.includes(column.name),
+  }));
+  const request = { ...reading, columns, maxBadRows };
+  const planned = input.splits(runner.budget.splitBytes(input.bytes ?? 0));
+  const { results, badRows } = await readSettled(planned, request, (splits) =>
+    Promise.all(splits.map((split) => runner.run("extract", { split, request, schema }, !split.location))),
+  );
+  if (input.bytes === undefined) await runner.scaleTo(runner.bytesRead);
+
+  const seen = results.flatMap(({ types }) => types);
+  schema = (await compileFormulas(widenSchema(schema, seen))).schema;
+  const savedLookups = await runner.scratch.save(joinable);
+  const batches = await Promise.all(
+    results.map(async ({ split, prepared, waiting }) => {
+      const late = await Promise.all(
+        waiting.map((table) => runner.run("prepare", { schema, table, lookups: savedLookups })),
+      );
+      return [...prepared, ...late].flatMap((batch) => (batch ? [{ ...batch, source: split.input }] : []));
+    }),
+  );
+  return { schema, batches: batches.flat(), lookups, badRows };
+}

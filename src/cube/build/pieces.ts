@@ -1,0 +1,79 @@
+// Turns saved rows and the ids of their keys into pieces that are ready to be cubed.
+import type { CodedColumn, Codes } from "../../values/coded-column.ts";
+import { type CubeSchema, typeOf } from "../model/schema.ts";
+import type { RowPiece } from "../segment/segment.ts";
+import { type BatchRows, dimensionNames } from "./batch.ts";
+import { type Column, dropUnused, widenColumn } from "./columns.ts";
+import { concatNumbers, gather, narrow, shift } from "./rows.ts";
+import { type Saved, type Scratch, savedRange } from "./scratch.ts";
+
+/** The ids of one list's keys, as the parts of its dictionary gave them. */
+export interface ListIds {
+  /** Ids from here up are new, and count from here within their part. */
+  firstNew: number;
+  /** `shift` is how many new keys the parts before had. */
+  parts: { ids: Uint32Array; shift: number }[];
+}
+
+/** A run of a batch's rows. */
+export interface BatchSlice {
+  saved: Saved<BatchRows>;
+  /** For each of the batch's lists. With none, a key's id is its place in its list. */
+  ids?: Saved<ListIds>[];
+  /** How many rows the whole batch has. */
+  batchRows: number;
+  start: number;
+  end: number;
+}
+
+function savedRows(schema: CubeSchema, { saved, start, end }: BatchSlice): Saved<BatchRows> {
+  const cut = <Coded extends { codes: Saved<Codes> }>(column: Coded): Coded => ({
+    ...column,
+    codes: savedRange<Codes>(column.codes, start, end),
+  });
+  const columns = Array.from(saved.columns, ([name, { raw, ...column }]): [string, Saved<Column>] => [
+    name,
+    { ...cut(column), raw: raw && typeOf(schema, name).kind === "text" ? cut(raw) : undefined },
+  ]);
+  return { columns: new Map(columns), keyed: new Map(Array.from(saved.keyed, ([name, keyed]) => [name, cut(keyed)])) };
+}
+
+/** Reads a slice, in the schema's types. */
+export async function loadPiece(scratch: Scratch, schema: CubeSchema, slice: BatchSlice): Promise<RowPiece> {
+  const { rows, ids } = await scratch.load<{ rows: BatchRows; ids?: ListIds[] }>({
+    rows: savedRows(schema, slice),
+    ids: slice.ids,
+  });
+  const column = (name: string): CodedColumn =>
+    widenColumn(name, rows.columns.get(name) as Column, typeOf(schema, name));
+  const idsOf = (name: string): CodedColumn<Uint32Array> => {
+    const keyed = rows.keyed.get(name);
+    if (!keyed) return { codes: column(name).codes, values: narrow(column(name).values as BigInt64Array) };
+    const values = keyed.ranks.map(({ list, ofValue }) => {
+      if (!ids) return ofValue;
+      const { firstNew, parts } = ids[list];
+      return gather(concatNumbers(parts.map((part) => shift(part.ids, part.shift, firstNew))), ofValue);
+    });
+    return { codes: keyed.codes, values: concatNumbers(values) };
+  };
+  const piece = {
+    rows: slice.end - slice.start,
+    dimensions: new Map(dimensionNames(schema).map((name) => [name, column(name)])),
+    ids: new Map(schema.distinct.map(({ column: name }) => [name, idsOf(name)])),
+    measures: new Map(schema.measures.map((name) => [name, column(name)])) as RowPiece["measures"],
+  };
+  // A few late rows must not bring all their batch's values into a segment's memory.
+  return piece.rows * 2 < slice.batchRows ? cutPiece(piece, 0, piece.rows) : piece;
+}
+
+/** A run of a piece's rows, with only the values that they use. */
+export function cutPiece(piece: RowPiece, start: number, end: number): RowPiece {
+  const cut = <Values extends CodedColumn["values"] | Uint32Array>(columns: Map<string, CodedColumn<Values>>) =>
+    new Map(
+      Array.from(columns, ([name, { codes, values }]) => [
+        name,
+        dropUnused({ codes: codes.subarray(start, end), values }),
+      ]),
+    );
+  return { rows: end - start, dimensions: cut(piece.dimensions), ids: cut(piece.ids), measures: cut(piece.measures) };
+}

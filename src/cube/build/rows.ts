@@ -1,0 +1,110 @@
+// The per-row loops of a build, on typed arrays.
+import { buildModule } from "../../kernel/generated/build.ts";
+import type { Codes } from "../../values/coded-column.ts";
+
+type Elements = Codes | BigInt64Array | Float64Array;
+type ArrayKind<Items> = new (buffer: ArrayBuffer) => Items;
+
+/** Copies elements out of kernel memory into an array of the same kind as `like`. */
+function copyOut<Items extends Elements>(memory: Uint8Array<ArrayBuffer>, at: number, count: number, like: Items) {
+  return new (like.constructor as ArrayKind<Items>)(memory.slice(at, at + count * like.BYTES_PER_ELEMENT).buffer);
+}
+
+/** `table[indexes[i]]` for each `i`. */
+export function gather<Items extends Elements>(table: Items, indexes: Codes): Items {
+  const kernel = buildModule.recent;
+  return kernel.scoped((scope) => {
+    const width = table.BYTES_PER_ELEMENT;
+    const output = scope.allocate(indexes.length * width);
+    const { length, BYTES_PER_ELEMENT: indexWidth } = indexes;
+    kernel.exports.gather(scope.put(table), width, scope.put(indexes), indexWidth, length, output);
+    return copyOut(kernel.bytes, output, length, table);
+  });
+}
+
+/** Looks codes up in a table that has an entry for each value. NULL stays 0. */
+export function translate(codes: Codes, ofValue: Codes): Codes {
+  const table = new (ofValue.constructor as new (length: number) => Codes)(ofValue.length + 1);
+  table.set(ofValue, 1);
+  return gather(table, codes);
+}
+
+/** For each number below `size`, one more than its last place in `indexes`, or 0. */
+export function invert(indexes: Uint32Array, size: number): Uint32Array {
+  const kernel = buildModule.recent;
+  return kernel.scoped((scope) => {
+    const table = scope.allocateZeroed(size * 4);
+    kernel.exports.invert(scope.put(indexes), indexes.length, table);
+    return kernel.u32(table, size).slice();
+  });
+}
+
+/** The size of each group, and the rows listed by group. `order` is absent if they are in that order already. */
+export function groupRows(groups: Uint32Array, groupCount: number): { sizes: Uint32Array; order?: Uint32Array } {
+  const kernel = buildModule.recent;
+  return kernel.scoped((scope) => {
+    const input = scope.put(groups);
+    const counters = scope.allocateZeroed(groupCount * 4);
+    const ordered = kernel.exports.countGroups(input, groups.length, counters);
+    const sizes = kernel.u32(counters, groupCount).slice();
+    if (ordered) return { sizes };
+    const order = scope.allocate(groups.byteLength);
+    kernel.exports.orderByGroup(input, groups.length, counters, groupCount, order);
+    return { sizes, order: kernel.u32(order, groups.length).slice() };
+  });
+}
+
+/** Numbers the codes that occur from 1. `used` gives the old position of each one's value. */
+export function renumber(codes: Codes, values: number): { codes: Codes; used: Uint32Array } {
+  const kernel = buildModule.recent;
+  return kernel.scoped((scope) => {
+    const rows = scope.put(codes);
+    const used = scope.allocate(Math.min(codes.length, values) * 4);
+    const newCodes = scope.allocateZeroed((values + 1) * 4);
+    const count = kernel.exports.renumber(rows, codes.BYTES_PER_ELEMENT, codes.length, newCodes, used);
+    return { codes: copyOut(kernel.bytes, rows, codes.length, codes), used: kernel.u32(used, count).slice() };
+  });
+}
+
+/** `floor(value / divisor) * factor` for each value. */
+export function floorScale(values: BigInt64Array, divisor: number, factor: number): BigInt64Array {
+  const kernel = buildModule.recent;
+  return kernel.scoped((scope) => {
+    const pointer = scope.put(values);
+    kernel.exports.floorScale(pointer, values.length, BigInt(divisor), BigInt(factor));
+    return kernel.i64(pointer, values.length).slice();
+  });
+}
+
+/** Values that are known to fit 32 bits. */
+export function narrow(values: BigInt64Array): Uint32Array {
+  const kernel = buildModule.recent;
+  return kernel.scoped((scope) => {
+    const pointer = scope.put(values);
+    kernel.exports.narrow(pointer, values.length);
+    return kernel.u32(pointer, values.length).slice();
+  });
+}
+
+/** Adds `amount` to each value that is at least `from`. */
+export function shift(values: Uint32Array, amount: number, from = 0): Uint32Array {
+  if (amount === 0) return values;
+  const kernel = buildModule.recent;
+  return kernel.scoped((scope) => {
+    const pointer = scope.put(values);
+    kernel.exports.shift(pointer, values.length, from, amount);
+    return kernel.u32(pointer, values.length).slice();
+  });
+}
+
+/** The lists one after another. It is the list itself if there is just one of 32-bit numbers. */
+export function concatNumbers(lists: readonly Codes[]): Uint32Array {
+  if (lists.length === 1 && lists[0] instanceof Uint32Array) return lists[0];
+  const joined = new Uint32Array(lists.reduce((length, list) => length + list.length, 0));
+  let offset = 0;
+  for (const list of lists) {
+    joined.set(list, offset);
+    offset += list.length;
+  }
+  return joined;
+}

@@ -1,0 +1,115 @@
+// The tasks of a build. Each reads only its arguments and immutable files, and writes only files under new random
+// names, so one that fails halfway or runs twice harms nothing. Arguments and results are plain, cloneable data.
+import { mergeRuns } from "../../global-dictionary/merge-runs.ts";
+import { numberPart } from "../../global-dictionary/number-part.ts";
+import type { ReadRequest, Split, SplitReader } from "../../input/index.ts";
+import type { Utf8Column } from "../../kernel/utf8-column.ts";
+import type { DictionaryState } from "../../store/manifest.ts";
+import type { Store } from "../../store/store.ts";
+import type { ColumnType } from "../../values/types.ts";
+import { type CubeSchema, typeOf } from "../model/schema.ts";
+import { chooseCuboids } from "../plan/choose.ts";
+import type { RowPiece } from "../segment/segment.ts";
+import { writeSegment } from "../segment/write.ts";
+import { heldNames, type PreparedBatch, prepareBatch } from "./batch.ts";
+import { type Table, widenTable } from "./columns.ts";
+import { compileFormulas } from "./expressions.ts";
+import { type KeyRange, readStretch } from "./key-list.ts";
+import { type BatchSlice, cutPiece, loadPiece } from "./pieces.ts";
+import { hasRowLogic, tableOf } from "./requests.ts";
+import { applyRowLogic } from "./row-logic.ts";
+import type { Saved, Scratch } from "./scratch.ts";
+import { inTurns } from "./turns.ts";
+
+/** What an executor gives its tasks. */
+export interface TaskContext {
+  store: Store;
+  scratch: Scratch;
+  read(split: Split, request: ReadRequest): Promise<SplitReader>;
+}
+
+/** Reads a split. Its batches are prepared at once, or saved as they are if that takes the final types. */
+async function extract(
+  context: TaskContext,
+  { split, request, schema }: { split: Split; request: ReadRequest; schema: CubeSchema },
+) {
+  const reader = await context.read(split, request);
+  const types: [name: string, type: ColumnType][] = [];
+  const prepared: PreparedBatch[] = [];
+  const waiting: Saved<Table>[] = [];
+  for await (const batch of reader) {
+    const table = tableOf(batch, request.columns);
+    for (const [name, { type }] of table.columns) types.push([name, type]);
+    if (table.rows === 0) continue;
+    if (hasRowLogic(schema)) waiting.push(await context.scratch.save(table));
+    else prepared.push(await prepareBatch(context.scratch, schema, table));
+  }
+  return { report: reader.report, split, types, prepared, waiting };
+}
+
+/** Joins, filters and computes a batch that waited for the final types. */
+async function prepare(
+  { scratch }: TaskContext,
+  task: { schema: CubeSchema; table: Saved<Table>; lookups: Saved<Map<string, Table>> },
+) {
+  const { schema } = task;
+  const typed = widenTable(await scratch.load<Table>(task.table), (name) => typeOf(schema, name));
+  const lookups = await scratch.load<Map<string, Table>>(task.lookups);
+  const table = applyRowLogic(typed, await compileFormulas(schema), lookups, heldNames(schema));
+  return table.rows > 0 ? prepareBatch(scratch, schema, table) : undefined;
+}
+
+/** Finds the ids of one range of a dictionary's keys, and stores the new keys. */
+async function number(
+  { store, scratch }: TaskContext,
+  task: { state: DictionaryState; range: KeyRange; stretches: Saved<Utf8Column>[] },
+) {
+  const lists = await inTurns(task.stretches, (stretch) => readStretch(scratch, stretch, task.range));
+  const { ids, part } = await numberPart(store, task.state, lists);
+  return { ids: await scratch.save(ids), part };
+}
+
+/** Merges a dictionary's runs, if that is due. */
+function compact({ store }: TaskContext, state: DictionaryState) {
+  return mergeRuns(store, state);
+}
+
+/** Chooses the cuboids from a sample. */
+async function plan({ scratch }: TaskContext, task: { schema: CubeSchema; sample: BatchSlice; rows: number }) {
+  return chooseCuboids(task.schema, await loadPiece(scratch, task.schema, task.sample), task.rows);
+}
+
+/** Cuts a batch that many segments share into pieces, so that its values are read once and not by each of them. */
+async function route(
+  { scratch }: TaskContext,
+  task: { schema: CubeSchema; batch: BatchSlice; runs: { start: number; end: number }[] },
+) {
+  const whole = await loadPiece(scratch, task.schema, task.batch);
+  return scratch.save(task.runs.map(({ start, end }) => cutPiece(whole, start, end)));
+}
+
+/** Makes one segment. */
+async function assemble(
+  { store, scratch }: TaskContext,
+  task: { schema: CubeSchema; cuboids: string[][]; slices: BatchSlice[]; routed: Saved<RowPiece>[] },
+) {
+  const pieces = await scratch.load<RowPiece[]>(task.routed);
+  for (const slice of task.slices) pieces.push(await loadPiece(scratch, task.schema, slice));
+  return writeSegment(store, task.schema, pieces, task.cuboids);
+}
+
+const TASKS = { extract, prepare, number, compact, plan, route, assemble };
+
+export type TaskKind = keyof typeof TASKS;
+export type TaskInput<Kind extends TaskKind> = Parameters<(typeof TASKS)[Kind]>[1];
+export type TaskResult<Kind extends TaskKind> = Awaited<ReturnType<(typeof TASKS)[Kind]>>;
+
+/** One unit of a build's work. */
+export interface Task {
+  kind: TaskKind;
+  input: unknown;
+}
+
+export function runTask(context: TaskContext, { kind, input }: Task): Promise<unknown> {
+  return TASKS[kind](context, input as never);
+}
