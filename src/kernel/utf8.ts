@@ -64,3 +64,7 @@ export function decodeUtf8(bytes: Uint8Array): string {
     throw new TriecubeError("INVALID_INPUT", "Some bytes are not valid UTF-8. Convert the text to UTF-8.", { cause });
   }
 }
+
+export function readUtf8(bytes: Uint8Array, start: number, end: number): string {
+  return decodeUtf8(bytes.subarray(start, end));
+}

@@ -1,0 +1,165 @@
+// A most-significant-digit radix sort. It moves entries, each a key's index and a word of its next bytes, between two
+// buffers, and reads a key again only when its word ties with another.
+import { allocate, release } from "../memory";
+import { compareKeys, firstDescent, GOES_ON, Keys, sharedBytes, WORD_BYTES } from "./keys";
+
+/** A u64 word, then the u32 index of its key. */
+const ENTRY: usize = 12;
+/** A run still to sort: its first place, count, depth in the keys, and the buffer that holds it. */
+const TASK: usize = 16;
+/** Up to this many entries, comparing each with each without a branch beats another radix pass. */
+const SMALL_RUN: u32 = 32;
+const MAX_DIGIT_BITS: u32 = 16;
+/** Bounds the search for a run's common prefix, which one late key may cut short. */
+const MAX_SKIP: u32 = 256;
+/** Marks, in the order, a key that equals the one before it. */
+const REPEAT: u32 = 0x80000000;
+
+// The sort in progress.
+let starts: usize = 0;
+let order: usize = 0;
+/** The sum of the two buffers' addresses, which gives either from the other. */
+let bothBuffers: usize = 0;
+let nextTask: usize = 0;
+
+/** Skips what all keys of a run share, loads their next words and queues it. */
+function refill(buffer: usize, first: u32, count: u32, depth: u32): void {
+  const entries = buffer + first * ENTRY;
+  const end = entries + count * ENTRY;
+  const leader = load<u32>(entries, 8);
+  let skip = MAX_SKIP;
+  for (let at = entries + ENTRY; at < end && skip; at += ENTRY) {
+    skip = sharedBytes(starts, leader, load<u32>(at, 8), depth, skip);
+  }
+  for (let at = entries; at < end; at += ENTRY) store<u64>(at, Keys.word(starts, load<u32>(at, 8), depth + skip));
+  queue(buffer, first, count, depth + skip);
+}
+
+function queue(buffer: usize, first: u32, count: u32, depth: u32): void {
+  store<u32>(nextTask, first);
+  store<u32>(nextTask, count, 4);
+  store<u32>(nextTask, depth, 8);
+  store<u32>(nextTask, buffer, 12);
+  nextTask += TASK;
+}
+
+/** Deals with a run of equal words: its keys are equal, or differ further on. */
+function settleTie(buffer: usize, first: u32, count: u32, depth: u32): void {
+  if (load<u8>(buffer + first * ENTRY) == GOES_ON) {
+    refill(buffer, first, count, depth + WORD_BYTES);
+    return;
+  }
+  for (let place = first; place < first + count; place++) {
+    store<u32>(order + (place << 2), load<u32>(buffer + place * ENTRY, 8) | (place > first ? REPEAT : 0));
+  }
+}
+
+function sortSmallRun(buffer: usize, first: u32, count: u32, depth: u32): void {
+  const entries = buffer + first * ENTRY;
+  const end = entries + count * ENTRY;
+  let taken: u32 = 0;
+  for (let at = entries; at < end; at += ENTRY) {
+    const word = load<u64>(at);
+    let rank: u32 = 0;
+    for (let other = entries; other < end; other += ENTRY) rank += u32(load<u64>(other) < word);
+    // Equal words have one rank, and take the free places from there on.
+    rank += ctz(~(taken >> rank));
+    taken |= 1 << rank;
+    const target = bothBuffers - buffer + (first + rank) * ENTRY;
+    store<u64>(target, word);
+    store<u32>(target, load<u32>(at, 8), 8);
+  }
+  const sorted = bothBuffers - buffer;
+  for (let place = first; place < first + count; ) {
+    const entry = sorted + place * ENTRY;
+    let tied: u32 = 1;
+    while (place + tied < first + count && load<u64>(entry + tied * ENTRY) == load<u64>(entry)) tied++;
+    if (tied == 1) store<u32>(order + (place << 2), load<u32>(entry, 8));
+    else settleTie(sorted, place, tied, depth);
+    place += tied;
+  }
+}
+
+/** Spreads a run over buckets by the highest bits in which its words differ, and queues the buckets. */
+function distribute(buffer: usize, first: u32, count: u32, depth: u32, counters: usize): void {
+  const entries = buffer + first * ENTRY;
+  const end = entries + count * ENTRY;
+  const leader = load<u64>(entries);
+  let differing: u64 = 0;
+  for (let at = entries; at < end; at += ENTRY) differing |= load<u64>(at) ^ leader;
+  if (!differing) {
+    settleTie(buffer, first, count, depth);
+    return;
+  }
+  const top = 64 - u32(clz(differing));
+  const bits = min(top, min(max<u32>(32 - clz(count), 7), MAX_DIGIT_BITS));
+  const shift = u64(top - bits);
+  const mask: u32 = (1 << bits) - 1;
+  const countersEnd = counters + (4 << bits);
+  memory.fill(counters, 0, 4 << bits);
+  for (let at = entries; at < end; at += ENTRY) {
+    const counter = counters + ((u32(load<u64>(at) >> shift) & mask) << 2);
+    store<u32>(counter, load<u32>(counter) + 1);
+  }
+  const other = bothBuffers - buffer;
+  let place = first;
+  for (let counter = counters; counter < countersEnd; counter += 4) {
+    const size = load<u32>(counter);
+    if (!size) continue;
+    store<u32>(counter, other + place * ENTRY);
+    inline.always(queue(other, place, size, depth));
+    place += size;
+  }
+  for (let at = entries; at < end; at += ENTRY) {
+    const word = load<u64>(at);
+    const counter = counters + ((u32(word >> shift) & mask) << 2);
+    const target = load<u32>(counter);
+    store<u32>(counter, target + ENTRY);
+    store<u64>(target, word);
+    store<u32>(target, load<u32>(at, 8), 8);
+  }
+}
+
+function sortEntries(count: u32): void {
+  const buffer = allocate(count * ENTRY * 2);
+  const tasks = allocate(count * TASK);
+  const counters = allocate(min<u32>(count * 8 + 512, 4 << MAX_DIGIT_BITS));
+  bothBuffers = buffer * 2 + count * ENTRY;
+  nextTask = tasks;
+  for (let i: u32 = 0; i < count; i++) store<u32>(buffer + i * ENTRY, i, 8);
+  refill(buffer, 0, count, 0);
+  while (nextTask > tasks) {
+    nextTask -= TASK;
+    const first = load<u32>(nextTask);
+    const size = load<u32>(nextTask, 4);
+    const depth = load<u32>(nextTask, 8);
+    const holder = load<u32>(nextTask, 12);
+    if (size <= SMALL_RUN) sortSmallRun(holder, first, size, depth);
+    else distribute(holder, first, size, depth, counters);
+  }
+  release(counters);
+  release(tasks);
+  release(buffer);
+}
+
+/** Writes the indexes of the distinct keys, in order, to `picks`, and each key's rank to `ranks`. Gives their number. */
+export function sortKeys(keys: usize, count: u32, picks: usize, ranks: usize): u32 {
+  starts = keys;
+  order = picks;
+  if (firstDescent(keys, count) < count) {
+    sortEntries(count);
+  } else {
+    for (let i: u32 = 0; i < count; i++) {
+      store<u32>(picks + (i << 2), i && !compareKeys(keys, i - 1, i) ? i | REPEAT : i);
+    }
+  }
+  let distinct: u32 = 0;
+  for (let place: u32 = 0; place < count; place++) {
+    const marked = load<u32>(picks + (place << 2));
+    const index = marked & ~REPEAT;
+    distinct += u32(marked == index);
+    store<u32>(picks + ((distinct - 1) << 2), index);
+    store<u32>(ranks + (index << 2), distinct - 1);
+  }
+  return distinct;
+}

@@ -1,0 +1,109 @@
+import { TriecubeError } from "../errors.ts";
+import { describeValue, MAX_BYTES_PER_UNIT, requireString, writeUtf8 } from "../kernel/utf8.ts";
+import { bytesAt, ColumnBuffer, columnLength, sliceColumn, type Utf8Column } from "../kernel/utf8-column.ts";
+import { Dictionary, type DictionaryOptions } from "./dictionary.ts";
+import { ForestBuilder } from "./forest.ts";
+import { keyBatches, typedValues } from "./key-batches.ts";
+import { type KeyInput, type KeyInputs, type KeyType, keysToValues, requireKeyType, valueToKey } from "./key-types.ts";
+import { PIECE_BYTES, PIECE_KEYS } from "./scratch.ts";
+import { compareKeys, compareSpans, firstDescent, sortKeys } from "./sort.ts";
+import { checkKeyLength } from "./trie.ts";
+
+/** Builds a dictionary of any size from ascending values, in flat working memory. */
+export class DictionaryBuilder<Type extends KeyType = KeyType> {
+  #type: KeyType | undefined;
+  #forest: ForestBuilder | undefined = new ForestBuilder();
+  /** Keys not yet passed on. The last key always stays, to be compared with the next. */
+  readonly #pending = new ColumnBuffer();
+
+  /** Without a type, the first value decides it. */
+  constructor(options?: DictionaryOptions<Type>) {
+    this.#type = options?.type === undefined ? undefined : requireKeyType(options.type);
+  }
+
+  /** Adds a value. A repeat of the last is ignored. A smaller one is refused, and the builder stays usable. */
+  add(value: KeyInput<Type>): this {
+    const forest = this.#open();
+    const type = this.#type ?? typedValues([value], undefined)[0];
+    const pending = this.#pending;
+    const start = pending.byteLength;
+    let end: number;
+    if (type === "text") {
+      pending.reserve(1, requireString(value).length * MAX_BYTES_PER_UNIT);
+      end = writeUtf8(value as string, pending.bytes, start);
+    } else {
+      const key = valueToKey(value, type);
+      pending.reserve(1, key.length);
+      pending.bytes.set(key, start);
+      end = start + key.length;
+    }
+    checkKeyLength(end - start);
+    this.#type = type;
+    const { bytes, offsets, length } = pending;
+    const order = length > 0 ? compareSpans(bytes, start, end, bytes, offsets[length - 1], start) : 1;
+    if (order < 0) this.#refuse(value);
+    if (order > 0) pending.push(end);
+    if (length >= PIECE_KEYS || start >= PIECE_BYTES) this.#passOn(forest);
+    return this;
+  }
+
+  /** Adds ascending values in bulk. If one is out of order, those before it stay added. */
+  addAll(values: KeyInputs<Type>): this {
+    const forest = this.#open();
+    const [type, all] = typedValues(values, this.#type);
+    for (const keys of keyBatches(all, type)) {
+      const count = columnLength(keys);
+      if (count === 0) continue;
+      this.#type = type;
+      const last = this.#lastKey();
+      const order = last ? compareKeys(bytesAt(keys, 0), bytesAt(last, 0)) : 1;
+      const ascending = order < 0 ? 0 : firstDescent(keys);
+      if (ascending > 0) {
+        const distinct = sortKeys(sliceColumn(keys, 0, ascending)).keys;
+        // A key that is too long must be refused before anything changes.
+        for (let i = 0; i < columnLength(distinct); i++) checkKeyLength(distinct.offsets[i + 1] - distinct.offsets[i]);
+        this.#pending.append(sliceColumn(distinct, order === 0 ? 1 : 0, columnLength(distinct)));
+        this.#passOn(forest);
+      }
+      if (ascending < count) this.#refuse(keysToValues(sliceColumn(keys, ascending, ascending + 1), type)[0]);
+    }
+    return this;
+  }
+
+  /** Gives the dictionary. The builder cannot be used afterwards. */
+  finish(): Dictionary<Type> {
+    const forest = this.#open();
+    forest.addKeys(this.#pending.column);
+    this.#forest = undefined;
+    return new Dictionary(forest.finish(), (this.#type ?? "text") as Type);
+  }
+
+  #open(): ForestBuilder {
+    if (this.#forest) return this.#forest;
+    throw new TriecubeError("INVALID_ARGUMENT", "This DictionaryBuilder is finished. Make a new one.");
+  }
+
+  #lastKey(): Utf8Column | undefined {
+    const { length, column } = this.#pending;
+    return length > 0 ? sliceColumn(column, length - 1, length) : undefined;
+  }
+
+  #passOn(forest: ForestBuilder): void {
+    const pending = this.#pending;
+    const { length, byteLength, offsets, column } = pending;
+    const lastStart = offsets[length - 1];
+    forest.addKeys(sliceColumn(column, 0, length - 1));
+    pending.bytes.copyWithin(0, lastStart, byteLength);
+    pending.clear();
+    pending.push(byteLength - lastStart);
+  }
+
+  #refuse(value: unknown): never {
+    const [last] = keysToValues(this.#lastKey() as Utf8Column, this.#type as KeyType);
+    const order = this.#type === "text" ? " of code points, which is not always that of Array.sort" : "";
+    throw new TriecubeError(
+      "INVALID_ARGUMENT",
+      `${describeValue(value)} came after the greater ${describeValue(last)}. Add values in ascending order${order}, or use Dictionary.from.`,
+    );
+  }
+}

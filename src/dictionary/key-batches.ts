@@ -1,0 +1,111 @@
+// Checks the collections that users pass, and cuts them into batches of keys.
+import { TriecubeError } from "../errors.ts";
+import { describeValue, requireString } from "../kernel/utf8.ts";
+import { checkColumn, columnPieces, decodeStrings, isUtf8Column, type Utf8Column } from "../kernel/utf8-column.ts";
+import type { PackedValues } from "../values/coded-column.ts";
+import { packedType, toKeyBytes } from "./key-bytes.ts";
+import { type KeyType, requireKeyType, valuesToKeys } from "./key-types.ts";
+import { isId } from "./places.ts";
+import { PIECE_BYTES, PIECE_KEYS, sumOf } from "./scratch.ts";
+
+/** The type that a value has when none is named. */
+function typeOfValue(value: unknown): KeyType {
+  if (typeof value === "bigint") return "integer";
+  if (typeof value === "number") return "double";
+  if (value instanceof Date) return "date";
+  requireString(value);
+  return "text";
+}
+
+function isPacked(values: unknown): values is PackedValues {
+  return values instanceof BigInt64Array || values instanceof Float64Array || isUtf8Column(values);
+}
+
+/** Refuses what is no collection. A string would pass as its characters, which nobody means. */
+export function requireIterable(values: unknown): Iterable<unknown> {
+  if (typeof values === "object" && values !== null && Symbol.iterator in values) return values as Iterable<unknown>;
+  throw new TriecubeError(
+    "INVALID_ARGUMENT",
+    `${describeValue(values)} is not a collection. Pass an array, an iterable or { bytes, offsets }.`,
+  );
+}
+
+/** The type that is named or else the one that the values have, and the values, none of them used up. */
+export function typedValues(values: unknown, named: KeyType | undefined): [type: KeyType, values: unknown] {
+  if (named !== undefined) return [requireKeyType(named), values];
+  if (isPacked(values)) return [packedType(values), values];
+  if (Array.isArray(values)) {
+    if (values.length === 0) return ["text", values];
+    // Whole numbers beside bigints are the same kind of value, too small to have needed one.
+    const type = typeOfValue(values[0]);
+    return [type === "double" && values.some((value) => typeof value === "bigint") ? "integer" : type, values];
+  }
+  const iterator = requireIterable(values)[Symbol.iterator]();
+  const first = iterator.next();
+  if (first.done) return ["text", []];
+  function* all(): Generator<unknown> {
+    yield first.value;
+    yield* { [Symbol.iterator]: () => iterator };
+  }
+  return [typeOfValue(first.value), all()];
+}
+
+/** Users' values as keys, in batches of a bounded size. Refuses any value that is not of the type. */
+export function* keyBatches(values: unknown, type: KeyType): Generator<Utf8Column> {
+  if (isUtf8Column(values)) {
+    checkColumn(values);
+    for (const piece of columnPieces(values, 4 * PIECE_KEYS, 4 * PIECE_BYTES)) {
+      yield type === "text" ? piece : valuesToKeys(decodeStrings(piece), type);
+    }
+  } else if (isPacked(values) && packedType(values) === type) {
+    const numbers = values as BigInt64Array | Float64Array;
+    for (let done = 0; done < numbers.length; done += PIECE_KEYS) {
+      yield toKeyBytes(numbers.subarray(done, done + PIECE_KEYS));
+    }
+  } else {
+    for (const batch of batchesOf(requireIterable(values))) yield valuesToKeys(batch, type);
+  }
+}
+
+/** Few enough values that even long ones fit one column. */
+const BATCH_VALUES = 1024;
+
+function* batchesOf(values: Iterable<unknown>): Generator<unknown[]> {
+  if (Array.isArray(values)) {
+    for (let done = 0; done < values.length; done += BATCH_VALUES) yield values.slice(done, done + BATCH_VALUES);
+    return;
+  }
+  let batch: unknown[] = [];
+  for (const value of values) {
+    if (batch.push(value) < BATCH_VALUES) continue;
+    yield batch;
+    batch = [];
+  }
+  yield batch;
+}
+
+/** Users' ids as a typed array. Refuses any that a dictionary of `size` keys lacks. */
+export function requireIds(ids: Iterable<number>, size: number): Uint32Array {
+  const list =
+    ids instanceof Uint32Array || Array.isArray(ids) ? ids : Array.from(requireIterable(ids) as Iterable<number>);
+  for (let i = 0; i < list.length; i++) {
+    const id = list[i];
+    if (isId(id, size)) continue;
+    throw new TriecubeError(
+      "INVALID_ARGUMENT",
+      `Id ${describeValue(id)}, at index ${i}, is not in this dictionary of ${size} values. Leave out MISSING and foreign ids.`,
+    );
+  }
+  return list instanceof Uint32Array ? list : new Uint32Array(list);
+}
+
+export function joinIds(batches: readonly Uint32Array[]): Uint32Array {
+  if (batches.length === 1) return batches[0];
+  const ids = new Uint32Array(sumOf(batches, (batch) => batch.length));
+  let done = 0;
+  for (const batch of batches) {
+    ids.set(batch, done);
+    done += batch.length;
+  }
+  return ids;
+}

@@ -1,0 +1,65 @@
+import { bytesAt, columnBytes, columnLength, sliceColumn, type Utf8Column } from "../kernel/utf8-column.ts";
+import { concatBytes } from "../store/concat.ts";
+import { Forest, ForestBuilder } from "./forest.ts";
+import { LIMITS } from "./limits.ts";
+import { compareKeys, lowerBound, mergeKeys, sortKeys } from "./sort.ts";
+
+/** What a key costs beyond its bytes, as a sort's or merge's limit counts it. */
+const KEY_OVERHEAD = 32;
+/** Each of many forests still gives this much at a time, so that the cost of a round is spread over many keys. */
+const MIN_WINDOW_BYTES = 1 << 12;
+
+const lastKey = (keys: Utf8Column): Uint8Array => bytesAt(keys, columnLength(keys) - 1);
+
+/** Merges forests a window at a time, and fills in each of `maps` that is given with its forest's new ranks. */
+export function mergeForests(forests: readonly Forest[], maps: readonly Uint32Array[] = []): Forest {
+  const builder = new ForestBuilder();
+  const windowBytes = Math.max(Math.ceil(LIMITS.mergeBytes / forests.length), MIN_WINDOW_BYTES);
+  const windowKeys = Math.ceil(windowBytes / 8);
+  /** For each forest, how many keys are merged, and the next ones. */
+  const cursors = forests.map((forest) => ({ forest, done: 0, window: forest.slice(0, windowKeys, windowBytes) }));
+  let merged = 0;
+  while (cursors.some(({ forest, done }) => done < forest.size)) {
+    // No key up to the least of the windows' ends is still to come from any forest.
+    const ends = cursors
+      .filter(({ forest, done, window }) => done + columnLength(window) < forest.size)
+      .map(({ window }) => lastKey(window));
+    const bound = ends.length > 0 ? ends.reduce((a, b) => (compareKeys(a, b) <= 0 ? a : b)) : undefined;
+    const successor = bound && concatBytes([bound, Uint8Array.of(0)]);
+    const lists = cursors.map(({ window }) =>
+      successor ? sliceColumn(window, 0, lowerBound(window, successor)) : window,
+    );
+    const round = mergeKeys(lists, merged);
+    builder.addKeys(round.keys);
+    merged += columnLength(round.keys);
+    for (const [i, cursor] of cursors.entries()) {
+      maps[i]?.set(round.maps[i], cursor.done);
+      cursor.done += columnLength(lists[i]);
+      const left = sliceColumn(cursor.window, columnLength(lists[i]), columnLength(cursor.window));
+      // Topping every window up before it runs dry keeps the rounds large.
+      const isLow = columnLength(left) * 2 <= columnLength(cursor.window) || columnBytes(left) * 4 < windowBytes;
+      const hasMore = cursor.done + columnLength(left) < cursor.forest.size;
+      cursor.window = isLow && hasMore ? cursor.forest.slice(cursor.done, cursor.done + windowKeys, windowBytes) : left;
+    }
+  }
+  return builder.finish();
+}
+
+/** The forest of keys in any order and number. If they fitted in one sort, also the rank of each. */
+export function forestOfKeys(batches: Iterable<Utf8Column>): { forest: Forest; ranks?: Uint32Array } {
+  const runs: Forest[] = [];
+  let held: Utf8Column[] = [];
+  let heldBytes = 0;
+  for (const batch of batches) {
+    if (heldBytes >= LIMITS.sortBytes) {
+      runs.push(Forest.of(sortKeys(held).keys));
+      held = [];
+      heldBytes = 0;
+    }
+    held.push(batch);
+    heldBytes += columnBytes(batch) + KEY_OVERHEAD * columnLength(batch);
+  }
+  const { keys, ranks } = sortKeys(held);
+  const forest = Forest.of(keys);
+  return runs.length > 0 ? { forest: mergeForests([...runs, forest]) } : { forest, ranks };
+}
