@@ -1,6 +1,7 @@
 // Bundles the entry points into dist/.
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { MODEL_JSON_SCHEMA } from "./model-json-schema.ts";
 
 const ENTRY_POINTS = {
   index: "src/index.ts",
@@ -24,3 +25,4 @@ await build({
   target: "es2023",
   packages: "external",
 });
+writeFileSync(`${outdir}/model.schema.json`, JSON.stringify(MODEL_JSON_SCHEMA, null, 2));

@@ -47,6 +47,20 @@ export interface SchemaColumn {
   declared: boolean;
 }
 
+/** Each build drops the days that are older than this. */
+export interface Retention {
+  /** How many days to keep, counted back from the newest day with rows that is not in the future. */
+  days: number;
+}
+
+/** How builds merge small segments into larger ones. */
+export interface MergeSettings {
+  /** The lengths of the windows, in days, each a multiple of the one before. `[]` turns automatic merging off. */
+  spans?: number[];
+  /** How many of the newest days to leave alone. None by default. */
+  recentDays?: number;
+}
+
 /** A model with nothing left to infer, as a store keeps it. Every name is spelled as in `columns`. */
 export interface CubeSchema {
   name: string;
@@ -65,6 +79,8 @@ export interface CubeSchema {
   groups: AggregationGroup[];
   /** Cuboids that are always built. */
   cuboids: string[][];
+  retention?: Retention;
+  merge?: MergeSettings;
 }
 
 /** The type of a column that the schema is known to hold. */

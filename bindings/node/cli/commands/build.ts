@@ -1,0 +1,83 @@
+import { type Command, Option } from "commander";
+import { type BuildReport, inferModel, type ModelChoice, open } from "../../../../src/database/index.ts";
+import { openStore } from "../../open-store.ts";
+import { interruptible } from "../interrupt.ts";
+import { type ModelFlags, toModelOptions, withModelOptions } from "../model-file.ts";
+import { type ReadOptions, withInputOptions, withReadOptions } from "../options.ts";
+import { reportBadRows } from "../output/bad-rows.ts";
+import { toJsonLines } from "../output/json.ts";
+import { withProgress } from "../output/progress.ts";
+import { note, print } from "../output/terminal.ts";
+import { counted, formatCount } from "../output/units.ts";
+import { allowStore, openSource } from "../places.ts";
+
+interface BuildFlags extends ModelFlags, ReadOptions {
+  append?: boolean;
+  replace?: string;
+}
+
+const FILES = "CSV, JSON, Parquet or Arrow files, folders of them, or - for standard input";
+
+function noteLeftOut({ leftOut }: ModelChoice): void {
+  if (leftOut.length > 0) note(`Columns left out: ${leftOut.join(", ")}`);
+}
+
+function noteModel(choice: ModelChoice): void {
+  if (choice.inferred) {
+    note(
+      `Inferred this model. To change it, give --model, --time, --distinct or --dimensions.\n${toJsonLines(choice.model)}`,
+    );
+    noteLeftOut(choice);
+  }
+  for (const name of choice.storedLookups)
+    note(`Using the stored copy of lookup ${name}. Give --model to read it anew.`);
+}
+
+function noteReport(report: BuildReport, seconds: number): void {
+  const { cube, rows, days, skipped, replacedRows, expired, mergeError } = report;
+  for (const name of skipped) note(`Skipped ${name}: the cube already holds its content.`);
+  if (rows > 0 || skipped.length === 0) {
+    const speed = `${seconds.toFixed(1)} s, ${formatCount(rows / seconds)} rows/s`;
+    note(`Built ${counted(rows, "row")}${days ? ` of ${days}` : ""} into cube ${cube} (${speed}).`);
+  }
+  if (replacedRows > 0)
+    note(`They replace ${counted(replacedRows, "row")}. To undo that within a day, run triecube restore.`);
+  if (expired) note(`Dropped ${expired}, which the retention period no longer covers.`);
+  if (mergeError) note(`The rows are committed, but merging segments did not finish: ${mergeError.message}`);
+}
+
+async function build(place: string, files: string[], flags: BuildFlags): Promise<void> {
+  const start = performance.now();
+  const database = await open(await openStore(allowStore(place)), { memory: flags.memory });
+  const options = await toModelOptions(flags);
+  const source = await openSource(files, flags);
+  const report = await interruptible((signal) =>
+    withProgress((onProgress) => database.build(source, { ...options, signal, onProgress, onModel: noteModel })),
+  );
+  noteReport(report, (performance.now() - start) / 1000);
+  await reportBadRows(report.badRows, flags.badRows);
+}
+
+async function init(files: string[], flags: ModelFlags): Promise<void> {
+  const choice = await inferModel(await openSource(files, flags), await toModelOptions(flags));
+  await print(`${toJsonLines(choice.model)}\n`);
+  noteLeftOut(choice);
+}
+
+export function addBuildCommands(program: Command): void {
+  const building = program
+    .command("build")
+    .summary("add files to a cube")
+    .description("Adds files to a cube, in one commit. It refuses days that the cube holds until told which is meant.")
+    .argument("<store>", "a folder, which is made if need be, or an s3:// URL")
+    .argument("<file...>", FILES)
+    .addOption(new Option("--append", "add to days that the cube holds; skip files that it holds").conflicts("replace"))
+    .option("--replace <range>", "replace exactly 2026-01-03, FROM..TO or all");
+  withModelOptions(withReadOptions(building)).action(build);
+
+  const inferring = program
+    .command("init")
+    .description("print the model inferred from a file")
+    .argument("<file...>", FILES);
+  withInputOptions(withModelOptions(inferring)).action(init);
+}

@@ -1,0 +1,84 @@
+import type { Command } from "commander";
+import { type CubeRead, type QueryResult, querySource } from "../../../../src/database/index.ts";
+import { loadParser } from "../../../../src/expression/parser.ts";
+import { interruptible } from "../interrupt.ts";
+import { collect, memoryOption, type ReadOptions, withReadOptions } from "../options.ts";
+import { reportBadRows } from "../output/bad-rows.ts";
+import { toJson } from "../output/json.ts";
+import { withProgress } from "../output/progress.ts";
+import { formatOption, type OutputOptions, printResult, printSummary, withOutputOptions } from "../output/results.ts";
+import { escapeControls, print } from "../output/terminal.ts";
+import { counted, formatCount } from "../output/units.ts";
+import { isSource, openDatabase, openSource } from "../places.ts";
+
+interface QueryFlags extends OutputOptions, ReadOptions {
+  param?: string[];
+  table?: string;
+}
+
+async function queryFile(path: string, sql: string, flags: QueryFlags): Promise<QueryResult> {
+  const source = await openSource([path], flags);
+  const result = await interruptible((signal) =>
+    withProgress((onProgress) => querySource(source, sql, { ...flags, params: flags.param, signal, onProgress })),
+  );
+  await reportBadRows(result.badRows, flags.badRows);
+  return result;
+}
+
+async function query(place: string, sql: string, flags: QueryFlags): Promise<void> {
+  // The parser compiles while the store or the file is opened.
+  void loadParser();
+  const result = isSource(place)
+    ? await queryFile(place, sql, flags)
+    : await (await openDatabase(place, flags)).query(sql, flags.param);
+  await printResult(result, flags);
+}
+
+async function printRead({ cube, segments, cells, ids, storedCounts }: CubeRead): Promise<void> {
+  const counts = storedCounts ? "Stored counts answered, with no roll-up." : `Rolled up ${counted(ids, "id")}.`;
+  const sentence = `${counted(cells, "cell")} of ${counted(segments.length, "segment")} passed the filters. ${counts}`;
+  await print(`Cube ${escapeControls(cube)}: ${sentence}\n\n`);
+  await printSummary(segments, [
+    ["segment", "left", ({ days }) => days ?? "(no days)"],
+    ["cuboid", "left", ({ cuboid }) => `(${cuboid.join(", ")})`],
+    ["cells", "right", ({ cells }) => formatCount(cells)],
+  ]);
+}
+
+async function explain(place: string, sql: string, flags: QueryFlags): Promise<void> {
+  const reads = await (await openDatabase(place, flags)).explain(sql, flags.param);
+  if (flags.format === "json") return print(`${toJson(reads, 2)}\n`);
+  if (reads.length === 0) return print("The query reads no cube.\n");
+  for (const [index, read] of reads.entries()) {
+    if (index > 0) await print("\n");
+    await printRead(read);
+  }
+}
+
+function withParams(command: Command): Command {
+  return command
+    .argument("<sql>", "a SELECT statement")
+    .option("--param <value>", "the value of $1, then $2...", collect);
+}
+
+export function addQueryCommands(program: Command): void {
+  const asking = program
+    .command("query")
+    .summary("answer a SQL query from a store, or from a file")
+    .description(
+      "Answers a SQL query. A file is cubed on the fly, and its table has the file's name up to the first dot.",
+    )
+    .argument("<store|file>", "a store, or a file, a folder of files or - for standard input");
+  withReadOptions(withOutputOptions(withParams(asking)))
+    .option("--table <name>", "the table's name in the SQL (default: the file's)")
+    .action(query);
+
+  const explaining = program
+    .command("explain")
+    .description("show the segments, cuboids, cells and ids that a query reads")
+    .argument("<store>");
+  withParams(explaining)
+    .addOption(formatOption(["table", "json"]))
+    .addOption(memoryOption())
+    .action(explain);
+}

@@ -1,0 +1,69 @@
+import { readFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import type { Command } from "commander";
+import type { InputOptions, Model, ModelOptions, Source } from "../../../src/database/index.ts";
+import { TriecubeError } from "../../../src/errors.ts";
+import { parseNames } from "./options.ts";
+import { openSource } from "./places.ts";
+
+/** `ModelOptions` as the command line has them. */
+export interface ModelFlags extends Omit<ModelOptions, "model" | "time"> {
+  model?: string;
+  /** `false` for `--no-time`. */
+  time?: string | false;
+}
+
+/** A string, which stays, or a comment or a comma before a closing bracket, which do not. */
+const BEYOND_JSON = /"(?:[^"\\]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\/|,(?=\s*[\]}])/g;
+
+/** Gives a command the options of `ModelFlags`. */
+export function withModelOptions(command: Command): Command {
+  return command
+    .optionsGroup("The model:")
+    .option("--model <file>", "a JSON model; what it leaves out is inferred")
+    .option("--cube <name>", "the cube's name (default: the model's, the store's only cube, or the first file's)")
+    .option("--time <column>", "the time column")
+    .option("--no-time", "have no time column")
+    .option("--distinct <columns>", "the columns to count, with commas between them", parseNames)
+    .option("--dimensions <columns>", "the columns to filter and group by", parseNames)
+    .option("--measures <columns>", "the numeric columns to sum", parseNames);
+}
+
+/** JSON with comments. They become spaces, so that a syntax error's position is still true. */
+function parseModel(text: string, path: string): unknown {
+  const blank = (match: string): string => (match.startsWith('"') ? match : match.replace(/./g, " "));
+  try {
+    // The second pass finds the commas that a comment followed.
+    return JSON.parse(text.replace(BEYOND_JSON, blank).replace(BEYOND_JSON, blank));
+  } catch (cause) {
+    const { message } = cause as Error;
+    const position = /at position (\d+)/.exec(message)?.[1];
+    const line = position === undefined ? "" : `, line ${text.slice(0, Number(position)).split("\n").length},`;
+    throw new TriecubeError("INVALID_MODEL", `${path}${line} is not valid JSON: ${message}`, { cause });
+  }
+}
+
+/** Reads a model's file, and gives its lookups their files as sources. */
+export async function readModelFile(path: string, { encoding }: InputOptions): Promise<Model<Source>> {
+  const bytes = await readFile(path).catch((cause) => {
+    const code = cause.code === "ENOENT" ? "NOT_FOUND" : "IO";
+    throw new TriecubeError(code, `Cannot read the model ${path}: ${cause.message}`, { cause });
+  });
+  const { validateModel } = await import("../../../src/cube/model/validate.ts");
+  const model = validateModel<Source>(parseModel(new TextDecoder().decode(bytes), path));
+  for (const lookup of model.lookups ?? []) {
+    if (lookup.file === undefined) continue;
+    const file = lookup.file.startsWith("s3://") ? lookup.file : resolve(dirname(path), lookup.file);
+    lookup.source = await openSource([file], { encoding });
+  }
+  return model;
+}
+
+/** The flags as the API takes them. */
+export async function toModelOptions<Flags extends ModelFlags>({ model, time, ...rest }: Flags) {
+  return {
+    ...rest,
+    model: model === undefined ? undefined : await readModelFile(model, rest),
+    time: time === false ? null : time,
+  };
+}

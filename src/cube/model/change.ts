@@ -1,0 +1,93 @@
+// A stored model may gain columns, and change the settings that no answer depends on. Nothing else may differ.
+import { TriecubeError } from "../../errors.ts";
+import { scaleOf } from "../../values/decimal.ts";
+import { sameType, typeName } from "../../values/type-names.ts";
+import type { ColumnType } from "../../values/types.ts";
+import { widen } from "../../values/widen.ts";
+import { quoted } from "./errors.ts";
+import { type CubeSchema, type SchemaColumn, typeOf } from "./schema.ts";
+
+/** Everything that gives a schema's stored rows their meaning: what each thing is, by how messages call it. */
+function factsOf({ time, where, dimensions, derived, distinct, measures, computed, lookups }: CubeSchema) {
+  return new Map<string, string>([
+    ["the time column", time ? `${quoted(time.column)} by ${time.grain} in ${time.zone}` : "none"],
+    ["the row filter", where === null ? "none" : quoted(where.trim())],
+    ...dimensions.map((name) => [`the dimension ${quoted(name)}`, "there"] as const),
+    ...measures.map((name) => [`the measure ${quoted(name)}`, "there"] as const),
+    ...derived.map(({ column, hosts }) => [`the derived column ${quoted(column)}`, `keyed by ${hosts}`] as const),
+    ...distinct.map(({ column, dictionary, scope }) => {
+      const ids = dictionary === null ? "ready-made ids" : `in the ${scope} dictionary ${quoted(dictionary)}`;
+      return [`the distinct column ${quoted(column)}`, ids] as const;
+    }),
+    ...computed.map(({ column, sql }) => [`the computed column ${quoted(column)}`, quoted(sql.trim())] as const),
+    ...lookups.map(({ name, on }) => {
+      const keys = on.map((pair) => pair.join(" = ")).join(" and ");
+      return [`the lookup ${quoted(name)}`, `joined on ${keys}`] as const;
+    }),
+  ]);
+}
+
+/** A model may declare the type that was inferred, and may stop mentioning one that was declared. */
+function keepsType(stored: SchemaColumn, { type, declared }: SchemaColumn): boolean {
+  if (!declared || stored.type.kind === "unknown" || sameType(stored.type, type)) return true;
+  return !stored.declared && stored.type.kind === type.kind && scaleOf(stored.type) === scaleOf(type);
+}
+
+/** Whether stored values can be read as another type. Only integers still show how they were spelled. */
+function widensTo(stored: ColumnType, type: ColumnType): boolean {
+  if (stored.kind === "integer" && type.kind === "text") return true;
+  const wider = widen(stored, type);
+  return wider?.kind === type.kind && scaleOf(wider) === scaleOf(type);
+}
+
+/** The first column that `stored` holds, and whose values cannot take the type that `next` gives it. */
+export function retypedColumn(stored: CubeSchema, next: CubeSchema) {
+  const held = [...stored.dimensions, ...stored.measures, ...stored.derived.map(({ column }) => column)];
+  for (const { name, type } of next.columns) {
+    const old = held.includes(name) ? typeOf(stored, name) : type;
+    if (!widensTo(old, type)) return { name, was: typeName(old), is: typeName(type) };
+  }
+  return undefined;
+}
+
+/** What keeps rows built with `next` from joining rows built with `stored`, one sentence each. */
+export function differences(stored: CubeSchema, next: CubeSchema): string[] {
+  const facts = factsOf(next);
+  const found = [...factsOf(stored)].flatMap(([thing, was]) => {
+    const is = facts.get(thing);
+    return is === was ? [] : [is === undefined ? `${thing} is gone` : `${thing} was ${was}, and is now ${is}`];
+  });
+  const columns = new Map(stored.columns.map((column) => [column.name, column]));
+  for (const column of next.columns) {
+    const old = columns.get(column.name);
+    if (!old || keepsType(old, column)) continue;
+    found.push(`the type of ${quoted(old.name)} was ${typeName(old.type)}, and is now ${typeName(column.type)}`);
+  }
+  for (const { column } of next.computed) {
+    const wasRead = columns.has(column) && !stored.computed.some((old) => old.column === column);
+    if (wasRead) found.push(`${quoted(column)} was read from the input, and is now computed`);
+  }
+  return found;
+}
+
+/** `next`, with the stored types and the stored order of columns. Throws if the two must not be mixed. */
+export function evolveSchema(stored: CubeSchema, next: CubeSchema): CubeSchema {
+  const found = differences(stored, next);
+  if (found.length > 0) {
+    throw new TriecubeError(
+      "INVALID_MODEL",
+      `The model differs from the one that cube ${quoted(stored.name)} was built with:\n${found.map((line) => `  - ${line}\n`).join("")}` +
+        "A model may only gain columns. Use the stored model, build under another name, or rebuild all days with --replace all.",
+    );
+  }
+  const types = new Map(stored.columns.map((column) => [column.name, column]));
+  const oldFirst = (old: string[], all: string[]): string[] => [...new Set([...old, ...all])];
+  const gainedIds = next.distinct.filter(({ column }) => !stored.distinct.some((old) => old.column === column));
+  return {
+    ...next,
+    columns: next.columns.map((column) => (column.declared ? column : (types.get(column.name) ?? column))),
+    dimensions: oldFirst(stored.dimensions, next.dimensions),
+    measures: oldFirst(stored.measures, next.measures),
+    distinct: [...stored.distinct, ...gainedIds],
+  };
+}

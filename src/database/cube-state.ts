@@ -1,0 +1,88 @@
+// What a manifest keeps of each cube. docs/format/cube-state.md describes the fields.
+import type { StoredLookup } from "../cube/build/stored-lookup.ts";
+import type { CubeSchema } from "../cube/model/schema.ts";
+import type { DayRange, Segment } from "../cube/segment/segment.ts";
+import { TriecubeError } from "../errors.ts";
+import type { Contents } from "../store/manifest.ts";
+import type { Snapshots } from "../store/snapshots.ts";
+import { foldName, suggestion } from "../values/names.ts";
+import type { DaySelection } from "./days.ts";
+
+/** Says that the cube holds a file's rows. */
+export interface Receipt {
+  name: string;
+  /** The length of the content, unzipped. */
+  bytes: number;
+  hash: string;
+  /** The days on which the cube still holds rows of the file. */
+  days: DayRange[];
+  undated: boolean;
+  /** Set once some of the file's days were dropped or replaced. */
+  partial?: true;
+}
+
+/** Says where to find rows that were taken out. */
+export interface Removal {
+  action: "drop" | "replace" | "restore" | "expire";
+  days: DaySelection;
+  /** The last version that had the rows. */
+  version: number;
+}
+
+export interface CubeState {
+  schema: CubeSchema;
+  segments: Segment[];
+  /** The newest copy of each lookup, by its name. */
+  lookups: [name: string, copy: StoredLookup][];
+  receipts: Receipt[];
+  /** The latest few, oldest first. */
+  removals: Removal[];
+  /** Set in a copy that `publish` made, which cannot be built on. */
+  published?: true;
+}
+
+/** What every operation on a database works with. */
+export interface Context {
+  snapshots: Snapshots<CubeState>;
+  /** The memory budget, in bytes. */
+  memory: number;
+}
+
+/** Names the cube that an operation is for. */
+export interface CubeChoice {
+  /** Needed only if the store holds several. */
+  cube?: string;
+}
+
+export type StoreContents = Contents<CubeState>;
+
+export const cubesOf = ({ cubes }: StoreContents): CubeState[] => [...cubes.values()].map(({ state }) => state);
+
+export const countRows = (segments: readonly Segment[]): number => segments.reduce((sum, { rows }) => sum + rows, 0);
+
+/** The cube of that name or, with no name, the only one. Gives `undefined` if there is none. */
+export function findCube(contents: StoreContents, name?: string): CubeState | undefined {
+  const cubes = cubesOf(contents);
+  if (name !== undefined) return cubes.find(({ schema }) => foldName(schema.name) === foldName(name));
+  if (cubes.length <= 1) return cubes[0];
+  const names = [...contents.cubes.keys()].join(", ");
+  throw new TriecubeError("INVALID_ARGUMENT", `The store holds several cubes: ${names}. Name one with --cube.`);
+}
+
+/** As `findCube`, but there must be one. */
+export function requireCube(contents: StoreContents, name?: string): CubeState {
+  const cube = findCube(contents, name);
+  if (cube) return cube;
+  const names = [...contents.cubes.keys()];
+  if (name === undefined || names.length === 0) {
+    throw new TriecubeError("NOT_FOUND", "The store holds no cube. Check its location, or build one first.");
+  }
+  const help = suggestion(name, names) || ` It holds ${names.join(", ")}.`;
+  throw new TriecubeError("NOT_FOUND", `The store holds no cube ${JSON.stringify(name)}.${help}`);
+}
+
+/** The contents with one cube added or changed. */
+export function withCube({ cubes, dictionaries }: StoreContents, state: CubeState): StoreContents {
+  const files = [...state.segments, ...state.lookups.map(([, copy]) => copy)].map(({ file }) => file);
+  return { dictionaries, cubes: new Map(cubes).set(state.schema.name, { state, files }) };
+}

@@ -1,0 +1,53 @@
+import type { CubeSchema } from "../cube/model/schema.ts";
+import { type CellCache, CubeReader } from "../cube/query/reader.ts";
+import type { AggregateRequest, AggregateResult, CubeTable } from "../cube/query/request.ts";
+import type { Store } from "../store/store.ts";
+import type { Value, Vector } from "../values/types.ts";
+import type { CubeState, StoreContents } from "./cube-state.ts";
+import type { IdCodec } from "./id-codec.ts";
+
+/** One version of a stored cube. Counting needs neither dictionaries nor lookups, so their code loads on demand. */
+export class StoredCube implements CubeTable {
+  readonly schema: CubeSchema;
+  readonly #store: Store;
+  readonly #state: CubeState;
+  readonly #contents: StoreContents;
+  readonly #reader: CubeReader;
+  readonly #lookups = new Map<string, Vector[]>();
+  readonly #codecs = new Map<string, IdCodec>();
+
+  constructor(store: Store, contents: StoreContents, state: CubeState, cache: CellCache) {
+    this.schema = state.schema;
+    this.#store = store;
+    this.#state = state;
+    this.#contents = contents;
+    this.#reader = new CubeReader(store, state.schema, state.segments, cache);
+  }
+
+  aggregate(request: AggregateRequest): Promise<AggregateResult> {
+    return this.#reader.aggregate(request);
+  }
+
+  async lookup(name: string): Promise<Vector[]> {
+    const { readLookup } = await import("../cube/build/stored-lookup.ts");
+    const [[, copy]] = this.#state.lookups.filter(([stored]) => stored === name);
+    const columns = this.#lookups.get(name) ?? (await readLookup(this.#store, copy));
+    this.#lookups.set(name, columns);
+    return columns;
+  }
+
+  async decode(column: string, ids: Uint32Array): Promise<Value[]> {
+    return ids.length === 0 ? [] : (await this.#codec(column)).decode(ids);
+  }
+
+  async encode(column: string, values: Value[]): Promise<(number | null)[]> {
+    return (await this.#codec(column)).encode(values);
+  }
+
+  async #codec(column: string): Promise<IdCodec> {
+    const { idCodec } = await import("./id-codec.ts");
+    const codec = this.#codecs.get(column) ?? idCodec(this.#store, this.#contents, this.#state, column);
+    this.#codecs.set(column, codec);
+    return codec;
+  }
+}

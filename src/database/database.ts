@@ -1,0 +1,181 @@
+// Everything but queries loads on first use, so that a process that only asks starts quickly.
+
+import type * as Analysis from "../analysis/index.ts";
+import { DEFAULT_MEMORY } from "../cube/build/options.ts";
+import { CellCache } from "../cube/query/reader.ts";
+import type { CubeTable } from "../cube/query/request.ts";
+import { TriecubeError } from "../errors.ts";
+import type { Source } from "../input/index.ts";
+import { type Catalog, type CubeRead, explainQuery, type QueryResult, runQuery } from "../sql/index.ts";
+import type { Snapshot } from "../store/manifest.ts";
+import { memoryStore } from "../store/memory-store.ts";
+import { Snapshots } from "../store/snapshots.ts";
+import type { Store } from "../store/store.ts";
+import { type VacuumOptions, type VacuumReport, vacuum } from "../store/vacuum.ts";
+import { type Context, type CubeChoice, type CubeState, cubesOf, requireCube } from "./cube-state.ts";
+import { StoredCube } from "./cube-table.ts";
+import type { DaysReport, RestoreOptions } from "./drop.ts";
+import type { StoreInfo } from "./info.ts";
+import type { BuildOptions, BuildReport } from "./load/options.ts";
+import type { MergeOptions, MergeReport } from "./merge.ts";
+import type { PublishOptions, PublishReport } from "./publish.ts";
+import type { VerifyReport } from "./verify.ts";
+
+const DEFAULT_LOG_LENGTH = 10_000;
+
+/** How to open a database. */
+export interface OpenOptions {
+  /** The memory budget of builds, merges and queries, in bytes. 1 GiB by default. */
+  memory?: number;
+  /** Keeps the latest 10,000 answered queries in `queryLog`, or as many as given. */
+  queryLog?: boolean | number;
+}
+
+/** A query that was answered. */
+export interface LoggedQuery {
+  sql: string;
+  params?: unknown[];
+  milliseconds: number;
+}
+
+/** The cubes and global dictionaries of one store. Each call sees the newest commit, whoever made it. */
+export class Database {
+  readonly #context: Context;
+  readonly #logLength: number;
+  #log: LoggedQuery[] = [];
+  /** Absent once the database is closed. */
+  #cache: CellCache | undefined;
+  #catalogs = new WeakMap<Snapshot<CubeState>, Catalog>();
+
+  /** Use `open`. */
+  constructor(store: Store, { memory = DEFAULT_MEMORY, queryLog = false }: OpenOptions) {
+    if (typeof memory !== "number" || !(memory > 0)) {
+      throw new TriecubeError("INVALID_ARGUMENT", `memory is ${String(memory)}. Give a number of bytes.`);
+    }
+    this.#context = { snapshots: new Snapshots(store), memory };
+    this.#logLength = queryLog === true ? DEFAULT_LOG_LENGTH : Number(queryLog);
+    this.#cache = new CellCache(memory);
+  }
+
+  /** The latest answered queries, oldest first, if `open` was asked to keep them. */
+  get queryLog(): LoggedQuery[] {
+    return this.#log.slice(-this.#logLength);
+  }
+
+  /** Adds the rows of a source to a cube, all or none of them. */
+  async build(source: Source, options: BuildOptions = {}): Promise<BuildReport> {
+    return (await import("./load/load.ts")).load(this.#open(), source, options);
+  }
+
+  /** Answers a SELECT statement exactly, or refuses it. `params` are the values of `$1`, `$2` and so on. */
+  async query(sql: string, params?: unknown[]): Promise<QueryResult> {
+    const start = performance.now();
+    const result = await this.#read((catalog) => runQuery(catalog, sql, params));
+    if (this.#logLength > 0) {
+      this.#log.push({ sql, params, milliseconds: performance.now() - start });
+      if (this.#log.length >= 2 * this.#logLength) this.#log = this.queryLog;
+    }
+    return result;
+  }
+
+  /** Runs a query and says what it read: segments, cuboids, cells and ids. */
+  async explain(sql: string, params?: unknown[]): Promise<CubeRead[]> {
+    return this.#read((catalog) => explainQuery(catalog, sql, params));
+  }
+
+  /** The cohort triangle: of the users who started in each period, how many were active in each later one. */
+  async retention(options: Analysis.RetentionOptions = {}): Promise<Analysis.Report<Analysis.RetentionRow>> {
+    return this.#analyse(options, ({ retention }, subject) => retention(subject, options));
+  }
+
+  /** For each period: its users, those of a trailing window and of all time, and the new, returning and lapsed. */
+  async rolling(options: Analysis.RollingOptions = {}): Promise<Analysis.Report<Analysis.RollingRow>> {
+    return this.#analyse(options, ({ rolling }, subject) => rolling(subject, options));
+  }
+
+  /** How many users did the first step, and also each further one. Order within one time grain is not known. */
+  async funnel(options: Analysis.FunnelOptions): Promise<Analysis.FunnelReport> {
+    return this.#analyse(options, ({ funnel }, subject) => funnel(subject, options));
+  }
+
+  /** The original ids of a cohort, to read with `for await`. */
+  async members(options: Analysis.MembersOptions = {}): Promise<Analysis.Members> {
+    return this.#analyse(options, ({ members }, subject) => members(subject, options));
+  }
+
+  /** Takes out `2026-01-03`, `FROM..TO` or `all`. `restore` brings it back until it is vacuumed. */
+  async drop(days: string, options: CubeChoice = {}): Promise<DaysReport> {
+    return (await import("./drop.ts")).drop(this.#open(), days, options);
+  }
+
+  /** Puts back what a drop or a replace took out. Other days stay as they are now. */
+  async restore(options: RestoreOptions = {}): Promise<DaysReport> {
+    return (await import("./drop.ts")).restore(this.#open(), options);
+  }
+
+  /** Makes fewer, larger segments out of the stored ones. No answer changes. */
+  async merge(options: MergeOptions = {}): Promise<MergeReport> {
+    return (await import("./merge.ts")).merge(this.#open(), options);
+  }
+
+  /** Deletes old versions, and the files that no kept version and no running writer needs. */
+  async vacuum(options: VacuumOptions = {}): Promise<VacuumReport> {
+    return vacuum(this.#open().snapshots, options);
+  }
+
+  /** Checks every checksum, and that each dictionary holds each value once. Throws if anything is damaged. */
+  async verify(): Promise<VerifyReport> {
+    return (await import("./verify.ts")).verify(this.#open());
+  }
+
+  /** The cubes, with their models, segments and cuboids, and the dictionaries, all with their sizes. */
+  async info(): Promise<StoreInfo> {
+    return (await import("./info.ts")).info(this.#open());
+  }
+
+  /** Copies the newest version to a store for others to read, by default without the values of distinct columns. */
+  async publish(target: Store, options: PublishOptions = {}): Promise<PublishReport> {
+    return (await import("./publish.ts")).publish(this.#open(), target, options);
+  }
+
+  /** Lets go of the caches at once. It is optional, as the garbage collector does the same. */
+  async close(): Promise<void> {
+    this.#cache = undefined;
+    this.#catalogs = new WeakMap();
+  }
+
+  #open(): Context {
+    if (this.#cache) return this.#context;
+    throw new TriecubeError("INVALID_ARGUMENT", "The database is closed. Open it again.");
+  }
+
+  #catalogOf(snapshot: Snapshot<CubeState>): Catalog {
+    const { store } = this.#open().snapshots;
+    const toTable = (state: CubeState): CubeTable => new StoredCube(store, snapshot, state, this.#cache as CellCache);
+    const catalog = this.#catalogs.get(snapshot) ?? { tables: cubesOf(snapshot).map(toTable) };
+    this.#catalogs.set(snapshot, catalog);
+    return catalog;
+  }
+
+  async #analyse<Result>(
+    choice: CubeChoice | undefined,
+    run: (analyses: typeof Analysis, subject: Analysis.Subject) => Promise<Result>,
+  ): Promise<Result> {
+    const analyses = await import("../analysis/index.ts");
+    return this.#open().snapshots.read((snapshot) => {
+      const { schema } = requireCube(snapshot, choice?.cube);
+      const catalog = this.#catalogOf(snapshot);
+      return run(analyses, { catalog, table: catalog.tables.find((table) => table.schema === schema) as CubeTable });
+    });
+  }
+
+  /** Runs `work` on one snapshot, which it keeps while others commit. */
+  #read<Result>(work: (catalog: Catalog) => Promise<Result>): Promise<Result> {
+    return this.#open().snapshots.read((snapshot) => work(this.#catalogOf(snapshot)));
+  }
+}
+
+/** Opens the database in a store. With no store, it lives in memory. */
+export async function open(store: Store = memoryStore(), options: OpenOptions = {}): Promise<Database> {
+  return new Database(store, options);
+}

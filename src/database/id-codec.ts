@@ -1,0 +1,51 @@
+// Between a distinct column's values and its ids.
+import { type DistinctColumn, typeOf } from "../cube/model/schema.ts";
+import { fromKeyBytes, packedType, toKeyBytes } from "../dictionary/key-bytes.ts";
+import { MISSING } from "../dictionary/trie.ts";
+import { TriecubeError } from "../errors.ts";
+import { DictionaryReader } from "../global-dictionary/reader.ts";
+import { emptyDictionary } from "../global-dictionary/state.ts";
+import type { Store } from "../store/store.ts";
+import { fits64Bits, pack, unpack } from "../values/packed.ts";
+import type { Value } from "../values/types.ts";
+import type { CubeState, StoreContents } from "./cube-state.ts";
+
+export interface IdCodec {
+  decode(ids: Uint32Array): Promise<Value[]>;
+  /** Gives `null` for a value that has no id. */
+  encode(values: Value[]): Promise<(number | null)[]>;
+}
+
+const READY_MADE_IDS: IdCodec = {
+  decode: async (ids) => Array.from(ids),
+  encode: async (values) => values.map((value) => (typeof value === "number" && value >>> 0 === value ? value : null)),
+};
+
+export function idCodec(store: Store, contents: StoreContents, state: CubeState, column: string): IdCodec {
+  const { dictionary, scope } = state.schema.distinct.find((entry) => entry.column === column) as DistinctColumn;
+  if (dictionary === null) return READY_MADE_IDS;
+  if (scope === "local") {
+    throw new TriecubeError(
+      "UNANSWERABLE",
+      `The ids of the local column ${JSON.stringify(column)} can be counted, but not matched with values. Make it global and rebuild.`,
+    );
+  }
+  const stored = contents.dictionaries.get(dictionary);
+  if (!stored && state.published) {
+    throw new TriecubeError(
+      "UNANSWERABLE",
+      `This copy was published without the values of ${JSON.stringify(column)}. Count them instead, or publish with --dictionaries.`,
+    );
+  }
+  const type = typeOf(state.schema, column);
+  const reader = new DictionaryReader(store, stored ?? emptyDictionary(type.kind));
+  return {
+    decode: async (ids) => unpack(fromKeyBytes(await reader.decode(ids), packedType(pack([], type))), type),
+    async encode(values) {
+      const canBeKey = (value: Value): boolean => value !== null && (typeof value !== "bigint" || fits64Bits(value));
+      const ids = await reader.encode(toKeyBytes(pack(values.filter(canBeKey), type)));
+      let next = 0;
+      return values.map((value) => (canBeKey(value) ? ids[next++] : MISSING)).map((id) => (id === MISSING ? null : id));
+    },
+  };
+}

@@ -1,0 +1,81 @@
+// Whether rows that were read may join a cube as it is now. It is asked again after every lost race.
+import { retypedColumn } from "../../cube/model/change.ts";
+import { describeSchema } from "../../cube/model/describe.ts";
+import { quoted } from "../../cube/model/errors.ts";
+import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
+import { TriecubeError } from "../../errors.ts";
+import { widen } from "../../values/widen.ts";
+import type { CubeState } from "../cube-state.ts";
+import {
+  type Dated,
+  type DaySelection,
+  daysInside,
+  daysOutside,
+  formatDays,
+  formatSelection,
+  unionOfDays,
+} from "../days.ts";
+
+/** Refuses rows of days that the cube holds, since the caller has not said whether they add or replace. */
+export function refuseOverlap({ schema, segments }: CubeState, input: Dated): void {
+  const held = unionOfDays(segments);
+  const shared = input.days.flatMap((range) => daysInside(held, range));
+  if (shared.length > 0) {
+    const range = formatSelection([input.days[0][0], input.days[input.days.length - 1][1]]);
+    throw new TriecubeError(
+      "OVERLAP",
+      `Cube ${quoted(schema.name)} already holds ${formatDays(shared)}. Give --append to add these rows to it, or --replace ${range} to replace those days.`,
+    );
+  }
+  // A few rows with no time in each daily load are no sign of a repeated load. A load of nothing else may be one.
+  if (input.days.length === 0 && segments.some(({ undated, days }) => undated || days.length === 0)) {
+    throw new TriecubeError(
+      "OVERLAP",
+      `Cube ${quoted(schema.name)} already holds rows with no time, as these are. Give --append to add them, or --replace all to start again.`,
+    );
+  }
+}
+
+/** Refuses rows that a replace would leave beside the old rows of their own days. */
+export function refuseStrays(input: Dated, selection: DaySelection): void {
+  if (selection === "all") return;
+  const outside = daysOutside(input.days, selection);
+  if (outside.length === 0 && !input.undated) return;
+  throw new TriecubeError(
+    "INVALID_INPUT",
+    `The input has rows ${outside.length > 0 ? `of ${formatDays(outside)}` : "with no time"}, outside the range to replace, ${formatSelection(selection)}. Widen the range, or load those rows apart with --append.`,
+  );
+}
+
+/** Refuses a type that the stored values cannot take, such as text where numbers have lost their spelling. */
+export function refuseRetyping(stored: CubeSchema, built: CubeSchema): void {
+  const retyped = retypedColumn(stored, built);
+  if (!retyped) return;
+  const { name, was, is } = retyped;
+  throw new TriecubeError(
+    "INVALID_INPUT",
+    `Column ${quoted(name)} is stored as ${was}, but this input holds ${is} in it. Correct the input; ` +
+      `or declare ${was} in the model's "types" and give --max-bad-rows; or declare ${is} and rebuild with --replace all.`,
+  );
+}
+
+/**
+ * The schema for the rows of both, after another writer changed the cube from `started` to `current`. Gives `undefined`
+ * if the rows that were read as `built` no longer fit.
+ */
+export function reconcile(
+  started: CubeSchema | undefined,
+  current: CubeSchema,
+  built: CubeSchema,
+): CubeSchema | undefined {
+  const modelOf = (schema?: CubeSchema): string => JSON.stringify(schema && describeSchema(schema));
+  if (modelOf(current) !== modelOf(started) && modelOf(current) !== modelOf(built)) return undefined;
+  const columns: CubeSchema["columns"] = [];
+  for (const column of built.columns) {
+    const isShared = !column.declared && current.columns.some(({ name }) => name === column.name);
+    const type = isShared ? widen(typeOf(current, column.name), column.type) : column.type;
+    if (!type) return undefined;
+    columns.push({ ...column, type });
+  }
+  return { ...built, columns };
+}

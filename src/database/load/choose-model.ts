@@ -1,0 +1,122 @@
+// Combines what a caller says with what the store and the input say, into the schema that a build starts with.
+import type { StoredLookup } from "../../cube/build/stored-lookup.ts";
+import { evolveSchema } from "../../cube/model/change.ts";
+import type { KnownColumn } from "../../cube/model/column-catalog.ts";
+import { describeSchema } from "../../cube/model/describe.ts";
+import { modelError, quoted } from "../../cube/model/errors.ts";
+import { expanded, type LookupModel, type Model } from "../../cube/model/model.ts";
+import { resolveModel } from "../../cube/model/resolve.ts";
+import type { CubeSchema } from "../../cube/model/schema.ts";
+import { validateModel } from "../../cube/model/validate.ts";
+import { TriecubeError } from "../../errors.ts";
+import { type InputOptions, type InputTable, openInput, type Source } from "../../input/index.ts";
+import { foldName } from "../../values/names.ts";
+import { type CubeState, findCube, type StoreContents } from "../cube-state.ts";
+import type { ModelChoice, ModelOptions } from "./options.ts";
+
+/** The name of a cube that neither the caller nor a file names. */
+export const DEFAULT_NAME = "events";
+const ROLES = ["time", "dimensions", "distinct", "measures"] as const;
+
+/** A build's schema and lookups. `close` lets go of the lookups' sources. */
+export interface ChosenModel {
+  schema: CubeSchema;
+  lookups: Map<string, InputTable | StoredLookup>;
+  choice: ModelChoice;
+  close(): Promise<unknown>;
+}
+
+const withoutUndefined = <Fields extends object>(fields: Fields): Partial<Fields> =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<Fields>;
+
+/** The cube that a build is for, if the store has it. */
+export function targetCube(contents: StoreContents, { cube, model }: ModelOptions): CubeState | undefined {
+  return findCube(contents, cube ?? model?.name);
+}
+
+/** The options that name columns. A column that the model has already keeps its settings. */
+function overridesOf({ time, dimensions, distinct, measures }: ModelOptions, model: Partial<Model>): Partial<Model> {
+  const keepSettings = <Entry extends { column: string }>(name: string, entries: (string | Entry)[]): string | Entry =>
+    entries.find((entry) => foldName(expanded(entry).column) === foldName(String(name))) ?? name;
+  return withoutUndefined({
+    time: time && keepSettings(time, model.time ? [model.time] : []),
+    dimensions,
+    distinct: Array.isArray(distinct) ? distinct.map((name) => keepSettings(name, model.distinct ?? [])) : distinct,
+    measures,
+  });
+}
+
+/**
+ * A model that says more than its name is taken at its word on filters, computed columns, lookups and retention. Only
+ * what a first build would have inferred, or advice has added, comes from the store.
+ */
+function inheritedParts(given: Partial<Model>, stored: CubeSchema | undefined, anew: boolean): Partial<Model> {
+  if (!stored) return {};
+  const whole = describeSchema(stored);
+  if (Object.keys(given).every((key) => key === "name" || key === "$schema")) return whole;
+  const { time, dimensions, distinct, measures, types, groups, cuboids } = whole;
+  return anew ? {} : withoutUndefined({ time, dimensions, distinct, measures, types, groups, cuboids });
+}
+
+async function openLookup(
+  lookup: LookupModel<Source>,
+  index: number,
+  state: CubeState | undefined,
+  options: InputOptions,
+) {
+  if (lookup.source !== undefined) return openInput(lookup.source, options);
+  const copy = state?.lookups.find(([name]) => name === lookup.name)?.[1];
+  if (copy) return copy;
+  throw modelError(`lookups[${index}]`, `has no rows. Give it a "source" or, on the command line, a "file".`);
+}
+
+async function columnsOf(lookup: InputTable | StoredLookup): Promise<KnownColumn[]> {
+  return "sample" in lookup ? (await lookup.sample()).columns : lookup.columns;
+}
+
+/** With `anew`, none of the cube's rows will stay, so the model need not agree with the stored one. */
+export async function chooseModel(
+  input: InputTable,
+  state: CubeState | undefined,
+  options: ModelOptions,
+  anew: boolean,
+): Promise<ChosenModel> {
+  const given = withoutUndefined(options.model ?? {}) as Partial<Model>;
+  const name = state?.schema.name ?? options.cube ?? given.name ?? (input.name || DEFAULT_NAME);
+  const combined = { ...inheritedParts(given, state?.schema, anew), ...given, name };
+  const model = validateModel<Source>({ ...combined, ...overridesOf(options, combined) });
+
+  const lookups: ChosenModel["lookups"] = new Map();
+  const close = () => Promise.all([...lookups.values()].map((lookup) => "close" in lookup && lookup.close()));
+  try {
+    const lookupColumns: KnownColumn[][] = [];
+    for (const [index, lookup] of (model.lookups ?? []).entries()) {
+      // How the input spells its fields says nothing about a lookup's file, but one program has likely saved both.
+      const opened = await openLookup(lookup, index, state, { encoding: options.encoding });
+      lookups.set(lookup.name, opened);
+      lookupColumns.push(await columnsOf(opened));
+    }
+    const sample = await input.sample();
+    if (sample.rows === 0 && ROLES.every((role) => model[role] === undefined)) {
+      throw new TriecubeError(
+        "INVALID_INPUT",
+        `The input has no rows to infer a model of ${quoted(name)} from. Give some, or a model.`,
+      );
+    }
+    const stored = anew ? undefined : state?.schema;
+    const { columnsMayGrow } = input;
+    const resolved = await resolveModel(model, { sample, columnsMayGrow, lookups: lookupColumns, stored });
+    const schema = stored ? evolveSchema(stored, resolved) : resolved;
+    const read = new Set(schema.columns.map((column) => foldName(column.name)));
+    const choice = {
+      model: describeSchema(schema),
+      inferred: ROLES.some((role) => model[role] === undefined),
+      leftOut: [...input.columns, ...input.nested].filter((column) => !read.has(foldName(column))),
+      storedLookups: [...lookups].flatMap(([lookup, source]) => ("sample" in source ? [] : [lookup])),
+    };
+    return { schema, lookups, choice, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,208 @@
+// A build from the database's side: choose the model, read the input once, then commit against the newest snapshot.
+import { Build } from "../../cube/build/build.ts";
+import { describeSchema } from "../../cube/model/describe.ts";
+import type { CubeSchema } from "../../cube/model/schema.ts";
+import { validateModel } from "../../cube/model/validate.ts";
+import { describeSpan } from "../../cube/segment/days.ts";
+import { stoppedError, TriecubeError } from "../../errors.ts";
+import { type InputTable, isFile, listInputs, type OpenedInput, openInput, type Source } from "../../input/index.ts";
+import { readOnlyError } from "../../store/file-errors.ts";
+import type { Snapshot } from "../../store/manifest.ts";
+import { type Context, type CubeState, countRows, cubesOf, type Receipt } from "../cube-state.ts";
+import { type DaySelection, parseDays } from "../days.ts";
+import { mergeDue } from "../merge.ts";
+import { checkSelection } from "../remove-days.ts";
+import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
+import { chooseModel, targetCube } from "./choose-model.ts";
+import { readFingerprints, type TrackedInput, track } from "./fingerprints.ts";
+import type { BuildOptions, BuildReport } from "./options.ts";
+import { type Outcome, Staging } from "./staging.ts";
+
+/** How often a load starts again because other writers changed the model or loaded some of its files. */
+const MOST_ATTEMPTS = 5;
+
+/** One reading of the input, and what the store held when it began. */
+class Load {
+  readonly #context: Context;
+  readonly #options: BuildOptions;
+  readonly #replace: DaySelection | undefined;
+  readonly #started: CubeState | undefined;
+  readonly #skipped: string[] = [];
+  #inputs: TrackedInput[];
+  #ended = false;
+
+  constructor(context: Context, snapshot: Snapshot<CubeState>, inputs: OpenedInput[], options: BuildOptions) {
+    if (cubesOf(snapshot).some(({ published }) => published)) {
+      const { location } = context.snapshots.store;
+      throw new TriecubeError(
+        "READ_ONLY",
+        `${location} is a published copy. Build in the original, and publish again.`,
+      );
+    }
+    this.#context = context;
+    this.#options = options;
+    this.#replace = options.replace === undefined ? undefined : parseDays(options.replace);
+    this.#started = targetCube(snapshot, options);
+    this.#inputs = inputs.map((input) => track(input, this.#started?.receipts ?? []));
+  }
+
+  /** Gives `undefined` if another writer made it necessary to read the input again. */
+  async run(version: number): Promise<BuildReport | undefined> {
+    const hashed = this.#hash(this.#inputs);
+    // Only an append must know its files before it reads them. Any other load hashes them meanwhile.
+    hashed.catch(() => {});
+    try {
+      if (this.#options.append) {
+        await hashed;
+        this.#skipHeldFiles();
+        if (this.#started && this.#skipped.length > 0 && this.#inputs.length === 0) {
+          return this.#nothingAdded(this.#started.schema, version);
+        }
+      }
+      const input = await openInput(
+        this.#inputs.map((tracked) => tracked.input),
+        this.#options,
+      );
+      return await this.#build(input, hashed).finally(() => input.close());
+    } finally {
+      this.#ended = true;
+    }
+  }
+
+  async #hash(inputs: TrackedInput[]): Promise<void> {
+    const { signal } = this.#options;
+    await readFingerprints(inputs, () => this.#ended || signal?.aborted);
+    if (signal?.aborted) throw stoppedError(signal);
+  }
+
+  #skipHeldFiles(): void {
+    const seen = new Set<string>();
+    this.#inputs = this.#inputs.filter(({ input, fingerprint }) => {
+      if (!fingerprint || !isFile(input)) return true;
+      const isHeld = seen.has(fingerprint.hash) || fingerprint.isHeld(this.#started?.receipts ?? []);
+      seen.add(fingerprint.hash);
+      if (isHeld) this.#skipped.push(fingerprint.name);
+      return !isHeld;
+    });
+  }
+
+  #nothingAdded(schema: CubeSchema, version: number): BuildReport {
+    const nothing = { rows: 0, days: null, badRows: [], replacedRows: 0, expired: null };
+    return { cube: schema.name, model: describeSchema(schema), ...nothing, skipped: this.#skipped, version };
+  }
+
+  /** Whether none of the cube's rows stay, so that its model binds nothing. */
+  #startsAnew(cube: CubeState | undefined): boolean {
+    return this.#replace === "all" || (this.#options.model !== undefined && cube?.segments.length === 0);
+  }
+
+  async #build(input: InputTable, hashed: Promise<void>): Promise<BuildReport | undefined> {
+    const { snapshots, memory } = this.#context;
+    const chosen = await chooseModel(input, this.#started, this.#options, this.#startsAnew(this.#started));
+    let build: Build | undefined;
+    try {
+      if (this.#replace) checkSelection(chosen, this.#replace);
+      this.#options.onModel?.(chosen.choice);
+      const options = { ...this.#options, memory: this.#options.memory ?? memory };
+      build = await Build.extract(
+        { store: snapshots.store, schema: chosen.schema, input, lookups: chosen.lookups },
+        options,
+      );
+      if (this.#replace) refuseStrays(build.coverage(), this.#replace);
+      if (this.#started && !this.#startsAnew(this.#started)) refuseRetyping(this.#started.schema, build.schema);
+      await hashed;
+      return await this.#commit(build);
+    } finally {
+      await Promise.all([build?.close(), chosen.close()]);
+    }
+  }
+
+  #receipts(build: Build): Receipt[] {
+    return this.#inputs.flatMap(({ fingerprint }, index) => {
+      const { rows, days, undated } = build.coverage(index);
+      if (!fingerprint || rows === 0) return [];
+      return [{ name: fingerprint.name, bytes: fingerprint.bytes, hash: fingerprint.hash, days, undated }];
+    });
+  }
+
+  /** Whether the cube holds all, some or none of the inputs, now that streams have been read too. */
+  async #heldShare({ receipts }: CubeState): Promise<"all" | "some" | "none"> {
+    const unsure = this.#inputs.filter(
+      ({ input, fingerprint }) => isFile(input) && !receipts.every((receipt) => fingerprint?.canJudge(receipt)),
+    );
+    for (const tracked of unsure) tracked.fingerprint = track(tracked.input, receipts).fingerprint;
+    await this.#hash(unsure);
+    const held = this.#inputs.filter(({ fingerprint }) => fingerprint?.isHeld(receipts)).length;
+    return held === 0 ? "none" : held === this.#inputs.length ? "all" : "some";
+  }
+
+  async #commit(build: Build): Promise<BuildReport | undefined> {
+    const { snapshots } = this.#context;
+    const { append, signal } = this.#options;
+    const replace = this.#replace;
+    const coverage = build.coverage();
+    const staging = new Staging(snapshots.store, build);
+    const change = async (base: Snapshot<CubeState>): Promise<Outcome | "held" | "stale"> => {
+      const cube = targetCube(base, this.#options);
+      if (cube && cube.schema.name !== build.schema.name) return "stale";
+      const bound = cube && !this.#startsAnew(cube);
+      const schema = bound ? reconcile(this.#started?.schema, cube.schema, build.schema) : build.schema;
+      if (!schema) return "stale";
+      if (cube && append) {
+        const share = await this.#heldShare(cube);
+        if (share !== "none") return share === "all" ? "held" : "stale";
+      }
+      if (cube && !append && !replace && coverage.rows > 0) refuseOverlap(cube, coverage);
+      return staging.apply(base, cube, { schema, receipts: this.#receipts(build), replace });
+    };
+
+    let outcome = "stale" as Awaited<ReturnType<typeof change>>;
+    const { version } = await snapshots.commit(
+      replace ? "replace" : append ? "append" : "build",
+      async (base, restage) => {
+        if (restage) staging.forget();
+        outcome = await change(base);
+        return typeof outcome === "string" ? undefined : outcome.contents;
+      },
+      { signal },
+    );
+    if (outcome === "stale") return undefined;
+    if (outcome !== "held") return this.#finish(build, outcome, version);
+    this.#skipped.push(...this.#inputs.map(({ input }) => input.name));
+    return this.#nothingAdded(build.schema, version);
+  }
+
+  async #finish({ badRows }: Build, outcome: Outcome, version: number): Promise<BuildReport> {
+    const { schema, loaded, replacedRows, expired } = outcome;
+    const [rows, days] = [countRows(loaded), describeSpan(loaded)];
+    const report = { ...this.#nothingAdded(schema, version), rows, days, badRows, replacedRows, expired };
+    const { memory = this.#context.memory, signal } = this.#options;
+    try {
+      const merged = await mergeDue({ ...this.#context, memory }, { cube: schema.name, signal }, loaded);
+      return { ...report, version: merged.version };
+    } catch (error) {
+      return { ...report, mergeError: error as Error };
+    }
+  }
+}
+
+/** Builds the rows of a source into a cube, in one commit, and then merges the windows that they complete. */
+export async function load(context: Context, source: Source, options: BuildOptions): Promise<BuildReport> {
+  const { snapshots } = context;
+  if (snapshots.store.readOnly) throw readOnlyError(snapshots.store.location);
+  if (options.append && options.replace !== undefined) {
+    throw new TriecubeError("INVALID_ARGUMENT", "A build cannot both append and replace. Give one of them.");
+  }
+  if (options.model !== undefined) validateModel(options.model);
+  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    const [inputs, snapshot] = [await listInputs(source), await snapshots.newest()];
+    const report = await new Load(context, snapshot, inputs, options).run(snapshot.version);
+    if (report) return report;
+    const isArrayOfRows = Array.isArray(source) && source.length > 1 && inputs.length === 1;
+    if (!isArrayOfRows && !inputs.every(isFile)) break;
+  }
+  throw new TriecubeError(
+    "CONFLICT",
+    "The cube holds a part of this input by now, or another writer changed its model. Nothing was committed: build again, from files if these were streams.",
+  );
+}

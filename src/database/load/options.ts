@@ -1,0 +1,60 @@
+import type { BuildOptions as ExecutionOptions } from "../../cube/build/options.ts";
+import type { Model } from "../../cube/model/model.ts";
+import type { BadRow, InputOptions, Source } from "../../input/index.ts";
+import type { CubeChoice } from "../cube-state.ts";
+
+/** Says which model to use. What it leaves out is taken from the store or, on a first build, inferred. */
+export interface ModelOptions extends CubeChoice, InputOptions {
+  model?: Model<Source>;
+  /** Overrides the model's time column; `null` for none. */
+  time?: string | null;
+  /** Overrides the model's dimensions. */
+  dimensions?: string[];
+  /** Overrides the model's distinct columns. */
+  distinct?: string[];
+  /** Overrides the model's measures. */
+  measures?: string[];
+}
+
+/** The model that a build is about to use. */
+export interface ModelChoice {
+  model: Model<never>;
+  /** Whether any of it was inferred from the input. */
+  inferred: boolean;
+  /** The columns of the input that the cube does not read. */
+  leftOut: string[];
+  /** The lookups that were given no source, so that their stored copies are used. */
+  storedLookups: string[];
+}
+
+/** How to build. By default, input whose days the cube already holds is refused. */
+export interface BuildOptions extends ModelOptions, ExecutionOptions {
+  /** Adds the rows to those of the same days. A file whose content the cube holds already is skipped. */
+  append?: boolean;
+  /** Replaces exactly `2026-01-03`, `FROM..TO` or `all`, and refuses rows outside that range. */
+  replace?: string;
+  /** Called before the input is read. */
+  onModel?: (choice: ModelChoice) => void;
+}
+
+/** What a build did. */
+export interface BuildReport {
+  cube: string;
+  model: Model<never>;
+  /** How many rows were added. */
+  rows: number;
+  /** Their first and last day, as `FIRST..LAST`. */
+  days: string | null;
+  /** The rows that `maxBadRows` tolerated and left out. */
+  badRows: BadRow[];
+  /** The files that an append skipped, since the cube held them already. */
+  skipped: string[];
+  /** How many rows `replace` took out. */
+  replacedRows: number;
+  /** The days that the retention period dropped. */
+  expired: string | null;
+  /** Why the automatic merge failed, if it did. The rows are committed all the same, and the next build merges. */
+  mergeError?: Error;
+  /** The store's version afterwards. */
+  version: number;
+}

@@ -1,0 +1,43 @@
+import { Build } from "../../cube/build/build.ts";
+import { type BuildOptions, DEFAULT_MEMORY } from "../../cube/build/options.ts";
+import type { Model } from "../../cube/model/model.ts";
+import { CellCache } from "../../cube/query/reader.ts";
+import { type BadRow, type InputOptions, openInput, type Source } from "../../input/index.ts";
+import type { Catalog } from "../../sql/index.ts";
+import { modelFromSql } from "../../sql/model/model-from-sql.ts";
+import { memoryStore } from "../../store/memory-store.ts";
+import { type CubeState, withCube } from "../cube-state.ts";
+import { StoredCube } from "../cube-table.ts";
+import { chooseModel, DEFAULT_NAME } from "./choose-model.ts";
+
+/** How to query a source that has no cube. */
+export interface SourceQueryOptions extends InputOptions, BuildOptions {
+  /** The table's name in the SQL. By default the first file's, up to the first dot, or else `events`. */
+  table?: string;
+  /** The values of `$1`, `$2` and so on. */
+  params?: unknown[];
+}
+
+/** Builds, in memory and with no commit, the one cuboid that a query needs. */
+export async function cubeForQuery(
+  source: Source,
+  sql: string,
+  options: SourceQueryOptions,
+): Promise<Catalog & { badRows: BadRow[] }> {
+  const input = await openInput(source, options);
+  let build: Build | undefined;
+  try {
+    const table = options.table ?? (input.name || DEFAULT_NAME);
+    const model = (await modelFromSql(sql, table, (await input.sample()).columns, options.params)) as Model<never>;
+    const { schema, lookups } = await chooseModel(input, undefined, { model }, true);
+    const store = memoryStore();
+    build = await Build.extract({ store, schema, input, lookups }, options);
+    const { segments, dictionaries } = await build.stage({ dictionaries: new Map(), cuboids: [] });
+    const state: CubeState = { schema: build.schema, segments, lookups: [], receipts: [], removals: [] };
+    const contents = withCube({ cubes: new Map(), dictionaries }, state);
+    const cache = new CellCache(options.memory ?? DEFAULT_MEMORY);
+    return { tables: [new StoredCube(store, contents, state, cache)], badRows: build.badRows };
+  } finally {
+    await Promise.all([build?.close(), input.close()]);
+  }
+}

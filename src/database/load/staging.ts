@@ -1,0 +1,77 @@
+// Turns an extracted build into the next contents of the store.
+import type { Build, Staged } from "../../cube/build/build.ts";
+import type { CubeSchema } from "../../cube/model/schema.ts";
+import type { Segment } from "../../cube/segment/segment.ts";
+import type { Snapshot } from "../../store/manifest.ts";
+import type { Store } from "../../store/store.ts";
+import { type CubeState, countRows, type Receipt, requireCube, type StoreContents, withCube } from "../cube-state.ts";
+import { type DaySelection, formatSelection } from "../days.ts";
+import { expiredDays, removeDays } from "../remove-days.ts";
+
+/** A load as one attempt to commit it left it. */
+export interface Outcome {
+  contents: StoreContents;
+  schema: CubeSchema;
+  loaded: Segment[];
+  replacedRows: number;
+  expired: string | null;
+}
+
+/** Stages a build on any snapshot, and again on the next only if it must. */
+export class Staging {
+  readonly #store: Store;
+  readonly #build: Build;
+  #last: { dictionaries: string; staged: Staged } | undefined;
+
+  constructor(store: Store, build: Build) {
+    this.#store = store;
+    this.#build = build;
+  }
+
+  /** Call when a vacuum has taken staged files. */
+  forget(): void {
+    this.#last = undefined;
+  }
+
+  async #stage({ dictionaries }: StoreContents): Promise<Staged> {
+    const key = JSON.stringify([...dictionaries]);
+    if (this.#last?.dictionaries !== key)
+      this.#last = { dictionaries: key, staged: await this.#build.stage({ dictionaries }) };
+    return this.#last.staged;
+  }
+
+  /** `base` with the rows of `replace` taken out of `cube`, the build's put in, and the retention period applied. */
+  async apply(
+    base: Snapshot<CubeState>,
+    cube: CubeState | undefined,
+    { schema, receipts, replace }: { schema: CubeSchema; receipts: Receipt[]; replace?: DaySelection },
+  ): Promise<Outcome> {
+    const { version } = base;
+    const before = cube ?? { schema, segments: [], lookups: [], receipts: [], removals: [] };
+    const cleared = replace
+      ? await removeDays(this.#store, base, before, { action: "replace", days: replace, version })
+      : withCube(base, before);
+    const rest = requireCube(cleared, schema.name);
+
+    const staged = await this.#stage(cleared);
+    const copies = new Map([...rest.lookups, ...staged.lookups]);
+    const state: CubeState = {
+      schema,
+      segments: [...rest.segments, ...staged.segments],
+      lookups: [...copies].filter(([name]) => schema.lookups.some((lookup) => lookup.name === name)),
+      receipts: [...rest.receipts, ...receipts],
+      removals: rest.removals,
+    };
+    const added = { cubes: cleared.cubes, dictionaries: new Map([...cleared.dictionaries, ...staged.dictionaries]) };
+    const days = expiredDays(state);
+    return {
+      contents: days
+        ? await removeDays(this.#store, added, state, { action: "expire", days, version })
+        : withCube(added, state),
+      schema,
+      loaded: staged.segments,
+      replacedRows: countRows(before.segments) - countRows(rest.segments),
+      expired: days ? formatSelection(days) : null,
+    };
+  }
+}

@@ -1,0 +1,81 @@
+import { rewriteSegments } from "../cube/segment/rewrite.ts";
+import type { Segment } from "../cube/segment/segment.ts";
+import { segmentCapacity } from "../cube/segment/write.ts";
+import {
+  type Context,
+  type CubeChoice,
+  type CubeState,
+  requireCube,
+  type StoreContents,
+  withCube,
+} from "./cube-state.ts";
+import { cuboidsFor } from "./cuboids.ts";
+import { parseDays, shareIn } from "./days.ts";
+import { batchesWithin, dueMerges } from "./merge-plan.ts";
+import { checkSelection } from "./remove-days.ts";
+
+/** Which segments to merge. */
+export interface MergeOptions extends CubeChoice {
+  /** Only those that lie within `FROM..TO`. All of them by default. */
+  days?: string;
+  signal?: AbortSignal;
+}
+
+/** What a merge did. */
+export interface MergeReport {
+  cube: string;
+  /** How many segments the cube had. */
+  before: number;
+  /** How many it has now. */
+  after: number;
+  /** The store's version afterwards. */
+  version: number;
+}
+
+type MergePlan = (state: CubeState, capacity: number) => Segment[][];
+
+async function commitMerges(context: Context, { cube, signal }: MergeOptions, plan: MergePlan): Promise<MergeReport> {
+  const { snapshots, memory } = context;
+  const report = { cube: "", before: 0, after: 0 };
+  // After a lost race, a batch of the same files needs no second merge.
+  const done = new Map<string, Segment>();
+  const change = async (base: StoreContents, restage: boolean) => {
+    if (restage) done.clear();
+    const state = requireCube(base, cube);
+    const { schema } = state;
+    const segments = new Set(state.segments);
+    // The stored cuboids that are merged are in memory beside the new ones.
+    for (const batch of plan(state, segmentCapacity(schema, memory / 2))) {
+      if (signal?.aborted) break;
+      const key = batch.map(({ file }) => file).join();
+      const merged =
+        done.get(key) ??
+        ((await rewriteSegments(snapshots.store, schema, batch, { cuboids: cuboidsFor(batch) })) as Segment);
+      done.set(key, merged);
+      for (const segment of batch) segments.delete(segment);
+      segments.add(merged);
+    }
+    Object.assign(report, { cube: schema.name, before: state.segments.length, after: segments.size });
+    const isChanged = report.after < report.before || signal?.aborted;
+    return isChanged ? withCube(base, { ...state, segments: [...segments] }) : undefined;
+  };
+  const { version } = await snapshots.commit("merge", change, { signal });
+  return { ...report, version };
+}
+
+/** Merges as many segments as the memory budget allows. */
+export function merge(context: Context, options: MergeOptions): Promise<MergeReport> {
+  const days = parseDays(options.days ?? "all");
+  return commitMerges(context, options, (state, capacity) => {
+    checkSelection(state, days);
+    const within = state.segments.filter((segment) => shareIn(segment, days) === "all");
+    return batchesWithin(within, capacity);
+  });
+}
+
+/** Merges the windows that are complete now that `loaded` is in the cube. */
+export function mergeDue(context: Context, options: MergeOptions, loaded: Segment[]): Promise<MergeReport> {
+  return commitMerges(context, options, ({ schema, segments }, capacity) =>
+    dueMerges(schema, segments, loaded, capacity),
+  );
+}

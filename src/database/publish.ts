@@ -1,0 +1,100 @@
+// Copies one snapshot to a store that others may read, without the values behind its ids.
+import type { CubeSchema, DistinctColumn } from "../cube/model/schema.ts";
+import { TriecubeError } from "../errors.ts";
+import { copyFiles } from "../store/copy.ts";
+import { filesOf } from "../store/manifest.ts";
+import { Snapshots } from "../store/snapshots.ts";
+import type { Store } from "../store/store.ts";
+import { vacuum } from "../store/vacuum.ts";
+import { foldName, suggestion } from "../values/names.ts";
+import { type Context, type CubeState, cubesOf, requireCube, type StoreContents, withCube } from "./cube-state.ts";
+
+/** What to publish. */
+export interface PublishOptions {
+  /** Only this cube. All of them by default. */
+  cube?: string;
+  /** The distinct columns whose values readers may see, or `true` for all. None by default. */
+  dictionaries?: boolean | string[];
+}
+
+/** What the copy holds. */
+export interface PublishReport {
+  cubes: string[];
+  dictionaries: string[];
+  files: number;
+}
+
+/** Where else than in its dictionary a distinct column's values are stored, if anywhere. */
+function otherCopy({ dimensions, derived, lookups }: CubeSchema, { column, dictionary }: DistinctColumn) {
+  if (dictionary === null) return "its uint32 ids are its values";
+  if (dimensions.includes(column) || derived.some((entry) => entry.column === column)) return "it is also a dimension";
+  const lookup = lookups.find(
+    ({ name, on, columns }) =>
+      on.some(([host]) => host === column) || columns.some((own) => `${name}.${own}` === column),
+  );
+  return lookup && `the lookup ${JSON.stringify(lookup.name)} holds its values`;
+}
+
+function exposedColumns(cubes: CubeState[], { dictionaries = false }: PublishOptions): DistinctColumn[] {
+  const columns = cubes.flatMap(({ schema }) => schema.distinct);
+  if (!Array.isArray(dictionaries)) return dictionaries === true ? columns : [];
+  return dictionaries.flatMap((name) => {
+    const named = columns.filter(({ column }) => foldName(column) === foldName(name));
+    if (named.length > 0) return named;
+    const help = suggestion(
+      name,
+      columns.map(({ column }) => column),
+    );
+    throw new TriecubeError("INVALID_ARGUMENT", `${JSON.stringify(name)} is no distinct column.${help}`);
+  });
+}
+
+function publicContents(snapshot: StoreContents, options: PublishOptions): StoreContents {
+  const isWhole = options.cube === undefined && snapshot.cubes.size > 0;
+  const cubes = isWhole ? cubesOf(snapshot) : [requireCube(snapshot, options.cube)];
+  const exposed = exposedColumns(cubes, options);
+  for (const { schema } of cubes) {
+    for (const entry of schema.distinct) {
+      const reason = !exposed.includes(entry) && otherCopy(schema, entry);
+      if (!reason) continue;
+      throw new TriecubeError(
+        "INVALID_ARGUMENT",
+        `Publishing would expose the values of ${JSON.stringify(entry.column)}, as ${reason}. If readers may see them, add --dictionaries ${entry.column}.`,
+      );
+    }
+  }
+  const isExposed = (name: string): boolean =>
+    exposed.some(({ dictionary, scope }) => scope === "global" && dictionary === name);
+  const dictionaries = new Map([...snapshot.dictionaries].filter(([name]) => isExposed(name)));
+  // Receipts and lookups name the files of the machine that built the cube.
+  const stripped = cubes.map(({ schema, segments, lookups }): CubeState => {
+    const nameless = schema.lookups.map((lookup) => ({ ...lookup, file: undefined }));
+    return { schema: { ...schema, lookups: nameless }, segments, lookups, receipts: [], removals: [], published: true };
+  });
+  return stripped.reduce(withCube, { dictionaries, cubes: new Map() });
+}
+
+function checkTarget(target: Store, base: StoreContents): void {
+  const cubes = cubesOf(base);
+  if (cubes.length > 0 ? cubes.every(({ published }) => published) : base.dictionaries.size === 0) return;
+  throw new TriecubeError(
+    "INVALID_ARGUMENT",
+    `${target.location} holds a store that was not published, and would lose it. Publish to an empty folder.`,
+  );
+}
+
+export function publish({ snapshots }: Context, target: Store, options: PublishOptions): Promise<PublishReport> {
+  const copy = new Snapshots<CubeState>(target);
+  return snapshots.read(async (snapshot) => {
+    const contents = publicContents(snapshot, options);
+    const files = filesOf(contents);
+    await copy.commit("publish", async (base) => {
+      checkTarget(target, base);
+      await copyFiles(snapshots.store, target, files);
+      return contents;
+    });
+    // Anyone can fetch an earlier version, which may hold values or days that are now withheld.
+    await vacuum(copy, { keep: 0 });
+    return { cubes: [...contents.cubes.keys()], dictionaries: [...contents.dictionaries.keys()], files: files.size };
+  });
+}

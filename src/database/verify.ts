@@ -1,0 +1,61 @@
+import { readLookup } from "../cube/build/stored-lookup.ts";
+import { verifySegment } from "../cube/segment/verify.ts";
+import { TriecubeError } from "../errors.ts";
+import { verifyDictionary } from "../global-dictionary/verify.ts";
+import { filesOf } from "../store/manifest.ts";
+import { type Context, type CubeState, cubesOf, type StoreContents } from "./cube-state.ts";
+
+/** What was checked and found sound. */
+export interface VerifyReport {
+  version: number;
+  cubes: number;
+  segments: number;
+  dictionaries: number;
+  files: number;
+}
+
+const LISTED_FAULTS = 20;
+
+/** A segment's ids must all have been given out, or a later value would be counted as one of them. */
+async function verifyIds({ schema, segments, published }: CubeState, { dictionaries }: StoreContents): Promise<void> {
+  for (const { column, dictionary, scope } of schema.distinct) {
+    if (dictionary === null || scope === "local" || (published && !dictionaries.has(dictionary))) continue;
+    const size = Math.max(1, dictionaries.get(dictionary)?.size ?? 0);
+    const beyond = segments.find(({ distinct }) => distinct.some((ids) => ids.name === column && ids.universe > size));
+    if (!beyond) continue;
+    throw new TriecubeError(
+      "CORRUPT",
+      `${beyond.file} holds ids of ${JSON.stringify(column)} that its dictionary lacks. Restore the store from a backup.`,
+    );
+  }
+}
+
+/** Reads all that the newest version needs. It throws one error that names every fault. */
+export function verify({ snapshots }: Context): Promise<VerifyReport> {
+  const { store } = snapshots;
+  return snapshots.read(async (snapshot) => {
+    const cubes = cubesOf(snapshot);
+    const segments = cubes.flatMap((cube) => cube.segments);
+    const checks: (() => Promise<unknown>)[] = [
+      ...segments.map((segment) => () => verifySegment(store, segment)),
+      ...cubes.flatMap(({ lookups }) => lookups).map((entry) => () => readLookup(store, entry[1])),
+      ...[...snapshot.dictionaries].map((entry) => () => verifyDictionary(store, ...entry)),
+      ...cubes.map((cube) => () => verifyIds(cube, snapshot)),
+    ];
+    const faults: TriecubeError[] = [];
+    for (const check of checks) {
+      await check().catch((error) => {
+        if (error?.code !== "CORRUPT" && error?.code !== "NOT_FOUND") throw error;
+        faults.push(error);
+      });
+    }
+    if (faults.length > 0) {
+      const lines = faults.slice(0, LISTED_FAULTS).map(({ message }) => message);
+      if (faults.length > LISTED_FAULTS) lines.push(`There are ${faults.length - LISTED_FAULTS} more faults.`);
+      throw new TriecubeError(faults[0].code, lines.join("\n"));
+    }
+    const { version, dictionaries } = snapshot;
+    const files = filesOf(snapshot).size;
+    return { version, cubes: cubes.length, segments: segments.length, dictionaries: dictionaries.size, files };
+  });
+}

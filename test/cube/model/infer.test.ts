@@ -1,0 +1,108 @@
+import { expect, test } from "vitest";
+import { inferModel } from "../../../src/database/index.ts";
+import { csvFile, refusal } from "../../support/daily-log.ts";
+import { seeded } from "../../support/random.ts";
+
+const random = seeded(1);
+const table = (rows, makeRow) =>
+  csvFile(
+    Array.from({ length: rows }, (_, i) => makeRow(i)),
+    "log.2026.csv",
+  );
+
+const LOG = table(3000, (i) => ({
+  birthday: "1990-05-01",
+  dt: `2026-01-0${1 + (i % 9)}`,
+  user_id: `u${random.below(900)}`,
+  CustomerID: 17850 + random.below(50),
+  pay_user_id: i % 20 === 0 ? `u${i}` : "",
+  country_id: random.below(12),
+  city: `city ${random.below(400)}`,
+  token: random.uint32().toString(36),
+  comment: `note number ${i}`,
+  http_status: random.pick([200, 404]),
+  d7: random.below(5),
+  quantity: random.below(5),
+  price: (random.below(10000) / 100).toFixed(2),
+  received: "2026-01-01 10:00:00",
+}));
+
+test("gives each column the role that its name and values suggest", async () => {
+  const { model, leftOut, inferred } = await inferModel(LOG);
+  expect(model).toEqual({
+    name: "log",
+    time: "dt",
+    dimensions: ["birthday", "country_id", "city", "http_status", "d7"],
+    distinct: ["user_id", "CustomerID", { column: "pay_user_id", dictionary: "user_id" }, "token"],
+    measures: ["quantity", "price"],
+  });
+  expect([leftOut, inferred]).toEqual([["comment", "received"], true]);
+});
+
+test("infers only what is left out, and makes no dimension of an id that was not chosen", async () => {
+  const { model, leftOut } = await inferModel(LOG, { distinct: ["USER_ID"], measures: ["price"], time: null });
+  expect(model).toMatchObject({ time: null, distinct: ["user_id"], measures: ["price"] });
+  expect(model.dimensions).toEqual(["birthday", "dt", "country_id", "city", "http_status", "d7"]);
+  expect(leftOut).toEqual(expect.arrayContaining(["pay_user_id", "token", "quantity"]));
+});
+
+test("takes an epoch for the time only under a name that says so", async () => {
+  const timeOf = async (name) => (await inferModel(table(5, (i) => ({ [name]: 1767225600 + i, user: i })))).model.time;
+  expect([await timeOf("event_ts"), await timeOf("bytes")]).toEqual(["event_ts", null]);
+});
+
+test("reads Chinese names", async () => {
+  const { model } = await inferModel(table(5, (i) => ({ 日期: "2026-01-01", 用户ID: i, 城市: "北京", 金额: i })));
+  expect(model).toMatchObject({ time: "日期", dimensions: ["城市"], distinct: ["用户ID"], measures: ["金额"] });
+});
+
+test("keeps the 63 dimensions with the fewest values", async () => {
+  const wide = table(80, (row) =>
+    Object.fromEntries(Array.from({ length: 70 }, (_, c) => [`c${c}`, `v${row % (70 - c)}`])),
+  );
+  const { model, leftOut } = await inferModel(wide);
+  expect([model.dimensions.length, leftOut]).toEqual([63, ["c0", "c1", "c2", "c3", "c4", "c5", "c6"]]);
+});
+
+test("a printed model infers nothing and prints as itself", async () => {
+  const source = [{ name: "city 1", region: "north", size: 3 }];
+  const given = {
+    name: "log",
+    time: { column: "received", grain: "hour", zone: "Asia/Tokyo" },
+    computed: { total: "Quantity * price" },
+    measures: ["total"],
+    where: "http_status = 200",
+    types: { price: "decimal(9,2)" },
+    lookups: [{ name: "cities", source, on: { CITY: "name" }, derived: ["region"] }],
+    groups: [{ mandatory: ["received"], hierarchies: [["country_id", "city"]] }],
+    retention: { days: 30 },
+  };
+  const { model } = await inferModel(LOG, { model: given });
+  expect(model.lookups).toEqual([{ name: "cities", on: { city: "name" }, derived: ["region"] }]);
+  const again = await inferModel(LOG, { model: { ...model, lookups: [{ ...model.lookups[0], source }] } });
+  expect([again.model, again.inferred]).toEqual([model, false]);
+});
+
+const CITIES = { name: "cities", source: [{ name: "a", region: "b" }], on: { city: "name" } };
+
+test.each([
+  [{ dimensions: ["citty"] }, 'dimensions names "citty", and there is no such column. Did you mean "city"?'],
+  [{ distinct: ["zzzzzzzzzzzzzzzz"] }, "The columns are birthday, dt, user_id"],
+  [{ computed: { tax: "prize * 2" } }, 'computed.tax names "prize"'],
+  [{ computed: { Price: "1" } }, "computed.Price has the name of a column of the input"],
+  [{ where: "contry_id = 1" }, 'Did you mean "country_id"?'],
+  [{ distinct: ["user_id", "USER_ID"] }, 'names "user_id" twice'],
+  [{ time: "dt", types: { dt: "text" } }, "the time column is a date or a timestamp"],
+  [{ measures: ["price"], types: { price: "text" } }, "a measure is an integer"],
+  [{ measures: ["price"], distinct: ["price"] }, "both a distinct column and a measure"],
+  [{ distinct: [{ column: "d7", scope: "local" }], types: { d7: "uint32" } }, "uint32 ids need none"],
+  [{ cuboids: [["price"]] }, 'cuboids[0] names "price", which is not a dimension'],
+  [{ lookups: [{ ...CITIES, on: { city: "nmae" } }] }, 'Did you mean "name"?'],
+  [{ lookups: [{ ...CITIES, derived: ["region"] }], dimensions: [] }, 'needs its key "city" to be a dimension'],
+  [{ lookups: [{ ...CITIES, source: undefined }] }, "lookups[0] has no rows"],
+  [{ lookups: [CITIES, CITIES] }, "as another table's is"],
+])("refuses %j", async (model, message) => {
+  await expect(inferModel(LOG, { model: { name: "log", ...model } })).rejects.toMatchObject(
+    refusal("INVALID_MODEL", message),
+  );
+});
