@@ -1,0 +1,104 @@
+// The rows read so far, as columns of codes with each different value once.
+import { GROUP, Interner } from "../intern/interner";
+import { allocateZeroed, release, resize } from "../memory";
+import { narrowCodes, readCode, shiftFor, writeCode } from "./codes";
+
+const GROUP_CODES = memory.data(GROUP * 4, 16);
+
+@unmanaged
+export class Column {
+  // JavaScript reads the first five fields.
+  codes: usize;
+  shift: usize;
+  /** What kinds of value a scanner of a typed format has met. */
+  origins: u32;
+  values: Interner;
+  rows: usize;
+  private capacity: usize;
+
+  /** Adds up to `GROUP` rows. */
+  appendSpans(spans: usize, count: u32): void {
+    this.values.internSpans(spans, count, GROUP_CODES);
+    this.appendCodes(GROUP_CODES, count);
+  }
+
+  /** Adds rows whose values are interned already. */
+  appendCodes(codes: usize, count: u32): void {
+    const shift = shiftFor(this.values.count);
+    const rows = this.rows + usize(count);
+    if (rows << shift > this.capacity) {
+      this.capacity = rows << (shift + 1);
+      this.codes = resize(this.codes, this.capacity);
+    }
+    if (shift > this.shift) {
+      for (let row = this.rows; row-- > 0; ) writeCode(this.codes, shift, row, readCode(this.codes, this.shift, row));
+      this.shift = shift;
+    }
+    narrowCodes(codes, count, this.codes + (this.rows << shift), shift);
+    this.rows = rows;
+  }
+}
+
+@unmanaged
+export class Batch {
+  // JavaScript reads the first three fields.
+  rows: u32;
+  /** Pairs of doubles, a row and its line, for each row that is not on the line after the row before. */
+  jumps: usize;
+  jumpCount: u32;
+  width: u32;
+  private jumpCapacity: u32;
+  private columns: usize;
+  private nextLine: i64;
+
+  static create(width: u32): Batch {
+    const batch = changetype<Batch>(allocateZeroed(offsetof<Batch>()));
+    batch.width = width;
+    batch.columns = allocateZeroed(usize(width) * offsetof<Column>());
+    for (let i: u32 = 0; i < width; i++) batch.column(i).values = Interner.create();
+    return batch;
+  }
+
+  destroy(): void {
+    for (let i: u32 = 0; i < this.width; i++) {
+      this.column(i).values.destroy();
+      release(this.column(i).codes);
+    }
+    release(this.columns);
+    release(this.jumps);
+    release(changetype<usize>(this));
+  }
+
+  @inline
+  column(index: u32): Column {
+    return changetype<Column>(this.columns + usize(index) * offsetof<Column>());
+  }
+
+  /** Counts rows on consecutive lines, the first of which is at least 1. Their values go to the columns separately. */
+  @inline
+  countRows(line: i64, count: u32): void {
+    if (line != this.nextLine) this.jump(line);
+    this.nextLine = line + i64(count);
+    this.rows += count;
+  }
+
+  private jump(line: i64): void {
+    if (this.jumpCount == this.jumpCapacity) {
+      this.jumpCapacity = this.jumpCapacity * 2 + 16;
+      this.jumps = resize(this.jumps, usize(this.jumpCapacity) << 4);
+    }
+    const pair = this.jumps + (usize(this.jumpCount++) << 4);
+    store<f64>(pair, f64(this.rows));
+    store<f64>(pair, f64(line), 8);
+  }
+
+  /** The memory in use, for budgets. */
+  get footprint(): f64 {
+    let bytes = f64(this.jumpCount) * 16;
+    for (let i: u32 = 0; i < this.width; i++) {
+      const column = this.column(i);
+      bytes += f64(column.values.footprint) + f64(column.rows << column.shift);
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,52 @@
+export const TAB: u32 = 9;
+export const LINE_FEED: u32 = 10;
+export const RETURN: u32 = 13;
+export const SPACE: u32 = 32;
+export const QUOTE: u32 = 34;
+export const APOSTROPHE: u32 = 39;
+export const PLUS: u32 = 43;
+export const COMMA: u32 = 44;
+export const MINUS: u32 = 45;
+export const POINT: u32 = 46;
+export const SLASH: u32 = 47;
+export const ZERO: u32 = 48;
+export const COLON: u32 = 58;
+export const BACKSLASH: u32 = 92;
+
+export function byteAt(at: usize): u32 {
+  return load<u8>(at);
+}
+
+export function isDigit(byte: u32): bool {
+  return byte - ZERO < 10;
+}
+
+export function isBlank(byte: u32): bool {
+  return byte == SPACE || byte == TAB;
+}
+
+/** Moves `at` past spaces and tabs. */
+export function trimStart(at: usize, end: usize): usize {
+  while (at < end && isBlank(byteAt(at))) at++;
+  return at;
+}
+
+/** Moves `end` back over spaces and tabs. */
+export function trimEnd(at: usize, end: usize): usize {
+  while (at < end && isBlank(byteAt(end - 1))) end--;
+  return end;
+}
+
+/** Whether the bytes from `at` start with a word in lower case, whatever their own case. */
+export function startsWith(at: usize, end: usize, word: string): bool {
+  if (end - at < usize(word.length)) return false;
+  for (let i = 0; i < word.length; i++) {
+    const byte = byteAt(at + i);
+    if ((byte - 65 < 26 ? byte + 32 : byte) != u32(word.charCodeAt(i))) return false;
+  }
+  return true;
+}
+
+export function isWord(at: usize, end: usize, word: string): bool {
+  return end - at == usize(word.length) && startsWith(at, end, word);
+}

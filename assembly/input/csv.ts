@@ -1,0 +1,171 @@
+// The second pass over a window of CSV: checks each row, then interns a group of rows one column at a time.
+import { GROUP, SPAN, setSpan } from "../intern/interner";
+import { allocateZeroed } from "../memory";
+import { Batch } from "./batch";
+import { byteAt, isBlank, LINE_FEED, QUOTE, RETURN, SPACE, trimEnd } from "./characters";
+import { CsvIndex } from "./csv-index";
+import { Cursor, Outcome } from "./cursor";
+
+/** Hive's `\N`, as a 16-bit load sees it. */
+const HIVE_NULL: u32 = 0x4e5c;
+/** For each row of the group, the address of the entry in the index that comes before its first field. */
+const GROUP_ROWS = memory.data(GROUP * 4, 16);
+const SPANS = memory.data(GROUP * 8, 16);
+
+function setBareSpan(span: usize, start: usize, length: usize): void {
+  const isNull = u32(length == 0) | (u32(length == 2) & u32(u32(load<u16>(start)) == HIVE_NULL));
+  setSpan(span, start & (usize(isNull) - 1), length);
+}
+
+/** Halves doubled quotes in place, and gives the new end. */
+function undouble(start: usize, end: usize): usize {
+  let to = start;
+  for (let from = start; from < end; from++) {
+    const byte = byteAt(from);
+    store<u8>(to++, byte);
+    from += usize(byte == QUOTE);
+  }
+  return to;
+}
+
+function countBreaks(start: usize, end: usize): i64 {
+  let count: i64 = 0;
+  for (let at = start; at < end; at++) {
+    count += i64(byteAt(at) == LINE_FEED || (byteAt(at) == RETURN && byteAt(at + 1) != LINE_FEED));
+  }
+  return count;
+}
+
+@unmanaged
+export class CsvScanner extends Cursor {
+  private index: CsvIndex;
+  /** The next entry of the index's rows. */
+  private row: usize;
+  /** The entry of the index's ends that comes before that row. */
+  private before: usize;
+  private stray: usize;
+  private afterReturn: bool;
+
+  /** The scanner and its index are one block. */
+  static create(delimiter: u32, padded: bool): CsvScanner {
+    const size = (offsetof<CsvScanner>() + 7) & ~7;
+    const scanner = changetype<CsvScanner>(allocateZeroed(size + offsetof<CsvIndex>()));
+    scanner.index = changetype<CsvIndex>(changetype<usize>(scanner) + size);
+    scanner.index.delimiter = delimiter;
+    scanner.index.padded = padded;
+    return scanner;
+  }
+
+  /** Starts on a window that begins with a row. */
+  begin(data: usize, length: usize, stopOffset: usize, room: usize): void {
+    this.open(data, length, stopOffset);
+    const index = this.index;
+    index.build(data, length, room);
+    this.row = index.rows;
+    this.before = index.ends;
+    this.stray = index.strays;
+    if (!index.isAscii) this.findInvalid();
+  }
+
+  /** Adds rows of `width` fields to a batch, whose column `i` takes field `fields[i]`. Passes over empty rows. */
+  scan(batch: Batch, width: u32, fields: usize): Outcome {
+    let outcome = Outcome.Drained;
+    let count: u32 = 0;
+    while (this.row < this.index.rowsEnd) {
+      const start = this.at;
+      if (start > this.stop && !this.afterReturn) break;
+      const before = this.before;
+      const lines = this.lines;
+      const fieldCount = this.passRow();
+      if (this.isEmpty(start, this.at - 1)) continue;
+      if (fieldCount != width || min(this.invalid, usize(load<u32>(this.stray))) < this.at) {
+        outcome = this.reject(start, lines, fieldCount);
+        break;
+      }
+      batch.countRows(lines + 1, 1);
+      store<u32>(usize(count++) << 2, u32(before), GROUP_ROWS);
+      if (count == GROUP) {
+        this.flush(batch, fields, count);
+        count = 0;
+      }
+    }
+    this.flush(batch, fields, count);
+    return outcome == Outcome.Drained && this.at > this.stop && !this.afterReturn ? Outcome.Stopped : outcome;
+  }
+
+  /** Writes the spans of the next row, whatever its width, and gives their count: 0 when no row is left. */
+  peek(spans: usize): u32 {
+    if (this.row == this.index.rowsEnd) return 0;
+    const before = this.before;
+    const count = this.passRow();
+    for (let i: usize = 0; i < usize(count); i++) this.setField(spans + i * SPAN, before + (i << 2));
+    return count;
+  }
+
+  /** Moves past a row, and gives its count of fields. */
+  @inline
+  private passRow(): u32 {
+    const last = usize(load<u32>(this.row));
+    const count = u32(last - this.before) >> 2;
+    const end = usize(load<u32>(last));
+    const isReturn = byteAt(end) == RETURN;
+    this.lines += i64(isReturn || !this.afterReturn || end != this.at);
+    if (this.index.hasQuotedBreaks) this.lines += countBreaks(this.at, end);
+    this.afterReturn = isReturn;
+    this.row += 4;
+    this.before = last;
+    this.at = end + 1;
+    return count;
+  }
+
+  @inline
+  private isEmpty(at: usize, end: usize): bool {
+    while (at < end && (byteAt(at) == this.index.delimiter || isBlank(byteAt(at)))) at++;
+    return at == end;
+  }
+
+  private reject(start: usize, lines: i64, fieldCount: u32): Outcome {
+    this.badStart = start;
+    this.badLines = lines;
+    this.detail = fieldCount;
+    let outcome = Outcome.Ragged;
+    for (; usize(load<u32>(this.stray)) < this.at; this.stray += 4) outcome = Outcome.StrayQuote;
+    if (this.invalid >= this.at) return outcome;
+    this.findInvalid();
+    return Outcome.InvalidBytes;
+  }
+
+  private flush(batch: Batch, fields: usize, count: u32): void {
+    const isPlain = !this.index.hasQuotes && !this.index.padded;
+    const end = usize(count) << 2;
+    for (let column: u32 = 0; column < batch.width; column++) {
+      const field = usize(load<u32>(fields + (usize(column) << 2))) << 2;
+      if (isPlain) {
+        for (let i: usize = 0; i < end; i += 4) {
+          const entry = load<u32>(i, GROUP_ROWS) + field;
+          const start = load<u32>(entry) + 1;
+          inline.always(setBareSpan(SPANS + (i << 1), start, load<u32>(entry, 4) - start));
+        }
+      } else {
+        for (let i: usize = 0; i < end; i += 4) this.setField(SPANS + (i << 1), load<u32>(i, GROUP_ROWS) + field);
+      }
+      batch.column(column).appendSpans(SPANS, count);
+    }
+  }
+
+  /** Writes the span of the field that follows an entry of the index. */
+  @inline
+  private setField(span: usize, entry: usize): void {
+    let start = usize(load<u32>(entry)) + 1;
+    let end = usize(load<u32>(entry, 4));
+    if (this.index.padded) while (byteAt(start) == SPACE && start < end) start++;
+    if (byteAt(start) == QUOTE) {
+      end = (byteAt(end - 1) == QUOTE ? end : trimEnd(start, end)) - 1;
+      start++;
+      if (this.index.hasDoubledQuotes) end = undouble(start, end);
+      setSpan(span, start, end - start);
+    } else {
+      inline.always(setBareSpan(span, start, end - start));
+    }
+  }
+}

@@ -1,0 +1,144 @@
+// Reads a number as people write it: with either decimal mark, thousands marks or an exponent.
+import { APOSTROPHE, byteAt, COMMA, isDigit, isWord, MINUS, PLUS, POINT, SPACE, ZERO } from "./characters";
+import { Trait } from "./traits";
+
+/** As many as a u64 always holds. */
+const MAX_DIGITS: i32 = 19;
+const MAX_EXACT_DOUBLE: u64 = 1 << 53;
+/** The largest power of ten that a double holds exactly. */
+const MAX_EXACT_POWER: i32 = 22;
+const POWERS = memory.data<f64>([
+  1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
+  1e21, 1e22,
+]);
+
+export function powerOfTen(exponent: i32): f64 {
+  return load<f64>(POWERS + (usize(exponent) << 3));
+}
+
+/** The length of the thousands mark at an address, or 0. */
+function groupMarkLength(at: usize, decimalMark: u32): usize {
+  const byte = byteAt(at);
+  if (byte == POINT + COMMA - decimalMark || byte == SPACE || byte == APOSTROPHE) return 1;
+  // No-break space; narrow no-break space and typographic apostrophe.
+  if (load<u16>(at) == 0xa0c2) return 2;
+  const three = load<u32>(at) & 0xffffff;
+  return three == 0xaf80e2 || three == 0x9980e2 ? 3 : 0;
+}
+
+/** The last number read: `digits` divided by ten to the `scale`, with no zero at the end of its fraction. */
+@unmanaged
+export class Numeral {
+  digits: u64;
+  scale: i32;
+  /** The scale with the zeros that were written. */
+  writtenScale: i32;
+  integerDigits: i32;
+  negative: bool;
+  traits: u32;
+  private significant: i32;
+
+  /** Reads trimmed text, and gives its traits. */
+  read(at: usize, end: usize, decimalMark: u32): u32 {
+    this.digits = 0;
+    this.scale = this.writtenScale = this.integerDigits = this.significant = 0;
+    this.negative = byteAt(at) == MINUS;
+    this.traits = byteAt(at) == PLUS ? Trait.Loose : 0;
+    if (this.negative || this.traits) at++;
+    const start = at;
+    at = this.readInteger(at, end, decimalMark);
+    if (!at) return Trait.Misfit;
+    if (at - start > 1 && byteAt(start) == ZERO) this.traits |= Trait.Loose;
+    const integerEnd = at;
+    if (at < end && byteAt(at) == decimalMark) {
+      this.traits |= Trait.Marked;
+      for (at++; at < end && isDigit(byteAt(at)); at++) this.scale += i32(this.push(byteAt(at)));
+      this.writtenScale = i32(at - integerEnd - 1);
+    }
+    if (integerEnd == start && this.writtenScale == 0) return this.readWord(start, end);
+    if (at < end && !this.readExponent(at, end)) return Trait.Misfit;
+    if (this.digits) this.integerDigits = max(this.significant - this.scale, 0);
+    else this.scale = 0;
+    for (; this.scale > 0 && this.digits % 10 == 0; this.scale--) this.digits /= 10;
+    return this.traits;
+  }
+
+  /** Whether the number is exact as a 64-bit count of units of ten to the minus `scale`. */
+  fits(scale: i32): bool {
+    if (this.traits & (Trait.Long | Trait.NotFinite) || this.scale > scale) return false;
+    return this.integerDigits + scale <= MAX_DIGITS && this.units(scale) <= u64(i64.MAX_VALUE) + u64(this.negative);
+  }
+
+  /** That count, without its sign. */
+  units(scale: i32): u64 {
+    return this.digits * u64(powerOfTen(scale - this.scale));
+  }
+
+  /** Whether `toDouble` rounds correctly: it does when both of its operands are exact. */
+  get isEasyDouble(): bool {
+    return !(this.traits & Trait.Long) && this.digits <= MAX_EXACT_DOUBLE && abs(this.scale) <= MAX_EXACT_POWER;
+  }
+
+  toDouble(): f64 {
+    if (this.traits & Trait.NotFinite) return this.digits ? (this.negative ? -1 : 1) * f64.POSITIVE_INFINITY : f64.NaN;
+    const power = powerOfTen(abs(this.scale));
+    const size = this.scale < 0 ? f64(this.digits) * power : f64(this.digits) / power;
+    return this.negative && size != 0 ? -size : size;
+  }
+
+  /** Gives false if there was no room for the digit. */
+  @inline
+  private push(byte: u32): bool {
+    if (this.significant == MAX_DIGITS) {
+      if (byte != ZERO) this.traits |= Trait.Long;
+      return false;
+    }
+    this.digits = this.digits * 10 + u64(byte - ZERO);
+    this.significant += i32(this.digits != 0);
+    return true;
+  }
+
+  /** Gives the address after the whole part, or 0 if thousands marks are out of place. */
+  private readInteger(start: usize, end: usize, decimalMark: u32): usize {
+    let at = start;
+    let mark: u32 = 0;
+    while (true) {
+      const group = at;
+      for (; at < end && isDigit(byteAt(at)); at++) this.scale -= i32(!this.push(byteAt(at)));
+      if (mark && at - group != 3) return 0;
+      const length = at < end ? groupMarkLength(at, decimalMark) : 0;
+      if (!length) return at;
+      if (mark ? byteAt(at) != mark : at == start || at - start > 3 || byteAt(start) == ZERO) return 0;
+      mark = byteAt(at);
+      // With plain spaces it may as well be a telephone number.
+      this.traits |= mark == SPACE ? Trait.Loose : mark == POINT || mark == COMMA ? Trait.Grouped : 0;
+      at += length;
+    }
+  }
+
+  private readExponent(at: usize, end: usize): bool {
+    if ((byteAt(at++) | 32) != 0x65) return false;
+    const sign = byteAt(at);
+    if (sign == MINUS || sign == PLUS) at++;
+    // 12e45 may as well be a hexadecimal code.
+    else if (!(this.traits & Trait.Marked)) this.traits |= Trait.Loose;
+    if (at >= end || end - at > 4) return false;
+    let exponent = 0;
+    for (; at < end; at++) {
+      if (!isDigit(byteAt(at))) return false;
+      exponent = exponent * 10 + i32(byteAt(at) - ZERO);
+    }
+    this.scale += sign == MINUS ? exponent : -exponent;
+    this.writtenScale = 0;
+    this.traits |= Trait.Exponent;
+    return true;
+  }
+
+  private readWord(at: usize, end: usize): u32 {
+    this.digits = u64(isWord(at, end, "inf") || isWord(at, end, "infinity"));
+    this.traits = this.digits || isWord(at, end, "nan") ? Trait.NotFinite : Trait.Misfit;
+    return this.traits;
+  }
+}
+
+export const numeral = changetype<Numeral>(memory.data(offsetof<Numeral>(), 8));

@@ -1,0 +1,240 @@
+// Reads a date or a timestamp in the usual spellings.
+import { daysFromCivil, SECONDS_PER_DAY } from "./calendar";
+import { byteAt, COLON, COMMA, isDigit, MINUS, PLUS, POINT, SLASH, SPACE, startsWith, ZERO } from "./characters";
+import { Trait } from "./traits";
+
+/** How to read 03/04/26. */
+export enum DateOrder {
+  DayFirst,
+  MonthFirst,
+  YearFirst,
+}
+
+export const MICROS_PER_SECOND: i64 = 1000000;
+/** Microseconds since 1970 pass 64 bits soon after this year. */
+const MAX_YEAR: i64 = 294000;
+/** As in POSIX, two-digit years from this one are in the 1900s. */
+const PIVOT_YEAR: i64 = 69;
+/** A separator that stands for 年, 月 or 日. */
+const IDEOGRAPH: u32 = 1;
+const MONTHS =
+  "january  february march    april    may      june     july     august   septemberoctober  november december ";
+const WEEKDAYS = "monday   tuesday  wednesdaythursday friday   saturday sunday   ";
+const NAME_WIDTH = 9;
+
+/** The last time read. */
+@unmanaged
+export class Moment {
+  /** Since 1970: in UTC if it is `Zoned`, else on its own clock. */
+  micros: i64;
+  private traits: u32;
+  private at: usize;
+  private end: usize;
+  /** The count of digits of the last number, or 0 after a month's name. */
+  private width: i32;
+
+  /** Reads trimmed text, and gives its traits. */
+  read(at: usize, end: usize, order: DateOrder): u32 {
+    this.at = at;
+    this.end = end;
+    this.traits = 0;
+    if (this.name(WEEKDAYS)) this.separator();
+    const expanded = this.accept(PLUS);
+    const first = this.part();
+    const isRead = this.width >= 8 ? this.readDigits(first) : this.readDate(first, expanded, order) && this.readClock();
+    return isRead && this.at == end ? this.traits : Trait.Misfit;
+  }
+
+  @inline
+  private get next(): u32 {
+    return this.at < this.end ? byteAt(this.at) : 0;
+  }
+
+  @inline
+  private accept(byte: u32): bool {
+    const found = this.next == byte;
+    this.at += usize(found);
+    return found;
+  }
+
+  private acceptWord(word: string): bool {
+    const found = startsWith(this.at, this.end, word);
+    if (found) this.at += word.length;
+    return found;
+  }
+
+  /** Gives -1 if there is no digit, or too many. */
+  private number(): i64 {
+    const start = this.at;
+    const end = this.end;
+    let at = start;
+    let value: i64 = 0;
+    for (; at < end && isDigit(byteAt(at)); at++) value = value * 10 + i64(byteAt(at) - ZERO);
+    this.at = at;
+    this.width = i32(at - start);
+    return at == start || at - start > 19 ? -1 : value;
+  }
+
+  /** Reads three or more letters that start one of the names, and gives its number from 1, or 0. */
+  private name(names: string): i64 {
+    let length = 0;
+    while (this.at + length < this.end && (byteAt(this.at + length) | 32) - 97 < 26) length++;
+    if (length < 3 || length > NAME_WIDTH) return 0;
+    for (let start = 0; start < names.length; start += NAME_WIDTH) {
+      let same = 0;
+      while (same < length && (byteAt(this.at + same) | 32) == u32(names.charCodeAt(start + same))) same++;
+      if (same < length) continue;
+      this.at += length;
+      return start / NAME_WIDTH + 1;
+    }
+    return 0;
+  }
+
+  /** Reads a number or a month's name. */
+  private part(): i64 {
+    const value = this.number();
+    return this.width ? value : this.name(MONTHS);
+  }
+
+  /** Reads what parts a date, and gives its first byte, or 0. */
+  private separator(): u32 {
+    const byte = this.next;
+    if (byte == MINUS || byte == SLASH) return byteAt(this.at++);
+    if (this.acceptIdeograph()) return IDEOGRAPH;
+    const isOrdinal = this.acceptWord("st") || this.acceptWord("nd") || this.acceptWord("rd") || this.acceptWord("th");
+    const start = this.at;
+    if (!this.accept(POINT)) this.accept(COMMA);
+    this.accept(SPACE);
+    return this.at == start ? 0 : isOrdinal ? SPACE : byte;
+  }
+
+  private acceptIdeograph(): bool {
+    const three = load<u32>(this.at) & 0xffffff;
+    const found = this.end - this.at >= 3 && (three == 0xb4b9e5 || three == 0x889ce6 || three == 0xa597e6);
+    if (found) this.at += 3;
+    return found;
+  }
+
+  private readDate(a: i64, expanded: bool, order: DateOrder): bool {
+    const aWidth = this.width;
+    const separator = this.separator();
+    if (!separator) return false;
+    const b = this.part();
+    const bWidth = this.width;
+    const second = this.separator();
+    const c = this.number();
+    const cWidth = this.width;
+    if (!second || bWidth > 2) return false;
+    if (separator == IDEOGRAPH && !this.acceptIdeograph()) return false;
+    if (aWidth && bWidth && (second != separator || separator == SPACE || separator == COMMA)) return false;
+    if (expanded || aWidth == 4) return aWidth >= 4 && cWidth <= 2 && this.setDay(a, b, c);
+    if (aWidth > 2 || (cWidth != 2 && cWidth != 4)) return false;
+    const year = cWidth == 2 ? fullYear(c) : c;
+    if (!aWidth) return bWidth != 0 && this.setDay(year, a, b);
+    if (!bWidth) return order == DateOrder.YearFirst ? this.setDay(fullYear(a), b, c) : this.setDay(year, b, a);
+    // 1.2.10 may as well be a version.
+    this.traits |= Trait.Ordered | (separator != POINT ? Trait.Undotted : cWidth == 2 ? Trait.Loose : 0);
+    if (order == DateOrder.YearFirst) return aWidth == 2 && cWidth == 2 && this.setDay(fullYear(a), b, c);
+    return order == DateOrder.DayFirst ? this.setDay(year, b, a) : this.setDay(year, a, b);
+  }
+
+  private setDay(year: i64, month: i64, day: i64): bool {
+    if (year < 0 || year > MAX_YEAR || month < 1 || month > 12 || day < 1) return false;
+    const days = daysFromCivil(year, month, day);
+    this.micros = days * SECONDS_PER_DAY * MICROS_PER_SECOND;
+    return day <= 28 || days < daysFromCivil(year, month + 1, 1);
+  }
+
+  private addClock(hour: i64, minute: i64, second: i64): bool {
+    this.traits |= Trait.Clock;
+    this.micros += ((hour * 60 + minute) * 60 + second) * MICROS_PER_SECOND + this.fraction(MICROS_PER_SECOND);
+    return u64(hour) < 24 && u64(minute) < 60 && u64(second) < 60;
+  }
+
+  private addCompactClock(digits: i64): bool {
+    return this.addClock(digits / 10000, (digits / 100) % 100, digits % 100);
+  }
+
+  /** Reads the digits after a decimal mark, if there is one, as a share of `unit`. */
+  private fraction(unit: i64): i64 {
+    if (!this.accept(POINT) && !this.accept(COMMA)) return 0;
+    let value: i64 = 0;
+    while (isDigit(this.next)) {
+      unit /= 10;
+      value += unit * i64(byteAt(this.at++) - ZERO);
+    }
+    return value;
+  }
+
+  private readClock(): bool {
+    if (this.at == this.end) return true;
+    this.accept(COMMA);
+    if (!this.accept(SPACE) && !this.acceptWord("t") && !this.accept(COLON)) return false;
+    while (this.accept(SPACE));
+    const hour = this.number();
+    if (this.width > 2 || !this.accept(COLON)) return false;
+    const minute = this.number();
+    const second = this.width == 2 && this.accept(COLON) ? this.number() : 0;
+    if (this.width != 2 || !this.addClock(hour, minute, second)) return false;
+    if (this.at == this.end) return true;
+    // Browsers put a narrow no-break space before AM and PM.
+    if (this.end - this.at > 3 && (load<u32>(this.at) & 0xffffff) == 0xaf80e2) this.at += 3;
+    this.accept(SPACE);
+    const isAfternoon = this.acceptWord("pm");
+    if (isAfternoon || this.acceptWord("am")) {
+      if (hour > 12) return false;
+      this.micros += (i64(isAfternoon) - i64(hour == 12)) * 12 * 3600 * MICROS_PER_SECOND;
+      this.accept(SPACE);
+    }
+    return this.readOffset();
+  }
+
+  private readOffset(): bool {
+    if (this.at == this.end) return true;
+    this.traits |= Trait.Zoned;
+    if (this.acceptWord("z")) return true;
+    if ((this.acceptWord("utc") || this.acceptWord("gmt")) && this.at == this.end) return true;
+    const isWest = this.accept(MINUS);
+    if (!isWest && !this.accept(PLUS)) return false;
+    let hours = this.number();
+    let minutes: i64 = 0;
+    if (this.width == 4) {
+      minutes = hours % 100;
+      hours /= 100;
+    } else if (this.accept(COLON)) {
+      minutes = this.number();
+    }
+    this.micros += (isWest ? 60 : -60) * (hours * 60 + minutes) * MICROS_PER_SECOND;
+    return u64(hours) < 24 && u64(minutes) < 60;
+  }
+
+  /** Reads 20260131, with or without a time of day, or an epoch, whose unit follows from its count of digits. */
+  private readDigits(value: i64): bool {
+    this.traits |= Trait.Loose;
+    const width = this.width;
+    if (value < 0) return false;
+    if (width == 8) {
+      if (!this.setCompactDay(value)) return false;
+      if (!this.acceptWord("t")) return this.readClock();
+      const clock = this.number();
+      return this.width == 6 && this.addCompactClock(clock) && this.readOffset();
+    }
+    if (width == 14) return this.setCompactDay(value / 1000000) && this.addCompactClock(value % 1000000);
+    if (width == 12 && this.setCompactDay(value / 10000)) return this.addCompactClock((value % 10000) * 100);
+    if (width == 11 || width == 17) return false;
+    this.traits |= Trait.Clock | Trait.Zoned;
+    const unit: i64 = width < 11 ? MICROS_PER_SECOND : width < 14 ? 1000 : 1;
+    this.micros = (width < 17 ? value * unit : value / 1000) + this.fraction(unit);
+    return true;
+  }
+
+  private setCompactDay(digits: i64): bool {
+    return digits >= 19000000 && digits < 22000000 && this.setDay(digits / 10000, (digits / 100) % 100, digits % 100);
+  }
+}
+
+function fullYear(year: i64): i64 {
+  return year + (year < PIVOT_YEAR ? 2000 : 1900);
+}
+
+export const moment = changetype<Moment>(memory.data(offsetof<Moment>(), 8));

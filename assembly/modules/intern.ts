@@ -1,0 +1,25 @@
+import { Interner } from "../intern/interner";
+
+export { allocate, allocateZeroed, release } from "../memory";
+
+const interner = Interner.create();
+
+/** Writes the ids, from 0, of `count` strings. */
+export function intern(bytes: usize, offsets: usize, count: u32, ids: usize): void {
+  interner.internColumn(bytes, offsets, count, ids);
+  for (let at = ids; at < ids + (usize(count) << 2); at += 16) {
+    v128.store(at, i32x4.sub(v128.load(at), i32x4.splat(1)));
+  }
+}
+
+export function internedCount(): u32 {
+  return interner.count;
+}
+
+export function internedBytes(): usize {
+  return interner.bytes;
+}
+
+export function internedOffsets(): usize {
+  return interner.offsets;
+}

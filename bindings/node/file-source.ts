@@ -1,0 +1,84 @@
+// Files, folders, standard input and S3 objects as a source.
+import { readdirSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { TriecubeError } from "../../src/errors.ts";
+import type { FileSource, InputFile, InputOptions, InputStream, Split } from "../../src/input/index.ts";
+import { missingFile } from "../../src/store/file-errors.ts";
+import type { Store } from "../../src/store/store.ts";
+import { nodeHost } from "./build-host.ts";
+import { attempt, gunzip, localFile, localStream } from "./local-file.ts";
+import { openStore } from "./open-store.ts";
+
+const S3_URL = /^(s3:\/\/[^/]+)\/?(.*)$/is;
+
+/** Hadoop and Spark leave `_SUCCESS`, `_temporary/` and `.crc` files beside the data. */
+const isHidden = (name: string) => name.startsWith(".") || (name.startsWith("_") && !name.includes("="));
+const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
+
+/** `visited` holds the real paths met so far, so that neither a link nor a repeated argument counts rows twice. */
+function listLocal(path: string, visited: Set<string>, isListed = false): (InputFile | InputStream)[] {
+  const stats = path === "-" ? undefined : attempt(path, () => statSync(path));
+  if (!stats || !(stats.isFile() || stats.isDirectory())) return isListed ? [] : [localStream(path)];
+  const real = attempt(path, () => realpathSync(path));
+  if (visited.has(real)) return [];
+  visited.add(real);
+  if (stats.isFile()) return [localFile(path, stats.size)];
+  const names = attempt(path, () => readdirSync(path)).filter((name) => !isHidden(name));
+  return names.sort().flatMap((name) => listLocal(join(path, name), visited, true));
+}
+
+function remoteFile(bucket: Store, key: string, size: number): InputFile {
+  const location = `${bucket.location}/${key}`;
+  return {
+    name: location,
+    size,
+    location,
+    async read(range) {
+      const bytes = await bucket.read(key, range);
+      if (!bytes) throw missingFile(bucket, key);
+      return bytes;
+    },
+    gunzip,
+  };
+}
+
+async function listRemote(bucketUrl: string, key: string): Promise<InputFile[]> {
+  const bucket = await openStore(bucketUrl);
+  const size = /(^|\/)$/.test(key) ? undefined : await bucket.size(key);
+  if (size !== undefined) return [remoteFile(bucket, key, size)];
+  const prefix = key.replace(/([^/])$/, "$1/");
+  const found = (await bucket.list(prefix)).filter(
+    ({ path }) => !path.endsWith("/") && !path.slice(prefix.length).split("/").some(isHidden),
+  );
+  return found.map(({ path, size }) => remoteFile(bucket, path, size)).sort(byName);
+}
+
+/**
+ * Files to build from: paths of files or folders, `s3://` URLs of objects or prefixes, and `-` for standard input.
+ * Folders are read in full, except for names that start with `.` or `_`. Those named like `dt=2026-01-01` are columns.
+ */
+export function fileSource(paths: string | URL | (string | URL)[], options: InputOptions = {}): FileSource {
+  return {
+    async listInputs() {
+      const visited = new Set<string>();
+      const inputs: (InputFile | InputStream)[][] = [];
+      for (const given of new Set([paths].flat())) {
+        const path = given instanceof URL && given.protocol === "file:" ? fileURLToPath(given) : String(given);
+        const [, bucket, key] = S3_URL.exec(path) ?? [];
+        const found = bucket ? await listRemote(bucket, key) : listLocal(path, visited);
+        if (!found.length && (bucket || !inputs.length)) {
+          throw new TriecubeError("NOT_FOUND", `There are no files to read in ${path}. Check the path.`);
+        }
+        inputs.push(found);
+      }
+      return inputs.flat().map((input) => ({ ...input, options, host: nodeHost }));
+    },
+  };
+}
+
+/** Opens the file of a split that has a `location`, in a worker or on another machine. */
+export async function reopenFile({ location, size }: Split): Promise<InputFile> {
+  const [, bucket, key] = S3_URL.exec(location as string) ?? [];
+  return bucket ? remoteFile(await openStore(bucket), key, size) : localFile(location as string, size);
+}

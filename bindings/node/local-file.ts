@@ -1,0 +1,83 @@
+// A file on this machine as an input.
+import { closeSync, createReadStream, openSync, readSync } from "node:fs";
+import { resolve } from "node:path";
+import { pipeline, Readable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
+import { TriecubeError } from "../../src/errors.ts";
+import type { InputFile, InputStream } from "../../src/input/index.ts";
+import { type ByteReader, type Chunks, readStart, shrunk } from "../../src/input/text/byte-reader.ts";
+import { failedOperation } from "../../src/store/file-errors.ts";
+import { nativeDecoder } from "./native-parquet.ts";
+
+/** Reads block, as a trip to the thread pool costs more than they do. Signals and timers get a turn this often. */
+const BYTES_A_TURN = 8 << 20;
+
+/** Runs a file operation, and names the path if it fails. */
+export function attempt<Result>(path: string, operation: () => Result): Result {
+  try {
+    return operation();
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    if (code !== "ENOENT" && code !== "ENOTDIR") throw failedOperation("read", path, cause);
+    throw new TriecubeError("NOT_FOUND", `There is no file or folder ${path}. Check the path.`, { cause });
+  }
+}
+
+/** Several times faster than the web's `DecompressionStream`, whose chunks are small. */
+export async function* gunzip(chunks: Chunks): Chunks {
+  const { createGunzip } = await import("node:zlib");
+  yield* pipeline(Readable.from(chunks, { highWaterMark: 4 }), createGunzip({ chunkSize: 1 << 20 }), () => {});
+}
+
+/** Reads up to `size`, so that rows that are appended meanwhile are left for another build. */
+function readFrom(path: string, size: number, start: number): ByteReader {
+  const descriptor = attempt(path, () => openSync(path, "r"));
+  let position = start;
+  let nextTurn = start + BYTES_A_TURN;
+  return {
+    async read(target) {
+      const length = Math.max(0, Math.min(target.length, size - position));
+      for (let filled = 0; filled < length; ) {
+        const count = attempt(path, () => readSync(descriptor, target, filled, length - filled, position + filled));
+        if (!count) throw shrunk(path);
+        filled += count;
+      }
+      position += length;
+      if (position >= nextTurn) {
+        nextTurn = position + BYTES_A_TURN;
+        await setImmediate();
+      }
+      return length;
+    },
+    close: async () => closeSync(descriptor),
+  };
+}
+
+export function localFile(path: string, size: number): InputFile {
+  const location = resolve(path);
+  return {
+    name: path,
+    size,
+    location,
+    async read({ offset, length }) {
+      await setImmediate();
+      return readStart(readFrom(location, size, offset), Math.max(0, Math.min(length, size - offset)));
+    },
+    readFrom: (offset) => readFrom(location, size, offset),
+    gunzip,
+    decodeParquet: () => nativeDecoder(location),
+  };
+}
+
+/** Standard input for `-`, or else a pipe or a device. It is opened when it is first read. */
+export function localStream(path: string): InputStream {
+  const name = path === "-" ? "standard input" : path;
+  async function* chunks(): Chunks {
+    try {
+      yield* path === "-" ? process.stdin : createReadStream(path);
+    } catch (cause) {
+      throw failedOperation("read", name, cause);
+    }
+  }
+  return { name, chunks: chunks(), gunzip };
+}

@@ -1,0 +1,178 @@
+// Cuts Arrow IPC into pieces that flechette decodes one at a time, so that memory does not grow with the input.
+import { CompressionType, getCompressionCodec, setCompressionCodec, tableFromIPC } from "@uwdata/flechette";
+import { decompressZstd } from "hyparquet-compressors";
+import lz4 from "lz4js";
+import type { Part } from "../formats.ts";
+import type { InputFile } from "../inputs.ts";
+import type { Reading } from "../reading.ts";
+import { type ByteReader, openDecoded, type StoredBytes } from "../text/byte-reader.ts";
+import { decoding, viewOf } from "./arrays.ts";
+import { appendTable, arrowLayout } from "./arrow.ts";
+
+/** Something that `tableFromIPC` takes, and the stored bytes that it accounts for. */
+interface Piece {
+  ipc: Uint8Array | Uint8Array[];
+  bytes: number;
+}
+
+/** Dictionaries are decoded again with each piece, so a piece holds at least this much, or as much as they do. */
+const PIECE_BYTES = 4 << 20;
+const FILE_MAGIC_BYTES = 8;
+/** A footer's length, then the magic. */
+const FILE_END_BYTES = 10;
+const BLOCK_BYTES = 24;
+const Message = { Schema: 1, Dictionary: 2 };
+
+function registerCodecs(): void {
+  const decoders = [
+    [CompressionType.LZ4_FRAME, (bytes: Uint8Array, size: number) => Uint8Array.from(lz4.decompress(bytes, size))],
+    [CompressionType.ZSTD, (bytes: Uint8Array, size: number) => decompressZstd(bytes, new Uint8Array(size))],
+  ] as const;
+  for (const [id, decode] of decoders) {
+    // The registry is shared with the application. Bytes that do not shrink are stored as they are, which is valid.
+    if (!getCompressionCodec(id)) setCompressionCodec(id, { decode, encode: (bytes) => bytes });
+  }
+}
+
+/** The place of a FlatBuffers table's field, by its number, or 0 if it has its default. */
+function fieldAt(view: DataView, table: number, field: number): number {
+  const directory = table - view.getInt32(table, true);
+  const offset = 4 + field * 2 < view.getUint16(directory, true) ? view.getUint16(directory + 4 + field * 2, true) : 0;
+  return offset && table + offset;
+}
+
+const follow = (view: DataView, at: number) => at + view.getUint32(at, true);
+const longAt = (view: DataView, at: number) => (at ? Number(view.getBigInt64(at, true)) : 0);
+
+async function readMore(reader: ByteReader, start: Uint8Array, length: number): Promise<Uint8Array> {
+  const bytes = new Uint8Array(start.length + length);
+  bytes.set(start);
+  if ((await reader.read(bytes.subarray(start.length))) < length) throw new Error("a message ends too soon");
+  return bytes;
+}
+
+/** The fields are those of `Message` and `DictionaryBatch` in Arrow's Message.fbs. */
+async function* streamPieces(stored: StoredBytes, gzip: boolean): AsyncGenerator<Piece> {
+  let unreported = 0;
+  const reader = await openDecoded({ ...stored, file: undefined }, { gzip }, 0, (count) => {
+    unreported += count;
+  });
+  let schema: Uint8Array[] = [];
+  const dictionaries = new Map<number, Uint8Array[]>();
+  const records: Uint8Array[] = [];
+  let surplus = 0;
+  const piece = (): Piece => {
+    const shared = [...dictionaries.values()].flat();
+    const bytes = unreported;
+    unreported = 0;
+    surplus = -shared.reduce((total, message) => total + message.length, 0);
+    return { ipc: [...schema, ...shared, ...records.splice(0)], bytes };
+  };
+  try {
+    for (const prefix = new Uint8Array(8); await reader.read(prefix.fill(0)); ) {
+      const length = viewOf(prefix).getInt32(4, true);
+      if (!length) break;
+      const head = await readMore(reader, prefix, length);
+      const view = viewOf(head);
+      const root = follow(view, prefix.length);
+      const message = await readMore(reader, head, longAt(view, fieldAt(view, root, 3)));
+      const type = view.getUint8(fieldAt(view, root, 1));
+      if (type === Message.Schema) {
+        schema = [message];
+        yield piece();
+      } else if (type === Message.Dictionary) {
+        if (records.length) yield piece();
+        const header = follow(view, fieldAt(view, root, 2));
+        const [id, delta] = [longAt(view, fieldAt(view, header, 0)), fieldAt(view, header, 2)];
+        dictionaries.set(id, [...(delta && view.getUint8(delta) ? (dictionaries.get(id) ?? []) : []), message]);
+      } else {
+        records.push(message);
+        surplus += message.length;
+        if (surplus >= PIECE_BYTES) yield piece();
+      }
+    }
+    yield piece();
+  } finally {
+    await reader.close();
+  }
+}
+
+/** Makes small files of some of a file's blocks, with its footer changed to list those. See Arrow's File.fbs. */
+async function* filePieces(file: InputFile): AsyncGenerator<Piece> {
+  const readEnd = (length: number) => file.read({ offset: Math.max(0, file.size - length), length });
+  const footer = new Uint8Array(
+    await readEnd(viewOf(await readEnd(FILE_END_BYTES)).getUint32(0, true) + FILE_END_BYTES),
+  );
+  const view = viewOf(footer);
+  const listAt = (field: number) => {
+    const at = fieldAt(view, follow(view, 0), field);
+    const list = at && follow(view, at);
+    const blocks = Array.from({ length: list && view.getUint32(list, true) }, (_, index) => {
+      const entry = list + 4 + index * BLOCK_BYTES;
+      return { offset: longAt(view, entry), length: view.getInt32(entry + 8, true) + longAt(view, entry + 16) };
+    });
+    return { list, blocks };
+  };
+  const sizeOf = (blocks: { length: number }[]) => blocks.reduce((total, block) => total + block.length, 0);
+  const [dictionaries, records] = [listAt(2), listAt(3)];
+  const pieceOf = async (chosen: typeof records.blocks): Promise<Piece> => {
+    const ipc = new Uint8Array(FILE_MAGIC_BYTES + sizeOf(dictionaries.blocks) + sizeOf(chosen) + footer.length);
+    ipc.set(new TextEncoder().encode("ARROW1"));
+    let at = FILE_MAGIC_BYTES;
+    for (const { list, blocks } of [dictionaries, { list: records.list, blocks: chosen }]) {
+      if (list) view.setUint32(list, blocks.length, true);
+      for (const [index, block] of blocks.entries()) {
+        view.setBigInt64(list + 4 + index * BLOCK_BYTES, BigInt(at), true);
+        ipc.set(await file.read(block), at);
+        at += block.length;
+      }
+    }
+    ipc.set(footer, at);
+    return { ipc, bytes: sizeOf(chosen) };
+  };
+
+  yield pieceOf([]);
+  const least = Math.max(PIECE_BYTES, sizeOf(dictionaries.blocks));
+  for (let start = 0, end = 0; start < records.blocks.length; start = end) {
+    for (let size = 0; end < records.blocks.length && size < least; end++) size += records.blocks[end].length;
+    yield pieceOf(records.blocks.slice(start, end));
+  }
+}
+
+/** `pieces` starts with one that has no rows. */
+async function openPieces(
+  name: string,
+  pieces: (isPeek: boolean) => AsyncGenerator<Piece>,
+  repeatable: boolean,
+): Promise<Part> {
+  registerCodecs();
+  async function* tables(isPeek: boolean) {
+    const source = pieces(isPeek);
+    const next = async () => {
+      const { value } = await source.next();
+      return value && { table: tableFromIPC(value.ipc), bytes: value.bytes as number };
+    };
+    try {
+      for (let piece = await decoding(name, "Arrow", next); piece; piece = await decoding(name, "Arrow", next))
+        yield piece;
+    } finally {
+      await source.return(undefined);
+    }
+  }
+  async function* feed(reading: Reading) {
+    for await (const { table, bytes } of tables(reading.sampleRows !== undefined)) {
+      if (table.numRows) yield* appendTable(reading, table, bytes);
+    }
+  }
+  const peeked = tables(true);
+  const layout = arrowLayout((await peeked.next()).value.table);
+  await peeked.return();
+  return { layout, feed, repeatable, isPortable: true };
+}
+
+export const openArrowFile = (file: InputFile): Promise<Part> => openPieces(file.name, () => filePieces(file), true);
+
+/** `stored` may be read any number of times, and `final` once. */
+export function openArrowStream(stored: StoredBytes, final: StoredBytes, gzip: boolean): Promise<Part> {
+  return openPieces(stored.name, (isPeek) => streamPieces(isPeek ? stored : final, gzip), stored.file !== undefined);
+}

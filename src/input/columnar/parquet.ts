@@ -1,0 +1,135 @@
+// Plans the reading of Parquet, and says what its columns mean. A decoder supplies their arrays.
+import { type FileMetaData, parquetMetadataAsync, parquetSchema, type SchemaElement } from "hyparquet";
+import { MAX_COLUMNS, matchColumns, tooManyColumns, uniqueNames } from "../column-names.ts";
+import type { Part } from "../formats.ts";
+import type { InputFile } from "../inputs.ts";
+import type { Reading } from "../reading.ts";
+import type { Split } from "../split.ts";
+import { type ArrowArray, appendColumns, decoding, type ValueType } from "./arrays.ts";
+import { MAX_SCALE } from "./arrow.ts";
+
+/** Some rows of some columns. A decimal is little-endian, and an INT96 is microseconds. */
+export interface DecodedRows {
+  rows: number;
+  arrays: ArrowArray[];
+}
+
+/** Decodes row groups from `start` to `end`. `columns` are indexes among the schema's top-level fields, ascending. */
+export type ParquetDecoder = (
+  start: number,
+  end: number,
+  columns: number[],
+  maxRows?: number,
+) => AsyncIterable<DecodedRows>;
+
+const SCALES = { MILLIS: 3, MICROS: 6, NANOS: 9 };
+const UNREADABLE = ["BSON", "INTERVAL", "GEOMETRY", "GEOGRAPHY", "VARIANT"];
+
+/** What a flat column means, by parquet-format's LogicalTypes.md, or `undefined` if it cannot be read. */
+function valueType({
+  type,
+  logical_type: logical,
+  converted_type,
+  scale,
+  repetition_type,
+}: SchemaElement): ValueType | undefined {
+  const name: string = logical?.type ?? converted_type ?? "";
+  if (!type || repetition_type === "REPEATED" || UNREADABLE.includes(name)) return undefined;
+  if (name === "DECIMAL") {
+    const places = (logical?.type === "DECIMAL" ? logical.scale : scale) ?? 0;
+    return places < 0 || places > MAX_SCALE ? undefined : { kind: "signed", scale: places };
+  }
+  if (logical?.type === "TIMESTAMP")
+    return { kind: logical.isAdjustedToUTC ? "instant" : "timestamp", scale: SCALES[logical.unit] };
+  if (logical?.type === "TIME") return { kind: "time", scale: SCALES[logical.unit] };
+  if (name.startsWith("TIME"))
+    return { kind: name.startsWith("TIME_") ? "time" : "instant", scale: name.endsWith("MILLIS") ? 3 : 6 };
+  if (name.startsWith("UINT") || (logical?.type === "INTEGER" && !logical.isSigned)) return { kind: "unsigned" };
+  if (["STRING", "UTF8", "ENUM", "JSON"].includes(name)) return { kind: "text" };
+  const named = ({ DATE: "date", UUID: "uuid", FLOAT16: "half", NULL: "null" } as const)[name as "DATE"];
+  if (named) return { kind: named };
+  if (type === "INT96") return { kind: "instant", scale: 6 };
+  if (type === "BOOLEAN") return { kind: "boolean" };
+  return { kind: type.startsWith("INT") ? "signed" : type.endsWith("ARRAY") ? "binary" : "float" };
+}
+
+/** The file as hyparquet reads it. */
+export function asyncBuffer(file: InputFile) {
+  return {
+    byteLength: file.size,
+    async slice(offset: number, end = file.size): Promise<ArrayBuffer> {
+      const bytes = await file.read({ offset, length: end - offset });
+      return (bytes.byteLength === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes)).buffer as ArrayBuffer;
+    },
+  };
+}
+
+/** A row group's share of the file's size. */
+function storedSizes({ row_groups, num_rows }: FileMetaData, size: number): number[] {
+  return row_groups.map((group) => Math.floor((size * Number(group.num_rows)) / Math.max(1, Number(num_rows))));
+}
+
+/** Runs of row groups that take about `targetBytes` when they are decompressed. */
+function divide(metadata: FileMetaData, size: number, targetBytes: number): Pick<Split, "range" | "bytes">[] {
+  const groups = metadata.row_groups;
+  const stored = storedSizes(metadata, size);
+  // Dictionary encoding hides what rows take in a batch, so each value counts as a few bytes at least.
+  const weights = groups.map((group) =>
+    Math.max(Number(group.total_byte_size), Number(group.num_rows) * group.columns.length * 8),
+  );
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const share = total / Math.ceil(total / targetBytes);
+  const pieces: Pick<Split, "range" | "bytes">[] = [];
+  for (let start = 0, end = 0, weight = 0; end < groups.length; start = end) {
+    do weight += weights[end++];
+    while (end < groups.length && weight + weights[end] / 2 <= share * (pieces.length + 1));
+    pieces.push({ range: { start, end, startsRow: true }, bytes: stored.slice(start, end).reduce((a, b) => a + b) });
+  }
+  return pieces;
+}
+
+export async function openParquet(file: InputFile): Promise<Part> {
+  const metadata = await decoding(file.name, "Parquet", () =>
+    parquetMetadataAsync(asyncBuffer(file), { geoparquet: false }),
+  );
+  const elements = await decoding(file.name, "Parquet", () =>
+    parquetSchema(metadata).children.map((child) => child.element),
+  );
+  if (elements.length > MAX_COLUMNS) throw tooManyColumns(file.name);
+  const names = uniqueNames(elements.map((element) => element.name));
+  const types = elements.map(valueType);
+  const groupRows = metadata.row_groups.map((group) => Number(group.num_rows));
+  const rowsIn = (start: number, end: number) => groupRows.slice(start, end).reduce((sum, rows) => sum + rows, 0);
+
+  async function* feed(reading: Reading) {
+    const { start, end } = reading.split.range ?? { start: 0, end: groupRows.length };
+    const wanted = matchColumns(reading.names, names);
+    const total = rowsIn(start, end);
+    if (!wanted.length) return yield* appendColumns(reading, [], total, reading.split.bytes);
+    const ascending = wanted.toSorted((a, b) => a - b);
+    const decode = file.decodeParquet?.() ?? (await import("./parquet-decoder.ts")).portableDecoder(file, metadata);
+    const decoded = decode(start, end, ascending, reading.sampleRows)[Symbol.asyncIterator]();
+    const next = () => decoding(file.name, "Parquet", () => decoded.next());
+    for (let step = await next(); !step.done; step = await next()) {
+      const { rows, arrays } = step.value;
+      const columns = wanted.map((index) => ({
+        type: types[index] as ValueType,
+        arrays: [arrays[ascending.indexOf(index)]],
+      }));
+      yield* appendColumns(reading, columns, rows, (reading.split.bytes * rows) / total);
+    }
+  }
+
+  return {
+    layout: {
+      format: "parquet",
+      columns: names.filter((_, index) => types[index]),
+      nested: names.filter((_, index) => !types[index]),
+      rows: rowsIn(0, groupRows.length),
+    },
+    feed,
+    repeatable: true,
+    isPortable: true,
+    divide: (targetBytes) => divide(metadata, file.size, targetBytes),
+  };
+}

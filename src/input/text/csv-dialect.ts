@@ -1,0 +1,121 @@
+// Finds a CSV file's delimiter and header from its first rows.
+import { TriecubeError } from "../../errors.ts";
+import type { InputKernel } from "../batch-builder.ts";
+import { MAX_COLUMNS, tooManyColumns, uniqueNames } from "../column-names.ts";
+import type { Coding, CsvLayout } from "../split.ts";
+import { type PeekedRow, peekRows } from "./csv.ts";
+import type { Head } from "./head.ts";
+import { invalidBytes, LINE_FEED } from "./scanner.ts";
+
+/** The last is Hive's. */
+const DELIMITERS = [",", ";", "\t", "|", "\x01"];
+const ROWS_TO_LOOK_AT = 100;
+const MAX_TITLE_ROWS = 30;
+const DATE = /^\d{1,4}([-/.])\d\d?\1\d{1,4}(?:$|[ T]\d)/;
+const NUMBER = /^[-+]?\d[\d.,]*$/;
+
+interface Dialect {
+  delimiter: string;
+  padded: boolean;
+  header: PeekedRow;
+  body: PeekedRow[];
+  width: number;
+  /** How many of the rows below have that width. */
+  score: number;
+}
+
+const filled = (row: PeekedRow) => row.cells.filter(Boolean).length;
+const filledWidth = (row: PeekedRow) => row.cells.findLastIndex(Boolean) + 1;
+const isValue = (cell: string) => NUMBER.test(cell) || DATE.test(cell);
+
+/** The width of the rows. It differs from the header's when only one of the two ends with a delimiter. */
+function rowWidth(header: PeekedRow, body: PeekedRow[]): number {
+  const named = filledWidth(header);
+  const width = body[0]?.cells.length ?? header.cells.length;
+  const isRegular = body.every((row) => row.cells.length === width && filledWidth(row) <= named);
+  const hasSpareEnd = width === header.cells.length + 1 && body.length > 1;
+  return isRegular && (width === named || hasSpareEnd) ? width : header.cells.length;
+}
+
+/** Whether the row at `index` is too unlike the one at `header` to be the header itself. */
+function isTitle(rows: PeekedRow[], index: number, header: number): boolean {
+  const [row, names] = [rows[index], rows[header]];
+  // Names of groups of columns are spread over the width, as is a header that only leaves its first column unnamed.
+  if (filledWidth(row) >= filledWidth(names)) return filled(row) * 2 <= filled(names) && filled(names) > 2;
+  const isSetApart = names.lines - row.lines > header - index;
+  return filled(row) * 2 <= filled(names) || isSetApart || row.cells.some(isValue);
+}
+
+/** The header is the last row of names that has only titles above it, or else the first row. */
+function bestDialect(rows: PeekedRow[], delimiter: string, padded: boolean): Dialect | undefined {
+  for (let index = Math.min(MAX_TITLE_ROWS, rows.length - 1); index >= 0; index--) {
+    const header = rows[index];
+    if (header.cells.length < 2 || !rows.slice(0, index).every((_, above) => isTitle(rows, above, index))) continue;
+    const body = rows.slice(index + 1);
+    const width = rowWidth(header, body);
+    const score = body.filter((row) => row.cells.length === width).length;
+    const isNames = filled(header) > 1 && !header.cells.some(isValue);
+    if (index === 0 || (isNames && score * 2 > body.length)) return { delimiter, padded, header, body, width, score };
+  }
+  return undefined;
+}
+
+function findDialect(kernel: InputKernel, text: Uint8Array, isLast: boolean, given?: string): Dialect | undefined {
+  const peek = (delimiter: string, padded: boolean) =>
+    peekRows(kernel, text, { delimiter, padded }, ROWS_TO_LOOK_AT, isLast);
+  const present = given ? [given] : DELIMITERS.filter((delimiter) => text.includes(delimiter.charCodeAt(0)));
+  const dialects = present.flatMap((delimiter) => {
+    const rows = peek(delimiter, false);
+    const header = rows.find((row) => row.cells.length > 1);
+    const line = new TextDecoder()
+      .decode(text.subarray(0, header?.end))
+      .trimEnd()
+      .split(/[\r\n]/)
+      .at(-1) as string;
+    const padded = line.includes(`${delimiter} `) && line.split(delimiter).every((cell, i) => !i || /^ |^$/.test(cell));
+    return bestDialect(padded ? peek(delimiter, true) : rows, delimiter, padded) ?? [];
+  });
+  const [best] = dialects.sort((a, b) => b.score - a.score || b.width - a.width);
+  if (best) return best;
+  const [header, ...body] = peek(given ?? ",", false);
+  return header && { delimiter: given ?? ",", padded: false, header, body, width: header.cells.length, score: 0 };
+}
+
+/** Gives `undefined` if the head has no whole row. */
+export function csvLayout(
+  kernel: InputKernel,
+  name: string,
+  head: Head,
+  coding: Coding,
+  given: string | undefined,
+): CsvLayout | undefined {
+  // Excel takes a first line such as `sep=;` as the delimiter.
+  const hint = /^"?sep=([ -~\t])"?(?:\r\n?|\n)/i.exec(new TextDecoder().decode(head.text.subarray(0, 10)));
+  const skipped = hint?.[0].length ?? 0;
+  const text = head.text.subarray(skipped);
+  const dialect = findDialect(kernel, text, head.isWhole, given ?? hint?.[1]);
+  if (!dialect) return undefined;
+  const { delimiter, padded, header, body, width } = dialect;
+  if (width > MAX_COLUMNS) throw tooManyColumns(name);
+  const lines = header.lines + Number(skipped > 0);
+  const refuse = (reason: string) => new TriecubeError("INVALID_INPUT", `${name}, line ${lines}: ${reason}`);
+  if (header.cells.some((cell) => /[\ufffd\0]/.test(cell))) throw refuse(invalidBytes(coding.encoding));
+  const date = header.cells.find((cell, index) => DATE.test(cell) && DATE.test(body[0]?.cells[index] ?? ""));
+  if (date) throw refuse(`The first row holds the date ${date}, so it is no header. Add a row of column names.`);
+
+  const used = Math.min(width, Math.max(filledWidth(header), ...body.map(filledWidth)));
+  // A CRLF is left whole, for a scanner that starts at its line feed would count another line.
+  const end = header.end + Number(text[header.end] === LINE_FEED && text[header.end - 1] !== LINE_FEED);
+  return {
+    format: "csv",
+    ...coding,
+    columns: uniqueNames(header.cells.slice(0, used)),
+    nested: [],
+    start: head.start + skipped + end,
+    lines,
+    isDivisible: text[end - 1] === LINE_FEED,
+    delimiter,
+    padded,
+    width,
+  };
+}

@@ -1,0 +1,57 @@
+import { TriecubeError } from "../../errors.ts";
+import { inputModule } from "../../kernel/generated/input.ts";
+import type { InputOptions } from "../inputs.ts";
+import type { Coding, CsvLayout, JsonLayout } from "../split.ts";
+import { openDecoded, readStart, type StoredBytes } from "./byte-reader.ts";
+import { csvLayout } from "./csv-dialect.ts";
+import { jsonLayout } from "./json.ts";
+import { MAX_ROW_BYTES } from "./scanner.ts";
+
+/** The start of a text, as UTF-8. */
+export interface Head {
+  text: Uint8Array;
+  /** The length of the byte-order mark that lay before it. */
+  start: number;
+  isWhole: boolean;
+}
+
+const HEAD_BYTES = 1 << 16;
+
+/** The encoding that a byte-order mark or else the option names, unless that is UTF-8. */
+function encodingOf([a, b, c]: Uint8Array, label: string | undefined): string | undefined {
+  if (a === 0xff && b === 0xfe) return "utf-16le";
+  if (a === 0xfe && b === 0xff) return "utf-16be";
+  if (!label || (a === 0xef && b === 0xbb && c === 0xbf)) return undefined;
+  const { encoding } = new TextDecoder(label);
+  return encoding === "utf-8" ? undefined : encoding;
+}
+
+/** Tells CSV from JSON and finds the columns. `magic` is the first bytes, unzipped. Gives `undefined` for blank text. */
+export async function textLayout(
+  stored: StoredBytes,
+  gzip: boolean,
+  magic: Uint8Array,
+  options: InputOptions,
+): Promise<CsvLayout | JsonLayout | undefined> {
+  const coding: Coding = { gzip, encoding: encodingOf(magic, options.encoding) };
+  for (let length = HEAD_BYTES; length <= MAX_ROW_BYTES; length *= 16) {
+    const bytes = await readStart(await openDecoded(stored, coding, 0), length);
+    const start = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
+    const head = { text: bytes.subarray(start), start, isWhole: bytes.length < length };
+    const opening = new TextDecoder().decode(head.text.subarray(0, 1024)).trimStart();
+    const isJson =
+      /^(?:\{\s*["}]|\[\s*[{\]])/.test(opening) ||
+      (/^[[{]/.test(opening) && /\.(?:nd)?jsonl?(?:\.gz)?$/i.test(stored.name));
+    const kernel = length > HEAD_BYTES ? inputModule.instantiate() : inputModule.shared;
+    const layout = isJson
+      ? jsonLayout(kernel, stored.name, head, coding, opening.startsWith("["))
+      : csvLayout(kernel, stored.name, head, coding, options.delimiter);
+    if (layout || (head.isWhole && !head.text.includes(0x22))) return layout;
+    if (head.isWhole) break;
+  }
+  throw new TriecubeError(
+    "INVALID_INPUT",
+    `${stored.name}, line 1: The first row does not end within the file or the limit of 16 MiB. ` +
+      "Look for a quote in it that is never closed.",
+  );
+}

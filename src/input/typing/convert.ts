@@ -1,0 +1,99 @@
+// Turns a raw column into values of a type, once for each different value.
+import { bytesAt, columnLength, decodeStrings, type Utf8Column } from "../../kernel/utf8-column.ts";
+import { MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE } from "../../values/calendar.ts";
+import type { CodedColumn } from "../../values/coded-column.ts";
+import { scaleOf } from "../../values/decimal.ts";
+import { isTemporal } from "../../values/type-names.ts";
+import type { ColumnType } from "../../values/types.ts";
+import { zoneNamed } from "../../values/zones.ts";
+import { copyCodes, type InputKernel, Origin } from "../batch-builder.ts";
+import type { ColumnRequest, RawColumn } from "../split.ts";
+import { Kind, styleCode } from "./survey.ts";
+
+/** What became of a value, as in assembly/input/typing.ts. */
+const Status = { Converted: 0, Deferred: 1, Blank: 2, Failed: 3 } as const;
+const GRAINS = { day: MICROS_PER_DAY, hour: MICROS_PER_HOUR, minute: MICROS_PER_MINUTE };
+
+export interface Conversion {
+  type: ColumnType;
+  /** The decimal mark or the order of dates. */
+  choice: string;
+  grain: ColumnRequest["grain"];
+  zone: string;
+}
+
+export interface Converted extends CodedColumn {
+  /** If any value failed, 1 for each raw value that did. Their rows are NULL. */
+  failed?: Uint8Array;
+}
+
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+export const spellingAt = (values: Utf8Column, index: number): string => decoder.decode(bytesAt(values, index));
+
+/** Keeps text as it is. A float too large to be exact fails, as it may stand for any of several ids. */
+export function keepText({ codes, values }: RawColumn, origins: number): Converted {
+  if (!(origins & (Origin.HugeDouble | Origin.HugeSingle))) return { codes, values };
+  const limit = 2 ** (origins & Origin.HugeSingle ? 24 : 53);
+  const isHuge = (text: string) => /[.e]/i.test(text) && Math.abs(Number(text)) >= limit;
+  return { codes, values, failed: Uint8Array.from(decodeStrings(values), (text) => Number(isHuge(text))) };
+}
+
+function boundsOf(type: ColumnType): [bigint, bigint] {
+  if (type.kind === "uint32") return [0n, 2n ** 32n - 1n];
+  if (type.kind !== "decimal") return [-(2n ** 63n), 2n ** 63n - 1n];
+  return [1n - 10n ** BigInt(type.precision), 10n ** BigInt(type.precision) - 1n];
+}
+
+/** Lets the runtime round the doubles that have too many digits for the kernel. */
+function roundDeferred(values: Utf8Column, statuses: Uint8Array, doubles: Float64Array, decimalMark: string): void {
+  const groupMarks = decimalMark === "." ? /[^\d.e+-]/gi : /[^\d,e+-]/gi;
+  for (const [index, text] of decodeStrings(values).entries()) {
+    if (statuses[index] === Status.Deferred)
+      doubles[index] = Number(text.replace(groupMarks, "").replace(",", ".")) + 0;
+  }
+}
+
+/** Converts to any type but text. Blank values become NULL. */
+export function convert(kernel: InputKernel, raw: RawColumn, { type, choice, grain, zone }: Conversion): Converted {
+  const { exports } = kernel;
+  const count = columnLength(raw.values);
+  const rows = raw.codes.length;
+  const isDouble = type.kind === "double";
+  const kind = isTemporal(type)
+    ? Kind.Time
+    : isDouble
+      ? Kind.Double
+      : type.kind === "boolean"
+        ? Kind.Boolean
+        : Kind.Exact;
+  return kernel.scoped((scope) => {
+    const values = scope.allocate(count * 8);
+    const statuses = scope.allocate(count);
+    const text = [scope.put(raw.values.bytes), scope.put(raw.values.offsets)] as const;
+    const style = styleCode(kind, choice);
+    const occurred = exports.convert(...text, count, kind, style, scaleOf(type), ...boundsOf(type), values, statuses);
+    const hasDeferred = occurred & (1 << Status.Deferred);
+    if (isDouble && hasDeferred)
+      roundDeferred(raw.values, kernel.u8(statuses, count), kernel.f64(values, count), choice);
+    if (kind === Kind.Time) {
+      const localized = scope.allocate(count * 8);
+      kernel.bytes.copyWithin(localized, values, values + count * 8);
+      if (hasDeferred) zoneNamed(zone).localize(kernel.i64(localized, count));
+      const step = BigInt(type.kind === "date" ? MICROS_PER_DAY : grain ? GRAINS[grain] : 1);
+      exports.cutTimes(values, localized, statuses, count, step, type.kind === "date" ? 1n : step);
+    }
+
+    const map = scope.allocate((count + 1) * 4);
+    const kept = exports.keepDifferent(values, statuses, count, map);
+    const shift = exports.shiftFor(kept);
+    const codes = scope.put(raw.codes);
+    if (kept < count) exports.mapCodes(codes, Math.log2(raw.codes.BYTES_PER_ELEMENT), rows, map, codes, shift);
+    const hasFailed = occurred & (1 << Status.Failed);
+    return {
+      codes: copyCodes(kernel, codes, shift, rows),
+      values: (isDouble ? kernel.f64(values, kept) : kernel.i64(values, kept)).slice(),
+      failed: hasFailed ? kernel.u8(statuses, count).map((status) => Number(status === Status.Failed)) : undefined,
+    };
+  });
+}

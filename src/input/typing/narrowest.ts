@@ -1,0 +1,41 @@
+import { MAX_STORED_DIGITS } from "../../values/type-names.ts";
+import type { ColumnType } from "../../values/types.ts";
+import { widen } from "../../values/widen.ts";
+import { Origin } from "../batch-builder.ts";
+import type { ColumnRequest } from "../split.ts";
+import { Kind, type Survey, Trait } from "./survey.ts";
+
+/** A double holds any number of this many digits. Past them a binary float's digits are noise. */
+const DOUBLE_DIGITS = 15;
+
+/** The integer or decimal type that holds every value, if there is one. */
+function exactType({ traits, integerDigits, scale, writtenScale }: Survey, origins: number): ColumnType | undefined {
+  if (traits & (Trait.Long | Trait.NotFinite)) return undefined;
+  // Floats stay fractional even when all are whole, so that dividing them is no integer division.
+  const least = origins & Origin.Float ? 1 : 0;
+  const limit = origins & Origin.Float ? DOUBLE_DIGITS : MAX_STORED_DIGITS;
+  for (const places of [Math.max(writtenScale, scale, least), Math.max(scale, least)]) {
+    if (places === 0) return traits & Trait.NotInteger ? undefined : { kind: "integer" };
+    if (integerDigits + places <= limit) return { kind: "decimal", precision: integerDigits + places, scale: places };
+  }
+  return undefined;
+}
+
+/** The narrowest type that holds a column's values and those of `request.atLeast`. */
+export function narrowestType(kind: number, survey: Survey, origins: number, request: ColumnRequest): ColumnType {
+  const { role, atLeast = { kind: "unknown" } } = request;
+  const floor: ColumnType = atLeast.kind === "text" ? { kind: "unknown" } : atLeast;
+  if (!survey.fits) return floor;
+  if (kind === Kind.Boolean) return { kind: "boolean" };
+  if (kind === Kind.Time) {
+    return { kind: survey.traits & Trait.Clock || floor.kind === "timestamp" ? "timestamp" : "date" };
+  }
+  const exact = exactType(survey, origins);
+  const type = exact && (widen(floor, exact) ?? exact);
+  if (type?.kind === "integer") return type;
+  if (type?.kind === "decimal" && survey.integerDigits + type.scale <= MAX_STORED_DIGITS) return type;
+  // Long codes are never rounded.
+  const isFloat = survey.traits & Trait.Exponent || origins & (Origin.Float | Origin.HugeDouble);
+  const isCode = !role && !isFloat && (survey.integerDigits > DOUBLE_DIGITS || survey.traits & Trait.Long);
+  return { kind: isCode ? "text" : "double" };
+}
