@@ -12,7 +12,14 @@ function runPair(space: Workspace, operation: number, left: Portable, right: Por
   return space.exports.combine(operation, space.load(left), space.load(right), countOnly);
 }
 
+/** Ids given out over time often make sets that lie wholly apart. Those need not be copied in to be compared. */
+function apart(left: Portable, right: Portable): boolean {
+  return left.lastKey < right.firstKey || right.lastKey < left.firstKey;
+}
+
 export function combine(operation: number, left: Portable, right: Portable): Portable {
+  if (operation === INTERSECTION && apart(left, right)) return EMPTY;
+  if (operation === DIFFERENCE && apart(left, right)) return left;
   const space = workspace();
   const size = runPair(space, operation, left, right, false);
   // A result that holds an operand, or lies within it, and is as large, is that operand: no copy is needed.
@@ -24,7 +31,7 @@ export function combine(operation: number, left: Portable, right: Portable): Por
 }
 
 export function sharedSize(left: Portable, right: Portable): number {
-  return runPair(workspace(), INTERSECTION, left, right, true);
+  return apart(left, right) ? 0 : runPair(workspace(), INTERSECTION, left, right, true);
 }
 
 /** Loads operands and lists their addresses in scratch, with `extraBytes` free after the list. Returns their bytes. */

@@ -41,18 +41,13 @@ export class Collector {
       return;
     }
     checkIterable("The list of members", values, "an array, a typed array or another iterable of numbers");
-    let index = 0;
-    const add = (value: number) => {
-      if (!isMember(value)) refuseMember(`The member at index ${index}`, value);
-      this.add(value);
-    };
     // Indexing is several times faster than an iterator whose kind varies from call to call.
-    if (Array.isArray(values)) for (; index < values.length; index++) add(values[index]);
-    else {
-      for (const value of values) {
-        add(value);
-        index++;
-      }
+    if (Array.isArray(values) || ArrayBuffer.isView(values)) {
+      const list = values as number[];
+      for (let index = 0; index < list.length; index++) this.#addChecked(list[index], index);
+    } else {
+      let index = 0;
+      for (const value of values) this.#addChecked(value, index++);
     }
   }
 
@@ -68,6 +63,11 @@ export class Collector {
     this.#flush();
     this.#unite();
     return this.#parts.pop() as Portable;
+  }
+
+  #addChecked(value: number, index: number): void {
+    if (!isMember(value)) refuseMember(`The member at index ${index}`, value);
+    this.add(value);
   }
 
   #unite(): void {

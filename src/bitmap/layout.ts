@@ -1,12 +1,23 @@
 import type { Portable } from "./portable.ts";
 
-const RUN_COOKIE = 12347;
 const ARRAY_LIMIT = 4096;
+/** Ranks within a bitset are kept for each of this many blocks. */
+const BLOCKS = 128;
+const BLOCK_BYTES = 8192 / BLOCKS;
 
 function countBits(word: number): number {
   const pairs = word - ((word >>> 1) & 0x55555555);
   const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+/** The last index of ascending `ranks` that holds at most `rank`. */
+function floorRank(ranks: Uint16Array | Uint32Array, rank: number): number {
+  let index = 0;
+  for (let step = 1 << (31 - Math.clz32(ranks.length)); step > 0; step >>= 1) {
+    if (index + step < ranks.length && ranks[index + step] <= rank) index += step;
+  }
+  return index;
 }
 
 /**
@@ -23,14 +34,15 @@ export class Layout {
   /** Set if the keys have no gaps, as dense ids give, so that none needs a search. Otherwise -1. */
   readonly #firstKey: number;
   #ranks: Uint32Array | undefined;
+  #blockRanks: Map<number, Uint16Array> | undefined;
 
   constructor(portable: Portable) {
     this.#portable = portable;
     this.#view = new DataView(portable.slab.buffer, portable.slab.byteOffset + portable.start, portable.length);
-    this.#hasRuns = this.#u16(0) === RUN_COOKIE;
-    this.count = this.#hasRuns ? this.#u16(2) + 1 : this.#view.getInt32(4, true);
-    this.#descriptors = this.#hasRuns ? 4 + ((this.count + 7) >> 3) : 8;
-    this.#firstKey = this.count > 0 && this.key(this.count - 1) - this.key(0) < this.count ? this.key(0) : -1;
+    this.#hasRuns = portable.hasRuns;
+    this.count = portable.count;
+    this.#descriptors = portable.descriptors;
+    this.#firstKey = portable.lastKey - portable.firstKey + 1 === this.count ? portable.firstKey : -1;
   }
 
   key(index: number): number {
@@ -76,10 +88,7 @@ export class Layout {
   /** The member that `rank` members precede. There must be one. */
   select(rank: number): number {
     const ranks = this.#ranksOfContainers();
-    let index = 0;
-    for (let step = 1 << 15; step > 0; step >>= 1) {
-      if (index + step < this.count && ranks[index + step] <= rank) index += step;
-    }
+    const index = floorRank(ranks, rank);
     return this.key(index) * 65536 + this.#selectWithin(index, rank - ranks[index]);
   }
 
@@ -102,7 +111,9 @@ export class Layout {
       return this.#u16(data) > low ? 0 : this.#floor(data, this.cardinality(index), 2, low) + 1;
     }
     const last = data + 4 * (low >> 5);
-    for (let at = data; at < last; at += 4) rank += countBits(this.#view.getInt32(at, true));
+    const block = Math.floor((last - data) / BLOCK_BYTES);
+    rank = this.#ranksOfBlocks(index, data)[block];
+    for (let at = data + block * BLOCK_BYTES; at < last; at += 4) rank += countBits(this.#view.getInt32(at, true));
     return rank + countBits(this.#view.getInt32(last, true) << ~low);
   }
 
@@ -114,7 +125,10 @@ export class Layout {
       return this.#u16(run) + rank;
     }
     if (this.cardinality(index) <= ARRAY_LIMIT) return this.#u16(data + 2 * rank);
-    for (let at = 0; ; at += 4) {
+    const ranks = this.#ranksOfBlocks(index, data);
+    const block = floorRank(ranks, rank);
+    rank -= ranks[block];
+    for (let at = block * BLOCK_BYTES; ; at += 4) {
       let word = this.#view.getInt32(data + at, true);
       const held = countBits(word);
       if (rank < held) {
@@ -132,6 +146,20 @@ export class Layout {
       for (let i = 1; i < this.count; i++) this.#ranks[i] = this.#ranks[i - 1] + this.cardinality(i - 1);
     }
     return this.#ranks;
+  }
+
+  /** For each block of a bitset, how many of its members precede the block. */
+  #ranksOfBlocks(index: number, data: number): Uint16Array {
+    this.#blockRanks ??= new Map();
+    let ranks = this.#blockRanks.get(index);
+    if (!ranks) {
+      ranks = new Uint16Array(BLOCKS);
+      for (let block = 1, rank = 0, at = data; block < BLOCKS; ranks[block++] = rank) {
+        for (const end = at + BLOCK_BYTES; at < end; at += 4) rank += countBits(this.#view.getInt32(at, true));
+      }
+      this.#blockRanks.set(index, ranks);
+    }
+    return ranks;
   }
 
   #offset(index: number): number {

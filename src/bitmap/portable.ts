@@ -1,3 +1,9 @@
+const RUN_COOKIE = 12347;
+
+function u16(bytes: Uint8Array, offset: number): number {
+  return bytes[offset] | (bytes[offset + 1] << 8);
+}
+
 /** One bitmap's valid portable Roaring bytes, which never change, and where WASM memory last held a copy. */
 export class Portable {
   /** Holds the bitmap from `start` on. Small bitmaps share one. */
@@ -5,6 +11,9 @@ export class Portable {
   readonly start: number;
   readonly length: number;
   readonly size: number;
+  /** The high 16 bits of the smallest and largest members. With no member, the first is above the last. */
+  readonly firstKey: number;
+  readonly lastKey: number;
   /** The copy at `address` is good while this is the workspace's epoch. Zero if there never was one. */
   epoch = 0;
   address = 0;
@@ -14,6 +23,24 @@ export class Portable {
     this.start = start;
     this.length = length;
     this.size = size;
+    const keys = start + this.descriptors;
+    this.firstKey = size > 0 ? u16(slab, keys) : 65536;
+    this.lastKey = size > 0 ? u16(slab, keys + 4 * (this.count - 1)) : -1;
+  }
+
+  get hasRuns(): boolean {
+    return u16(this.slab, this.start) === RUN_COOKIE;
+  }
+
+  /** The number of containers. */
+  get count(): number {
+    const { slab, start } = this;
+    return this.hasRuns ? u16(slab, start + 2) + 1 : u16(slab, start + 4) | (slab[start + 6] << 16);
+  }
+
+  /** The offset of the containers' keys and cardinalities. */
+  get descriptors(): number {
+    return this.hasRuns ? 4 + ((this.count + 7) >> 3) : 8;
   }
 
   get bytes(): Uint8Array {

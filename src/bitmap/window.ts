@@ -1,6 +1,5 @@
 import { loadList, unitedSize } from "./algebra.ts";
 import { Bitmap } from "./bitmap.ts";
-import { Layout } from "./layout.ts";
 import { workspace } from "./workspace.ts";
 
 const CHUNK_BYTES = 8192;
@@ -18,12 +17,10 @@ export function windowUnionSizes(list: Bitmap[], starts: ArrayLike<number>, ends
   const bytesBefore = [0];
   let firstKey = 0xffff;
   let lastKey = -1;
-  for (const [i, bitmap] of list.entries()) {
-    bytesBefore.push(bytesBefore[i] + bitmap.byteLength);
-    if (bitmap.size === 0) continue;
-    const layout = new Layout(operands[i]);
-    firstKey = Math.min(firstKey, layout.key(0));
-    lastKey = Math.max(lastKey, layout.key(layout.count - 1));
+  for (const [i, portable] of operands.entries()) {
+    bytesBefore.push(bytesBefore[i] + portable.length);
+    firstKey = Math.min(firstKey, portable.firstKey);
+    lastKey = Math.max(lastKey, portable.lastKey);
   }
   let depth = 0;
   let framedBytes = 0;
