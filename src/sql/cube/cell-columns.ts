@@ -1,5 +1,5 @@
 import type { DistinctColumn } from "../../cube/model/schema.ts";
-import { type Column, type Expression, keyOf, rewrite } from "../../expression/tree.ts";
+import { type Call, type Column, type Expression, keyOf, rewrite } from "../../expression/tree.ts";
 import type { Planner } from "../planner.ts";
 import type { Pushdown } from "../sources/source.ts";
 import type { CubeUse } from "./cube-use.ts";
@@ -11,7 +11,7 @@ export interface IdUse {
   /** Where the query first names it. */
   expression: Expression;
   filter?: Expression;
-  tests: Map<string, { call: Expression; test: IdTest }>;
+  tests: Map<string, { call: Call; test: IdTest }>;
   /** Set if tests are not enough, and each id's value is needed. */
   listed?: Column;
 }

@@ -30,7 +30,7 @@ export class CubeUse {
   readonly schema: CubeSchema;
   /** The dimensions and derived columns that the plan reads. */
   readonly dimensionsRead = new Set<string>();
-  /** The distinct columns whose values the plan reads. */
+  /** The distinct columns whose values the plan lists or compares with constants. */
   readonly valuesRead = new Set<string>();
   readonly #planner: Planner;
   readonly #definitions: Definitions;

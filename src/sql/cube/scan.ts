@@ -54,13 +54,12 @@ export class CubeScan implements Source {
     return new CubeScan(this.#planner, this.cube, this, []);
   }
 
-  /** Plans one request, which leaves out the residual conditions. `keys` are held expressions. */
+  /** Plans one request, which leaves out the residual conditions. The caller checks the grain of its own expressions. */
   request(keys: Expression[], aggregates: PlannedAggregate[]): () => Promise<AggregateResult> {
     const { cube } = this;
     const filters = this.#pushed.map(({ held }) => held);
     const others = [...keys, ...aggregates.flatMap((aggregate) => aggregate.filters ?? [])];
     for (const { held, condition } of this.#pushed) cube.checkGrain(held, condition);
-    for (const held of others) cube.checkGrain(held);
     for (const { name } of [...filters, ...others].flatMap(columnsOf)) cube.dimensionsRead.add(name);
     return async () => {
       const compiled: Aggregate[] = [];
@@ -104,7 +103,8 @@ export class CubeScan implements Source {
         "tell which rows have which of its values: where a query filters or groups by a distinct column, it can count and list that column's different values, but not rows, measures or other distinct columns";
       throw this.cube.lacks("dimension", id.expression, purpose, id.filter);
     }
-    if (id.listed) this.cube.valuesRead.add(column);
+    const compared = [...id.tests.values()].some(({ call }) => call.args.length > 1);
+    if (id.listed || compared) this.cube.valuesRead.add(column);
     const request = this.request(
       [...keys.values()],
       [{ aggregate: { kind: "ids", column } }, { aggregate: { kind: "nullId", column } }],

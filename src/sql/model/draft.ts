@@ -4,13 +4,23 @@ import { TriecubeError } from "../../errors.ts";
 import { cutOfGrain } from "../../expression/grain.ts";
 import { bindRowExpression, type NamedColumn } from "../../expression/row-expression.ts";
 import { columnsOf, type Expression, keyOf } from "../../expression/tree.ts";
-import { MAX_STORED_DIGITS } from "../../values/type-names.ts";
+import { scaleOf } from "../../values/decimal.ts";
+import { isTemporal, MAX_STORED_DIGITS } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import type { Need } from "../cube/cube-use.ts";
+import { widens } from "../select/split-aggregate.ts";
 import { PRIVATE_PREFIX } from "../select/tables.ts";
 import { printExpression } from "./print.ts";
 
 const GRAINS: Grain[] = ["day", "hour", "minute"];
+/** A stored decimal has 18 digits, and this leaves ten of them before the point. */
+const MAX_SCALE = 8;
+const NEVER_FAIL = new Set([
+  ..."+ - * = <> < <= > >= || and or not in like ilike case coalesce nullif greatest least".split(" "),
+  ..."abs round upper lower concat length left right date_trunc extract".split(" "),
+  "is null",
+  "is distinct from",
+]);
 
 /** A model that starts empty and grows by what a query needs. */
 export class Draft {
@@ -28,20 +38,24 @@ export class Draft {
     this.#inputs = inputs;
   }
 
-  /** `asText` are columns to treat as text, whatever type they seem to have. */
-  schema(asText: string[] = []): CubeSchema {
+  /** With `counted`, the schema in which that column is a distinct one of text and no dimension. */
+  schema(counted?: string): CubeSchema {
     const columns = [...this.#inputs, ...this.#computed].map(({ name, type }) => ({
       name,
-      type: asText.includes(name) ? ({ kind: "text" } as const) : type,
+      type: name === counted ? ({ kind: "text" } as const) : type,
       declared: false,
     }));
     return {
       name: this.#name,
       columns,
       time: this.#time && { ...this.#time, zone: "UTC" },
-      dimensions: [...this.dimensions],
+      dimensions: [...this.dimensions].filter((name) => name !== counted),
       derived: [],
-      distinct: [...this.distinct].map((column) => ({ column, dictionary: column, scope: "global" })),
+      distinct: [...new Set([...this.distinct, ...(counted === undefined ? [] : [counted])])].map((column) => ({
+        column,
+        dictionary: column,
+        scope: "global",
+      })),
       measures: [...this.#measures],
       computed: this.#computed.map(({ name, sql }) => ({ column: name, sql })),
       where: this.#where.size > 0 ? [...this.#where].join(" and ") : null,
@@ -120,17 +134,25 @@ export class Draft {
 
   /** SQL that a model can hold and that means exactly this expression, if there is any. */
   async #sqlOf(expression: Expression): Promise<string | undefined> {
-    for (const allCasts of [false, true]) {
-      const sql = printExpression(expression, allCasts);
-      try {
-        if (keyOf(await bindRowExpression(sql, this.#inputs)) === keyOf(expression)) return sql;
-      } catch (error) {
-        // A subquery, for one, has no spelling in a model.
-        if (!(error instanceof TriecubeError)) throw error;
-      }
+    if (!isSafe(expression)) return undefined;
+    const sql = printExpression(expression);
+    try {
+      return keyOf(await bindRowExpression(sql, this.#inputs)) === keyOf(expression) ? sql : undefined;
+    } catch (error) {
+      if (error instanceof TriecubeError) return undefined;
+      throw error;
     }
-    return undefined;
   }
+}
+
+/** Whether it can be evaluated on every row of the file, including those on which the query would not evaluate it. */
+function isSafe(expression: Expression): boolean {
+  if (expression.kind === "constant") return true;
+  if (expression.kind === "column") return expression.type.kind !== "unknown";
+  const { name, type, args } = expression;
+  const divides = (name === "/" || name === "%") && args[1].kind === "constant" && args[1].value !== 0;
+  const converts = name === "cast" && (widens(args[0].type, type) || isTemporal(args[0].type));
+  return (NEVER_FAIL.has(name) || divides || converts) && scaleOf(type) <= MAX_SCALE && args.every(isSafe);
 }
 
 function storedTypeName(type: ColumnType): string {

@@ -4,22 +4,22 @@ import type { Model } from "../../cube/model/model.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { NamedColumn } from "../../expression/row-expression.ts";
+import type { Need } from "../cube/cube-use.ts";
 import type { Planner } from "../planner.ts";
 import { parseStatement, type Statement, unbuilt } from "../statement.ts";
 import { Draft } from "./draft.ts";
 
-interface Attempt {
-  planner: Planner;
-  refusal?: TriecubeError;
-}
+type Attempt = { planner: Planner } | { refusal: TriecubeError; unmet?: Need };
 
 async function attempt(statement: Statement, schema: CubeSchema): Promise<Attempt> {
-  const { planner, plan } = await statement.against([unbuilt(schema)]);
+  let planner: Planner | undefined;
   try {
-    plan();
+    const planning = await statement.against([unbuilt(schema)]);
+    planner = planning.planner;
+    planning.plan();
     return { planner };
   } catch (error) {
-    if (error instanceof TriecubeError) return { planner, refusal: error };
+    if (error instanceof TriecubeError) return { refusal: error, unmet: planner?.unmet };
     throw error;
   }
 }
@@ -27,19 +27,17 @@ async function attempt(statement: Statement, schema: CubeSchema): Promise<Attemp
 async function grow(statement: Statement, draft: Draft, filtersAll: boolean): Promise<Planner> {
   for (;;) {
     const schema = draft.schema();
-    const { planner, refusal } = await attempt(statement, schema);
-    if (!refusal) return planner;
-    if (!planner.unmet) throw refusal;
-    await draft.meet(planner.unmet, filtersAll);
-    if (JSON.stringify(draft.schema()) === JSON.stringify(schema)) throw refusal;
+    const result = await attempt(statement, schema);
+    if ("planner" in result) return result.planner;
+    if (result.unmet) await draft.meet(result.unmet, filtersAll);
+    if (JSON.stringify(draft.schema()) === JSON.stringify(schema)) throw result.refusal;
   }
 }
 
-/** A distinct column of numbers is kept as text, so it must be a dimension if the query reads it as a number. */
-async function readAsNumber(statement: Statement, draft: Draft, { name, type }: NamedColumn): Promise<boolean> {
-  if (type.kind !== "integer" || !draft.distinct.has(name) || draft.dimensions.has(name)) return false;
-  const { planner, refusal } = await attempt(statement, draft.schema([name]));
-  return refusal !== undefined || planner.uses.some((use) => use.valuesRead.has(name));
+/** Whether the query only counts a column and tests its ids, so that bitmaps of its text are all that it needs. */
+async function isOnlyCounted(statement: Statement, draft: Draft, name: string): Promise<boolean> {
+  const result = await attempt(statement, draft.schema(name));
+  return "planner" in result && !result.planner.uses.some((use) => use.valuesRead.has(name));
 }
 
 async function draftFor(
@@ -49,10 +47,16 @@ async function draftFor(
   filtersAll: boolean,
 ): Promise<number> {
   let planner = await grow(statement, draft, filtersAll);
-  for (const column of columns) {
-    if (!(await readAsNumber(statement, draft, column))) continue;
-    draft.addDimension(column.name);
-    planner = await grow(statement, draft, filtersAll);
+  for (const { name, type } of columns) {
+    const isHeld = draft.dimensions.has(name) || draft.distinct.has(name);
+    if (!isHeld || (type.kind !== "text" && type.kind !== "integer")) continue;
+    if (await isOnlyCounted(statement, draft, name)) {
+      draft.dimensions.delete(name);
+      draft.distinct.add(name);
+    } else if (!draft.dimensions.has(name)) {
+      draft.addDimension(name);
+      planner = await grow(statement, draft, filtersAll);
+    }
   }
   return planner.uses.length;
 }

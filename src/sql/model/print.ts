@@ -44,12 +44,12 @@ function mayBeImplicit({ name, type, args: [operand] }: Call): boolean {
 }
 
 /**
- * SQL for an expression, which the caller checks by binding it. Without `allCasts` it leaves conversions to the binder,
- * and so still means the same when a column turns out to have a wider type.
+ * SQL for an expression, which the caller checks by binding it. It leaves conversions to the binder, and so still means
+ * the same when a column turns out to have a wider type.
  */
-export function printExpression(expression: Expression, allCasts: boolean): string {
+export function printExpression(expression: Expression): string {
   if (expression.kind === "column") return `"${expression.name.replaceAll('"', '""')}"`;
   if (expression.kind === "constant") return printValue(expression.value, expression.type);
-  const parts = expression.args.map((argument) => printExpression(argument, allCasts));
-  return !allCasts && mayBeImplicit(expression) ? parts[0] : printCall(expression, parts);
+  const parts = expression.args.map(printExpression);
+  return mayBeImplicit(expression) ? parts[0] : printCall(expression, parts);
 }

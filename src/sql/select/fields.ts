@@ -1,5 +1,5 @@
 // The names that a query can use for the columns of its FROM.
-import type { Expression } from "../../expression/tree.ts";
+import { type Expression, keyOf } from "../../expression/tree.ts";
 import { foldName, suggestion } from "../../values/names.ts";
 import type { Planner } from "../planner.ts";
 import type { Source } from "../sources/source.ts";
@@ -51,7 +51,8 @@ export function findField(planner: Planner, fields: Field[], names: string[], lo
   const matches = named(reachable(fields, names.at(-2)), names.at(-1) as string);
   const direct = matches.filter((field) => field.reach !== "implied");
   const best = direct.length > 0 ? direct : matches;
-  if (best.length <= 1) return best[0];
+  const isOne = direct.length === 0 && best.every(({ expression }) => keyOf(expression) === keyOf(best[0].expression));
+  if (best.length === 1 || isOne) return best[0];
   const tables = new Set(best.map((field) => field.table));
   const remedy =
     tables.size > 1

@@ -81,6 +81,7 @@ function planDirect(
     else rest.push(call);
   }
   if (planned.length === 0 && rest.length > 0) return undefined;
+  for (const held of [...heldKeys, ...planned.flatMap(({ filters = [] }) => filters)]) cube.checkGrain(held);
   const request = scan.request(heldKeys, planned);
   const step = async (): Promise<Frame> => {
     const result = await request();

@@ -1,0 +1,78 @@
+import { describe, expect, test } from "vitest";
+import { querySource } from "../../src/database/index.ts";
+import { modelFromSql } from "../../src/sql/model/model-from-sql.ts";
+import { parseTypeName } from "../../src/values/type-names.ts";
+import { COLUMNS, expectSameRows, openOracle, ROWS } from "./shop.ts";
+import { ON_EVENTS } from "./statements.ts";
+
+const columns = Object.entries(COLUMNS).map(([name, type]) => ({ name, type: parseTypeName(type) }));
+const EMPTY = {
+  name: "t",
+  time: null,
+  dimensions: [],
+  distinct: [],
+  measures: [],
+  computed: {},
+  where: null,
+  types: {},
+};
+
+test.each([
+  ["select count(*) from t", {}],
+  [
+    "select date_trunc('month', ts), count(distinct user_id) from t group by 1",
+    { time: { column: "ts", grain: "day" }, distinct: ["user_id"] },
+  ],
+  [
+    "select extract(hour from ts), avg(amount) from t group by 1",
+    { time: { column: "ts", grain: "hour" }, measures: ["amount"] },
+  ],
+  ["select max(ts) from t", { dimensions: ["ts"] }],
+  [
+    "select city, sum(quantity * amount) from t group by 1",
+    { dimensions: ["city"], measures: ["#1"], computed: { "#1": '("quantity" * "amount")' } },
+  ],
+  ["select count(distinct level) from t where amount > 0.5", { distinct: ["level"], where: '("amount" > (0.50))' }],
+  ["select count(distinct amount) from t", { dimensions: ["amount"] }],
+  ["select user_id, count(*), count(distinct user_id) from t group by 1", { dimensions: ["user_id"] }],
+  [
+    "select count(distinct user_id) from t where event = 'buy' and user_id in (select user_id from t where event = 'cart')",
+    { dimensions: ["event"], distinct: ["user_id"] },
+  ],
+])("the model of %s", async (sql, model) => {
+  expect(await modelFromSql(sql, "t", columns)).toEqual({ ...EMPTY, ...model });
+});
+
+test("a fault in the SQL is reported before any row is read", async () => {
+  await expect(modelFromSql("select cty from t", "t", columns)).rejects.toThrow(/Did you mean "city"/);
+});
+
+describe("a query on a file", async () => {
+  const field = (value) => (value === "" ? '""' : (value ?? ""));
+  const lines = [Object.keys(COLUMNS), ...ROWS.map((row) => Object.values(row).map(field))];
+  const file = new Blob([lines.join("\n")]);
+  const namesComputed = /revenue|large|doubled/;
+  const oracle = await openOracle();
+  await oracle.run("create or replace view events as from raw");
+
+  test.each(
+    [
+      ...Object.values(ON_EVENTS)
+        .flat()
+        .filter((sql) => !namesComputed.test(sql)),
+      "select * from events where quantity * amount > 1000 order by ts, user_id",
+      "select user_id, count(*), sum(quantity * amount), min(ts) from events where user_id is not null group by 1",
+      "select count(distinct user_id), sum(amount) from events where ts <= '2026-01-31' and user_id like 'u1%'",
+      "select count(distinct quantity), count(distinct weight), count(distinct city || event), count(device) from events",
+      "select count(distinct quantity), max(quantity), sum(quantity) from events",
+      "select count(distinct level), max(level) from events",
+      "select count(distinct level) from events where level > -2",
+      "select count(distinct level) from events where level in (select level from events where level > 2)",
+      "select sum(case when amount > 50 then amount else quantity end), sum(round(amount / 3, 1)) from events",
+      "select date_trunc('minute', ts), count(distinct device) from events where ts < '2026-01-25 01:30' group by 1",
+      "select count(distinct device) from events where user_id in (select payer from events)",
+    ].map((sql) => ({ sql })),
+  )("$sql", async ({ sql }) => {
+    await expectSameRows(await querySource(file, sql, { table: "events" }), oracle, sql);
+  });
+});
