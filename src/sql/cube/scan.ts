@@ -1,5 +1,6 @@
 import type { Bitmap } from "../../bitmap/bitmap.ts";
 import type { Aggregate, AggregateResult } from "../../cube/query/request.ts";
+import { junction } from "../../expression/functions/junction.ts";
 import { type Column, columnsOf, conjuncts, type Expression, keyOf } from "../../expression/tree.ts";
 import type { RowExpression, Value } from "../../values/types.ts";
 import type { Planner } from "../planner.ts";
@@ -61,13 +62,20 @@ export class CubeScan implements Source {
     const others = [...keys, ...aggregates.flatMap((aggregate) => aggregate.filters ?? [])];
     for (const { held, condition } of this.#pushed) cube.checkGrain(held, condition);
     for (const { name } of [...filters, ...others].flatMap(columnsOf)) cube.dimensionsRead.add(name);
+    if (keys.length === 0) filters.push(...reachOf(aggregates));
     return async () => {
-      const compiled: Aggregate[] = [];
-      for (const { aggregate, filters: own } of aggregates) {
-        compiled.push(own?.length ? { ...aggregate, filters: await this.#compile(own) } : aggregate);
+      // The cube does the work of a filter once if its aggregates share the object.
+      const compiled = new Map<string, RowExpression>();
+      for (const held of [...filters, ...others]) {
+        if (!compiled.has(keyOf(held))) compiled.set(keyOf(held), await this.#planner.evaluator.compile(held));
       }
-      const request = { filters: await this.#compile(filters), keys: await this.#compile(keys), aggregates: compiled };
-      return this.#planner.read(cube.table, request);
+      const compiledOf = (list: Expression[]): RowExpression[] =>
+        list.map((held) => compiled.get(keyOf(held)) as RowExpression);
+      return this.#planner.read(cube.table, {
+        filters: compiledOf(filters),
+        keys: compiledOf(keys),
+        aggregates: aggregates.map(({ aggregate, filters = [] }) => ({ ...aggregate, filters: compiledOf(filters) })),
+      });
     };
   }
 
@@ -121,12 +129,14 @@ export class CubeScan implements Source {
       return rows.frame;
     };
   }
+}
 
-  async #compile(expressions: Expression[]): Promise<RowExpression[]> {
-    const compiled: RowExpression[] = [];
-    for (const expression of expressions) compiled.push(await this.#planner.evaluator.compile(expression));
-    return compiled;
-  }
+/** A condition for the rows that any aggregate reads, if all filter by one column. It spares reading other days. */
+function reachOf(aggregates: PlannedAggregate[]): Expression[] {
+  const firsts = aggregates.flatMap(({ filters }) => filters?.[0] ?? []);
+  if (firsts.length < aggregates.length) return [];
+  const reach = junction("or", firsts);
+  return columnsOf(reach).length === 1 ? [reach] : [];
 }
 
 function frameOfKeys(keys: Map<string, Expression>, result: AggregateResult): Frame {
