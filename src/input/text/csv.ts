@@ -54,9 +54,11 @@ export function csvFeed(stored: StoredBytes, layout: CsvLayout): Feed {
     const { builder } = reading;
     const { kernel } = builder;
     const { exports } = kernel;
-    const start = await findStart(reading, stored, (text) =>
-      peekRows(kernel, text, layout, CONVINCING_ROWS, false).every((row) => row.cells.length === width),
-    );
+    const start = await findStart(reading, stored, (text) => {
+      const rows = peekRows(kernel, text, layout, CONVINCING_ROWS, false);
+      // Read from inside a quoted field, its closing quote looks like text.
+      return rows.every((row) => row.cells.length === width) && !rows[0]?.cells.some((cell) => cell.endsWith('"'));
+    });
     const address = exports.createCsv(delimiter.charCodeAt(0), padded) >>> 0;
     const fields = kernel.put(Uint32Array.from(matchColumns(reading.names, layout.columns)));
     yield* scanText(

@@ -18,6 +18,7 @@ export const Trait = {
   NotFinite: 64,
   NotInteger: 128,
   Clock: 256,
+  Ordered: 1024,
   Undotted: 2048,
 } as const;
 
@@ -103,8 +104,8 @@ function findAs(
 const hasSemicolons = ({ layout }: Split) => layout.format === "csv" && layout.delimiter === ";";
 
 /** Whether the values can hardly be anything else. Without a decimal comma beside it, 1.234.567 may be a version. */
-function isConvincing({ choice, misfits, traits }: Survey, split: Split): boolean {
-  if (misfits || traits & Trait.Loose) return false;
+function isConvincing({ choice, misfits, traits }: Survey, doubtful: number, split: Split): boolean {
+  if (misfits || traits & doubtful) return false;
   return choice !== "," || (traits & Trait.Marked) !== 0 || hasSemicolons(split) || split.options.decimalMark === ",";
 }
 
@@ -123,12 +124,14 @@ export function examine(
     const addresses = [scope.put(column.values.bytes), scope.put(column.values.offsets)];
     if (expected !== undefined) return findAs(kernel, column, addresses, expected, ANY_NUMBER, split);
     const stored = kindOf(atLeast);
-    // A format with numbers of its own means its strings as text, but has no other way to write a date.
-    const kinds = column.origins === Origin.String ? [Kind.Time] : [Kind.Exact, Kind.Time, Kind.Boolean];
+    // A format with numbers of its own means its strings as text, but has no other way to write an ISO date.
+    const isStrings = column.origins === Origin.String && stored === undefined;
+    const kinds = isStrings ? [Kind.Time] : [Kind.Exact, Kind.Time, Kind.Boolean];
+    const doubtful = Trait.Loose | (isStrings ? Trait.Ordered : 0);
     for (const kind of stored === undefined ? kinds : [stored]) {
       const finding = findAs(kernel, column, addresses, kind, 0, split);
       const isOnlyBlanks = !finding.surveys[0].fits && columnLength(column.values) > 0 && stored === undefined;
-      if (isConvincing(finding.surveys[0], split) && !isOnlyBlanks) return finding;
+      if (isConvincing(finding.surveys[0], doubtful, split) && !isOnlyBlanks) return finding;
     }
     return undefined;
   });

@@ -1,0 +1,84 @@
+import { appendFileSync, mkdirSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { fileSource, reopenFile } from "../../bindings/node/file-source.ts";
+import { contentChunks, listInputs, openInput, readSplit } from "../../src/input/index.ts";
+import { temporaryFolder } from "../support/stores.ts";
+import { readAll } from "./support.ts";
+
+function folderOf(files) {
+  const folder = temporaryFolder();
+  for (const [path, contents] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), contents);
+  }
+  return folder;
+}
+
+const read = async (split, request) => readSplit(split, await reopenFile(split), request);
+
+test("reads Hive's folders as columns, in any format, and each file once", async () => {
+  const folder = folderOf({
+    "dt=2026-01-01/city=a%2Fb/part-0.csv": "user\n17850\n",
+    "dt=2026-01-01/city=a%2Fb/.part-0.csv.crc": "junk",
+    "dt=2026-01-02/city=__HIVE_DEFAULT_PARTITION__/part-0.json.gz": gzipSync('{"user":17850}'),
+    "dt=2026-01-03/city=x/part-0.csv": Buffer.concat([gzipSync("user,City\n1,own\n"), gzipSync("2,own\n")]),
+    "_temporary/part-1.csv": "junk",
+    _SUCCESS: "",
+  });
+  symlinkSync(folder, join(folder, "loop"));
+  const { names, types, rows } = await readAll(fileSource([pathToFileURL(folder), join(folder, "dt=2026-01-03")]), {
+    read,
+  });
+  expect([names, types]).toEqual([
+    ["user", "dt", "city"],
+    ["integer", "date", "text"],
+  ]);
+  expect(rows).toEqual([
+    ["17850", "2026-01-01", "a/b"],
+    ["17850", "2026-01-02", null],
+    ["1", "2026-01-03", "own"],
+    ["2", "2026-01-03", "own"],
+  ]);
+});
+
+test("splits of a reopened file hold each row once, and their progress adds up to its size", async () => {
+  const lines = Array.from({ length: 5000 }, (_, row) => `${row},"a\n${row},b"`);
+  const csv = `n,note\n${lines.join("\n")}\n`;
+  let [rows, bytes] = [0, 0];
+  const onProgress = (moreRows, moreBytes) => {
+    rows += moreRows;
+    bytes += moreBytes;
+  };
+  const result = await readAll(fileSource(folderOf({ "a.csv": csv })), { read, splitBytes: 3000, onProgress });
+  expect(result.rows.map(([n, note]) => `${n},"${note}"`)).toEqual(lines);
+  expect([rows, bytes, result.redone]).toEqual([5000, csv.length, 0]);
+});
+
+test("a file that grows is read as it was, and one that shrinks is refused", async () => {
+  const path = join(folderOf({ "my.log.csv": "a\n1\n2\n" }), "my.log.csv");
+  const inputs = await listInputs(fileSource(path));
+  expect((await openInput(inputs)).name).toBe("my");
+  appendFileSync(path, "3\n");
+  expect((await readAll(inputs, { read })).rows.flat()).toEqual(["1", "2"]);
+  truncateSync(path, 3);
+  await expect(readAll(inputs)).rejects.toThrow("became shorter");
+});
+
+test("gives a file's content unzipped", async () => {
+  for (const input of await listInputs(fileSource(folderOf({ plain: "a\n1\n", zipped: gzipSync("a\n1\n") })))) {
+    const chunks = [];
+    for await (const chunk of contentChunks(input)) chunks.push(chunk);
+    expect(Buffer.concat(chunks).toString()).toBe("a\n1\n");
+  }
+});
+
+test("names what is missing or damaged", async () => {
+  const folder = folderOf({ _SUCCESS: "" });
+  await expect(readAll(fileSource(join(folder, "no.csv")))).rejects.toMatchObject({ code: "NOT_FOUND" });
+  await expect(readAll(fileSource(folder))).rejects.toThrow("no files to read");
+  const cut = folderOf({ "a.csv.gz": gzipSync(`a\n${"1\n".repeat(1e6)}`).subarray(0, -9) });
+  await expect(readAll(fileSource(cut))).rejects.toThrow("a.csv.gz cannot be unzipped");
+});
