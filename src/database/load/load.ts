@@ -5,7 +5,7 @@ import type { CubeSchema } from "../../cube/model/schema.ts";
 import { validateModel } from "../../cube/model/validate.ts";
 import { describeSpan } from "../../cube/segment/days.ts";
 import { stoppedError, TriecubeError } from "../../errors.ts";
-import { type InputTable, isFile, listInputs, type OpenedInput, openInput, type Source } from "../../input/index.ts";
+import { type InputTable, isFile, type OpenedInput, openInput, type Source } from "../../input/index.ts";
 import { readOnlyError } from "../../store/file-errors.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import { type Context, type CubeState, countRows, cubesOf, type Receipt } from "../cube-state.ts";
@@ -17,6 +17,7 @@ import { chooseModel, targetCube } from "./choose-model.ts";
 import { readFingerprints, type TrackedInput, track } from "./fingerprints.ts";
 import type { BuildOptions, BuildReport } from "./options.ts";
 import { type Outcome, Staging } from "./staging.ts";
+import { listStoppableInputs } from "./stoppable.ts";
 
 /** How often a load starts again because other writers changed the model or loaded some of its files. */
 const MOST_ATTEMPTS = 5;
@@ -195,7 +196,7 @@ export async function load(context: Context, source: Source, options: BuildOptio
   }
   if (options.model !== undefined) validateModel(options.model);
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-    const [inputs, snapshot] = [await listInputs(source), await snapshots.newest()];
+    const [inputs, snapshot] = [await listStoppableInputs(source, options.signal), await snapshots.newest()];
     const report = await new Load(context, snapshot, inputs, options).run(snapshot.version);
     if (report) return report;
     const isArrayOfRows = Array.isArray(source) && source.length > 1 && inputs.length === 1;

@@ -9,6 +9,7 @@ import { memoryStore } from "../../store/memory-store.ts";
 import { type CubeState, withCube } from "../cube-state.ts";
 import { StoredCube } from "../cube-table.ts";
 import { chooseModel, DEFAULT_NAME } from "./choose-model.ts";
+import { listStoppableInputs } from "./stoppable.ts";
 
 /** How to query a source that has no cube. */
 export interface SourceQueryOptions extends InputOptions, BuildOptions {
@@ -24,7 +25,7 @@ export async function cubeForQuery(
   sql: string,
   options: SourceQueryOptions,
 ): Promise<Catalog & { badRows: BadRow[] }> {
-  const input = await openInput(source, options);
+  const input = await openInput(await listStoppableInputs(source, options.signal), options);
   let build: Build | undefined;
   try {
     const table = options.table ?? (input.name || DEFAULT_NAME);
