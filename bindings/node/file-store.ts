@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, openSync, read, readSync, statSync } from "node:fs";
-import { link, mkdir, open, readdir, rename, rm, rmdir } from "node:fs/promises";
+import { link, mkdir, open, readdir, rename, rm, rmdir, unlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { TriecubeError } from "../../src/errors.ts";
@@ -93,7 +93,8 @@ async function writeWhole(file: string, parts: readonly Uint8Array[], durable: b
       if (codeOf(error) !== "ENOENT" || retries === 0) throw error;
       await makeFolder(folder, durable);
     } finally {
-      await rm(temporary, { force: true });
+      // One that stays is only litter, which a vacuum removes.
+      await unlink(temporary).catch(() => {});
     }
   }
 }

@@ -1,9 +1,12 @@
 import { keyBatches } from "../dictionary/key-batches.ts";
 import type { KeyType } from "../dictionary/key-types.ts";
 import { sortKeys } from "../dictionary/sort.ts";
-import { internModule } from "../kernel/generated/intern.ts";
-import { columnBytes, columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
+import { Interner } from "../kernel/interner.ts";
+import type { Utf8Column } from "../kernel/utf8-column.ts";
 import { gather } from "./id-lists.ts";
+
+/** Up to this many values are sorted sooner than a hash table is set up. */
+const FEW_VALUES = 1024;
 
 /** A caller's values, each once. */
 export interface DistinctKeys {
@@ -13,31 +16,16 @@ export interface DistinctKeys {
   spread(ids: Uint32Array): Uint32Array;
 }
 
-/** Hashes the values first, so that only the different ones are sorted. */
+/** Many values are hashed first, so that only the different ones are sorted. */
 export function distinctKeys(values: unknown, type: KeyType): DistinctKeys {
-  const kernel = internModule.instantiate();
-  const { exports } = kernel;
-  const batches: Uint32Array[] = [];
-  for (const batch of keyBatches(values, type)) {
-    const { bytes, offsets } = batch;
-    const count = columnLength(batch);
-    kernel.scoped((scope) => {
-      const codes = scope.allocate(4 * count);
-      const start = scope.put(bytes.subarray(offsets[0], offsets[0] + columnBytes(batch)));
-      // Addresses wrap at 32 bits, so the offsets can stay as they are.
-      exports.intern(start - offsets[0], scope.put(offsets), count, codes);
-      batches.push(kernel.u32(codes, count).slice());
-    });
-  }
-  const offsets = kernel.u32(exports.internedOffsets() >>> 0, exports.internedCount() + 1);
-  const { keys, ranks } = sortKeys({
-    bytes: kernel.u8(exports.internedBytes() >>> 0, offsets[offsets.length - 1]),
-    offsets,
-  });
-  return { keys, spread: spreader(ranks, batches) };
+  if (Array.isArray(values) && values.length <= FEW_VALUES) return sorted([...keyBatches(values, type)]);
+  const interner = new Interner();
+  const places = Array.from(keyBatches(values, type), (batch) => interner.add(batch));
+  return sorted([interner.values()], places);
 }
 
-/** Apart from `distinctKeys`, so that the closure does not hold on to the hash table. */
-function spreader(ranks: Uint32Array, batches: Uint32Array[]): DistinctKeys["spread"] {
-  return (ids) => gather(gather(ids, [ranks]), batches);
+/** `places` says which of the keys each value is, if they are not one for one. */
+function sorted(unsorted: Utf8Column[], places?: Uint32Array[]): DistinctKeys {
+  const { keys, ranks } = sortKeys(unsorted);
+  return { keys, spread: (ids) => (places ? gather(gather(ids, [ranks]), places) : gather(ids, [ranks])) };
 }
