@@ -129,6 +129,10 @@ export class Binder {
 
   #function(node: FuncCall): Expression {
     const name = functionName(node);
+    if (name === "timezone") {
+      const message = 'AT TIME ZONE is not supported: times are already in the "zone" of the model\'s time.';
+      throw new ExpressionError(message, "UNSUPPORTED");
+    }
     if (!FUNCTIONS.has(name)) {
       const hint = suggestion(name, [...(this.scope.functions ?? []), ...FUNCTIONS.keys()]);
       throw new ExpressionError(`The function ${quoted(name)} is not supported here.${hint}`, "UNSUPPORTED");

@@ -16,6 +16,7 @@ export type Converter = (value: Value) => Value;
 /** The precision of computed decimals, which limits nothing. */
 const NOMINAL_PRECISION = 38;
 const FLOAT = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const ARRAY_ITEM = /\s*(?:"((?:[^"\\]|\\.)*)"\s*|([^\s",{}\\][^",{}\\]*)),/gsy;
 const EXAMPLES: Partial<Record<DataType["kind"], string>> = {
   date: "2026-01-31",
   timestamp: "2026-01-31 23:59:59",
@@ -37,6 +38,10 @@ export function converter(from: DataType, to: DataType, zone = "UTC"): Converter
     const convert = converter(from.element, to.element, zone);
     return convert && ((items) => (items as Value[]).map((item) => (item === null ? null : convert(item))));
   }
+  if (from.kind === "text" && to.kind === "array") {
+    const convert = converter({ kind: "array", element: from }, to, zone);
+    return convert && ((text) => convert(parseArray(text as string)));
+  }
   if (from.kind === "array" || from.kind === "bitmap") return from.kind === to.kind ? unchanged : undefined;
   if (to.kind === "array" || to.kind === "bitmap") return undefined;
   if (to.kind === "text") return (value) => formatValue(value, from);
@@ -47,6 +52,20 @@ export function converter(from: DataType, to: DataType, zone = "UTC"): Converter
   if (from.kind === "timestamp" && to.kind === "date") return (micros) => dayOf(micros as Whole);
   if (from.kind === "boolean" && to.kind === "integer") return Number;
   return isNumeric(from) && to.kind === "boolean" ? (number) => number !== 0 : undefined;
+}
+
+/** Reads PostgreSQL's text for an array, such as `{a,"b c",NULL}`. */
+export function parseArray(text: string): (string | null)[] {
+  const body = /^\{(.*)\}$/s.exec(text.trim())?.[1].trim();
+  if (body === "") return [];
+  const items = [...`${body ?? ""},`.matchAll(ARRAY_ITEM)];
+  if (body === undefined || items.reduce((length, [item]) => length + item.length, 0) <= body.length) {
+    throw new ExpressionError(`${quoted(text)} is not a valid array. Write it like '{a,"b c"}'.`);
+  }
+  return items.map(([, inQuotes, bare]) => {
+    if (inQuotes !== undefined) return inQuotes.replace(/\\(.)/gs, "$1");
+    return /^null$/i.test(bare.trim()) ? null : bare.trim();
+  });
 }
 
 function betweenNumbers(from: DataType, to: DataType): Converter {

@@ -20,7 +20,7 @@ const SHORT_UNITS = new Map<string, TimeUnit>([
   ["centuries", "century"],
   ["millennia", "millennium"],
 ]);
-const PART = /\s*(?:([+-]?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?|([+-]?(?:\d+(?:\.\d*)?|\.\d+))\s*([a-z]*))/gy;
+const PART = /\s*(?:([+-]?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?|([+-]?(?:\d+(?:\.\d*)?|\.\d+))\s*([a-z]+))/gy;
 
 /** The unit that a word means, in the singular, the plural or for short. */
 export function unitNamed(word: string): TimeUnit | undefined {
@@ -30,8 +30,8 @@ export function unitNamed(word: string): TimeUnit | undefined {
   return SHORT_UNITS.get(name) ?? SHORT_UNITS.get(singular);
 }
 
-/** Reads counts of units and an optional clock: `1 year 2 days 03:00 ago`. A count alone is of `bareUnit`. */
-export function parseInterval(text: string, bareUnit: TimeUnit = "second"): Interval | undefined {
+/** Reads counts of units and an optional clock: `1 year 2 days 03:00 ago`. */
+export function parseInterval(text: string): Interval | undefined {
   const trimmed = text.trim().toLowerCase();
   const sign = trimmed.endsWith(" ago") ? -1 : 1;
   const body = sign < 0 ? trimmed.slice(0, -4).trimEnd() : trimmed;
@@ -43,7 +43,7 @@ export function parseInterval(text: string, bareUnit: TimeUnit = "second"): Inte
       micros += clockSign === "-" ? -clock : clock;
       continue;
     }
-    const unit = word === "" && part === body ? bareUnit : unitNamed(word);
+    const unit = unitNamed(word);
     if (unit === undefined) return undefined;
     if (unit === "day" || unit === "week") days += Number(count) * (unit === "week" ? 7 : 1);
     else if (unit === "month") months += Number(count);

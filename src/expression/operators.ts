@@ -1,14 +1,21 @@
 // What the parser calls an A_Expr: operators, and the forms that it spells with keywords.
 import type { A_Expr, Node } from "libpg-query";
 import type { Binder } from "./binder.ts";
-import { adapt } from "./coercion.ts";
+import { parseArray } from "./casts.ts";
+import { adapt, isUntyped } from "./coercion.ts";
 import { memberOf } from "./functions/comparison.ts";
 import { ExpressionError } from "./sql-text.ts";
 import { functionName, namesOf } from "./syntax.ts";
-import type { Expression } from "./tree.ts";
+import { type Expression, TEXT } from "./tree.ts";
 
 /** The parser's spellings of LIKE and ILIKE, which `!` negates. */
 const PATTERN_OPERATOR = /^(!?)~~(\*?)$/;
+
+/** Where an array is wanted, a string spells one. */
+function asArray(operand: Expression): Expression {
+  if (!isUntyped(operand) || typeof operand.value !== "string") return operand;
+  return { ...operand, type: { kind: "array", element: TEXT }, value: parseArray(operand.value) };
+}
 
 export function bindOperator(node: A_Expr, binder: Binder): Expression {
   const name = namesOf(node.name).at(-1) as string;
@@ -31,7 +38,7 @@ export function bindOperator(node: A_Expr, binder: Binder): Expression {
       if (name !== (node.kind === "AEXPR_OP_ANY" ? "=" : "<>")) {
         throw new ExpressionError("Of ANY and ALL, only = ANY and <> ALL are supported.", "UNSUPPORTED");
       }
-      return negatedIf(name === "<>", apply("in", left, adapt(binder.bind(right), left.type, binder.context)));
+      return negatedIf(name === "<>", apply("in", left, adapt(asArray(binder.bind(right)), left.type, binder.context)));
     }
     case "AEXPR_BETWEEN":
     case "AEXPR_NOT_BETWEEN":

@@ -1,10 +1,12 @@
-// Two things that users write and PostgreSQL's parser loses: names over 63 bytes, which it cuts, and `interval 7 day`.
-// Both are respelled in as many bytes, so that the parser's locations still hold.
+// Two things that users write and PostgreSQL's parser loses: names over 63 bytes, which it cuts, and the unit in
+// `interval 2 weeks`. Both are respelled in as many bytes, so that the parser's locations still hold.
 import type { ParserLibrary } from "./parser-library.ts";
 
 const MAX_NAME_BYTES = 63;
 /** Spares most statements the extra scan. A name of 64 bytes has at least 22 UTF-16 units. */
-const MAY_NEED_IT = /interval\s+\d|""|"[^"]{22}|[\w$]{64}|[\u0080-\uffff]/i;
+const MAY_NEED_IT = /interval(?!\s*'-?\d+ [a-z])|""|"[^"]{22}|[\w$]{64}|[\u0080-\uffff]/i;
+const COUNT = /^(?:(\d+)|'([+-]?\d+)')$/;
+const UNIT = /^(year|quarter|month|week|day|hour|minute|(milli|micro)?second)s?$/i;
 
 export interface Respelling {
   sql: string;
@@ -19,13 +21,18 @@ export function respell(sql: string, library: ParserLibrary): Respelling {
   const bytes = encoder.encode(sql);
   const { tokens } = library.scanSync(sql);
   const prefix = `\u0001${Math.random()}:`;
-  tokens.forEach(({ start, end, tokenName }, i) => {
+  const write = (text: string, start: number, end: number): void =>
+    bytes.fill(0x20, start, end).set(encoder.encode(text), start);
+  tokens.forEach(({ start, end, text, tokenName }, i) => {
     if (tokenName === "IDENT" && end - start > MAX_NAME_BYTES) {
-      const name = decoder.decode(bytes.subarray(start, end));
-      names.set(prefix + i, name[0] === '"' ? name.slice(1, -1).replaceAll('""', '"') : name.toLowerCase());
-      bytes.fill(0x20, start, end).set(encoder.encode(`"${prefix}${i}"`), start);
-    } else if (tokenName === "ICONST" && tokens[i - 1]?.text.toLowerCase() === "interval") {
-      if (bytes[start - 1] <= 0x20 && bytes[end] <= 0x20) bytes[start - 1] = bytes[end] = 0x27;
+      names.set(prefix + i, text[0] === '"' ? text.slice(1, -1).replaceAll('""', '"') : text.toLowerCase());
+      write(`"${prefix}${i}"`, start, end);
+    } else if (text.toLowerCase() === "interval") {
+      const [count, unit, next] = tokens.slice(i + 1, i + 4);
+      const [, bare, inQuotes = bare] = COUNT.exec(count?.text) ?? [];
+      if (inQuotes && UNIT.test(unit?.text) && next?.text.toLowerCase() !== "to") {
+        write(`'${inQuotes}${unit.text}'`, end, unit.end);
+      }
     }
   });
   return { sql: decoder.decode(bytes), names };

@@ -1,13 +1,10 @@
 // CAST and `::`, with SQL's names for types.
 import type { Node, TypeName } from "libpg-query";
-import type { TimeUnit } from "../values/calendar.ts";
 import { decimalType, MAX_DIGITS } from "../values/decimal.ts";
 import { suggestion } from "../values/names.ts";
 import type { DataType } from "../values/types.ts";
-import { unreadable } from "./casts.ts";
 import { cast, exactDecimalType } from "./coercion.ts";
 import { callFunction } from "./functions/index.ts";
-import { parseInterval } from "./interval-text.ts";
 import { ExpressionError, quoted } from "./sql-text.ts";
 import { namesOf } from "./syntax.ts";
 import {
@@ -37,16 +34,6 @@ const TYPES = new Map([
   ...spelled(INTERVAL, "interval"),
 ]);
 
-/** The parser's masks for the word after an interval, as in `interval '7' day`. */
-const INTERVAL_FIELDS = new Map<number, TimeUnit>([
-  [1 << 1, "month"],
-  [1 << 2, "year"],
-  [1 << 3, "day"],
-  [1 << 10, "hour"],
-  [1 << 11, "minute"],
-  [1 << 12, "second"],
-]);
-
 const modifierOf = (node: Node): number =>
   "A_Const" in node && node.A_Const.ival ? (node.A_Const.ival.ival ?? 0) : -1;
 
@@ -64,12 +51,6 @@ export function typeCast(operand: Expression, syntax: TypeName, context: Context
   }
   if (type === TEXT && !syntax.arrayBounds && modifiers[0] > 0) {
     return callFunction("left", [cast(operand, TEXT, context), constant(modifiers[0], INTEGER)], context);
-  }
-  const unit = type === INTERVAL && modifiers.length === 1 ? INTERVAL_FIELDS.get(modifiers[0]) : undefined;
-  if (unit && isConstant(operand) && /^\s*[+-]?\d+\s*$/.test(String(operand.value)) && operand.type.kind === "text") {
-    const interval = parseInterval(operand.value as string, unit);
-    if (!interval) throw unreadable(operand.value as string, INTERVAL);
-    return constant(interval, INTERVAL);
   }
   const remedy = type === INTERVAL ? "Put the units inside the quotes: interval '1 day 2 hours'." : "Leave it out.";
   throw new ExpressionError(`This modifier of ${name} is not supported. ${remedy}`, "UNSUPPORTED", syntax.location);

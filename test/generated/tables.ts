@@ -10,6 +10,7 @@ export const TEXTS = [
   "a_b",
   "it's",
   "é",
+  "ßİΣ",
   "Éa",
   "北京",
   "\uff5e",

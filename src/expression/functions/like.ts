@@ -3,7 +3,8 @@ import { BOOLEAN, TEXT } from "../tree.ts";
 import { type Builder, typed } from "./signature.ts";
 import { lower } from "./text.ts";
 
-const MAX_PATTERN_LENGTH = 10_000;
+/** Engines fail to compile regular expressions that are a few times longer. */
+const MAX_PATTERN_LENGTH = 1000;
 
 type Matcher = (text: string) => boolean;
 

@@ -20,7 +20,7 @@ function slice(text: string, start: number, end?: number): string {
   return typeof part === "string" ? part : part.join("");
 }
 
-/** SQL changes case a character at a time, so "ß" does not become "SS", and a last "Σ" is like any other. */
+/** SQL changes case a character at a time, so "ß" becomes "ẞ" and not "SS", and a last "Σ" is like any other. */
 export function lower(text: string): string {
   if (!NON_ASCII.test(text)) return text.toLowerCase();
   return Array.from(text, (character) => [...character.toLowerCase()][0]).join("");
@@ -28,7 +28,9 @@ export function lower(text: string): string {
 
 function upper(text: string): string {
   if (!NON_ASCII.test(text)) return text.toUpperCase();
-  return Array.from(text, (each) => (lengthOf(each.toUpperCase()) === 1 ? each.toUpperCase() : each)).join("");
+  return Array.from(text.replaceAll("ß", "ẞ"), (each) =>
+    lengthOf(each.toUpperCase()) === 1 ? each.toUpperCase() : each,
+  ).join("");
 }
 
 function substring(text: string, start: Whole, count?: Whole): string {

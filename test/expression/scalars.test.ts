@@ -1,0 +1,103 @@
+import { describe, expect, test } from "vitest";
+import { answer, answers, failure } from "./evaluate.ts";
+import { POSTGRES_CASES } from "./postgres-cases.ts";
+
+test.each(POSTGRES_CASES)("%s is as in PostgreSQL", async (sql, expected) => {
+  expect(await answer(sql)).toEqual(expected);
+});
+
+test.each([
+  ["9223372036854775807 * 2", 18446744073709551614n],
+  ["7 // 2", 3],
+  ["if(1 == 1, 'a', 'b') || ifnull(null, 'c')", "ac"],
+  ["date '2026-01-15' - interval 2 weeks", "2026-01-01 00:00:00"],
+  ["date '2026-01-15' - interval '1' week", "2026-01-08 00:00:00"],
+  ["date '2026-01-15' + interval'-1'day", "2026-01-14 00:00:00"],
+  ["'interval 2 weeks'", "interval 2 weeks"],
+  ["round(-0.2::double)", 0],
+  ["contains('abc', 'b') and ends_with('abc', 'c')", true],
+  ["date_diff('hour', '2026-01-01 10:59', '2026-01-01 11:00')", 1],
+  ["now() = current_timestamp and current_date = now()::date", true],
+])("%s goes beyond PostgreSQL", async (sql, expected) => {
+  expect(await answer(sql)).toEqual(expected);
+});
+
+describe("only the rows that reach an operand evaluate it", () => {
+  const table = { n: ["integer", [0, 5, null, -2]] };
+  test.each([
+    ["case when n = 0 then -1 else 10 / n end", [-1, 2, null, -5]],
+    ["case when n <> 0 then case when n < 0 then 10 / n else 7 / (n + 2) end end", [null, 1, null, -5]],
+    ["case when n > 9 then 1 / 0 else 1 end", [1, 1, 1, 1]],
+    ["coalesce(n, 1, 1 / 0)", [0, 5, 1, -2]],
+    ["n <> 0 and 10 / n > 1", [false, true, null, false]],
+    ["n = 0 or 10 / n > 1", [true, true, null, false]],
+  ])("%s", async (sql, expected) => {
+    expect(await answers(sql, table)).toEqual(expected);
+  });
+});
+
+describe("parameters", () => {
+  test.each([
+    ["$1 + $2", [0.1, 0.2], 0.3],
+    ["$1 + 1", [2n ** 70n], 2n ** 70n + 1n],
+    ["$1 + 1", ["41"], 42],
+    ["'17850'::text = $1", [17850], true],
+    ["date '2026-01-02' > $1", ["2026-01-01"], true],
+    ["date '2026-01-02' = any($1)", [["2026-01-02", null]], true],
+    ["3 = any($1)", [Uint32Array.of(1, 3)], true],
+    ["3 = any($1)", ["{1,2}"], false],
+    ["3 = any($1)", [[]], false],
+    ["$1 is null and $2", [null, true], true],
+    ["$1", ["'; select 1 --"], "'; select 1 --"],
+  ])("%s with %o", async (sql, parameters, expected) => {
+    expect(await answer(sql, parameters)).toEqual(expected);
+  });
+
+  test("a Date, and a literal with an offset, are converted into the zone", async () => {
+    expect(await answer("$1", [new Date("2025-05-30T23:59:59Z")], "Europe/Madrid")).toBe("2025-05-31 01:59:59");
+    expect(await answer("timestamp '2025-01-01 00:00-05'", [], "Europe/Madrid")).toBe("2025-01-01 06:00:00");
+  });
+
+  test.each([[undefined], [{}], ["\ud800"], [new Date(Number.NaN)], [[[1]]]])("%o is refused", async (value) => {
+    expect(await failure(answer("$1", [value]))).toMatchObject({
+      code: "INVALID_ARGUMENT",
+      message: expect.stringContaining("$1"),
+    });
+  });
+});
+
+test.each([
+  ["1 / 0", "INVALID_SQL", "Division by zero"],
+  ["1.0 % 0", "INVALID_SQL", "Division by zero"],
+  ["sqrt(-1)", "INVALID_SQL", "sqrt has no finite result"],
+  ["1000::decimal(4, 2)", "INVALID_SQL", "does not fit decimal(4,2)"],
+  ["date '2026-02-30'", "INVALID_SQL", '"2026-02-30" is not a valid date'],
+  ["interval '7'", "INVALID_SQL", "not a valid interval"],
+  ["1 = any('{1,}')", "INVALID_SQL", "not a valid array"],
+  ["'a'::text = 1", "INVALID_SQL", "cannot mix text and integer"],
+  ["upper(1)", "INVALID_SQL", "Expected text"],
+  ["upper()", "INVALID_SQL", "upper takes 1 argument,"],
+  ["upper(distinct 'a')", "INVALID_SQL", "plain arguments"],
+  ["date '2026-01-01' * 2", "INVALID_SQL", "does not apply to date and integer"],
+  ["date_trunc('fortnight', now())", "INVALID_SQL", "Use one of"],
+  ["'a' like 'a\\'", "INVALID_SQL", "ends with its escape"],
+  ["$1", "INVALID_SQL", "no value for $1"],
+  ["uper('a')", "UNSUPPORTED", 'Did you mean "upper"?'],
+  ["constructor(1)", "UNSUPPORTED", '"constructor"'],
+  ["'a' ~ 'a'", "UNSUPPORTED", "Use LIKE"],
+  ["'a' similar to 'a'", "UNSUPPORTED", "SIMILAR TO"],
+  ["now() at time zone 'UTC'", "UNSUPPORTED", "AT TIME ZONE"],
+  ["'a' collate \"C\"", "UNSUPPORTED", "COLLATE"],
+  ["1 > all(array[1])", "UNSUPPORTED", "= ANY"],
+  ["'{}'::jsonb", "UNSUPPORTED", '"jsonb"'],
+  ["interval '1-2' year to month", "UNSUPPORTED", "inside the quotes"],
+  ["to_char(now(), 'Month')", "UNSUPPORTED", "It supports YYYY"],
+  ["date '9999-12-31' + 1", "LIMIT", "years 1 to 9999"],
+  ["1e999999999", "LIMIT", "1000 digits"],
+  ["lpad('a', 2000000000)", "LIMIT", "padded"],
+])("%s is refused, with its place", async (sql, code, words) => {
+  const error = await failure(answer(sql));
+  expect(error).toMatchObject({ name: "TriecubeError", code });
+  expect(error.message).toContain(words);
+  expect(error.message).toContain("At line 1, column");
+});
