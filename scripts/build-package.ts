@@ -1,28 +1,26 @@
-// Bundles the entry points into dist/.
-import { rmSync, writeFileSync } from "node:fs";
-import { build } from "esbuild";
-import { MODEL_JSON_SCHEMA } from "./model-json-schema.ts";
+// Builds dist/, or the folder that is named.
+import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { writeDeclarations } from "./package/declarations.ts";
+import { licenseNotices } from "./package/licenses.ts";
+import { MODEL_JSON_SCHEMA } from "./package/model-json-schema.ts";
+import { bundleModules } from "./package/modules.ts";
+import { bundleScripts } from "./package/scripts.ts";
 
-const ENTRY_POINTS = {
-  index: "src/index.ts",
-  cube: "src/database/index.ts",
-  s3: "src/store/s3.ts",
-  node: "bindings/node/index.ts",
-  browser: "bindings/browser/index.ts",
-  cli: "bindings/node/cli/main.ts",
-  worker: "bindings/node/worker.ts",
-};
+const target = process.argv[2] ?? "dist";
+// The finished folder is swapped in, so that a failed or running build leaves the old one whole.
+const work = `.cache/package-${process.pid}`;
+const outdir = `${work}/new`;
 
-const outdir = process.argv[2] ?? "dist";
-rmSync(outdir, { recursive: true, force: true });
-await build({
-  entryPoints: ENTRY_POINTS,
-  outdir,
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "neutral",
-  target: "es2023",
-  packages: "external",
-});
-writeFileSync(`${outdir}/model.schema.json`, JSON.stringify(MODEL_JSON_SCHEMA, null, 2));
+try {
+  const [scripts] = await Promise.all([bundleScripts(outdir), bundleModules(outdir), writeDeclarations(outdir)]);
+  writeFileSync(`${outdir}/THIRD-PARTY-LICENSES.txt`, licenseNotices(scripts));
+  writeFileSync(`${outdir}/model.schema.json`, JSON.stringify(MODEL_JSON_SCHEMA, null, 2));
+  chmodSync(`${outdir}/cli.js`, 0o755);
+
+  mkdirSync(dirname(target), { recursive: true });
+  if (existsSync(target)) renameSync(target, `${work}/old`);
+  renameSync(outdir, target);
+} finally {
+  rmSync(work, { recursive: true, force: true });
+}

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import type { BuildHost } from "../../../../src/cube/build/host.ts";
 import { type BuildReport, inferModel, type ModelChoice, open } from "../../../../src/database/index.ts";
 import { openStore } from "../../open-store.ts";
 import { interruptible } from "../interrupt.ts";
@@ -46,13 +47,13 @@ function noteReport(report: BuildReport, seconds: number): void {
   if (mergeError) note(`The rows are committed, but merging segments did not finish: ${mergeError.message}`);
 }
 
-async function build(place: string, files: string[], flags: BuildFlags): Promise<void> {
+async function build(place: string, files: string[], flags: BuildFlags, host?: BuildHost): Promise<void> {
   const start = performance.now();
   const database = await open(await openStore(allowStore(place)), { memory: flags.memory });
   const options = await toModelOptions(flags);
   const source = await openSource(files, flags);
   const report = await interruptible((signal) =>
-    withProgress((onProgress) => database.build(source, { ...options, signal, onProgress, onModel: noteModel })),
+    withProgress((onProgress) => database.build(source, { ...options, host, signal, onProgress, onModel: noteModel })),
   );
   noteReport(report, (performance.now() - start) / 1000);
   await reportBadRows(report.badRows, flags.badRows);
@@ -64,7 +65,8 @@ async function init(files: string[], flags: ModelFlags): Promise<void> {
   noteLeftOut(choice);
 }
 
-export function addBuildCommands(program: Command): void {
+/** `host` runs the tasks of `build` in place of this machine's workers. */
+export function addBuildCommands(program: Command, host?: BuildHost): void {
   const building = program
     .command("build")
     .summary("add files to a cube")
@@ -73,7 +75,7 @@ export function addBuildCommands(program: Command): void {
     .argument("<file...>", FILES)
     .addOption(new Option("--append", "add to days that the cube holds; skip files that it holds").conflicts("replace"))
     .option("--replace <range>", "replace exactly 2026-01-03, FROM..TO or all");
-  withModelOptions(withReadOptions(building)).action(build);
+  withModelOptions(withReadOptions(building)).action((place, files, flags) => build(place, files, flags, host));
 
   const inferring = program
     .command("init")
