@@ -8,6 +8,7 @@ import type { DayRange, Segment } from "../segment/segment.ts";
 import type { PreparedBatch } from "./batch.ts";
 import type { Table } from "./columns.ts";
 import { cubeBatches, wholeBatch } from "./cubing.ts";
+import { type BuildEstimate, estimateBuild } from "./estimating.ts";
 import { type BuildInput, type Extraction, extractInput } from "./extraction.ts";
 import { isStoredLookup } from "./lookups.ts";
 import { numberKeys } from "./numbering.ts";
@@ -122,11 +123,22 @@ export class Build {
     return { segments, cuboids, dictionaries, lookups };
   }
 
+  /** What staging would build, and how large it would be. Gives `undefined` if there are no rows. */
+  async estimate(): Promise<BuildEstimate | undefined> {
+    const sample = this.#sample();
+    return sample && estimateBuild(this.#runner, this.schema, this.#extraction.batches, sample);
+  }
+
+  /** The batch from which cuboids are chosen. */
+  #sample(): PreparedBatch | undefined {
+    return this.#extraction.batches.toSorted((a, b) => b.rows - a.rows)[0];
+  }
+
   async #chooseCuboids(rows: number): Promise<string[][] | undefined> {
-    const { schema, batches } = this.#extraction;
-    if (batches.length === 0) return undefined;
-    const largest = batches.reduce<PreparedBatch>((most, batch) => (batch.rows > most.rows ? batch : most), batches[0]);
-    return this.#runner.run("plan", { schema, sample: wholeBatch(largest), rows });
+    const sample = this.#sample();
+    return (
+      sample && (await this.#runner.run("weigh", { schema: this.schema, sample: wholeBatch(sample), rows })).chosen
+    );
   }
 
   async #storeLookups(): Promise<Map<string, StoredLookup>> {

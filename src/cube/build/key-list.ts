@@ -1,6 +1,6 @@
 // A batch's values for one dictionary, sorted and saved so that a task can read just a range of them.
-import { lowerBound, takeKeys } from "../../dictionary/sort.ts";
-import { columnLength, sliceColumn, type Utf8Column } from "../../kernel/utf8-column.ts";
+import { lowerBound } from "../../dictionary/sort.ts";
+import { columnLength, concatColumns, sliceColumn, type Utf8Column } from "../../kernel/utf8-column.ts";
 import { shift } from "./rows.ts";
 import { type Saved, type Scratch, savedRange } from "./scratch.ts";
 
@@ -28,8 +28,8 @@ const STEP = { least: 16, most: 1024 };
 export function sampleList(keys: Utf8Column): Pick<KeyList, "count" | "samples" | "step"> {
   const count = columnLength(keys);
   const step = Math.max(STEP.least, Math.min(STEP.most, Math.ceil(count / SAMPLES)));
-  const places = Uint32Array.from({ length: Math.ceil(count / step) }, (_, i) => i * step);
-  return { count, step, samples: takeKeys(keys, places) };
+  const samples = Array.from({ length: Math.ceil(count / step) }, (_, i) => sliceColumn(keys, i * step, i * step + 1));
+  return { count, step, samples: concatColumns(samples) };
 }
 
 /** The stretch of a list that holds all its keys in a range and few others, if it may have any. */

@@ -9,6 +9,7 @@ import { type BuildOptions, type BuildProgress, DEFAULT_MEMORY } from "./options
 import { Scratch } from "./scratch.ts";
 import { runTask, type Task, type TaskInput, type TaskKind, type TaskResult } from "./tasks.ts";
 import { inTurns } from "./turns.ts";
+import { keepWarm } from "./warm-kernels.ts";
 
 /** The share of the budget that scratch data may take before it goes to files. */
 const SCRATCH_SHARE = 1 / 8;
@@ -137,6 +138,7 @@ export class Runner {
     this.#options.signal?.removeEventListener("abort", this.#onAbort);
     this.#stop.abort(new TriecubeError("ABORTED", "The build has ended."));
     await Promise.allSettled([this.#lastLocal, this.#executor?.close()]);
+    keepWarm();
     // The build's outcome stands even if its scratch files stay, and a vacuum removes those in a store.
     await this.#space?.then((space) => space.remove()).catch(() => {});
   }

@@ -8,11 +8,11 @@ import type { DictionaryState } from "../../store/manifest.ts";
 import type { Store } from "../../store/store.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
-import { chooseCuboids } from "../plan/choose.ts";
 import type { RowPiece } from "../segment/segment.ts";
 import { writeSegment } from "../segment/write.ts";
 import { heldNames, type PreparedBatch, prepareBatch } from "./batch.ts";
 import { type Table, widenTable } from "./columns.ts";
+import { sketchKeys, sketchSegment, weigh } from "./estimating.ts";
 import { compileFormulas } from "./expressions.ts";
 import { type KeyRange, readStretch } from "./key-list.ts";
 import { type BatchSlice, cutPiece, loadPiece } from "./pieces.ts";
@@ -20,6 +20,7 @@ import { hasRowLogic, tableOf } from "./requests.ts";
 import { applyRowLogic } from "./row-logic.ts";
 import type { Saved, Scratch } from "./scratch.ts";
 import { inTurns } from "./turns.ts";
+import { keepWarm } from "./warm-kernels.ts";
 
 /** What an executor gives its tasks. */
 export interface TaskContext {
@@ -74,11 +75,6 @@ function compact({ store }: TaskContext, state: DictionaryState) {
   return mergeRuns(store, state);
 }
 
-/** Chooses the cuboids from a sample. */
-async function plan({ scratch }: TaskContext, task: { schema: CubeSchema; sample: BatchSlice; rows: number }) {
-  return chooseCuboids(task.schema, await loadPiece(scratch, task.schema, task.sample), task.rows);
-}
-
 /** Cuts a batch that many segments share into pieces, so that its values are read once and not by each of them. */
 async function route(
   { scratch }: TaskContext,
@@ -98,7 +94,7 @@ async function assemble(
   return writeSegment(store, task.schema, pieces, task.cuboids);
 }
 
-const TASKS = { extract, prepare, number, compact, plan, route, assemble };
+const TASKS = { extract, prepare, number, compact, route, assemble, weigh, sketchKeys, sketchSegment };
 
 export type TaskKind = keyof typeof TASKS;
 export type TaskInput<Kind extends TaskKind> = Parameters<(typeof TASKS)[Kind]>[1];
@@ -111,5 +107,6 @@ export interface Task {
 }
 
 export function runTask(context: TaskContext, { kind, input }: Task): Promise<unknown> {
+  keepWarm(kind);
   return TASKS[kind](context, input as never);
 }
