@@ -1,19 +1,23 @@
-// Builds dist/, or the folder that is named.
+// Builds dist/, or the folder that is named. Only a package needs declarations, so they wait for --types.
 import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { parseArgs } from "node:util";
 import { writeDeclarations } from "./package/declarations.ts";
 import { licenseNotices } from "./package/licenses.ts";
 import { MODEL_JSON_SCHEMA } from "./package/model-json-schema.ts";
 import { bundleModules } from "./package/modules.ts";
 import { bundleScripts } from "./package/scripts.ts";
 
-const target = process.argv[2] ?? "dist";
+const { values, positionals } = parseArgs({ options: { types: { type: "boolean" } }, allowPositionals: true });
+const [target = "dist"] = positionals;
 // The finished folder is swapped in, so that a failed or running build leaves the old one whole.
 const work = `.cache/package-${process.pid}`;
 const outdir = `${work}/new`;
 
 try {
-  const [scripts] = await Promise.all([bundleScripts(outdir), bundleModules(outdir), writeDeclarations(outdir)]);
+  await bundleModules(outdir);
+  if (values.types) await writeDeclarations(outdir);
+  const scripts = await bundleScripts(outdir);
   writeFileSync(`${outdir}/THIRD-PARTY-LICENSES.txt`, licenseNotices(scripts));
   writeFileSync(`${outdir}/model.schema.json`, JSON.stringify(MODEL_JSON_SCHEMA, null, 2));
   chmodSync(`${outdir}/cli.js`, 0o755);

@@ -32,16 +32,21 @@ export class KernelModule<Exports extends MemoryExports> {
   }
 }
 
-function compile(base64: string): WebAssembly.Module {
+export function decodeBase64(base64: string): Uint8Array<ArrayBuffer> {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
+function compile(base64: string): WebAssembly.Module {
+  const bytes = decodeBase64(base64);
   try {
     return new WebAssembly.Module(bytes);
   } catch (cause) {
     const remedy = globalThis.WebAssembly?.validate(bytes)
       ? "This page's content security policy forbids WebAssembly. Add 'wasm-unsafe-eval' to its script-src."
-      : "This runtime has no WebAssembly SIMD. Use Node 20, Deno 2, Chrome 91, Firefox 89, Safari 16.4 or later.";
+      : "This runtime has no WebAssembly SIMD. Use Node 20, Deno 2, Chrome 115, Firefox 115, Safari 16.4 or later.";
     throw new TriecubeError("RUNTIME", `triecube cannot start. ${remedy}`, { cause });
   }
 }

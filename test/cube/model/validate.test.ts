@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MODEL_JSON_SCHEMA } from "../../../scripts/model-json-schema.ts";
+import { MODEL_JSON_SCHEMA } from "../../../scripts/package/model-json-schema.ts";
 import { validateModel } from "../../../src/cube/model/validate.ts";
 
 const FULL = {

@@ -1,0 +1,46 @@
+// The ES modules behind the package's exports and its command line. They share chunks, and import their dependencies.
+import { writeFileSync } from "node:fs";
+import { build } from "esbuild";
+import { TARGET } from "./standalone.ts";
+
+/** The sources of what users import, by the name of the built file. */
+export const EXPORTS = {
+  index: "src/index.ts",
+  cube: "src/database/index.ts",
+  s3: "src/store/s3.ts",
+  node: "bindings/node/index.ts",
+  browser: "bindings/browser/index.ts",
+};
+
+const PROGRAMS = {
+  cli: "bindings/node/cli/main.ts",
+  worker: "bindings/node/worker.ts",
+  spark: "bindings/spark/main.ts",
+};
+
+/** An entry point shares no chunk with code that it does not use, so bundlers can take Bitmap alone. */
+const KEPT_APART = { bitmap: "src/bitmap/bitmap.ts" };
+
+export async function bundleModules(outdir: string): Promise<void> {
+  await build({
+    entryPoints: { ...EXPORTS, ...PROGRAMS, ...KEPT_APART },
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "neutral",
+    target: TARGET,
+    packages: "external",
+    plugins: [
+      {
+        // `imports` in package.json gives Node the installed parser, and everything else the embedded one.
+        name: "choose-parser",
+        setup: (bundler) =>
+          bundler.onResolve({ filter: /^libpg-query$/ }, () => ({ path: "#libpg-query", external: true })),
+      },
+    ],
+  });
+  for (const name of Object.keys(EXPORTS)) {
+    writeFileSync(`${outdir}/${name}.cjs`, `module.exports = require("./${name}.js");\n`);
+  }
+}
