@@ -105,10 +105,9 @@ class Load {
       if (this.#replace) checkSelection(chosen, this.#replace);
       this.#options.onModel?.(chosen.choice);
       const options = { ...this.#options, memory: this.#options.memory ?? memory };
-      build = await Build.extract(
-        { store: snapshots.store, schema: chosen.schema, input, lookups: chosen.lookups },
-        options,
-      );
+      const { schema, lookups } = chosen;
+      const knownColumns = this.#started?.schema.columns.map(({ name }) => name);
+      build = await Build.extract({ store: snapshots.store, schema, input, lookups, knownColumns }, options);
       if (this.#replace) refuseStrays(build.coverage(), this.#replace);
       if (this.#started && !this.#startsAnew(this.#started)) refuseRetyping(this.#started.schema, build.schema);
       await hashed;

@@ -29,12 +29,22 @@ export async function cubeForQuery(
   let build: Build | undefined;
   try {
     const table = options.table ?? (input.name || DEFAULT_NAME);
-    const model = (await modelFromSql(sql, table, (await input.sample()).columns, options.params)) as Model<never>;
+    const { columns } = await input.sample();
+    const model = (await modelFromSql(sql, table, columns, options.params)) as Model<never>;
     const { schema, lookups } = await chooseModel(input, undefined, { model }, true);
     const store = memoryStore();
     build = await Build.extract({ store, schema, input, lookups }, options);
     const { segments, dictionaries } = await build.stage({ dictionaries: new Map(), cuboids: [] });
-    const state: CubeState = { schema: build.schema, segments, lookups: [], receipts: [], removals: [] };
+    // A query may name columns that it never reads.
+    const named = columns.map(({ name, type }) => ({ name, type, declared: false }));
+    const known = new Map([...named, ...build.schema.columns].map((column) => [column.name, column]));
+    const state: CubeState = {
+      schema: { ...build.schema, columns: [...known.values()] },
+      segments,
+      lookups: [],
+      receipts: [],
+      removals: [],
+    };
     const contents = withCube({ cubes: new Map(), dictionaries }, state);
     const cache = new CellCache(options.memory ?? DEFAULT_MEMORY);
     return { tables: [new StoredCube(store, contents, state, cache)], badRows: build.badRows };

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import { type CubeRead, type QueryResult, querySource } from "../../../../src/database/index.ts";
-import { loadParser } from "../../../../src/expression/parser.ts";
 import { interruptible } from "../interrupt.ts";
 import { collect, memoryOption, type ReadOptions, withReadOptions } from "../options.ts";
 import { reportBadRows } from "../output/bad-rows.ts";
@@ -10,6 +9,7 @@ import { formatOption, type OutputOptions, printResult, printSummary, withOutput
 import { escapeControls, print } from "../output/terminal.ts";
 import { counted, formatCount } from "../output/units.ts";
 import { isSource, openDatabase, openSource } from "../places.ts";
+import { loadParserForOneQuery } from "../sql-parser.ts";
 
 interface QueryFlags extends OutputOptions, ReadOptions {
   param?: string[];
@@ -26,8 +26,7 @@ async function queryFile(path: string, sql: string, flags: QueryFlags): Promise<
 }
 
 async function query(place: string, sql: string, flags: QueryFlags): Promise<void> {
-  // The parser compiles while the store or the file is opened.
-  void loadParser();
+  await loadParserForOneQuery();
   const result = isSource(place)
     ? await queryFile(place, sql, flags)
     : await (await openDatabase(place, flags)).query(sql, flags.param);
@@ -46,6 +45,7 @@ async function printRead({ cube, segments, cells, ids, storedCounts }: CubeRead)
 }
 
 async function explain(place: string, sql: string, flags: QueryFlags): Promise<void> {
+  await loadParserForOneQuery();
   const reads = await (await openDatabase(place, flags)).explain(sql, flags.param);
   if (flags.format === "json") return print(`${toJson(reads, 2)}\n`);
   if (reads.length === 0) return print("The query reads no cube.\n");
