@@ -3,49 +3,67 @@
 import { Keys } from "../sort/keys";
 import { Directory } from "./directory";
 import { COUNT, FIRST_KEY, FIRST_LENGTH, LEVELS, Node, SLOTS, Trie } from "./layout";
-import { Tails } from "./tails";
+import { EQUAL, GREATER, Tails } from "./tails";
 
 /**
- * For each level, how the last search entered it: the node, the bytes that the query shared with the node's first key,
- * and the deepest byte of the query that had been looked at. A query that agrees beyond that byte can start there.
+ * Where the last search ended, so that one for a greater query can go on from there. For each level it has the u32
+ * position of the last key that was at most the query, and after those, how many bytes that key shared with it.
  */
-const TRAIL: usize = memory.data(LEVELS * 16);
-const NODE: usize = 0;
-const MATCHED: usize = 4;
-const EXAMINED: usize = 8;
+const TRAIL: usize = memory.data(LEVELS * 8, 16);
+const MATCHED: usize = LEVELS * 4;
 /** The trie that the trail runs through. */
 let trailTrie: u32 = 0;
 
-/** Marks the levels below `level` as not reached. */
-function cutTrail(level: i32): void {
-  for (let below = 0; below < level; below++) store<u32>(TRAIL + (below << 4), u32.MAX_VALUE, EXAMINED);
+/** After this many ascending keys in a row, the next is likely to be near. */
+const ASCENDING_RUN: u32 = 4;
+
+/** Ends the trail, from `level` down, at a key that equals the query. Gives its place. */
+function arrive(directory: usize, level: i32, position: u32, length: u32): u32 {
+  for (; level > 0; level--, position <<= 4) {
+    store<u32>(TRAIL + (level << 2), position);
+    store<u32>(TRAIL + (level << 2), length, MATCHED);
+  }
+  store<u32>(TRAIL, position);
+  store<u32>(TRAIL, length, MATCHED);
+  return ((Directory.base(directory, trailTrie) + position + 1) << 1) | 1;
 }
 
-/** Searches down from a node whose first key is smaller than the query. */
-function descend(
+/** Compares the query with a trie's first key. Gives an outcome, as `Tails.compare` does. */
+function compareFirst(trie: usize, query: usize, length: u32): u32 {
+  const firstLength = load<u32>(trie, FIRST_LENGTH);
+  const common = Keys.commonPrefix(query, trie + FIRST_KEY, min(length, firstLength));
+  return Tails.outcome(
+    common,
+    query,
+    length,
+    select<i32>(load<u8>(trie + common, FIRST_KEY), -1, common < firstLength),
+  );
+}
+
+/**
+ * Walks on from a key that is smaller than the query and shares `matched` bytes with it. While `isClimbing`, the query
+ * may lie beyond the node, and the walk goes up the trail until it meets a greater key.
+ */
+function walk(
   directory: usize,
   level: i32,
-  index: u32,
+  position: u32,
   matched: u32,
-  examined: u32,
+  isClimbing: bool,
   query: usize,
   length: u32,
 ): u32 {
   const trie = Directory.trie(directory, trailTrie);
-  const before = Directory.base(directory, trailTrie) + 1;
   const count = load<u32>(trie, COUNT);
-  for (; level >= 0; level--) {
-    examined = max(examined, matched);
-    store<u32>(TRAIL + (level << 4), index, NODE);
-    store<u32>(TRAIL + (level << 4), matched, MATCHED);
-    store<u32>(TRAIL + (level << 4), examined, EXAMINED);
-    const reference = Trie.reference(trie, level, index);
+  while (true) {
+    const first = position & ~(SLOTS - 1);
+    const reference = Trie.reference(trie, level, position >> 4);
     const node = trie + (reference >> 2);
     const width = reference & 3;
     const branches = Node.branches(node);
     const depths = Node.depths(node, width);
-    const end: u32 = 1 << min(SLOTS, Trie.keysOnLevel(count, level) - index * SLOTS);
-    let ahead = end - 2;
+    const end: u32 = 1 << min(SLOTS, Trie.keysOnLevel(count, level) - first);
+    let ahead = (end - 1) & (-2 << (position - first));
     let slot: u32;
     // Each turn finds the first key ahead that is not plainly smaller than the query, and stops if it is greater.
     while (true) {
@@ -57,68 +75,74 @@ function descend(
       if (!(((here & ahead & i8x16.bitmask(i8x16.eq(branches, byte))) >> slot) & 1)) break;
       const tail = Node.tail(node, width, slot);
       const outcome = Tails.compare(trie, tail, Node.tailSize(node, width, slot), matched + 1, query, length);
-      if (outcome & 1) {
-        cutTrail(level);
-        return ((before + ((index * SLOTS + slot) << (level << 2))) << 1) | 1;
-      }
-      if (!(outcome & 2)) {
-        examined = max(examined, outcome >> 2);
-        break;
-      }
+      if (outcome & EQUAL) return inline.always(arrive(directory, level, first + slot, length));
+      if (!(outcome & GREATER)) break;
       matched = outcome >> 2;
       ahead &= -2 << slot;
     }
-    index = index * SLOTS + slot - 1;
+    position = first + slot - 1;
+    store<u32>(TRAIL + (level << 2), position);
+    store<u32>(TRAIL + (level << 2), matched, MATCHED);
+    if (isClimbing && 1 << slot == end) {
+      if (level < Trie.topLevel(count)) {
+        level++;
+        position = load<u32>(TRAIL + (level << 2));
+        matched = load<u32>(TRAIL + (level << 2), MATCHED);
+        continue;
+      }
+      const next = trailTrie + 1;
+      if (next < Directory.tries(directory) && compareFirst(Directory.trie(directory, next), query, length) & 3) {
+        return locate(directory, query, length);
+      }
+    }
+    if (!level) break;
+    isClimbing = false;
+    level--;
+    position <<= 4;
   }
-  return (before + index) << 1;
+  return (Directory.base(directory, trailTrie) + position + 1) << 1;
 }
 
 /** The place of a key among the tries of a directory. */
 export function locate(directory: usize, query: usize, length: u32): u32 {
   let low: u32 = 0;
   let high = Directory.tries(directory);
-  let matched: u32 = 0;
-  let examined: u32 = 0;
-  cutTrail(LEVELS);
+  let best: u32 = 0;
   while (low < high) {
     const middle = (low + high) >> 1;
-    const first = Directory.trie(directory, middle) + FIRST_KEY;
-    const firstLength = load<u32>(first - FIRST_KEY, FIRST_LENGTH);
-    const common = Keys.commonPrefix(query, first, min(length, firstLength));
-    const order = Keys.orderAfter(common, query, length, first, firstLength);
-    if (!order) return ((Directory.base(directory, middle) + 1) << 1) | 1;
-    examined = max(examined, common);
-    matched = select(common, matched, order > 0);
-    low = select(middle + 1, low, order > 0);
-    high = select(high, middle, order > 0);
+    const outcome = inline.always(compareFirst(Directory.trie(directory, middle), query, length));
+    best = select(outcome, best, outcome & 3);
+    low = select(middle + 1, low, outcome & 3);
+    high = select(high, middle, outcome & 3);
   }
   if (!low) return 0;
   trailTrie = low - 1;
   const level = Trie.topLevel(load<u32>(Directory.trie(directory, trailTrie), COUNT));
-  return descend(directory, level, 0, matched, examined, query, length);
+  return best & EQUAL
+    ? arrive(directory, level, 0, length)
+    : walk(directory, level, 0, best >> 2, false, query, length);
 }
 
-/** Writes `base` plus the rank of each key that is found. Keys near each other, as sorted ones are, share their path. */
+/** Writes `base` plus the rank of each key that is found. Ascending keys walk through the tries once. */
 export function lookUp(directory: usize, starts: usize, count: u32, base: u32, ranks: usize): void {
+  let place: u32 = 0;
+  let run: u32 = 0;
   for (let i: u32 = 0; i < count; i++) {
     const query = Keys.start(starts, i);
     const length = Keys.length(starts, i);
-    const shared = i ? Keys.commonPrefix(query, Keys.start(starts, i - 1), min(length, Keys.length(starts, i - 1))) : 0;
-    let step = TRAIL;
-    while (step < TRAIL + LEVELS * 16 && load<u32>(step, EXAMINED) >= shared) step += 16;
-    const level = i32(step - TRAIL) >> 4;
-    const place =
-      level == LEVELS
-        ? locate(directory, query, length)
-        : descend(
-            directory,
-            level,
-            load<u32>(step, NODE),
-            load<u32>(step, MATCHED),
-            load<u32>(step, EXAMINED),
-            query,
-            length,
-          );
+    let shared: u32 = 0;
+    if (place) {
+      const previous = Keys.start(starts, i - 1);
+      shared = Keys.commonPrefix(query, previous, min<u32>(length, query - previous));
+      run = select<u32>(run + 1, 0, Keys.orderAfter(shared, query, length, previous, query - previous) > 0);
+    }
+    if (place && run >= ASCENDING_RUN) {
+      // A key that is at most the previous query shares with this one no more than that query does.
+      v128.store(TRAIL, i32x4.min_u(v128.load(TRAIL, MATCHED), i32x4.splat(shared)), MATCHED);
+      place = walk(directory, 0, load<u32>(TRAIL), load<u32>(TRAIL, MATCHED), true, query, length);
+    } else {
+      place = locate(directory, query, length);
+    }
     if (place & 1) store<u32>(ranks + (i << 2), base + (place >> 1) - 1);
   }
 }

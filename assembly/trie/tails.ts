@@ -11,6 +11,10 @@ export const PAIRS: u32 = 1;
  */
 export const POSITIONS: u32 = 2;
 
+// The low bits of a comparison's outcome. Neither is set if the query is the smaller.
+export const EQUAL: u32 = 1;
+export const GREATER: u32 = 2;
+
 export const PAIRS_TABLE_SIZE: u32 = 512;
 export const MAX_POSITIONS: u32 = 128;
 
@@ -33,7 +37,7 @@ export class Tails {
     return load<u8>(table + (entry & 0xffff) + index);
   }
 
-  /** Packs how many bytes a query shares with a key, and whether it is smaller (0), equal (1) or greater (2). */
+  /** Packs how many bytes a query shares with a key, above two bits that say how they are ordered. */
   @inline static outcome(common: u32, query: usize, length: u32, keyByte: i32): u32 {
     const queryByte = select<i32>(load<u8>(query + common), -1, common < length);
     return (common << 2) | (u32(queryByte >= keyByte) + u32(queryByte > keyByte));

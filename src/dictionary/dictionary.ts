@@ -4,7 +4,7 @@ import { columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
 import type { Store } from "../store/store.ts";
 import type { PackedValues } from "../values/coded-column.ts";
 import { type Forest, ForestBuilder } from "./forest.ts";
-import { joinIds, keyBatches, requireIds, requireIterable, typedValues } from "./key-batches.ts";
+import { keyBatches, requireIds, requireIterable, typedValues } from "./key-batches.ts";
 import {
   type KeyInput,
   type KeyInputs,
@@ -14,7 +14,7 @@ import {
   keysToValues,
   valueToKey,
 } from "./key-types.ts";
-import { forestOfKeys, mergeForests } from "./merge.ts";
+import { mergeForests } from "./merge.ts";
 import { PagedForest } from "./paged-forest.ts";
 import {
   ceilingId,
@@ -33,6 +33,7 @@ import { readSaved, removeSaved, saveForest } from "./saved.ts";
 import { PIECE_BYTES, PIECE_KEYS } from "./scratch.ts";
 import { forestFromBytes, forestToBytes } from "./serialize.ts";
 import { TrieCache } from "./trie-cache.ts";
+import { forestOfKeys, lookUpKeys } from "./unsorted.ts";
 
 /** Settings of a new dictionary. */
 export interface DictionaryOptions<Type extends KeyType> {
@@ -77,7 +78,7 @@ export class Dictionary<Type extends KeyType = KeyType> {
     const [type, all] = typedValues(values, options?.type);
     const batches = [...keyBatches(all, type)];
     const { forest, ranks } = forestOfKeys(batches);
-    const ids = ranks ?? joinIds(batches.map((keys) => forest.lookUp(keys)));
+    const ids = ranks ?? lookUpKeys(forest, batches);
     return { dictionary: new Dictionary(forest, type as Type), ids };
   }
 
@@ -171,7 +172,7 @@ export class Dictionary<Type extends KeyType = KeyType> {
 
   /** Each value's id, or `MISSING`. */
   encode(values: KeyInputs<Type>): Uint32Array {
-    return joinIds(Array.from(keyBatches(values, this.type), (keys) => this.#forest.lookUp(keys)));
+    return lookUpKeys(this.#forest, keyBatches(values, this.type));
   }
 
   /** Each id's value, or with no ids all values in order. An id that is not in the dictionary is refused. */

@@ -6,7 +6,7 @@ import type { PackedValues } from "../values/coded-column.ts";
 import { packedType, toKeyBytes } from "./key-bytes.ts";
 import { type KeyType, requireKeyType, valuesToKeys } from "./key-types.ts";
 import { isId } from "./places.ts";
-import { PIECE_BYTES, PIECE_KEYS, sumOf } from "./scratch.ts";
+import { PIECE_BYTES, PIECE_KEYS } from "./scratch.ts";
 
 /** The type that a value has when none is named. */
 function typeOfValue(value: unknown): KeyType {
@@ -97,15 +97,4 @@ export function requireIds(ids: Iterable<number>, size: number): Uint32Array {
     );
   }
   return list instanceof Uint32Array ? list : new Uint32Array(list);
-}
-
-export function joinIds(batches: readonly Uint32Array[]): Uint32Array {
-  if (batches.length === 1) return batches[0];
-  const ids = new Uint32Array(sumOf(batches, (batch) => batch.length));
-  let done = 0;
-  for (const batch of batches) {
-    ids.set(batch, done);
-    done += batch.length;
-  }
-  return ids;
 }

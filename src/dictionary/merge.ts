@@ -1,11 +1,9 @@
 import { bytesAt, columnBytes, columnLength, sliceColumn, type Utf8Column } from "../kernel/utf8-column.ts";
 import { concatBytes } from "../store/concat.ts";
-import { Forest, ForestBuilder } from "./forest.ts";
+import { type Forest, ForestBuilder } from "./forest.ts";
 import { LIMITS } from "./limits.ts";
-import { compareKeys, lowerBound, mergeKeys, sortKeys } from "./sort.ts";
+import { compareKeys, lowerBound, mergeKeys } from "./sort.ts";
 
-/** What a key costs beyond its bytes, as a sort's or merge's limit counts it. */
-const KEY_OVERHEAD = 32;
 /** Each of many forests still gives this much at a time, so that the cost of a round is spread over many keys. */
 const MIN_WINDOW_BYTES = 1 << 12;
 
@@ -43,23 +41,4 @@ export function mergeForests(forests: readonly Forest[], maps: readonly Uint32Ar
     }
   }
   return builder.finish();
-}
-
-/** The forest of keys in any order and number. If they fitted in one sort, also the rank of each. */
-export function forestOfKeys(batches: Iterable<Utf8Column>): { forest: Forest; ranks?: Uint32Array } {
-  const runs: Forest[] = [];
-  let held: Utf8Column[] = [];
-  let heldBytes = 0;
-  for (const batch of batches) {
-    if (heldBytes >= LIMITS.sortBytes) {
-      runs.push(Forest.of(sortKeys(held).keys));
-      held = [];
-      heldBytes = 0;
-    }
-    held.push(batch);
-    heldBytes += columnBytes(batch) + KEY_OVERHEAD * columnLength(batch);
-  }
-  const { keys, ranks } = sortKeys(held);
-  const forest = Forest.of(keys);
-  return runs.length > 0 ? { forest: mergeForests([...runs, forest]) } : { forest, ranks };
 }

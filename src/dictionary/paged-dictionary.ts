@@ -30,6 +30,7 @@ import { readSaved } from "./saved.ts";
 import { sumOf } from "./scratch.ts";
 import { sortKeys } from "./sort.ts";
 import { TrieCache } from "./trie-cache.ts";
+import { spreadIds } from "./unsorted.ts";
 
 /** Settings of a paged dictionary. */
 export interface PagedDictionaryOptions {
@@ -112,8 +113,7 @@ export class PagedDictionary<Type extends KeyType = KeyType> {
   /** Each value's id, or `MISSING`. No trie is read twice. */
   async encode(values: KeyInputs<Type>): Promise<Uint32Array> {
     const { keys, ranks } = sortKeys([...keyBatches(values, this.type)]);
-    const ids = await this.#forest.lookup(keys);
-    return ranks.map((rank) => ids[rank]);
+    return spreadIds(await this.#forest.lookup(keys), ranks);
   }
 
   /** Each id's value. An id that is not in the dictionary is refused. No trie is read twice. */

@@ -1,5 +1,5 @@
 import { TriecubeError } from "../errors.ts";
-import { decodeUtf8, MAX_BYTES_PER_UNIT, requireString, writeUtf8 } from "./utf8.ts";
+import { decodeUtf8, encodeUtf8, MAX_BYTES_PER_UNIT, requireString, requireWellFormed } from "./utf8.ts";
 
 /** Strings as Arrow lays them out: string `i` is `bytes[offsets[i]]` up to `bytes[offsets[i + 1]]`, in UTF-8. */
 export interface Utf8Column {
@@ -10,7 +10,11 @@ export interface Utf8Column {
 
 /** Text is decoded this many bytes at a time, which is also the most that one kept substring can hold on to. */
 const DECODED_PIECE = 1 << 16;
+/** Strings are joined into about this many UTF-16 units for one call of the encoder. */
+const JOINED_UNITS = 1 << 17;
 const MAX_COLUMN_BYTES = 2 ** 32 - 1;
+
+let encoded: Uint8Array | undefined;
 
 export function isUtf8Column(value: unknown): value is Utf8Column {
   return typeof value === "object" && value !== null && "offsets" in value && "bytes" in value;
@@ -132,14 +136,52 @@ export function concatColumns(columns: readonly Utf8Column[]): Utf8Column {
 
 /** Refuses what is not a string, and a lone surrogate, which UTF-8 cannot tell from any other. */
 export function encodeStrings(strings: readonly string[]): Utf8Column {
-  let units = 0;
-  for (let i = 0; i < strings.length; i++) units += requireString(strings[i]).length;
-  const buffer = new ColumnBuffer(strings.length, units + (units >>> 3));
-  for (let i = 0; i < strings.length; i++) {
-    buffer.reserve(1, strings[i].length * MAX_BYTES_PER_UNIT);
-    buffer.push(writeUtf8(strings[i], buffer.bytes, buffer.byteLength));
+  const pieces: Utf8Column[] = [];
+  const offsets = new Uint32Array(strings.length + 1);
+  let start = 0;
+  do {
+    // Offsets count UTF-16 units at first, which for ASCII are bytes already.
+    let end = start;
+    for (let units = 0; end < strings.length && units < JOINED_UNITS; end++) {
+      units += requireString(strings[end]).length;
+      offsets[end + 1] = units;
+    }
+    const isWhole = end - start === strings.length;
+    const piece = isWhole ? strings : strings.slice(start, end);
+    const column = {
+      bytes: bytesOf(piece.join("")),
+      offsets: isWhole ? offsets : offsets.slice(start, end + 1).fill(0, 0, 1),
+    };
+    if (column.bytes.length !== columnBytes(column)) countBytes(column, piece);
+    pieces.push(column);
+    start = end;
+  } while (start < strings.length);
+  return pieces.length === 1 ? pieces[0] : concatColumns(pieces);
+}
+
+/** Encoding into a kept buffer and copying is several times quicker than `TextEncoder.encode`. */
+function bytesOf(text: string): Uint8Array {
+  encoded ??= new Uint8Array(2 * JOINED_UNITS * MAX_BYTES_PER_UNIT);
+  const room = text.length * MAX_BYTES_PER_UNIT;
+  const bytes = room <= encoded.length ? encoded : new Uint8Array(room);
+  return bytes.slice(0, encodeUtf8(text, bytes, 0));
+}
+
+/** Turns offsets in UTF-16 units into offsets in bytes. */
+function countBytes({ bytes, offsets }: Utf8Column, strings: readonly string[]): void {
+  for (let i = 0, at = 0, units = 0; i < strings.length; i++) {
+    const end = offsets[i + 1];
+    let isSuspect = false;
+    while (units < end) {
+      const lead = bytes[at];
+      // A lone surrogate has become U+FFFD, or half of a pair with one in the next string.
+      isSuspect ||= lead >= 0xef;
+      units += lead >= 0xf0 ? 2 : 1;
+      at += lead < 0x80 ? 1 : Math.clz32(~lead << 24);
+    }
+    if (isSuspect) requireWellFormed(strings[i]);
+    offsets[i + 1] = at;
   }
-  return buffer.column;
 }
 
 export function decodeStrings(column: Utf8Column): string[] {

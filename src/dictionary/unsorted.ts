@@ -1,0 +1,75 @@
+// Work on keys that come in any order and number.
+import { columnBytes, columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
+import { Forest } from "./forest.ts";
+import { LIMITS } from "./limits.ts";
+import { mergeForests } from "./merge.ts";
+import { sumOf } from "./scratch.ts";
+import { sortKeys } from "./sort.ts";
+
+/** What a key costs in a sort beyond its bytes. */
+const KEY_OVERHEAD = 32;
+/** A sort repays itself when the forest has this many keys, and at least one in `SPARSEST` of them is sought. */
+const MIN_SORTED_LOOK_UP = 1 << 12;
+const SPARSEST = 256;
+
+/** Gathers batches into groups of about `maxBytes`. There is at least one group. */
+function* groupsOf(
+  batches: Iterable<Utf8Column>,
+  maxBytes: number,
+): Generator<{ group: Utf8Column[]; isLast: boolean }> {
+  let group: Utf8Column[] = [];
+  let bytes = 0;
+  for (const batch of batches) {
+    if (bytes >= maxBytes) {
+      yield { group, isLast: false };
+      group = [];
+      bytes = 0;
+    }
+    group.push(batch);
+    bytes += columnBytes(batch) + KEY_OVERHEAD * columnLength(batch);
+  }
+  yield { group, isLast: true };
+}
+
+/** The forest of the keys. If they fitted in one sort, also the rank of each. */
+export function forestOfKeys(batches: Iterable<Utf8Column>): { forest: Forest; ranks?: Uint32Array } {
+  const runs: Forest[] = [];
+  for (const { group, isLast } of groupsOf(batches, LIMITS.sortBytes)) {
+    const { keys, ranks } = sortKeys(group);
+    runs.push(Forest.of(keys));
+    if (isLast && runs.length === 1) return { forest: runs[0], ranks };
+  }
+  return { forest: mergeForests(runs) };
+}
+
+/** Each key's rank, or `MISSING`. */
+export function lookUpKeys(forest: Forest, batches: Iterable<Utf8Column>): Uint32Array {
+  const found: Uint32Array[] = [];
+  const maySort = forest.size >= MIN_SORTED_LOOK_UP;
+  for (const { group } of groupsOf(batches, maySort ? LIMITS.sortBytes / 8 : 1)) {
+    if (maySort && sumOf(group, columnLength) * SPARSEST >= forest.size) {
+      const { keys, ranks } = sortKeys(group);
+      found.push(spreadIds(forest.lookUp(keys), ranks));
+    } else {
+      for (const keys of group) found.push(forest.lookUp(keys));
+    }
+  }
+  return joinIds(found);
+}
+
+/** Replaces each of a sort's ranks by the id of the sorted key that has it. */
+export function spreadIds(ids: Uint32Array, ranks: Uint32Array): Uint32Array {
+  for (let i = 0; i < ranks.length; i++) ranks[i] = ids[ranks[i]];
+  return ranks;
+}
+
+function joinIds(batches: readonly Uint32Array[]): Uint32Array {
+  if (batches.length === 1) return batches[0];
+  const ids = new Uint32Array(sumOf(batches, (batch) => batch.length));
+  let done = 0;
+  for (const batch of batches) {
+    ids.set(batch, done);
+    done += batch.length;
+  }
+  return ids;
+}
