@@ -12,6 +12,7 @@ import { memoryStore } from "../store/memory-store.ts";
 import { Snapshots } from "../store/snapshots.ts";
 import type { Store } from "../store/store.ts";
 import { type VacuumOptions, type VacuumReport, vacuum } from "../store/vacuum.ts";
+import type { Advice, AdviseOptions, PastQuery } from "./advise.ts";
 import { type Context, type CubeChoice, type CubeState, cubesOf, requireCube } from "./cube-state.ts";
 import { StoredCube } from "./cube-table.ts";
 import type { DaysReport, RestoreOptions } from "./drop.ts";
@@ -116,6 +117,11 @@ export class Database {
   /** Makes fewer, larger segments out of the stored ones. No answer changes. */
   async merge(options: MergeOptions = {}): Promise<MergeReport> {
     return (await import("./merge.ts")).merge(this.#open(), options);
+  }
+
+  /** Proposes aggregation groups and cuboids for a history of queries, by default `queryLog`, and can build them. */
+  async advise(history: Iterable<PastQuery> = this.queryLog, options: AdviseOptions = {}): Promise<Advice> {
+    return (await import("./advise.ts")).advise(this.#open(), history, options);
   }
 
   /** Deletes old versions, and the files that no kept version and no running writer needs. */

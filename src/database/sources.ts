@@ -3,6 +3,7 @@ import type { BadRow, Source } from "../input/index.ts";
 import { type QueryResult, runQuery } from "../sql/index.ts";
 import type { ModelChoice, ModelOptions } from "./load/options.ts";
 import type { SourceQueryOptions } from "./load/query-source.ts";
+import type { Plan, PlanOptions } from "./plan.ts";
 
 /** Answers one query on a source, with a cube that is made for it on the fly. */
 export async function querySource(
@@ -18,4 +19,9 @@ export async function querySource(
 /** The model that a first build of a source would use. It reads only a sample. */
 export async function inferModel(source: Source, options: ModelOptions = {}): Promise<ModelChoice> {
   return (await import("./load/infer-model.ts")).inferModel(source, options);
+}
+
+/** The cuboids that a model allows and, given a source, their estimated sizes and which a first build would make. */
+export async function planCube(source: Source | undefined, options: PlanOptions = {}): Promise<Plan> {
+  return (await import("./plan.ts")).plan(source, options);
 }

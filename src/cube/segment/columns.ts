@@ -47,7 +47,7 @@ export function universeOf(segment: SegmentColumns, column: string): number {
   return segment.distinct[placeOf(segment.distinct, column)].universe;
 }
 
-const idWidth = (universe: number): number => Math.max(1, widthFor(Math.max(0, universe - 1)));
+export const idWidth = (universe: number): number => Math.max(1, widthFor(Math.max(0, universe - 1)));
 
 /** 64-bit numbers at the narrowest width that holds them all. */
 export function encodeNumbers(work: Work, numbers: Packed, count: number): Uint8Array {

@@ -1,0 +1,101 @@
+// Builds and queries on data unlike the reference log, beside DuckDB.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
+import { fileStore } from "../bindings/node/index.ts";
+import { open } from "../src/database/index.ts";
+import { duckRows, loadSql, openDuckDb } from "./cubes/duckdb.ts";
+import { integerIdLog, millionValueLog, shuffledLog, urlIdLog } from "./cubes/other-logs.ts";
+import { buildStore, duckdbProcess } from "./cubes/processes.ts";
+import { comparable } from "./cubes/reference-queries.ts";
+import {
+  CACHE,
+  geometricMean,
+  publish,
+  REFERENCE_LOG,
+  sameAnswer,
+  sampleLog,
+  timeWarm,
+  verdict,
+  versionOf,
+} from "./harness.ts";
+
+interface Case {
+  name: string;
+  file: string;
+  time?: string;
+  user?: string;
+  dimension?: string;
+  options?: string[];
+}
+
+function publicFile(name: string): string {
+  mkdirSync(CACHE, { recursive: true });
+  writeFileSync(`${CACHE}/${name}`, gunzipSync(readFileSync(`../shared/data/events/${name}.gz`)));
+  return `${CACHE}/${name}`;
+}
+
+const cases: Case[] = [
+  {
+    name: "Online Retail, 542,000 rows",
+    file: publicFile("online-retail.csv"),
+    time: "InvoiceDate",
+    user: "CustomerID",
+  },
+  {
+    name: "CDNOW, 70,000 rows",
+    file: publicFile("cdnow.csv"),
+    time: "date",
+    user: "customer_id",
+    dimension: "year(date)",
+  },
+  { name: "Three years, 10M rows", file: sampleLog({ ...REFERENCE_LOG, days: 1095 }) },
+  { name: "Shuffled rows, 10M", file: await shuffledLog() },
+  { name: "Integer ids, 5M rows", file: await integerIdLog() },
+  { name: "URL ids, 5M rows", file: await urlIdLog() },
+  {
+    name: "A dimension of a million values, 5M rows",
+    file: await millionValueLog(),
+    dimension: "page",
+    options: ["--dimensions", "country,page"],
+  },
+];
+
+const rows = [];
+const [store, database] = [`${CACHE}/other-store`, `${CACHE}/load.duckdb`];
+for (const { name, file, time = "dt", user = "user_id", dimension = "country", options = [] } of cases) {
+  const ours = buildStore(store, file, "--cube", "events", ...options);
+  const theirs = duckdbProcess(database, loadSql(file));
+  const [db, duckdb] = [await open(fileStore(store)), await openDuckDb(database)];
+  const users = `count(distinct ${user})`;
+  const leads: number[] = [];
+  for (const sql of [
+    `select ${users} from events`,
+    `select ${time}::date, ${users} from events group by 1`,
+    `select date_trunc('month', ${time})::date, ${users} from events group by 1`,
+    `select ${dimension}, ${users} from events group by 1 order by 2 desc, 1 limit 20`,
+  ]) {
+    const mine = await timeWarm(() => db.query(sql), { budgetMs: 100 });
+    const other = await timeWarm(() => duckRows(duckdb.connection, sql), { runs: 1, budgetMs: 100 });
+    sameAnswer(sql, comparable(mine.result.rows), comparable(other.result));
+    leads.push(other.ms / mine.ms);
+  }
+  duckdb.close();
+  rows.push([
+    name,
+    ours.ms / 1000,
+    ours.megabytes,
+    verdict(theirs.ms / ours.ms),
+    verdict(geometricMean(leads)),
+    verdict(Math.min(...leads)),
+  ]);
+}
+
+publish({
+  title: "Other data",
+  method:
+    "`npm run bench -- other-data`. One build each, as a whole process, beside the load of DuckDB " +
+    `${versionOf("@duckdb/node-api")} to a file. Then four warm counts of users: in all, by day, by month, and the top 20 of a ` +
+    "dimension. Online Retail is from the UCI repository (Chen, Sain and Guo, 2012), and CDNOW from the lifetimes project.",
+  columns: ["Data", "Build, s", "Peak MB", "Build's lead", "Queries' lead, geometric mean", "Least lead"],
+  rows,
+});

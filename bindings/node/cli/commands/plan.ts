@@ -1,0 +1,96 @@
+import { readFile } from "node:fs/promises";
+import type { Command } from "commander";
+import { type AdviseOptions, type OpenOptions, type PastQuery, planCube } from "../../../../src/database/index.ts";
+import { TriecubeError } from "../../../../src/errors.ts";
+import { interruptible } from "../interrupt.ts";
+import { type ModelFlags, toModelOptions, withModelOptions } from "../model-file.ts";
+import { cubeOption, memoryOption, type ReadOptions, withReadOptions } from "../options.ts";
+import { toJsonLines } from "../output/json.ts";
+import { withProgress } from "../output/progress.ts";
+import { formatOption, printSummary } from "../output/results.ts";
+import { note, print } from "../output/terminal.ts";
+import { counted, formatBytes, formatCount } from "../output/units.ts";
+import { openDatabase, openSource } from "../places.ts";
+
+type Format = { format: "table" | "json" };
+
+const percent = (share: number): string => `${Math.round(share * 100)}%`;
+
+async function plan(files: string[], flags: ModelFlags & ReadOptions & Format): Promise<void> {
+  if (files.length === 0 && flags.model === undefined) {
+    throw new TriecubeError("INVALID_ARGUMENT", "There is nothing to plan. Give --model, a file, or both.");
+  }
+  const options = await toModelOptions(flags);
+  const source = files.length ? await openSource(files, flags) : undefined;
+  const planned = await interruptible((signal) =>
+    withProgress((onProgress) => planCube(source, { ...options, signal, onProgress })),
+  );
+  if (flags.format === "json") return print(`${toJsonLines(planned)}\n`);
+  const { cuboids, bytes, dictionaryBytes } = planned;
+  await printSummary(
+    cuboids.toSorted((a, b) => Number(b.built) - Number(a.built)),
+    [
+      ["built", "left", ({ built }) => (built ? "yes" : "")],
+      ["rows", "right", ({ rows }) => (rows === null ? "" : formatCount(rows))],
+      ["size", "right", (cuboid) => (cuboid.bytes === null ? "" : formatBytes(cuboid.bytes))],
+      ["dimensions", "left", ({ dimensions }) => dimensions.join(", ")],
+    ],
+  );
+  const built = cuboids.filter((cuboid) => cuboid.built).length;
+  note(
+    bytes === null || dictionaryBytes === null
+      ? `The rules allow ${counted(cuboids.length, "cuboid")}. Give data to see their sizes and which would be built.`
+      : `A build would make ${built} of these cuboids, in about ${formatBytes(bytes)}, ${formatBytes(dictionaryBytes)} of it dictionaries.`,
+  );
+}
+
+/** A query log saved as a JSON array, or SQL statements. */
+async function readHistory(path: string): Promise<PastQuery[]> {
+  try {
+    const text = new TextDecoder().decode(await readFile(path));
+    if (text.trimStart().startsWith("[")) return JSON.parse(text);
+    return (await import("../../../../src/expression/statements.ts")).splitStatements(text);
+  } catch (cause) {
+    const { code, message } = cause as NodeJS.ErrnoException;
+    throw new TriecubeError(
+      code === "ENOENT" ? "NOT_FOUND" : "INVALID_INPUT",
+      `Cannot read the history ${path}: ${message}`,
+      { cause },
+    );
+  }
+}
+
+async function advise(place: string, path: string, flags: AdviseOptions & OpenOptions & Format): Promise<void> {
+  const [database, history] = await Promise.all([openDatabase(place, flags), readHistory(path)]);
+  const advice = await interruptible((signal) => database.advise(history, { ...flags, signal }));
+  if (flags.format === "json") return print(`${toJsonLines(advice)}\n`);
+  const { groups, cuboids, skipped } = advice;
+  await print(`${toJsonLines({ groups, cuboids })}\n`);
+  if (skipped.length)
+    note(`Left out ${counted(skipped.length, "statement")}. Statement ${skipped[0].statement}: ${skipped[0].reason}`);
+  note(
+    `Of ${counted(advice.queries, "query", "queries")}, the groups cover ${percent(advice.groupCoverage)} and the cuboids ` +
+      `answer ${percent(advice.coverage)}. They take about ${formatBytes(advice.bytes)}, in place of ${formatBytes(advice.currentBytes)}.`,
+  );
+  note(advice.applied ? "They are built, and stored in the model." : "To build them, add --apply.");
+}
+
+export function addPlanCommands(program: Command): void {
+  const planning = program
+    .command("plan")
+    .description("list the cuboids that a model allows, with their sizes and those that would be built")
+    .argument("[file...]", "the data to estimate from")
+    .addOption(formatOption(["table", "json"]));
+  withModelOptions(withReadOptions(planning)).action(plan);
+
+  program
+    .command("advise")
+    .description("propose aggregation groups and cuboids for a history of queries")
+    .argument("<store>")
+    .argument("<history>", "a file of SQL statements, or a query log as JSON")
+    .option("--apply", "store the advice in the model, and build its cuboids from the stored ones")
+    .addOption(cubeOption())
+    .addOption(memoryOption())
+    .addOption(formatOption(["table", "json"]))
+    .action(advise);
+}

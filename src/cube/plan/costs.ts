@@ -1,0 +1,85 @@
+// What a cuboid of a known size takes to store and to query.
+import { toKeyBytes } from "../../dictionary/key-bytes.ts";
+import { columnLength } from "../../kernel/utf8-column.ts";
+import { listLimit } from "../cells/union.ts";
+import { widthFor } from "../cells/work.ts";
+import type { CubeSchema } from "../model/schema.ts";
+import { idWidth } from "../segment/columns.ts";
+import type { RowPiece } from "../segment/segment.ts";
+import type { Cuboid } from "./lattice.ts";
+
+/** A cuboid's cells, and for each distinct column its sets' sizes added up. */
+export interface CuboidSize {
+  cells: number;
+  ids: number[];
+}
+
+/** What decides the widths of a segment's columns. */
+export interface RowShape {
+  rows: number;
+  /** How many values each dimension has. */
+  values: number[];
+  /** Each measure's largest magnitude. Doubles count as the largest there is. */
+  magnitudes: number[];
+}
+
+/** The extra cuboids may take this many times the bytes of the base. */
+export const STORAGE_BUDGET = 1.5;
+
+/** Nanoseconds of a roll-up, as measured: selecting and grouping a cell costs as much as uniting a dozen ids. */
+const CELL_TIME = 10;
+const ID_TIME = 0.8;
+const BITSET_BYTE_TIME = 0.06;
+/** How many times the mean cell's rows the fullest cell is taken to have. */
+const SKEW = 20;
+const DOUBLE_MAGNITUDE = 2 ** 62;
+
+function magnitudeOf(values: BigInt64Array | Float64Array): number {
+  if (values instanceof Float64Array) return DOUBLE_MAGNITUDE;
+  // A width changes only every 256-fold, so a thousand values tell it.
+  const step = Math.ceil(values.length / 1000);
+  let largest = 0;
+  for (let i = 0; i < values.length; i += step) largest = Math.max(largest, Math.abs(Number(values[i])));
+  return largest;
+}
+
+export function shapeOf(schema: CubeSchema, pieces: readonly RowPiece[]): RowShape {
+  const largest = (measure: (piece: RowPiece) => number): number => Math.max(0, ...pieces.map(measure));
+  return {
+    rows: pieces.reduce((sum, { rows }) => sum + rows, 0),
+    values: schema.dimensions.map((name) =>
+      largest(({ dimensions }) => columnLength(toKeyBytes(dimensions.get(name)?.values ?? new Float64Array()))),
+    ),
+    magnitudes: schema.measures.map((name) =>
+      largest(({ measures }) => magnitudeOf(measures.get(name)?.values ?? new BigInt64Array())),
+    ),
+  };
+}
+
+const signedWidth = (magnitude: number): number =>
+  magnitude ? Math.min(8, Math.ceil((Math.log2(magnitude + 1) + 1) / 8)) : 0;
+
+/** `universes` are the sizes of the distinct columns' dictionaries. */
+export function storedBytes(cuboid: Cuboid, { cells, ids }: CuboidSize, shape: RowShape, universes: number[]): number {
+  if (cells === 0) return 0;
+  const fullest = Math.min(shape.rows, (shape.rows / cells) ** 2, (SKEW * shape.rows) / cells);
+  let cellBytes = signedWidth(fullest);
+  for (const place of cuboid) cellBytes += widthFor(shape.values[place]);
+  for (const magnitude of shape.magnitudes) {
+    const carry = magnitude === DOUBLE_MAGNITUDE ? 8 : 0;
+    cellBytes +=
+      signedWidth(fullest) + signedWidth(magnitude * Math.sqrt(fullest)) + carry + 2 * signedWidth(magnitude);
+  }
+  return ids.reduce((sum, count, i) => {
+    // Most ids are in cells well above the mean size.
+    const width = (2 * count) / cells > listLimit(universes[i]) ? 2 : idWidth(universes[i]);
+    const sizes = cells * signedWidth((2 * fullest * count) / shape.rows);
+    return sum + sizes + Math.min(count * width, (cells * universes[i]) / 8);
+  }, cells * cellBytes);
+}
+
+/** The time to roll the whole cuboid up, for a count of the distinct column with the most ids. */
+export function queryTime({ cells, ids }: CuboidSize, universes: number[]): number {
+  const unions = ids.map((count, i) => Math.min(count * ID_TIME, (cells * universes[i] * BITSET_BYTE_TIME) / 8));
+  return cells * CELL_TIME + Math.max(0, ...unions);
+}

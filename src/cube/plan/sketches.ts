@@ -1,0 +1,124 @@
+// Counts of cuboids' cells and ids by HyperLogLog.
+import { toKeyBytes } from "../../dictionary/key-bytes.ts";
+import { planModule } from "../../kernel/generated/plan.ts";
+import type { Scope } from "../../kernel/kernel.ts";
+import { columnLength, type Utf8Column } from "../../kernel/utf8-column.ts";
+import type { CodedColumn, Codes } from "../../values/coded-column.ts";
+import type { CubeSchema } from "../model/schema.ts";
+import type { RowPiece } from "../segment/segment.ts";
+import type { Cuboid } from "./lattice.ts";
+
+const SKETCH_BYTES = 1 << 14;
+
+/** Rows of a piece, as the address of their numbers (0 for all) and their count. */
+interface RowList {
+  rows: number;
+  count: number;
+}
+
+/** A hash of each of some rows, in every dimension and every distinct column. */
+export interface HashedRows {
+  count: number;
+  dimensions: number[];
+  ids: number[];
+}
+
+/** Makes and reads sketches, which are addresses in a kernel of its own. */
+export class Sketcher {
+  readonly kernel = planModule.instantiate();
+
+  create(): number {
+    return this.kernel.allocateZeroed(SKETCH_BYTES);
+  }
+
+  clear(sketch: number): void {
+    this.kernel.u8(sketch, SKETCH_BYTES).fill(0);
+  }
+
+  count(sketch: number): number {
+    return this.kernel.exports.estimate(sketch);
+  }
+
+  toBytes(sketch: number): Uint8Array {
+    return this.kernel.u8(sketch, SKETCH_BYTES).slice();
+  }
+
+  merge(sketch: number, bytes: Uint8Array): void {
+    this.kernel.scoped((scope) => this.kernel.exports.mergeRegisters(sketch, scope.put(bytes)));
+  }
+
+  /** The rows whose first distinct column hashes into a part of [0, 1). */
+  sample(scope: Scope, piece: RowPiece, from: number, share: number): RowList {
+    const [codes = new Uint8Array(piece.rows)] = Array.from(piece.ids.values(), (column) => column.codes);
+    const rows = scope.allocate(piece.rows * 4);
+    const [first, span] = [from, share].map((part) => Math.floor(part * 2 ** 32));
+    return {
+      rows,
+      count: this.kernel.exports.sampleRows(scope.put(codes), codes.BYTES_PER_ELEMENT, piece.rows, first, span, rows),
+    };
+  }
+
+  hashRows(
+    scope: Scope,
+    schema: CubeSchema,
+    piece: RowPiece,
+    { rows, count }: RowList = { rows: 0, count: piece.rows },
+  ): HashedRows {
+    const { kernel } = this;
+    const hashColumn = (codes: Codes, values: number, hashValues: (scratch: Scope, out: number) => void): number => {
+      const out = scope.allocate(count * 8);
+      kernel.scoped((scratch) => {
+        const table = scratch.allocateZeroed((values + 1) * 8);
+        hashValues(scratch, table + 8);
+        kernel.exports.hashRows(scratch.put(codes), codes.BYTES_PER_ELEMENT, rows, count, table, out);
+      });
+      return out;
+    };
+    const dimensions = schema.dimensions.map((name, salt) => {
+      const { codes, values } = piece.dimensions.get(name) as CodedColumn;
+      const keys = toKeyBytes(values);
+      return hashColumn(codes, columnLength(keys), (scratch, out) => this.#hashKeys(scratch, keys, salt, out));
+    });
+    const ids = schema.distinct.map(({ column }) => {
+      const { codes, values } = piece.ids.get(column) as CodedColumn<Uint32Array>;
+      return hashColumn(codes, values.length, (scratch, out) =>
+        kernel.exports.hashIds(scratch.put(values), values.length, dimensions.length, out),
+      );
+    });
+    return { count, dimensions, ids };
+  }
+
+  #hashKeys(scope: Scope, keys: Utf8Column, salt: number, out: number): void {
+    this.kernel.exports.hashKeys(scope.put(keys.bytes), scope.put(keys.offsets), columnLength(keys), salt, out);
+  }
+
+  /** Stand-ins for the ids that keys would get: equal keys have equal ones, and others all but never. */
+  standInIds(keys: Utf8Column): Uint32Array {
+    return this.kernel.scoped((scope) => {
+      const out = scope.allocate(columnLength(keys) * 8);
+      this.#hashKeys(scope, keys, 0, out);
+      return this.kernel.u32(out, columnLength(keys) * 2).filter((_, half) => half % 2 === 1);
+    });
+  }
+
+  sketchIds(ids: Uint32Array): Uint8Array {
+    const { exports } = this.kernel;
+    const sketch = this.create();
+    this.kernel.scoped((scope) => {
+      const hashes = scope.allocate(ids.length * 8);
+      exports.hashIds(scope.put(ids), ids.length, 0, hashes);
+      exports.observe(hashes, 0, ids.length, sketch);
+    });
+    return this.toBytes(sketch);
+  }
+
+  /** Adds rows to the sketches of a cuboid: its cells', then one for each distinct column's pairs of cell and id. */
+  observe({ count, dimensions, ids }: HashedRows, cuboid: Cuboid, sketches: number[]): void {
+    const { exports } = this.kernel;
+    this.kernel.scoped((scope) => {
+      const sums = scope.allocateZeroed(count * 8);
+      for (const place of cuboid) exports.addHashes(sums, dimensions[place], count);
+      for (const [i, column] of [0, ...ids].entries()) exports.observe(sums, column, count, sketches[i]);
+    });
+  }
+}

@@ -1,0 +1,179 @@
+// Fits a cube's cuboids to the queries that it really gets.
+import type { AggregationGroup, CubeSchema } from "../cube/model/schema.ts";
+import { type Combination, countQueries, covers, proposeGroups, tally } from "../cube/plan/advice.ts";
+import { STORAGE_BUDGET } from "../cube/plan/costs.ts";
+import { rewriteSegments } from "../cube/segment/rewrite.ts";
+import type { Segment } from "../cube/segment/segment.ts";
+import { TriecubeError } from "../errors.ts";
+import { dimensionsNeeded } from "../sql/index.ts";
+import type { Store } from "../store/store.ts";
+import {
+  type Context,
+  type CubeChoice,
+  countRows,
+  cubesOf,
+  requireCube,
+  type StoreContents,
+  withCube,
+} from "./cube-state.ts";
+
+/** How many of the most frequent combinations are priced, and how many at a time, to bound memory. */
+const MOST_PRICED = 48;
+const PRICED_AT_ONCE = 12;
+
+/** A query of a history: its SQL, or an entry of `queryLog`. */
+export type PastQuery = string | { sql: string; params?: unknown[] };
+
+/** How to advise. */
+export interface AdviseOptions extends CubeChoice {
+  /** Also stores the advice in the model, and builds its cuboids from the stored ones. */
+  apply?: boolean;
+  signal?: AbortSignal;
+}
+
+/** Aggregation groups and cuboids for a history. Both can be pasted into a model. */
+export interface Advice {
+  cube: string;
+  /** The reads of this cube in the history. A query that mentions it twice counts twice. */
+  queries: number;
+  /** The statements that were left out because they cannot be answered, by their place in the history from 1. */
+  skipped: { statement: number; reason: string }[];
+  groups: AggregationGroup[];
+  cuboids: string[][];
+  /** The share of the reads that a cuboid of the groups could answer. */
+  groupCoverage: number;
+  /** The share of the reads that `cuboids` answer. */
+  coverage: number;
+  /** About what `cuboids` would take. */
+  bytes: number;
+  /** What the cuboids beside the base take now. */
+  currentBytes: number;
+  applied: boolean;
+}
+
+async function readHistory(schemas: CubeSchema[], cube: string, history: Iterable<PastQuery>) {
+  const reads: string[][] = [];
+  const skipped: Advice["skipped"] = [];
+  let statement = 0;
+  for (const query of history) {
+    const { sql, params } = typeof query === "string" ? { sql: query, params: undefined } : query;
+    statement++;
+    try {
+      for (const read of await dimensionsNeeded(schemas, sql, params))
+        if (read.cube === cube) reads.push(read.dimensions);
+    } catch (error) {
+      if (!(error instanceof TriecubeError)) throw error;
+      skipped.push({ statement, reason: error.message });
+    }
+  }
+  if (reads.length > 0) return { combinations: tally(reads), skipped };
+  const cause = skipped.length ? ` Statement ${skipped[0].statement}: ${skipped[0].reason}` : "";
+  throw new TriecubeError("INVALID_INPUT", `The history has no query that cube "${cube}" can answer.${cause}`);
+}
+
+const sameNames = (a: string[], b: string[]): boolean => a.length === b.length && a.every((name) => b.includes(name));
+
+/** Each cuboid's bytes over all segments, from building it in the largest one and throwing that away. */
+async function price(store: Store, schema: CubeSchema, segments: Segment[], cuboids: string[][]): Promise<number[]> {
+  if (segments.length === 0) return cuboids.map(() => 0);
+  const largest = segments.reduce((most, segment) => (segment.rows >= most.rows ? segment : most));
+  const discarding = {
+    location: store.location,
+    read: store.read.bind(store),
+    create: async () => true,
+  } as unknown as Store;
+  const prices: number[] = [];
+  for (let first = 0; first < cuboids.length; first += PRICED_AT_ONCE) {
+    const some = cuboids.slice(first, first + PRICED_AT_ONCE);
+    const trial = (await rewriteSegments(discarding, schema, [largest], { cuboids: some })) as Segment;
+    for (const names of some) {
+      const { bytes } = trial.cuboids.find(({ dimensions }) => sameNames(dimensions, names)) ?? trial.cuboids[0];
+      prices.push((bytes * countRows(segments)) / largest.rows);
+    }
+  }
+  return prices;
+}
+
+/** The cuboid of time alone, then the most frequent combinations that fit the budget and that no chosen one answers. */
+async function pickCuboids(
+  store: Store,
+  schema: CubeSchema,
+  segments: Segment[],
+  history: Combination[],
+  budget: number,
+) {
+  const frequent = history
+    .filter(({ dimensions }) => dimensions.length < schema.dimensions.length)
+    .slice(0, MOST_PRICED);
+  const wanted = [...(schema.time ? [{ dimensions: [schema.time.column], queries: 0 }] : []), ...frequent];
+  const prices = await price(
+    store,
+    schema,
+    segments,
+    wanted.map(({ dimensions }) => dimensions),
+  );
+  const cuboids: string[][] = [];
+  let bytes = 0;
+  for (const [i, combination] of wanted.entries()) {
+    if (bytes + prices[i] > budget || cuboids.some((cuboid) => covers(cuboid, combination))) continue;
+    cuboids.push(combination.dimensions);
+    bytes += prices[i];
+  }
+  return { cuboids, bytes: Math.round(bytes) };
+}
+
+async function apply({ snapshots }: Context, { cube, groups, cuboids }: Advice, signal?: AbortSignal): Promise<void> {
+  // After a lost race, a segment that was rewritten already needs no second rewrite.
+  const done = new Map<string, Segment>();
+  const change = async (base: StoreContents, restage: boolean): Promise<StoreContents> => {
+    if (restage) done.clear();
+    const state = requireCube(base, cube);
+    const schema = { ...state.schema, groups, cuboids };
+    const segments: Segment[] = [];
+    for (const old of state.segments) {
+      if (!done.has(old.file) && !signal?.aborted) {
+        done.set(old.file, (await rewriteSegments(snapshots.store, schema, [old], { cuboids })) as Segment);
+      }
+      segments.push(done.get(old.file) ?? old);
+    }
+    return withCube(base, { ...state, schema, segments });
+  };
+  await snapshots.commit("advise", change, { signal });
+}
+
+export async function advise(context: Context, history: Iterable<PastQuery>, options: AdviseOptions): Promise<Advice> {
+  if (typeof history !== "object" || !history?.[Symbol.iterator]) {
+    throw new TriecubeError("INVALID_ARGUMENT", "The history must be a list of SQL statements, or a query log.");
+  }
+  const queries = [...history];
+  const advice = await context.snapshots.read(async (snapshot): Promise<Advice> => {
+    const { schema, segments } = requireCube(snapshot, options.cube);
+    const { combinations, skipped } = await readHistory(
+      cubesOf(snapshot).map((state) => state.schema),
+      schema.name,
+      queries,
+    );
+    const groups = proposeGroups(combinations);
+    const bytesOf = (from: number, to?: number): number =>
+      segments.flatMap(({ cuboids }) => cuboids.slice(from, to)).reduce((sum, { bytes }) => sum + bytes, 0);
+    const currentBytes = bytesOf(1);
+    const budget = Math.max(currentBytes, STORAGE_BUDGET * bytesOf(0, 1));
+    const picked = await pickCuboids(context.snapshots.store, schema, segments, combinations, budget);
+    const shareOf = (lists: string[][]): number =>
+      countQueries(combinations.filter((read) => lists.some((list) => covers(list, read)))) /
+      countQueries(combinations);
+    return {
+      cube: schema.name,
+      queries: countQueries(combinations),
+      skipped,
+      groups,
+      ...picked,
+      groupCoverage: shareOf(groups.map(({ includes }) => includes)),
+      coverage: shareOf(picked.cuboids),
+      currentBytes,
+      applied: options.apply === true,
+    };
+  });
+  if (advice.applied) await apply(context, advice, options.signal);
+  return advice;
+}
