@@ -44,8 +44,8 @@ export const NOBODY: Bitmap = Bitmap.from([]);
 
 const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
-/** The line break ends any comment that the text ends in. */
-const bracketed = (sql: string): string => `(${sql}\n)`;
+/** On lines of its own, so that an error shows just that text, and a comment in it ends. */
+const bracketed = (sql: string): string => `(\n${sql}\n)`;
 
 function conjunction(conditions: Condition[]): string {
   return conditions.flatMap((sql) => (sql === undefined ? [] : bracketed(sql))).join(" and ");

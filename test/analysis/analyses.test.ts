@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { open } from "../../src/database/index.ts";
 import { seeded } from "../support/random.ts";
 
@@ -40,11 +40,8 @@ async function cubeOf(rows, model = MODEL) {
   return db;
 }
 
-let db;
-beforeAll(async () => {
-  db = await cubeOf(ROWS.slice(0, 500));
-  await db.build(ROWS.slice(500), { append: true });
-});
+const db = await cubeOf(ROWS.slice(0, 500));
+await db.build(ROWS.slice(500), { append: true });
 
 describe.each(["day", "week", "month"])("by %s", (period) => {
   const [from, to] = ["2026-01-05", "2026-03-10"];

@@ -20,7 +20,7 @@ export function checked(name: string, compute: (a: number, b: number) => number)
 }
 
 function tooManyDigits(): never {
-  throw new ExpressionError(`This product has over ${MAX_DIGITS} digits. Cast to double precision.`, "LIMIT");
+  throw new ExpressionError("This product has too many digits. Cast to double precision.", "LIMIT");
 }
 
 function boundedProduct(a: Whole, b: Whole): Whole {
