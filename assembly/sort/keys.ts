@@ -42,8 +42,9 @@ export class Keys {
    * `GOES_ON`; below that, equal words mean equal keys.
    */
   @inline static word(starts: usize, index: u32, depth: u32): u64 {
-    const left = min(Keys.length(starts, index) - depth, GOES_ON);
-    const bytes = load<u64>(Keys.start(starts, index) + depth) & ((u64(1) << u64(min(left, WORD_BYTES) << 3)) - 1);
+    const from = min(depth, Keys.length(starts, index));
+    const left = min(Keys.length(starts, index) - from, GOES_ON);
+    const bytes = load<u64>(Keys.start(starts, index) + from) & ((u64(1) << u64(min(left, WORD_BYTES) << 3)) - 1);
     return Keys.reverseBytes(bytes) | u64(left);
   }
 

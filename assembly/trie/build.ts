@@ -98,7 +98,7 @@ function writeNode(
   return end + shift;
 }
 
-/** Writes the trie of 1 to 65,536 ascending, distinct keys. Gives its size. */
+/** Writes the trie of 1 to 65,536 keys. Gives its size, or 0 if they are found not to ascend. */
 export function buildTrie(starts: usize, count: u32, trie: usize): u32 {
   const scratch = allocate(CODER_SCRATCH + (count << 2));
   const depths = scratch + CODER_SCRATCH;
@@ -108,6 +108,19 @@ export function buildTrie(starts: usize, count: u32, trie: usize): u32 {
   for (let i: u32 = 1; i < count; i++) {
     const neighbour = i - (1 << (ctz(i) & ~3));
     const depth = inline.always(sharedBytes(starts, neighbour, i, 0, u32.MAX_VALUE));
+    const key = Keys.start(starts, i);
+    if (
+      Keys.orderAfter(
+        depth,
+        key,
+        Keys.length(starts, i),
+        Keys.start(starts, neighbour),
+        Keys.length(starts, neighbour),
+      ) <= 0
+    ) {
+      release(scratch);
+      return 0;
+    }
     store<u32>(depths + (i << 2), depth);
     longest = max(longest, Keys.length(starts, i));
     tailBytes += Keys.length(starts, i) - depth - 1;

@@ -19,13 +19,11 @@ export function mergeForests(forests: readonly Forest[], maps: readonly Uint32Ar
   let merged = 0;
   while (cursors.some(({ forest, done }) => done < forest.size)) {
     // No key up to the least of the windows' ends is still to come from any forest.
-    const ends = cursors
-      .filter(({ forest, done, window }) => done + columnLength(window) < forest.size)
-      .map(({ window }) => lastKey(window));
-    const bound = ends.length > 0 ? ends.reduce((a, b) => (compareKeys(a, b) <= 0 ? a : b)) : undefined;
-    const successor = bound && concatBytes([bound, Uint8Array.of(0)]);
+    const open = cursors.filter(({ forest, done, window }) => done + columnLength(window) < forest.size);
+    const least = open.reduce((a, b) => (compareKeys(lastKey(a.window), lastKey(b.window)) <= 0 ? a : b), open[0]);
+    const successor = least && concatBytes([lastKey(least.window), Uint8Array.of(0)]);
     const lists = cursors.map(({ window }) =>
-      successor ? sliceColumn(window, 0, lowerBound(window, successor)) : window,
+      least && window !== least.window ? sliceColumn(window, 0, lowerBound(window, successor)) : window,
     );
     const round = mergeKeys(lists, merged);
     builder.addKeys(round.keys);

@@ -68,7 +68,9 @@ export class TrieWriter {
     withScratch(2 * keyBytes, (kernel, scope) => {
       const starts = putKeys(kernel, scope, lists);
       const trie = scope.allocate(kernel.exports.trieCapacity(count, keyBytes));
-      this.#take(kernel.u8(trie, kernel.exports.buildTrie(starts, count, trie)));
+      const size = kernel.exports.buildTrie(starts, count, trie);
+      if (size === 0) throw new TriecubeError("CORRUPT", "A dictionary's keys are out of order. Build it again.");
+      this.#take(kernel.u8(trie, size));
     });
     this.#rest.clear();
   }
