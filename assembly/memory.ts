@@ -8,6 +8,7 @@ const HEADER: usize = 16;
 /** Kernels may read and write this far past a block's end, so that vector loops need no scalar tail. */
 export const SLACK: usize = 64;
 const PAGE: u64 = 65536;
+const MOST_SPARE_PAGES = 2048;
 const ADDRESS_LIMIT: u64 = 0xffff0000;
 
 /** Free blocks in address order, so that neighbours can be joined. */
@@ -23,8 +24,9 @@ function blockSize(bytes: usize): u64 {
 function raiseTop(size: u64): void {
   const end = u64(top) + size;
   const pages = i32((end + PAGE - 1) / PAGE) - memory.size();
-  // Growing is slow and detaches JavaScript's views, so take a quarter more than is needed when that is possible.
-  if (end > ADDRESS_LIMIT || (pages > 0 && memory.grow(max(pages, memory.size() >> 2)) < 0 && memory.grow(pages) < 0)) {
+  // Growing detaches JavaScript's views and prompts its collector, while untouched pages cost nothing: so double.
+  const plenty = max(pages, min(memory.size(), MOST_SPARE_PAGES));
+  if (end > ADDRESS_LIMIT || (pages > 0 && memory.grow(plenty) < 0 && memory.grow(pages) < 0)) {
     outOfMemory(f64(size));
   }
   top = usize(end);

@@ -82,9 +82,14 @@ function uniteFew(first: usize, last: usize, flat: usize, out: usize): u32 {
   let end = out;
   for (let entry = first; entry < last; entry += 8) {
     const size = sizeOf(entry);
-    if (size <= SHORT_LIST) inline.always(copyShortList(end, addressOf(entry)));
-    else memory.copy(end, addressOf(entry), size << 2);
+    let from = addressOf(entry);
+    let to = end;
     end += size << 2;
+    do {
+      inline.always(copyShortList(to, from));
+      to += SHORT_LIST << 2;
+      from += SHORT_LIST << 2;
+    } while (to < end);
   }
   if (last - first == 8) return sizeOf(first);
   let kept = out;
