@@ -127,10 +127,6 @@ export class PagedForest {
 
   /** Gives the tries' bytes in order, and reads the next group while the caller works on this one. */
   async *#read(tries: readonly RankedTrie[], mayKeep = true): AsyncGenerator<[RankedTrie, Uint8Array]> {
-    // A pass over more than the cache holds would turn out every block just before its next use.
-    let room = mayKeep ? this.#cache.budget : 0;
-    if (sumOf(tries, (trie) => trie.block[1]) > room)
-      room = Math.min(room, this.#cache.budget - this.#cache.byteLength);
     const groups = readGroups(tries);
     let reading = groups.length > 0 ? this.#readGroup(groups[0]) : undefined;
     for (const [i, group] of groups.entries()) {
@@ -141,11 +137,7 @@ export class PagedForest {
       for (const [j, trie] of group.entries()) {
         if (keyCount(blocks[j]) !== trie.count)
           throw damagedFile(this.#store, trie.path, "a trie differs from its index");
-        const key = cacheKey(trie.path, trie.block);
-        if (blocks[j].length <= room && !this.#cache.peek(key)) {
-          this.#cache.keep(key, blocks[j]);
-          room -= blocks[j].length;
-        }
+        if (mayKeep) this.#cache.keep(cacheKey(trie.path, trie.block), blocks[j]);
         yield [trie, blocks[j]];
       }
     }

@@ -69,15 +69,17 @@ test("a call reads each trie at most once, and only what the budget cannot keep 
   expect((await bytesRead(tight, uuids)) / roomy.byteLength).toBeCloseTo(0.55, 0.7);
 });
 
-test("the cache turns out the least recently used", () => {
+test("the cache turns out the least recently used, for a block that comes twice", () => {
   const cache = new TrieCache(30);
   for (const key of "abc") cache.keep(key, new Uint8Array(10));
   cache.peek("a");
-  cache.keep("d", new Uint8Array(10));
+  for (const key of "dde") cache.keep(key, new Uint8Array(10));
   cache.keep("huge", new Uint8Array(31));
-  expect(["a", "b", "c", "d", "huge"].filter((key) => cache.peek(key))).toEqual(["a", "c", "d"]);
+  expect(["a", "b", "c", "d", "e", "huge"].filter((key) => cache.peek(key))).toEqual(["a", "c", "d"]);
   cache.budget = 10;
   expect(cache.byteLength).toBe(10);
+  cache.clear();
+  expect([cache.byteLength, cache.peek("d")]).toEqual([0, undefined]);
 });
 
 test("a damaged or missing file is named", async () => {
