@@ -48,10 +48,14 @@ export function caseOf(args: Expression[]): Expression {
   return callFunction("case", args, NO_CONTEXT);
 }
 
+export function allOf(conditions: Expression[]): Expression {
+  return junction("and", conditions);
+}
+
 /** A value where all conditions are true, and NULL elsewhere. */
 export function onlyIf(conditions: Expression[], value: Expression): Expression {
   if (conditions.length === 0) return value;
-  const args = [junction("and", conditions), value, constant(null, value.type)];
+  const args = [allOf(conditions), value, constant(null, value.type)];
   return { kind: "call", name: "case", type: value.type, args, location: value.location };
 }
 

@@ -1,3 +1,4 @@
+import type { DistinctColumn } from "../cube/model/schema.ts";
 import type { AggregateRequest, AggregateResult, CubeTable, ReadReport } from "../cube/query/request.ts";
 import type { ErrorCode, TriecubeError } from "../errors.ts";
 import type { Context } from "../expression/binder.ts";
@@ -12,6 +13,11 @@ import { Evaluator } from "./evaluator.ts";
 export interface Cube {
   table: CubeTable;
   definitions: Definitions;
+}
+
+/** A distinct column of one mention of a cube. */
+export interface IdColumn extends DistinctColumn {
+  cube: CubeUse;
 }
 
 /** What one request read from a cube. */
@@ -31,6 +37,8 @@ export class Planner {
   readonly uses: CubeUse[] = [];
   /** The subqueries that can test a distinct column by bitmap algebra, by the name of their call. */
   readonly idTests = new Map<string, IdTest>();
+  /** The group keys that are distinct columns, by the name of their slot. */
+  readonly idSlots = new Map<string, IdColumn>();
   readonly reads: CubeRead[] = [];
   /** What a cube lacked, once a statement has been refused for it. */
   unmet?: Need;
@@ -61,6 +69,21 @@ export class Planner {
   /** The cube that a column is from, if any. */
   useOf({ name }: Column): CubeUse | undefined {
     return this.uses[Number.parseInt(name, 10)];
+  }
+
+  /** The distinct column that an expression is, if it is no dimension, so that bitmaps are all there is of it. */
+  idColumnOf(expression: Expression): IdColumn | undefined {
+    if (expression.kind !== "column") return undefined;
+    const cube = this.useOf(expression);
+    const distinct = cube?.distinctOf(expression);
+    if (!cube || distinct?.scope !== "global") return this.idSlots.get(expression.name);
+    return cube.overDimensions(expression) ? undefined : { cube, ...distinct };
+  }
+
+  /** Whether two expressions are distinct columns whose ids mean the same. */
+  sharesIds(pair: Expression[]): boolean {
+    const [a, b] = pair.map((expression) => this.idColumnOf(expression));
+    return a !== undefined && b !== undefined && a.dictionary === b.dictionary;
   }
 
   /** The original name of a column, or a description of an expression, for messages. */

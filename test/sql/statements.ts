@@ -47,6 +47,7 @@ export const ON_EVENTS = {
     select event, sum(amount * 2), sum(0.5 * quantity), avg(amount / 4), sum(quantity::double), max(quantity::decimal(9, 2)), count(-weight) from events group by 1;
     select event, sum(coalesce(amount, 0)), avg(coalesce(quantity, 0)), sum(2), max(3), count(1), count(null) from events group by 1;
     select event, avg(amount), count(*) from events where amount is not null group by 1;
+    select count(distinct case when level > 0 then user_id end) filter (where dt between '2026-01-26' and '2026-02-01') from events group by event, date '2024-02-02';
     select count(*) filter (where false), sum(amount) filter (where true), count_if(level > 1)::int, bool_or(level > 3), bool_and(level > -3) from events;
   `),
   "aggregates of dimensions": statements(`
@@ -158,6 +159,23 @@ export const ON_EVENTS = {
     select first_day, count(*) from (select user_id, min(dt) as first_day from events group by 1) t group by 1;
     with firsts as (select user_id, min(dt) as cohort from events group by 1) select cohort, dt - cohort, count(distinct e.user_id) from events e join firsts f on f.user_id = e.user_id group by 1, 2;
     select a.dt, count(distinct a.user_id), count(distinct b.user_id) from events a left join events b on a.user_id = b.user_id and b.dt = a.dt + 1 group by 1;
+  `),
+  "joins and groups by id": statements(`
+    with c as (select distinct user_id from events where dt = '2026-01-25') select dt, count(distinct e.user_id) from events e join c using (user_id) group by 1;
+    with f as (select user_id, min(dt) as cohort from events group by 1), s as (select cohort, count(*) as n from f group by 1) select f.cohort, e.event, count(distinct f.user_id) * 1.0 / max(n) from f join events e on e.user_id = f.user_id join s on s.cohort = f.cohort group by 1, 2;
+    with f as (select user_id, min(date_trunc('month', ts)) as cohort from events group by 1) select cohort, date_trunc('month', ts), count(distinct user_id) from events join f using (user_id) group by 1, 2;
+    with m as (select distinct user_id, date_trunc('month', ts) as month from events) select a.month, count(*), count(b.user_id), count(a.user_id) from m a left join m b on a.user_id = b.user_id and b.month = a.month + interval '1 month' group by 1;
+    with m as (select distinct user_id, dt, city from events) select a.dt, count(*), count(b.user_id), count(a.user_id) from m a full join m b on a.user_id = b.user_id and b.dt > a.dt group by 1;
+    with m as (select distinct user_id, event from events) select a.event, b.event, count(*), count(distinct a.user_id), count(distinct b.user_id) from m a full join m b on a.user_id = b.user_id and b.event > a.event group by 1, 2;
+    select a.event, count(distinct a.user_id), min(a.dt) from events a left join events b on b.payer = a.user_id where b.payer is null group by 1;
+    select count(distinct v.user_id), count(distinct c.user_id), count(distinct b.user_id) from events v left join events c on c.user_id = v.user_id and c.event = 'cart' left join events b on b.user_id = c.user_id and b.event = 'buy' where v.event = 'view';
+    select event, last, count(*), sum(last) from (select event, user_id, max(level) filter (where city <> 'Nice') as last, min(dt) from events group by 1, 2) t group by 1, 2;
+    select first, last, count(*) from (select user_id, min(event) as first, max(event) as last from events group by 1) t group by 1, 2;
+    select event, count(distinct user_id) from events where user_id in (select user_id from events group by 1 having min(dt) = '2026-01-26') group by 1;
+    select count(*) from (select distinct b.user_id from events a left join events b on a.user_id = b.user_id and b.level = 4 where a.user_id like 'u1%') t;
+    select count(*) from (select distinct a.user_id, b.user_id as other from events a left join events b on a.user_id = b.user_id and b.level = 4) t;
+    select count(*), sum(amount) from events join (select user_id, min(dt) as first from events group by 1) f on dt = first;
+    select count(distinct a.device) from events a join events b on a.device = replace(b.user_id, 'u', 'd') and b.level = 4;
   `),
   "computed columns": statements(`
     select event, sum(quantity * amount), avg(revenue), max(quantity * amount), sum(case when level > 0 then quantity * amount end) from events group by 1;

@@ -20,6 +20,8 @@ export interface IdUse {
 export class CellColumns {
   /** Held expressions, by the `keyOf` of what they stand for. */
   readonly keys = new Map<string, Expression>();
+  /** The `keyOf` of each call whose values the cells hold. */
+  readonly calls = new Set<string>();
   id?: IdUse;
   readonly #planner: Planner;
   readonly #cube: CubeUse;
@@ -38,7 +40,9 @@ export class CellColumns {
       const whole = node.kind === "column" || (node === expression && pushdown === "whole");
       const key = whole ? cube.overDimensions(node) : cube.computedDimension(node);
       if (key) this.keys.set(keyOf(node), key);
-      return key ?? this.#addIdUse(node, filter);
+      const taken = key ?? this.#addIdUse(node, filter);
+      if (taken && node.kind === "call") this.calls.add(keyOf(node));
+      return taken;
     });
     cube.checkGrain(held, filter);
   }

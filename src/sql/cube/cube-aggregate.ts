@@ -23,7 +23,7 @@ export function storedAggregate(cube: CubeUse, { name, argument, distinct }: Agg
 
 /** Refuses a call that the cube neither stores nor can work out from its dimensions and the values of its ids. */
 export function checkDerivable(cube: CubeUse, call: AggregateCall, argument: Expression): void {
-  if (!cube.covers(argument) || cube.overDimensions(argument)) return;
+  if (!cube.covers(argument)) return;
   const isListable = (input: Expression): boolean => Boolean(cube.overDimensions(input) ?? cube.distinctOf(input));
   if (ignoresDuplicates(call) && columnsOf(argument).every(isListable)) return;
   if (call.name === "count" && call.distinct) throw cube.lacks("distinct", argument, "count its different values");

@@ -3,9 +3,19 @@ import type { Aggregate, AggregateResult } from "../../cube/query/request.ts";
 import { junction } from "../../expression/functions/junction.ts";
 import { type Column, columnsOf, conjuncts, type Expression, keyOf } from "../../expression/tree.ts";
 import type { RowExpression, Value } from "../../values/types.ts";
+import { isNull } from "../compose.ts";
 import type { Planner } from "../planner.ts";
+import { SETS, setsOf } from "../rows/bundles.ts";
 import { checkRowCount, type Frame, type Step, takeRows } from "../rows/frame.ts";
-import type { CellAggregate, Demand, Source } from "../sources/source.ts";
+import {
+  type Bundles,
+  type CellAggregate,
+  type Demand,
+  type Pushdown,
+  type Source,
+  usesValueOf,
+  withoutNullTests,
+} from "../sources/source.ts";
 import { CellColumns, type IdUse } from "./cell-columns.ts";
 import type { CubeUse } from "./cube-use.ts";
 import { splitByTests, splitByValue } from "./id-rows.ts";
@@ -79,15 +89,50 @@ export class CubeScan implements Source {
     };
   }
 
-  plan({ expressions, copies, pushdown, cells }: Demand): Step {
+  plan(demand: Demand): Step {
+    const { expressions, pushdown, cells } = demand;
+    const columns = this.#columnsFor(expressions, pushdown);
+    return this.#planRows(columns, cells?.cube === this.cube ? cells.aggregates : undefined, demand);
+  }
+
+  bundle(demand: Demand, id?: Column): Bundles | undefined {
+    const { expressions, copies, pushdown } = demand;
+    const distinct = id && this.owns(id) && this.#planner.idColumnOf(id);
+    if (!distinct || copies > 1 || usesValueOf(expressions, id)) return undefined;
+    const others = expressions.map((expression) => withoutNullTests(expression, id));
+    const columns = this.#columnsFor(others, pushdown);
+    columns.add(isNull(id), "parts");
+    const step = this.#planRows(columns, [{ slot: SETS, aggregate: { kind: "ids", column: distinct.column } }], demand);
+    return {
+      members: [id],
+      async step() {
+        const frame = await step();
+        const present = setsOf(frame).map((set) => (set === null ? null : true));
+        return { length: frame.length, columns: new Map(frame.columns).set(keyOf(id), present) };
+      },
+    };
+  }
+
+  #columnsFor(expressions: Expression[], pushdown: Pushdown): CellColumns {
     const columns = new CellColumns(this.#planner, this.cube);
     for (const condition of this.residual) columns.add(condition, "parts", condition);
     for (const expression of expressions) columns.add(expression, pushdown);
-    const aggregates = cells?.cube === this.cube ? cells.aggregates : undefined;
-    const step = columns.id
-      ? this.#planIdRows(columns.keys, columns.id, aggregates ?? [], copies)
-      : this.#planCells(columns.keys, aggregates ?? [], aggregates ? 1 : copies);
-    return async () => this.#planner.evaluator.filter(await step(), this.residual);
+    return columns;
+  }
+
+  #planRows(
+    { keys, id, calls }: CellColumns,
+    aggregates: CellAggregate[] | undefined,
+    { copies, pushdown }: Demand,
+  ): Step {
+    const step = id
+      ? this.#planIdRows(keys, id, aggregates ?? [], copies)
+      : this.#planCells(keys, aggregates ?? [], aggregates ? 1 : copies);
+    return async () => {
+      const frame = await this.#planner.evaluator.filter(await step(), this.residual);
+      if (pushdown === "columns") for (const key of calls) frame.columns.delete(key);
+      return frame;
+    };
   }
 
   /** Each cell, repeated for each of its rows up to `copies` times. */

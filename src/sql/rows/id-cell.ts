@@ -37,8 +37,11 @@ export function bitmapsOf(cells: IdCell[]): Bitmap[] {
   return bitmaps;
 }
 
+export function sizeOf(cell: IdCell): number {
+  return typeof cell === "number" ? 1 : cell.size;
+}
+
 export function unionSize(cells: IdCell[]): number {
-  if (cells.length > 1) return Bitmap.unionSize(bitmapsOf(cells));
-  const [cell] = cells;
-  return typeof cell === "number" ? 1 : (cell?.size ?? 0);
+  if (cells.length === 1) return sizeOf(cells[0]);
+  return cells.every((cell) => typeof cell === "number") ? new Set(cells).size : Bitmap.unionSize(bitmapsOf(cells));
 }

@@ -1,11 +1,12 @@
 import type { GroupingSet, Node } from "libpg-query";
 import { type Column, columnsOf, type Expression, INTEGER, keyOf, rewrite, strict } from "../../expression/tree.ts";
-import type { Planner } from "../planner.ts";
+import type { IdColumn, Planner } from "../planner.ts";
 import type { AggregateCall } from "../rows/aggregates.ts";
-import { type Frame, repeated, stacked } from "../rows/frame.ts";
-import { FixedRows } from "../sources/basic.ts";
-import { type GroupKey, planGroups } from "../sources/grouped.ts";
-import type { Source } from "../sources/source.ts";
+import { type Frame, repeated, type Step, stacked } from "../rows/frame.ts";
+import { FixedRows, GroupsById } from "../sources/basic.ts";
+import { planGroups } from "../sources/grouped.ts";
+import { bundleGroups } from "../sources/per-id.ts";
+import type { GroupKey, Source } from "../sources/source.ts";
 import type { AggregateSink, Aggregation } from "./aggregate-functions.ts";
 import { splitAggregate } from "./split-aggregate.ts";
 
@@ -110,16 +111,21 @@ export class Grouping implements AggregateSink {
     const [keys, calls] = [[...this.#keys.values()], [...this.#calls.values()]];
     const steps = this.#sets.map((set) => planGroups(this.#planner, this.#input, set, calls));
     const slots = [...keys, ...calls].map(({ slot }) => slot);
-    return new FixedRows(this.#planner, [...slots, this.#setSlot], async () => {
+    const step: Step = async () => {
       const frames: Frame[] = [];
-      for (const [set, step] of steps.entries()) {
-        const { length, columns } = await step();
+      for (const [set, ofSet] of steps.entries()) {
+        const { length, columns } = await ofSet();
         const all = new Map(slots.map(keyOf).map((key) => [key, columns.get(key) ?? repeated(null, length)]));
         if (this.#groupingArguments.length > 0) all.set(keyOf(this.#setSlot), repeated(set, length));
         frames.push({ length, columns: all });
       }
       return stacked(frames);
-    });
+    };
+    const [planner, input, owned] = [this.#planner, this.#input, [...slots, this.#setSlot]];
+    const id = keys.find(({ expression }) => planner.idColumnOf(expression));
+    if (!id || steps.length > 1 || this.#groupingArguments.length > 0) return new FixedRows(planner, owned, step);
+    planner.idSlots.set(id.slot.name, planner.idColumnOf(id.expression) as IdColumn);
+    return new GroupsById(planner, owned, step, (demand) => bundleGroups(planner, input, keys, calls, demand));
   }
 
   #withSlots(expression: Expression): Expression {

@@ -3,13 +3,12 @@ import type { Node, SubLink } from "libpg-query";
 import type { Bitmap } from "../../bitmap/bitmap.ts";
 import type { Binder } from "../../expression/binder.ts";
 import { namesOf } from "../../expression/syntax.ts";
-import { BOOLEAN, type Expression } from "../../expression/tree.ts";
+import { BOOLEAN, type Column, type Expression } from "../../expression/tree.ts";
 import { identityOf } from "../../values/compare.ts";
 import type { Value } from "../../values/types.ts";
 import { not } from "../compose.ts";
-import type { CubeUse } from "../cube/cube-use.ts";
 import { type IdOutcomes, testOfIds, testOfValues } from "../cube/id-tests.ts";
-import type { Planner } from "../planner.ts";
+import type { IdColumn, Planner } from "../planner.ts";
 import type { AggregateCall } from "../rows/aggregates.ts";
 import { once, repeated } from "../rows/frame.ts";
 import { planOutputs } from "../sources/basic.ts";
@@ -42,16 +41,6 @@ function exists(planner: Planner, { source }: Query): Expression {
   });
 }
 
-/** The distinct column that an expression is, if only bitmaps can answer for it. */
-function idColumnOf(
-  planner: Planner,
-  tested: Expression,
-): { cube: CubeUse; column: string; dictionary: unknown } | undefined {
-  const cube = tested.kind === "column" ? planner.useOf(tested) : undefined;
-  const distinct = cube?.distinctOf(tested);
-  return cube && distinct?.scope === "global" ? { cube, ...distinct } : undefined;
-}
-
 /** The ids of a subquery's distinct column, as one bitmap. */
 function planIds(planner: Planner, source: Source, argument: Expression): () => Promise<IdOutcomes> {
   const callOf = (name: "ids" | "nullId"): AggregateCall => {
@@ -67,15 +56,18 @@ function planIds(planner: Planner, source: Source, argument: Expression): () => 
 }
 
 function membership(planner: Planner, { source }: Query, tested: Expression, member: Expression): Expression {
-  const outer = idColumnOf(planner, tested);
-  const inner = outer && !outer.cube.overDimensions(tested) ? idColumnOf(planner, member) : undefined;
-  const sharesIds = inner && inner.dictionary === outer?.dictionary && source.cubes(1).includes(inner.cube);
-  const readIds = sharesIds ? planIds(planner, source, member) : undefined;
+  const [outer, inner] = [tested, member].map((side) => planner.idColumnOf(side));
+  const hasBitmaps = ({ cube }: IdColumn): boolean =>
+    cube.covers(member)
+      ? source.cubes(1).includes(cube)
+      : source.bundle?.(demandOf([], 1), member as Column) !== undefined;
+  const isAlgebra = inner && planner.sharesIds([tested, member]) && hasBitmaps(inner);
+  const readIds = isAlgebra ? planIds(planner, source, member) : undefined;
   const step = readIds ? undefined : source.plan(demandOf([member], 1));
   const readValues = once(async (): Promise<Value[]> => {
     if (step) return planner.evaluator.values(await step(), member);
     const { ids, outside } = await (readIds as () => Promise<IdOutcomes>)();
-    const { cube, column } = inner as NonNullable<typeof inner>;
+    const { cube, column } = inner as IdColumn;
     const values = await cube.table.decode(column, ids.toArray());
     return outside === null ? [...values, null] : values;
   });

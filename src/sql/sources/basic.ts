@@ -3,11 +3,21 @@ import type { CubeUse } from "../cube/cube-use.ts";
 import type { Planner } from "../planner.ts";
 import { type Step, takeRows } from "../rows/frame.ts";
 import { groupRows } from "../rows/groups.ts";
-import { ALL_COPIES, type Demand, demandOf, type Query, type Source, widened } from "./source.ts";
+import { bundleDistinct } from "./per-id.ts";
+import {
+  ALL_COPIES,
+  type Bundles,
+  type Demand,
+  demandOf,
+  holding,
+  type Query,
+  type Source,
+  widened,
+} from "./source.ts";
 
 /** Rows that are the same whatever is asked of them. */
 export class FixedRows implements Source {
-  readonly raw = false;
+  readonly raw: boolean = false;
   readonly #planner: Planner;
   readonly #slots: Set<string>;
   readonly #step: Step;
@@ -35,6 +45,17 @@ export class FixedRows implements Source {
   }
 }
 
+/** Groups of which one key is an id. They count as raw rows, as bundles of them cost far less than the rows. */
+export class GroupsById extends FixedRows {
+  override readonly raw = true;
+  readonly bundle: (demand: Demand, id?: Column) => Bundles | undefined;
+
+  constructor(planner: Planner, slots: Column[], step: Step, bundle: (demand: Demand) => Bundles | undefined) {
+    super(planner, slots, step);
+    this.bundle = (demand, id) => holding(bundle(demand), id);
+  }
+}
+
 /** Filters rows once they are in memory. */
 export function filtered(planner: Planner, input: Source, conditions: Expression[]): Source {
   if (conditions.length === 0) return input;
@@ -46,6 +67,10 @@ export function filtered(planner: Planner, input: Source, conditions: Expression
     plan(demand) {
       const step = input.plan(widened(demand, conditions));
       return async () => planner.evaluator.filter(await step(), conditions);
+    },
+    bundle(demand, id) {
+      const bundles = input.bundle?.(widened(demand, conditions), id);
+      return bundles && { ...bundles, step: async () => planner.evaluator.filter(await bundles.step(), conditions) };
     },
   };
 }
@@ -84,6 +109,11 @@ export class DistinctRows implements Source {
       const { firsts } = groupRows(await this.#planner.evaluator.all(frame, this.#keys), frame.length);
       return firsts.length === frame.length ? frame : takeRows(frame, firsts);
     };
+  }
+
+  bundle(demand: Demand, id?: Column): Bundles | undefined {
+    if (demand.copies === 1) return this.input.bundle?.(demand, id);
+    return holding(bundleDistinct(this.#planner, this.input, this.#keys, demand), id);
   }
 }
 

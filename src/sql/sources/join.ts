@@ -1,12 +1,12 @@
-import { TriecubeError } from "../../errors.ts";
 import { type Column, type Expression, keyOf } from "../../expression/tree.ts";
 import type { Value } from "../../values/types.ts";
 import type { CubeUse } from "../cube/cube-use.ts";
 import type { Planner } from "../planner.ts";
-import { besideEachOther, checkRowCount, type Frame, NO_ROW, repeated, type Step, takeRows } from "../rows/frame.ts";
-import { groupBoth } from "../rows/groups.ts";
+import { idsIn, pairsById, setsOf, unbundled, weightsOf, withSets } from "../rows/bundles.ts";
+import { type Frame, repeated, type Step } from "../rows/frame.ts";
+import { addUnmatched, type Both, candidatesOf, countPairs, matchingPairs, type Pairs, pairUp } from "../rows/pairs.ts";
 import { filtered } from "./basic.ts";
-import { type Demand, readsOnly, type Source, widened } from "./source.ts";
+import { type Bundles, type Demand, holding, readsOnly, type Source, widened } from "./source.ts";
 
 /** One side of a join. */
 export interface JoinSide {
@@ -15,42 +15,8 @@ export interface JoinSide {
   present?: Column;
 }
 
-/** The most pairs of rows that a join tries. */
-const MAX_PAIRS = 200_000_000;
-/** Pairs are tried so many at a time, so that memory follows the result. */
-const PAIRS_AT_ONCE = 1 << 16;
-
-type Pairs = [left: number[], right: number[]];
-
-function pairUp(left: Frame, right: Frame, pairs: Pairs): Frame {
-  return besideEachOther(takeRows(left, pairs[0]), takeRows(right, pairs[1]));
-}
-
-/** For each left row, the right rows with the same keys. NULL matches nothing. */
-function candidatesOf(leftKeys: Value[][], rightKeys: Value[][], left: Frame, right: Frame): number[][] {
-  const { groupOf, firsts } = groupBoth(leftKeys, rightKeys, left.length + right.length);
-  const members = firsts.map((): number[] => []);
-  for (let row = 0; row < right.length; row++) {
-    if (rightKeys.every((keys) => keys[row] !== null)) members[groupOf[left.length + row]].push(row);
-  }
-  const candidates = Array.from(groupOf.subarray(0, left.length), (group) => members[group]);
-  if (candidates.reduce((sum, rows) => sum + rows.length, 0) <= MAX_PAIRS) return candidates;
-  throw new TriecubeError(
-    "LIMIT",
-    `A join would compare more than ${MAX_PAIRS.toLocaleString("en")} pairs of rows. Join on an equality, or filter or group its sides first.`,
-  );
-}
-
-/** Adds a pair with no other side for each row of one side that found no match. */
-function addUnmatched(own: number[], other: number[], length: number): void {
-  const matched = new Uint8Array(length);
-  for (const row of own) if (row !== NO_ROW) matched[row] = 1;
-  for (let row = 0; row < length; row++) {
-    if (matched[row]) continue;
-    own.push(row);
-    other.push(NO_ROW);
-  }
-}
+/** Intersecting two small sets takes about as long as joining so many single ids. */
+const IDS_PER_INTERSECTION = 4;
 
 /** A join in memory: by hashing on its equalities, then by testing its other conditions. */
 export class Join implements Source {
@@ -98,14 +64,83 @@ export class Join implements Source {
 
   plan(demand: Demand): Step {
     const wider = widened(demand, this.#conditions);
-    const [readLeft, readRight] = [planSide(this.#left, wider), planSide(this.#right, wider)];
+    return this.#joined([planSide(this.#left, wider), planSide(this.#right, wider)]);
+  }
+
+  bundle(demand: Demand, id?: Column): Bundles | undefined {
+    const [left, right] = [this.#left, this.#right];
+    const link = this.#conditions.find((condition) => this.#planner.sharesIds(this.#equated(condition) ?? []));
+    if (link) return holding(this.#bundleOn(link, demand), id);
+    const wider = widened(demand, this.#conditions);
+    const side = left.source.raw ? left : right;
+    const bundles = left.source.raw && right.source.raw ? undefined : bundleSide(side, wider, id);
+    if (!bundles) return undefined;
+    const stepOf = (one: JoinSide): Step => (one === side ? bundles.step : planSide(one, wider));
+    return { members: bundles.members, step: this.#joined([stepOf(left), stepOf(right)]) };
+  }
+
+  #bundleOn(link: Expression, demand: Demand): Bundles | undefined {
+    const keys = this.#equated(link) as Both<Column>;
+    const conditions = this.#conditions.filter((condition) => condition !== link);
+    const wider = widened(demand, conditions);
+    const left = bundleSide(this.#left, wider, keys[0]);
+    const right = left && bundleSide(this.#right, wider, keys[1]);
+    if (!left || !right) return undefined;
+    const members = [...left.members, ...right.members];
+    return { members, step: async () => this.#joinBundles([await left.step(), await right.step()], keys, conditions) };
+  }
+
+  /** Intersects the sets of pairs of bundles, unless there are so many pairs that hashing each id is quicker. */
+  async #joinBundles(bundles: Both<Frame>, keys: Both<Column>, conditions: Expression[]): Promise<Frame> {
+    const { candidates, others } = await this.#candidates(bundles, conditions, [[], []]);
+    const ids = bundles.flatMap(weightsOf).reduce((sum, weight) => sum + weight, 0);
+    if (countPairs(candidates) * IDS_PER_INTERSECTION <= ids) {
+      const matched = await matchingPairs(this.#planner.evaluator, bundles, candidates, others);
+      const kept = [this.#right.present, this.#left.present].map(Boolean);
+      const sides = bundles.map((frame, i) => ({ frame, key: keys[i], kept: kept[i] }));
+      const { pairs, sets } = pairsById(sides, matched);
+      return withSets(pairUp(bundles, pairs), sets);
+    }
+    const frames = bundles.map(unbundled) as Both<Frame>;
+    const pairs = await this.#pairs(
+      frames,
+      conditions,
+      frames.map((frame, i) => [idsIn(frame, keys[i])]) as Both<Value[][]>,
+    );
+    const [left, right] = frames.map(setsOf);
+    const sets = pairs[0].map((row, i) => left[row] ?? right[pairs[1][i]] ?? null);
+    return withSets(pairUp(frames, pairs), sets);
+  }
+
+  #joined([readLeft, readRight]: Both<Step>): Step {
     return async () => {
-      const [left, right] = [await readLeft(), await readRight()];
-      const pairs = await this.#match(left, right);
-      if (this.#right.present) addUnmatched(pairs[0], pairs[1], left.length);
-      if (this.#left.present) addUnmatched(pairs[1], pairs[0], right.length);
-      return pairUp(left, right, pairs);
+      const frames: Both<Frame> = [await readLeft(), await readRight()];
+      return pairUp(frames, await this.#pairs(frames, this.#conditions, [[], []]));
     };
+  }
+
+  async #pairs(frames: Both<Frame>, conditions: Expression[], keys: Both<Value[][]>): Promise<Pairs> {
+    const { candidates, others } = await this.#candidates(frames, conditions, keys);
+    const pairs = await matchingPairs(this.#planner.evaluator, frames, candidates, others);
+    if (this.#right.present) addUnmatched(pairs[0], pairs[1], frames[0].length);
+    if (this.#left.present) addUnmatched(pairs[1], pairs[0], frames[1].length);
+    return pairs;
+  }
+
+  /** The rows that agree on `keys` and on the equalities among the conditions, and the conditions that are left. */
+  async #candidates(
+    frames: Both<Frame>,
+    conditions: Expression[],
+    keys: Both<Value[][]>,
+  ): Promise<{ candidates: number[][]; others: Expression[] }> {
+    const others: Expression[] = [];
+    for (const condition of conditions) {
+      const operands = this.#equated(condition);
+      if (!operands) others.push(condition);
+      else
+        for (const side of [0, 1]) keys[side].push(await this.#planner.evaluator.values(frames[side], operands[side]));
+    }
+    return { candidates: candidatesOf(frames, keys), others };
   }
 
   /** The left and the right operand of a condition that equates the two sides. */
@@ -115,48 +150,29 @@ export class Join implements Source {
       ([a, b]) => readsOnly(this.#left.source, a) && readsOnly(this.#right.source, b),
     );
   }
-
-  async #match(left: Frame, right: Frame): Promise<Pairs> {
-    const { evaluator } = this.#planner;
-    const [leftKeys, rightKeys]: Value[][][] = [[], []];
-    const others: Expression[] = [];
-    for (const condition of this.#conditions) {
-      const operands = this.#equated(condition);
-      if (operands) {
-        leftKeys.push(await evaluator.values(left, operands[0]));
-        rightKeys.push(await evaluator.values(right, operands[1]));
-      } else others.push(condition);
-    }
-    const pairs: Pairs = [[], []];
-    let tried: Pairs = [[], []];
-    const candidates = candidatesOf(leftKeys, rightKeys, left, right);
-    for (let row = 0; row < left.length; row++) {
-      for (const other of candidates[row]) {
-        tried[0].push(row);
-        tried[1].push(other);
-      }
-      if (tried[0].length < PAIRS_AT_ONCE && row < left.length - 1) continue;
-      const passed = others.length > 0 ? await evaluator.passing(pairUp(left, right, tried), others) : tried[0].keys();
-      for (const pair of passed) {
-        pairs[0].push(tried[0][pair]);
-        pairs[1].push(tried[1][pair]);
-      }
-      checkRowCount(pairs[0].length);
-      tried = [[], []];
-    }
-    return pairs;
-  }
 }
 
 function narrowed(side: JoinSide, conditions: Expression[]): JoinSide {
   return conditions.length > 0 ? { ...side, source: side.source.where(conditions) } : side;
 }
 
-function planSide({ source, present }: JoinSide, demand: Demand): Step {
-  if (!present) return source.plan(demand);
-  const step = source.plan({ ...demand, pushdown: "columns" });
+function demandOn({ present }: JoinSide, demand: Demand): Demand {
+  return present ? { ...demand, pushdown: "columns" } : demand;
+}
+
+function marked({ present }: JoinSide, step: Step): Step {
+  if (!present) return step;
   return async () => {
     const { length, columns } = await step();
     return { length, columns: new Map(columns).set(keyOf(present), repeated(true, length)) };
   };
+}
+
+function planSide(side: JoinSide, demand: Demand): Step {
+  return marked(side, side.source.plan(demandOn(side, demand)));
+}
+
+function bundleSide(side: JoinSide, demand: Demand, id: Column | undefined): Bundles | undefined {
+  const bundles = side.source.bundle?.(demandOn(side, demand), id);
+  return bundles && { ...bundles, step: marked(side, bundles.step) };
 }

@@ -1,5 +1,6 @@
 import type { Aggregate } from "../../cube/query/request.ts";
-import { type Column, columnsOf, type Expression } from "../../expression/tree.ts";
+import { type Column, columnsOf, type Expression, isCall, keyOf, rewrite } from "../../expression/tree.ts";
+import { TRUE } from "../compose.ts";
 import type { CubeUse } from "../cube/cube-use.ts";
 import type { Step } from "../rows/frame.ts";
 
@@ -36,6 +37,21 @@ export interface Source {
   cubes(copies: number): CubeUse[];
   where(conditions: Expression[]): Source;
   plan(demand: Demand): Step;
+  /** Plans the rows as bundles of `id`, or of an id that it joins or groups by, if the demand leaves room for that. */
+  bundle?(demand: Demand, id?: Column): Bundles | undefined;
+}
+
+/** Rows that come in bundles. */
+export interface Bundles {
+  /** The columns that hold the id, or NULL. */
+  members: Column[];
+  step: Step;
+}
+
+/** An expression to group by, and the column that holds it in the result. */
+export interface GroupKey {
+  slot: Column;
+  expression: Expression;
 }
 
 /** A column of a planned query. */
@@ -61,6 +77,23 @@ export function demandOf(expressions: Expression[], copies = ALL_COPIES): Demand
 export function widened(demand: Demand, expressions: Expression[]): Demand {
   const pushdown = demand.pushdown === "whole" ? "parts" : demand.pushdown;
   return { ...demand, expressions: [...demand.expressions, ...expressions], pushdown };
+}
+
+/** The bundles, unless they are of another id than the one that is asked for. */
+export function holding(bundles: Bundles | undefined, id: Column | undefined): Bundles | undefined {
+  return !id || bundles?.members.some(({ name }) => name === id.name) ? bundles : undefined;
+}
+
+/** An expression without its tests of whether a column is NULL. */
+export function withoutNullTests(expression: Expression, id: Column): Expression {
+  return rewrite(expression, (node) =>
+    isCall(node, "is null") && keyOf(node.args[0]) === keyOf(id) ? TRUE : undefined,
+  );
+}
+
+/** Whether expressions need more of a column than to know if it is NULL. */
+export function usesValueOf(expressions: Expression[], id: Column): boolean {
+  return expressions.some((one) => columnsOf(withoutNullTests(one, id)).some(({ name }) => name === id.name));
 }
 
 export function readsOnly(source: Source, expression: Expression): boolean {
