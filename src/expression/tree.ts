@@ -105,6 +105,11 @@ export function rowwise(
 export function strict(name: string, type: DataType, args: Expression[], scalar: Scalar): Expression {
   const compute = scalar as (...values: Value[]) => Value;
   if (args.length === 1) return call(name, type, args, ([a]) => a.map((x) => (x === null ? null : compute(x))));
+  if (args.length === 3) {
+    return call(name, type, args, ([a, b, c]) =>
+      a.map((x, i) => (x === null || b[i] === null || c[i] === null ? null : compute(x, b[i], c[i]))),
+    );
+  }
   if (args.length !== 2) return rowwise(name, type, args, (row) => (row.includes(null) ? null : compute(...row)));
   return call(name, type, args, ([a, b]) => a.map((x, i) => (x === null || b[i] === null ? null : compute(x, b[i]))));
 }

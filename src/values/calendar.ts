@@ -40,6 +40,10 @@ const daysBeforeMarch = (year: number): number =>
 const daysSinceMarch = (months: number): number => Math.floor((months * 153 + 2) / 5);
 
 const pad = (value: number, length = 2): string => String(value).padStart(length, "0");
+const TWO_DIGITS = Array.from({ length: 60 }, (_, value) => pad(value));
+
+/** Neighbouring timestamps mostly share their day. */
+let latest = { days: 0, text: "1970-01-01 " };
 
 /** A month outside 1 to 12 runs into the years around it. */
 export function daysFromCivil(year: number, month: number, day: number): number {
@@ -80,7 +84,7 @@ export function addMonths(days: number, months: number): number {
 
 export function formatDate(days: number): string {
   const { year, month, day } = civilFromDays(days);
-  return `${year < 0 ? "-" : ""}${pad(Math.abs(year), 4)}-${pad(month)}-${pad(day)}`;
+  return `${year < 0 ? "-" : ""}${pad(Math.abs(year), 4)}-${TWO_DIGITS[month]}-${TWO_DIGITS[day]}`;
 }
 
 /** Reads `YYYY-MM-DD`. */
@@ -106,13 +110,16 @@ export function timeOfDay(micros: Whole): number {
 /** `HH:MM:SS`, with a fraction if there is one. */
 export function formatClock(micros: number): string {
   const seconds = Math.floor(micros / MICROS_PER_SECOND);
-  const clock = `${pad(Math.floor(seconds / 3600))}:${pad(Math.floor(seconds / 60) % 60)}:${pad(seconds % 60)}`;
-  const fraction = micros % MICROS_PER_SECOND;
+  const hours = Math.floor(seconds / 3600);
+  const clock = `${TWO_DIGITS[hours] ?? hours}:${TWO_DIGITS[Math.floor(seconds / 60) % 60]}:${TWO_DIGITS[seconds % 60]}`;
+  const fraction = micros - seconds * MICROS_PER_SECOND;
   return fraction === 0 ? clock : `${clock}.${pad(fraction, 6).replace(/0+$/, "")}`;
 }
 
 export function formatTimestamp(micros: Whole): string {
-  return `${formatDate(dayOf(micros))} ${formatClock(timeOfDay(micros))}`;
+  const days = dayOf(micros);
+  if (days !== latest.days) latest = { days, text: `${formatDate(days)} ` };
+  return latest.text + formatClock(timeOfDay(micros));
 }
 
 /** Reads an ISO date with an optional time. `micros` is the time as written, before any offset applies. */

@@ -79,10 +79,11 @@ function formatAll(values: Value[], type: DataType): ResultValue[] {
   const texts = new Map<Value, string>();
   return values.map((value) => {
     if (value === null) return null;
+    if (texts.size === MAX_REMEMBERED) return formatValue(value, type);
     let text = texts.get(value);
     if (text === undefined) {
       text = formatValue(value, type);
-      if (texts.size < MAX_REMEMBERED) texts.set(value, text);
+      texts.set(value, text);
     }
     return text;
   });

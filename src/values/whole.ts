@@ -25,16 +25,17 @@ export function absolute(a: Whole): Whole {
 
 /** Has the sign of `a`. */
 export function remainder(a: Whole, b: Whole): Whole {
-  return typeof a === "number" && typeof b === "number" ? (a % b) + 0 : toWhole(BigInt(a) % BigInt(b));
+  return typeof a === "number" && typeof b === "number" ? a - Math.trunc(a / b) * b : toWhole(BigInt(a) % BigInt(b));
 }
 
-/** Rounds towards zero. */
+/** Rounds towards zero. A quotient of safe integers is never rounded up to a whole number that it is short of. */
 export function quotient(a: Whole, b: Whole): Whole {
-  return typeof a === "number" && typeof b === "number" ? (a - (a % b)) / b + 0 : toWhole(BigInt(a) / BigInt(b));
+  return typeof a === "number" && typeof b === "number" ? Math.trunc(a / b) + 0 : toWhole(BigInt(a) / BigInt(b));
 }
 
 /** Rounds down. `b` is positive. */
 export function divideDown(a: Whole, b: Whole): Whole {
+  if (typeof a === "number" && typeof b === "number") return Math.floor(a / b);
   return remainder(a, b) < 0 ? add(quotient(a, b), -1) : quotient(a, b);
 }
 

@@ -9,6 +9,9 @@ import { checked, resultType } from "./arithmetic.ts";
 import { aliased, type Builder, expectCount, typed, wrongTypes } from "./signature.ts";
 
 type Division = (digits: Whole, divisor: Whole) => Whole;
+type Rounding = (value: number) => number;
+
+const MARGIN = 4 * Number.EPSILON;
 
 function numberArgument(name: string, arg: Expression, context: Context): Expression {
   const number = adapt(arg, decimalType(0), context);
@@ -25,15 +28,22 @@ function keepPlaces(digits: Whole, scale: number, places: number, to: number, di
 }
 
 /** A double is rounded as the decimal that it prints as, so that 201 / 200.0 gives 1.01 at two places. */
-function roundDouble(value: number, places: number, divide: Division): number {
+function roundDouble(value: number, places: number, divide: Division, quick: Rounding): number {
+  if (places === 0) return quick(value) + 0;
   if (!Number.isFinite(value) || (places >= 0 && Number.isInteger(value))) return value;
+  if (places > 0 && places < 16) {
+    // Printing is slow, and only settles values that are within a rounding error of the divide.
+    const factor = powerOfTen(places) as number;
+    const rounded = quick(value * factor * (1 - MARGIN));
+    if (Number.isFinite(rounded) && rounded === quick(value * factor * (1 + MARGIN))) return rounded / factor + 0;
+  }
   const { digits, scale } = doubleToDecimal(value);
   const to = Math.max(0, Math.min(places, scale));
   return decimalToDouble(keepPlaces(digits, scale, places, to, divide), to);
 }
 
-/** `quick` does the same to a double at no places, which spares printing it. */
-function rounding(divide: Division, quick: (value: number) => number, takesPlaces: boolean): Builder {
+/** `quick` does the same to a double at no places. */
+function rounding(divide: Division, quick: Rounding, takesPlaces: boolean): Builder {
   return (args, context, name) => {
     expectCount(name, args, 1, takesPlaces ? 2 : 1);
     const number = numberArgument(name, args[0], context);
@@ -41,7 +51,7 @@ function rounding(divide: Division, quick: (value: number) => number, takesPlace
     const all = places ? [number, places] : [number];
     if (number.type.kind === "double") {
       return strict(name, DOUBLE, all, (value: number, kept: Whole = 0) =>
-        kept === 0 ? quick(value) + 0 : roundDouble(value, boundedPlaces(kept), divide),
+        roundDouble(value, boundedPlaces(kept), divide, quick),
       );
     }
     const scale = scaleOf(number.type);
