@@ -27,6 +27,7 @@ export interface CubeRead extends ReadReport {
 
 /** Common table expressions multiply when they use each other, so the count is of uses, not of mentions. */
 const MAX_SELECTS = 5000;
+const MAX_DEPTH = 100;
 
 /** What the parts of one statement share while it is planned and run. */
 export class Planner {
@@ -44,6 +45,7 @@ export class Planner {
   unmet?: Need;
   #slots = 0;
   #selects = 0;
+  #depth = 0;
 
   constructor(context: Context, cubes: Cube[]) {
     this.context = context;
@@ -92,9 +94,17 @@ export class Planner {
     return name === undefined ? "this expression" : JSON.stringify(name);
   }
 
-  countSelect(): void {
-    if (++this.#selects <= MAX_SELECTS) return;
-    throw this.error("LIMIT", `The statement unfolds into more than ${MAX_SELECTS} SELECTs. Split it into several.`);
+  /** Plans one SELECT, within the limits on how many there are and how deep they lie. */
+  nested<Result>(plan: () => Result): Result {
+    if (++this.#selects > MAX_SELECTS) {
+      throw this.error("LIMIT", `The statement unfolds into more than ${MAX_SELECTS} SELECTs. Split it into several.`);
+    }
+    if (++this.#depth > MAX_DEPTH) {
+      throw this.error("LIMIT", `Queries read each other more than ${MAX_DEPTH} levels deep. Merge some of them.`);
+    }
+    const result = plan();
+    this.#depth--;
+    return result;
   }
 
   async read(table: CubeTable, request: AggregateRequest): Promise<AggregateResult> {

@@ -80,7 +80,7 @@ test.each([
   ["select median(level) from events", /aggregate median/],
   ["select * from generate_series(1, 3)", /A function in FROM/],
   ["select count(distinct user_id) over () from events", /bitmap_union\(bitmap_agg/],
-  ["select 1 from events a where exists (select 1 from events b where b.user_id = a.user_id)", /IN \(SELECT/],
+  ["select 1 from events a where exists (select 1 from events b where b.dt > a.dt)", /IN \(SELECT/],
   ["select 1 where 1 > all (select level from events)", /kind of subquery/],
   ["select event from events order by 1 fetch first 1 row with ties", /WITH TIES/],
   ["select sum(1) over (rows unbounded preceding exclude ties)", /EXCLUDE/],
@@ -93,6 +93,10 @@ const chain = (first, next, length) => {
 
 test.each([
   ["SELECTs", chain("select level from events", (t) => `select * from ${t} union all select * from ${t}`, 40)],
+  ["levels", chain("select level from events", (t) => `select * from ${t}`, 3000)],
+  ["levels", chain("select level as x from events", (t) => `select x${" + 1".repeat(90)} as x from ${t}`, 90)],
+  ["tables", `select 1 from ${Array.from({ length: 5000 }, (_, i) => `events e${i}`)}`],
+  ["columns", `select ${Array(5000).fill("count(*)")} from events`],
   ["operations", chain("select level as x from events", (t) => `select x + x as x from ${t}`, 60)],
   [
     "grouping sets",

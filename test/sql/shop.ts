@@ -124,5 +124,5 @@ export async function expectSameRows(result, oracle, sql) {
     return inOrder ? texts : texts.sort();
   };
   const expected = (await oracle.runAndReadAll(sql)).getRowsJson();
-  expect(normal(result.rows.map((row) => result.columns.map(({ name }) => row[name])))).toEqual(normal(expected));
+  expect(normal(result.rows.map((row) => result.columns.map(({ name }) => row[name]))), sql).toEqual(normal(expected));
 }

@@ -23,6 +23,7 @@ export const ON_EVENTS = {
     select count(*) from events where level <> 0 and 10 / level > 3;
     select count(*) from events where ts >= '2026-01-27' and ts < '2026-02-01';
     select extract(dow from ts), count(ts), count(distinct ts::date) from events group by 1;
+    select event, min(ts)::date, date_trunc('week', max(ts) filter (where level > 1)) from events group by 1;
     select 1 from events having count(*) > 5;
     select 1 + 1, 'a';
   `),
@@ -175,6 +176,12 @@ export const ON_EVENTS = {
     select count(*) from (select distinct b.user_id from events a left join events b on a.user_id = b.user_id and b.level = 4 where a.user_id like 'u1%') t;
     select count(*) from (select distinct a.user_id, b.user_id as other from events a left join events b on a.user_id = b.user_id and b.level = 4) t;
     select count(*), sum(amount) from events join (select user_id, min(dt) as first from events group by 1) f on dt = first;
+    select dt, count(distinct user_id) from events a where exists (select 1 from events b where b.user_id = a.user_id and b.dt = '2026-01-25') group by 1;
+    select event, count(distinct user_id) from events a where not exists (select * from events where event = 'view' and a.user_id = user_id) group by 1;
+    select count(*) from events a where not exists (select 1 from events b where b.city = a.city and b.level = b.level);
+    select cohort, count(*) from (select user_id, date_trunc('month', min(ts))::date as cohort from events group by 1) t group by 1;
+    select sum(cart), sum(cart * buy), count(*) from (select user_id, max(case when event = 'cart' then 1 else 0 end) as cart, max(case when event = 'buy' then 1 else 0 end) as buy from events group by 1) t;
+    select last - first, low, count(*) from (select user_id, min(dt) as first, max(dt) as last, min(level) as low from events group by 1) t group by 1, 2;
     select count(distinct a.device) from events a join events b on a.device = replace(b.user_id, 'u', 'd') and b.level = 4;
   `),
   "computed columns": statements(`

@@ -5,13 +5,14 @@ import { Bitmap } from "../../bitmap/bitmap.ts";
 import { type Column, column, INTEGER, keyOf } from "../../expression/tree.ts";
 import type { Value } from "../../values/types.ts";
 import { checkRowCount, type Frame, NO_ROW, takeRows } from "./frame.ts";
-import { type Groups, groupRows } from "./groups.ts";
 import { bitmapsOf, type IdCell, IdSubset, sizeOf } from "./id-cell.ts";
 import type { Pairs } from "./pairs.ts";
-import type { RowOrder } from "./sort.ts";
 
 /** The column of a frame of bundles that holds their sets. */
 export const SETS: Column = column("#sets", INTEGER);
+
+/** Intersecting two small sets takes about as long as hashing so many single ids. */
+export const IDS_PER_INTERSECTION = 4;
 
 export type Sets = (IdCell | null)[];
 
@@ -50,38 +51,6 @@ export function unbundled(frame: Frame): Frame {
     while (rows.length < ids.length) rows.push(row);
   }
   return withSets(takeRows(frame, rows), ids);
-}
-
-function rowsByGroup({ groupOf, firsts }: Groups): number[][] {
-  const members = firsts.map((): number[] => []);
-  for (let row = 0; row < groupOf.length; row++) members[groupOf[row]].push(row);
-  return members;
-}
-
-/** Bundles in which each id of `member` occurs once for each combination of `keys`: with the row that is first in `order`. */
-export function oncePerId(frame: Frame, member: Column, keys: Value[][], order: RowOrder): Frame {
-  const ids = idsIn(frame, member);
-  const kept: number[] = [];
-  const sets: Sets = [];
-  for (const rows of rowsByGroup(groupRows([...keys, ids.map((set) => set === null)], frame.length))) {
-    rows.sort(order);
-    if (ids[rows[0]] === null) {
-      kept.push(rows[0]);
-      sets.push(null);
-      continue;
-    }
-    let seen: Bitmap | undefined;
-    for (let start = 0, end = 0; start < rows.length; start = end) {
-      while (end < rows.length && order(rows[start], rows[end]) === 0) end++;
-      const tied = unionOf(rows.slice(start, end).map((row) => ids[row] as IdCell));
-      const fresh = seen ? tied.difference(seen) : tied;
-      if (fresh.size === 0) continue;
-      kept.push(rows[start]);
-      sets.push(fresh);
-      if (end < rows.length) seen = seen ? seen.union(fresh) : fresh;
-    }
-  }
-  return withSets(takeRows(frame, kept), sets);
 }
 
 /** One side of a join on ids. */

@@ -10,6 +10,7 @@ import type { Environment } from "./environment.ts";
 import { type Field, findField, named, unknownField } from "./fields.ts";
 import type { Grouping } from "./grouping.ts";
 import { bindSubquery } from "./subquery.ts";
+import { truncatedInside } from "./truncated-extreme.ts";
 import type { Windows } from "./windows.ts";
 
 /** What a clause allows beyond the columns of FROM. */
@@ -54,6 +55,10 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
     throw unknownField(planner, fields, names, aliasNames, location);
   }
 
+  function rowBinder(): Binder {
+    return clauseBinder(environment, allowed.rowFields ?? fields, "another aggregate");
+  }
+
   function misplaced(what: string, remedy: string, location?: number): Error {
     return planner.error("INVALID_SQL", `${what} cannot be used in ${clause}. ${remedy}`, location);
   }
@@ -67,14 +72,17 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
       return { sink: windows.over(call.over, binder), binder };
     }
     if (!grouping) throw misplaced("An aggregate", clause === "WHERE" ? "Use HAVING." : subquery, call.location);
-    return { sink: grouping, binder: clauseBinder(environment, allowed.rowFields ?? fields, "another aggregate") };
+    return { sink: grouping, binder: rowBinder() };
   }
 
   /** `counted` asks for the size of the bitmap that the call gives. */
   function bindCall(call: FuncCall, binder: Binder, counted = false): Expression | undefined {
     const name = functionName(call);
     if (isAggregate(name)) return bindAggregate(planner, call, contextOf(call), counted);
-    if (call.over) return windowFunction(call);
+    if (call.over) {
+      const context = contextOf(call);
+      return windows?.bindFunction(call, context.binder);
+    }
     if (WINDOW_FUNCTIONS.has(name)) {
       throw planner.error("INVALID_SQL", `${name} is a window function. Add OVER (...) after it.`, call.location);
     }
@@ -85,12 +93,9 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
     return bindBitmapFunction(planner, call, binder, bindSize, counted);
   }
 
-  function windowFunction(call: FuncCall): Expression {
-    const { binder } = contextOf(call);
-    return (windows as Windows).bindFunction(call, binder);
-  }
-
   function intercept(node: Node, binder: Binder): Expression | undefined {
+    const reordered = grouping && truncatedInside(node, rowBinder);
+    if (reordered) return binder.bind(reordered);
     if ("FuncCall" in node) return bindCall(node.FuncCall, binder);
     if ("SubLink" in node) {
       return bindSubquery({ ...environment, outer: [...fields, ...environment.outer] }, node.SubLink, binder);

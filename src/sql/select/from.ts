@@ -21,6 +21,8 @@ interface Joined {
   right: Replace;
 }
 
+const MAX_TABLES = 64;
+
 const unchanged: Replace = (expression) => expression;
 
 function mapFields(fields: Field[], replace: Replace): Field[] {
@@ -134,9 +136,16 @@ function joinAll(planner: Planner, items: From[], where: Expression[]): From {
   return { source: conditions.length > 0 ? source.where(conditions) : source, fields: [...fieldsOf.values()].flat() };
 }
 
+function tablesIn(node: Node): number {
+  return "JoinExpr" in node ? tablesIn(node.JoinExpr.larg as Node) + tablesIn(node.JoinExpr.rarg as Node) : 1;
+}
+
 /** The rows of FROM that pass WHERE. */
 export function planFrom(environment: Environment, nodes: Node[] = [], where?: Node): From {
   const { planner } = environment;
+  if (nodes.reduce((count, node) => count + tablesIn(node), 0) > MAX_TABLES) {
+    throw planner.error("LIMIT", `A FROM can join at most ${MAX_TABLES} tables. Move some into a subquery.`);
+  }
   const items = nodes.map((node) => planItem(environment, node));
   if (items.length === 0) {
     items.push({ source: new FixedRows(planner, [], async () => ONE_ROW), fields: [] });

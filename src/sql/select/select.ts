@@ -18,6 +18,8 @@ import { ordered, outputAt, rangeOf, sortKeyOf } from "./order.ts";
 import { planSetOperation, planValues } from "./set-operations.ts";
 import { Windows } from "./windows.ts";
 
+const MAX_COLUMNS = 2000;
+
 /** The clauses of one SELECT that come after its FROM and WHERE. */
 class Clauses {
   readonly #environment: Environment;
@@ -98,6 +100,13 @@ class Clauses {
     const binder = this.#binder("SELECT", { grouping: this.#grouping, windows: this.#windows });
     for (const target of targetList) {
       const { name, val, location } = (target as { ResTarget: ResTarget }).ResTarget;
+      if (this.#outputs.length >= MAX_COLUMNS) {
+        throw this.#planner.error(
+          "LIMIT",
+          `A SELECT can have at most ${MAX_COLUMNS} columns. Split it into several.`,
+          location,
+        );
+      }
       const node = val as Node;
       const names = columnReference(node);
       if ("ColumnRef" in node && node.ColumnRef.fields?.some((part) => "A_Star" in part)) {
@@ -165,8 +174,11 @@ function placedAt({ expression }: Field, location?: number): Expression {
 }
 
 export function planSelect(statement: SelectStmt, outer: Environment): Query {
+  return outer.planner.nested(() => planClauses(statement, outer));
+}
+
+function planClauses(statement: SelectStmt, outer: Environment): Query {
   const { planner } = outer;
-  planner.countSelect();
   if (statement.intoClause || statement.lockingClause) {
     throw planner.error(
       "UNSUPPORTED",

@@ -47,10 +47,9 @@ function ofConstant(aggregation: Aggregation, value: Value, split: Add): Express
   if (value === null) return constant(name === "count" ? 0 : null, type);
   const rows = split({ ...aggregation, name: "count", type: INTEGER, argument: undefined });
   if (name === "count") return rows;
-  return strict(`${name} of constant`, type, [constant(value, type), rows], (item, count) => {
-    if (count === 0) return null;
-    return name === "sum" ? weighted([item], [count], type)[0] : item;
-  });
+  return strict("sum of constant", type, [constant(value, type), rows], (item, count) =>
+    count === 0 ? null : weighted([item], [count], type)[0],
+  );
 }
 
 /** Whether a cast keeps every number, or its nearest double. */
@@ -116,13 +115,14 @@ export function splitAggregate(planner: Planner, aggregation: Aggregation, add: 
   const guarded = splitCondition(argument);
   if (guarded) return split({ ...aggregation, argument: guarded.value, filters: [...filters, guarded.condition] });
   if (ofSet || argument.type.kind === "bitmap") return add(aggregation);
-  if (argument.kind === "constant") return ofConstant(aggregation, argument.value, split);
+  const isTotal = name === "count" || name === "sum";
+  if (argument.kind === "constant") return isTotal ? ofConstant(aggregation, argument.value, split) : add(aggregation);
   const isOfDimensions = cubes.every((cube) => cube.overDimensions(argument));
   if (name === "count" && isOfDimensions) {
     return add({ ...aggregation, argument: undefined, filters: [...filters, isPresent(argument)] });
   }
   // An expression of dimensions needs no splitting, but the cube counts `CASE WHEN ... THEN 1 ELSE 0 END` fastest so.
-  const isFlag = argument.kind === "call" && argument.name === "case" && argument.args.length === 3;
+  const isFlag = isTotal && argument.kind === "call" && argument.name === "case" && argument.args.length === 3;
   const isWorthIt = argument.kind === "call" && (isFlag || !isOfDimensions);
   return (isWorthIt && ofCall(aggregation, argument, split)) || add(aggregation);
 }

@@ -6,7 +6,7 @@ import { namesOf } from "../../expression/syntax.ts";
 import { BOOLEAN, type Column, type Expression } from "../../expression/tree.ts";
 import { identityOf } from "../../values/compare.ts";
 import type { Value } from "../../values/types.ts";
-import { not } from "../compose.ts";
+import { FALSE, not, operate } from "../compose.ts";
 import { type IdOutcomes, testOfIds, testOfValues } from "../cube/id-tests.ts";
 import type { IdColumn, Planner } from "../planner.ts";
 import type { AggregateCall } from "../rows/aggregates.ts";
@@ -16,6 +16,7 @@ import { planGroups } from "../sources/grouped.ts";
 import { demandOf, type Query, type Source } from "../sources/source.ts";
 import { selectOf } from "./common-tables.ts";
 import type { Environment } from "./environment.ts";
+import { existsAsMembership } from "./exists.ts";
 
 function onlyColumn(planner: Planner, { outputs }: Query, location?: number): Expression {
   if (outputs.length === 1) return outputs[0].expression;
@@ -87,7 +88,14 @@ function membership(planner: Planner, { source }: Query, tested: Expression, mem
 export function bindSubquery(environment: Environment, link: SubLink, binder: Binder): Expression {
   const { planner } = environment;
   const { subLinkType: type, subselect, testexpr, operName, location } = link;
-  const query = environment.planSelect(selectOf(planner, subselect, location), environment);
+  const select = selectOf(planner, subselect, location);
+  const isIn = (tested: Node, query: Query): Expression => {
+    const sides = binder.unify([binder.bind(tested), onlyColumn(planner, query, location)], "IN");
+    return membership(planner, query, sides[0], sides[1]);
+  };
+  const correlated = type === "EXISTS_SUBLINK" ? existsAsMembership(environment, select) : undefined;
+  if (correlated) return operate(planner, "coalesce", isIn(correlated.outer, correlated.query), FALSE);
+  const query = environment.planSelect(select, environment);
   if (type === "EXPR_SUBLINK") return scalar(planner, query, location);
   if (type === "EXISTS_SUBLINK") return exists(planner, query);
   const operator = operName ? namesOf(operName).at(-1) : "=";
@@ -96,7 +104,6 @@ export function bindSubquery(environment: Environment, link: SubLink, binder: Bi
     const message = "This kind of subquery is not supported. Use IN, NOT IN, or a comparison with its min or max.";
     throw planner.error("UNSUPPORTED", message, location);
   }
-  const [tested, member] = binder.unify([binder.bind(testexpr as Node), onlyColumn(planner, query, location)], "IN");
-  const test = membership(planner, query, tested, member);
+  const test = isIn(testexpr as Node, query);
   return negated ? not(test) : test;
 }

@@ -16,11 +16,13 @@ export const PRIVATE_PREFIX = "#";
 
 /** The most parts that a subquery's column may have once the columns that it reads are written out in it. */
 const MAX_EXPRESSION_SIZE = 100_000;
+const MAX_EXPRESSION_DEPTH = 1000;
 
-/** How much of `budget` is left after counting an expression's parts, or a negative number. */
-function spend(expression: Expression, budget: number): number {
-  let left = budget - 1;
-  if (expression.kind === "call") for (const argument of expression.args) if (left >= 0) left = spend(argument, left);
+/** How much of `budget` is left after counting an expression's parts: a negative number if it is too large or deep. */
+function spend(expression: Expression, budget: number, depth = 0): number {
+  let left = depth > MAX_EXPRESSION_DEPTH ? -1 : budget - 1;
+  for (const part of expression.kind === "call" ? expression.args : [])
+    if (left >= 0) left = spend(part, left, depth + 1);
   return left;
 }
 
@@ -28,7 +30,7 @@ function fromQuery(planner: Planner, query: Query, name: string | undefined, ali
   const table = alias?.aliasname ?? name;
   const fields = renamed(planner, query, alias?.colnames, location).outputs.map(({ name, expression }): Field => {
     if (spend(expression, MAX_EXPRESSION_SIZE) < 0) {
-      const message = `The column ${JSON.stringify(name)} unfolds into more than ${MAX_EXPRESSION_SIZE} operations. Simplify it.`;
+      const message = `The column ${JSON.stringify(name)} unfolds into more than ${MAX_EXPRESSION_SIZE} operations or ${MAX_EXPRESSION_DEPTH} levels. Simplify it.`;
       throw planner.error("LIMIT", message, location);
     }
     // To ROLLUP and outer joins a constant column is a column: it must not be folded into what reads it.

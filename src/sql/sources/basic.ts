@@ -1,5 +1,6 @@
 import { type Column, type Expression, keyOf } from "../../expression/tree.ts";
 import type { CubeUse } from "../cube/cube-use.ts";
+import { CubeScan } from "../cube/scan.ts";
 import type { Planner } from "../planner.ts";
 import { type Step, takeRows } from "../rows/frame.ts";
 import { groupRows } from "../rows/groups.ts";
@@ -104,8 +105,16 @@ export class DistinctRows implements Source {
   plan(demand: Demand): Step {
     if (demand.copies === 1) return this.input.plan(demand);
     const step = this.input.plan({ ...demand, expressions: [...demand.expressions, ...this.#keys], copies: 1 });
+    // The cells of a cube differ already, if they hold nothing but the keys.
+    const { input } = this;
+    const isOfCells =
+      input instanceof CubeScan &&
+      input.residual.length === 0 &&
+      this.#keys.every((key) => input.cube.overDimensions(key));
+    const keys = new Set(this.#keys.map(keyOf));
     return async () => {
       const frame = await step();
+      if (isOfCells && [...frame.columns.keys()].every((key) => keys.has(key))) return frame;
       const { firsts } = groupRows(await this.#planner.evaluator.all(frame, this.#keys), frame.length);
       return firsts.length === frame.length ? frame : takeRows(frame, firsts);
     };

@@ -2,7 +2,7 @@ import { type Column, type Expression, keyOf } from "../../expression/tree.ts";
 import type { Value } from "../../values/types.ts";
 import type { CubeUse } from "../cube/cube-use.ts";
 import type { Planner } from "../planner.ts";
-import { idsIn, pairsById, setsOf, unbundled, weightsOf, withSets } from "../rows/bundles.ts";
+import { IDS_PER_INTERSECTION, idsIn, pairsById, setsOf, unbundled, weightsOf, withSets } from "../rows/bundles.ts";
 import { type Frame, repeated, type Step } from "../rows/frame.ts";
 import { addUnmatched, type Both, candidatesOf, countPairs, matchingPairs, type Pairs, pairUp } from "../rows/pairs.ts";
 import { filtered } from "./basic.ts";
@@ -14,9 +14,6 @@ export interface JoinSide {
   /** Set if the other side's rows are kept without a match: a column that is true on this side's own rows. */
   present?: Column;
 }
-
-/** Intersecting two small sets takes about as long as joining so many single ids. */
-const IDS_PER_INTERSECTION = 4;
 
 /** A join in memory: by hashing on its equalities, then by testing its other conditions. */
 export class Join implements Source {
