@@ -100,7 +100,7 @@ export class Build {
     runner.startPhase("number", rows);
     const lists = batches.flatMap((batch) => batch.lists);
     const [cuboids, numbering] = await Promise.all([
-      target.cuboids ?? this.#chooseCuboids(rows),
+      target.cuboids ?? this.chooseCuboids(),
       numberKeys(runner, lists, (name) => before.get(name)?.state as DictionaryState, rows),
     ]);
 
@@ -134,7 +134,9 @@ export class Build {
     return this.#extraction.batches.toSorted((a, b) => b.rows - a.rows)[0];
   }
 
-  async #chooseCuboids(rows: number): Promise<string[][] | undefined> {
+  /** The cuboids that staging builds by default. Gives `undefined` if there are no rows. */
+  async chooseCuboids(): Promise<string[][] | undefined> {
+    const { rows } = this.coverage();
     const sample = this.#sample();
     return (
       sample && (await this.#runner.run("weigh", { schema: this.schema, sample: wholeBatch(sample), rows })).chosen

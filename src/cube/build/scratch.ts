@@ -9,7 +9,7 @@ type ArrayKind = keyof typeof ARRAY_KINDS;
 type TypedArray = InstanceType<(typeof ARRAY_KINDS)[ArrayKind]> | Uint8Array;
 
 /** Where a typed array lies in a scratch file. */
-interface ArrayPlace {
+export interface ArrayPlace {
   scratchFile: string;
   kind: ArrayKind;
   offset: number;
