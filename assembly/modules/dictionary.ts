@@ -1,5 +1,5 @@
 export { allocate, allocateZeroed, release } from "../memory";
-export { addToEach, copyPicks, firstDescent, measurePicks } from "../sort/keys";
+export { addToEach, ascendingCount, copyPicks, measurePicks } from "../sort/keys";
 export { mergeKeys } from "../sort/merge";
 export { keysToNumbers, numbersToKeys } from "../sort/numbers";
 export { sortKeys } from "../sort/radix-sort";

@@ -72,9 +72,9 @@ export function sharedBytes(starts: usize, a: u32, b: u32, depth: u32, limit: u3
   return Keys.commonPrefix(Keys.start(starts, a) + depth, Keys.start(starts, b) + depth, min(shorter, limit));
 }
 
-/** The index of the first key that is smaller than the one before it, or `count`. */
-export function firstDescent(starts: usize, count: u32): u32 {
-  for (let i: u32 = 1; i < count; i++) if (inline.always(compareKeys(starts, i - 1, i)) > 0) return i;
+/** How many keys ascend from the first on. */
+export function ascendingCount(starts: usize, count: u32, mayRepeat: bool): u32 {
+  for (let i: u32 = 1; i < count; i++) if (inline.always(compareKeys(starts, i - 1, i)) >= i32(mayRepeat)) return i;
   return count;
 }
 

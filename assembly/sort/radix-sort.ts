@@ -1,7 +1,7 @@
 // A most-significant-digit radix sort. It moves entries, each a key's index and a word of its next bytes, between two
 // buffers, and reads a key again only when its word ties with another.
 import { allocate, release } from "../memory";
-import { compareKeys, firstDescent, GOES_ON, Keys, sharedBytes, WORD_BYTES } from "./keys";
+import { ascendingCount, compareKeys, GOES_ON, Keys, sharedBytes, WORD_BYTES } from "./keys";
 
 /** A u64 word, then the u32 index of its key. */
 const ENTRY: usize = 12;
@@ -146,7 +146,7 @@ function sortEntries(count: u32): void {
 export function sortKeys(keys: usize, count: u32, picks: usize, ranks: usize): u32 {
   starts = keys;
   order = picks;
-  if (firstDescent(keys, count) < count) {
+  if (ascendingCount(keys, count, true) < count) {
     sortEntries(count);
   } else {
     for (let i: u32 = 0; i < count; i++) {

@@ -1,19 +1,21 @@
 import { TriecubeError } from "../errors.ts";
 import { describeValue, MAX_BYTES_PER_UNIT, requireString, writeUtf8 } from "../kernel/utf8.ts";
-import { bytesAt, ColumnBuffer, columnLength, sliceColumn, type Utf8Column } from "../kernel/utf8-column.ts";
+import { ColumnBuffer, columnLength, concatColumns, sliceColumn, type Utf8Column } from "../kernel/utf8-column.ts";
 import { Dictionary, type DictionaryOptions } from "./dictionary.ts";
 import { ForestBuilder } from "./forest.ts";
 import { keyBatches, typedValues } from "./key-batches.ts";
 import { type KeyInput, type KeyInputs, type KeyType, keysToValues, requireKeyType, valueToKey } from "./key-types.ts";
 import { PIECE_BYTES, PIECE_KEYS } from "./scratch.ts";
-import { compareKeys, compareSpans, firstDescent, sortKeys } from "./sort.ts";
+import { compareSpans } from "./sort.ts";
 import { checkKeyLength } from "./trie.ts";
+
+const lastOf = (keys: Utf8Column): Utf8Column => sliceColumn(keys, columnLength(keys) - 1, columnLength(keys));
 
 /** Builds a dictionary of any size from ascending values, in flat working memory. */
 export class DictionaryBuilder<Type extends KeyType = KeyType> {
   #type: KeyType | undefined;
   #forest: ForestBuilder | undefined = new ForestBuilder();
-  /** Keys not yet passed on. The last key always stays, to be compared with the next. */
+  /** Keys not yet passed on. The last key stays even then, to be compared with the next. */
   readonly #pending = new ColumnBuffer();
 
   /** Without a type, the first value decides it. */
@@ -51,21 +53,16 @@ export class DictionaryBuilder<Type extends KeyType = KeyType> {
   addAll(values: KeyInputs<Type>): this {
     const forest = this.#open();
     const [type, all] = typedValues(values, this.#type);
+    this.#passOn(forest);
     for (const keys of keyBatches(all, type)) {
-      const count = columnLength(keys);
-      if (count === 0) continue;
-      this.#type = type;
-      const last = this.#lastKey();
-      const order = last ? compareKeys(bytesAt(keys, 0), bytesAt(last, 0)) : 1;
-      const ascending = order < 0 ? 0 : firstDescent(keys);
-      if (ascending > 0) {
-        const distinct = sortKeys(sliceColumn(keys, 0, ascending)).keys;
-        // A key that is too long must be refused before anything changes.
-        for (let i = 0; i < columnLength(distinct); i++) checkKeyLength(distinct.offsets[i + 1] - distinct.offsets[i]);
-        this.#pending.append(sliceColumn(distinct, order === 0 ? 1 : 0, columnLength(distinct)));
-        this.#passOn(forest);
+      const descent = forest.tryKeys(keys);
+      const taken = descent ?? columnLength(keys);
+      if (descent) forest.tryKeys(sliceColumn(keys, 0, descent));
+      if (taken > 0) {
+        this.#type = type;
+        this.#keepLast(sliceColumn(keys, 0, taken));
       }
-      if (ascending < count) this.#refuse(keysToValues(sliceColumn(keys, ascending, ascending + 1), type)[0]);
+      if (descent !== undefined) this.#refuse(keysToValues(sliceColumn(keys, descent, descent + 1), type)[0]);
     }
     return this;
   }
@@ -73,7 +70,7 @@ export class DictionaryBuilder<Type extends KeyType = KeyType> {
   /** Gives the dictionary. The builder cannot be used afterwards. */
   finish(): Dictionary<Type> {
     const forest = this.#open();
-    forest.addKeys(this.#pending.column);
+    this.#passOn(forest);
     this.#forest = undefined;
     return new Dictionary(forest.finish(), (this.#type ?? "text") as Type);
   }
@@ -83,23 +80,20 @@ export class DictionaryBuilder<Type extends KeyType = KeyType> {
     throw new TriecubeError("INVALID_ARGUMENT", "This DictionaryBuilder is finished. Make a new one.");
   }
 
-  #lastKey(): Utf8Column | undefined {
-    const { length, column } = this.#pending;
-    return length > 0 ? sliceColumn(column, length - 1, length) : undefined;
+  #passOn(forest: ForestBuilder): void {
+    if (this.#pending.length === 0) return;
+    forest.tryKeys(this.#pending.column);
+    this.#keepLast(this.#pending.column);
   }
 
-  #passOn(forest: ForestBuilder): void {
-    const pending = this.#pending;
-    const { length, byteLength, offsets, column } = pending;
-    const lastStart = offsets[length - 1];
-    forest.addKeys(sliceColumn(column, 0, length - 1));
-    pending.bytes.copyWithin(0, lastStart, byteLength);
-    pending.clear();
-    pending.push(byteLength - lastStart);
+  #keepLast(keys: Utf8Column): void {
+    const last = concatColumns([lastOf(keys)]);
+    this.#pending.clear();
+    this.#pending.append(last);
   }
 
   #refuse(value: unknown): never {
-    const [last] = keysToValues(this.#lastKey() as Utf8Column, this.#type as KeyType);
+    const [last] = keysToValues(lastOf(this.#pending.column), this.#type as KeyType);
     const order = this.#type === "text" ? " of code points, which is not always that of Array.sort" : "";
     throw new TriecubeError(
       "INVALID_ARGUMENT",

@@ -1,10 +1,18 @@
 import { dictionaryModule } from "../kernel/generated/dictionary.ts";
-import { ColumnBuffer, columnLength, encodeStrings, type Utf8Column } from "../kernel/utf8-column.ts";
+import {
+  bytesAt,
+  ColumnBuffer,
+  columnBytes,
+  columnLength,
+  encodeStrings,
+  sliceColumn,
+  type Utf8Column,
+} from "../kernel/utf8-column.ts";
 import { LIMITS } from "./limits.ts";
 import { sumOf } from "./scratch.ts";
 import { Shelf } from "./shelf.ts";
-import { groupRanks, takeKeys } from "./sort.ts";
-import { MISSING, TrieWriter } from "./trie.ts";
+import { ascendingRun, compareKeys, groupRanks, sortKeys, takeKeys } from "./sort.ts";
+import { checkKeyLength, MISSING, TrieWriter } from "./trie.ts";
 
 /** What a guest costs beyond its bytes. */
 const GUEST_OVERHEAD = 1024;
@@ -136,10 +144,28 @@ export class ForestBuilder {
   readonly #shelves: Shelf[] = [];
   #guestTries: Uint8Array[] = [];
   #byteLength = 0;
+  #lastKey: Uint8Array | undefined;
 
   /** The keys must come after all earlier ones. */
   addKeys(sorted: Utf8Column): void {
     this.#writer.add(sorted);
+  }
+
+  /**
+   * Adds keys that ascend from the last one that this method took, ignoring repeats. If one does not, it adds none, and
+   * gives that key's index.
+   */
+  tryKeys(keys: Utf8Column): number | undefined {
+    if (columnLength(keys) === 0) return undefined;
+    const order = this.#lastKey ? compareKeys(bytesAt(keys, 0), this.#lastKey) : 1;
+    const { count, hasRepeats } = ascendingRun(keys);
+    if (order < 0 || count < columnLength(keys)) return order < 0 ? 0 : count;
+    // A key that is too long must be refused before anything changes.
+    if (columnBytes(keys) > LIMITS.keyBytes) for (let i = 0; i < count; i++) checkKeyLength(bytesAt(keys, i).length);
+    const sorted = hasRepeats ? sortKeys(keys).keys : keys;
+    this.addKeys(sliceColumn(sorted, order === 0 ? 1 : 0, columnLength(sorted)));
+    this.#lastKey = new Uint8Array(bytesAt(keys, count - 1));
+    return undefined;
   }
 
   /** Copies the trie. */

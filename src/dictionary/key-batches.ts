@@ -43,11 +43,13 @@ export function typedValues(values: unknown, named: KeyType | undefined): [type:
   const iterator = requireIterable(values)[Symbol.iterator]();
   const first = iterator.next();
   if (first.done) return ["text", []];
-  function* all(): Generator<unknown> {
-    yield first.value;
-    yield* { [Symbol.iterator]: () => iterator };
-  }
-  return [typeOfValue(first.value), all()];
+  return [typeOfValue(first.value), prepended(first.value, iterator)];
+}
+
+/** Puts back the item that was taken from an iterator. */
+export function* prepended<Item>(first: Item, rest: Iterator<Item>): Generator<Item> {
+  yield first;
+  yield* { [Symbol.iterator]: () => rest };
 }
 
 /** Users' values as keys, in batches of a bounded size. Refuses any value that is not of the type. */

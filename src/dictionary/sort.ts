@@ -71,11 +71,15 @@ function copyPicks(kernel: DictionaryKernel, scope: Scope, starts: number, picks
   return keys;
 }
 
-/** The index of the first key that is smaller than the one before it, or the number of keys. */
-export function firstDescent(keys: Utf8Column): number {
-  return withScratch(columnBytes(keys) + 4 * columnLength(keys), (kernel, scope) =>
-    kernel.exports.firstDescent(putKeys(kernel, scope, [keys]), columnLength(keys)),
-  );
+/** How many keys ascend from the first on, repeats allowed, and whether any of those repeat. */
+export function ascendingRun(keys: Utf8Column): { count: number; hasRepeats: boolean } {
+  const all = columnLength(keys);
+  return withScratch(columnBytes(keys) + 4 * all, (kernel, scope) => {
+    const starts = putKeys(kernel, scope, [keys]);
+    const distinct = kernel.exports.ascendingCount(starts, all, false);
+    const count = distinct < all ? kernel.exports.ascendingCount(starts, all, true) : all;
+    return { count, hasRepeats: distinct < count };
+  });
 }
 
 /** Negative, zero or positive, as `a` is smaller than, equal to or greater than `b`. */

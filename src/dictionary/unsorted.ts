@@ -1,6 +1,7 @@
 // Work on keys that come in any order and number.
 import { columnBytes, columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
-import { Forest } from "./forest.ts";
+import { Forest, ForestBuilder } from "./forest.ts";
+import { prepended } from "./key-batches.ts";
 import { LIMITS } from "./limits.ts";
 import { mergeForests } from "./merge.ts";
 import { sumOf } from "./scratch.ts";
@@ -40,6 +41,18 @@ export function forestOfKeys(batches: Iterable<Utf8Column>): { forest: Forest; r
     if (isLast && runs.length === 1) return { forest: runs[0], ranks };
   }
   return { forest: mergeForests(runs) };
+}
+
+/** The forest of the keys, which are not held for as long as they ascend. */
+export function forestOfStream(batches: Generator<Utf8Column>): Forest {
+  const builder = new ForestBuilder();
+  for (const batch of batches) {
+    if (builder.tryKeys(batch) === undefined) continue;
+    const ascending = builder.finish();
+    const { forest } = forestOfKeys(prepended(batch, batches));
+    return ascending.size > 0 ? mergeForests([ascending, forest]) : forest;
+  }
+  return builder.finish();
 }
 
 /** Each key's rank, or `MISSING`. */

@@ -72,6 +72,8 @@ describe.each(Object.entries(SHAPES))("keys shaped like %s", (_name, shape) => {
       single.finish(),
       bulk.finish(),
       Dictionary.from(new Set(keys)),
+      Dictionary.from(repeated),
+      Dictionary.from([...repeated.filter((_, i) => i % 9), ...keys]),
       Dictionary.from(encodeStrings(keys)),
     ]) {
       expect(expected.equals(built.toBytes())).toBe(true);
