@@ -11,7 +11,7 @@ import {
 import { LIMITS } from "./limits.ts";
 import { sumOf } from "./scratch.ts";
 import { Shelf } from "./shelf.ts";
-import { ascendingRun, compareKeys, groupRanks, sortKeys, takeKeys } from "./sort.ts";
+import { compareKeys, firstDescent, groupRanks, sortKeys, takeKeys } from "./sort.ts";
 import { checkKeyLength, MISSING, TrieWriter } from "./trie.ts";
 
 /** What a guest costs beyond its bytes. */
@@ -158,11 +158,12 @@ export class ForestBuilder {
   tryKeys(keys: Utf8Column): number | undefined {
     if (columnLength(keys) === 0) return undefined;
     const order = this.#lastKey ? compareKeys(bytesAt(keys, 0), this.#lastKey) : 1;
-    const { count, hasRepeats } = ascendingRun(keys);
+    const isSorted = firstDescent(keys, false) === columnLength(keys);
+    const count = isSorted ? columnLength(keys) : firstDescent(keys);
     if (order < 0 || count < columnLength(keys)) return order < 0 ? 0 : count;
     // A key that is too long must be refused before anything changes.
     if (columnBytes(keys) > LIMITS.keyBytes) for (let i = 0; i < count; i++) checkKeyLength(bytesAt(keys, i).length);
-    const sorted = hasRepeats ? sortKeys(keys).keys : keys;
+    const sorted = isSorted ? keys : sortKeys(keys).keys;
     this.addKeys(sliceColumn(sorted, order === 0 ? 1 : 0, columnLength(sorted)));
     this.#lastKey = new Uint8Array(bytesAt(keys, count - 1));
     return undefined;

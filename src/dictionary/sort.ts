@@ -71,15 +71,11 @@ function copyPicks(kernel: DictionaryKernel, scope: Scope, starts: number, picks
   return keys;
 }
 
-/** How many keys ascend from the first on, repeats allowed, and whether any of those repeat. */
-export function ascendingRun(keys: Utf8Column): { count: number; hasRepeats: boolean } {
-  const all = columnLength(keys);
-  return withScratch(columnBytes(keys) + 4 * all, (kernel, scope) => {
-    const starts = putKeys(kernel, scope, [keys]);
-    const distinct = kernel.exports.ascendingCount(starts, all, false);
-    const count = distinct < all ? kernel.exports.ascendingCount(starts, all, true) : all;
-    return { count, hasRepeats: distinct < count };
-  });
+/** The index of the first key that does not ascend from the one before it, or the number of keys. */
+export function firstDescent(keys: Utf8Column, mayRepeat = true): number {
+  return withScratch(columnBytes(keys) + 4 * columnLength(keys), (kernel, scope) =>
+    kernel.exports.ascendingCount(putKeys(kernel, scope, [keys]), columnLength(keys), mayRepeat),
+  );
 }
 
 /** Negative, zero or positive, as `a` is smaller than, equal to or greater than `b`. */
