@@ -57,31 +57,31 @@ export function orderByGroup(groups: usize, rows: u32, sizes: usize, groupCount:
   }
 }
 
-function renumberAs<Code>(codes: usize, rows: usize, newCodes: usize, used: usize): u32 {
-  let count: u32 = 0;
+function renumberAs<Code>(codes: usize, rows: usize, numbers: usize, used: usize, before: u32): u32 {
+  let count = before;
   for (let row: usize = 0; row < rows; row++) {
     const at = codes + row * sizeof<Code>();
     const code = u32(load<Code>(at));
     if (code == 0) continue;
-    let newCode = load<u32>(newCodes + usize(code) * 4);
-    if (newCode == 0) {
+    let number = load<u32>(numbers + usize(code) * 4);
+    if (number <= before) {
       store<u32>(used + usize(count) * 4, code - 1);
-      newCode = ++count;
-      store<u32>(newCodes + usize(code) * 4, newCode);
+      number = ++count;
+      store<u32>(numbers + usize(code) * 4, number);
     }
-    store<Code>(at, newCode);
+    store<Code>(at, number - before);
   }
   return count;
 }
 
 /**
- * Numbers the codes that occur from 1, in place, lists the positions of their values in `used`, and gives their count.
- * `newCodes` is zeroed, with a place for every code.
+ * Numbers the codes of a run of rows from 1, in place, and adds the positions of their values to the `before` that
+ * earlier runs left in `used`. It gives their new count. `numbers` has a place for every code, and starts zeroed.
  */
-export function renumber(codes: usize, width: u32, rows: usize, newCodes: usize, used: usize): u32 {
-  if (width == 1) return renumberAs<u8>(codes, rows, newCodes, used);
-  if (width == 2) return renumberAs<u16>(codes, rows, newCodes, used);
-  return renumberAs<u32>(codes, rows, newCodes, used);
+export function renumber(codes: usize, width: u32, rows: usize, numbers: usize, used: usize, before: u32): u32 {
+  if (width == 1) return renumberAs<u8>(codes, rows, numbers, used, before);
+  if (width == 2) return renumberAs<u16>(codes, rows, numbers, used, before);
+  return renumberAs<u32>(codes, rows, numbers, used, before);
 }
 
 /** Replaces each 64-bit value by `floor(value / divisor) * factor`. */

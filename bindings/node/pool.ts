@@ -5,10 +5,16 @@ import { Tinypool } from "tinypool";
 import type { Executor, ReadListener } from "../../src/cube/build/host.ts";
 import type { ScratchSpace } from "../../src/cube/build/scratch.ts";
 import type { Task } from "../../src/cube/build/tasks.ts";
+import { TriecubeError } from "../../src/errors.ts";
 import type { Store, StoreAddress } from "../../src/store/store.ts";
 import { resultOf } from "./outcome.ts";
 import type { WorkerRequest } from "./worker.ts";
 import { serveChannel } from "./worker-channel.ts";
+
+function threadFailed(cause: Error): never {
+  const message = `A worker thread failed: ${cause.message}. Nothing was committed. Try again with 1 worker.`;
+  throw new TriecubeError("RUNTIME", message, { cause });
+}
 
 export class WorkerPool implements Executor {
   readonly slots: number;
@@ -41,7 +47,7 @@ export class WorkerPool implements Executor {
     const closed = once(own, "close");
     try {
       const request: WorkerRequest = { task, scratch: this.#scratch, port, location: this.#store.location };
-      const outcome = await this.#pool.run(request, { transferList: [port] as never });
+      const outcome = await this.#pool.run(request, { transferList: [port] as never }).catch(threadFailed);
       // The last progress may still be on its way.
       await closed;
       return resultOf(outcome);

@@ -1,14 +1,13 @@
 // Turns a batch of typed rows into the form in which it waits in scratch for its ids.
 import { toKeyBytes } from "../../dictionary/key-bytes.ts";
 import { sortKeys } from "../../dictionary/sort.ts";
-import { columnLength, type Utf8Column } from "../../kernel/utf8-column.ts";
+import type { Utf8Column } from "../../kernel/utf8-column.ts";
 import type { Codes } from "../../values/coded-column.ts";
 import type { CubeSchema, DistinctColumn } from "../model/schema.ts";
-import { type Column, countValues, dropUnused, type Table } from "./columns.ts";
+import { type Column, concatCodes, countValues, splitColumn, type Table } from "./columns.ts";
 import { cutToGrain, type DayRows, orderByDay } from "./day-order.ts";
 import { localDictionaryName } from "./dictionary-names.ts";
 import { type KeyList, sampleList } from "./key-list.ts";
-import { concatNumbers, shift } from "./rows.ts";
 import type { Saved, Scratch } from "./scratch.ts";
 
 /** A distinct column whose values have moved to key lists: one list, or one a day if the column is local. */
@@ -48,25 +47,19 @@ type SortedKeys = { dictionary: string; keys: Utf8Column };
 function sortColumn(
   cube: string,
   { dictionary, scope }: DistinctColumn,
-  { codes, values }: Column,
+  column: Column,
   days: readonly DayRows[],
   sorted: SortedKeys[],
 ): KeyedColumn {
-  const ranks: KeyedColumn["ranks"] = [];
-  let [row, valuesBefore] = [0, 0];
-  const runs = (scope === "local" ? days : [[null, codes.length] as DayRows]).map(([day, rows]) => {
-    const run = dropUnused({ codes: codes.subarray(row, row + rows), values });
-    const runCodes = valuesBefore ? shift(concatNumbers([run.codes]), valuesBefore, 1) : run.codes;
-    row += rows;
-    valuesBefore += countValues(run.values);
-    const { keys, ranks: ofValue } = sortKeys(toKeyBytes(run.values));
-    if (columnLength(keys) > 0) {
-      const name = scope === "local" ? localDictionaryName(cube, dictionary as string, day) : (dictionary as string);
-      ranks.push({ list: sorted.push({ dictionary: name, keys }) - 1, ofValue });
-    }
-    return runCodes;
+  const isLocal = scope === "local";
+  const runs = splitColumn(column, isLocal ? days.map(([, rows]) => rows) : [column.codes.length]);
+  const ranks = runs.flatMap(({ values }, i) => {
+    if (countValues(values) === 0) return [];
+    const { keys, ranks: ofValue } = sortKeys(toKeyBytes(values));
+    const name = isLocal ? localDictionaryName(cube, dictionary as string, days[i][0]) : (dictionary as string);
+    return [{ list: sorted.push({ dictionary: name, keys }) - 1, ofValue }];
   });
-  return { codes: runs.length === 1 ? runs[0] : concatNumbers(runs), ranks };
+  return { codes: concatCodes(runs), ranks };
 }
 
 /** `unordered` has at least one row. */

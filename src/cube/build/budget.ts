@@ -14,6 +14,9 @@ export function memoryForTasks(memory: number, threads: number): number {
   return Math.max((memory - PROCESS_MEMORY) / threads - THREAD_MEMORY, memory / threads / 4, MB / 4);
 }
 
+/** The share of a slot's memory that a task may hold at once. The rest is for garbage and for other kernels. */
+const LIVE_SHARE = 0.6;
+
 /** Below this, work is not worth cutting up to share it between slots. */
 const LEAST_SHARED = { splitBytes: 4 * MB, keyBytes: 1 * MB, rows: 100_000 };
 
@@ -25,17 +28,21 @@ function evenShare(total: number, slots: number, least: number, most: number): n
 
 export class Budget {
   readonly #slots: number;
-  /** What a task may hold at once. The rest of its slot's memory is for garbage and for other kernels' memories. */
   readonly #live: number;
 
   constructor(slots: number, slotMemory: number) {
     this.#slots = slots;
-    this.#live = slotMemory / 2;
+    this.#live = slotMemory * LIVE_SHARE;
   }
 
   /** What a reader may use for one batch. */
   get batchMemory(): number {
     return Math.ceil(Math.min(this.#live / 2, 512 * MB));
+  }
+
+  /** What a task may keep of a stored dictionary. It passes over the pages in order, so it needs few at once. */
+  get pageBytes(): number {
+    return Math.ceil(this.#live / 8);
   }
 
   splitBytes(inputBytes: number): number {

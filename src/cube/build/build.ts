@@ -109,7 +109,10 @@ export class Build {
     const keepDictionary = async ([name, { state: old, kept }]: [string, StartingDictionary]): Promise<void> => {
       const state = numbering.states.get(name) ?? old;
       if (!kept || (state.size === old.size && target.dictionaries.has(name))) return;
-      dictionaries.set(name, state.runs.length > 1 ? await runner.run("compact", state) : state);
+      dictionaries.set(
+        name,
+        state.runs.length > 1 ? await runner.run("compact", { state, pageBytes: runner.budget.pageBytes }) : state,
+      );
     };
     const [segments, lookups] = await Promise.all([
       cubeBatches(runner, schema, batches, numbering.ids, cuboids ?? []),

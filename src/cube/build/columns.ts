@@ -8,7 +8,7 @@ import { formatValue } from "../../values/present.ts";
 import { typeName } from "../../values/type-names.ts";
 import type { ColumnType, Value, Whole } from "../../values/types.ts";
 import { widen, widener } from "../../values/widen.ts";
-import { gather, groupRows, renumber } from "./rows.ts";
+import { concatNumbers, gather, groupRows, renumber, shift } from "./rows.ts";
 
 export interface Column extends CodedColumn {
   type: ColumnType;
@@ -30,14 +30,39 @@ export const unifyTypes = (a: ColumnType, b: ColumnType): ColumnType => widen(a,
 export const countValues = (values: PackedValues | Uint32Array): number =>
   "offsets" in values ? values.offsets.length - 1 : values.length;
 
-/** The column without the values that no row has. */
-export function dropUnused<Values extends PackedValues | Uint32Array>(
-  column: CodedColumn<Values>,
-): CodedColumn<Values> {
-  const { values } = column;
-  const { codes, used } = renumber(column.codes, countValues(values));
-  if (used.length === countValues(values)) return { codes: column.codes, values };
-  return { codes, values: ("offsets" in values ? takeKeys(values, used) : gather(values, used)) as Values };
+function sliceValues<Values extends PackedValues | Uint32Array>(values: Values, start: number, end: number): Values {
+  if (!("offsets" in values)) return values.subarray(start, end) as Values;
+  const offsets = values.offsets.subarray(start, end + 1) as Uint32Array;
+  return {
+    bytes: values.bytes.subarray(offsets[0], offsets[end - start]),
+    offsets: shift(offsets, -offsets[0]),
+  } as Values;
+}
+
+/** Cuts a column into runs of the given lengths, each with only the values that its rows have. */
+export function splitColumn<Values extends PackedValues | Uint32Array>(
+  { codes, values }: CodedColumn<Values>,
+  runs: readonly number[],
+): CodedColumn<Values>[] {
+  const { codes: renumbered, used, ends } = renumber(codes, countValues(values), runs);
+  if (runs.length === 1 && used.length === countValues(values)) return [{ codes, values }];
+  const kept = ("offsets" in values ? takeKeys(values, used) : gather(values, used)) as Values;
+  let row = 0;
+  return runs.map((length, i) => {
+    row += length;
+    return { codes: renumbered.subarray(row - length, row), values: sliceValues(kept, ends[i - 1] ?? 0, ends[i]) };
+  });
+}
+
+/** The codes of columns one after another, for their values one after another. */
+export function concatCodes(columns: readonly CodedColumn[]): Codes {
+  if (columns.length === 1) return columns[0].codes;
+  let before = 0;
+  const shifted = columns.map(({ codes, values }) => {
+    before += countValues(values);
+    return shift(concatNumbers([codes]), before - countValues(values), 1);
+  });
+  return concatNumbers(shifted);
 }
 
 function mapCodes({ columns }: Table, rows: number, change: (codes: Codes) => Codes): Table {

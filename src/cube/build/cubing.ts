@@ -36,7 +36,11 @@ export async function cubeBatches(
   await Promise.all(
     runsOfBatch.map(async (runs, batch) => {
       if (runs.length <= MOST_READERS) return;
-      const pieces = await runner.run("route", { schema, batch: wholes[batch], runs });
+      const pieces = await runner.run("route", {
+        schema,
+        batch: wholes[batch],
+        runs: runs.map(({ start, end }) => end - start),
+      });
       for (const [i, run] of runs.entries()) routed.set(run, pieces[i]);
     }),
   );

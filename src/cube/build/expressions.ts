@@ -16,6 +16,8 @@ import { gather } from "./rows.ts";
 export interface Formula extends RowExpression {
   /** What to call it in a message. */
   label: string;
+  /** Where the rows come from that it will see. */
+  file: string;
 }
 
 export interface Formulas {
@@ -55,14 +57,14 @@ function castTo(formula: Formula, type: ColumnType): Formula {
 }
 
 /** Compiles a schema's expressions over its columns' final types. Each computed column may use earlier ones. */
-export async function compileFormulas(typed: CubeSchema): Promise<Formulas> {
+export async function compileFormulas(typed: CubeSchema, file = "the input"): Promise<Formulas> {
   let schema = typed;
   const zone = schema.time?.zone;
   const computed = new Map<string, Formula>();
   const pending = new Set(schema.computed.map(({ column }) => column));
   const compile = async (label: string, sql: string, condition: boolean): Promise<Formula> => {
     const columns = schema.columns.filter(({ name }) => !pending.has(name));
-    return { ...(await compileRowExpression(sql, columns, { zone, condition })), label };
+    return { ...(await compileRowExpression(sql, columns, { zone, condition })), label, file };
   };
   for (const { column, sql } of typed.computed) {
     const formula = await compile(`computed column "${column}"`, sql, false);
@@ -97,7 +99,7 @@ function failure(formula: Formula, inputs: Column[], values: Value[][], count: n
     const value = values[i][start];
     return `${name} is ${value === null ? "NULL" : JSON.stringify(formatValue(value, inputs[i].type))}`;
   });
-  const message = `The ${formula.label} fails on a row${row.length ? ` where ${row.join(" and ")}` : ""}: ${error.message}`;
+  const message = `The ${formula.label} fails on a row of ${formula.file}${row.length ? ` where ${row.join(" and ")}` : ""}: ${error.message}`;
   return new TriecubeError("INVALID_INPUT", message, { cause: error });
 }
 

@@ -1,6 +1,10 @@
 // Reads a build's input and lookups into scratch, and settles the types.
+
+import { TriecubeError } from "../../errors.ts";
 import type { BadRow, InputTable } from "../../input/index.ts";
-import type { CubeSchema } from "../model/schema.ts";
+import { typeName } from "../../values/type-names.ts";
+import { widen } from "../../values/widen.ts";
+import { type CubeSchema, typeOf } from "../model/schema.ts";
 import type { PreparedBatch } from "./batch.ts";
 import type { Table } from "./columns.ts";
 import { compileFormulas } from "./expressions.ts";
@@ -27,6 +31,21 @@ export interface Extraction {
   batches: (PreparedBatch & { source: number })[];
   lookups: Map<string, Table>;
   badRows: BadRow[];
+}
+
+/** Gives computed columns their types. A stray word in a column of numbers shows only here, so it is pointed out. */
+async function typeFormulas(sampled: CubeSchema, read: CubeSchema): Promise<CubeSchema> {
+  try {
+    return (await compileFormulas(read)).schema;
+  } catch (error) {
+    const turned = sampled.columns.find(({ name, type }) => !widen(type, typeOf(read, name)));
+    if (!turned || !(error instanceof TriecubeError)) throw error;
+    throw new TriecubeError(
+      "INVALID_INPUT",
+      `${error.message}\nThe column "${turned.name}" began as ${typeName(turned.type)}, but later rows hold text in it. Declare its type in "types" to have those rows named.`,
+      { cause: error },
+    );
+  }
 }
 
 export async function extractInput(runner: Runner, build: BuildInput, maxBadRows = 0): Promise<Extraction> {
@@ -62,12 +81,12 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
   if (input.bytes === undefined) await runner.scaleTo(runner.bytesRead);
 
   const seen = results.flatMap(({ types }) => types);
-  schema = (await compileFormulas(widenSchema(schema, seen))).schema;
+  schema = await typeFormulas(schema, widenSchema(schema, seen));
   const savedLookups = await runner.scratch.save(joinable);
   const batches = await Promise.all(
     results.map(async ({ split, prepared, waiting }) => {
       const late = await Promise.all(
-        waiting.map((table) => runner.run("prepare", { schema, table, lookups: savedLookups })),
+        waiting.map((table) => runner.run("prepare", { schema, file: split.name, table, lookups: savedLookups })),
       );
       return [...prepared, ...late].flatMap((batch) => (batch ? [{ ...batch, source: split.input }] : []));
     }),

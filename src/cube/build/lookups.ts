@@ -7,9 +7,8 @@ import { pack } from "../../values/packed.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { qualified } from "../model/lookups.ts";
 import { type CubeSchema, type LookupSchema, typeOf } from "../model/schema.ts";
-import { type Column, countValues, type Table, widenTable } from "./columns.ts";
+import { type Column, concatCodes, type Table, widenTable } from "./columns.ts";
 import { columnNamed, requestFor, tableOf, widenSchema } from "./requests.ts";
-import { concatNumbers, shift } from "./rows.ts";
 import { readSettled } from "./settle.ts";
 import { readLookupTable, type StoredLookup } from "./stored-lookup.ts";
 
@@ -19,14 +18,8 @@ export type LookupSource = InputTable | StoredLookup;
 export const isStoredLookup = (source: LookupSource): source is StoredLookup => "file" in source;
 
 function concatColumn(parts: readonly Column[], type: ColumnType): Column {
-  let before = 0;
-  const codes = parts.map(({ codes, values }) => {
-    const shifted = shift(concatNumbers([codes]), before, 1);
-    before += countValues(values);
-    return shifted;
-  });
   const keys = concatColumns(parts.map(({ values }) => toKeyBytes(values)));
-  return { type, codes: concatNumbers(codes), values: fromKeyBytes(keys, packedType(pack([], type))) };
+  return { type, codes: concatCodes(parts), values: fromKeyBytes(keys, packedType(pack([], type))) };
 }
 
 async function readBatches(input: InputTable, request: ReadRequest): Promise<Table[]> {

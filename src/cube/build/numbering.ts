@@ -38,6 +38,7 @@ export async function numberKeys(
 ): Promise<Numbering> {
   const numbering: Numbering = { states: new Map(), ids: new Map() };
   const totalWeight = weightOf(allLists);
+  const { pageBytes } = runner.budget;
   const partBytes = runner.budget.partBytes(totalWeight);
 
   async function numberDictionary([name, lists]: [string, KeyList[]]): Promise<void> {
@@ -51,7 +52,7 @@ export async function numberKeys(
           return stretch ? [{ list, stretch }] : [];
         });
         const stretches = touched.map(({ stretch }) => stretch);
-        const result = await runner.run("number", { state: before, range, stretches });
+        const result = await runner.run("number", { state: before, range, stretches, pageBytes });
         runner.advance((rows * weight) / totalWeight / ranges.length);
         return { ...result, lists: touched.map(({ list }) => list) };
       }),

@@ -1,9 +1,9 @@
 // Turns saved rows and the ids of their keys into pieces that are ready to be cubed.
-import type { CodedColumn, Codes } from "../../values/coded-column.ts";
+import type { CodedColumn, Codes, PackedValues } from "../../values/coded-column.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import type { RowPiece } from "../segment/segment.ts";
 import { type BatchRows, dimensionNames } from "./batch.ts";
-import { type Column, dropUnused, widenColumn } from "./columns.ts";
+import { type Column, splitColumn, widenColumn } from "./columns.ts";
 import { concatNumbers, gather, narrow, shift } from "./rows.ts";
 import { type Saved, type Scratch, savedRange } from "./scratch.ts";
 
@@ -63,17 +63,15 @@ export async function loadPiece(scratch: Scratch, schema: CubeSchema, slice: Bat
     measures: new Map(schema.measures.map((name) => [name, column(name)])) as RowPiece["measures"],
   };
   // A few late rows must not bring all their batch's values into a segment's memory.
-  return piece.rows * 2 < slice.batchRows ? cutPiece(piece, 0, piece.rows) : piece;
+  return piece.rows * 2 < slice.batchRows ? splitPiece(piece, [piece.rows])[0] : piece;
 }
 
-/** A run of a piece's rows, with only the values that they use. */
-export function cutPiece(piece: RowPiece, start: number, end: number): RowPiece {
-  const cut = <Values extends CodedColumn["values"] | Uint32Array>(columns: Map<string, CodedColumn<Values>>) =>
-    new Map(
-      Array.from(columns, ([name, { codes, values }]) => [
-        name,
-        dropUnused({ codes: codes.subarray(start, end), values }),
-      ]),
-    );
-  return { rows: end - start, dimensions: cut(piece.dimensions), ids: cut(piece.ids), measures: cut(piece.measures) };
+/** Cuts a piece into runs of the given lengths, each with only the values that its rows have. */
+export function splitPiece(piece: RowPiece, runs: readonly number[]): RowPiece[] {
+  const split = <Values extends PackedValues | Uint32Array>(columns: Map<string, CodedColumn<Values>>) => {
+    const parts = Array.from(columns, ([name, column]) => ({ name, runs: splitColumn(column, runs) }));
+    return runs.map((_, i) => new Map(parts.map((part) => [part.name, part.runs[i]])));
+  };
+  const [dimensions, ids, measures] = [split(piece.dimensions), split(piece.ids), split(piece.measures)];
+  return runs.map((rows, i) => ({ rows, dimensions: dimensions[i], ids: ids[i], measures: measures[i] }));
 }

@@ -54,15 +54,24 @@ export function groupRows(groups: Uint32Array, groupCount: number): { sizes: Uin
   });
 }
 
-/** Numbers the codes that occur from 1. `used` gives the old position of each one's value. */
-export function renumber(codes: Codes, values: number): { codes: Codes; used: Uint32Array } {
+/**
+ * Numbers the codes in each of some consecutive runs of rows from 1. `used` gives the old position of each new code's
+ * value, run after run, and `ends` says where each run's end in it.
+ */
+export function renumber(codes: Codes, values: number, runs: readonly number[]) {
   const kernel = buildModule.recent;
   return kernel.scoped((scope) => {
+    const width = codes.BYTES_PER_ELEMENT;
     const rows = scope.put(codes);
-    const used = scope.allocate(Math.min(codes.length, values) * 4);
-    const newCodes = scope.allocateZeroed((values + 1) * 4);
-    const count = kernel.exports.renumber(rows, codes.BYTES_PER_ELEMENT, codes.length, newCodes, used);
-    return { codes: copyOut(kernel.bytes, rows, codes.length, codes), used: kernel.u32(used, count).slice() };
+    const used = scope.allocate(Math.min(codes.length, values * runs.length) * 4);
+    const numbers = scope.allocateZeroed((values + 1) * 4);
+    let [at, count] = [rows, 0];
+    const ends = runs.map((length) => {
+      count = kernel.exports.renumber(at, width, length, numbers, used, count);
+      at += length * width;
+      return count;
+    });
+    return { codes: copyOut(kernel.bytes, rows, codes.length, codes), used: kernel.u32(used, count).slice(), ends };
   });
 }
 

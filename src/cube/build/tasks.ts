@@ -15,7 +15,8 @@ import { type Table, widenTable } from "./columns.ts";
 import { sketchKeys, sketchSegment, weigh } from "./estimating.ts";
 import { compileFormulas } from "./expressions.ts";
 import { type KeyRange, readStretch } from "./key-list.ts";
-import { type BatchSlice, cutPiece, loadPiece } from "./pieces.ts";
+import { withPageLimit } from "./page-limit.ts";
+import { type BatchSlice, loadPiece, splitPiece } from "./pieces.ts";
 import { hasRowLogic, tableOf } from "./requests.ts";
 import { applyRowLogic } from "./row-logic.ts";
 import type { Saved, Scratch } from "./scratch.ts";
@@ -51,37 +52,33 @@ async function extract(
 /** Joins, filters and computes a batch that waited for the final types. */
 async function prepare(
   { scratch }: TaskContext,
-  task: { schema: CubeSchema; table: Saved<Table>; lookups: Saved<Map<string, Table>> },
+  task: { schema: CubeSchema; file: string; table: Saved<Table>; lookups: Saved<Map<string, Table>> },
 ) {
   const { schema } = task;
   const typed = widenTable(await scratch.load<Table>(task.table), (name) => typeOf(schema, name));
   const lookups = await scratch.load<Map<string, Table>>(task.lookups);
-  const table = applyRowLogic(typed, await compileFormulas(schema), lookups, heldNames(schema));
+  const table = applyRowLogic(typed, await compileFormulas(schema, task.file), lookups, heldNames(schema));
   return table.rows > 0 ? prepareBatch(scratch, schema, table) : undefined;
 }
 
 /** Finds the ids of one range of a dictionary's keys, and stores the new keys. */
 async function number(
   { store, scratch }: TaskContext,
-  task: { state: DictionaryState; range: KeyRange; stretches: Saved<Utf8Column>[] },
+  task: { state: DictionaryState; range: KeyRange; stretches: Saved<Utf8Column>[]; pageBytes: number },
 ) {
   const lists = await inTurns(task.stretches, (stretch) => readStretch(scratch, stretch, task.range));
-  const { ids, part } = await numberPart(store, task.state, lists);
+  const { ids, part } = await withPageLimit(task.pageBytes, () => numberPart(store, task.state, lists));
   return { ids: await scratch.save(ids), part };
 }
 
 /** Merges a dictionary's runs, if that is due. */
-function compact({ store }: TaskContext, state: DictionaryState) {
-  return mergeRuns(store, state);
+function compact({ store }: TaskContext, task: { state: DictionaryState; pageBytes: number }) {
+  return withPageLimit(task.pageBytes, () => mergeRuns(store, task.state));
 }
 
-/** Cuts a batch that many segments share into pieces, so that its values are read once and not by each of them. */
-async function route(
-  { scratch }: TaskContext,
-  task: { schema: CubeSchema; batch: BatchSlice; runs: { start: number; end: number }[] },
-) {
-  const whole = await loadPiece(scratch, task.schema, task.batch);
-  return scratch.save(task.runs.map(({ start, end }) => cutPiece(whole, start, end)));
+/** Cuts a batch that many segments share into runs, so that its values are read once and not by each of them. */
+async function route({ scratch }: TaskContext, task: { schema: CubeSchema; batch: BatchSlice; runs: number[] }) {
+  return scratch.save(splitPiece(await loadPiece(scratch, task.schema, task.batch), task.runs));
 }
 
 /** Makes one segment. */

@@ -48,7 +48,7 @@ describe("computed columns and the row filter", () => {
 
   it("name the values on which they fail", async () => {
     const building = cubeOf(file("a,b", "1,1", "7,0", "2,2"), { measures: ["q"], computed: { q: "a / b" } });
-    await expect(building).rejects.toThrow(/computed column "q" fails on a row where a is "7" and b is "0"/);
+    await expect(building).rejects.toThrow(/computed column "q" fails on a row of .+ where a is "7" and b is "0"/);
   });
 
   it("see the time before it is cut to its grain", async () => {

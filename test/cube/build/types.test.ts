@@ -67,6 +67,11 @@ describe("a late row that contradicts the inferred type", () => {
     expect(await rowsOf(db, "select count(*), sum(size) from t")).toEqual([[25_001, 200_001]]);
   });
 
+  it("is pointed out when it breaks a formula", async () => {
+    const building = cubeOf({ dimensions: [], computed: { twice: "x * 2" }, measures: ["twice"] }, "1,1", "one,1\n");
+    await expect(building).rejects.toThrow(/"x" began as integer, but later rows hold text/);
+  });
+
   it("is refused if a whole number would lose digits", async () => {
     await expect(cubeOf({}, "a,9007199254740993", "a,1e300\n")).rejects.toThrow(/9007199254740993/);
   });
