@@ -1,11 +1,15 @@
 // Runs seeded queries on a seeded table through the public API and through DuckDB, and compares the answers.
 import { DuckDBInstance } from "@duckdb/node-api";
-import { open } from "../../src/database/index.ts";
+import { open, querySource } from "../../src/database/index.ts";
 import { seeded } from "../support/random.ts";
 import { forDuckDb, forTriecube, literal } from "./dialects.ts";
 import { queries } from "./queries.ts";
 import { LOOKUP_TYPES, makeTable } from "./tables.ts";
 
+/** One query in so many is also asked of a file. */
+const FILE_SHARE = 10;
+/** A file has no lookup, named computed column or shared dictionary, and what is computed for it must fit 64 bits. */
+const NEEDS_MODEL = /cities|revenue|bitmap_agg\(payer|code|\d{16}/;
 const TOLERANCE = 1e-9;
 /** Wider types, so that DuckDB seldom overflows where triecube is exact. */
 const WIDER = { code: "decimal(19,0)", bytes: "hugeint", amount: "decimal(24,2)", price: "decimal(20,2)" };
@@ -16,6 +20,14 @@ async function openCube({ model, loads, merge }) {
   for (const rows of loads) await db.build(rows, { model, append: true });
   if (merge) await db.merge();
   return db;
+}
+
+/** Answers from the rows as a CSV file, with the types and the model inferred. */
+function openFile({ rows }) {
+  const field = (value) => (typeof value === "string" && !/^[\w.:-]+$/.test(value) ? `"${value}"` : (value ?? ""));
+  const lines = [Object.keys(rows[0]), ...rows.map(Object.values)].map((values) => `${values.map(field)}\n`);
+  const file = new Blob(lines);
+  return { query: (sql) => querySource(file, sql) };
 }
 
 async function openOracle({ rows, types, cities, model }) {
@@ -56,7 +68,7 @@ function canonical(value, numeric, loose) {
 const close = (a, b) => Math.abs(a - b) <= TOLERANCE * Math.max(Math.abs(a), Math.abs(b), 1);
 
 /** Says how two results differ, if they do. */
-export function difference(ours, theirs, ordered) {
+function difference(ours, theirs, ordered) {
   const theirTypes = theirs.columnTypes().map(String);
   if (theirTypes.length !== ours.columns.length)
     return `${ours.columns.length} columns, and DuckDB has ${theirTypes.length}`;
@@ -90,6 +102,7 @@ export async function compareOnTable(seed, count) {
   const table = makeTable(random);
   const nextQuery = queries(random, table);
   const [db, { instance, connection }] = await Promise.all([openCube(table), openOracle(table)]);
+  const file = openFile(table);
   const failures = [];
   const putAside = [];
   for (let compared = 0; compared < count; ) {
@@ -99,8 +112,13 @@ export async function compareOnTable(seed, count) {
     });
     if (!expected) continue;
     compared++;
-    const problem = await db.query(forTriecube(sql)).then((result) => difference(result, expected, ordered), String);
-    if (problem) failures.push({ seed, sql: forTriecube(sql), problem });
+    const ours = forTriecube(sql);
+    // A few rows may not show a column's type.
+    const alsoOnFile = compared % FILE_SHARE === 0 && table.rows.length > 3 && !NEEDS_MODEL.test(ours);
+    for (const source of alsoOnFile ? [db, file] : [db]) {
+      const problem = await source.query(ours).then((result) => difference(result, expected, ordered), String);
+      if (problem) failures.push({ seed, sql: ours, problem: source === db ? problem : `on the file: ${problem}` });
+    }
   }
   connection.closeSync();
   instance.closeSync();
