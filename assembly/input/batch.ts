@@ -2,7 +2,13 @@
 import { GROUP, Interner } from "../intern/interner";
 import { allocateZeroed, release, resize } from "../memory";
 import { narrowCodes, readCode, shiftFor, writeCode } from "./codes";
+import { CACHE_BYTES, internCached } from "./short-values";
 
+/** Wider batches do without caches of short values, which would take more memory than their rows. */
+const MAX_CACHED_COLUMNS: u32 = 128;
+/** Once it is warm, a cache that mostly misses is left alone for some groups. */
+const WARM_UP_ROWS: usize = 2048;
+const SKIPPED_GROUPS = 31;
 const GROUP_CODES = memory.data(GROUP * 4, 16);
 
 @unmanaged
@@ -14,11 +20,18 @@ export class Column {
   origins: u32;
   values: Interner;
   rows: usize;
+  cache: usize;
   private capacity: usize;
+  private groupsToSkip: i32;
 
   /** Adds up to `GROUP` rows. */
   appendSpans(spans: usize, count: u32): void {
-    this.values.internSpans(spans, count, GROUP_CODES);
+    if (this.cache && this.groupsToSkip-- <= 0) {
+      const missed = internCached(this.values, this.cache, spans, count, GROUP_CODES);
+      this.groupsToSkip = missed * 4 > count * 3 && this.rows > WARM_UP_ROWS ? SKIPPED_GROUPS : 0;
+    } else {
+      this.values.internSpans(spans, count, GROUP_CODES);
+    }
     this.appendCodes(GROUP_CODES, count);
   }
 
@@ -55,7 +68,10 @@ export class Batch {
     const batch = changetype<Batch>(allocateZeroed(offsetof<Batch>()));
     batch.width = width;
     batch.columns = allocateZeroed(usize(width) * offsetof<Column>());
-    for (let i: u32 = 0; i < width; i++) batch.column(i).values = Interner.create();
+    for (let i: u32 = 0; i < width; i++) {
+      batch.column(i).values = Interner.create();
+      if (width <= MAX_CACHED_COLUMNS) batch.column(i).cache = allocateZeroed(CACHE_BYTES);
+    }
     return batch;
   }
 
@@ -63,6 +79,7 @@ export class Batch {
     for (let i: u32 = 0; i < this.width; i++) {
       this.column(i).values.destroy();
       release(this.column(i).codes);
+      release(this.column(i).cache);
     }
     release(this.columns);
     release(this.jumps);

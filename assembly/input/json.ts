@@ -276,7 +276,7 @@ export class JsonScanner extends Cursor {
     numeral.read(at, end, POINT);
     const scale = max(numeral.scale, 0);
     if (numeral.integerDigits > 16) return Origin.HugeDouble;
-    if (numeral.integerDigits == 16 && numeral.toDouble() >= inexactFrom(false)) return Origin.HugeDouble;
+    if (numeral.integerDigits == 16 && !(abs(numeral.toDouble()) < inexactFrom(false))) return Origin.HugeDouble;
     if (numeral.fits(scale)) {
       this.rewrite(cell, spellDecimal(this.rewritten, numeral.negative, numeral.units(scale), scale));
     }

@@ -26,6 +26,23 @@ function groupMarkLength(at: usize, decimalMark: u32): usize {
   return three == 0xaf80e2 || three == 0x9980e2 ? 3 : 0;
 }
 
+/** The upper 26 bits of a double's 53, by Veltkamp's method. Products of such halves are exact. */
+function upperHalf(value: f64): f64 {
+  const scaled = value * 134217729;
+  return scaled - (scaled - value);
+}
+
+/** Corrects `digits / power` by its remainder, which Dekker's product gives. NaN if it is too near a tie to tell. */
+function refineQuotient(quotient: f64, digits: u64, power: f64): f64 {
+  const a = upperHalf(quotient);
+  const b = upperHalf(power);
+  const product = quotient * power;
+  const error = a * b - product + a * (power - b) + (quotient - a) * b + (quotient - a) * (power - b);
+  const correction = (f64(i64(digits - u64(product))) - (product - floor(product)) - error) / power;
+  const rounded = quotient + correction * 0.999999;
+  return rounded == quotient + correction * 1.000001 ? rounded : f64.NaN;
+}
+
 /** The last number read: `digits` divided by ten to the `scale`, with no zero at the end of its fraction. */
 @unmanaged
 export class Numeral {
@@ -52,7 +69,8 @@ export class Numeral {
     const integerEnd = at;
     if (at < end && byteAt(at) == decimalMark) {
       this.traits |= Trait.Marked;
-      for (at++; at < end && isDigit(byteAt(at)); at++) this.scale += i32(this.push(byteAt(at)));
+      at = this.readDigits(at + 1, end);
+      this.scale += i32(at - integerEnd - 1);
       this.writtenScale = i32(at - integerEnd - 1);
     }
     if (integerEnd == start && this.writtenScale == 0) return this.readWord(start, end);
@@ -74,28 +92,33 @@ export class Numeral {
     return this.digits * u64(powerOfTen(scale - this.scale));
   }
 
-  /** Whether `toDouble` rounds correctly: it does when both of its operands are exact. */
-  get isEasyDouble(): bool {
-    return !(this.traits & Trait.Long) && this.digits <= MAX_EXACT_DOUBLE && abs(this.scale) <= MAX_EXACT_POWER;
-  }
-
+  /** The nearest double, or NaN for a number that takes longer arithmetic to round. */
   toDouble(): f64 {
     if (this.traits & Trait.NotFinite) return this.digits ? (this.negative ? -1 : 1) * f64.POSITIVE_INFINITY : f64.NaN;
+    if (this.traits & Trait.Long || abs(this.scale) > MAX_EXACT_POWER) return f64.NaN;
     const power = powerOfTen(abs(this.scale));
-    const size = this.scale < 0 ? f64(this.digits) * power : f64(this.digits) / power;
+    // One operation on exact operands rounds correctly.
+    let size = this.scale < 0 ? f64(this.digits) * power : f64(this.digits) / power;
+    if (this.digits > MAX_EXACT_DOUBLE) size = this.scale < 0 ? f64.NaN : refineQuotient(size, this.digits, power);
     return this.negative && size != 0 ? -size : size;
   }
 
-  /** Gives false if there was no room for the digit. */
-  @inline
-  private push(byte: u32): bool {
-    if (this.significant == MAX_DIGITS) {
-      if (byte != ZERO) this.traits |= Trait.Long;
-      return false;
+  /** Appends digits, and gives the address after them. Those that find no room lower the scale. */
+  private readDigits(at: usize, end: usize): usize {
+    let digits = this.digits;
+    let significant = this.significant;
+    for (; at < end && isDigit(byteAt(at)); at++) {
+      if (significant < MAX_DIGITS) {
+        digits = digits * 10 + u64(byteAt(at) - ZERO);
+        significant += i32(digits != 0);
+      } else {
+        this.scale--;
+        if (byteAt(at) != ZERO) this.traits |= Trait.Long;
+      }
     }
-    this.digits = this.digits * 10 + u64(byte - ZERO);
-    this.significant += i32(this.digits != 0);
-    return true;
+    this.digits = digits;
+    this.significant = significant;
+    return at;
   }
 
   /** Gives the address after the whole part, or 0 if thousands marks are out of place. */
@@ -104,7 +127,7 @@ export class Numeral {
     let mark: u32 = 0;
     while (true) {
       const group = at;
-      for (; at < end && isDigit(byteAt(at)); at++) this.scale -= i32(!this.push(byteAt(at)));
+      at = this.readDigits(at, end);
       if (mark && at - group != 3) return 0;
       const length = at < end ? groupMarkLength(at, decimalMark) : 0;
       if (!length) return at;

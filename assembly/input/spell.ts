@@ -6,6 +6,7 @@ import { COLON, MINUS, PLUS, POINT, SPACE, ZERO } from "./characters";
 import { powerOfTen } from "./numbers";
 
 export const MAX_SPELLING: usize = 96;
+const MAX_DAYS: i64 = 1 << 29;
 const WIDE_TEXT = memory.data(64, 8);
 const LIMBS = memory.data(32, 8);
 
@@ -97,9 +98,10 @@ function spellPair(at: usize, before: u32, value: u32): usize {
 }
 
 export function spellDate(at: usize, days: i64): usize {
-  const civil = civilFromDays(days);
+  // A day this far off is refused when it is read back.
+  const civil = civilFromDays(i32(max<i64>(-MAX_DAYS, min<i64>(days, MAX_DAYS))));
   const year = civil >> 9;
-  if (u64(year) > 9999) at = spellByte(at, year < 0 ? MINUS : PLUS);
+  if (u32(year) > 9999) at = spellByte(at, year < 0 ? MINUS : PLUS);
   at = spellDigits(at, u64(abs(year)), 4);
   return spellPair(spellPair(at, MINUS, u32(civil >> 5) & 15), MINUS, u32(civil) & 31);
 }
@@ -107,8 +109,8 @@ export function spellDate(at: usize, days: i64): usize {
 /** `ticks` counts seconds since 1970 with `scale` decimal places. */
 export function spellTimestamp(at: usize, ticks: i64, scale: i32): usize {
   const perSecond = i64(powerOfTen(scale));
-  const seconds = floorDivide(ticks, perSecond);
-  const days = inline.always(floorDivide(seconds, SECONDS_PER_DAY));
+  const seconds = floorDivide<i64>(ticks, perSecond);
+  const days = inline.always(floorDivide<i64>(seconds, SECONDS_PER_DAY));
   const clock = u32(seconds - days * SECONDS_PER_DAY);
   at = spellPair(spellDate(at, days), SPACE, clock / 3600);
   at = spellPair(spellPair(at, COLON, (clock / 60) % 60), COLON, clock % 60);

@@ -10,7 +10,7 @@ export enum DateOrder {
   YearFirst,
 }
 
-export const MICROS_PER_SECOND: i64 = 1000000;
+const MICROS_PER_SECOND: i64 = 1000000;
 /** Microseconds since 1970 pass 64 bits soon after this year. */
 const MAX_YEAR: i64 = 294000;
 /** As in POSIX, two-digit years from this one are in the 1900s. */
@@ -21,6 +21,9 @@ const MONTHS =
   "january  february march    april    may      june     july     august   septemberoctober  november december ";
 const WEEKDAYS = "monday   tuesday  wednesdaythursday friday   saturday sunday   ";
 const NAME_WIDTH = 9;
+const ISO_LENGTH: usize = 19;
+/** A bit for each digit among the first 16 bytes of such a timestamp. */
+const ISO_DIGITS = 0b1101101101101111;
 
 /** The last time read. */
 @unmanaged
@@ -37,6 +40,9 @@ export class Moment {
   read(at: usize, end: usize, order: DateOrder): u32 {
     this.at = at;
     this.end = end;
+    this.traits = 0;
+    if (end - at >= ISO_LENGTH && this.readIso() && this.at == end) return this.traits;
+    this.at = at;
     this.traits = 0;
     if (this.name(WEEKDAYS)) this.separator();
     const expanded = this.accept(PLUS);
@@ -115,6 +121,23 @@ export class Moment {
     return found;
   }
 
+  /** A shortcut for 2026-01-31 14:30:00, the one spelling that comes by the million. */
+  private readIso(): bool {
+    const at = this.at;
+    const digits = i8x16.bitmask(i8x16.lt_u(i8x16.sub(v128.load(at), i8x16.splat(i8(ZERO))), i8x16.splat(10)));
+    const isDate = byteAt(at + 4) == MINUS && byteAt(at + 7) == MINUS;
+    const isClock = byteAt(at + 13) == COLON && byteAt(at + 16) == COLON;
+    if (digits != ISO_DIGITS || !isDate || !isClock || (byteAt(at + 10) != SPACE && byteAt(at + 10) != 0x54))
+      return false;
+    if (!isDigit(byteAt(at + 17)) || !isDigit(byteAt(at + 18))) return false;
+    this.at += ISO_LENGTH;
+    return (
+      this.setDay(pairAt(at) * 100 + pairAt(at + 2), pairAt(at + 5), pairAt(at + 8)) &&
+      this.addClock(pairAt(at + 11), pairAt(at + 14), pairAt(at + 17)) &&
+      this.readOffset()
+    );
+  }
+
   private readDate(a: i64, expanded: bool, order: DateOrder): bool {
     const aWidth = this.width;
     const separator = this.separator();
@@ -139,15 +162,15 @@ export class Moment {
   }
 
   private setDay(year: i64, month: i64, day: i64): bool {
-    if (year < 0 || year > MAX_YEAR || month < 1 || month > 12 || day < 1) return false;
-    const days = daysFromCivil(year, month, day);
-    this.micros = days * SECONDS_PER_DAY * MICROS_PER_SECOND;
-    return day <= 28 || days < daysFromCivil(year, month + 1, 1);
+    if (year < 0 || year > MAX_YEAR || month < 1 || month > 12 || day < 1 || day > 31) return false;
+    const days = daysFromCivil(i32(year), i32(month), i32(day));
+    this.micros = i64(days) * SECONDS_PER_DAY * MICROS_PER_SECOND;
+    return day <= 28 || days < daysFromCivil(i32(year), i32(month) + 1, 1);
   }
 
   private addClock(hour: i64, minute: i64, second: i64): bool {
     this.traits |= Trait.Clock;
-    this.micros += ((hour * 60 + minute) * 60 + second) * MICROS_PER_SECOND + this.fraction(MICROS_PER_SECOND);
+    this.micros += ((hour * 60 + minute) * 60 + second) * MICROS_PER_SECOND + this.fraction(u32(MICROS_PER_SECOND));
     return u64(hour) < 24 && u64(minute) < 60 && u64(second) < 60;
   }
 
@@ -156,14 +179,16 @@ export class Moment {
   }
 
   /** Reads the digits after a decimal mark, if there is one, as a share of `unit`. */
-  private fraction(unit: i64): i64 {
+  private fraction(unit: u32): i64 {
     if (!this.accept(POINT) && !this.accept(COMMA)) return 0;
-    let value: i64 = 0;
-    while (isDigit(this.next)) {
+    let value: u32 = 0;
+    let at = this.at;
+    for (; at < this.end && isDigit(byteAt(at)); at++) {
       unit /= 10;
-      value += unit * i64(byteAt(this.at++) - ZERO);
+      value += unit * (byteAt(at) - ZERO);
     }
-    return value;
+    this.at = at;
+    return i64(value);
   }
 
   private readClock(): bool {
@@ -192,7 +217,7 @@ export class Moment {
   private readOffset(): bool {
     if (this.at == this.end) return true;
     this.traits |= Trait.Zoned;
-    if (this.acceptWord("z")) return true;
+    if (this.accept(0x5a) || this.accept(0x7a)) return true;
     if ((this.acceptWord("utc") || this.acceptWord("gmt")) && this.at == this.end) return true;
     const isWest = this.accept(MINUS);
     if (!isWest && !this.accept(PLUS)) return false;
@@ -224,13 +249,17 @@ export class Moment {
     if (width == 11 || width == 17) return false;
     this.traits |= Trait.Clock | Trait.Zoned;
     const unit: i64 = width < 11 ? MICROS_PER_SECOND : width < 14 ? 1000 : 1;
-    this.micros = (width < 17 ? value * unit : value / 1000) + this.fraction(unit);
+    this.micros = (width < 17 ? value * unit : value / 1000) + this.fraction(u32(unit));
     return true;
   }
 
   private setCompactDay(digits: i64): bool {
     return digits >= 19000000 && digits < 22000000 && this.setDay(digits / 10000, (digits / 100) % 100, digits % 100);
   }
+}
+
+function pairAt(at: usize): i64 {
+  return i64(byteAt(at) * 10 + byteAt(at + 1) - ZERO * 11);
 }
 
 function fullYear(year: i64): i64 {

@@ -1,9 +1,9 @@
 // Surveys and converts the different values of a column, which come in Arrow's layout. Blank values are NULL.
 import { GROUP, Interner, SPAN, setSpan } from "../intern/interner";
-import { floorDivide, SECONDS_PER_DAY } from "./calendar";
+import { floorDivide } from "./calendar";
 import { isWord, trimEnd, trimStart } from "./characters";
 import { numeral } from "./numbers";
-import { MICROS_PER_SECOND, moment } from "./times";
+import { moment } from "./times";
 import { Trait } from "./traits";
 
 /** What to read values as. src/input/typing/survey.ts has the same list. */
@@ -78,7 +78,7 @@ export function survey(bytes: usize, offsets: usize, count: i32, kind: i32, styl
     found.traits |= traits;
     if (found.styled < 0 && traits & (Trait.Marked | Trait.Grouped | Trait.Ordered)) found.styled = i;
     if (kind == Kind.Time) {
-      found.digest = found.digest * 0x01000193 + u32(moment.micros / MICROS_PER_SECOND / SECONDS_PER_DAY);
+      found.digest = found.digest * 0x01000193 + u32(moment.micros >> 32);
     } else if (kind == Kind.Exact) {
       if (!numeral.fits(0)) found.traits |= Trait.NotInteger;
       found.integerDigits = max(found.integerDigits, numeral.integerDigits);
@@ -124,8 +124,8 @@ export function convert(
     } else if (kind == Kind.Exact) {
       status = convertExact(to, scale, least, greatest);
     } else if (kind == Kind.Double) {
-      if (numeral.isEasyDouble) store<f64>(to, numeral.toDouble());
-      else status = Status.Deferred;
+      store<f64>(to, numeral.toDouble());
+      if (f64.isNaN(load<f64>(to)) && !(traits & Trait.NotFinite)) status = Status.Deferred;
     } else if (kind == Kind.Time) {
       store<i64>(to, moment.micros);
       if (traits & Trait.Zoned) status = Status.Deferred;
@@ -142,7 +142,7 @@ export function convert(
 export function cutTimes(values: usize, localized: usize, statuses: usize, count: usize, step: i64, unit: i64): void {
   for (let i: usize = 0; i < count; i++) {
     const from = load<u8>(statuses + i) == u8(Status.Deferred) ? localized : values;
-    store<i64>(values + (i << 3), floorDivide(load<i64>(from + (i << 3)), step) * unit);
+    store<i64>(values + (i << 3), floorDivide<i64>(load<i64>(from + (i << 3)), step) * unit);
   }
 }
 

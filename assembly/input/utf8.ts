@@ -7,7 +7,8 @@ export function validUtf8Length(data: usize, length: usize): usize {
     const lead = word & 0xff;
     let size: usize = 2;
     if (lead < 0x80) {
-      at += ctz(i8x16.bitmask(v128.load(at)) | 0x10000);
+      while (at < end && !i8x16.bitmask(v128.or(v128.load(at), v128.load(at, 16)))) at += 32;
+      if (at < end) at += ctz(i8x16.bitmask(v128.load(at)) | 0x10000);
       continue;
     }
     if ((word & 0xc0c0f0) == 0x8080e0) {

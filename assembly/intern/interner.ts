@@ -6,14 +6,20 @@ export const GROUP: u32 = 256;
 /** A span is a string's address and length, as two u32. Address 0 is NULL, whose code is 0. */
 export const SPAN: usize = 8;
 
-const FIRST_SLOT_BITS: u32 = 10;
-/** Up to this many slots stay in the cache. They are kept sparse, so that nearly every first probe hits. */
-const CACHED_SLOT_BITS: u32 = 16;
+/** A bucket is one cache line: eight hashes, filled in order and never 0, then their codes. */
+const BUCKET_SHIFT: usize = 6;
+const BUCKET: usize = 1 << BUCKET_SHIFT;
+const CODES: usize = 32;
+/** A table has 2 ** bits buckets. Small ones grow fourfold, as moving their slots costs more than the room. */
+const FIRST_BITS: u32 = 6;
+const LEAPING_BITS: u32 = 16;
+/** Up to this size a table stays in the processor's cache. */
+const CACHED_BITS: u32 = 12;
 const ODD_1: u64 = 0x9e3779b97f4a7c15;
 const ODD_2: u64 = 0xd6e8feb86659fd93;
 
 /** The 16 bytes at `LEADING - n` keep a vector's first `n`. */
-const LEADING = memory.data<i64>([-1, -1, 0, 0], 16) + 16;
+export const LEADING = memory.data<i64>([-1, -1, 0, 0], 16) + 16;
 const HASHES = memory.data(GROUP * 4, 16);
 const CANDIDATES = memory.data(GROUP * 4, 16);
 const COLUMN_SPANS = memory.data(GROUP * 8, 16);
@@ -40,7 +46,20 @@ function hashOf(data: usize, length: usize): u32 {
     a = inline.always(absorb(a, load<u64>(last)));
     b = inline.always(absorb(b, load<u64>(last, 8)));
   }
-  return u32(((rotl<u64>(a, 32) ^ b) * ODD_2) >> 32);
+  return u32(((rotl<u64>(a, 32) ^ b) * ODD_2) >> 32) | 1;
+}
+
+/** A bit for each slot of a bucket that holds this hash. */
+function slotsWith(bucket: usize, hash: u32): u32 {
+  const wanted = i32x4.splat(hash);
+  const low = i32x4.bitmask(i32x4.eq(v128.load(bucket), wanted));
+  return u32(low | (i32x4.bitmask(i32x4.eq(v128.load(bucket, 16), wanted)) << 4));
+}
+
+function fillSlot(bucket: usize, vacant: u32, hash: u32, code: u32): void {
+  const slot = bucket + (usize(ctz(vacant)) << 2);
+  store<u32>(slot, hash);
+  store<u32>(slot, code, CODES);
 }
 
 /** Whether `length` bytes are the same at two addresses. Reads up to 16 bytes past them. */
@@ -67,33 +86,30 @@ export class Interner {
   bytes: usize;
   offsets: usize;
   private byteCapacity: usize;
-  /** A slot is a hash and a code. A hash's top bits choose its slot, so growing writes the new table in order. */
-  private slots: usize;
-  private slotBits: u32;
+  /** A hash's top bits choose its bucket, so growing writes the new table in order. A full bucket spills to the next. */
+  private buckets: usize;
+  /** The allocation in which the buckets are aligned. */
+  private block: usize;
+  private bits: u32;
+  /** The most strings that the table takes: four fifths of its slots. */
+  private capacity: u32;
   /** Keeps the compiler from dropping loads that only warm the cache. */
   touched: u32;
 
   static create(): Interner {
     const interner = changetype<Interner>(allocateZeroed(offsetof<Interner>()));
-    interner.slotBits = FIRST_SLOT_BITS;
-    interner.slots = allocateZeroed(usize(8) << FIRST_SLOT_BITS);
-    interner.offsets = allocateZeroed(usize(2) << FIRST_SLOT_BITS);
+    interner.allocateTable(FIRST_BITS);
+    store<u32>(interner.offsets, 0);
     interner.byteCapacity = 1024;
     interner.bytes = allocate(interner.byteCapacity);
     return interner;
   }
 
   destroy(): void {
-    release(this.slots);
+    release(this.block);
     release(this.offsets);
     release(this.bytes);
     release(changetype<usize>(this));
-  }
-
-  /** Forgets every string, and keeps the room that they took. */
-  clear(): void {
-    memory.fill(this.slots, 0, usize(8) << this.slotBits);
-    this.count = 0;
   }
 
   get byteLength(): usize {
@@ -102,7 +118,7 @@ export class Interner {
 
   /** The memory in use, for budgets. */
   get footprint(): usize {
-    return (usize(10) << this.slotBits) + this.byteLength;
+    return (BUCKET << this.bits) + (usize(this.count) << 2) + this.byteLength;
   }
 
   /** Writes the codes of `count` strings in Arrow's layout. */
@@ -119,66 +135,76 @@ export class Interner {
 
   /** Writes the codes of up to `GROUP` spans. */
   internSpans(spans: usize, count: u32, codes: usize): void {
-    const sparseness: u32 = this.slotBits < CACHED_SLOT_BITS ? 3 : 1;
-    const capacity = u32(1) << this.slotBits;
-    if (this.count > capacity >> sparseness || this.count + GROUP >= capacity >> 1) this.grow();
+    if (this.count + count > this.capacity) this.grow();
     const end = usize(count) << 2;
     for (let i: usize = 0; i < end; i += 4) {
       const span = spans + (i << 1);
       store<u32>(i, inline.always(hashOf(load<u32>(span), load<u32>(span, 4))), HASHES);
     }
-    if (this.slotBits > CACHED_SLOT_BITS) this.warm(end);
+    if (this.bits > CACHED_BITS) this.warm(end);
     this.probe(spans, end, codes);
   }
 
-  /** Loads each string's slot, then its offset, then its bytes, in loops without branches so that misses overlap. */
+  /** Loads each string's buckets, then the offsets and bytes of those found, without branches so that misses overlap. */
   private warm(end: usize): void {
-    const slots = this.slots;
+    const buckets = this.buckets;
     const offsets = this.offsets;
     const bytes = this.bytes;
-    const shift = 32 - this.slotBits;
+    const shift = 32 - this.bits;
+    let touched: u32 = 0;
+    let found: usize = 0;
+    for (let i: usize = 0; i < end; i += 4) {
+      const bucket = buckets + (usize(load<u32>(i, HASHES) >> shift) << BUCKET_SHIFT);
+      touched += load<u32>(bucket) + load<u32>(bucket, BUCKET);
+    }
     for (let i: usize = 0; i < end; i += 4) {
       const hash = load<u32>(i, HASHES);
-      const slot = slots + (usize(hash >> shift) << 3);
-      store<u32>(i, load<u32>(slot, 4) & -u32(load<u32>(slot) == hash), CANDIDATES);
+      const bucket = buckets + (usize(hash >> shift) << BUCKET_SHIFT);
+      const slots = inline.always(slotsWith(bucket, hash));
+      store<u32>(found, load<u32>(bucket + (usize(ctz(slots) & 7) << 2), CODES) - 1, CANDIDATES);
+      found += usize(slots != 0) << 2;
     }
-    for (let i: usize = 0; i < end; i += 4) {
-      store<u32>(i, load<u32>(offsets + (usize(load<u32>(i, CANDIDATES)) << 2)), CANDIDATES);
-    }
-    let touched: u32 = 0;
-    for (let i: usize = 0; i < end; i += 4) {
-      const stringEnd = bytes + load<u32>(i, CANDIDATES);
-      touched += load<u8>(stringEnd - 1) + load<u8>(stringEnd - 32);
+    for (let i: usize = 0; i < found; i += 4) touched += load<u32>(offsets + (usize(load<u32>(i, CANDIDATES)) << 2));
+    for (let i: usize = 0; i < found; i += 4) {
+      const offset = offsets + (usize(load<u32>(i, CANDIDATES)) << 2);
+      touched += load<u8>(bytes + load<u32>(offset)) + load<u8>(bytes + load<u32>(offset, 4) - 1);
     }
     this.touched = touched;
   }
 
   private probe(spans: usize, end: usize, codes: usize): void {
-    const slots = this.slots;
-    const shift = 32 - this.slotBits;
-    const wrap = (usize(8) << this.slotBits) - 1;
+    const buckets = this.buckets;
+    const shift = 32 - this.bits;
+    const wrap = (BUCKET << this.bits) - 1;
     for (let i: usize = 0; i < end; i += 4) {
       const data = usize(load<u32>(spans + (i << 1)));
+      const length = usize(load<u32>(spans + (i << 1), 4));
+      const hash = load<u32>(i, HASHES);
       let code: u32 = 0;
-      if (data) {
-        const length = usize(load<u32>(spans + (i << 1), 4));
-        const hash = load<u32>(i, HASHES);
-        for (let at = usize(hash >> shift) << 3; ; at = (at + 8) & wrap) {
-          code = load<u32>(slots + at, 4);
-          if (!code) {
-            code = this.append(data, length);
-            store<u64>(slots + at, (u64(code) << 32) | u64(hash));
-            break;
-          }
-          if (load<u32>(slots + at) != hash) continue;
-          const offset = this.offsets + (usize(code - 1) << 2);
-          const start = usize(load<u32>(offset));
-          const known = this.bytes + start;
-          if (load<u32>(offset, 4) - start == length && inline.always(sameBytes(data, known, length))) break;
-        }
+      for (let at = usize(hash >> shift) << BUCKET_SHIFT; data; at = (at + BUCKET) & wrap) {
+        code = this.find(buckets + at, hash, data, length);
+        if (code) break;
+        const vacant = inline.always(slotsWith(buckets + at, 0));
+        if (!vacant) continue;
+        code = this.append(data, length);
+        inline.always(fillSlot(buckets + at, vacant, hash, code));
+        break;
       }
       store<u32>(codes + i, code);
     }
+  }
+
+  /** A string's code if it is in this bucket, or 0. */
+  @inline
+  private find(bucket: usize, hash: u32, data: usize, length: usize): u32 {
+    for (let slots = inline.always(slotsWith(bucket, hash)); slots; slots &= slots - 1) {
+      const code = load<u32>(bucket + (usize(ctz(slots)) << 2), CODES);
+      const offset = this.offsets + (usize(code - 1) << 2);
+      const start = usize(load<u32>(offset));
+      const known = this.bytes + start;
+      if (load<u32>(offset, 4) - start == length && inline.always(sameBytes(data, known, length))) return code;
+    }
+    return 0;
   }
 
   @inline
@@ -197,22 +223,30 @@ export class Interner {
     this.bytes = resize(this.bytes, this.byteCapacity);
   }
 
+  private allocateTable(bits: u32): void {
+    this.block = allocateZeroed(usize(min<u64>((u64(BUCKET) << bits) + u64(BUCKET), u32.MAX_VALUE)));
+    this.buckets = (this.block + BUCKET - 1) & ~(BUCKET - 1);
+    this.bits = bits;
+    this.capacity = (u32(32) << bits) / 5;
+    this.offsets = resize(this.offsets, usize(this.capacity + 1) << 2);
+  }
+
   private grow(): void {
-    const old = this.slots;
-    const oldEnd = old + (usize(8) << this.slotBits);
-    const bits = this.slotBits + 1;
-    const size = usize(min<u64>(u64(8) << bits, u32.MAX_VALUE));
-    const slots = allocateZeroed(size);
-    for (let from = old; from < oldEnd; from += 8) {
-      const slot = load<u64>(from);
-      if (!slot) continue;
-      let at = usize(u32(slot) >> (32 - bits)) << 3;
-      while (load<u64>(slots + at)) at = (at + 8) & (size - 1);
-      store<u64>(slots + at, slot);
+    const oldBlock = this.block;
+    const old = this.buckets;
+    const oldEnd = old + (BUCKET << this.bits);
+    this.allocateTable(this.bits + (this.bits < LEAPING_BITS ? 2 : 1));
+    const buckets = this.buckets;
+    const shift = 32 - this.bits;
+    const wrap = (BUCKET << this.bits) - 1;
+    for (let from = old; from < oldEnd; from += BUCKET) {
+      for (let slot = from; slot < from + CODES && load<u32>(slot); slot += 4) {
+        const hash = load<u32>(slot);
+        let at = usize(hash >> shift) << BUCKET_SHIFT;
+        while (load<u32>(buckets + at, CODES - 4)) at = (at + BUCKET) & wrap;
+        inline.always(fillSlot(buckets + at, slotsWith(buckets + at, 0), hash, load<u32>(slot, CODES)));
+      }
     }
-    release(old);
-    this.slots = slots;
-    this.slotBits = bits;
-    this.offsets = resize(this.offsets, usize(2) << bits);
+    release(oldBlock);
   }
 }

@@ -25,8 +25,12 @@ export function attempt<Result>(path: string, operation: () => Result): Result {
 
 /** Several times faster than the web's `DecompressionStream`, whose chunks are small. */
 export async function* gunzip(chunks: Chunks): Chunks {
+  // zlib reads a chunk on another thread, by when its source may have filled it again.
+  async function* copies(): Chunks {
+    for await (const chunk of chunks) yield new Uint8Array(chunk);
+  }
   const { createGunzip } = await import("node:zlib");
-  yield* pipeline(Readable.from(chunks, { highWaterMark: 4 }), createGunzip({ chunkSize: 1 << 20 }), () => {});
+  yield* pipeline(Readable.from(copies(), { highWaterMark: 4 }), createGunzip({ chunkSize: 1 << 20 }), () => {});
 }
 
 /** Reads up to `size`, so that rows that are appended meanwhile are left for another build. */

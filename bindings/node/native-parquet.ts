@@ -2,20 +2,33 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import type { ArrowArray } from "../../src/input/columnar/arrays.ts";
-import type { ParquetDecoder } from "../../src/input/columnar/parquet.ts";
+import type { DecodedRows, ParquetDecoder } from "../../src/input/columnar/parquet.ts";
 
-interface Addon {
-  ParquetReader: new (
-    path: string,
-    start: number,
-    end: number,
-    columns: number[],
-    batchRows: number,
-  ) => { next(): Promise<{ rows: number; columns: { array: ArrowArray; dictionary?: ArrowArray }[] } | null> };
+/** These mirror bindings/native/src/lib.rs. */
+interface Span {
+  start: number;
+  end: number;
 }
 
-/** Large enough that a dictionary, which comes with every batch, is a small part of it. */
-const BATCH_ROWS = 1 << 17;
+interface Buffers {
+  length: number;
+  width: number;
+  values?: Span;
+  offsets?: Span;
+  validity?: Span;
+}
+
+interface Reader {
+  decode(): Promise<number | null>;
+  take(memory: Uint8Array): { array: Buffers; isIndexed: boolean; dictionary?: Buffers }[];
+}
+
+interface Addon {
+  ParquetReader: new (path: string, start: number, end: number, columns: number[], batchRows: number) => Reader;
+}
+
+/** Few enough that a batch stays in the processor's cache. */
+const BATCH_ROWS = 8192;
 
 let addon: Addon | null | undefined;
 
@@ -34,19 +47,43 @@ function loadAddon(): Addon | null {
   return null;
 }
 
+function toArray(
+  { length, width, values, offsets, validity }: Buffers,
+  bytesAt: (span: Span) => Uint8Array,
+): ArrowArray {
+  const offsetBytes = offsets && bytesAt(offsets);
+  return {
+    length,
+    width,
+    values: values ? bytesAt(values) : new Uint8Array(),
+    offsets: offsetBytes && new Int32Array(offsetBytes.buffer, offsetBytes.byteOffset, length + 1),
+    validity: validity && bytesAt(validity),
+    firstBit: 0,
+  };
+}
+
+async function* decodeWith(reader: Reader): AsyncGenerator<DecodedRows> {
+  const dictionaries: ArrowArray[] = [];
+  let memory = new Uint8Array();
+  for (let size = await reader.decode(); size !== null; ) {
+    if (size > memory.length) memory = new Uint8Array(Math.ceil(size * 1.5));
+    const arrays = reader.take(memory).map(({ array, isIndexed, dictionary }, index) => {
+      if (dictionary) dictionaries[index] = toArray(dictionary, ({ start, end }) => memory.slice(start, end));
+      const view = toArray(array, ({ start, end }) => memory.subarray(start, end));
+      return isIndexed ? { ...view, dictionary: dictionaries[index] } : view;
+    });
+    // The next batch is decoded on another thread while this one is read. A reader that stops early never awaits it.
+    const next = reader.decode();
+    next.catch(() => {});
+    yield { rows: arrays[0].length, arrays };
+    size = await next;
+  }
+}
+
 /** Gives `undefined` if there is no addon for this platform, or TRIECUBE_NATIVE is 0. */
 export function nativeDecoder(path: string): ParquetDecoder | undefined {
   if (addon === undefined) addon = loadAddon();
   if (!addon || process.env.TRIECUBE_NATIVE === "0") return undefined;
   const { ParquetReader } = addon;
-  return async function* (start, end, columns, maxRows = BATCH_ROWS) {
-    const reader = new ParquetReader(path, start, end, columns, maxRows);
-    for (let batch = await reader.next(); batch; ) {
-      // The next batch is decoded on another thread while this one is read. A reader that stops early never awaits it.
-      const next = reader.next();
-      next.catch(() => {});
-      yield { rows: batch.rows, arrays: batch.columns.map(({ array, dictionary }) => ({ ...array, dictionary })) };
-      batch = await next;
-    }
-  };
+  return (start, end, columns) => decodeWith(new ParquetReader(path, start, end, columns, BATCH_ROWS));
 }

@@ -18,6 +18,9 @@ export interface RawBatch {
 /** The last reader's instance, whose pages are resident. The collector may take it between builds. */
 let idle: WeakRef<InputKernel> | undefined;
 
+/** Whoever holds this between two splits keeps the instance from the collector. */
+export const idleReaderKernel = (): object | undefined => idle?.deref();
+
 /** A copy of `rows` codes that are `1 << shift` bytes wide. */
 export function copyCodes(kernel: InputKernel, address: number, shift: number, rows: number): Codes {
   return (

@@ -19,10 +19,10 @@ import {
   type Chunks,
   chunkReader,
   decodedChunks,
-  fileChunks,
   isPlain,
   openDecoded,
   readStart,
+  reusedChunks,
   type StoredBytes,
   storedFile,
 } from "./text/byte-reader.ts";
@@ -132,9 +132,9 @@ export async function openPart(input: OpenedInput, options: InputOptions): Promi
   };
 }
 
-/** An input's bytes, unzipped if they are gzip. It consumes a stream. */
+/** An input's bytes, unzipped if they are gzip. A chunk is valid until the next, and a stream is consumed. */
 export async function* contentChunks(input: InputFile | InputStream): Chunks {
-  const chunks = new Rewindable(isFile(input) ? fileChunks(input) : input.chunks, (chunk) => new Uint8Array(chunk));
+  const chunks = new Rewindable(isFile(input) ? reusedChunks(input) : input.chunks, (chunk) => new Uint8Array(chunk));
   const gzip = startsWith(await readStart(chunkReader(chunks.peek()), MAGIC_BYTES), GZIP_MAGIC);
   yield* gzip ? decodedChunks({ ...input, chunks: () => chunks.consume() }, { gzip }) : chunks.consume();
 }

@@ -1,3 +1,4 @@
+export { idleReaderKernel } from "./batch-builder.ts";
 export { columnKey, folderColumns } from "./column-names.ts";
 export { contentChunks, readSplit } from "./formats.ts";
 export type { FileSource, Input, InputFile, InputOptions, InputStream, OpenedInput, Source } from "./inputs.ts";

@@ -8,6 +8,11 @@ const WINDOW = 4096;
 export class Interner {
   readonly #kernel = internModule.instantiate();
 
+  /** Reserves memory at once, as each growth can cost the caller a full collection of its heap. */
+  constructor(reservedBytes = 0) {
+    this.#kernel.exports.memory.grow(Math.ceil(reservedBytes / 2 ** 16));
+  }
+
   /** How many different strings there are. */
   get size(): number {
     return this.#kernel.exports.internedCount();

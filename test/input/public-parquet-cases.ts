@@ -32,7 +32,7 @@ export function publicParquetCases() {
     const list = flat.map(([column, type]) => (type === "BLOB" ? `hex("${column}")` : `"${column}"::text`));
     const expected = (await duck.runAndReadAll(`select ${[...list, 0]} from '${path}'`)).getRows();
 
-    // Its last time overflowed when Spark wrote it. The file's notes give the value that was meant.
+    // Its last time overflowed when Spark wrote it. In 64-bit arithmetic it wraps back to this value.
     if (name === "int96_from_spark.parquet") expected[5][0] = "290000-12-30 23:00:00";
 
     const { names, rows } = await readAll(fileSource(path), { columns: asText(...flat.map(([column]) => column)) });

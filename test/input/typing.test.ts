@@ -81,6 +81,8 @@ test("doubles round as JavaScript's do", async () => {
     { length: 5000 },
     () => `${digits(1 + random.below(12))}.${digits(random.below(14))}e${random.below(60) - 30}`,
   );
+  for (let i = 0; i < 20_000; i++) fields.push(`${digits(1 + random.below(3))}.${digits(14 + random.below(3))}`);
+  fields.push("9007199254740993", "9007199254740995", "4503599627370496.5", "9007199254740991.5");
   const [, ...values] = await typed(fields, { type: { kind: "double" } });
   expect(values.map(Number)).toEqual(fields.map(Number));
 });

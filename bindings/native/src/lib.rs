@@ -6,9 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, RecordBatch};
+use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Schema, TimeUnit};
-use napi::bindgen_prelude::{AsyncTask, Int32Array, Uint8Array};
+use napi::bindgen_prelude::{AsyncTask, Uint8Array};
 use napi::{Env, Error, Task};
 use napi_derive::napi;
 use parquet::arrow::ProjectionMask;
@@ -19,55 +19,65 @@ use parquet::basic::{Encoding, Type};
 use parquet::errors::Result;
 use parquet::file::metadata::ColumnChunkMetaData;
 
+/// Where bytes lie in the caller's memory.
+#[napi(object, object_from_js = false)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
 /// An array's buffers. `ArrowArray` in src/input/columnar/arrays.ts describes the fields.
 #[napi(object, object_from_js = false)]
 pub struct Buffers {
     pub length: u32,
-    pub values: Uint8Array,
     pub width: u32,
-    pub offsets: Option<Int32Array>,
-    pub validity: Option<Uint8Array>,
-    pub first_bit: u32,
+    pub values: Option<Span>,
+    pub offsets: Option<Span>,
+    pub validity: Option<Span>,
 }
 
-/// An array, whose values are indexes if it has a dictionary.
 #[napi(object, object_from_js = false)]
-pub struct DecodedArray {
+pub struct Column {
     pub array: Buffers,
+    pub is_indexed: bool,
+    /// Absent if the array's indexes refer to the same one as the last batch's.
     pub dictionary: Option<Buffers>,
 }
 
-#[napi(object, object_from_js = false)]
-pub struct DecodedRows {
-    pub rows: u32,
-    pub columns: Vec<DecodedArray>,
+/// Copies buffers one after another, each aligned to 8 bytes.
+struct Writer<'a> {
+    memory: &'a mut [u8],
+    used: usize,
 }
 
-/// Copies an array's buffers. Those that the reader makes are never slices, so they start at their first row.
-fn buffers(array: &dyn Array) -> Buffers {
-    let data = array.to_data();
-    let width = match data.data_type() {
-        DataType::FixedSizeBinary(width) => *width as usize,
-        DataType::Dictionary(index, _) => index.primitive_width().unwrap_or(0),
-        other => other.primitive_width().unwrap_or(0),
-    };
-    let has_offsets = data.buffers().len() == 2;
-    Buffers {
-        length: data.len() as u32,
-        values: data.buffers().last().map_or(Vec::new(), |buffer| buffer.to_vec()).into(),
-        width: width as u32,
-        offsets: has_offsets.then(|| data.buffer::<i32>(0).to_vec().into()),
-        validity: data.nulls().map(|nulls| nulls.inner().sliced().to_vec().into()),
-        first_bit: 0,
+impl Writer<'_> {
+    fn write(&mut self, bytes: &[u8]) -> Span {
+        let (start, end) = (self.used, self.used + bytes.len());
+        self.memory[start..end].copy_from_slice(bytes);
+        self.used = end.next_multiple_of(8);
+        Span { start: start as u32, end: end as u32 }
+    }
+
+    /// The arrays that the reader makes are never slices, so their buffers start at their first row.
+    fn write_array(&mut self, array: &dyn Array) -> Buffers {
+        let data = array.to_data();
+        let width = match data.data_type() {
+            DataType::FixedSizeBinary(width) => *width as usize,
+            DataType::Dictionary(index, _) => index.primitive_width().unwrap_or(0),
+            other => other.primitive_width().unwrap_or(0),
+        };
+        Buffers {
+            length: data.len() as u32,
+            width: width as u32,
+            values: data.buffers().last().map(|buffer| self.write(buffer)),
+            offsets: (data.buffers().len() == 2).then(|| self.write(&data.buffers()[0])),
+            validity: data.nulls().map(|nulls| self.write(&nulls.inner().sliced())),
+        }
     }
 }
 
-fn decoded_rows(batch: RecordBatch) -> DecodedRows {
-    let columns = batch.columns().iter().map(|column| DecodedArray {
-        array: buffers(column),
-        dictionary: column.as_any_dictionary_opt().map(|indexed| buffers(indexed.values())),
-    });
-    DecodedRows { rows: batch.num_rows() as u32, columns: columns.collect() }
+fn dictionary_of(batch: &RecordBatch, column: usize) -> Option<&ArrayRef> {
+    batch.column(column).as_any_dictionary_opt().map(|indexed| indexed.values())
 }
 
 /// Whether no page has fallen back to plain values, as far as the footer tells.
@@ -79,6 +89,7 @@ fn is_all_indexes(chunk: &ColumnChunkMetaData) -> bool {
     }
 }
 
+#[derive(Default)]
 struct Cursor {
     path: String,
     groups: Range<u32>,
@@ -86,6 +97,8 @@ struct Cursor {
     batch_rows: u32,
     metadata: Option<ArrowReaderMetadata>,
     reader: Option<ParquetRecordBatchReader>,
+    decoded: Option<RecordBatch>,
+    taken: Option<RecordBatch>,
 }
 
 impl Cursor {
@@ -123,10 +136,11 @@ impl Cursor {
         .build()
     }
 
-    fn next(&mut self) -> Result<Option<DecodedRows>> {
+    fn decode(&mut self) -> Result<Option<f64>> {
         loop {
             if let Some(batch) = self.reader.as_mut().and_then(Iterator::next) {
-                return Ok(Some(decoded_rows(batch?)));
+                // This counts each array's own fields too, which leaves room for alignment.
+                return Ok(Some(self.decoded.insert(batch?).get_array_memory_size() as f64));
             }
             self.reader = None;
             let Some(group) = self.groups.next() else { return Ok(None) };
@@ -135,16 +149,16 @@ impl Cursor {
     }
 }
 
-pub struct NextBatch(Arc<Mutex<Cursor>>);
+pub struct Decode(Arc<Mutex<Cursor>>);
 
 #[napi]
-impl Task for NextBatch {
-    type Output = Option<DecodedRows>;
-    type JsValue = Option<DecodedRows>;
+impl Task for Decode {
+    type Output = Option<f64>;
+    type JsValue = Option<f64>;
 
     fn compute(&mut self) -> napi::Result<Self::Output> {
         // A damaged file can make the decoder panic, which must not end the process.
-        catch_unwind(AssertUnwindSafe(|| self.0.lock().unwrap().next()))
+        catch_unwind(AssertUnwindSafe(|| self.0.lock().unwrap().decode()))
             .map_err(|_| Error::from_reason("its pages are malformed"))?
             .map_err(|error| Error::from_reason(error.to_string()))
     }
@@ -162,13 +176,34 @@ pub struct ParquetReader(Arc<Mutex<Cursor>>);
 impl ParquetReader {
     #[napi(constructor)]
     pub fn new(path: String, start: u32, end: u32, columns: Vec<u32>, batch_rows: u32) -> Self {
-        let cursor = Cursor { path, groups: start..end, columns, batch_rows, metadata: None, reader: None };
+        let cursor = Cursor { path, groups: start..end, columns, batch_rows, ..Default::default() };
         Self(Arc::new(Mutex::new(cursor)))
     }
 
-    /// The next rows, or null after the last.
+    /// Decodes the next rows, and gives the most bytes that they take, or null after the last.
     #[napi]
-    pub fn next(&self) -> AsyncTask<NextBatch> {
-        AsyncTask::new(NextBatch(self.0.clone()))
+    pub fn decode(&self) -> AsyncTask<Decode> {
+        AsyncTask::new(Decode(self.0.clone()))
+    }
+
+    /// Copies the decoded rows to `memory`. Fresh buffers would cost more in page faults than decoding does.
+    #[napi(catch_unwind)]
+    pub fn take(&self, mut memory: Uint8Array) -> Vec<Column> {
+        let mut cursor = self.0.lock().unwrap();
+        let Some(batch) = cursor.decoded.take() else { return Vec::new() };
+        let last = cursor.taken.replace(batch.clone());
+        // SAFETY: JavaScript cannot touch the array during this synchronous call.
+        let mut writer = Writer { memory: unsafe { memory.as_mut() }, used: 0 };
+        let columns = (0..batch.num_columns()).map(|index| {
+            let dictionary = dictionary_of(&batch, index);
+            let known = last.as_ref().and_then(|last| dictionary_of(last, index));
+            let is_new = |values: &&ArrayRef| !known.is_some_and(|known| known.to_data().ptr_eq(&values.to_data()));
+            Column {
+                array: writer.write_array(batch.column(index)),
+                is_indexed: dictionary.is_some(),
+                dictionary: dictionary.filter(is_new).map(|values| writer.write_array(values)),
+            }
+        });
+        columns.collect()
     }
 }

@@ -8,7 +8,7 @@ import type { Split } from "../split.ts";
 import { type ArrowArray, appendColumns, decoding, type ValueType } from "./arrays.ts";
 import { MAX_SCALE } from "./arrow.ts";
 
-/** Some rows of some columns. A decimal is little-endian, and an INT96 is microseconds. */
+/** Some rows of some columns, valid until the next. A decimal is little-endian, and an INT96 is microseconds. */
 export interface DecodedRows {
   rows: number;
   arrays: ArrowArray[];

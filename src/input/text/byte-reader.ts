@@ -25,12 +25,24 @@ const LARGEST_RANGE = 1 << 23;
 /** Stored bytes are unzipped and decoded in pieces of this size, which bounds what they swell to. */
 const PIECE = 1 << 16;
 
-export async function* fileChunks(file: InputFile, offset = 0): Chunks {
+async function* fileChunks(file: InputFile, offset = 0): Chunks {
   for (let length = FIRST_RANGE; offset < file.size; length = Math.min(length * 2, LARGEST_RANGE)) {
     const chunk = await file.read({ offset, length: Math.min(length, file.size - offset) });
     if (!chunk.length) throw shrunk(file.name);
     offset += chunk.length;
     yield chunk;
+  }
+}
+
+/** A file's bytes, in one buffer that stays in the processor's cache and is filled again for each chunk. */
+export async function* reusedChunks(file: InputFile): Chunks {
+  const reader = await openDecoded(storedFile(file), { gzip: false }, 0);
+  const buffer = new Uint8Array(Math.min(FIRST_RANGE, file.size));
+  try {
+    for (let count = await reader.read(buffer); count; count = await reader.read(buffer))
+      yield buffer.subarray(0, count);
+  } finally {
+    await reader.close();
   }
 }
 

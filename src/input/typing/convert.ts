@@ -48,9 +48,9 @@ function boundsOf(type: ColumnType): [bigint, bigint] {
 /** Lets the runtime round the doubles that have too many digits for the kernel. */
 function roundDeferred(values: Utf8Column, statuses: Uint8Array, doubles: Float64Array, decimalMark: string): void {
   const groupMarks = decimalMark === "." ? /[^\d.e+-]/gi : /[^\d,e+-]/gi;
-  for (const [index, text] of decodeStrings(values).entries()) {
-    if (statuses[index] === Status.Deferred)
-      doubles[index] = Number(text.replace(groupMarks, "").replace(",", ".")) + 0;
+  for (let i = statuses.indexOf(Status.Deferred); i >= 0; i = statuses.indexOf(Status.Deferred, i + 1)) {
+    // Adding 0 makes -0 the same value as 0.
+    doubles[i] = Number(spellingAt(values, i).replace(groupMarks, "").replace(",", ".")) + 0;
   }
 }
 
