@@ -10,6 +10,7 @@ import { LOOKUP_TYPES, makeTable } from "./tables.ts";
 const FILE_SHARE = 10;
 /** A file has no lookup, named computed column or shared dictionary, and what is computed for it must fit 64 bits. */
 const NEEDS_MODEL = /cities|revenue|bitmap_agg\(payer|code|\d{16}/;
+const PLAIN_DIGITS = new Intl.NumberFormat("en-US", { useGrouping: false, maximumSignificantDigits: 21 });
 const TOLERANCE = 1e-9;
 /** Wider types, so that DuckDB seldom overflows where triecube is exact. */
 const WIDER = { code: "decimal(19,0)", bytes: "hugeint", amount: "decimal(24,2)", price: "decimal(20,2)" };
@@ -55,10 +56,7 @@ function canonical(value, numeric, loose) {
   if (Array.isArray(value)) return value.map(String).sort();
   if (loose) return Number(value);
   if (!numeric) return value;
-  const text =
-    typeof value === "number"
-      ? value.toLocaleString("en-US", { useGrouping: false, maximumSignificantDigits: 21 })
-      : String(value);
+  const text = typeof value === "number" ? PLAIN_DIGITS.format(value) : String(value);
   return text
     .replace(/(\.\d*?)0+$/, "$1")
     .replace(/\.$/, "")
