@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileStore } from "../bindings/node/file-store.ts";
 import { GlobalDictionary } from "../src/global-dictionary/global-dictionary.ts";
-import { forgetPages } from "../src/global-dictionary/page-cache.ts";
+import { pageCache } from "../src/global-dictionary/page-cache.ts";
 import { bytesAt, columnLength, type Utf8Column } from "../src/kernel/utf8-column.ts";
 import { Snapshots } from "../src/store/snapshots.ts";
 import type { Store } from "../src/store/store.ts";
@@ -20,7 +20,7 @@ const random = seeded(1);
 
 /** Times an add by a new handle, with no page cached. */
 async function timeAdd(store: Store, values: Utf8Column | string[]): Promise<{ ms: number; result: Uint32Array }> {
-  forgetPages();
+  pageCache.clear();
   globalThis.gc?.();
   return timeOnce(async () => (await GlobalDictionary.open(store, "users")).add(values));
 }

@@ -7,6 +7,9 @@ import { gather } from "./id-lists.ts";
 
 /** Up to this many values are sorted sooner than a hash table is set up. */
 const FEW_VALUES = 1024;
+/** The hash table's memory is reserved for an array's values, since the array makes each collection slow. */
+const BYTES_PER_VALUE = 32;
+const MOST_RESERVED = 2 ** 29;
 
 /** A caller's values, each once. */
 export interface DistinctKeys {
@@ -19,7 +22,7 @@ export interface DistinctKeys {
 /** Many values are hashed first, so that only the different ones are sorted. */
 export function distinctKeys(values: unknown, type: KeyType): DistinctKeys {
   if (Array.isArray(values) && values.length <= FEW_VALUES) return sorted([...keyBatches(values, type)]);
-  const interner = new Interner();
+  const interner = new Interner(Math.min((Array.isArray(values) ? values.length : 0) * BYTES_PER_VALUE, MOST_RESERVED));
   const places = Array.from(keyBatches(values, type), (batch) => interner.add(batch));
   return sorted([interner.values()], places);
 }

@@ -13,8 +13,6 @@ import { pageCache } from "./page-cache.ts";
 const ENTRY_WORDS = 4;
 /** Pages are read this many at a time, neighbours in one request. */
 const PAGES_AT_ONCE = 64;
-/** A read of more than this share of the budget keeps its pages only in free room, or it would turn out all others. */
-const EVICTING_SHARE = 1 / 8;
 
 const bitsFor = (length: number): number => 32 - Math.clz32(Math.max(length - 1, 1));
 
@@ -91,13 +89,10 @@ export class PackedList {
   async at(positions: Uint32Array): Promise<Uint32Array> {
     // The group after the last file takes the missing positions.
     const { groups, places } = groupRanks(positions, startsOf([...this.#parts.map((part) => part.count), 0]));
-    const bytes = (Math.min(this.#length, positions.length * RUN_LIMITS.pageNumbers) * bitsFor(this.#length)) / 8;
-    const mayEvict = bytes <= pageCache.budget * EVICTING_SHARE;
-    const keeps = (page: Uint8Array): boolean => mayEvict || pageCache.byteLength + page.length <= pageCache.budget;
     const numbers = new Uint32Array(positions.length).fill(MISSING);
     let done = 0;
     for (const [i, part] of this.#parts.entries()) {
-      if (groups[i].length > 0) numbers.set(await this.#inFile(part, groups[i], keeps), done);
+      if (groups[i].length > 0) numbers.set(await this.#inFile(part, groups[i], true), done);
       done += groups[i].length;
     }
     return gather(numbers, [places]);
@@ -107,12 +102,12 @@ export class PackedList {
   async *batches(size = RUN_LIMITS.scanNumbers): AsyncGenerator<Uint32Array> {
     for (const part of this.#parts) {
       for (let start = 0; start < part.count; start += size) {
-        yield this.#inFile(part, idsFrom(start, Math.min(size, part.count - start)), () => false);
+        yield this.#inFile(part, idsFrom(start, Math.min(size, part.count - start)), false);
       }
     }
   }
 
-  async #inFile({ path, index }: ListPart, positions: Uint32Array, keeps: (page: Uint8Array) => boolean) {
+  async #inFile({ path, index }: ListPart, positions: Uint32Array, mayKeep: boolean) {
     const keyOf = ([offset]: BlockRef): string => `${path}@${offset}`;
     const indexBytes = await pageCache.get(keyOf(index), async () => (await readBlocks(this.#store, path, [index]))[0]);
     const words = new Uint32Array(indexBytes.slice().buffer);
@@ -132,7 +127,7 @@ export class PackedList {
       );
       for (const [i, { block, group }] of pages.entries()) {
         const page = cached[i] ?? (read.shift() as Uint8Array);
-        if (keeps(page)) pageCache.keep(keyOf(block), page);
+        if (mayKeep) pageCache.keep(keyOf(block), page);
         const bits = bitsFor(this.#length);
         numbers.set(
           changed(group, (exports, list, scope) => exports.gatherBits(list, group.length, bits, scope.put(page))),

@@ -12,10 +12,3 @@ export function setDictionaryMemory(bytes: number): void {
   }
   pageCache.budget = bytes;
 }
-
-/** Empties the cache. */
-export function forgetPages(): void {
-  const { budget } = pageCache;
-  pageCache.budget = 0;
-  pageCache.budget = budget;
-}

@@ -9,7 +9,7 @@ import type { Store } from "../store/store.ts";
 import { RUN_LIMITS } from "./limits.ts";
 import { mergedEntries } from "./merged-entries.ts";
 import { PackedList } from "./packed-list.ts";
-import { forgetPages } from "./page-cache.ts";
+import { pageCache } from "./page-cache.ts";
 
 /** Checks that each rank's id leads back to that rank, so that no two keys of the run share an id. */
 async function verifyPermutation(store: Store, { permutation }: Run): Promise<void> {
@@ -27,7 +27,7 @@ async function verifyPermutation(store: Store, { permutation }: Run): Promise<vo
 /** Checks every checksum of a dictionary, and that its keys and its ids are each unique. */
 export async function verifyDictionary(store: Store, name: string, state: DictionaryState): Promise<void> {
   // What is cached was sound when it was read, which says nothing of the files now.
-  forgetPages();
+  pageCache.clear();
   await inParallel(partsOf(state), ({ path, index }) => verifyBlocks(store, path, [index]));
   for (const run of state.runs) await verifyPermutation(store, run);
   let count = 0;

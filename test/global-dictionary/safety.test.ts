@@ -6,7 +6,7 @@ import { buildSync } from "esbuild";
 import { describe, expect, test } from "vitest";
 import { fileStore } from "../../bindings/node/file-store.ts";
 import { GlobalDictionary } from "../../src/global-dictionary/global-dictionary.ts";
-import { forgetPages } from "../../src/global-dictionary/page-cache.ts";
+import { pageCache } from "../../src/global-dictionary/page-cache.ts";
 import { memoryStore } from "../../src/store/memory-store.ts";
 import { Snapshots } from "../../src/store/snapshots.ts";
 import { vacuum } from "../../src/store/vacuum.ts";
@@ -74,7 +74,7 @@ test("a damaged or missing file is named, and never gives a wrong answer", async
     for (const at of [0, 8, size - 1, ...Array.from({ length: 5 }, () => random.below(size))]) {
       for (const damaged of [bytes.with(at, bytes[at] ^ 4), bytes.subarray(0, at), undefined]) {
         await (damaged ? store.replace(path, damaged) : store.delete(path));
-        forgetPages();
+        pageCache.clear();
         const answers = await Promise.all([users.encode(keys), users.decode(ids)]).catch((error) => error);
         if (answers instanceof Error) expect(answers.message).toContain(path);
         else expect(answers).toEqual([ids, keys]);
