@@ -5,6 +5,8 @@ import { posix } from "node:path";
 import { EXPORTS } from "./modules.ts";
 
 const RELATIVE_IMPORT = /"(\.\.?\/[^"]+)\.ts"/g;
+/** Only internal names use these, and a project with just Node's types lacks them. */
+const WASM_TYPE = /\bWebAssembly\.\w+/g;
 
 export async function writeDeclarations(outdir: string): Promise<void> {
   const emitted = `${outdir}/emitted`;
@@ -22,7 +24,10 @@ export async function writeDeclarations(outdir: string): Promise<void> {
     const text = readFileSync(`${emitted}/${module}.d.ts`, "utf8");
     for (const [, path] of text.matchAll(RELATIVE_IMPORT)) reached.add(posix.join(folder, path));
     mkdirSync(`${outdir}/types/${folder}`, { recursive: true });
-    writeFileSync(`${outdir}/types/${module}.d.ts`, text.replace(RELATIVE_IMPORT, '"$1.js"'));
+    writeFileSync(
+      `${outdir}/types/${module}.d.ts`,
+      text.replace(RELATIVE_IMPORT, '"$1.js"').replace(WASM_TYPE, "unknown"),
+    );
   }
   rmSync(emitted, { recursive: true });
 

@@ -8,6 +8,11 @@ export function bundleScripts(outdir: string): Promise<Metafile[]> {
   return Promise.all([
     bundleStandalone({ entryPoints, outdir, entryNames: "[name].min", format: "iife", globalName: "triecube" }),
     bundleStandalone({ entryPoints, outdir, entryNames: "[name].esm", format: "esm" }),
-    bundleStandalone({ entryPoints: { "libpg-query": EMBEDDED_PARSER }, outdir, format: "esm" }),
+    bundleStandalone({
+      entryPoints: { "libpg-query": EMBEDDED_PARSER },
+      outdir,
+      format: "esm",
+      external: ["hyparquet-compressors"],
+    }),
   ]);
 }

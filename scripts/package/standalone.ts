@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants } from "node:zlib";
 import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
 
 export const TARGET = "es2023";
@@ -11,7 +11,13 @@ export const EMBEDDED_PARSER = resolve("bindings/browser/embedded-parser.ts");
 const EAGER_LOAD = "\ninstantiate();\n";
 
 const wasm = readFileSync(createRequire(import.meta.url).resolve("libpg-query/wasm/libpg-query.wasm"));
-const packedParser = JSON.stringify(gzipSync(wasm, { level: 9 }).toString("base64"));
+const packed = brotliCompressSync(wasm, { params: { [constants.BROTLI_PARAM_QUALITY]: 10 } });
+const CONSTANTS = {
+  PARSER_BROTLI: JSON.stringify(packed.toString("base64")),
+  PARSER_BYTES: String(wasm.length),
+  __dirname: "undefined",
+  __filename: "undefined",
+};
 
 const embedParser: Plugin = {
   name: "embed-parser",
@@ -40,7 +46,7 @@ export async function bundleStandalone(options: BuildOptions): Promise<Metafile>
     target: TARGET,
     ...options,
     metafile: true,
-    define: { PACKED_PARSER: packedParser, __dirname: "undefined", __filename: "undefined", ...options.define },
+    define: { ...CONSTANTS, ...options.define },
     plugins: [embedParser, ...(options.plugins ?? [])],
   });
   return metafile;
