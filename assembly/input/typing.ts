@@ -125,7 +125,7 @@ export function convert(
       status = convertExact(to, scale, least, greatest);
     } else if (kind == Kind.Double) {
       store<f64>(to, numeral.toDouble());
-      if (f64.isNaN(load<f64>(to)) && !(traits & Trait.NotFinite)) status = Status.Deferred;
+      if (Number.isNaN(load<f64>(to)) && !(traits & Trait.NotFinite)) status = Status.Deferred;
     } else if (kind == Kind.Time) {
       store<i64>(to, moment.micros);
       if (traits & Trait.Zoned) status = Status.Deferred;
