@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, openSync, read, readSync, statSync } from "node:fs";
-import { link, mkdir, open, readdir, rename, rm, rmdir, unlink } from "node:fs/promises";
+import { link, mkdir, open, readdir, rename, rmdir, unlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { TriecubeError } from "../../src/errors.ts";
@@ -29,6 +29,10 @@ const REMEDIES: Record<string, string> = {
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? "";
 const readAsync = promisify(read);
+
+function ignoreMissing(error: unknown): undefined {
+  if (codeOf(error) !== "ENOENT") throw error;
+}
 
 async function readFileRange(file: string, range: ByteRange | undefined): Promise<Uint8Array> {
   const descriptor = openSync(file, "r");
@@ -78,7 +82,7 @@ async function makeFolder(folder: string, durable: boolean): Promise<void> {
   for (let made = folder; made.length >= firstMade.length; made = dirname(made)) await syncFolder(dirname(made));
 }
 
-/** Writes a temporary file beside `file` and lets `publish` give it that name, so that it appears whole. */
+/** Writes a temporary file, which `publish` names `file`, so that it appears whole. Gives `false` if that is taken. */
 async function writeWhole(file: string, parts: readonly Uint8Array[], durable: boolean, publish: typeof link) {
   const folder = dirname(file);
   for (let retries = 3; ; retries--) {
@@ -87,8 +91,9 @@ async function writeWhole(file: string, parts: readonly Uint8Array[], durable: b
       await writeNewFile(temporary, parts, durable);
       await publish(temporary, file);
       if (durable) await syncFolder(folder);
-      return;
+      return true;
     } catch (error) {
+      if (codeOf(error) === "EEXIST") return false;
       // The folder is new, or a vacuum took it or the temporary file.
       if (codeOf(error) !== "ENOENT" || retries === 0) throw error;
       await makeFolder(folder, durable);
@@ -106,29 +111,20 @@ export function fileStore(folder: string, { durable = true }: FileStoreOptions =
   }
   const root = resolve(folder);
 
-  /** Runs `work` on a path's file, with a result for each error code that is expected. */
-  async function attempt<Result>(
-    verb: string,
-    path: string,
-    work: (file: string) => Result | Promise<Result>,
-    expected: Record<string, Result> = {},
-  ): Promise<Result> {
+  /** Runs `work` on a path's file, and turns the system's errors into ours. */
+  async function attempt<Result>(verb: string, path: string, work: (file: string) => Result | Promise<Result>) {
     const file = `${root}/${checkedPath(path)}`;
     try {
       return await work(file);
     } catch (error) {
-      if (codeOf(error) in expected) return expected[codeOf(error)];
       throw failedOperation(verb, file, error, REMEDIES[codeOf(error)]);
     }
   }
 
   async function walk(prefix: string): Promise<StoredFile[]> {
-    const entries = await readdir(join(root, prefix), { withFileTypes: true }).catch((error) => {
-      if (codeOf(error) === "ENOENT") return [];
-      throw error;
-    });
+    const entries = await readdir(join(root, prefix), { withFileTypes: true }).catch(ignoreMissing);
     const found: StoredFile[][] = [];
-    for (const entry of entries) {
+    for (const entry of entries ?? []) {
       const path = prefix + entry.name;
       if (entry.isDirectory()) found.push(await walk(`${path}/`));
       const stats = entry.isFile() && statSync(join(root, path), { throwIfNoEntry: false });
@@ -138,7 +134,7 @@ export function fileStore(folder: string, { durable = true }: FileStoreOptions =
   }
 
   async function remove(path: string, file: string): Promise<void> {
-    await rm(file, { force: true });
+    await unlink(file).catch(ignoreMissing);
     // A build's scratch folder goes with its last file.
     if (path.split("/").length > 2) await rmdir(dirname(file)).catch(() => {});
   }
@@ -146,12 +142,11 @@ export function fileStore(folder: string, { durable = true }: FileStoreOptions =
   return {
     location: root,
     address: { kind: "file", folder: root, durable },
-    read: (path, range) =>
-      attempt<Uint8Array | undefined>("read", path, (file) => readFileRange(file, range), { ENOENT: undefined }),
+    read: (path, range) => attempt("read", path, (file) => readFileRange(file, range).catch(ignoreMissing)),
     size: (path) => attempt("read", path, (file) => statSync(file, { throwIfNoEntry: false })?.size),
-    create: (path, parts) =>
-      attempt("write", path, (file) => writeWhole(file, parts, durable, link).then(() => true), { EEXIST: false }),
-    replace: (path, bytes) => attempt("write", path, (file) => writeWhole(file, [bytes], false, rename)),
+    create: (path, parts) => attempt("write", path, (file) => writeWhole(file, parts, durable, link)),
+    replace: (path, bytes) =>
+      attempt("write", path, async (file) => void (await writeWhole(file, [bytes], false, rename))),
     list: (prefix) => attempt("list", prefix, () => walk(prefix)),
     delete: (path) => attempt("delete", path, (file) => remove(path, file)),
   };

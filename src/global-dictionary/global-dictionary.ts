@@ -43,6 +43,7 @@ export class GlobalDictionary<Type extends GlobalKeyType = "text"> {
   readonly type: Type;
   readonly #snapshots: Snapshots;
   #reader: DictionaryReader;
+  #seen = { version: 0, time: 0 };
 
   private constructor(snapshots: Snapshots, name: string, type: Type) {
     this.name = name;
@@ -135,11 +136,17 @@ export class GlobalDictionary<Type extends GlobalKeyType = "text"> {
     return this.#snapshots.read((snapshot) => work(this.#follow(snapshot)));
   }
 
+  /** A reader of the dictionary in a snapshot. */
   #follow(snapshot: Snapshot): DictionaryReader {
     const state = snapshot.dictionaries.get(this.name) ?? emptyDictionary(this.type);
     requireKeyType(this.name, state, this.type);
-    if (state !== this.#reader.state) this.#reader = new DictionaryReader(this.#snapshots.store, state);
-    return this.#reader;
+    const reader = state === this.#reader.state ? this.#reader : new DictionaryReader(this.#snapshots.store, state);
+    // Of calls that overlap, a slow one may bring an older snapshot, which must not take `size` back.
+    if (snapshot.version >= this.#seen.version || snapshot.time > this.#seen.time) {
+      this.#reader = reader;
+      this.#seen = snapshot;
+    }
+    return reader;
   }
 
   /** Stores the new keys, and notes the files that it wrote. */

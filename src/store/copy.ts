@@ -6,12 +6,12 @@ import type { Store } from "./store.ts";
 const FILES_AT_ONCE = 2;
 
 /** Copies the files that `target` lacks. Files never change, so one that it has is the same. */
-export function copyFiles(source: Store, target: Store, paths: Iterable<string>): Promise<void> {
+export async function copyFiles(source: Store, target: Store, paths: Iterable<string>): Promise<void> {
   const copy = async (path: string): Promise<void> => {
     if ((await target.size(path)) !== undefined) return;
     const bytes = await source.read(path);
     if (!bytes) throw missingFile(source, path);
     await target.create(path, [bytes]);
   };
-  return inParallel(paths, copy, FILES_AT_ONCE);
+  await inParallel(paths, copy, FILES_AT_ONCE);
 }

@@ -1,19 +1,21 @@
 /** Enough requests in flight to hide a remote store's latency, and few enough for any limit on open files. */
 const REQUESTS_IN_FLIGHT = 16;
 
-/** Runs `work` on every item, a few at a time. After a failure it starts no more, and waits for those under way. */
-export async function inParallel<Item>(
+/** Maps items, a few at a time. After a failure it starts no more, and waits for those under way. */
+export async function inParallel<Item, Result>(
   items: Iterable<Item>,
-  work: (item: Item) => Promise<unknown>,
+  work: (item: Item) => Promise<Result>,
   width = REQUESTS_IN_FLIGHT,
-): Promise<void> {
+): Promise<Result[]> {
   // Leaving a loop over a generator closes it for the other lanes too.
   const queue = (function* () {
-    yield* items;
+    yield* [...items].entries();
   })();
+  const results: Result[] = [];
   const lanes = Array.from({ length: width }, async () => {
-    for (const item of queue) await work(item);
+    for (const [index, item] of queue) results[index] = await work(item);
   });
   await Promise.allSettled(lanes);
   await Promise.all(lanes);
+  return results;
 }

@@ -36,6 +36,15 @@ describe("values", () => {
     expect((await users.decode(ids)).join()).toBe(keys.join());
   });
 
+  test("more keys than a Map holds stay apart", async () => {
+    const values = new BigInt64Array(2 ** 24 + 1);
+    const lowWords = new Uint32Array(values.buffer);
+    for (let i = 0; i < values.length; i++) lowWords[2 * i] = i;
+    const users = await open(memoryStore(), { type: "integer" });
+    const ids = await users.add(values);
+    expect([users.size, await users.decode(ids.subarray(-2))]).toEqual([16_777_217, [16_777_215n, 16_777_216n]]);
+  });
+
   test("odd and colliding keys stay apart", async () => {
     const long = "a".repeat(255);
     const keys = ["", "\0", "a\0b", "a", "ab", `${long}你好`, "x".repeat(65_536), "～", "😀", "\ufeffa", "__proto__"];

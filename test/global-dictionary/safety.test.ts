@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -87,6 +87,12 @@ test("a damaged or missing file is named, and never gives a wrong answer", async
 });
 
 describe("processes", () => {
+  const pairsIn = (output) =>
+    output
+      .split("\n")
+      .slice(0, -1)
+      .flatMap((line) => JSON.parse(line));
+
   function prepare() {
     const folder = temporaryFolder();
     const outfile = join(folder, "writer.mjs");
@@ -101,15 +107,10 @@ describe("processes", () => {
       child.stdout.on("data", (chunk) => {
         output += chunk;
       });
-      const pairs = once(child, "close").then(() =>
-        output
-          .split("\n")
-          .slice(0, -1)
-          .flatMap((line) => JSON.parse(line)),
-      );
+      const pairs = once(child, "close").then(() => pairsIn(output));
       return { child, pairs };
     };
-    return { store, start };
+    return { store, start, outfile };
   }
 
   async function expectToHold(store, pairs) {
@@ -129,6 +130,17 @@ describe("processes", () => {
     const pairs = (await Promise.all(writers.map(({ pairs }) => pairs))).flat();
     expect(pairs).toHaveLength(4 * 15 * 40);
     expect((await expectToHold(store, pairs)).size).toBe(new Map(pairs).size);
+  });
+
+  test("a write that the disk cuts short is an error, and loses nothing", async () => {
+    const { store, outfile } = prepare();
+    // A limit on the size of files makes writes end early, as a full disk does.
+    const limited = ['ulimit -f 2 && exec "$@"', "sh", process.execPath, outfile, store.location, "1", "500"];
+    const { stdout, stderr } = spawnSync("sh", ["-c", ...limited], { encoding: "utf8" });
+    expect(stderr).toMatch(/Cannot write .*EFBIG/);
+    const pairs = pairsIn(stdout);
+    expect((await expectToHold(store, pairs)).size).toBe(new Map(pairs).size);
+    expect(pairs).not.toHaveLength(0);
   });
 
   test("ids that a killed writer had reported stay", async () => {
