@@ -10,7 +10,7 @@ import { CACHE, figure, publish, sameAnswer, timeOnce } from "./harness.ts";
 
 const FOLDER = `${CACHE}/huge-dictionary`;
 const NAME = "huge";
-const KEYS = 50_000_000;
+const KEYS = 52_000_000;
 const KEY_BYTES = 128;
 const BATCH = 4096;
 const PROBES = 100_000;

@@ -1,5 +1,5 @@
 import { TriecubeError } from "../errors.ts";
-import { decodeUtf8, MAX_BYTES_PER_UNIT, writeUtf8 } from "../kernel/utf8.ts";
+import { MAX_BYTES_PER_UNIT, readUtf8, writeUtf8 } from "../kernel/utf8.ts";
 import {
   type ColumnBuffer,
   columnLength,
@@ -94,7 +94,7 @@ export class Shelf {
     const { kernel, directory } = this;
     const slot = this.#slot || this.#allocateSlot();
     const length = kernel.exports.keyAt(directory, rank, slot);
-    return decodeUtf8(kernel.bytes.subarray(slot, slot + length));
+    return readUtf8(kernel.bytes, slot, slot + length);
   }
 
   #allocateSlot(): number {

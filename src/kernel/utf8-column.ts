@@ -169,17 +169,21 @@ function bytesOf(text: string): Uint8Array {
 
 /** Turns offsets in UTF-16 units into offsets in bytes. */
 function countBytes({ bytes, offsets }: Utf8Column, strings: readonly string[]): void {
-  for (let i = 0, at = 0, units = 0; i < strings.length; i++) {
+  for (let i = 0, at = 0, units = 0, checked = -1; i < strings.length; i++) {
     const end = offsets[i + 1];
-    let isSuspect = false;
-    while (units < end) {
+    for (; units < end; units++) {
       const lead = bytes[at];
-      // A lone surrogate has become U+FFFD, or half of a pair with one in the next string.
-      isSuspect ||= lead >= 0xef;
-      units += lead >= 0xf0 ? 2 : 1;
-      at += lead < 0x80 ? 1 : Math.clz32(~lead << 24);
+      if (lead < 0x80) at += 1;
+      else if (lead < 0xe0) at += 2;
+      else if (lead < 0xef) at += 3;
+      else {
+        // A lone surrogate has become U+FFFD, or half of a pair with one in the next string.
+        if (checked !== i) requireWellFormed(strings[i]);
+        checked = i;
+        at += lead === 0xef ? 3 : 4;
+        units += lead === 0xef ? 0 : 1;
+      }
     }
-    if (isSuspect) requireWellFormed(strings[i]);
     offsets[i + 1] = at;
   }
 }

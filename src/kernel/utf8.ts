@@ -3,7 +3,7 @@ import { TriecubeError } from "../errors.ts";
 /** The most UTF-8 bytes that one UTF-16 unit of a string takes. */
 export const MAX_BYTES_PER_UNIT = 3;
 
-/** Up to this many units, a loop is quicker than a call of the encoder. */
+/** Up to this many units or bytes, a loop is quicker than a call of the encoder or decoder. */
 const SHORT_TEXT = 16;
 
 const encoder = /* @__PURE__ */ new TextEncoder();
@@ -68,4 +68,29 @@ export function decodeUtf8(bytes: Uint8Array): string {
   } catch (cause) {
     throw new TriecubeError("INVALID_INPUT", "Some bytes are not valid UTF-8. Convert the text to UTF-8.", { cause });
   }
+}
+
+/** One array for each number of units that `readUtf8` passes as arguments. */
+const unitLists: number[][] = [];
+
+/** Decodes one key that is known to be valid. */
+export function readUtf8(bytes: Uint8Array, start: number, end: number): string {
+  let count = 0;
+  let at = start;
+  // Only characters of one and of three bytes, which are the common ones, are decoded here.
+  for (; at < end && end - start <= SHORT_TEXT; count++) {
+    const lead = bytes[at];
+    if (lead < 0x80) at += 1;
+    else if (lead >> 4 === 0xe) at += 3;
+    else break;
+  }
+  if (at !== end) return decodeUtf8(bytes.subarray(start, end));
+  unitLists[count] ??= new Array<number>(count).fill(0);
+  const units = unitLists[count];
+  at = start;
+  for (let i = 0; i < count; i++) {
+    const lead = bytes[at++];
+    units[i] = lead < 0x80 ? lead : ((lead & 15) << 12) | ((bytes[at++] & 63) << 6) | (bytes[at++] & 63);
+  }
+  return String.fromCharCode.apply(null, units);
 }
