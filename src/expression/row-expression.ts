@@ -39,9 +39,17 @@ export async function parseExpression(sql: string): Promise<{ node: Node; text: 
 function bindOver(node: Node, text: SqlText, columns: NamedColumn[], options: RowOptions): Expression {
   const resolve = (names: string[], location: number): Expression => {
     const wanted = names.join(".");
+    const folded = foldName(wanted);
+    const ofLookups = columns.filter(({ name }) => foldName(name).endsWith(`.${folded}`));
     const found =
-      columns.find(({ name }) => name === wanted) ?? columns.find(({ name }) => foldName(name) === foldName(wanted));
+      columns.find(({ name }) => name === wanted) ??
+      columns.find(({ name }) => foldName(name) === folded) ??
+      (ofLookups.length === 1 ? ofLookups[0] : undefined);
     if (found) return column(found.name, found.type, location);
+    if (ofLookups.length > 1) {
+      const choices = ofLookups.map(({ name }) => name).join(" or ");
+      throw text.error("INVALID_SQL", `Several lookups have ${quoted(wanted)}. Write ${choices}.`, location);
+    }
     const known = columns.map(({ name }) => name);
     throw text.error("INVALID_SQL", `There is no column ${quoted(wanted)}.${suggestion(wanted, known)}`, location);
   };
@@ -49,7 +57,7 @@ function bindOver(node: Node, text: SqlText, columns: NamedColumn[], options: Ro
   return options.condition ? binder.condition(node, "A row filter") : binder.bind(node);
 }
 
-/** The typed tree of an expression over a row. Names match without regard to case. */
+/** The typed tree of an expression over a row. Names match in any case, and a lookup's name may be left out. */
 export async function bindRowExpression(
   sql: string,
   columns: NamedColumn[],

@@ -61,7 +61,7 @@ export function civilFromDays(days: number): CivilDate {
   return months < 10 ? { year, month: months + 3, day } : { year: year + 1, month: months - 9, day };
 }
 
-export function daysInMonth(year: number, month: number): number {
+function daysInMonth(year: number, month: number): number {
   return daysFromCivil(year, month + 1, 1) - daysFromCivil(year, month, 1);
 }
 
@@ -138,7 +138,7 @@ export function parseTimestamp(text: string): { micros: Whole; offsetSeconds?: n
 }
 
 /** The first day of the unit that holds a day. Weeks start on Monday, and centuries in years that end in 01. */
-export function truncateDate(days: number, unit: DateUnit): number {
+function truncateDate(days: number, unit: DateUnit): number {
   if (unit === "day") return days;
   if (unit === "week") return days - weekdayOf(days);
   const { year, month, day } = civilFromDays(days);

@@ -78,6 +78,12 @@ describe("expressions of a model", () => {
     expect((await compileRowExpression(sql, columns)).columns).toEqual(columns.map(({ name }) => name));
   });
 
+  test("a lookup's column needs its lookup's name only if another has it too", async () => {
+    expect((await compileRowExpression("size", columns)).columns).toEqual(["cities.size"]);
+    const both = [...columns, { name: "shops.size", type: { kind: "integer" } }];
+    await expect(compileRowExpression("size", both)).rejects.toThrow("Write cities.size or shops.size");
+  });
+
   test("names over 63 bytes stay whole", async () => {
     const [first, second] = ["一", "二"].map((end) => "名".repeat(30) + end);
     const quoted = `How "likely" are you ${"really ".repeat(10)}?`;
