@@ -135,7 +135,7 @@ async function largeAnswers(): Promise<void> {
   const triangle = await timeWarm(() => db.retention({ column: "user_id", period: "day" }));
   const cells = triangle.result.rows
     .filter(({ users }) => users)
-    .map(({ cohort, period, users }) => [cohort, period, users]);
+    .map(({ cohort, offset, users }) => [cohort, offset, users]);
   const duckTriangle = await fastest(duck, [DUCKDB_TRIANGLE], cells, 1);
   const sql = "select dt, city, platform, channel, event, count(distinct user_id) from events group by 1, 2, 3, 4, 5";
   const groups = await timeWarm(() => db.query(sql));

@@ -3,6 +3,7 @@ import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } f
 import { dirname } from "node:path";
 import { parseArgs } from "node:util";
 import { writeDeclarations } from "./package/declarations.ts";
+import { bundleExplorer } from "./package/explorer.ts";
 import { licenseNotices } from "./package/licenses.ts";
 import { MODEL_JSON_SCHEMA } from "./package/model-json-schema.ts";
 import { bundleModules } from "./package/modules.ts";
@@ -18,7 +19,7 @@ try {
   await bundleModules(outdir);
   if (values.types) await writeDeclarations(outdir);
   const scripts = await bundleScripts(outdir);
-  writeFileSync(`${outdir}/THIRD-PARTY-LICENSES.txt`, licenseNotices(scripts));
+  writeFileSync(`${outdir}/THIRD-PARTY-LICENSES.txt`, licenseNotices([...scripts, await bundleExplorer(outdir)]));
   writeFileSync(`${outdir}/model.schema.json`, JSON.stringify(MODEL_JSON_SCHEMA, null, 2));
   chmodSync(`${outdir}/cli.js`, 0o755);
 
