@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 
 driver, folder, model, first, second = sys.argv[1:]
 sys.path.insert(0, driver)
-from triecube_spark import build  # noqa: E402
+from triecube_spark import build, run_job  # noqa: E402
 
 spark = SparkSession.builder.getOrCreate()
 
@@ -54,6 +54,12 @@ def seconds_of_second_load(encode):
     return time.perf_counter() - start
 
 
+def core_seconds_of_empty_task(count=32):
+    start = time.perf_counter()
+    run_job(spark.sparkContext, [""] * count)
+    return (time.perf_counter() - start) * spark.sparkContext.defaultParallelism / count
+
+
 seconds = {"ours": seconds_of_second_load(encode_with_triecube), "sql": seconds_of_second_load(encode_with_sql)}
 counts = spark.read.parquet(f"{folder}/encoded").groupBy("dt").agg(F.count("*"), F.countDistinct("id")).collect()
-print(json.dumps({**seconds, "counts": sorted(counts)}))
+print(json.dumps({**seconds, "task": core_seconds_of_empty_task(), "counts": sorted(counts)}))

@@ -15,6 +15,8 @@ const LEAST_INPUT = 48 * MB;
 /** With less than this each, more workers only cut the work into wastefully small tasks. */
 const LEAST_WORKER_BUDGET = 192 * MB;
 
+const WORKER_SCRIPT = "triecube-worker.js";
+
 const FOLDER_PREFIX = "triecube-build-";
 /** No running build leaves its folder untouched for this long. */
 const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
@@ -51,13 +53,13 @@ async function executor(job: BuildJob): Promise<Executor | undefined> {
   const fitting = (): number => Math.min(availableParallelism(), Math.floor(job.memory / LEAST_WORKER_BUDGET));
   const workers = job.workers ?? (job.bytes < LEAST_INPUT ? 1 : fitting());
   if (workers <= 1) return undefined;
-  const script = new URL("./worker.js", import.meta.url);
-  // An application's bundler may have left the script behind.
-  if (!existsSync(script)) {
+  // An application's bundler leaves the script behind. This spelling keeps it from copying the script without its imports.
+  const script = import.meta.url && new URL(import.meta.url.replace(/[^/]*$/, WORKER_SCRIPT));
+  if (!script || !existsSync(script)) {
     if (job.workers === undefined) return undefined;
     throw new TriecubeError(
       "RUNTIME",
-      `Workers need ${script}. Keep triecube out of your bundle, or build with 1 worker.`,
+      `Workers need ${WORKER_SCRIPT}. Keep triecube out of your bundle, or build with 1 worker.`,
     );
   }
   const { WorkerPool } = await import("./pool.ts");

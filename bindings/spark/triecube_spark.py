@@ -18,12 +18,20 @@ from pyspark import SparkConf, SparkContext
 PARTITIONS_PER_CORE = 16
 
 
-def run_job(spark, command, tasks):
+def command_of(spark):
+    """How to start triecube, here and on every executor."""
+    conf = spark.getConf()
+    home = conf.get("spark.triecube.home", str(Path(__file__).resolve().parents[2]))
+    return [conf.get("spark.triecube.node", "node"), f"{home}/dist/spark.js"]
+
+
+def run_job(spark, tasks):
     """The outcome of each task, in order."""
+    command = [*command_of(spark), "work"]
 
     def run_partition(lines):
         # A failed process raises, which makes Spark try the partition again.
-        done = subprocess.run([*command, "work"], input="\n".join(lines), capture_output=True, text=True)
+        done = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True)
         if done.returncode != 0:
             raise RuntimeError(f"triecube exited with {done.returncode}: {done.stderr.strip()}")
         return done.stdout.splitlines()
@@ -34,17 +42,14 @@ def run_job(spark, command, tasks):
 
 def build(spark, arguments):
     """Runs one build and gives its exit status."""
-    conf = spark.getConf()
-    home = conf.get("spark.triecube.home", str(Path(__file__).resolve().parents[2]))
-    command = [conf.get("spark.triecube.node", "node"), f"{home}/dist/spark.js"]
     ours, theirs = socket.socketpair()
     with theirs:
-        start = [*command, "coordinate", str(theirs.fileno()), str(spark.defaultParallelism), *arguments]
+        start = [*command_of(spark), "coordinate", str(theirs.fileno()), str(spark.defaultParallelism), *arguments]
         coordinator = subprocess.Popen(start, pass_fds=[theirs.fileno()])
     try:
         with ours, ours.makefile("r") as jobs:
             for job in jobs:
-                ours.sendall(json.dumps(run_job(spark, command, json.loads(job))).encode() + b"\n")
+                ours.sendall(json.dumps(run_job(spark, json.loads(job))).encode() + b"\n")
     finally:
         # Once the socket closes, the coordinator commits nothing more and removes its scratch files.
         coordinator.wait()

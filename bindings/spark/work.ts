@@ -7,7 +7,7 @@ import { fromLine, type SparkTask, toLine } from "./lines.ts";
 
 /** Gives the exit status. A failure that may pass fails the process, so that Spark tries again; others are replies. */
 export async function work(): Promise<number> {
-  for (const line of (await text(process.stdin)).split("\n")) {
+  for (const line of (await text(process.stdin)).match(/.+/g) ?? []) {
     const task = fromLine<SparkTask>(line);
     const read = { rows: 0, bytes: 0 };
     const count = (rows: number, bytes: number): void => {

@@ -14,7 +14,7 @@ export const EXPORTS = {
 
 const PROGRAMS = {
   cli: "bindings/node/cli/main.ts",
-  worker: "bindings/node/worker.ts",
+  "triecube-worker": "bindings/node/worker.ts",
   spark: "bindings/spark/main.ts",
 };
 

@@ -18,7 +18,7 @@ export function memoryForTasks(memory: number, threads: number): number {
 const LIVE_SHARE = 0.6;
 
 /** Below this, work is not worth cutting up to share it between slots. */
-const LEAST_SHARED = { splitBytes: 4 * MB, keyBytes: 1 * MB, rows: 100_000 };
+const LEAST_SHARED = { splitBytes: 4 * MB, keyBytes: 1 * MB, rows: 500_000 };
 
 /** The size of the equal pieces that cut `total` into whole rounds of `slots`, each within `most`. */
 function evenShare(total: number, slots: number, least: number, most: number): number {

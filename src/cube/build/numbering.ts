@@ -7,6 +7,7 @@ import { type KeyList, type KeyRange, stretchOf } from "./key-list.ts";
 import type { ListIds } from "./pieces.ts";
 import type { Runner } from "./runner.ts";
 import { byteLengthOf, type Saved } from "./scratch.ts";
+import type { PartRequest, TaskResult } from "./tasks.ts";
 
 /** Sorting and merging take about this much for a key, beside its bytes. */
 const BYTES_PER_KEY = 12;
@@ -29,6 +30,42 @@ export interface Numbering {
   ids: Map<KeyList, Saved<ListIds>>;
 }
 
+/** One range of one dictionary. */
+interface Part {
+  weight: number;
+  /** The lists that may have keys in the range, in the order of the request's stretches. */
+  lists: KeyList[];
+  request: PartRequest;
+}
+
+function cutDictionary(state: DictionaryState, lists: readonly KeyList[], partBytes: number): Part[] {
+  const weight = weightOf(lists);
+  const ranges = chooseRanges(lists, Math.ceil(weight / partBytes));
+  return ranges.map((range) => {
+    const stretches = lists.map((list) => stretchOf(list, range));
+    return {
+      weight: weight / ranges.length,
+      lists: lists.filter((_, i) => stretches[i]),
+      request: { state, range, stretches: stretches.filter((stretch) => stretch !== undefined) },
+    };
+  });
+}
+
+/** Lets small parts, as of years of local dictionaries, share a task. The heaviest tasks come first. */
+function packParts(parts: readonly Part[], partBytes: number): Part[][] {
+  const tasks: Part[][] = [];
+  let room = 0;
+  for (const part of parts.toSorted((a, b) => b.weight - a.weight)) {
+    if (part.weight > room) {
+      tasks.push([]);
+      room = partBytes;
+    }
+    tasks[tasks.length - 1].push(part);
+    room -= part.weight;
+  }
+  return tasks;
+}
+
 /** `stateOf` gives each dictionary as it stands before the build. */
 export async function numberKeys(
   runner: Runner,
@@ -36,43 +73,39 @@ export async function numberKeys(
   stateOf: (dictionary: string) => DictionaryState,
   rows: number,
 ): Promise<Numbering> {
-  const numbering: Numbering = { states: new Map(), ids: new Map() };
   const totalWeight = weightOf(allLists);
   const { pageBytes } = runner.budget;
   const partBytes = runner.budget.partBytes(totalWeight);
+  const listsOf = new Map<string, KeyList[]>(allLists.map(({ dictionary }) => [dictionary, []]));
+  for (const list of allLists) listsOf.get(list.dictionary)?.push(list);
+  const partsOf = new Map(
+    Array.from(listsOf, ([name, lists]) => [name, cutDictionary(stateOf(name), lists, partBytes)]),
+  );
 
-  async function numberDictionary([name, lists]: [string, KeyList[]]): Promise<void> {
-    const before = stateOf(name);
-    const weight = weightOf(lists);
-    const ranges = chooseRanges(lists, Math.ceil(weight / partBytes));
-    const parts = await Promise.all(
-      ranges.map(async (range) => {
-        const touched = lists.flatMap((list) => {
-          const stretch = stretchOf(list, range);
-          return stretch ? [{ list, stretch }] : [];
-        });
-        const stretches = touched.map(({ stretch }) => stretch);
-        const result = await runner.run("number", { state: before, range, stretches, pageBytes });
-        runner.advance((rows * weight) / totalWeight / ranges.length);
-        return { ...result, lists: touched.map(({ list }) => list) };
-      }),
-    );
+  const results = new Map<Part, TaskResult<"number">[number]>();
+  await Promise.all(
+    packParts([...partsOf.values()].flat(), partBytes).map(async (parts) => {
+      const numbered = await runner.run("number", { parts: parts.map(({ request }) => request), pageBytes });
+      for (const [i, part] of parts.entries()) results.set(part, numbered[i]);
+      runner.advance((rows * parts.reduce((sum, { weight }) => sum + weight, 0)) / totalWeight);
+    }),
+  );
+
+  const states: Numbering["states"] = new Map();
+  const ids: Numbering["ids"] = new Map(
+    allLists.map((list) => [list, { firstNew: stateOf(list.dictionary).size, parts: [] }]),
+  );
+  for (const [name, parts] of partsOf) {
+    const numbered = parts.flatMap((part) => results.get(part) ?? []);
     const { state, shifts } = appendParts(
       name,
-      before,
-      parts.map(({ part }) => part),
+      stateOf(name),
+      numbered.map(({ part }) => part),
     );
-    numbering.states.set(name, state);
-    for (const list of lists) numbering.ids.set(list, { firstNew: before.size, parts: [] });
-    parts.forEach((part, p) => {
-      for (const [i, list] of part.lists.entries()) {
-        numbering.ids.get(list)?.parts.push({ ids: part.ids[i], shift: shifts[p] });
-      }
-    });
+    states.set(name, state);
+    for (const [p, { lists }] of parts.entries()) {
+      for (const [i, list] of lists.entries()) ids.get(list)?.parts.push({ ids: numbered[p].ids[i], shift: shifts[p] });
+    }
   }
-
-  const byDictionary = new Map<string, KeyList[]>(allLists.map(({ dictionary }) => [dictionary, []]));
-  for (const list of allLists) byDictionary.get(list.dictionary)?.push(list);
-  await Promise.all(Array.from(byDictionary, numberDictionary));
-  return numbering;
+  return { states, ids };
 }

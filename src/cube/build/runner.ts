@@ -1,6 +1,7 @@
 // Runs a build's tasks, in this thread or on its host's executor, and owns their scratch files.
 import { stoppedError, TriecubeError } from "../../errors.ts";
 import type { InputTable } from "../../input/index.ts";
+import { inParallel } from "../../store/in-parallel.ts";
 import { newScratchFolder } from "../../store/layout.ts";
 import type { Store } from "../../store/store.ts";
 import { Budget, memoryForTasks } from "./budget.ts";
@@ -8,7 +9,6 @@ import type { BuildHost, Executor, OwnedSpace, ReadListener } from "./host.ts";
 import { type BuildOptions, type BuildProgress, DEFAULT_MEMORY } from "./options.ts";
 import { Scratch } from "./scratch.ts";
 import { runTask, type Task, type TaskInput, type TaskKind, type TaskResult } from "./tasks.ts";
-import { inTurns } from "./turns.ts";
 import { keepWarm } from "./warm-kernels.ts";
 
 /** The share of the budget that scratch data may take before it goes to files. */
@@ -19,7 +19,7 @@ const LONGEST_BUSY_MS = 50;
 function spaceInStore(store: Store): OwnedSpace {
   const folder = newScratchFolder();
   const remove = async (): Promise<void> => {
-    await inTurns(await store.list(`${folder}/`), ({ path }) => store.delete(path));
+    await inParallel(await store.list(`${folder}/`), ({ path }) => store.delete(path));
   };
   return { store, folder, remove };
 }

@@ -1,8 +1,8 @@
 // Tasks hand bulk data to each other through scratch files, so that their messages hold only metadata.
 import { TriecubeError } from "../../errors.ts";
+import { inParallel } from "../../store/in-parallel.ts";
 import { newFileName } from "../../store/layout.ts";
 import type { Store } from "../../store/store.ts";
-import { inTurns } from "./turns.ts";
 
 const ARRAY_KINDS = { Uint8Array, Uint16Array, Uint32Array, Int32Array, BigInt64Array, Float64Array };
 type ArrayKind = keyof typeof ARRAY_KINDS;
@@ -107,7 +107,7 @@ export class Scratch {
       if (gap >= 0 && gap < ALIGNMENT && before.offset % ALIGNMENT === 0) runs[runs.length - 1].push(place);
       else runs.push([place]);
     });
-    const arrays = new Map((await inTurns(runs, (run) => this.#read(run))).flat());
+    const arrays = new Map((await inParallel(runs, (run) => this.#read(run))).flat());
     return mapArrays(saved, (array) => arrays.get(array as ArrayPlace) ?? array) as Data;
   }
 

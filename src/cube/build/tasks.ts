@@ -4,6 +4,7 @@ import { mergeRuns } from "../../global-dictionary/merge-runs.ts";
 import { numberPart } from "../../global-dictionary/number-part.ts";
 import type { ReadRequest, Split, SplitReader } from "../../input/index.ts";
 import type { Utf8Column } from "../../kernel/utf8-column.ts";
+import { inParallel } from "../../store/in-parallel.ts";
 import type { DictionaryState } from "../../store/manifest.ts";
 import type { Store } from "../../store/store.ts";
 import type { ColumnType } from "../../values/types.ts";
@@ -20,7 +21,6 @@ import { type BatchSlice, loadPiece, splitPiece } from "./pieces.ts";
 import { hasRowLogic, tableOf } from "./requests.ts";
 import { applyRowLogic } from "./row-logic.ts";
 import type { Saved, Scratch } from "./scratch.ts";
-import { inTurns } from "./turns.ts";
 import { keepWarm } from "./warm-kernels.ts";
 
 /** What an executor gives its tasks. */
@@ -61,14 +61,18 @@ async function prepare(
   return table.rows > 0 ? prepareBatch(scratch, schema, table) : undefined;
 }
 
-/** Finds the ids of one range of a dictionary's keys, and stores the new keys. */
-async function number(
-  { store, scratch }: TaskContext,
-  task: { state: DictionaryState; range: KeyRange; stretches: Saved<Utf8Column>[]; pageBytes: number },
-) {
-  const lists = await inTurns(task.stretches, (stretch) => readStretch(scratch, stretch, task.range));
-  const { ids, part } = await withPageLimit(task.pageBytes, () => numberPart(store, task.state, lists));
-  return { ids: await scratch.save(ids), part };
+/** One range of a dictionary, and where the batches' keys in it are. */
+export interface PartRequest {
+  state: DictionaryState;
+  range: KeyRange;
+  stretches: Saved<Utf8Column>[];
+}
+
+/** Finds the ids of each part's keys, and stores those that are new. */
+async function number({ store, scratch }: TaskContext, task: { parts: PartRequest[]; pageBytes: number }) {
+  const numberOne = async ({ state, range, stretches }: PartRequest) =>
+    numberPart(store, state, await inParallel(stretches, (stretch) => readStretch(scratch, stretch, range)));
+  return scratch.save(await withPageLimit(task.pageBytes, () => inParallel(task.parts, numberOne)));
 }
 
 /** Merges a dictionary's runs, if that is due. */
@@ -103,7 +107,10 @@ export interface Task {
   input: unknown;
 }
 
-export function runTask(context: TaskContext, { kind, input }: Task): Promise<unknown> {
+export async function runTask(context: TaskContext, { kind, input }: Task): Promise<unknown> {
   keepWarm(kind);
-  return TASKS[kind](context, input as never);
+  const result = await TASKS[kind](context, input as never);
+  // A reader gives its kernel back only now.
+  keepWarm(kind);
+  return result;
 }

@@ -1,12 +1,13 @@
 // The collector frees a kernel's scratch memory between any two tasks, and faulting it in again took an eighth of a
 // build. So a thread holds on to the kernels of one kind of task for as long as such tasks follow each other.
+import { idleReaderKernel } from "../../input/index.ts";
 import { buildModule } from "../../kernel/generated/build.ts";
 import { cubeModule } from "../../kernel/generated/cube.ts";
 import { dictionaryModule } from "../../kernel/generated/dictionary.ts";
 import type { TaskKind } from "./tasks.ts";
 
 const KERNELS: Partial<Record<TaskKind, () => unknown[]>> = {
-  extract: () => [buildModule.recent, dictionaryModule.recent],
+  extract: () => [idleReaderKernel(), buildModule.recent, dictionaryModule.recent],
   prepare: () => [buildModule.recent, dictionaryModule.recent, cubeModule.recent],
   number: () => [dictionaryModule.recent],
   route: () => [buildModule.recent],

@@ -14,7 +14,7 @@ describe.each([
   ["shuffled", { shuffled: true }],
   ["of one huge day", { days: 1 }],
 ])("rows %s", (_, shape) => {
-  const events = makeEvents(1, 20_000, shape);
+  const events = makeEvents(1, 12_000, shape);
   const expected = expectedAnswers(events);
 
   it.each([
@@ -83,7 +83,7 @@ describe("distinct columns", () => {
 });
 
 describe("a running build", () => {
-  const events = makeEvents(5, 20_000);
+  const events = makeEvents(5, 12_000, { days: 10 });
 
   it("reports each phase up to its total", async () => {
     const source = csv(events);

@@ -14,7 +14,7 @@ async function cubeOf(source, model, store = memoryStore()) {
 
 describe("computed columns and the row filter", () => {
   it("agree with the same logic on the rows, over many batches", async () => {
-    const events = makeEvents(1, 20_000, { shuffled: true });
+    const events = makeEvents(1, 12_000, { days: 10, shuffled: true });
     const renamed = events.map(({ amount, user_id, ...rest }) => ({ ...rest, half: amount, name: user_id }));
     const model = {
       ...MODEL,

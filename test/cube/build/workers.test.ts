@@ -9,8 +9,8 @@ import { fileSource, fileStore } from "../../../dist/node.js";
 import { failingStore, temporaryFolder } from "../../support/stores.ts";
 import { answersOf, expectedAnswers, MODEL, makeEvents, toCsv } from "./events.ts";
 
-const OPTIONS = { model: MODEL, workers: 2, memory: 4 * 2 ** 20 };
-const events = makeEvents(1, 30_000, { shuffled: true });
+const OPTIONS = { model: MODEL, workers: 2, memory: 8 * 2 ** 20 };
+const events = makeEvents(1, 30_000, { days: 8, shuffled: true });
 
 function saved(text) {
   const path = join(temporaryFolder(), "events.csv");
@@ -32,7 +32,7 @@ describe("workers", () => {
     ["memory", memoryStore],
     ["a folder", () => fileStore(temporaryFolder())],
   ])("build into %s and append to it, splitting CSV with quoted line breaks", async (_, newStore) => {
-    const more = makeEvents(2, 20_000);
+    const more = makeEvents(2, 20_000, { days: 10 });
     const [db, first, second] = [await open(newStore()), saved(toCsv(events)), saved(toCsv(more))];
     const temporary = watchTemporaryFiles();
     await db.build(fileSource(first), OPTIONS);
