@@ -154,10 +154,11 @@ export class Moment {
     if (aWidth > 2 || (cWidth != 2 && cWidth != 4)) return false;
     const year = cWidth == 2 ? fullYear(c) : c;
     if (!aWidth) return bWidth != 0 && this.setDay(year, a, b);
-    if (!bWidth) return order == DateOrder.YearFirst ? this.setDay(fullYear(a), b, c) : this.setDay(year, b, a);
+    const isYearFirst = order == DateOrder.YearFirst && cWidth == 2;
+    if (!bWidth) return isYearFirst ? this.setDay(fullYear(a), b, c) : this.setDay(year, b, a);
     // 1.2.10 may as well be a version.
     this.traits |= Trait.Ordered | (separator != POINT ? Trait.Undotted : cWidth == 2 ? Trait.Loose : 0);
-    if (order == DateOrder.YearFirst) return aWidth == 2 && cWidth == 2 && this.setDay(fullYear(a), b, c);
+    if (order == DateOrder.YearFirst) return isYearFirst && aWidth == 2 && this.setDay(fullYear(a), b, c);
     return order == DateOrder.DayFirst ? this.setDay(year, b, a) : this.setDay(year, a, b);
   }
 

@@ -16,16 +16,18 @@ const S3_URL = /^(s3:\/\/[^/]+)\/?(.*)$/is;
 const isHidden = (name: string) => name.startsWith(".") || (name.startsWith("_") && !name.includes("="));
 const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
 
-/** `visited` holds the real paths met so far, so that neither a link nor a repeated argument counts rows twice. */
-function listLocal(path: string, visited: Set<string>, isListed = false): (InputFile | InputStream)[] {
+/** Inputs by their real path or URL, so that neither a link nor a repeated argument counts rows twice. */
+type Listing = [identity: string, input: InputFile | InputStream][];
+
+/** `parents` are the real paths of the folders above, to which a link may lead back. */
+function listLocal(path: string, parents: string[] = []): Listing {
   const stats = path === "-" ? undefined : attempt(path, () => statSync(path));
-  if (!stats || !(stats.isFile() || stats.isDirectory())) return isListed ? [] : [localStream(path)];
+  if (!stats || !(stats.isFile() || stats.isDirectory())) return parents.length ? [] : [[path, localStream(path)]];
   const real = attempt(path, () => realpathSync(path));
-  if (visited.has(real)) return [];
-  visited.add(real);
-  if (stats.isFile()) return [localFile(path, stats.size)];
+  if (stats.isFile()) return [[real, localFile(path, stats.size)]];
+  if (parents.includes(real)) return [];
   const names = attempt(path, () => readdirSync(path)).filter((name) => !isHidden(name));
-  return names.sort().flatMap((name) => listLocal(join(path, name), visited, true));
+  return names.sort().flatMap((name) => listLocal(join(path, name), [...parents, real]));
 }
 
 function remoteFile(bucket: Store, key: string, size: number): InputFile {
@@ -61,18 +63,18 @@ async function listRemote(bucketUrl: string, key: string): Promise<InputFile[]> 
 export function fileSource(paths: string | URL | (string | URL)[], options: InputOptions = {}): FileSource {
   return {
     async listInputs() {
-      const visited = new Set<string>();
-      const inputs: (InputFile | InputStream)[][] = [];
-      for (const given of new Set([paths].flat())) {
+      const inputs = new Map<string, InputFile | InputStream>();
+      for (const given of [paths].flat()) {
         const path = given instanceof URL && given.protocol === "file:" ? fileURLToPath(given) : String(given);
         const [, bucket, key] = S3_URL.exec(path) ?? [];
-        const found = bucket ? await listRemote(bucket, key) : listLocal(path, visited);
-        if (!found.length && (bucket || !inputs.length)) {
+        const found: Listing = bucket
+          ? (await listRemote(bucket, key)).map((file) => [file.name, file])
+          : listLocal(path);
+        if (!found.length)
           throw new TriecubeError("NOT_FOUND", `There are no files to read in ${path}. Check the path.`);
-        }
-        inputs.push(found);
+        for (const [identity, input] of found) if (!inputs.has(identity)) inputs.set(identity, input);
       }
-      return inputs.flat().map((input) => ({ ...input, options, host: nodeHost }));
+      return [...inputs.values()].map((input) => ({ ...input, options, host: nodeHost }));
     },
   };
 }

@@ -34,14 +34,13 @@ let addon: Addon | null | undefined;
 
 /** An installed package comes first, then a build in this checkout. */
 function loadAddon(): Addon | null {
-  const require = createRequire(import.meta.url);
   const places = [
-    () => "triecube-native",
-    () => join(dirname(require.resolve("triecube/package.json")), "bindings/native"),
+    (load: NodeJS.Require) => load("triecube-native"),
+    (load: NodeJS.Require) => load(join(dirname(load.resolve("triecube/package.json")), "bindings/native")),
   ];
   for (const place of places) {
     try {
-      return require(place());
+      return place(createRequire(import.meta.url));
     } catch {}
   }
   return null;

@@ -1,4 +1,5 @@
 import { TriecubeError } from "../errors.ts";
+import { failedOperation } from "../store/file-errors.ts";
 import type { ByteRange } from "../store/store.ts";
 import type { ArrowTable } from "./columnar/arrow.ts";
 import type { ParquetDecoder } from "./columnar/parquet.ts";
@@ -115,7 +116,13 @@ export function blobFile(blob: Blob, name: string): InputFile {
   return {
     name: (blob as File).webkitRelativePath || (blob as File).name || name,
     size: blob.size,
-    read: async ({ offset, length }) => new Uint8Array(await blob.slice(offset, offset + length).arrayBuffer()),
+    async read({ offset, length }) {
+      try {
+        return new Uint8Array(await blob.slice(offset, offset + length).arrayBuffer());
+      } catch (cause) {
+        throw failedOperation("read", this.name, cause);
+      }
+    },
   };
 }
 

@@ -101,6 +101,7 @@ export async function openInput(source: Source, options: InputOptions = {}): Pro
     if (failed) throw await close().then(() => failed.reason);
   }
   const members = opened.filter((member) => member !== undefined);
+  if (!inputs.length) throw new TriecubeError("INVALID_ARGUMENT", "The source names no file. Give at least one.");
   const first = members.find(({ part }) => part.layout.columns.length) ?? members[0];
   if (!first) {
     const subject = inputs.length === 1 ? `${inputs[0].name} is` : "Every input is";

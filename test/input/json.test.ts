@@ -89,6 +89,7 @@ test.each([
   ['[{"a":1},\n{"a":', /line 2/],
   ['[{"a":1}\n{"a":2}]', /line 2: The row is no JSON object/],
   ['[{"a":1}]\n[{"a":2}]', /line 2/],
+  ['{"data":[{"a":1}]}', /only nested values, such as "data"/],
   ["[1,2]", /line 1: The row is no JSON object/],
   [`[{"a":1,"b":${"[".repeat(5000)}${"]".repeat(5000)}}]`, /line 1/],
 ])("refuses broken array %#, however many bad rows are allowed", async (text, message) => {

@@ -23,9 +23,28 @@ const FILE_END_BYTES = 10;
 const BLOCK_BYTES = 24;
 const Message = { Schema: 1, Dictionary: 2 };
 
+/** Walks a frame by the LZ4 frame format, as lz4js's own walk misplaces the checksums of blocks, which Polars writes. */
+function decompressLz4Frame(frame: Uint8Array, size: number): Uint8Array {
+  const view = viewOf(frame);
+  const output = new Uint8Array(size);
+  const flags = frame[4];
+  let written = 0;
+  // The header may have the content's size and a dictionary's id.
+  for (let at = 7 + (flags & 8) + (flags & 1) * 4; view.getUint32(at, true); ) {
+    const length = view.getUint32(at, true) & 0x7fffffff;
+    const isStored = view.getInt32(at, true) < 0;
+    at += 4;
+    if (isStored) output.set(frame.subarray(at, at + length), written);
+    written = isStored ? written + length : lz4.decompressBlock(frame, output, at, length, written);
+    at += length + (flags & 16 ? 4 : 0);
+  }
+  if (written !== size) throw new Error("an LZ4 frame has the wrong length");
+  return output;
+}
+
 function registerCodecs(): void {
   const decoders = [
-    [CompressionType.LZ4_FRAME, (bytes: Uint8Array, size: number) => Uint8Array.from(lz4.decompress(bytes, size))],
+    [CompressionType.LZ4_FRAME, decompressLz4Frame],
     [CompressionType.ZSTD, (bytes: Uint8Array, size: number) => decompressZstd(bytes, new Uint8Array(size))],
   ] as const;
   for (const [id, decode] of decoders) {
@@ -161,7 +180,7 @@ async function openPieces(
   }
   async function* feed(reading: Reading) {
     for await (const { table, bytes } of tables(reading.sampleRows !== undefined)) {
-      if (table.numRows) yield* appendTable(reading, table, bytes);
+      if (table.numRows) yield* await decoding(name, "Arrow", () => appendTable(reading, table, bytes));
     }
   }
   const peeked = tables(true);

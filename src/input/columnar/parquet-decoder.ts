@@ -1,6 +1,6 @@
 // Decodes Parquet with hyparquet, in any runtime.
 import { type FileMetaData, parquetScan, parquetSchema, type SchemaElement } from "hyparquet";
-import { compressors } from "hyparquet-compressors";
+import { decompressLz4Raw, compressors as decompressors } from "hyparquet-compressors";
 import { MICROS_PER_DAY } from "../../values/calendar.ts";
 import type { InputFile } from "../inputs.ts";
 import { type ArrowArray, arrayOf, bytesOf, validityOf, viewOf } from "./arrays.ts";
@@ -13,6 +13,12 @@ const NUMBER_ARRAYS = {
   INT96: BigInt64Array,
   FLOAT: Float32Array,
   DOUBLE: Float64Array,
+};
+
+const compressors = {
+  ...decompressors,
+  // It fails on the empty page that a column of NULLs has as its dictionary.
+  LZ4_RAW: (input: Uint8Array, length: number) => (length ? decompressLz4Raw(input, length) : new Uint8Array()),
 };
 
 /** An INT96 is 64 bits of nanoseconds, then a Julian day. */

@@ -1,3 +1,4 @@
+import { TriecubeError } from "../../errors.ts";
 import { bytesAt, columnLength } from "../../kernel/utf8-column.ts";
 import { type InputKernel, internedStrings } from "../batch-builder.ts";
 import { columnKey, MAX_COLUMNS, tooManyColumns } from "../column-names.ts";
@@ -9,6 +10,7 @@ import type { Head } from "./head.ts";
 import { findStart, LINE_FEED, Outcome, readCursor, scanText, TextWindow, textAt } from "./scanner.ts";
 
 const OPEN_BRACE = 0x7b;
+const SHAPE = "Write the rows as one array of flat objects, or as one object a line.";
 
 /** The kernel's scanner, and the keys that it has met. */
 class JsonScanner {
@@ -61,7 +63,7 @@ export function jsonLayout(
   try {
     window.load(head.text, head.isWhole);
     scanner.begin(window, window.length, head.isWhole);
-    while (scanner.scan(batch, window) !== Outcome.Drained && !(isArray && head.isWhole));
+    while (scanner.scan(batch, window) !== Outcome.Drained);
     const [rows] = kernel.u32(batch, 1);
     const { lines } = readCursor(kernel, scanner.address);
     if (!rows && !lines && !head.isWhole) return undefined;
@@ -73,6 +75,10 @@ export function jsonLayout(
     }
     const named = (isNested: boolean) =>
       [...names.values()].flatMap((key) => (key.isNested === isNested ? key.name : []));
+    if (rows === 1 && names.size && !named(false).length) {
+      const message = `${name} has only nested values, such as ${JSON.stringify(named(true)[0])}. ${SHAPE}`;
+      throw new TriecubeError("UNSUPPORTED", message);
+    }
     const isDivisible = !isArray && head.text.includes(LINE_FEED);
     return {
       format: "json",
@@ -118,7 +124,7 @@ export function jsonFeed(stored: StoredBytes, { isArray }: JsonLayout): Feed {
           hasRest || !kernel.exports.isJsonComplete(scanner.address)
             ? "The JSON ends too soon. It may be cut short."
             : undefined,
-        longRowHint: "Write the rows as one array of objects, or as one object a line.",
+        longRowHint: SHAPE,
         release() {
           const seen = new Set(scanner.keys.map(columnKey));
           report.unseen = names.filter((name) => !seen.has(columnKey(name)));
