@@ -1,7 +1,14 @@
 // Checks the collections that users pass, and cuts them into batches of keys.
 import { TriecubeError } from "../errors.ts";
 import { describeValue, requireString } from "../kernel/utf8.ts";
-import { checkColumn, columnPieces, decodeStrings, isUtf8Column, type Utf8Column } from "../kernel/utf8-column.ts";
+import {
+  checkColumn,
+  columnPieces,
+  decodeStrings,
+  encodeStrings,
+  isUtf8Column,
+  type Utf8Column,
+} from "../kernel/utf8-column.ts";
 import type { PackedValues } from "../values/coded-column.ts";
 import { packedType, toKeyBytes } from "./key-bytes.ts";
 import { type KeyType, requireKeyType, valuesToKeys } from "./key-types.ts";
@@ -52,8 +59,11 @@ export function* prepended<Item>(first: Item, rest: Iterator<Item>): Generator<I
   yield* { [Symbol.iterator]: () => rest };
 }
 
-/** Users' values as keys, in batches of a bounded size. Refuses any value that is not of the type. */
-export function* keyBatches(values: unknown, type: KeyType): Generator<Utf8Column> {
+/**
+ * Users' values as keys, in batches of a bounded size. Refuses any value that is not of the type. Transient batches
+ * share one buffer, since every 64 MB of new ones costs a full collection of the caller's heap.
+ */
+export function* keyBatches(values: unknown, type: KeyType, { isTransient = false } = {}): Generator<Utf8Column> {
   if (isUtf8Column(values)) {
     checkColumn(values);
     for (const piece of columnPieces(values, 4 * PIECE_KEYS, 4 * PIECE_BYTES)) {
@@ -65,7 +75,9 @@ export function* keyBatches(values: unknown, type: KeyType): Generator<Utf8Colum
       yield toKeyBytes(numbers.subarray(done, done + PIECE_KEYS));
     }
   } else {
-    for (const batch of batchesOf(requireIterable(values))) yield valuesToKeys(batch, type);
+    for (const batch of batchesOf(requireIterable(values))) {
+      yield type === "text" ? encodeStrings(batch as string[], { isTransient }) : valuesToKeys(batch, type);
+    }
   }
 }
 

@@ -20,6 +20,8 @@ export function withScratch<Result>(bytes: number, work: (kernel: DictionaryKern
     throw new TriecubeError("LIMIT", "These keys need over 3.75 GiB of working memory. Pass fewer at a time.");
   }
   const kernel = bytes <= MAX_SHARED_BYTES ? dictionaryModule.shared : dictionaryModule.recent;
+  // Each growth of a large memory can start a full collection, so it grows once.
+  if (bytes > Math.max(kernel.bytes.length, MAX_SHARED_BYTES)) kernel.release(kernel.allocate(bytes));
   return kernel.scoped((scope) => work(kernel, scope));
 }
 

@@ -23,7 +23,7 @@ export interface DistinctKeys {
 export function distinctKeys(values: unknown, type: KeyType): DistinctKeys {
   if (Array.isArray(values) && values.length <= FEW_VALUES) return sorted([...keyBatches(values, type)]);
   const interner = new Interner(Math.min((Array.isArray(values) ? values.length : 0) * BYTES_PER_VALUE, MOST_RESERVED));
-  const places = Array.from(keyBatches(values, type), (batch) => interner.add(batch));
+  const places = Array.from(keyBatches(values, type, { isTransient: true }), (batch) => interner.add(batch));
   return sorted([interner.values()], places);
 }
 

@@ -134,8 +134,11 @@ export function concatColumns(columns: readonly Utf8Column[]): Utf8Column {
   return buffer.column;
 }
 
-/** Refuses what is not a string, and a lone surrogate, which UTF-8 cannot tell from any other. */
-export function encodeStrings(strings: readonly string[]): Utf8Column {
+/**
+ * Refuses what is not a string, and a lone surrogate, which UTF-8 cannot tell from any other. A transient column is
+ * good only until the next call.
+ */
+export function encodeStrings(strings: readonly string[], { isTransient = false } = {}): Utf8Column {
   const pieces: Utf8Column[] = [];
   const offsets = new Uint32Array(strings.length + 1);
   let start = 0;
@@ -148,8 +151,9 @@ export function encodeStrings(strings: readonly string[]): Utf8Column {
     }
     const isWhole = end - start === strings.length;
     const piece = isWhole ? strings : strings.slice(start, end);
+    const bytes = bytesOf(piece.join(""));
     const column = {
-      bytes: bytesOf(piece.join("")),
+      bytes: isTransient && isWhole ? bytes : bytes.slice(),
       offsets: isWhole ? offsets : offsets.slice(start, end + 1).fill(0, 0, 1),
     };
     if (column.bytes.length !== columnBytes(column)) countBytes(column, piece);
@@ -164,7 +168,7 @@ function bytesOf(text: string): Uint8Array {
   encoded ??= new Uint8Array(2 * JOINED_UNITS * MAX_BYTES_PER_UNIT);
   const room = text.length * MAX_BYTES_PER_UNIT;
   const bytes = room <= encoded.length ? encoded : new Uint8Array(room);
-  return bytes.slice(0, encodeUtf8(text, bytes, 0));
+  return bytes.subarray(0, encodeUtf8(text, bytes, 0));
 }
 
 /** Turns offsets in UTF-16 units into offsets in bytes. */

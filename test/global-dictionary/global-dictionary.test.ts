@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { Dictionary } from "../../src/dictionary/dictionary.ts";
 import { LIMITS } from "../../src/dictionary/limits.ts";
 import { MISSING } from "../../src/dictionary/trie.ts";
 import { GlobalDictionary } from "../../src/global-dictionary/global-dictionary.ts";
@@ -60,6 +61,15 @@ describe("values", () => {
     const { bytes, offsets } = encodeStrings(["skipped", "b", "é", "b"]);
     expect([...(await users.add({ bytes, offsets: Int32Array.from(offsets).subarray(1) }))]).toEqual([0, 1, 0]);
     expect([...(await users.encode(new Set(["é", "skipped"])))]).toEqual([1, MISSING]);
+  });
+
+  test("a long iterable may use another dictionary while it is read", async () => {
+    const keys = keysFrom(0, 3000).map((key, i) => (i < 1500 ? key : `${key}é`.repeat(30)));
+    function* mapped() {
+      for (const key of keys) yield Dictionary.from([key]).at(0);
+    }
+    const users = await open();
+    expect(await users.decode(await users.add(mapped()))).toEqual(keys);
   });
 
   test("integers keep all 64 bits, and a dictionary keeps its type", async () => {
