@@ -17,6 +17,11 @@ const CHECK = "select dt, count(distinct user_id), count(distinct device_id), co
 /** A column with NULLs, whose other cells every reader counts as its answer. */
 const COUNTED = "pay_user_id";
 
+interface Timed {
+  ms: number;
+  result: unknown;
+}
+
 /** Bytes to typed and interned columns, in one thread. */
 async function readColumns(path: string): Promise<number> {
   const table = await openInput(fileSource(path));
@@ -71,17 +76,15 @@ async function decodeWithHyparquet(path: string): Promise<number> {
   return filled;
 }
 
-async function compareReaders(what: string, path: string, peer: (path: string) => Promise<number>, target?: number) {
-  const ours = await timeWarm(() => readColumns(path));
-  const theirs = await timeWarm(() => peer(path), { runs: 1 });
+function compare(what: string, ours: Timed, theirs: Timed, target?: number) {
   sameAnswer(what, ours.result, theirs.result);
   return [what, ours.ms, theirs.ms, verdict(theirs.ms / ours.ms, target)];
 }
 
-function timeBuild(path: string) {
+function timeBuild(path: string): Timed {
   const store = `${CACHE}/input-store`;
   const { ms } = typical(3, () => buildStore(store, path, "--distinct", "user_id,device_id"));
-  return { ms, answer: comparable(queryRows(store, CHECK).rows) };
+  return { ms, result: comparable(queryRows(store, CHECK).rows) };
 }
 
 const csv = sampleLog(LOG);
@@ -92,30 +95,25 @@ for (const path of [json, parquet])
 duck.close();
 if (!nativeDecoder(parquet)) throw new Error("Build the native reader first, with `npm run build:native`.");
 
-const rows = [
-  await compareReaders("CSV to columns, beside udsv's parsing", csv, parseWithUdsv, 2),
-  await compareReaders("Parquet to columns, native, beside hyparquet's decoding", parquet, decodeWithHyparquet, 3),
-];
 const [fromCsv, fromJson, fromParquet] = [csv, json, parquet].map(timeBuild);
-const loaded = duckdbProcess(":memory:", `create table events as from '${json}'`);
-const expected = comparable(JSON.parse(duckdbProcess(":memory:", CHECK.replace("events", `'${parquet}'`)).output));
-for (const { answer } of [fromCsv, fromJson, fromParquet]) sameAnswer("daily counts", answer, expected);
+const loaded = {
+  ms: typical(3, () => duckdbProcess(":memory:", `create table events as from '${json}'`)).ms,
+  result: comparable(JSON.parse(duckdbProcess(":memory:", CHECK.replace("events", `'${parquet}'`)).output)),
+};
+const scanned = await timeWarm(() => readColumns(csv));
+const udsv = await timeWarm(() => parseWithUdsv(csv));
+const native = await timeWarm(() => readColumns(parquet));
+const hyparquet = await timeWarm(() => decodeWithHyparquet(parquet), { runs: 1 });
 process.env.TRIECUBE_NATIVE = "0";
-rows.push(
-  await compareReaders("Parquet to columns, without the addon, beside the same", parquet, decodeWithHyparquet),
-  [
-    "Build from JSON Lines, beside DuckDB's load to memory",
-    fromJson.ms,
-    loaded.ms,
-    verdict(loaded.ms / fromJson.ms, 0.33),
-  ],
-  [
-    "Build from Parquet, native, beside ours from CSV",
-    fromParquet.ms,
-    fromCsv.ms,
-    verdict(fromCsv.ms / fromParquet.ms, 1),
-  ],
-);
+const portable = await timeWarm(() => readColumns(parquet), { runs: 1 });
+
+const rows = [
+  compare("CSV to columns, beside udsv", scanned, udsv, 2),
+  compare("Parquet to columns with the addon, beside hyparquet", native, hyparquet, 3),
+  compare("Parquet to columns without it, beside hyparquet", portable, hyparquet),
+  compare("Build from JSON Lines, beside DuckDB's load to memory", fromJson, loaded, 0.33),
+  compare("Build from Parquet with the addon, beside ours from CSV", fromParquet, fromCsv, 1),
+];
 
 publish({
   title: "Input",

@@ -3,7 +3,8 @@ import { matchColumns, uniqueNames } from "../column-names.ts";
 import type { Part } from "../formats.ts";
 import type { Reading } from "../reading.ts";
 import type { Layout } from "../split.ts";
-import { type ArrowArray, appendColumns, arrayOf, bytesOf, cellsOf, isValid, type ValueType } from "./arrays.ts";
+import { appendColumns } from "./append.ts";
+import { type ArrowArray, arrayOf, bytesOf, cellsOf, isValid, type ValueType } from "./arrays.ts";
 
 /** A table of `@uwdata/flechette` or `apache-arrow`. */
 export interface ArrowTable {

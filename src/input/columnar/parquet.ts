@@ -5,7 +5,8 @@ import type { Part } from "../formats.ts";
 import type { InputFile } from "../inputs.ts";
 import type { Reading } from "../reading.ts";
 import type { Split } from "../split.ts";
-import { type ArrowArray, appendColumns, decoding, type ValueType } from "./arrays.ts";
+import { appendColumns } from "./append.ts";
+import { type ArrowArray, decoding, type ValueType } from "./arrays.ts";
 import { MAX_SCALE } from "./arrow.ts";
 
 /** Some rows of some columns, valid until the next. A decimal is little-endian, and an INT96 is microseconds. */
