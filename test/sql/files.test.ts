@@ -47,6 +47,17 @@ test("a fault in the SQL is reported before any row is read", async () => {
   await expect(modelFromSql("select cty from t", "t", columns)).rejects.toThrow(/Did you mean "city"/);
 });
 
+test("a bad value in a summed column is reported with its line", async () => {
+  const file = new Blob(["price\n1.5\nn/a\n2\n"]);
+  await expect(querySource(file, "select sum(price) from events")).rejects.toThrow(/line 3.*n\/a/is);
+  expect((await querySource(file, "select sum(price) from events", { maxBadRows: 1 })).rows).toEqual([{ sum: 3.5 }]);
+});
+
+test("the bitmaps of two columns of a file can be combined", async () => {
+  const sql = "select bitmap_to_array(bitmap_and(bitmap_agg(a), bitmap_agg(b))) as ids from events";
+  expect((await querySource(new Blob(["a,b\nx,y\ny,z\n"]), sql)).rows).toEqual([{ ids: ["y"] }]);
+});
+
 describe("a query on a file", async () => {
   const field = (value) => (value === "" ? '""' : (value ?? ""));
   const lines = [Object.keys(COLUMNS), ...ROWS.map((row) => Object.values(row).map(field))];

@@ -62,7 +62,7 @@ test.each([
   ["select sum(1) over (order by dt range interval '-1 day' preceding) from events", /not negative/],
   ["select grouping(city) from events group by event", /expressions of GROUP BY/],
   ["select sum(city) from events", /sum takes a number, not text/],
-  ["select count(distinct city, event) from events", /at most 1 argument/],
+  ["select count(distinct city, event) from events", /count takes .* given 2/],
   ["select (select distinct event from events)", /more than one row/],
   ["select 1 union select 1, 2", /1 columns and another has 2/],
   ["select 1 limit -1", /not negative/],

@@ -66,6 +66,28 @@ test("ready-made ids are tested and listed as numbers", async () => {
   expect(rows).toEqual([{ ids: [0, 4294967295] }]);
 });
 
+test("rows keep their version of a lookup, and the lookup alone is the newest", async () => {
+  const other = await open();
+  for (const [dt, region] of [
+    ["2026-01-01", "old"],
+    ["2026-01-02", "new"],
+  ]) {
+    const lookups = [{ name: "cities", source: [{ name: "Nice", region }], on: { city: "name" } }];
+    const model = { name: "t", time: "dt", dimensions: ["city"], distinct: [], measures: [], lookups };
+    await other.build([{ dt, city: "Nice" }], { model });
+  }
+  const regions = async (from) => (await other.query(`select region from ${from}`)).rows.map((row) => row.region);
+  expect(await regions("t order by dt")).toEqual(["old", "new"]);
+  expect(await regions("cities c join t on t.city = c.name order by dt")).toEqual(["old", "new"]);
+  expect(await regions("cities")).toEqual(["new"]);
+});
+
+test("pages of a result with ties do not overlap", async () => {
+  const sorted = "select dt, city, level from events group by 1, 2, 3 order by dt desc";
+  const pages = await Promise.all([0, 9, 18].map((offset) => db.query(`${sorted} limit 9 offset ${offset}`)));
+  expect(pages.flatMap((page) => page.rows)).toEqual((await db.query(sorted)).rows.slice(0, 27));
+});
+
 test("a condition that the model's row filter ensures needs no column", async () => {
   const other = await open();
   const model = { name: "t", time: null, dimensions: [], distinct: [], measures: [], where: "n > 1 and n < 9" };

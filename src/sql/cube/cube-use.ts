@@ -95,7 +95,7 @@ export class CubeUse {
     const cut = cutOfGrain(held, time.column, time.grain);
     if (!cut) return;
     const finer = time.grain === "minute" ? "" : 'set a finer "grain" for the model\'s time, or ';
-    throw this.refuse(
+    throw this.#refuse(
       { role: "finer grain", expression: cut, filter },
       `${JSON.stringify(time.column)} is kept by ${time.grain}, and this expression can differ within one ${time.grain}. ` +
         `Use date_trunc('${time.grain}', ...) of it, or compare it by >= and < with the start of a whole ${time.grain}. ` +
@@ -125,19 +125,24 @@ export class CubeUse {
         ? `Add it to "derived" of the lookup ${JSON.stringify(ofLookup.name)}`
         : `Add it to ${name === undefined ? '"computed" and ' : ""}${list} in the model`;
     const held = role === "distinct" ? "a distinct column" : `a ${role}`;
-    return this.refuse(
+    return this.#refuse(
       { role, expression, filter },
       `The cube ${JSON.stringify(this.schema.name)} does not hold ${this.#planner.describe(expression)} as ${held}, so it cannot ${purpose}. ${remedy}, and build again.`,
       expression.location,
     );
   }
 
-  refuse({ role, expression, filter }: Need, message: string, location?: number): TriecubeError {
+  /** Records what the refusal that follows is for want of. */
+  want({ role, expression, filter }: Need): void {
     this.#planner.unmet = {
       role,
       expression: this.#unprefixed(expression),
       filter: filter && this.#unprefixed(filter),
     };
+  }
+
+  #refuse(need: Need, message: string, location?: number): TriecubeError {
+    this.want(need);
     return this.#planner.error("UNANSWERABLE", message, location);
   }
 

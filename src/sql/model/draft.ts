@@ -13,6 +13,7 @@ import { PRIVATE_PREFIX } from "../select/tables.ts";
 import { printExpression } from "./print.ts";
 
 const GRAINS: Grain[] = ["day", "hour", "minute"];
+const SHARED_DICTIONARY = "ids";
 /** A stored decimal has 18 digits, and this leaves ten of them before the point. */
 const MAX_SCALE = 8;
 const NEVER_FAIL = new Set([
@@ -31,11 +32,13 @@ export class Draft {
   readonly #where = new Set<string>();
   readonly #name: string;
   readonly #inputs: NamedColumn[];
+  /** Whether all distinct columns have one dictionary, so that their bitmaps can be combined. */
+  sharesIds = false;
   #time: { column: string; grain: Grain } | null = null;
 
   constructor(name: string, inputs: NamedColumn[]) {
     this.#name = name;
-    this.#inputs = inputs;
+    this.#inputs = inputs.map((input) => ({ ...input }));
   }
 
   /** With `counted`, the schema in which that column is a distinct one of text and no dimension. */
@@ -53,7 +56,7 @@ export class Draft {
       derived: [],
       distinct: [...new Set([...this.distinct, ...(counted === undefined ? [] : [counted])])].map((column) => ({
         column,
-        dictionary: column,
+        dictionary: this.sharesIds ? SHARED_DICTIONARY : column,
         scope: "global",
       })),
       measures: [...this.#measures],
@@ -76,7 +79,9 @@ export class Draft {
       name,
       time: this.#time,
       dimensions: [...this.dimensions].filter((dimension) => dimension !== this.#time?.column),
-      distinct: [...this.distinct],
+      distinct: [...this.distinct].map((column) =>
+        this.sharesIds ? { column, dictionary: SHARED_DICTIONARY } : column,
+      ),
       measures,
       computed: Object.fromEntries(computed.map(({ column, sql }) => [column, sql])),
       where,
@@ -118,6 +123,8 @@ export class Draft {
   /** The column that holds an expression in a role, which is a new computed one unless it is a column already. */
   async #columnFor(expression: Expression, role: "measure" | "distinct"): Promise<string | undefined> {
     const { type } = expression;
+    const input = this.#inputs.find(({ name }) => expression.kind === "column" && name === expression.name);
+    if (input && role === "measure" && type.kind === "text") input.type = { kind: "double" };
     // Ids are compared as text, under which 2.5 and 2.50 would differ.
     const fits =
       role === "measure" || type.kind === "text" || (type.kind === "integer" && expression.kind === "column");

@@ -30,6 +30,8 @@ async function grow(statement: Statement, draft: Draft, filtersAll: boolean): Pr
     const result = await attempt(statement, schema);
     if ("planner" in result) return result.planner;
     if (result.unmet) await draft.meet(result.unmet, filtersAll);
+    // The one other refusal that a model can cure is of bitmaps from different dictionaries.
+    else draft.sharesIds = true;
     if (JSON.stringify(draft.schema()) === JSON.stringify(schema)) throw result.refusal;
   }
 }

@@ -38,15 +38,19 @@ export function rowOrder(keys: SortKey[], columns: Value[][]): RowOrder {
 /** The first `count` of `length` rows in order. Ties keep their order, so pages of one result do not overlap. */
 export function firstRows(length: number, order: RowOrder, count: number): number[] {
   if (count * 4 >= length) return rowNumbers(length).sort(order).slice(0, count);
-  // Once the best rows so far are known, most others fall to one comparison with the last of them.
+  // Once the best rows so far are known, most others fall to one comparison with the last of them. Cubes give rows
+  // more or less sorted, so the search starts from the better end.
+  const total: RowOrder = (a, b) => order(a, b) || a - b;
+  const backwards = order(length - 1, 0) < 0;
   const capacity = 2 * count + 64;
   const best: number[] = [];
   let last: number | undefined;
-  for (let row = 0; row < length && count > 0; row++) {
-    if (last !== undefined && order(row, last) >= 0) continue;
+  for (let i = 0; i < length && count > 0; i++) {
+    const row = backwards ? length - 1 - i : i;
+    if (last !== undefined && total(row, last) > 0) continue;
     if (best.push(row) < capacity) continue;
-    best.sort(order).length = count;
+    best.sort(total).length = count;
     last = best[count - 1];
   }
-  return best.sort(order).slice(0, count);
+  return best.sort(total).slice(0, count);
 }

@@ -1,6 +1,7 @@
 // SQL's aggregate functions, in terms of the few that cubes and windows compute.
 import type { FuncCall } from "libpg-query";
 import type { Binder } from "../../expression/binder.ts";
+import { expectCount } from "../../expression/functions/signature.ts";
 import { functionName } from "../../expression/syntax.ts";
 import { constant, DOUBLE, type Expression, INTEGER, rowwise, strict } from "../../expression/tree.ts";
 import { ratioToDouble, scaleOf } from "../../values/decimal.ts";
@@ -11,7 +12,7 @@ import { operate } from "../compose.ts";
 import type { Planner } from "../planner.ts";
 import type { AggregateCall } from "../rows/aggregates.ts";
 import { asBitmap } from "../rows/id-cell.ts";
-import { bitmapArgument, bitmapTypeOf, checkArity, intersectionOf, membersOf } from "./bitmap-functions.ts";
+import { bitmapArgument, bitmapTypeOf, intersectionOf, membersOf } from "./bitmap-functions.ts";
 import { sumType } from "./split-aggregate.ts";
 
 /** An aggregate to compute, and the type of its result. */
@@ -42,7 +43,11 @@ function ofKind({ planner, call, args: [argument] }: Use, fits: boolean, wanted:
 }
 
 function sum(use: Use): Expression {
-  const argument = ofKind(use, isNumeric(use.args[0].type), "a number");
+  const [given] = use.args;
+  // In a file, a column of numbers looks like text if one value is bad. As a measure, its reader names that row.
+  if (given.kind === "column" && given.type.kind === "text")
+    use.planner.useOf(given)?.want({ role: "measure", expression: given });
+  const argument = ofKind(use, isNumeric(given.type), "a number");
   return use.add("sum", sumType(argument.type), argument);
 }
 
@@ -160,8 +165,8 @@ export function bindAggregate(
   if (call.agg_order)
     throw planner.error("UNSUPPORTED", `ORDER BY inside ${name} is not supported. Remove it.`, location);
   const [bind, least = 1, most = 1] = definition;
-  checkArity(planner, call, least, most);
   const args = (call.args ?? []).map((node) => binder.bind(node));
+  expectCount(name, args, least, most);
   const filters = call.agg_filter ? [binder.condition(call.agg_filter, "FILTER")] : [];
   const add: Use["add"] = (aggregate, type, argument, extra) =>
     sink.add({

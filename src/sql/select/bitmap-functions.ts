@@ -2,6 +2,7 @@
 import type { FuncCall, Node } from "libpg-query";
 import { Bitmap } from "../../bitmap/bitmap.ts";
 import type { Binder } from "../../expression/binder.ts";
+import { expectCount } from "../../expression/functions/signature.ts";
 import { functionName } from "../../expression/syntax.ts";
 import { BOOLEAN, columnsOf, type Expression, INTEGER, rowwise } from "../../expression/tree.ts";
 import { sameType, typeName } from "../../values/type-names.ts";
@@ -38,18 +39,6 @@ const OPERATIONS = new Map<string, Operation>([
 ]);
 
 export const BITMAP_FUNCTIONS = [...OPERATIONS.keys(), "bitmap_count", "bitmap_contains", "bitmap_to_array"];
-
-export function checkArity(planner: Planner, call: FuncCall, least: number, most: number): void {
-  const given = call.args?.length ?? 0;
-  if (given >= least && given <= most) return;
-  const wanted = least === most ? least : given < least ? `at least ${least}` : `at most ${most}`;
-  const plural = (given < least ? least : most) === 1 ? "" : "s";
-  throw planner.error(
-    "INVALID_SQL",
-    `${functionName(call)} takes ${wanted} argument${plural}, not ${given}.`,
-    call.location,
-  );
-}
 
 /** The type of the bitmap of a distinct column, which a CASE may stand around. `name` is the function that asks. */
 export function bitmapTypeOf(planner: Planner, argument: Expression, name: string): BitmapType {
@@ -148,15 +137,15 @@ export function bindBitmapFunction(
     throw planner.error("INVALID_SQL", message, call.location);
   }
   const nodes = call.args ?? [];
-  const bitmapOf = (node: Node): Expression => bitmapArgument(planner, call, binder.bind(node));
+  const size = name === "bitmap_count" && nodes.length === 1 ? bindSize(nodes[0]) : undefined;
+  if (size) return size;
+  const args = nodes.map((node) => binder.bind(node));
   const operation = OPERATIONS.get(name);
   const least = operation || name === "bitmap_contains" ? 2 : 1;
-  checkArity(planner, call, least, operation?.most ?? least);
-  if (operation) {
-    const sets = nodes.map(bitmapOf);
-    return operated(name, operation, commonBitmapType(planner, call, sets), sets, counted);
-  }
-  if (name === "bitmap_to_array") return membersOf(planner, bitmapOf(nodes[0]));
-  if (name === "bitmap_contains") return containment(planner, bitmapOf(nodes[0]), binder.bind(nodes[1]), binder);
-  return bindSize(nodes[0]) ?? rowwise(name, INTEGER, [bitmapOf(nodes[0])], ([ids]) => asBitmap(ids).size);
+  expectCount(name, args, least, operation?.most ?? least);
+  const sets = (operation ? args : [args[0]]).map((argument) => bitmapArgument(planner, call, argument));
+  if (operation) return operated(name, operation, commonBitmapType(planner, call, sets), sets, counted);
+  if (name === "bitmap_to_array") return membersOf(planner, sets[0]);
+  if (name === "bitmap_contains") return containment(planner, sets[0], args[1], binder);
+  return rowwise(name, INTEGER, sets, ([ids]) => asBitmap(ids).size);
 }

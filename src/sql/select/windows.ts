@@ -1,5 +1,6 @@
 import type { FuncCall, Node, WindowDef } from "libpg-query";
 import type { Binder } from "../../expression/binder.ts";
+import { expectCount } from "../../expression/functions/signature.ts";
 import { functionName } from "../../expression/syntax.ts";
 import { type Column, constant, type Expression, INTEGER, INTERVAL } from "../../expression/tree.ts";
 import { suggestion } from "../../values/names.ts";
@@ -11,7 +12,6 @@ import type { SortKey } from "../rows/sort.ts";
 import { overFrames, WINDOW_FUNCTIONS, type WindowFunction } from "../rows/window-functions.ts";
 import type { PlannedEdge, Window, WindowCall } from "../sources/window.ts";
 import { AGGREGATE_FUNCTIONS, type AggregateSink } from "./aggregate-functions.ts";
-import { checkArity } from "./bitmap-functions.ts";
 import { named } from "./fields.ts";
 import { countOf, sortKeyOf } from "./order.ts";
 
@@ -69,8 +69,8 @@ export class Windows {
       throw this.#planner.error("INVALID_SQL", `${name} takes neither FILTER nor DISTINCT.`, call.location);
     }
     const { parameters, required, type, run } = signature;
-    checkArity(this.#planner, call, required, parameters.length);
     const given = (call.args ?? []).map((node) => binder.bind(node));
+    expectCount(name, given, required, parameters.length);
     const anyValues = given.filter((_, i) => parameters[i] === "value");
     const valueType = type ?? binder.unify(anyValues, name)[0].type;
     const args = given.map((argument, i) => binder.coerce(argument, parameters[i] === "value" ? valueType : INTEGER));

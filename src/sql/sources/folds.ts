@@ -1,4 +1,4 @@
-// Aggregates that a cube cannot answer whole. They run in memory, on its cells or bundles where those can stand for its rows.
+// Aggregates that a cube cannot answer whole. They run in memory, on its cells or bundles if those can stand for rows.
 import type { DistinctColumn } from "../../cube/model/schema.ts";
 import type { Aggregate } from "../../cube/query/request.ts";
 import { type Column, constant, type Expression, INTEGER, keyOf } from "../../expression/tree.ts";
