@@ -73,9 +73,10 @@ export function merge(context: Context, options: MergeOptions): Promise<MergeRep
   });
 }
 
-/** Merges the windows that are complete now that `loaded` is in the cube. */
+/** Merges the windows that are complete now that `loaded` is in the cube. What one load has just cut stays as it is. */
 export function mergeDue(context: Context, options: MergeOptions, loaded: Segment[]): Promise<MergeReport> {
+  const fresh = new Set(loaded.map(({ file }) => file));
   return commitMerges(context, options, ({ schema, segments }, capacity) =>
-    dueMerges(schema, segments, loaded, capacity),
+    dueMerges(schema, segments, loaded, capacity).filter((batch) => batch.some(({ file }) => !fresh.has(file))),
   );
 }

@@ -25,7 +25,7 @@ export class Fingerprint {
   }
 
   /** Hashes the content as it passes. */
-  async *read(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  async *read(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
     const wanted = [...new Set(this.#receipts.map(({ bytes }) => bytes))].sort((a, b) => b - a);
     const piece = new Uint8Array(PIECE);
     let state = contentHash(new TextEncoder().encode(this.#context));

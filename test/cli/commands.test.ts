@@ -20,7 +20,7 @@ test("a file, a folder and standard input are queried with no store", async () =
   const args = [
     "query",
     "-",
-    "select count(*) as n from log where country = $1",
+    "-- Germans\nselect count(*) as n from log where country = $1",
     "--table",
     "log",
     "--param",

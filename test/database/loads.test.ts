@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { tableFromArrays, tableToIPC } from "@uwdata/flechette";
 import { describe, expect, test } from "vitest";
 import { fileSource } from "../../bindings/node/file-source.ts";
 import { open } from "../../src/database/index.ts";
@@ -86,8 +87,19 @@ describe("by default", () => {
   });
 });
 
+test("a build that fails cancels its stream", async () => {
+  let cancel = null;
+  const cancelled = new Promise((resolve) => {
+    cancel = resolve;
+  });
+  const endless = new ReadableStream({ pull: (stream) => stream.enqueue(Buffer.from("a,b\n".repeat(10_000))), cancel });
+  await expect((await open()).build(endless, { distinct: ["c"] })).rejects.toMatchObject({ code: "INVALID_MODEL" });
+  await cancelled;
+});
+
 describe("append", () => {
   const append = { append: true };
+  const columnsOf = (rows) => Object.fromEntries(Object.keys(rows[0]).map((key) => [key, rows.map((row) => row[key])]));
 
   test("adds late rows once, whatever the file is called and however it comes", async () => {
     const db = await built();
@@ -103,6 +115,16 @@ describe("append", () => {
     const mixed = await db.build([csvFile(FIRST, "old.csv"), csvFile(rowsOfDay(3), "new.csv")], append);
     expect(mixed).toMatchObject({ rows: 20, skipped: ["old.csv"] });
     expect(await summary(db)).toEqual(summaryOf([...rowsOfDays(0, 3), ...LATE]));
+  });
+
+  test.each([
+    ["a JSON array", (rows) => JSON.stringify(rows)],
+    ["an Arrow file", (rows) => tableToIPC(tableFromArrays(columnsOf(rows)), { format: "file" })],
+    ["an Arrow stream", (rows) => tableToIPC(tableFromArrays(columnsOf(rows)), { format: "stream" })],
+  ])("knows %s that came as a stream", async (_, encode) => {
+    const db = await built();
+    const add = async (rows) => (await db.build(new Blob([encode(rows)]).stream(), append)).rows;
+    expect([await add(LATE), await add(LATE.toReversed()), await add(LATE)]).toEqual([20, 20, 0]);
   });
 
   test.each([3, 3000])("refuses a file that only extends one of %i rows", async (rows) => {

@@ -71,6 +71,16 @@ test("inferred types widen on later days", async () => {
   expect((await db.query(sql)).rows).toEqual(expected);
 });
 
+test("a dimension of integers becomes text, and JSON may leave a stored column out", async () => {
+  const db = await open();
+  await db.build([{ dt: "2024-01-01", code: 10, amount: 1 }]);
+  await db.build([{ dt: "2024-01-02", code: "9b" }]);
+  expect((await db.query("select code, sum(amount) as total from events group by 1 order by 1")).rows).toEqual([
+    { code: "10", total: 1 },
+    { code: "9b", total: null },
+  ]);
+});
+
 test("text in a column that is stored as dates is refused", async () => {
   const db = await open();
   await db.build(csvFile([{ dt: "2024-01-01", joined: "2023-01-01" }]));

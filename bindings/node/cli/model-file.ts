@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
-import type { InputOptions, Model, ModelOptions, Source } from "../../../src/database/index.ts";
+import type { InputOptions, Model, ModelOptions } from "../../../src/database/index.ts";
 import { TriecubeError } from "../../../src/errors.ts";
 import { parseNames } from "./options.ts";
 import { openSource } from "./places.ts";
@@ -44,13 +44,13 @@ function parseModel(text: string, path: string): unknown {
 }
 
 /** Reads a model's file, and gives its lookups their files as sources. */
-export async function readModelFile(path: string, { encoding }: InputOptions): Promise<Model<Source>> {
+export async function readModelFile(path: string, { encoding }: InputOptions): Promise<Model> {
   const bytes = await readFile(path).catch((cause) => {
     const code = cause.code === "ENOENT" ? "NOT_FOUND" : "IO";
     throw new TriecubeError(code, `Cannot read the model ${path}: ${cause.message}`, { cause });
   });
   const { validateModel } = await import("../../../src/cube/model/validate.ts");
-  const model = validateModel<Source>(parseModel(new TextDecoder().decode(bytes), path));
+  const model = validateModel(parseModel(new TextDecoder().decode(bytes), path));
   for (const lookup of model.lookups ?? []) {
     if (lookup.file === undefined) continue;
     const file = lookup.file.startsWith("s3://") ? lookup.file : resolve(dirname(path), lookup.file);

@@ -16,5 +16,7 @@ export async function runProgram(program: Command, args: string[]): Promise<void
   // A reader that has seen enough, as `head` has, is no failure.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => (error.code === "EPIPE" ? process.exit() : fail(error)));
   process.on("uncaughtException", fail);
-  await program.parseAsync(args, { from: "user" }).catch(fail);
+  // SQL that starts with a comment is no option.
+  const guarded = args.map((arg) => arg.replace(/^(?=--[^=\n]*\n|-- .*\n)/, " "));
+  await program.parseAsync(guarded, { from: "user" }).catch(fail);
 }

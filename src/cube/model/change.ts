@@ -27,17 +27,17 @@ function factsOf({ time, where, dimensions, derived, distinct, measures, compute
   ]);
 }
 
-/** A model may declare the type that was inferred, and may stop mentioning one that was declared. */
-function keepsType(stored: SchemaColumn, { type, declared }: SchemaColumn): boolean {
-  if (!declared || stored.type.kind === "unknown" || sameType(stored.type, type)) return true;
-  return !stored.declared && stored.type.kind === type.kind && scaleOf(stored.type) === scaleOf(type);
-}
-
 /** Whether stored values can be read as another type. Only integers still show how they were spelled. */
 function widensTo(stored: ColumnType, type: ColumnType): boolean {
   if (stored.kind === "integer" && type.kind === "text") return true;
   const wider = widen(stored, type);
   return wider?.kind === type.kind && scaleOf(wider) === scaleOf(type);
+}
+
+/** A model may declare a type that takes an inferred one's values exactly, and may stop mentioning one it declared. */
+function keepsType(stored: SchemaColumn, { type, declared }: SchemaColumn): boolean {
+  if (!declared || stored.type.kind === "unknown" || sameType(stored.type, type)) return true;
+  return !stored.declared && type.kind !== "double" && widensTo(stored.type, type);
 }
 
 /** The first column that `stored` holds, and whose values cannot take the type that `next` gives it. */

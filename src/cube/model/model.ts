@@ -1,3 +1,4 @@
+import type { Source } from "../../input/index.ts";
 import type { AggregationGroup, Grain, MergeSettings, Retention } from "./schema.ts";
 
 /** The most dimensions that a cube can have, its time column included. */
@@ -22,12 +23,12 @@ export interface DistinctModel {
 }
 
 /** A small table that is joined to the rows while they are built. */
-export interface LookupModel<Source = unknown> {
+export interface LookupModel<Rows = Source> {
   name: string;
   /** For the command line: a path, relative to the model's file. */
   file?: string;
   /** For the API: anything that `build` reads. Without it, a later build uses the stored copy. */
-  source?: Source;
+  source?: Rows;
   /** From each column of the cube, or of an earlier lookup, to this lookup's key column. */
   on: Record<string, string>;
   /** The columns that queries reach through the keys. All of them by default. */
@@ -35,7 +36,7 @@ export interface LookupModel<Source = unknown> {
 }
 
 /** What a cube holds. The first build infers the time column, dimensions, distinct columns and measures left out. */
-export interface Model<Source = unknown> {
+export interface Model<Rows = Source> {
   /** Lets an editor find the JSON Schema. */
   $schema?: string;
   /** The table's name in SQL. */
@@ -53,7 +54,7 @@ export interface Model<Source = unknown> {
   where?: string | null;
   /** text, integer, decimal(p,s), double, boolean, date, timestamp, or uint32 for ready-made ids. */
   types?: Record<string, string>;
-  lookups?: LookupModel<Source>[];
+  lookups?: LookupModel<Rows>[];
   /** Rules that limit which cuboids may be built. */
   groups?: Partial<AggregationGroup>[];
   /** Cuboids that are always built. */

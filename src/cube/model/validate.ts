@@ -42,7 +42,7 @@ function checkValues({ time, types = {}, lookups = [], merge }: Model): void {
 }
 
 /** Checks all that can be checked without data, and gives the model back. */
-export function validateModel<Source>(json: unknown): Model<Source> {
+export function validateModel(json: unknown): Model {
   const { issues } = safeParse(MODEL_SHAPE, json);
   if (issues) {
     // A misspelt key is the likely cause of a missing one, so it is reported first.
@@ -50,7 +50,7 @@ export function validateModel<Source>(json: unknown): Model<Source> {
     throw modelError(placeOf(keys), message);
   }
   // Valibot's copy would lack a column that is called `constructor` or `__proto__`.
-  const model = json as Model<Source>;
+  const model = json as Model;
   checkValues(model);
   return model;
 }

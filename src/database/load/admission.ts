@@ -68,6 +68,7 @@ export function reconcile(
   current: CubeSchema,
   built: CubeSchema,
 ): CubeSchema | undefined {
+  if (JSON.stringify(current) === JSON.stringify(started)) return built;
   const modelOf = (schema?: CubeSchema): string => JSON.stringify(schema && describeSchema(schema));
   if (modelOf(current) !== modelOf(started) && modelOf(current) !== modelOf(built)) return undefined;
   const columns: CubeSchema["columns"] = [];

@@ -9,7 +9,7 @@ import { resolveModel } from "../../cube/model/resolve.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { validateModel } from "../../cube/model/validate.ts";
 import { TriecubeError } from "../../errors.ts";
-import { type InputOptions, type InputTable, openInput, type Source } from "../../input/index.ts";
+import { type InputOptions, type InputTable, openInput } from "../../input/index.ts";
 import { foldName } from "../../values/names.ts";
 import { type CubeState, findCube, type StoreContents } from "../cube-state.ts";
 import type { ModelChoice, ModelOptions } from "./options.ts";
@@ -58,12 +58,7 @@ function inheritedParts(given: Partial<Model>, stored: CubeSchema | undefined, a
   return anew ? {} : withoutUndefined({ time, dimensions, distinct, measures, types, groups, cuboids });
 }
 
-async function openLookup(
-  lookup: LookupModel<Source>,
-  index: number,
-  state: CubeState | undefined,
-  options: InputOptions,
-) {
+async function openLookup(lookup: LookupModel, index: number, state: CubeState | undefined, options: InputOptions) {
   if (lookup.source !== undefined) return openInput(lookup.source, options);
   const copy = state?.lookups.find(([name]) => name === lookup.name)?.[1];
   if (copy) return copy;
@@ -84,7 +79,7 @@ export async function chooseModel(
   const given = withoutUndefined(options.model ?? {}) as Partial<Model>;
   const name = state?.schema.name ?? options.cube ?? given.name ?? (input.name || DEFAULT_NAME);
   const combined = { ...inheritedParts(given, state?.schema, anew), ...given, name };
-  const model = validateModel<Source>({ ...combined, ...overridesOf(options, combined) });
+  const model = validateModel({ ...combined, ...overridesOf(options, combined) });
 
   const lookups: ChosenModel["lookups"] = new Map();
   const close = () => Promise.all([...lookups.values()].map((lookup) => "close" in lookup && lookup.close()));

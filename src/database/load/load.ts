@@ -14,7 +14,7 @@ import { mergeDue } from "../merge.ts";
 import { checkSelection } from "../remove-days.ts";
 import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
 import { chooseModel, targetCube } from "./choose-model.ts";
-import { readFingerprints, type TrackedInput, track } from "./fingerprints.ts";
+import { finishStreams, readFingerprints, type TrackedInput, track } from "./fingerprints.ts";
 import type { BuildOptions, BuildReport } from "./options.ts";
 import { type Outcome, Staging } from "./staging.ts";
 import { listStoppableInputs } from "./stoppable.ts";
@@ -67,6 +67,7 @@ class Load {
       return await this.#build(input, hashed).finally(() => input.close());
     } finally {
       this.#ended = true;
+      for (const { rest } of this.#inputs) rest?.return(undefined).catch(() => {});
     }
   }
 
@@ -110,7 +111,7 @@ class Load {
       build = await Build.extract({ store: snapshots.store, schema, input, lookups, knownColumns }, options);
       if (this.#replace) refuseStrays(build.coverage(), this.#replace);
       if (this.#started && !this.#startsAnew(this.#started)) refuseRetyping(this.#started.schema, build.schema);
-      await hashed;
+      await Promise.all([hashed, finishStreams(this.#inputs)]);
       return await this.#commit(build);
     } finally {
       await Promise.all([build?.close(), chosen.close()]);
@@ -172,12 +173,15 @@ class Load {
     return this.#nothingAdded(build.schema, version);
   }
 
-  async #finish({ badRows }: Build, outcome: Outcome, version: number): Promise<BuildReport> {
+  async #finish(build: Build, outcome: Outcome, version: number): Promise<BuildReport> {
+    const { badRows } = build;
     const { schema, loaded, replacedRows, expired } = outcome;
     const [rows, days] = [countRows(loaded), describeSpan(loaded)];
     const report = { ...this.#nothingAdded(schema, version), rows, days, badRows, replacedRows, expired };
     const { memory = this.#context.memory, signal } = this.#options;
     try {
+      // Idle workers would take the memory that the merge needs.
+      await build.close();
       const merged = await mergeDue({ ...this.#context, memory }, { cube: schema.name, signal }, loaded);
       return { ...report, version: merged.version };
     } catch (error) {

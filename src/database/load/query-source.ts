@@ -1,6 +1,5 @@
 import { Build } from "../../cube/build/build.ts";
 import { type BuildOptions, DEFAULT_MEMORY } from "../../cube/build/options.ts";
-import type { Model } from "../../cube/model/model.ts";
 import { CellCache } from "../../cube/query/reader.ts";
 import { type BadRow, type InputOptions, openInput, type Source } from "../../input/index.ts";
 import type { Catalog } from "../../sql/index.ts";
@@ -30,7 +29,7 @@ export async function cubeForQuery(
   try {
     const table = options.table ?? (input.name || DEFAULT_NAME);
     const { columns } = await input.sample();
-    const model = (await modelFromSql(sql, table, columns, options.params)) as Model<never>;
+    const model = await modelFromSql(sql, table, columns, options.params);
     const { schema, lookups } = await chooseModel(input, undefined, { model }, true);
     const store = memoryStore();
     build = await Build.extract({ store, schema, input, lookups }, options);
