@@ -1,0 +1,50 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { open } from "../../src/database/index.ts";
+import { memoryStore } from "../../src/store/memory-store.ts";
+import { FIXTURE_DAYS, fixtureFile, fixtureRows, REGIONS } from "../support/fixture-rows.ts";
+
+const FIXTURES = new URL("../fixtures/", import.meta.url);
+
+const distinct = (rows, column) => [...new Set(rows.map((row) => row[column]).filter((value) => value !== null))];
+const total = (rows, column) => rows.reduce((sum, row) => sum + row[column], 0);
+
+async function expectDays(db, days) {
+  const all = Array.from({ length: days }, (_, day) => fixtureRows(day)).flat();
+  const asian = all.filter(({ city, paid }) => REGIONS[city] === "Asia" && paid);
+  const sql = `select count(*) as n, bitmap_to_array(bitmap_agg(user_id)) as users, bitmap_to_array(bitmap_agg(account)) as accounts,
+    count(distinct device) as devices, sum(amount) as amount, sum(weight) as weight, sum(doubled) as doubled from events`;
+  for (const [rows, filter] of [
+    [all, ""],
+    [asian, "where region = 'Asia' and paid"],
+  ]) {
+    const [row] = (await db.query(`${sql} ${filter}`)).rows;
+    expect({ ...row, users: row.users.sort(), accounts: row.accounts.sort() }).toEqual({
+      n: rows.length,
+      users: distinct(rows, "user_id").sort(),
+      accounts: distinct(rows, "account").sort(),
+      devices: distinct(rows, "device").length,
+      amount: total(rows, "amount"),
+      weight: total(rows, "weight"),
+      doubled: 2 * total(rows, "level"),
+    });
+  }
+  const visits = "select count(distinct visit) as n from events where ts >= '2024-01-02 01:00' and ts < '2024-01-03'";
+  expect((await db.query(visits)).rows).toEqual([{ n: 3 }]);
+  await db.verify();
+}
+
+test.each(readdirSync(FIXTURES).filter((name) => /^format-\d+\.json$/.test(name)))(
+  "the store of %s answers, and takes further days",
+  async (name) => {
+    const store = memoryStore();
+    const files = JSON.parse(readFileSync(new URL(name, FIXTURES), "utf8"));
+    for (const [path, text] of Object.entries(files)) await store.create(path, [Buffer.from(text, "base64")]);
+    const db = await open(store);
+    await expectDays(db, FIXTURE_DAYS);
+    const report = await db.build([fixtureFile(1), fixtureFile(FIXTURE_DAYS)], { append: true });
+    expect(report.skipped).toEqual(["day-1.json"]);
+    await db.merge();
+    await expectDays(db, FIXTURE_DAYS + 1);
+  },
+);
