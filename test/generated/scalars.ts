@@ -88,7 +88,8 @@ export function scalars(random, columns, days) {
       (e) => e("integer"),
       (e) => `(${e("exact")} ${pick(["+", "-"])} ${e("exact")})`,
       (e) => `(${e("exact")} * ${pick([e("integer"), "0.2", "(-1.5)"])})`,
-      (e) => `(${e("exact")} % ${pick(["7", "0.3", "(-2)"])})`,
+      // DuckDB turns to doubles for the remainder of a decimal that is as wide as it allows.
+      (e) => `(${e("exact")}::decimal(30, 4) % ${pick(["7", "0.3", "(-2)"])})`,
       (e) => `${pick(["abs", "-", "round", "floor", "ceil", "trunc", "sign"])}(${e("exact")}::decimal(30, 4))`,
       (e) => `round(${e("exact")}::decimal(30, 4), ${below(5) - 1})`,
       (e) => `cast(${e("exact")} as numeric(30, ${below(3)}))`,
