@@ -18,7 +18,7 @@ export enum Outcome {
   Surrogate,
 }
 
-/** A scanner's place in a window of text, which is followed by 64 zero bytes. JavaScript reads the first five fields. */
+/** A scanner's place in a window of text, which 64 zero bytes follow. JavaScript reads the first five fields. */
 @unmanaged
 export class Cursor {
   /** How many line breaks lie before `at`. */

@@ -86,7 +86,7 @@ export class Interner {
   bytes: usize;
   offsets: usize;
   private byteCapacity: usize;
-  /** A hash's top bits choose its bucket, so growing writes the new table in order. A full bucket spills to the next. */
+  /** A hash's top bits choose its bucket, so growing writes in order. A full bucket spills to the next. */
   private buckets: usize;
   /** The allocation in which the buckets are aligned. */
   private block: usize;
@@ -145,7 +145,7 @@ export class Interner {
     this.probe(spans, end, codes);
   }
 
-  /** Loads each string's buckets, then the offsets and bytes of those found, without branches so that misses overlap. */
+  /** Loads the buckets, then the offsets and bytes of the strings found, without branches so that misses overlap. */
   private warm(end: usize): void {
     const buckets = this.buckets;
     const offsets = this.offsets;

@@ -39,7 +39,7 @@ export function internedStrings(kernel: InputKernel, interner: number): Utf8Colu
 export class BatchBuilder {
   readonly kernel: InputKernel = idle?.deref() ?? inputModule.instantiate();
   readonly width: number;
-  /** Blocks that are of use until the batch is taken, by column and by what they hold. */
+  /** Blocks that are of use until the batch is taken, by column. */
   readonly #cached = new Map<number, { key: unknown; blocks: number[] }>();
   #address: number;
 
@@ -75,7 +75,7 @@ export class BatchBuilder {
     if (count) this.kernel.exports.countRows(this.#address, firstLine, count);
   }
 
-  /** The blocks that `create` made for this column and key, which are released when either changes or the batch ends. */
+  /** The blocks that `create` made for this column and key. They last until the key changes or the batch ends. */
   cached(index: number, key: unknown, create: () => number[]): number[] {
     let entry = this.#cached.get(index);
     if (!entry || entry.key !== key) {

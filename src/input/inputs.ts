@@ -186,9 +186,10 @@ async function inputsOf(input: unknown, name: string): Promise<OpenedInput[]> {
   if (input instanceof Uint8Array) return [bytesFile(name, input)];
   if (hasMethod(input, "getReader")) return [await sequenceInput(streamItems(input as ReadableStream), name)];
   if (isSequence(input)) return [await sequenceInput(input as Iterable<unknown>, name)];
+  const found = input === null ? "null" : `this ${typeof input}`;
   throw new TriecubeError(
     "INVALID_ARGUMENT",
-    `A source is rows, a Blob, bytes, a stream or an Arrow table, not ${input === null ? "null" : `this ${typeof input}`}. ` +
+    `A source is rows, a Blob, bytes, a stream or an Arrow table, not ${found}. ` +
       `For a path, use fileSource from "triecube/node"; for text, new Blob([text]).`,
   );
 }

@@ -18,11 +18,6 @@ export class Interner {
     return this.#kernel.exports.internedCount();
   }
 
-  /** The length of the different strings together. */
-  get byteLength(): number {
-    return this.values().bytes.length;
-  }
-
   /** The id of each string. */
   add({ bytes, offsets }: Utf8Column): Uint32Array {
     const kernel = this.#kernel;

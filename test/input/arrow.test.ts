@@ -61,6 +61,20 @@ test.each(
   await expect(readAll(source(), { columns: ["list"] })).rejects.toThrow('column "list" is nested');
 });
 
+test("reads LZ4 frames whose blocks have checksums", async () => {
+  const codec = flechette.CompressionType.LZ4_FRAME;
+  // One block between a header of 7 bytes and an end mark of 4. Its checksum is not checked.
+  const encode = (bytes) =>
+    Uint8Array.from([...lz4.compress(bytes).slice(0, -4), 1, 2, 3, 4, 0, 0, 0, 0]).map((byte, at) =>
+      at === 4 ? byte | 16 : byte,
+    );
+  flechette.setCompressionCodec(codec, { encode });
+  const bytes = tableToIPC(tableFromArrays({ n: new Int32Array(1000).fill(7) }), { format: "file", codec });
+  flechette.setCompressionCodec(codec, null);
+  expect(bytes.length).toBeLessThan(1000);
+  expect((await readAll(file(bytes))).rows.flat()).toEqual(new Array(1000).fill("7"));
+});
+
 test("a slice has its own rows, and none of its dictionary's other values", async () => {
   const sliced = arrow.tableFromIPC(tableToIPC(table, { format: "stream" })).slice(3, 19);
   expect((await readAll(sliced, { columns: asText(...NAMES) })).rows).toEqual(EXPECTED.slice(3, 19));

@@ -10,7 +10,7 @@ import { type ArrowArray, type ArrowColumn, arrayOf, cellsOf, KERNEL_KINDS, type
 const ROWS_AT_A_TIME = 4096;
 const BACKSLASH = 0x5c;
 
-/** Some rows of an array, on their way to a column of a batch. Each `append` function gives false if they are malformed. */
+/** Rows of an array on their way to a column. Each `append` function gives false if they are malformed. */
 interface Run {
   builder: BatchBuilder;
   index: number;
@@ -139,8 +139,8 @@ export function* appendColumns(
         const end = Math.min(place.row + left, array?.length);
         const run = { builder, index, array, start: place.row, end };
         if (!array || (end > place.row && !builder.kernel.scoped((scope) => appendRun(scope, run, type)))) {
-          const message = `${split.name}, column ${JSON.stringify(names[index])}: Its data is damaged, or its text is not UTF-8.`;
-          throw new TriecubeError("INVALID_INPUT", `${message} Export it again.`);
+          const where = `${split.name}, column ${JSON.stringify(names[index])}`;
+          throw new TriecubeError("INVALID_INPUT", `${where}: Its data is damaged or not UTF-8. Export it again.`);
         }
         left -= end - place.row;
         place.row = end < array.length ? end : 0;

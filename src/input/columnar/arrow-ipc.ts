@@ -23,7 +23,7 @@ const FILE_END_BYTES = 10;
 const BLOCK_BYTES = 24;
 const Message = { Schema: 1, Dictionary: 2 };
 
-/** Walks a frame by the LZ4 frame format, as lz4js's own walk misplaces the checksums of blocks, which Polars writes. */
+/** Walks an LZ4 frame itself, as lz4js misplaces the checksums of blocks, which Polars writes. */
 function decompressLz4Frame(frame: Uint8Array, size: number): Uint8Array {
   const view = viewOf(frame);
   const output = new Uint8Array(size);

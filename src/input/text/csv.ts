@@ -49,7 +49,12 @@ export function peekRows(
 
 export function csvFeed(stored: StoredBytes, layout: CsvLayout): Feed {
   const { delimiter, padded, width } = layout;
-  const mend = `Put a field that holds ${JSON.stringify(delimiter)}, a quote or a line break in quotes, and double its own.`;
+  const mend = `Quote a field that holds ${JSON.stringify(delimiter)}, a quote or a line break, and double its quotes.`;
+  const explain = (outcome: number, count: number) => {
+    if (outcome !== Outcome.Ragged) return `A field goes on after its closing quote, or has none. ${mend}`;
+    const finding = `The row has ${count} field${count === 1 ? "" : "s"}, but the header has ${width}.`;
+    return count > width ? `${finding} ${mend}` : finding;
+  };
   return async function* (reading) {
     const { builder } = reading;
     const { kernel } = builder;
@@ -68,12 +73,7 @@ export function csvFeed(stored: StoredBytes, layout: CsvLayout): Feed {
         address,
         begin: ({ data, length, room }, stopOffset) => exports.beginCsv(address, data, length, stopOffset, room),
         scan: () => exports.scanCsv(address, builder.address, width, fields),
-        explain: (outcome, { detail }) => ({
-          reason:
-            outcome === Outcome.Ragged
-              ? `The row has ${detail} field${detail === 1 ? "" : "s"}, but the header has ${width}.${detail > width ? ` ${mend}` : ""}`
-              : `A field goes on after its closing quote, or its quote is not closed. ${mend}`,
-        }),
+        explain: (outcome, { detail }) => ({ reason: explain(outcome, detail) }),
         explainEnd: (hasRest) => (hasRest ? "A quote in this row is never closed. Close it, or double it." : undefined),
         longRowHint: "Look for a quote in it that is never closed.",
         release() {

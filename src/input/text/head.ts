@@ -26,7 +26,7 @@ function encodingOf([a, b, c]: Uint8Array, label: string | undefined): string | 
   return encoding === "utf-8" ? undefined : encoding;
 }
 
-/** Tells CSV from JSON and finds the columns. `magic` is the first bytes, unzipped. Gives `undefined` for blank text. */
+/** Tells CSV from JSON and finds the columns. `magic` is the first bytes, unzipped. Blank text has no layout. */
 export async function textLayout(
   stored: StoredBytes,
   gzip: boolean,

@@ -35,11 +35,11 @@ function advice({ setting }: Style, options: string[]): string {
 
 export function ambiguous(place: string, guess: Guess): TriecubeError {
   const { question } = SETTINGS[guess.setting];
-  const message = `${place}: ${JSON.stringify(guess.value)} is ambiguous: nothing before it or near it shows ${question}.`;
+  const message = `${place}: ${JSON.stringify(guess.value)} is ambiguous: no value near it shows ${question}.`;
   return new TriecubeError("INVALID_INPUT", `${message} ${advice(guess, guess.options)}`);
 }
 
 export function inconsistent(file: string, a: Style, b: Style): TriecubeError {
-  const message = `${file}, column ${JSON.stringify(a.column)}: The values are spelled in two ways that contradict each other.`;
+  const message = `${file}, column ${JSON.stringify(a.column)}: Its spellings contradict each other.`;
   return new TriecubeError("INVALID_INPUT", `${message} ${advice(a, [a.choice, b.choice])}`);
 }
