@@ -55,3 +55,12 @@ export function markCodes(codes: usize, width: usize, count: usize, used: usize)
   const mask = codeMask(width);
   for (let i: usize = 0; i < count; i++) store<u8>(used + codeAt(codes, width, mask, i), 1);
 }
+
+/** Whether each code is greater than the one before it. */
+export function codesAscend(codes: usize, width: usize, count: usize): bool {
+  const mask = codeMask(width);
+  for (let i: usize = 1; i < count; i++) {
+    if (codeAt(codes, width, mask, i) <= codeAt(codes, width, mask, i - 1)) return false;
+  }
+  return true;
+}

@@ -1,6 +1,6 @@
 export { copyKeys, examplesWithin, extendKeys, numberDense, numberHashed, widenKeys } from "../cube/group";
 export { addCounts, addSums, exactToDouble, keepExtremes, shiftDecimal, widenNumbers } from "../cube/measures";
-export { lookUp, markCodes, narrowValues, numberWidth, widenCodes } from "../cube/packed";
+export { codesAscend, lookUp, markCodes, narrowValues, numberWidth, widenCodes } from "../cube/packed";
 export { filterCodes, filterList, keepAll, listBits } from "../cube/select";
 export { largestId, listedIds, rowEntries, storedEntries, storedSizes } from "../cube/set-column";
 export { countGroups, groupStarts, orderEntries, uniteGroups } from "../cube/union";

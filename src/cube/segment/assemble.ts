@@ -85,7 +85,8 @@ class Assembly {
 
   #addCodes(node: CuboidNode): void {
     for (const [column, codes] of node.codes) {
-      if (node.codes.size === 1 && column === this.#schema.time?.column) continue;
+      const isTimeAlone = node.codes.size === 1 && column === this.#schema.time?.column;
+      if (isTimeAlone && this.#work.wasm.codesAscend(codes.pointer, codes.width, node.cells)) continue;
       this.#keep(node, { kind: "codes", column }, [
         this.#work.kernel.u8(codes.pointer, node.cells * codes.width).slice(),
       ]);

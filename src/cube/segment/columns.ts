@@ -137,7 +137,7 @@ function widenMeasure(
 
 /**
  * Puts a field's blocks in kernel memory. Measures take the type that `schema` gives them, and sets give their entries
- * as `data`. A cuboid of time alone stores no codes: it has one cell for each, in order.
+ * as `data`. A cuboid of time alone stores no codes if its cells are in their order.
  */
 export function decodeField(
   work: Work,
