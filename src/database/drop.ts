@@ -13,6 +13,7 @@ import {
 import { type DaySelection, daysInside, formatSelection, parseDays } from "./days.ts";
 import { joinReceipts } from "./receipts.ts";
 import { checkSelection, localDictionaries, removeDays, selectDays } from "./remove-days.ts";
+import { refuseLossyWidening } from "./widening.ts";
 
 /** What a drop or a restore did. */
 export interface DaysReport {
@@ -96,6 +97,7 @@ export async function restore({ snapshots }: Context, options: RestoreOptions): 
     const emptied = await removeDays(store, base, pending, { action: "restore", days, version: base.version });
     const rest = requireCube(emptied, name);
     const back = await selectDays(store, old, days, "inside");
+    await refuseLossyWidening(store, { ...old, ...back }, model.schema ?? current.schema);
     const local = new Set(localDictionaries(old, days));
     const dictionaries = new Map([
       ...emptied.dictionaries,

@@ -33,7 +33,13 @@ test("a model gains columns, which older days cannot answer for", async () => {
   await expect(db.query(`${sql} group by 1`)).rejects.toMatchObject(refusal("UNANSWERABLE", dayName(0)));
 });
 
-const STORED = { ...LOG_MODEL, computed: { tax: "amount * 2" }, where: "amount >= 0", types: { amount: "integer" } };
+const STORED = {
+  ...LOG_MODEL,
+  measures: ["amount", "tax"],
+  computed: { tax: "amount * 2" },
+  where: "amount >= 0",
+  types: { amount: "integer" },
+};
 
 test.each([
   [{ dimensions: [] }, 'the dimension "country" is gone'],
@@ -128,4 +134,51 @@ test("names such as __proto__ and ../x are ordinary names", async () => {
     { c: 2, n: 1 },
     { c: 3, n: 1 },
   ]);
+});
+
+const ofDay = (day, ...rows) => new Blob([`dt,code,amount\n${rows.map((row) => `${dayName(day)},${row}\n`).join("")}`]);
+const CODES = { name: "events", time: "dt", dimensions: ["code"], distinct: [], measures: ["amount"] };
+const TOTALS = "select code, min(amount), max(amount) from events group by 1 order by 1";
+
+test.each([
+  [{}, "1,12345678901234567", "1,0.125", "12345678901234567"],
+  [{}, "9000000000000000001,1", "0.5,1", "9000000000000000001"],
+  [{}, "1,9007199254740993", "1,1e-30", "9007199254740993"],
+  [{ computed: { half: "amount / 2" } }, "1,3", "1,3.5", "amount / 2"],
+  [{ where: "code || '' <> '1.5'" }, "2.5,1", "1.50,1", "code || ''"],
+])("a type does not widen where stored rows would change: %j, %s then %s", async (more, first, second, message) => {
+  const db = await open();
+  await db.build(ofDay(0, first), { model: { ...CODES, ...more } });
+  const before = await db.query(TOTALS);
+  await expect(db.build(ofDay(1, second))).rejects.toMatchObject(refusal("INVALID_INPUT", message));
+  expect(await db.query(TOTALS)).toEqual(before);
+  expect(await db.build(ofDay(0, second), { replace: dayName(0) })).toMatchObject({ replacedRows: 1 });
+  await expect(db.restore()).rejects.toMatchObject(refusal("INVALID_INPUT", message));
+});
+
+test("a computed column that nothing uses gets a role, and keeps it", async () => {
+  const computed = { net: "amount - 1", tax: "net * 0.2", large: "amount > 5" };
+  const db = await open();
+  const { model } = await db.build(ofDay(0, "1,6"), { model: { ...CODES, computed } });
+  expect(model).toMatchObject({ dimensions: ["code", "large"], measures: ["amount", "tax"] });
+  await db.build(ofDay(1, "1,3.5"), { model: { ...CODES, computed: { ...computed, gross: "amount + tax" } } });
+  expect((await db.query("select large, sum(tax) as tax from events group by 1 order by 1")).rows).toEqual([
+    { large: false, tax: 0.5 },
+    { large: true, tax: 1 },
+  ]);
+});
+
+test("a calendar that is looked up by the only dimension keeps each day's rows, in any order of loads", async () => {
+  const days = Array.from({ length: 200 }, (_, day) => ({ dt: dayName(day), amount: day }));
+  const source = days.map(({ dt, amount }) => ({ day: dt, label: `day ${amount}` }));
+  const model = { ...CODES, dimensions: [], lookups: [{ name: "calendar", source, on: { dt: "day" } }] };
+  const db = await open();
+  for (const parity of [1, 0]) {
+    await db.build(
+      days.filter(({ amount }) => amount % 2 === parity),
+      { model },
+    );
+    await db.merge();
+  }
+  expect((await db.query("select dt, sum(amount) as amount from events group by 1 order by 1")).rows).toEqual(days);
 });

@@ -26,9 +26,14 @@ export class ColumnCatalog {
     this.#open = open;
   }
 
-  /** The columns that were asked for, in the order in which they were added. */
+  /** The columns in the order in which they were added. */
+  get all(): KnownColumn[] {
+    return [...this.#columns.values()];
+  }
+
+  /** Those that were asked for. */
   get used(): KnownColumn[] {
-    return [...this.#columns.values()].filter((column) => this.#used.has(column));
+    return this.all.filter((column) => this.#used.has(column));
   }
 
   has(name: string): boolean {
@@ -63,7 +68,7 @@ export class ColumnCatalog {
   }
 
   #unknown(name: string, place: string): Error {
-    const names = [...this.#columns.values()].map((column) => column.name);
+    const names = this.all.map((column) => column.name);
     const listed = `${names.slice(0, LISTED_NAMES).join(", ")}${names.length > LISTED_NAMES ? " and more" : ""}`;
     const help = suggestion(name, names) || ` The columns are ${listed}.`;
     return modelError(place, `names ${quoted(name)}, and there is no such column.${help}`);

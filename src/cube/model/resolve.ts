@@ -5,6 +5,7 @@ import { foldName } from "../../values/names.ts";
 import { isNumeric, isTemporal, parseTypeName, typeName } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { ColumnCatalog, type KnownColumn, UNKNOWN_TYPE } from "./column-catalog.ts";
+import { withComputedRoles } from "./computed-roles.ts";
 import { resolveCuboidRules } from "./cuboid-rules.ts";
 import { modelError, quoted } from "./errors.ts";
 import { deriveColumns, resolveLookups } from "./lookups.ts";
@@ -94,9 +95,9 @@ function typeColumn({ name, type }: KnownColumn, schema: CubeSchema, declared?: 
 
 /** Infers what a valid model leaves out, and checks its names against the data. */
 export async function resolveModel(given: Model, context: ModelContext): Promise<CubeSchema> {
-  const model = completeModel(given, context.sample);
-  const catalog = catalogOf(model, context);
-  const lookups = resolveLookups(model, context.lookups, catalog);
+  const catalog = catalogOf(given, context);
+  const lookups = resolveLookups(given, context.lookups, catalog);
+  const model = await withComputedRoles(completeModel(given, context.sample), catalog.all, context.stored);
   const types = new Map(
     Object.entries(model.types ?? {}).map(([name, type]) => [
       catalog.find(name, "types"),

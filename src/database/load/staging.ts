@@ -7,6 +7,7 @@ import type { Store } from "../../store/store.ts";
 import { type CubeState, countRows, type Receipt, requireCube, type StoreContents, withCube } from "../cube-state.ts";
 import { type DaySelection, formatSelection } from "../days.ts";
 import { expiredDays, removeDays } from "../remove-days.ts";
+import { refuseLossyWidening } from "../widening.ts";
 
 /** A load as one attempt to commit it left it. */
 export interface Outcome {
@@ -52,6 +53,7 @@ export class Staging {
       ? await removeDays(this.#store, base, before, { action: "replace", days: replace, version })
       : withCube(base, before);
     const rest = requireCube(cleared, schema.name);
+    await refuseLossyWidening(this.#store, rest, schema);
 
     const staged = await this.#stage(cleared);
     const copies = new Map([...rest.lookups, ...staged.lookups]);

@@ -1,0 +1,88 @@
+// Whether stored rows keep their values and their meaning once their columns' types have widened.
+import { widenColumn } from "../cube/build/columns.ts";
+import { quoted } from "../cube/model/errors.ts";
+import { type CubeSchema, typeOf } from "../cube/model/schema.ts";
+import { CellCache, CubeReader } from "../cube/query/reader.ts";
+import { dimensionOf, readDimension } from "../cube/segment/dimensions.ts";
+import type { Segment } from "../cube/segment/segment.ts";
+import { TriecubeError } from "../errors.ts";
+import { bindRowExpression } from "../expression/row-expression.ts";
+import { columnsOf, type Expression } from "../expression/tree.ts";
+import type { Store } from "../store/store.ts";
+import type { PackedValues } from "../values/coded-column.ts";
+import { scaleOf } from "../values/decimal.ts";
+import { pack } from "../values/packed.ts";
+import { isNumeric, sameType, typeName } from "../values/type-names.ts";
+import type { CubeState } from "./cube-state.ts";
+
+/** Each segment is read once, so nothing is worth keeping. */
+const CACHE_BYTES = 1;
+/** Values of these kinds are spelled alike in every type that they widen to, or are all NULL. */
+const SPELLED_ALIKE = new Set(["text", "integer", "unknown"]);
+
+/** The steps whose results depend on the types of their operands: whole division, and spelling a value as text. */
+function typedSteps(node: Expression): string[] {
+  if (node.kind !== "call") return [];
+  const steps = node.args.flatMap(typedSteps);
+  if (node.name === "/" && node.type.kind === "integer") steps.push("/");
+  const { type } = node.args[0] ?? node;
+  if (node.name === "cast" && node.type.kind === "text" && !SPELLED_ALIKE.has(type.kind)) {
+    steps.push(`${type.kind} ${scaleOf(type)}`);
+  }
+  return steps;
+}
+
+async function refuseChangedFormulas(stored: CubeSchema, next: CubeSchema, widened: string[]): Promise<void> {
+  for (const sql of [...stored.computed.map((formula) => formula.sql), ...(stored.where ? [stored.where] : [])]) {
+    const [before, after] = await Promise.all(
+      [stored, next].map(({ columns, time }) => bindRowExpression(sql, columns, { zone: time?.zone })),
+    );
+    const column = columnsOf(before).find(({ name }) => widened.includes(name));
+    if (!column || `${typedSteps(before)}` === `${typedSteps(after)}`) continue;
+    const [was, is] = [stored, next].map((schema) => typeName(typeOf(schema, column.name)));
+    throw new TriecubeError(
+      "INVALID_INPUT",
+      `Column ${quoted(column.name)} is ${was} on some days and ${is} on others, and ${quoted(sql)} gives different ` +
+        `results for the two. Correct the input, or declare ${is} in the model's "types" and rebuild with --replace all.`,
+    );
+  }
+}
+
+/** A dimension's values, a measure's least and greatest, or none if the segment holds the column as neither. */
+async function storedValues(store: Store, schema: CubeSchema, segment: Segment, column: string): Promise<PackedValues> {
+  const type = typeOf(schema, column);
+  if (dimensionOf(segment, column)) return (await readDimension(store, segment, column, type)).values;
+  if (!segment.measures.some(({ name }) => name === column)) return pack([], type);
+  const { aggregates } = await new CubeReader(store, schema, [segment], new CellCache(CACHE_BYTES)).aggregate({
+    filters: [],
+    keys: [],
+    aggregates: (["min", "max"] as const).map((kind) => ({ kind, column })),
+  });
+  return pack(
+    aggregates.flat().filter((value) => value !== null),
+    type,
+  );
+}
+
+/** Throws unless the rows of a cube are what they would be if they had been built with the types of `next`. */
+export async function refuseLossyWidening(
+  store: Store,
+  { schema, segments }: Pick<CubeState, "schema" | "segments">,
+  next: CubeSchema,
+): Promise<void> {
+  const widened = schema.columns.filter(
+    ({ name, type }) => type.kind !== "unknown" && next.columns.some((c) => c.name === name && !sameType(c.type, type)),
+  );
+  if (segments.length === 0 || widened.length === 0) return;
+  await refuseChangedFormulas(
+    schema,
+    next,
+    widened.map(({ name }) => name),
+  );
+  for (const { name, type } of widened.filter((column) => isNumeric(typeOf(next, column.name)))) {
+    for (const segment of segments) {
+      const values = await storedValues(store, schema, segment, name);
+      widenColumn(name, { type, values, codes: new Uint8Array() }, typeOf(next, name));
+    }
+  }
+}
