@@ -13,7 +13,7 @@ const MB = 2 ** 20;
 /** Smaller input is built before workers would have started and warmed up. */
 const LEAST_INPUT = 48 * MB;
 /** With less than this each, more workers only cut the work into wastefully small tasks. */
-const LEAST_WORKER_BUDGET = 192 * MB;
+const LEAST_WORKER_BUDGET = 256 * MB;
 
 const WORKER_SCRIPT = "triecube-worker.js";
 

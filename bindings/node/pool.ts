@@ -46,7 +46,14 @@ export class WorkerPool implements Executor {
     serveChannel(own, this.#store, onRead, this.#storeRequests);
     const closed = once(own, "close");
     try {
-      const request: WorkerRequest = { task, scratch: this.#scratch, port, location: this.#store.location };
+      const { location, address } = this.#store;
+      const request: WorkerRequest = {
+        task,
+        scratch: this.#scratch,
+        port,
+        location,
+        address: address?.kind === "file" ? address : undefined,
+      };
       const outcome = await this.#pool.run(request, { transferList: [port] as never }).catch(threadFailed);
       // The last progress may still be on its way.
       await closed;

@@ -6,8 +6,8 @@ const MB = 2 ** 20;
 
 /** What the runtime and the coordinator take, whatever the input. */
 const PROCESS_MEMORY = 96 * MB;
-/** What each thread takes before it has any work. */
-const THREAD_MEMORY = 32 * MB;
+/** What each thread takes before it has any work, and the garbage that V8 lets it gather before collecting. */
+const THREAD_MEMORY = 80 * MB;
 
 /** What a process's budget leaves each of its threads. A tiny one makes tasks small, but cannot shrink the runtime. */
 export function memoryForTasks(memory: number, threads: number): number {
@@ -37,7 +37,7 @@ export class Budget {
 
   /** What a reader may use for one batch. */
   get batchMemory(): number {
-    return Math.ceil(Math.min(this.#live / 2, 512 * MB));
+    return Math.ceil(Math.min(this.#live, 1024 * MB));
   }
 
   /** What a task may keep of a stored dictionary. It passes over the pages in order, so it needs few at once. */
@@ -46,7 +46,7 @@ export class Budget {
   }
 
   splitBytes(inputBytes: number): number {
-    return evenShare(inputBytes, this.#slots, LEAST_SHARED.splitBytes, this.batchMemory);
+    return evenShare(inputBytes, this.#slots, LEAST_SHARED.splitBytes, this.batchMemory / 2);
   }
 
   /** The size of the keys in one part of a dictionary. A part holds several copies of them at once. */
