@@ -5,6 +5,7 @@ const SUITES = ["data", "s3", "browser", "runtimes", "java", "native", "spark"];
 
 export default defineConfig({
   test: {
+    maxWorkers: "100%",
     projects: [
       {
         test: {

@@ -1,4 +1,4 @@
-// deno run examples/deno.ts
+// deno run deno.ts, in a project that has installed triecube.
 // Work in memory needs no permission.
 import { open } from "npm:triecube/cube";
 

@@ -1,12 +1,12 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { writeSampleLog } from "../../bindings/node/sample-log.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { serveFolder } from "../support/static-server.ts";
 import { inApp, writeInApp } from "./app.ts";
 import { outputOf } from "./browsers.ts";
-import { run, tool } from "./tools.ts";
+import { requireTool, run, tool } from "./tools.ts";
 
 const ESBUILD = resolve("node_modules/.bin/esbuild");
 const PAGE = inApp("examples/bundler/index.html");
@@ -52,6 +52,14 @@ describe.each(Object.keys(BUNDLERS))("%s, with no configuration", (name) => {
     const WASM_MAGIC_IN_BASE64 = /AGFzbQ/g;
     expect(code.match(WASM_MAGIC_IN_BASE64)).toHaveLength(1);
   });
+});
+
+test("Vite's development server runs a cube and SQL", async () => {
+  const root = inApp("examples/bundler");
+  const vite = await requireTool("vite").createServer({ root, logLevel: "error", server: { host: "127.0.0.1" } });
+  onTestFinished(() => vite.close());
+  await vite.listen();
+  expect(await outputOf(browser, vite.resolvedUrls.local[0])).toBe("3 users");
 });
 
 describe("a bundle for Node", () => {

@@ -19,7 +19,7 @@ try {
   cpSync("examples", `${app}/examples`, { recursive: true, filter: (path) => !path.endsWith("store") });
   symlinkSync("node_modules/triecube/dist", `${app}/dist`);
 
-  const args = ["vitest", "run", "--project", "runtimes", "--maxWorkers", "2", ...process.argv.slice(2)];
+  const args = ["vitest", "run", "--project", "runtimes", ...process.argv.slice(2)];
   process.exitCode = spawnSync("npx", args, { stdio: "inherit", env: { ...process.env, TRIECUBE_APP: app } }).status;
 } finally {
   rmSync(app, { recursive: true, force: true });
