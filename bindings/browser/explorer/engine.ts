@@ -15,12 +15,12 @@ import {
 } from "../../../src/database/index.ts";
 import { TriecubeError } from "../../../src/errors.ts";
 import { openInput } from "../../../src/input/index.ts";
+import { CsvWriter } from "../../../src/output/csv.ts";
+import { cellText } from "../../../src/output/json.ts";
 import { sampleEvents } from "../../../src/sample/events.ts";
 import { httpStore } from "../../../src/store/http-store.ts";
 import { POINTER_PATH } from "../../../src/store/layout.ts";
 import { typeName } from "../../../src/values/type-names.ts";
-import { CsvWriter } from "../../node/cli/output/csv.ts";
-import { cellText } from "../../node/cli/output/json.ts";
 import { indexedDbStore } from "../indexed-db-store.ts";
 
 /** The place of the store that is served beside the page. Any other place names a store in IndexedDB. */

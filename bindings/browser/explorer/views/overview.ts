@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { formatCount } from "../../../node/cli/output/units.ts";
+import { formatCount } from "../../../../src/output/units.ts";
 import { bar, type Child, card, field, h, hint, region, select, table } from "../dom.ts";
 import { labelOf, quote, type Selection, type View } from "../selection.ts";
 import { chart } from "./chart.ts";

@@ -1,5 +1,5 @@
 import type { CubeRead } from "../../../../src/database/index.ts";
-import { counted, formatCount } from "../../../node/cli/output/units.ts";
+import { counted, formatCount } from "../../../../src/output/units.ts";
 import { engine } from "../client.ts";
 import { button, type Child, card, h, hint, problem, region, table } from "../dom.ts";
 import { quote, type Selection, type View } from "../selection.ts";

@@ -1,15 +1,15 @@
 import { type Command, Option } from "commander";
 import type { BuildHost } from "../../../../src/cube/build/host.ts";
 import { type BuildReport, inferModel, type ModelChoice, open } from "../../../../src/database/index.ts";
+import { toJsonLines } from "../../../../src/output/json.ts";
+import { counted, formatCount } from "../../../../src/output/units.ts";
 import { openStore } from "../../open-store.ts";
 import { interruptible } from "../interrupt.ts";
 import { type ModelFlags, toModelOptions, withModelOptions } from "../model-file.ts";
 import { type ReadOptions, withInputOptions, withReadOptions } from "../options.ts";
 import { reportBadRows } from "../output/bad-rows.ts";
-import { toJsonLines } from "../output/json.ts";
 import { withProgress } from "../output/progress.ts";
 import { note, print } from "../output/terminal.ts";
-import { counted, formatCount } from "../output/units.ts";
 import { allowStore, openSource } from "../places.ts";
 
 interface BuildFlags extends ModelFlags, ReadOptions {

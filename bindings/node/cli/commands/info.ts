@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import type { CubeInfo, StoreInfo } from "../../../../src/database/index.ts";
-import { toJson, toJsonLines } from "../output/json.ts";
+import { escapeControls } from "../../../../src/output/escape.ts";
+import { toJson, toJsonLines } from "../../../../src/output/json.ts";
+import { counted, formatBytes, formatCount } from "../../../../src/output/units.ts";
 import { formatOption, type OutputOptions, printSummary } from "../output/results.ts";
-import { escapeControls, print } from "../output/terminal.ts";
-import { counted, formatBytes, formatCount } from "../output/units.ts";
+import { print } from "../output/terminal.ts";
 import { openDatabase } from "../places.ts";
 
 const printLine = (text: string): Promise<void> => print(`${escapeControls(text)}\n`);

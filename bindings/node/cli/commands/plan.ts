@@ -2,14 +2,14 @@ import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { type AdviseOptions, type OpenOptions, type PastQuery, planCube } from "../../../../src/database/index.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
+import { toJsonLines } from "../../../../src/output/json.ts";
+import { counted, formatBytes, formatCount } from "../../../../src/output/units.ts";
 import { interruptible } from "../interrupt.ts";
 import { type ModelFlags, toModelOptions, withModelOptions } from "../model-file.ts";
 import { cubeOption, memoryOption, type ReadOptions, withReadOptions } from "../options.ts";
-import { toJsonLines } from "../output/json.ts";
 import { withProgress } from "../output/progress.ts";
 import { formatOption, printSummary } from "../output/results.ts";
 import { note, print } from "../output/terminal.ts";
-import { counted, formatBytes, formatCount } from "../output/units.ts";
 import { openDatabase, openSource } from "../places.ts";
 
 type Format = { format: "table" | "json" };

@@ -1,13 +1,14 @@
 import type { Command } from "commander";
 import { type CubeRead, type QueryResult, querySource } from "../../../../src/database/index.ts";
+import { escapeControls } from "../../../../src/output/escape.ts";
+import { toJson } from "../../../../src/output/json.ts";
+import { counted, formatCount } from "../../../../src/output/units.ts";
 import { interruptible } from "../interrupt.ts";
 import { collect, memoryOption, type ReadOptions, withReadOptions } from "../options.ts";
 import { reportBadRows } from "../output/bad-rows.ts";
-import { toJson } from "../output/json.ts";
 import { withProgress } from "../output/progress.ts";
 import { formatOption, type OutputOptions, printResult, printSummary, withOutputOptions } from "../output/results.ts";
-import { escapeControls, print } from "../output/terminal.ts";
-import { counted, formatCount } from "../output/units.ts";
+import { print } from "../output/terminal.ts";
 import { isSource, openDatabase, openSource } from "../places.ts";
 import { loadParserForOneQuery } from "../sql-parser.ts";
 

@@ -7,11 +7,12 @@ import type {
   RestoreOptions,
   VacuumOptions,
 } from "../../../../src/database/index.ts";
+import { escapeControls } from "../../../../src/output/escape.ts";
+import { counted, formatBytes } from "../../../../src/output/units.ts";
 import { openStore } from "../../open-store.ts";
 import { interruptible } from "../interrupt.ts";
 import { cubeOption, memoryOption, parseCount, parseDuration, parseNames } from "../options.ts";
-import { escapeControls, print } from "../output/terminal.ts";
-import { counted, formatBytes } from "../output/units.ts";
+import { print } from "../output/terminal.ts";
 import { allowStore, openDatabase } from "../places.ts";
 
 const RANGE = "2026-01-03, FROM..TO or all";

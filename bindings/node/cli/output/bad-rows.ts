@@ -1,8 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import type { BadRow } from "../../../../src/database/index.ts";
-import { toJson } from "./json.ts";
+import { toJson } from "../../../../src/output/json.ts";
+import { counted } from "../../../../src/output/units.ts";
 import { note } from "./terminal.ts";
-import { counted } from "./units.ts";
 
 const SHOWN_ROWS = 3;
 

@@ -1,6 +1,6 @@
 import type { BuildProgress } from "../../../../src/database/index.ts";
+import { formatCount } from "../../../../src/output/units.ts";
 import { note, showStatus } from "./terminal.ts";
-import { formatCount } from "./units.ts";
 
 const BAR_WIDTH = 20;
 /** Work that ends sooner shows no bar. */

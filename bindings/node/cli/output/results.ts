@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
+import { CsvWriter } from "../../../../src/output/csv.ts";
+import { toJson } from "../../../../src/output/json.ts";
+import { counted } from "../../../../src/output/units.ts";
 import type { QueryResult } from "../../../../src/sql/index.ts";
-import { CsvWriter } from "./csv.ts";
-import { toJson } from "./json.ts";
 import { TableWriter } from "./table.ts";
 import { note, print } from "./terminal.ts";
-import { counted } from "./units.ts";
 
 type Columns = QueryResult["columns"];
 type Rows = QueryResult["rows"];

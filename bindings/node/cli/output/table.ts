@@ -1,7 +1,7 @@
+import { escapeControls } from "../../../../src/output/escape.ts";
+import { cellText } from "../../../../src/output/json.ts";
 import type { QueryResult } from "../../../../src/sql/index.ts";
 import type { ResultValue } from "../../../../src/values/present.ts";
-import { cellText } from "./json.ts";
-import { escapeControls } from "./terminal.ts";
 
 /** A column is not padded to fit a longer value than this, lest one long value swell every line. */
 const WIDEST_COLUMN = 120;

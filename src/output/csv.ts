@@ -1,6 +1,6 @@
-import type { ResultValue } from "../../../../src/values/present.ts";
+import type { ResultValue } from "../values/present.ts";
+import { escapeControls } from "./escape.ts";
 import { cellText } from "./json.ts";
-import { escapeControls } from "./terminal.ts";
 
 /** What a spreadsheet would take for the start of a formula, in full width too. A plain negative number is none. */
 const FORMULA = /^(?!-\d+(\.\d+)?$)(\s*[=+\-@＝＋－＠]|[\t\r\n])/;

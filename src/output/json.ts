@@ -1,5 +1,5 @@
-import type { ResultValue } from "../../../../src/values/present.ts";
-import { escapeControls } from "./terminal.ts";
+import type { ResultValue } from "../values/present.ts";
+import { escapeControls } from "./escape.ts";
 
 /** What JSON's numbers cannot carry, or its parsers would round, goes as a string. A bitmap is the list of its ids. */
 function portable(_: string, value: unknown): unknown {
