@@ -60,6 +60,6 @@ export function nestedColumn(file: string, name: string): TriecubeError {
   return new TriecubeError(
     "UNSUPPORTED",
     `${file}: column ${JSON.stringify(name)} is nested or of a type that triecube does not read. ` +
-      "Flatten it, or leave it out of the model.",
+      "Flatten it, or do without it.",
   );
 }

@@ -1,5 +1,5 @@
 export { idleReaderKernel } from "./batch-builder.ts";
-export { columnKey, folderColumns } from "./column-names.ts";
+export { columnKey, folderColumns, nestedColumn } from "./column-names.ts";
 export { contentChunks, readSplit } from "./formats.ts";
 export type { FileSource, Input, InputFile, InputOptions, InputStream, OpenedInput, Source } from "./inputs.ts";
 export { isFile, isStream, listInputs } from "./inputs.ts";

@@ -78,10 +78,12 @@ export async function* rawBatches(
 
 export function splitReader(split: Split, feed: Feed, request: ReadRequest): SplitReader {
   const report = emptyReport();
+  const roles = new Map(split.roles);
+  const columns = request.columns.map((column) => ({ ...column, role: column.role ?? roles.get(column.name) }));
   async function* batches(): AsyncGenerator<Batch> {
     for await (const { batch, reading } of rawBatches(split, feed, request, report)) {
       // Rows before a fault are typed too, as one of them may be the first bad row.
-      const typed = typeBatch(reading, batch, request);
+      const typed = typeBatch(reading, batch, { ...request, columns });
       report.rows += typed.rows;
       if (typed.rows && !report.failure && report.badRows.length <= (request.maxBadRows ?? 0)) yield typed;
     }

@@ -7,7 +7,7 @@ import type { Feed } from "./reading.ts";
 import type { ColumnRequest, Split } from "./split.ts";
 import { spellingAt } from "./typing/convert.ts";
 import { narrowestType } from "./typing/narrowest.ts";
-import { examine, Trait } from "./typing/survey.ts";
+import { examine, type Finding, Trait } from "./typing/survey.ts";
 
 export interface SampleColumn {
   name: string;
@@ -17,6 +17,8 @@ export interface SampleColumn {
   numeric: boolean;
   /** Whether it could be the time column: nearly every value is a date, a timestamp, an epoch or like 20260131. */
   temporal: boolean;
+  /** Of a text column, the type of at least half its different values, as when numbers have `n/a` among them. */
+  typeOfMost?: ColumnType;
   distinct: number;
   nulls: number;
   examples: string[];
@@ -42,16 +44,23 @@ function describe(kernel: InputKernel, split: Split, name: string, column: RawBa
   const type: ColumnType = finding
     ? narrowestType(finding.kind, finding.surveys[0], origins, { name })
     : { kind: "text" };
-  const suits = (role: ColumnRequest["role"]) => {
-    const [{ fits, misfits, traits }] = examine(kernel, column, { name, role }, split)?.surveys ?? [];
+  const readAs = (role: ColumnRequest["role"]) => {
+    const { kind, surveys } = examine(kernel, column, { name, role }, split) as Finding;
+    const [{ fits, misfits, traits }] = surveys;
     // Leading zeros and quotes mean text.
     const isCode = role === "measure" && (traits & Trait.Loose || origins === Origin.String);
-    return fits > 0 && misfits <= distinct * MAX_DIRT && !isCode;
+    const isMost = type.kind === "text" && fits > 0 && fits >= misfits && !isCode;
+    return {
+      suits: fits > 0 && misfits <= distinct * MAX_DIRT && !isCode,
+      typeOfMost: isMost ? narrowestType(kind, surveys[0], origins, { name, role }) : undefined,
+    };
   };
+  const [asNumber, asTime] = [readAs("measure"), readAs("time")];
+  const typeOfMost = asNumber.typeOfMost ?? asTime.typeOfMost;
   let nulls = 0;
   for (let row = codes.indexOf(0); row >= 0; row = codes.indexOf(0, row + 1)) nulls++;
   const examples = Array.from({ length: Math.min(EXAMPLES, distinct) }, (_, index) => spellingAt(values, index));
-  return { name, type, numeric: suits("measure"), temporal: suits("time"), distinct, nulls, examples };
+  return { name, type, numeric: asNumber.suits, temporal: asTime.suits, typeOfMost, distinct, nulls, examples };
 }
 
 /** Samples an input, and counts the stored bytes that the sample took. */

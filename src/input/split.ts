@@ -75,6 +75,8 @@ export interface Split {
   range?: { start: number; end: number; startsRow: boolean };
   /** What other splits have settled. */
   styles?: Style[];
+  /** For columns that a request gives no role. */
+  roles?: [column: string, role: ColumnRequest["role"]][];
 }
 
 /** A column to read, and what its type should be. */

@@ -10,6 +10,8 @@ import type { ReadRequest, Split, SplitReader } from "./split.ts";
 export interface InputTable {
   /** The first file's name up to the first dot. */
   name: string | undefined;
+  /** What messages call the input that gave the columns. */
+  file: string;
   /** The flat columns of the first input, then those of its folders. */
   columns: string[];
   /** Its columns that cannot be read. */
@@ -114,6 +116,7 @@ export async function openInput(source: Source, options: InputOptions = {}): Pro
   let sample: Promise<Sample> | undefined;
   return {
     name: isFile(inputs[first.whole.input]) && !/^input( \d+)?$/.test(fileName) ? fileName.split(".")[0] : undefined,
+    file: first.whole.name,
     columns,
     nested: first.part.layout.nested,
     columnsMayGrow: mayGrow(first.part.layout),
