@@ -15,6 +15,8 @@ export interface InputOptions {
   dateOrder?: "dmy" | "mdy" | "ymd";
   /** Whether one and a half is `1.5` or `1,5`. */
   decimalMark?: "." | ",";
+  /** The same two, but only for values that the input itself does not settle. */
+  ifAmbiguous?: Pick<InputOptions, "dateOrder" | "decimalMark">;
 }
 
 interface NamedInput {

@@ -59,7 +59,9 @@ function wrongGuesses(splits: Split[], reports: SplitReport[], bases: number[], 
   return reports.flatMap(({ guesses }, index) => {
     const split = splits[index];
     const styles = guesses.map((guess) => {
-      const choice = settleStyle(guess, inFiles.get(split.input) ?? [], [...everywhere.values()]);
+      const choice =
+        settleStyle(guess, inFiles.get(split.input) ?? [], [...everywhere.values()]) ??
+        guess.options.find((option) => option === split.options.ifAmbiguous?.[guess.setting]);
       const isLost =
         choice !== guess.choice &&
         (!split.repeatable || split.styles?.some((s) => isSameSetting(s, guess) && s.choice === choice));

@@ -11,7 +11,7 @@ export interface InputTable {
   /** The first file's name up to the first dot. */
   name: string | undefined;
   /** What messages call the input that gave the columns. */
-  file: string;
+  label: string;
   /** The flat columns of the first input, then those of its folders. */
   columns: string[];
   /** Its columns that cannot be read. */
@@ -62,8 +62,10 @@ async function openMember(input: OpenedInput, index: number, given: InputOptions
     delimiter: (input.options?.delimiter ?? given.delimiter)?.replace(/^\\t$/, "\t"),
     dateOrder: input.options?.dateOrder ?? given.dateOrder,
     decimalMark: input.options?.decimalMark ?? given.decimalMark,
+    ifAmbiguous: input.options?.ifAmbiguous ?? given.ifAmbiguous,
   };
   checkOptions(options);
+  checkOptions(options.ifAmbiguous ?? {});
   const part = await openPart(input, options);
   if (!part) return undefined;
   const { layout, repeatable, isPortable } = part;
@@ -116,7 +118,7 @@ export async function openInput(source: Source, options: InputOptions = {}): Pro
   let sample: Promise<Sample> | undefined;
   return {
     name: isFile(inputs[first.whole.input]) && !/^input( \d+)?$/.test(fileName) ? fileName.split(".")[0] : undefined,
-    file: first.whole.name,
+    label: first.whole.name,
     columns,
     nested: first.part.layout.nested,
     columnsMayGrow: mayGrow(first.part.layout),
