@@ -34,6 +34,13 @@ const REFUSED: Record<string, string> = {
   SetToDefault: "DEFAULT",
 };
 
+/** What to write in place of well-known functions that are missing. */
+const REMEDIES: [names: RegExp, remedy: string][] = [
+  [/^regexp_/, " Use LIKE, ILIKE or split_part."],
+  [/^(generate_series|unnest)$/, " Write FROM generate_series(...) AS t (x)."],
+  [/^(time_bucket|date_bin)$/, " Use date_trunc."],
+];
+
 /** Turns parse trees into typed expressions. */
 export class Binder {
   readonly context: Context;
@@ -134,7 +141,9 @@ export class Binder {
       throw new ExpressionError(message, "UNSUPPORTED");
     }
     if (!FUNCTIONS.has(name)) {
-      const hint = suggestion(name, [...(this.scope.functions ?? []), ...FUNCTIONS.keys()]);
+      const hint =
+        REMEDIES.find(([names]) => names.test(name))?.[1] ??
+        suggestion(name, [...(this.scope.functions ?? []), ...FUNCTIONS.keys()]);
       throw new ExpressionError(`The function ${quoted(name)} is not supported here.${hint}`, "UNSUPPORTED");
     }
     if (node.over || node.agg_filter || node.agg_distinct || node.agg_star || node.agg_order || node.func_variadic) {

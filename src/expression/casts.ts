@@ -85,7 +85,9 @@ function roundHalfToEven(value: number): number {
 function fitDecimal({ digits, scale }: Decimal, to: DataType): Whole {
   const fitted = rescale(digits, scale, scaleOf(to));
   if (to.kind === "decimal" && to.precision < NOMINAL_PRECISION && absolute(fitted) >= powerOfTen(to.precision)) {
-    throw new ExpressionError(`${formatValue(fitted, to)} does not fit ${typeName(to)}. Raise the precision.`);
+    throw new ExpressionError(
+      `${formatValue(fitted, to)} does not fit ${typeName(to)}. Raise the precision, or compute with ::double.`,
+    );
   }
   return fitted;
 }

@@ -54,14 +54,26 @@ function parse(source: string, text: SqlText, library: ParserLibrary): Node[] {
     if (!library.hasSqlDetails(cause)) throw text.error("LIMIT", "The SQL is too large to parse. Split it up.");
     if (/^(memory exhausted|stack depth)/.test(cause.message)) throw text.error("LIMIT", TOO_DEEP);
     const before = [...parsed].slice(0, cause.sqlDetails?.cursorPosition).join("");
-    throw text.error("INVALID_SQL", syntaxMessage(cause.message), byteLength(before));
+    throw text.error("INVALID_SQL", syntaxMessage(cause.message, before), byteLength(before));
   }
 }
 
-function syntaxMessage(message: string): string {
+/** DuckDB's own syntax, by how the SQL ends with the token at which the parser stops, and what to write in its place. */
+const OTHER_SYNTAX: [ending: RegExp, remedy: string][] = [
+  [/\bqualify(\s+\S+)?$/i, "QUALIFY is not supported. Select the window function in a subquery, and filter that."],
+  [/\*\s*(exclude|replace|rename)$/i, "A star takes no list. Name the columns."],
+  [/\btry_cast\s*\([^()]*\bas$/i, "try_cast is not supported. Use CAST, inside a CASE that picks the values to cast."],
+  [/^\s*(from|describe|summarize|pivot|unpivot)$/i, "Start the statement with SELECT or WITH."],
+  [/\b(from|join)\s+'[^']*'$/i, "Give a table's name. A file's table is named after the file, up to the first dot."],
+];
+const ENDING_LENGTH = 200;
+
+function syntaxMessage(message: string, before: string): string {
   const [, fault = message, token] = /^(.*?) at or near "(.*)"$/s.exec(message) ?? [];
   const sentence = fault[0].toUpperCase() + fault.slice(1);
   if (token === undefined) return `${sentence}.`;
+  const other = OTHER_SYNTAX.find(([ending]) => ending.test((before + token).slice(-ENDING_LENGTH)));
+  if (other) return `${sentence} at ${quoted(token)}. ${other[1]}`;
   const hint = /^[a-z_]+$/i.test(token) ? " If that is a name, put it in double quotes." : "";
   return `${sentence} at ${quoted(token)}.${hint}`;
 }

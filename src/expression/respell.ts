@@ -1,10 +1,15 @@
-// Two things that users write and PostgreSQL's parser loses: names over 63 bytes, which it cuts, and the unit in
-// `interval 2 weeks`. Both are respelled in as many bytes, so that the parser's locations still hold.
+// What users write and PostgreSQL's parser loses or refuses: names over 63 bytes, which it cuts, the unit in
+// `interval 2 weeks`, `BY ALL`, and a comma before FROM. Each is respelled in as many bytes, so that the parser's
+// locations still hold.
 import type { ParserLibrary } from "./parser-library.ts";
 
 const MAX_NAME_BYTES = 63;
 /** Spares most statements the extra scan. A name of 64 bytes has at least 22 UTF-16 units. */
-const MAY_NEED_IT = /interval(?!\s*'-?\d+ [a-z])|""|"[^"]{22}|[\w$]{64}|[\u0080-\uffff]/i;
+const MAY_NEED_IT =
+  /interval(?!\s*'-?\d+ [a-z])|""|"[^"]{22}|[\w$]{64}|[\u0080-\uffff]|\bby\s+all\b|,\s*(from\b|--|\/\*)/i;
+/** The name of the column that stands for the ALL of `GROUP BY ALL` and `ORDER BY ALL`. */
+export const ALL_COLUMNS = "\u0001";
+const AFTER_ALL = /^(|[);]|having|window|qualify|order|limit|offset|fetch|union|intersect|except|asc|desc|nulls)$/i;
 const COUNT = /^(?:(\d+)|'([+-]?\d+)')$/;
 const UNIT = /^(year|quarter|month|week|day|hour|minute|(milli|micro)?second)s?$/i;
 
@@ -19,7 +24,8 @@ export function respell(sql: string, library: ParserLibrary): Respelling {
   if (!MAY_NEED_IT.test(sql)) return { sql, names };
   const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
   const bytes = encoder.encode(sql);
-  const { tokens } = library.scanSync(sql);
+  const tokens = library.scanSync(sql).tokens.filter(({ text }) => !/^(--|\/\*)/.test(text));
+  const wordAt = (i: number): string => tokens[i]?.text.toLowerCase() ?? "";
   const prefix = `\u0001${Math.random()}:`;
   const write = (text: string, start: number, end: number): void =>
     bytes.fill(0x20, start, end).set(encoder.encode(text), start);
@@ -27,7 +33,11 @@ export function respell(sql: string, library: ParserLibrary): Respelling {
     if (tokenName === "IDENT" && end - start > MAX_NAME_BYTES) {
       names.set(prefix + i, text[0] === '"' ? text.slice(1, -1).replaceAll('""', '"') : text.toLowerCase());
       write(`"${prefix}${i}"`, start, end);
-    } else if (text.toLowerCase() === "interval") {
+    } else if (wordAt(i) === "all" && wordAt(i - 1) === "by" && AFTER_ALL.test(wordAt(i + 1))) {
+      write(`"${ALL_COLUMNS}"`, start, end);
+    } else if (text === "," && wordAt(i + 1) === "from") {
+      write("", start, end);
+    } else if (wordAt(i) === "interval") {
       const [count, unit, next] = tokens.slice(i + 1, i + 4);
       const [, bare, inQuotes = bare] = COUNT.exec(count?.text) ?? [];
       if (inQuotes && UNIT.test(unit?.text) && next?.text.toLowerCase() !== "to") {

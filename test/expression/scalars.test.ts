@@ -91,7 +91,7 @@ test.each([
   ["1 > all(array[1])", "UNSUPPORTED", "= ANY"],
   ["'{}'::jsonb", "UNSUPPORTED", '"jsonb"'],
   ["interval '1-2' year to month", "UNSUPPORTED", "inside the quotes"],
-  ["to_char(now(), 'Month')", "UNSUPPORTED", "It supports YYYY"],
+  ["to_char(now(), 'Julian')", "UNSUPPORTED", "It supports YYYY"],
   ["date '9999-12-31' + 1", "LIMIT", "years 1 to 9999"],
   ["1e999999999", "LIMIT", "1000 digits"],
   ["lpad('a', 2000000000)", "LIMIT", "padded"],

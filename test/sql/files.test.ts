@@ -30,7 +30,11 @@ test.each([
   ["select max(ts) from t", { dimensions: ["ts"] }],
   [
     "select city, sum(quantity * amount) from t group by 1",
-    { dimensions: ["city"], measures: ["#1"], computed: { "#1": '("quantity" * "amount")' } },
+    {
+      dimensions: ["city"],
+      measures: ["quantity * amount"],
+      computed: { "quantity * amount": '("quantity" * "amount")' },
+    },
   ],
   ["select count(distinct level) from t where amount > 0.5", { distinct: ["level"], where: '("amount" > (0.50))' }],
   ["select count(distinct amount) from t", { dimensions: ["amount"] }],
@@ -51,6 +55,20 @@ test("a bad value in a summed column is reported with its line", async () => {
   const file = new Blob(["price\n1.5\nn/a\n2\n"]);
   await expect(querySource(file, "select sum(price) from events")).rejects.toThrow(/line 3.*n\/a/is);
   expect((await querySource(file, "select sum(price) from events", { maxBadRows: 1 })).rows).toEqual([{ sum: 3.5 }]);
+});
+
+test("a product that is too large to sum is shown by its SQL, and the remedy works", async () => {
+  const file = new Blob(["n,price\n1,2.50\n90000000000,70000000.25\n"]);
+  await expect(querySource(file, "select sum(n * price) from events")).rejects.toThrow(/"n \* price".*::double/s);
+  const { rows } = await querySource(file, "select sum(n::double * price) from events");
+  expect(rows).toEqual([{ sum: 90000000000 * 70000000.25 + 2.5 }]);
+});
+
+test("long conditions, and those past the first few, are left to dimensions", async () => {
+  const numbers = Array.from({ length: 2000 }, (_, i) => i);
+  const modelOf = (condition) => modelFromSql(`select count(*) from t where ${condition}`, "t", columns);
+  expect(await modelOf(`level in (${numbers})`)).toEqual({ ...EMPTY, dimensions: ["level"] });
+  expect((await modelOf(numbers.map((n) => `level <> ${n}`).join(" and "))).dimensions).toEqual(["level"]);
 });
 
 test("the bitmaps of two columns of a file can be combined", async () => {

@@ -184,7 +184,38 @@ export const ON_EVENTS = {
     select last - first, low, count(*) from (select user_id, min(dt) as first, max(dt) as last, min(level) as low from events group by 1) t group by 1, 2;
     select count(distinct a.device) from events a join events b on a.device = replace(b.user_id, 'u', 'd') and b.level = 4;
   `),
+  "the first and last time": statements(`
+    with f as (select user_id, min(ts) as first from events group by 1) select date_trunc('week', first), date_diff('day', first, ts), count(distinct e.user_id) from events e join f using (user_id) group by 1, 2;
+    select first::date, count(*) from (select user_id, min(case when event = 'buy' then ts end) as first, max(ts) from events group by 1) t group by 1;
+    select count(*) from (select user_id from events group by 1 having min(ts) >= '2026-01-27' and max(ts) < '2026-02-06') t;
+    select city, date_diff('day', min(ts), max(ts)), strftime(max(ts) + interval '1 day', '%Y-%m-%d') from events group by rollup (city);
+    with f as (select user_id, min(ts) as first from events where event = 'cart' group by 1) select count(distinct e.user_id), count(distinct f.user_id) from events e left join f on e.user_id = f.user_id and e.dt > f.first;
+  `),
+  statistics: statements(`
+    select event, median(level), stddev(level), var_pop(level), variance(distinct level), quantile_disc(level, 0.3) from events group by 1;
+    select percentile_cont(0.9) within group (order by n), percentile_disc(0.25) within group (order by n desc), stddev_pop(n) from (select dt, count(distinct user_id) as n from events group by 1) t;
+    select quantile_cont(days, 0.37), median(days) filter (where days > 2) from (select user_id, count(distinct dt) as days from events group by 1) t;
+    select median(first), stddev(first) from (select user_id, min(level) as first from events group by 1) t;
+    select median(case when event = 'buy' then level else 1 end), percentile_disc(0) within group (order by city), percentile_disc(1) within group (order by dt) from events;
+    select median(level), stddev(level) from events where city = 'nowhere';
+    select stddev(n), stddev_pop(n), median(n) from (select count(*) as n from events) t;
+    select count(distinct (user_id, dt)), count(distinct (city, level)), countif(level > 1) from events;
+  `),
+  series: statements(`
+    select d::date, count(distinct user_id) from generate_series(date '2026-01-24', date '2026-02-05', interval '1 day') as g (d) left join events on dt = d group by 1;
+    select * from generate_series(timestamp '2026-01-31', timestamp '2026-06-01', interval '1 month');
+    select n, count(*) from generate_series(9, -3, -3) t (n) join events on level >= n group by 1;
+    select count(*), max(n) from generate_series(1, (select max(level) from events)) t (n), generate_series(3, 2);
+  `),
+  "DuckDB's spellings": statements(`
+    select event, 1, upper(city), count(distinct user_id), sum(level) + 1, from events group by all order by all desc;
+    select city, count(*), /* last */ from (select city, event from events GROUP BY ALL) t group by all having count(*) > 1;
+    select dayname(ts), monthname(dt), last_day(ts), weekday(dt), weekofyear(dt), strftime(ts, '%a %-d %b %y %w'), len(event), count(*) from events group by all;
+    select distinct date_add(dt, interval 1 month), to_timestamp(level * 40000.5)::timestamp, epoch_ms(level * 1001) from events;
+    select distinct a.dt, b.dt, extract(month from age(a.dt + interval '5 hours', b.dt - 30)), extract(hour from age(b.dt, a.dt + interval '5 hours')), extract(day from age(a.dt, b.dt)) from events a, (select distinct dt from events) b;
+  `),
   "computed columns": statements(`
+    select sum(amount * quantity) from events;
     select event, sum(quantity * amount), avg(revenue), max(quantity * amount), sum(case when level > 0 then quantity * amount end) from events group by 1;
     select quantity > 5, large, count(distinct user_id) from events group by 1, 2;
     select doubled, sum(doubled), count(*) from events where not quantity > 5 and doubled > 0 group by 1;

@@ -9,11 +9,14 @@ import { MATH } from "./math.ts";
 import type { Builder } from "./signature.ts";
 import { TEXT_FUNCTIONS } from "./text.ts";
 import { TIME } from "./time.ts";
+import { TIME_CONVERSION } from "./time-conversion.ts";
 import { TO_CHAR } from "./to-char.ts";
 
 /** Every scalar function and operator, by name. */
 export const FUNCTIONS: ReadonlyMap<string, Builder> = new Map(
-  [LOGIC, COMPARISON, ARITHMETIC, MATH, TEXT_FUNCTIONS, LIKE, TIME, TO_CHAR, { array }].flatMap(Object.entries),
+  [LOGIC, COMPARISON, ARITHMETIC, MATH, TEXT_FUNCTIONS, LIKE, TIME, TIME_CONVERSION, TO_CHAR, { array }].flatMap(
+    Object.entries,
+  ),
 );
 
 export function callFunction(name: string, args: Expression[], context: Context): Expression {

@@ -80,7 +80,7 @@ const asText = (args: Expression[], context: Context): Expression[] => args.map(
 export const TEXT_FUNCTIONS: Record<string, Builder> = {
   upper: typed([TEXT], TEXT, upper),
   lower: typed([TEXT], TEXT, lower),
-  ...aliased("length", ["char_length", "character_length"], typed([TEXT], INTEGER, lengthOf)),
+  ...aliased("length", ["char_length", "character_length", "len"], typed([TEXT], INTEGER, lengthOf)),
   octet_length: typed([TEXT], INTEGER, (text: string) => new TextEncoder().encode(text).length),
   ...aliased("substring", ["substr"], typed([TEXT, INTEGER, INTEGER], TEXT, substring, 2)),
   left: typed([TEXT, INTEGER], TEXT, (text: string, count: Whole) => slice(text, 0, Number(count))),

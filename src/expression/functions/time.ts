@@ -23,10 +23,14 @@ import { TIME_FIELDS } from "./time-fields.ts";
 
 /** Functions that are short for EXTRACT. */
 const FIELD_FUNCTIONS: Record<string, string> = {
-  ...Object.fromEntries(["year", "quarter", "month", "week", "day", "hour", "minute", "isodow"].map((f) => [f, f])),
+  ...Object.fromEntries(
+    ["year", "quarter", "month", "week", "day", "hour", "minute", "isodow", "isoyear", "epoch"].map((f) => [f, f]),
+  ),
   dayofmonth: "day",
   dayofweek: "dow",
   dayofyear: "doy",
+  weekday: "dow",
+  weekofyear: "week",
 };
 
 const MONTHS_IN: Partial<Record<TimeUnit, number>> = { month: 1, quarter: 3, year: 12 };
@@ -105,5 +109,5 @@ export const TIME: Record<string, Builder> = {
   },
   make_date: typed([INTEGER, INTEGER, INTEGER], DATE, makeDate),
   ...aliased("now", ["current_timestamp", "localtimestamp"], now),
-  current_date: (args, context, name) => cast(now(args, context, name), DATE, context),
+  ...aliased("current_date", ["today"], (args, context, name) => cast(now(args, context, name), DATE, context)),
 };

@@ -6,7 +6,7 @@ import type { CubeUse } from "./cube-use.ts";
 
 /** Whether an aggregate gives the same result when rows are repeated. */
 export function ignoresDuplicates({ name, distinct }: AggregateCall): boolean {
-  return distinct || !(name === "count" || name === "sum");
+  return distinct || !(name === "count" || name === "sum" || name === "statistic");
 }
 
 /** The aggregate that a cube stores for a call, leaving its filters aside. */
@@ -27,6 +27,10 @@ export function checkDerivable(cube: CubeUse, call: AggregateCall, argument: Exp
   const isListable = (input: Expression): boolean => Boolean(cube.overDimensions(input) ?? cube.distinctOf(input));
   if (ignoresDuplicates(call) && columnsOf(argument).every(isListable)) return;
   if (call.name === "count" && call.distinct) throw cube.lacks("distinct", argument, "count its different values");
+  if (call.statistic) {
+    const missing = columnsOf(argument).find((input) => !cube.overDimensions(input)) ?? argument;
+    throw cube.lacks("dimension", missing, "tell how its values are spread");
+  }
   const role = isNumeric(argument.type) && !call.distinct ? "measure" : "dimension";
   throw cube.lacks(role, argument, `give its ${call.name}`);
 }

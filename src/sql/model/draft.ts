@@ -5,17 +5,20 @@ import { cutOfGrain } from "../../expression/grain.ts";
 import { bindRowExpression, type NamedColumn } from "../../expression/row-expression.ts";
 import { columnsOf, type Expression, keyOf } from "../../expression/tree.ts";
 import { scaleOf } from "../../values/decimal.ts";
+import { foldName } from "../../values/names.ts";
 import { isTemporal, MAX_STORED_DIGITS } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import type { Need } from "../cube/cube-use.ts";
 import { widens } from "../select/split-aggregate.ts";
-import { PRIVATE_PREFIX } from "../select/tables.ts";
-import { printExpression } from "./print.ts";
+import { nameOfSql, printExpression } from "./print.ts";
 
 const GRAINS: Grain[] = ["day", "hour", "minute"];
 const SHARED_DICTIONARY = "ids";
 /** A stored decimal has 18 digits, and this leaves ten of them before the point. */
 const MAX_SCALE = 8;
+/** The query is planned and the model's SQL parsed again for each piece added. Past these, dimensions do the work. */
+const MAX_PIECES = 32;
+const MAX_PIECE_LENGTH = 2000;
 const NEVER_FAIL = new Set([
   ..."+ - * = <> < <= > >= || and or not in like ilike case coalesce nullif greatest least".split(" "),
   ..."abs round upper lower concat length left right date_trunc extract".split(" "),
@@ -131,18 +134,18 @@ export class Draft {
     if (expression.kind === "column") return fits || this.dimensions.has(expression.name) ? expression.name : undefined;
     const sql = fits ? await this.#sqlOf(expression) : undefined;
     if (sql === undefined) return undefined;
-    const known = this.#computed.find((computed) => computed.sql === sql);
-    if (known) return known.name;
-    let name = `${PRIVATE_PREFIX}${this.#computed.length + 1}`;
-    while (this.#inputs.some((input) => input.name === name)) name += PRIVATE_PREFIX;
+    const name = nameOfSql(sql);
+    const known = [...this.#inputs, ...this.#computed].find((column) => foldName(column.name) === foldName(name));
+    if (known) return "sql" in known && known.sql === sql ? name : undefined;
     this.#computed.push({ name, type: type as ColumnType, sql });
     return name;
   }
 
   /** SQL that a model can hold and that means exactly this expression, if there is any. */
   async #sqlOf(expression: Expression): Promise<string | undefined> {
-    if (!isSafe(expression)) return undefined;
+    if (this.#where.size + this.#computed.length >= MAX_PIECES || !isSafe(expression)) return undefined;
     const sql = printExpression(expression);
+    if (sql.length > MAX_PIECE_LENGTH) return undefined;
     try {
       return keyOf(await bindRowExpression(sql, this.#inputs)) === keyOf(expression) ? sql : undefined;
     } catch (error) {

@@ -53,3 +53,8 @@ export function printExpression(expression: Expression): string {
   const parts = expression.args.map(printExpression);
   return mayBeImplicit(expression) ? parts[0] : printCall(expression, parts);
 }
+
+/** What a query on a file calls a column that it computes for itself, so that a message about it shows the SQL. */
+export function nameOfSql(sql: string): string {
+  return sql.replace(/^\((.*)\)$/s, "$1").replace(/\((\d[\d.]*)\)|"/g, "$1");
+}

@@ -7,15 +7,17 @@ import { add, multiply } from "../../values/whole.ts";
 import { repeated } from "./frame.ts";
 import { type Groups, subdivide } from "./groups.ts";
 import { bitmapsOf, emptyBitmap, type IdCell, unionSize } from "./id-cell.ts";
+import type { Statistic } from "./statistics.ts";
 
-/** What every aggregate of SQL comes down to. All of them skip NULLs. */
+/** What every aggregate of SQL but a statistic comes down to. All of them skip NULLs. */
 export type AggregateName = "count" | "sum" | "min" | "max" | "union" | "unionSize" | "intersection";
 
 /** An aggregate in a query. Its result is the column `slot`. */
 export interface AggregateCall {
   slot: Column;
   /** Of a distinct column, `ids` gives the bitmap and `nullId` whether a row had no id. */
-  name: AggregateName | "ids" | "nullId";
+  name: AggregateName | "ids" | "nullId" | "statistic";
+  statistic?: Statistic;
   /** Absent for `count(*)`. */
   argument?: Expression;
   distinct: boolean;

@@ -1,9 +1,11 @@
 // SQL's aggregate functions, in terms of the few that cubes and windows compute.
-import type { FuncCall } from "libpg-query";
+import type { FuncCall, Node } from "libpg-query";
 import type { Binder } from "../../expression/binder.ts";
+import { cast } from "../../expression/coercion.ts";
 import { expectCount } from "../../expression/functions/signature.ts";
 import { functionName } from "../../expression/syntax.ts";
-import { constant, DOUBLE, type Expression, INTEGER, rowwise, strict } from "../../expression/tree.ts";
+import { constant, DOUBLE, type Expression, INTEGER, rowwise, strict, TEXT } from "../../expression/tree.ts";
+import { identityOf } from "../../values/compare.ts";
 import { ratioToDouble, scaleOf } from "../../values/decimal.ts";
 import { isNumeric, typeName } from "../../values/type-names.ts";
 import type { DataType, Value, Whole } from "../../values/types.ts";
@@ -12,7 +14,9 @@ import { operate } from "../compose.ts";
 import type { Planner } from "../planner.ts";
 import type { AggregateCall } from "../rows/aggregates.ts";
 import { asBitmap } from "../rows/id-cell.ts";
+import { percentile, spread } from "../rows/statistics.ts";
 import { bitmapArgument, bitmapTypeOf, intersectionOf, membersOf } from "./bitmap-functions.ts";
+import { sortKeyOf } from "./order.ts";
 import { sumType } from "./split-aggregate.ts";
 
 /** An aggregate to compute, and the type of its result. */
@@ -31,6 +35,8 @@ interface Use {
   planner: Planner;
   call: FuncCall;
   args: Expression[];
+  /** The direction of WITHIN GROUP, whose expression is the first argument. */
+  descending: boolean;
   /** Whether only the size of a resulting bitmap is wanted. */
   counted: boolean;
   add(name: Aggregation["name"], type: DataType, argument?: Expression, extra?: Partial<Aggregation>): Expression;
@@ -67,6 +73,34 @@ function extreme(use: Use, name: "min" | "max", argument: Expression): Expressio
 
 const ordered = (use: Use): Expression => ofKind(use, use.args[0].type.kind !== "bitmap", "a value that has an order");
 const truth = (use: Use): Expression => ofKind(use, use.args[0].type.kind === "boolean", "a condition");
+
+const countIf = (use: Use): Expression =>
+  use.add("count", INTEGER, undefined, { filters: [truth(use)], distinct: false });
+
+const asDouble = (use: Use): Expression =>
+  cast(ofKind(use, isNumeric(use.args[0].type), "a number"), DOUBLE, use.planner.context);
+
+const percentileOf =
+  (continuous: boolean) =>
+  (use: Use): Expression => {
+    const { planner, call, args, descending } = use;
+    const fraction = args[1] ? cast(args[1], DOUBLE, planner.context) : constant(0.5, DOUBLE);
+    if (
+      fraction.kind !== "constant" ||
+      typeof fraction.value !== "number" ||
+      !(Math.abs(fraction.value - 0.5) <= 0.5)
+    ) {
+      throw planner.error("INVALID_SQL", `${functionName(call)} takes a constant from 0 to 1.`, args[1].location);
+    }
+    const argument = continuous ? asDouble(use) : ordered(use);
+    const statistic = percentile(fraction.value, argument.type, continuous, descending);
+    return use.add("statistic", argument.type, argument, { statistic });
+  };
+
+const spreadOf =
+  (ofSample: boolean, root: boolean) =>
+  (use: Use): Expression =>
+    use.add("statistic", DOUBLE, asDouble(use), { statistic: spread(ofSample, root) });
 
 function bitmapOfIds(use: Use, filters: Expression[] = []): Expression {
   const [argument] = use.args;
@@ -121,13 +155,26 @@ const MANY = Number.POSITIVE_INFINITY;
 /** Each function, and the least and the most arguments that it takes. */
 const FUNCTIONS = new Map<string, [bind: (use: Use) => Expression, least?: number, most?: number]>([
   ["count", [(use) => use.add("count", INTEGER, use.args[0]), 0, 1]],
-  ["count_if", [(use) => use.add("count", INTEGER, undefined, { filters: [truth(use)], distinct: false })]],
+  ["count_if", [countIf]],
+  ["countif", [countIf]],
+  ["approx_count_distinct", [(use) => use.add("count", INTEGER, use.args[0], { distinct: true })]],
   ["sum", [sum]],
   ["avg", [average]],
   ["min", [(use) => extreme(use, "min", ordered(use))]],
   ["max", [(use) => extreme(use, "max", ordered(use))]],
   ["bool_and", [(use) => extreme(use, "min", truth(use))]],
   ["bool_or", [(use) => extreme(use, "max", truth(use))]],
+  ["median", [percentileOf(true)]],
+  ["percentile_cont", [percentileOf(true), 2, 2]],
+  ["percentile_disc", [percentileOf(false), 2, 2]],
+  ["quantile_cont", [percentileOf(true), 2, 2]],
+  ["quantile_disc", [percentileOf(false), 2, 2]],
+  ["stddev", [spreadOf(true, true)]],
+  ["stddev_samp", [spreadOf(true, true)]],
+  ["stddev_pop", [spreadOf(false, true)]],
+  ["variance", [spreadOf(true, false)]],
+  ["var_samp", [spreadOf(true, false)]],
+  ["var_pop", [spreadOf(false, false)]],
   ["bitmap_agg", [bitmapOfIds]],
   ["bitmap_union", [union]],
   ["bitmap_union_count", [(use) => union({ ...use, counted: true })]],
@@ -138,7 +185,7 @@ const FUNCTIONS = new Map<string, [bind: (use: Use) => Expression, least?: numbe
 
 /** Aggregates of PostgreSQL and DuckDB that are refused by name. */
 const NOT_SUPPORTED = new Set(
-  "any_value approx_count_distinct arg_max arg_min array_agg corr covar_pop covar_samp first group_concat json_agg jsonb_agg last list max_by median min_by mode percentile_cont percentile_disc quantile quantile_cont quantile_disc stddev stddev_pop stddev_samp string_agg var_pop var_samp variance".split(
+  "any_value arg_max arg_min array_agg corr covar_pop covar_samp first group_concat json_agg jsonb_agg last list max_by min_by mode quantile string_agg".split(
     " ",
   ),
 );
@@ -147,6 +194,13 @@ export const AGGREGATE_FUNCTIONS = [...FUNCTIONS.keys()];
 
 export function isAggregate(name: string): boolean {
   return FUNCTIONS.has(name) || NOT_SUPPORTED.has(name);
+}
+
+/** A value that differs where any of several do, for `count(distinct (a, b))`. It is never NULL. */
+function combination(nodes: Node[], binder: Binder): Expression {
+  const parts = nodes.map((node) => binder.bind(node));
+  const textOf = (value: Value): string | null => (value === null ? null : String(identityOf(value)));
+  return rowwise("combination", TEXT, parts, (row) => JSON.stringify(row.map(textOf)));
 }
 
 export function bindAggregate(
@@ -162,10 +216,14 @@ export function bindAggregate(
     const message = `The aggregate ${name} is not supported. Use count, count(distinct), sum, min, max or avg, or a window function such as row_number.`;
     throw planner.error("UNSUPPORTED", message, location);
   }
-  if (call.agg_order)
-    throw planner.error("UNSUPPORTED", `ORDER BY inside ${name} is not supported. Remove it.`, location);
   const [bind, least = 1, most = 1] = definition;
-  const args = (call.args ?? []).map((node) => binder.bind(node));
+  const order = (call.agg_order ?? []).map((node) => sortKeyOf(planner, node, (key) => binder.bind(key)));
+  if (order.length > Number(call.agg_within_group === true && name.startsWith("percentile_"))) {
+    throw planner.error("UNSUPPORTED", `This ORDER BY inside ${name} is not supported. Remove it.`, location);
+  }
+  const bindArgument = (node: Node): Expression =>
+    name === "count" && "RowExpr" in node ? combination(node.RowExpr.args ?? [], binder) : binder.bind(node);
+  const args = [...order.map((key) => key.expression), ...(call.args ?? []).map(bindArgument)];
   expectCount(name, args, least, most);
   const filters = call.agg_filter ? [binder.condition(call.agg_filter, "FILTER")] : [];
   const add: Use["add"] = (aggregate, type, argument, extra) =>
@@ -173,9 +231,10 @@ export function bindAggregate(
       name: aggregate,
       type,
       argument,
+      statistic: extra?.statistic,
       distinct: extra?.distinct ?? call.agg_distinct === true,
       filters: [...filters, ...(extra?.filters ?? [])],
       location,
     });
-  return bind({ planner, call, args, counted, add });
+  return bind({ planner, call, args, descending: order[0]?.descending === true, counted, add });
 }

@@ -10,7 +10,7 @@ import { clauseBinder } from "./clause.ts";
 import type { Environment } from "./environment.ts";
 import { type Field, type From, findField, sameName, unknownField } from "./fields.ts";
 import { LookupRows, modelJoin } from "./lookups.ts";
-import { planSubselect, planTable } from "./tables.ts";
+import { planFunction, planSubselect, planTable } from "./tables.ts";
 
 type Replace = (expression: Expression) => Expression;
 
@@ -106,12 +106,9 @@ function planItem(environment: Environment, node: Node): From {
   if ("RangeVar" in node) return planTable(environment, node.RangeVar);
   if ("RangeSubselect" in node) return planSubselect(environment, node.RangeSubselect);
   if ("JoinExpr" in node) return planJoin(environment, node.JoinExpr);
-  const [what, location] =
-    "RangeFunction" in node
-      ? ["A function", locationOf(node.RangeFunction.functions?.[0] as Node)]
-      : ["This kind of table", locationOf(node)];
-  const message = `${what} in FROM is not supported. Use a cube, a lookup, a subquery or VALUES.`;
-  throw environment.planner.error("UNSUPPORTED", message, location);
+  if ("RangeFunction" in node) return planFunction(environment, node.RangeFunction);
+  const message = "This kind of table in FROM is not supported. Use a cube, a lookup, a subquery or VALUES.";
+  throw environment.planner.error("UNSUPPORTED", message, locationOf(node));
 }
 
 /** Joins a list of items by the conditions of WHERE, taking next an item that they link with those before it. */

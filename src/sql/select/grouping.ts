@@ -6,9 +6,10 @@ import { type Frame, repeated, type Step, stacked } from "../rows/frame.ts";
 import { FixedRows, GroupsById } from "../sources/basic.ts";
 import { planGroups } from "../sources/grouped.ts";
 import { bundleGroups } from "../sources/per-id.ts";
-import type { GroupKey, Source } from "../sources/source.ts";
+import type { Demand, GroupKey, Source } from "../sources/source.ts";
 import type { AggregateSink, Aggregation } from "./aggregate-functions.ts";
 import { splitAggregate } from "./split-aggregate.ts";
+import { TruncatedExtremes } from "./truncated-extreme.ts";
 
 /** As in PostgreSQL. */
 const MAX_GROUPING_SETS = 4096;
@@ -64,15 +65,10 @@ export class Grouping implements AggregateSink {
 
   add(aggregation: Aggregation): Expression {
     this.#used = true;
-    const slotFor = ({ name, type, argument, distinct, filters, location }: Aggregation): Column => {
-      const key = [name, distinct, argument && keyOf(argument), ...filters.map(keyOf)].join("\n");
-      const call = this.#calls.get(key) ?? {
-        slot: this.#planner.slot(type, location),
-        name,
-        argument,
-        distinct,
-        filters,
-      };
+    const slotFor = ({ type, location, ...rest }: Aggregation): Column => {
+      const { name, distinct, argument, filters, statistic } = rest;
+      const key = [name, statistic?.key, distinct, argument && keyOf(argument), ...filters.map(keyOf)].join("\n");
+      const call = this.#calls.get(key) ?? { ...rest, slot: this.#planner.slot(type, location) };
       this.#calls.set(key, call);
       return call.slot;
     };
@@ -108,7 +104,9 @@ export class Grouping implements AggregateSink {
   plan(): Source {
     const stray = this.#groupingArguments.find((argument) => !this.#keys.has(keyOf(argument)));
     if (stray) throw this.#planner.error("INVALID_SQL", "grouping() takes expressions of GROUP BY.", stray.location);
-    const [keys, calls] = [[...this.#keys.values()], [...this.#calls.values()]];
+    const extremes = new TruncatedExtremes(this.#planner);
+    const keys = [...this.#keys.values()];
+    const calls = [...this.#calls.values()].map((call) => extremes.truncate(call));
     const steps = this.#sets.map((set) => planGroups(this.#planner, this.#input, set, calls));
     const slots = [...keys, ...calls].map(({ slot }) => slot);
     const step: Step = async () => {
@@ -123,9 +121,11 @@ export class Grouping implements AggregateSink {
     };
     const [planner, input, owned] = [this.#planner, this.#input, [...slots, this.#setSlot]];
     const id = keys.find(({ expression }) => planner.idColumnOf(expression));
-    if (!id || steps.length > 1 || this.#groupingArguments.length > 0) return new FixedRows(planner, owned, step);
+    const check = (demand: Demand): void => extremes.check(demand.expressions);
+    if (!id || steps.length > 1 || this.#groupingArguments.length > 0)
+      return new FixedRows(planner, owned, step, check);
     planner.idSlots.set(id.slot.name, planner.idColumnOf(id.expression) as IdColumn);
-    return new GroupsById(planner, owned, step, (demand) => bundleGroups(planner, input, keys, calls, demand));
+    return new GroupsById(planner, owned, step, check, (demand) => bundleGroups(planner, input, keys, calls, demand));
   }
 
   #withSlots(expression: Expression): Expression {

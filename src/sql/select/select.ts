@@ -1,6 +1,7 @@
-import type { Node, ResTarget, SelectStmt } from "libpg-query";
+import type { Node, ResTarget, SelectStmt, SortBy } from "libpg-query";
 import type { Binder } from "../../expression/binder.ts";
 import { outputName } from "../../expression/output-name.ts";
+import { ALL_COLUMNS } from "../../expression/respell.ts";
 import { columnReference, locationOf } from "../../expression/syntax.ts";
 import { columnsOf, conjuncts, type Expression, keyOf, rewrite } from "../../expression/tree.ts";
 import { opaque, TRUE } from "../compose.ts";
@@ -19,6 +20,9 @@ import { planSetOperation, planValues } from "./set-operations.ts";
 import { Windows } from "./windows.ts";
 
 const MAX_COLUMNS = 2000;
+
+const isAll = (node: Node): boolean => columnReference(node)?.[0] === ALL_COLUMNS;
+const ordinal = (index: number): Node => ({ A_Const: { ival: { ival: index + 1 } } });
 
 /** The clauses of one SELECT that come after its FROM and WHERE. */
 class Clauses {
@@ -49,11 +53,12 @@ class Clauses {
     const { groupClause, groupDistinct, havingClause, sortClause = [], distinctClause } = this.#statement;
     if (given) this.#outputs.push(...given);
     else this.#bindOutputs();
-    if (groupClause) grouping.groupBy(groupClause, groupDistinct === true, (node) => this.#bindGroupKey(node));
+    if (groupClause)
+      grouping.groupBy(this.#groupItems(groupClause), groupDistinct === true, (node) => this.#bindGroupKey(node));
     if (havingClause) grouping.require();
     const having =
       havingClause && this.#bindLate("HAVING", { grouping }, (binder) => binder.condition(havingClause, "HAVING"));
-    const keys = sortClause.map((node) => sortKeyOf(planner, node, (key) => this.#bindSortKey(key)));
+    const keys = this.#sortItems(sortClause).map((node) => sortKeyOf(planner, node, (key) => this.#bindSortKey(key)));
     // A plain DISTINCT is parsed as a list of one empty node.
     const distinctOn = (distinctClause ?? [])
       .filter((node) => Object.keys(node).length > 0)
@@ -120,6 +125,21 @@ class Clauses {
       const field = names && findField(this.#planner, this.#fields, names);
       this.#outputs.push({ name: name ?? field?.name ?? outputName(node), expression });
     }
+  }
+
+  /** `GROUP BY ALL` is the result columns that read rows outside of any aggregate or window function. */
+  #groupItems(items: Node[]): Node[] {
+    if (!isAll(items[0])) return items;
+    return this.#outputs.flatMap(({ expression }, i) => {
+      const columns = columnsOf(expression);
+      return columns.length > 0 && columns.every((column) => this.#from.source.owns(column)) ? ordinal(i) : [];
+    });
+  }
+
+  #sortItems(items: Node[]): Node[] {
+    const first = (items[0] as { SortBy: SortBy } | undefined)?.SortBy;
+    if (!first || !isAll(first.node as Node)) return items;
+    return [...this.#outputs.map((_, i) => ({ SortBy: { ...first, node: ordinal(i) } })), ...items.slice(1)];
   }
 
   #bindGroupKey(node: Node): Expression {

@@ -107,7 +107,7 @@ export function sumType(type: DataType): DataType {
 /** An aggregate over a cube's rows, as an expression over simpler ones that `add` takes. */
 export function splitAggregate(planner: Planner, aggregation: Aggregation, add: Add): Expression {
   const { name, argument, distinct, filters } = aggregation;
-  if (!argument) return add(aggregation);
+  if (!argument || name === "statistic") return add(aggregation);
   const split: Add = (part) => splitAggregate(planner, part, add);
   const cubes = columnsOf(argument).flatMap((input) => planner.useOf(input) ?? []);
   const ofSet = distinct || name === "ids";

@@ -1,18 +1,17 @@
-// The items of FROM that are no joins: cubes, lookups, common tables and subqueries.
-import type { Alias, RangeSubselect, RangeVar } from "libpg-query";
+// The items of FROM that are no joins: cubes, lookups, common tables, subqueries and series.
+import type { Alias, RangeFunction, RangeSubselect, RangeVar } from "libpg-query";
 import type { Expression } from "../../expression/tree.ts";
 import { opaque } from "../compose.ts";
 import type { CubeUse } from "../cube/cube-use.ts";
 import { CubeScan } from "../cube/scan.ts";
+import { nameOfSql } from "../model/print.ts";
 import type { Planner } from "../planner.ts";
 import type { Output, Query } from "../sources/source.ts";
 import { renamed, selectOf } from "./common-tables.ts";
 import type { Environment } from "./environment.ts";
 import { type Field, type From, named, offer, sameName } from "./fields.ts";
 import { lookupQuery } from "./lookups.ts";
-
-/** Starts the names of the computed columns that a query on a file makes for itself, which `*` leaves out. */
-export const PRIVATE_PREFIX = "#";
+import { planSeries } from "./series.ts";
 
 /** The most parts that a subquery's column may have once the columns that it reads are written out in it. */
 const MAX_EXPRESSION_SIZE = 100_000;
@@ -39,7 +38,7 @@ function fromQuery(planner: Planner, query: Query, name: string | undefined, ali
   return { source: query.source, fields };
 }
 
-/** A cube's own columns, and under `implied` those that its lookups give it. */
+/** A cube's own columns, without those that a query on a file made for itself, and under `implied` those that its lookups give it. */
 function cubeColumns(cube: CubeUse, table: string): { own: Output[]; implied: Field[] } {
   const { columns, lookups, computed } = cube.schema;
   const own: Output[] = [];
@@ -54,7 +53,7 @@ function cubeColumns(cube: CubeUse, table: string): { own: Output[]; implied: Fi
         { table, name: short, expression, reach: "implied" },
         { table, name, expression, reach: "implied" },
       );
-    } else if (!name.startsWith(PRIVATE_PREFIX) || !computed.some(({ column }) => column === name)) {
+    } else if (!computed.some(({ column, sql }) => column === name && name === nameOfSql(sql))) {
       own.push({ name, expression });
     }
   }
@@ -91,4 +90,8 @@ export function planSubselect(environment: Environment, { subquery, alias, later
   const { planner } = environment;
   if (lateral) throw planner.error("UNSUPPORTED", "LATERAL is not supported. Group the subquery and join it.");
   return fromQuery(planner, environment.planSelect(selectOf(planner, subquery), environment), undefined, alias);
+}
+
+export function planFunction(environment: Environment, item: RangeFunction): From {
+  return fromQuery(environment.planner, planSeries(environment, item), "generate_series", item.alias);
 }

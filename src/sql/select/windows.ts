@@ -45,6 +45,10 @@ export class Windows {
   over(definition: WindowDef, binder: Binder): AggregateSink {
     return {
       add: ({ name, type, argument, distinct, filters, location }) => {
+        if (name === "statistic") {
+          const message = "A window cannot give a percentile or a spread. Group the rows in a subquery, and join it.";
+          throw this.#planner.error("UNSUPPORTED", message, location);
+        }
         if (distinct || name === "ids" || name === "nullId") {
           const message =
             "A window cannot count distinct values itself. Group the rows, and write bitmap_count(bitmap_union(bitmap_agg(column)) OVER (...)).";

@@ -16,17 +16,22 @@ import {
   widened,
 } from "./source.ts";
 
+/** Throws if rows cannot meet a demand. */
+type Check = (demand: Demand) => void;
+
 /** Rows that are the same whatever is asked of them. */
 export class FixedRows implements Source {
   readonly raw: boolean = false;
   readonly #planner: Planner;
   readonly #slots: Set<string>;
   readonly #step: Step;
+  readonly #check?: Check;
 
-  constructor(planner: Planner, slots: Column[], step: Step) {
+  constructor(planner: Planner, slots: Column[], step: Step, check?: Check) {
     this.#planner = planner;
     this.#slots = new Set(slots.map((slot) => slot.name));
     this.#step = step;
+    this.#check = check;
   }
 
   owns(column: Column): boolean {
@@ -41,7 +46,8 @@ export class FixedRows implements Source {
     return filtered(this.#planner, this, conditions);
   }
 
-  plan(): Step {
+  plan(demand: Demand): Step {
+    this.#check?.(demand);
     return this.#step;
   }
 }
@@ -51,9 +57,18 @@ export class GroupsById extends FixedRows {
   override readonly raw = true;
   readonly bundle: (demand: Demand, id?: Column) => Bundles | undefined;
 
-  constructor(planner: Planner, slots: Column[], step: Step, bundle: (demand: Demand) => Bundles | undefined) {
-    super(planner, slots, step);
-    this.bundle = (demand, id) => holding(bundle(demand), id);
+  constructor(
+    planner: Planner,
+    slots: Column[],
+    step: Step,
+    check: Check,
+    bundle: (demand: Demand) => Bundles | undefined,
+  ) {
+    super(planner, slots, step, check);
+    this.bundle = (demand, id) => {
+      check(demand);
+      return holding(bundle(demand), id);
+    };
   }
 }
 

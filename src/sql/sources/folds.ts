@@ -19,6 +19,7 @@ import {
 import { SETS, weightsOf } from "../rows/bundles.ts";
 import { type Frame, pick, type Step } from "../rows/frame.ts";
 import { groupRows } from "../rows/groups.ts";
+import { statisticOfGroups } from "../rows/statistics.ts";
 import { ALL_COPIES, type CellAggregate, type Demand, demandOf, type GroupKey, type Source } from "./source.ts";
 
 /** How one call is aggregated. */
@@ -97,8 +98,13 @@ async function foldRows(
   for (const { call, name, input, partial } of folds) {
     let values = await planner.evaluator.values(frame, onlyIf(call.filters, input));
     if (!partial && call.distinct) values = withoutRepeats(values, groups);
+    const copies = partial || ignoresDuplicates(call) ? undefined : weights;
+    if (call.statistic) {
+      columns.set(keyOf(call.slot), statisticOfGroups(call.statistic, values, groups, copies));
+      continue;
+    }
     if (!partial && name === "count") values = ones(values);
-    if (!partial && weights && !ignoresDuplicates(call)) values = weighted(values, weights, call.slot.type);
+    if (copies) values = weighted(values, copies, call.slot.type);
     columns.set(keyOf(call.slot), foldGroups(name, call.slot.type, values, groups));
   }
   return { length: groups.firsts.length, columns };
