@@ -1,7 +1,7 @@
 import { columnKey } from "../../input/column-names.ts";
 import type { Sample } from "../../input/index.ts";
 import { parseTypeName } from "../../values/type-names.ts";
-import { inferDictionary, inferRole, inferTime, type Role } from "./infer.ts";
+import { inferDictionary, inferRole, inferTime, isRowId, type Role } from "./infer.ts";
 import { expanded, MAX_DIMENSIONS, type Model } from "./model.ts";
 
 /** A model that leaves no role to infer. */
@@ -35,16 +35,17 @@ export function completeModel(model: Model, { rows, columns }: Sample): Complete
   const candidates = [...keys, ...inRole("dimension").sort((a, b) => a.distinct - b.distinct)];
   const kept = new Set([...new Set(candidates)].slice(0, MAX_DIMENSIONS - Number(time !== null)));
 
-  const ids = namesIn("distinct").filter((name) => !types.has(columnKey(name)));
+  const countable = inRole("distinct").filter((column) => types.has(columnKey(column.name)) || !isRowId(column, rows));
+  // In a table of users, the id of the row is the one to count.
+  const distinct = countable.length > 0 ? countable.map(({ name }) => name) : namesIn("distinct");
+  const ids = distinct.filter((name) => !types.has(columnKey(name)));
   return {
     ...model,
     time,
     dimensions: model.dimensions ?? free.filter((column) => kept.has(column)).map(({ name }) => name),
     distinct:
       model.distinct ??
-      namesIn("distinct").map((column) =>
-        ids.includes(column) ? { column, dictionary: inferDictionary(column, ids) } : column,
-      ),
+      distinct.map((column) => (ids.includes(column) ? { column, dictionary: inferDictionary(column, ids) } : column)),
     measures: model.measures ?? namesIn("measure").filter((name) => !isHost({ name })),
   };
 }
