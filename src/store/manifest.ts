@@ -1,4 +1,4 @@
-// A manifest describes one version of a whole store. docs/format/store.md gives its bytes.
+// A manifest describes one version of a whole store. docs/format.md gives its bytes.
 import { TriecubeError } from "../errors.ts";
 import { checksum } from "../kernel/checksum.ts";
 import type { BlockRef } from "./blocks.ts";
