@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, read, readSync, statSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, openSync, read, readSync, statSync } from "node:fs";
 import { link, mkdir, open, readdir, rename, rmdir, unlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -24,6 +24,7 @@ const REMEDIES: Record<string, string> = {
   EACCES: "Check the folder's permissions.",
   EPERM: "Check the folder's permissions, and that its file system has hard links.",
   ENOTSUP: "Use a file system that has hard links.",
+  ENOENT: "Check the path, and that folders can be made there.",
   ENOTDIR: "A store is a folder: give the path of one.",
 };
 
@@ -76,10 +77,14 @@ async function syncFolder(folder: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
+/** Node's recursive mkdir never returns from a file system that answers ENOENT for a folder whose parent exists. */
 async function makeFolder(folder: string, durable: boolean): Promise<void> {
-  const firstMade = await mkdir(folder, { recursive: true });
-  if (!firstMade || !durable) return;
-  for (let made = folder; made.length >= firstMade.length; made = dirname(made)) await syncFolder(dirname(made));
+  const parent = dirname(folder);
+  if (parent !== folder && !existsSync(parent)) await makeFolder(parent, durable);
+  await mkdir(folder).catch((error) => {
+    if (codeOf(error) !== "EEXIST") throw error;
+  });
+  if (durable) await syncFolder(parent);
 }
 
 /** Writes a temporary file, which `publish` names `file`, so that it appears whole. Gives `false` if that is taken. */
