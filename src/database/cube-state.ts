@@ -17,8 +17,8 @@ export interface Receipt {
   /** The days on which the cube still holds rows of the file. */
   days: DayRange[];
   undated: boolean;
-  /** Set once some of the file's days were dropped or replaced. */
-  partial?: true;
+  /** Set once some of the file's days are gone: `"expired"` while the retention period would take all those again. */
+  partial?: true | "expired";
 }
 
 /** Says where to find rows that were taken out. */

@@ -15,11 +15,12 @@ import { type VacuumOptions, type VacuumReport, vacuum } from "../store/vacuum.t
 import type { Advice, AdviseOptions, PastQuery } from "./advise.ts";
 import { type Context, type CubeChoice, type CubeState, cubesOf, requireCube } from "./cube-state.ts";
 import { StoredCube } from "./cube-table.ts";
-import type { DaysReport, RestoreOptions } from "./drop.ts";
+import type { DaysReport, DropOptions } from "./drop.ts";
 import type { StoreInfo } from "./info.ts";
 import type { BuildOptions, BuildReport } from "./load/options.ts";
 import type { MergeOptions, MergeReport } from "./merge.ts";
 import type { PublishOptions, PublishReport } from "./publish.ts";
+import type { RestoreOptions, RestoreReport } from "./restore.ts";
 import type { VerifyReport } from "./verify.ts";
 
 const DEFAULT_LOG_LENGTH = 10_000;
@@ -105,13 +106,13 @@ export class Database {
   }
 
   /** Takes out `2026-01-03`, `FROM..TO` or `all`. `restore` brings it back until it is vacuumed. */
-  async drop(days: string, options: CubeChoice = {}): Promise<DaysReport> {
+  async drop(days: string, options: DropOptions = {}): Promise<DaysReport> {
     return (await import("./drop.ts")).drop(this.#open(), days, options);
   }
 
   /** Puts back what a drop or a replace took out. Other days stay as they are now. */
-  async restore(options: RestoreOptions = {}): Promise<DaysReport> {
-    return (await import("./drop.ts")).restore(this.#open(), options);
+  async restore(options: RestoreOptions = {}): Promise<RestoreReport> {
+    return (await import("./restore.ts")).restore(this.#open(), options);
   }
 
   /** Makes fewer, larger segments out of the stored ones. No answer changes. */

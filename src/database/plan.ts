@@ -1,5 +1,6 @@
 // Shows what a build would make, and writes nothing.
 import { Build } from "../cube/build/build.ts";
+import { modelError } from "../cube/model/errors.ts";
 import { resolveModel } from "../cube/model/resolve.ts";
 import type { CubeSchema } from "../cube/model/schema.ts";
 import { validateModel } from "../cube/model/validate.ts";
@@ -48,7 +49,10 @@ function planWithoutData(schema: CubeSchema): Plan {
 /** With no rows to go by, a lookup has the columns that the model names. */
 async function resolveAlone(given: unknown): Promise<CubeSchema> {
   const model = validateModel(given);
-  const named = [...(model.dimensions ?? []), ...(model.lookups ?? []).flatMap(({ on }) => Object.keys(on))];
+  if (model.dimensions === undefined) {
+    throw modelError("dimensions", "is left out, and there is no data to infer it from. List them, or give a file.");
+  }
+  const named = [...model.dimensions, ...(model.lookups ?? []).flatMap(({ on }) => Object.keys(on))];
   const lookups = (model.lookups ?? []).map(({ name, on, derived = [] }) => {
     const qualified = named
       .filter((column) => column.startsWith(`${name}.`))

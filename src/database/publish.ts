@@ -1,6 +1,7 @@
 // Copies one snapshot to a store that others may read, without the values behind its ids.
 import type { CubeSchema, DistinctColumn } from "../cube/model/schema.ts";
 import { TriecubeError } from "../errors.ts";
+import { columnsNamedBy } from "../expression/row-expression.ts";
 import { copyFiles } from "../store/copy.ts";
 import { filesOf } from "../store/manifest.ts";
 import { Snapshots } from "../store/snapshots.ts";
@@ -25,9 +26,10 @@ export interface PublishReport {
 }
 
 /** Where else than in its dictionary a distinct column's values are stored, if anywhere. */
-function otherCopy({ dimensions, derived, lookups }: CubeSchema, { column, dictionary }: DistinctColumn) {
+function otherCopy({ dimensions, derived, measures, lookups }: CubeSchema, { column, dictionary }: DistinctColumn) {
   if (dictionary === null) return "its uint32 ids are its values";
   if (dimensions.includes(column) || derived.some((entry) => entry.column === column)) return "it is also a dimension";
+  if (measures.includes(column)) return "it is also a measure, with its least and greatest values";
   const lookup = lookups.find(
     ({ name, on, columns }) =>
       on.some(([host]) => host === column) || columns.some((own) => `${name}.${own}` === column),
@@ -49,7 +51,18 @@ function exposedColumns(cubes: CubeState[], { dictionaries = false }: PublishOpt
   });
 }
 
-function publicContents(snapshot: StoreContents, options: PublishOptions): StoreContents {
+/** Leaves out the names of the builder's files, and SQL that may spell out ids, as `user_id <> 'qa'` does. */
+async function publicSchema(schema: CubeSchema, exposed: DistinctColumn[]): Promise<CubeSchema> {
+  const hidden = schema.distinct.filter((entry) => !exposed.includes(entry)).map(({ column }) => foldName(column));
+  const isPublic = async (sql: string): Promise<boolean> =>
+    (await columnsNamedBy(sql)).every((name) => !hidden.includes(foldName(name)));
+  const computed: CubeSchema["computed"] = [];
+  for (const formula of schema.computed) if (await isPublic(formula.sql)) computed.push(formula);
+  const where = schema.where !== null && (await isPublic(schema.where)) ? schema.where : null;
+  return { ...schema, computed, where, lookups: schema.lookups.map((lookup) => ({ ...lookup, file: undefined })) };
+}
+
+async function publicContents(snapshot: StoreContents, options: PublishOptions): Promise<StoreContents> {
   const isWhole = options.cube === undefined && snapshot.cubes.size > 0;
   const cubes = isWhole ? cubesOf(snapshot) : [requireCube(snapshot, options.cube)];
   const exposed = exposedColumns(cubes, options);
@@ -66,11 +79,13 @@ function publicContents(snapshot: StoreContents, options: PublishOptions): Store
   const isExposed = (name: string): boolean =>
     exposed.some(({ dictionary, scope }) => scope === "global" && dictionary === name);
   const dictionaries = new Map([...snapshot.dictionaries].filter(([name]) => isExposed(name)));
-  // Receipts and lookups name the files of the machine that built the cube.
-  const stripped = cubes.map(({ schema, segments, lookups }): CubeState => {
-    const nameless = schema.lookups.map((lookup) => ({ ...lookup, file: undefined }));
-    return { schema: { ...schema, lookups: nameless }, segments, lookups, receipts: [], removals: [], published: true };
-  });
+  // Receipts name the files of the machine that built the cube.
+  const stripped = await Promise.all(
+    cubes.map(async (cube): Promise<CubeState> => {
+      const schema = await publicSchema(cube.schema, exposed);
+      return { ...cube, schema, receipts: [], removals: [], published: true };
+    }),
+  );
   return stripped.reduce(withCube, { dictionaries, cubes: new Map() });
 }
 
@@ -86,7 +101,7 @@ function checkTarget(target: Store, base: StoreContents): void {
 export function publish({ snapshots }: Context, target: Store, options: PublishOptions): Promise<PublishReport> {
   const copy = new Snapshots<CubeState>(target);
   return snapshots.read(async (snapshot) => {
-    const contents = publicContents(snapshot, options);
+    const contents = await publicContents(snapshot, options);
     const files = filesOf(contents);
     await copy.commit("publish", async (base) => {
       checkTarget(target, base);

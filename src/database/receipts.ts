@@ -1,7 +1,9 @@
 // A receipt lets an append recognise a file that the cube holds already, under whatever name.
+
+import type { Retention } from "../cube/model/schema.ts";
 import { TriecubeError } from "../errors.ts";
 import { contentHash } from "../kernel/checksum.ts";
-import type { Receipt } from "./cube-state.ts";
+import type { CubeState, Receipt } from "./cube-state.ts";
 import { formatDays, unionOfDays } from "./days.ts";
 
 /** A hash can be continued only after a multiple of this. */
@@ -55,7 +57,7 @@ export class Fingerprint {
   isHeld(receipts: readonly Receipt[]): boolean {
     const { name, bytes, hash } = this;
     const same = receipts.filter((receipt) => receipt.bytes === bytes && receipt.hash === hash);
-    if (same.some(({ partial }) => !partial)) return true;
+    if (same.some(({ partial }) => partial !== true)) return true;
     if (same.length > 0) {
       throw new TriecubeError(
         "OVERLAP",
@@ -69,6 +71,12 @@ export class Fingerprint {
       `${name} only extends ${extended.name}, whose ${extended.bytes} bytes the cube holds already. Load it with --replace, or append only the new rows.`,
     );
   }
+}
+
+/** A cube's receipts once its retention period is `next`. If that is longer, expired rows are missing like any others. */
+export function receiptsUnder(next: Retention | null | undefined, { schema, receipts }: CubeState): Receipt[] {
+  if ((next?.days ?? Infinity) <= (schema.retention?.days ?? Infinity)) return receipts;
+  return receipts.map((receipt) => (receipt.partial ? { ...receipt, partial: true } : receipt));
 }
 
 /** Joins the parts of each file's receipt. One that is again as it was in `originals` is no longer partial. */

@@ -18,6 +18,7 @@ export async function selectDays(
   { schema, segments, receipts }: CubeState,
   selection: DaySelection,
   side: "inside" | "outside",
+  cause: Receipt["partial"] = true,
 ): Promise<Pick<CubeState, "segments" | "receipts">> {
   const inside = side === "inside";
   const whole = inside ? "all" : "none";
@@ -36,7 +37,7 @@ export async function selectDays(
     const share = shareIn(receipt, selection);
     if (share !== "some") return share === whole ? [receipt] : [];
     const days = (inside ? daysInside : daysOutside)(receipt.days, range);
-    return [{ ...receipt, days, undated: receipt.undated && !inside, partial: true }];
+    return [{ ...receipt, days, undated: receipt.undated && !inside, partial: receipt.partial === true || cause }];
   };
   return { segments: kept, receipts: receipts.flatMap(cut) };
 }
@@ -72,7 +73,7 @@ export async function removeDays(
   if (state.segments.every((segment) => shareIn(segment, removal.days) === "none")) return withCube(contents, state);
   const dictionaries = new Map(contents.dictionaries);
   for (const name of localDictionaries(state, removal.days)) dictionaries.delete(name);
-  const kept = await selectDays(store, state, removal.days, "outside");
+  const kept = await selectDays(store, state, removal.days, "outside", removal.action !== "expire" || "expired");
   const removals = [...state.removals, removal].slice(-KEPT_REMOVALS);
   return withCube({ cubes: contents.cubes, dictionaries }, { ...state, ...kept, removals });
 }

@@ -4,6 +4,7 @@ import { TriecubeError } from "../errors.ts";
 import { describeValue } from "../kernel/utf8.ts";
 import type { Utf8Column } from "../kernel/utf8-column.ts";
 import { type DictionaryState, partsOf, type Snapshot } from "../store/manifest.ts";
+import { refusePublished } from "../store/published.ts";
 import { Snapshots } from "../store/snapshots.ts";
 import type { Store } from "../store/store.ts";
 import { appendParts } from "./append.ts";
@@ -94,6 +95,7 @@ export class GlobalDictionary<Type extends GlobalKeyType = "text"> {
     const written = new Set<string>();
     let staged = undefined as Staged | undefined;
     const snapshot = await this.#snapshots.commit("add", async (base, restage) => {
+      refusePublished(this.#snapshots.store, base);
       const { state } = this.#follow(base);
       // A race that was lost to a change of something else costs no work.
       if (!staged || restage || `${pathsOf(staged.before)}` !== `${pathsOf(state)}`) {

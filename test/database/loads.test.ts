@@ -185,6 +185,11 @@ describe("replace, drop and restore", () => {
     expect(await summary(db)).toEqual(summaryOf(FIRST));
   });
 
+  test("no replace is suggested that would reach back to a late row", async () => {
+    const { message } = await (await built()).build([LATE[0], ...rowsOfDay(3)]).catch((error) => error);
+    expect(message).toMatch(/--append .* --replace would also empty the days between/);
+  });
+
   test("drops are undone newest first, until they are vacuumed", async () => {
     const db = await built();
     for (const day of [0, 1, 2]) expect(await db.drop(dayName(day))).toMatchObject({ rows: 20 });
@@ -229,6 +234,24 @@ describe("retention", () => {
     expect(await summary(db)).toEqual(summaryOf([...rowsOfDay(2), ...rowsOfDay(4)]));
     await db.restore({ days: dayName(1) });
     expect(await summary(db)).toEqual(summaryOf([...rowsOfDays(1, 2), ...rowsOfDay(4)]));
+  });
+
+  test("appending every file again skips one that has partly expired, until the period grows", async () => {
+    const files = [csvFile(FIRST, "first.csv"), csvFile(rowsOfDay(3), "next.csv")];
+    const db = await built(model);
+    await db.build(files, { append: true });
+    expect(await db.build(files, { append: true })).toMatchObject({ skipped: ["first.csv", "next.csv"] });
+    expect(await summary(db)).toEqual(summaryOf(rowsOfDays(1, 3)));
+
+    const refused = refusal("OVERLAP", "a part of first.csv");
+    await expect(db.build(files, { append: true, model: LOG_MODEL })).rejects.toMatchObject(refused);
+    await db.build(rowsOfDay(4), { model: LOG_MODEL });
+    await expect(db.build(files, { append: true })).rejects.toMatchObject(refused);
+  });
+
+  test("rows that expire as they arrive leave nothing to restore", async () => {
+    const db = await built(model, rowsOfDays(0, 3));
+    await expect(db.restore({ days: dayName(0) })).rejects.toMatchObject(refusal("NOT_FOUND", "No rows of"));
   });
 
   test("a row dated 2099 expires nothing", async () => {

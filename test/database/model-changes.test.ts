@@ -182,3 +182,11 @@ test("a calendar that is looked up by the only dimension keeps each day's rows, 
   }
   expect((await db.query("select dt, sum(amount) as amount from events group by 1 order by 1")).rows).toEqual(days);
 });
+
+test("the decimal mark also settles what a lookup leaves ambiguous", async () => {
+  const db = await open();
+  const source = new Blob(['code,people\nDE,"83,000"\n']);
+  const model = { ...LOG_MODEL, lookups: [{ name: "countries", source, on: { country: "code" } }] };
+  await db.build(rowsOfDay(0), { model, decimalMark: "." });
+  expect((await db.query("select max(people) as people from events")).rows).toEqual([{ people: 83_000 }]);
+});

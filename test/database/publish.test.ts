@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { fileStore } from "../../bindings/node/file-store.ts";
 import { open } from "../../src/database/index.ts";
+import { GlobalDictionary } from "../../src/global-dictionary/global-dictionary.ts";
 import { httpStore } from "../../src/store/http-store.ts";
 import { memoryStore } from "../../src/store/memory-store.ts";
 import {
@@ -60,6 +61,9 @@ test("nothing is built on a copy, and no copy overwrites a store", async () => {
   const db = await built();
   await db.publish(copy);
   await expect((await open(copy)).build(rowsOfDay(3))).rejects.toMatchObject(refusal("READ_ONLY", "published copy"));
+  await expect((await GlobalDictionary.open(copy, "user_id")).add(["zoe"])).rejects.toMatchObject({
+    code: "READ_ONLY",
+  });
   await built(LOG_MODEL, other);
   await expect(db.publish(other)).rejects.toMatchObject(refusal("INVALID_ARGUMENT", "was not published"));
 });
@@ -72,4 +76,21 @@ test.each([
   await expect(db.publish(target)).rejects.toMatchObject(refusal("INVALID_ARGUMENT", reason));
   expect(await target.list("data/")).toEqual([]);
   expect(await db.publish(target, { dictionaries: ["user_id"] })).toMatchObject({ dictionaries: ["user_id"] });
+});
+
+test("an id that is also a measure is not published", async () => {
+  const db = await built({ ...LOG_MODEL, distinct: ["amount"] });
+  await expect(db.publish(memoryStore())).rejects.toMatchObject(refusal("INVALID_ARGUMENT", "also a measure"));
+});
+
+test("ids that the model's SQL spells out stay private", async () => {
+  const computed = { staff: "user_id in ('u1', 'the-boss')", twice: "amount * 2" };
+  const db = await built({ ...LOG_MODEL, computed, where: "USER_ID <> 'the-tester'" });
+  const target = memoryStore();
+  await db.publish(target);
+  for (const { path } of await target.list("versions/")) {
+    expect(Buffer.from(await target.read(path)).toString()).not.toMatch(/the-boss|the-tester/);
+  }
+  const sql = "select staff, count(distinct user_id), sum(amount * 2) from events group by 1 order by 1";
+  expect(await (await open(target)).query(sql)).toEqual(await db.query(sql));
 });

@@ -20,9 +20,11 @@ export class ColumnCatalog {
   readonly #unqualified = new Map<string, KnownColumn | null>();
   readonly #used = new Set<KnownColumn>();
   readonly #open: boolean;
+  readonly #nested: string[];
 
   /** An `open` catalog takes any name, for input whose columns are not all known before it is read. */
-  constructor(open: boolean) {
+  constructor(open: boolean, nested: string[] = []) {
+    this.#nested = nested.map(columnKey);
     this.#open = open;
   }
 
@@ -68,6 +70,12 @@ export class ColumnCatalog {
   }
 
   #unknown(name: string, place: string): Error {
+    if (this.#nested.includes(columnKey(name))) {
+      return modelError(
+        place,
+        `names ${quoted(name)}, which is nested or of a type that triecube does not read. Flatten it, or do without it.`,
+      );
+    }
     const names = this.all.map((column) => column.name);
     const listed = `${names.slice(0, LISTED_NAMES).join(", ")}${names.length > LISTED_NAMES ? " and more" : ""}`;
     const help = suggestion(name, names) || ` The columns are ${listed}.`;

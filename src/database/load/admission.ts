@@ -21,10 +21,14 @@ export function refuseOverlap({ schema, segments }: CubeState, input: Dated): vo
   const held = unionOfDays(segments);
   const shared = input.days.flatMap((range) => daysInside(held, range));
   if (shared.length > 0) {
-    const range = formatSelection([input.days[0][0], input.days[input.days.length - 1][1]]);
+    // A range that reached back to a stray late row would wipe every day between.
+    const replace =
+      input.days.length === 1
+        ? `, or --replace ${formatSelection(input.days[0])} to replace all that it holds of those days`
+        : `. They are of ${formatDays(input.days)}, so one --replace would also empty the days between`;
     throw new TriecubeError(
       "OVERLAP",
-      `Cube ${quoted(schema.name)} already holds ${formatDays(shared)}. Give --append to add these rows to it, or --replace ${range} to replace those days.`,
+      `Cube ${quoted(schema.name)} already holds ${formatDays(shared)}. Give --append to add these rows to it${replace}.`,
     );
   }
   // A few rows with no time in each daily load are no sign of a repeated load. A load of nothing else may be one.

@@ -16,6 +16,8 @@ import type { ModelChoice, ModelOptions } from "./options.ts";
 
 /** The name of a cube that neither the caller nor a file names. */
 export const DEFAULT_NAME = "events";
+/** The end of `clicks-2026-01-03` or `20260103_07`. It tells a day's file from the next, which joins the same cube. */
+const DATE_STAMP = /(^|[-_ ]|(?<=\D))(19|20)\d\d[-_]?(0[1-9]|1[0-2])[-_]?(0[1-9]|[12]\d|3[01])[-_T\d]*$/;
 const ROLES = ["time", "dimensions", "distinct", "measures"] as const;
 
 /** A build's schema and lookups. `close` lets go of the lookups' sources. */
@@ -58,6 +60,12 @@ function inheritedParts(given: Partial<Model>, stored: CubeSchema | undefined, a
   return anew ? {} : withoutUndefined({ time, dimensions, distinct, measures, types, groups, cuboids });
 }
 
+/** The retention period that a build will leave the cube with. */
+export function nextRetention({ model }: ModelOptions, { schema }: CubeState): Model["retention"] {
+  const given = withoutUndefined(model ?? {}) as Partial<Model>;
+  return { ...inheritedParts(given, schema, false), ...given }.retention;
+}
+
 async function openLookup(lookup: LookupModel, index: number, state: CubeState | undefined, options: InputOptions) {
   if (lookup.source !== undefined) return openInput(lookup.source, options);
   const copy = state?.lookups.find(([name]) => name === lookup.name)?.[1];
@@ -77,7 +85,8 @@ export async function chooseModel(
   anew: boolean,
 ): Promise<ChosenModel> {
   const given = withoutUndefined(options.model ?? {}) as Partial<Model>;
-  const name = state?.schema.name ?? options.cube ?? given.name ?? (input.name || DEFAULT_NAME);
+  const name =
+    state?.schema.name ?? options.cube ?? given.name ?? (input.name?.replace(DATE_STAMP, "") || DEFAULT_NAME);
   const combined = { ...inheritedParts(given, state?.schema, anew), ...given, name };
   const model = validateModel({ ...combined, ...overridesOf(options, combined) });
 
@@ -86,8 +95,9 @@ export async function chooseModel(
   try {
     const lookupColumns: KnownColumn[][] = [];
     for (const [index, lookup] of (model.lookups ?? []).entries()) {
-      // How the input spells its fields says nothing about a lookup's file, but one program has likely saved both.
-      const opened = await openLookup(lookup, index, state, { encoding: options.encoding });
+      // A lookup's file may spell its fields its own way, but one program has likely saved both.
+      const { encoding, dateOrder, decimalMark } = options;
+      const opened = await openLookup(lookup, index, state, { encoding, ifAmbiguous: { dateOrder, decimalMark } });
       lookups.set(lookup.name, opened);
       lookupColumns.push(await columnsOf(opened));
     }
@@ -99,8 +109,8 @@ export async function chooseModel(
       );
     }
     const stored = anew ? undefined : state?.schema;
-    const { columnsMayGrow } = input;
-    const resolved = await resolveModel(model, { sample, columnsMayGrow, lookups: lookupColumns, stored });
+    const { columnsMayGrow, nested } = input;
+    const resolved = await resolveModel(model, { sample, columnsMayGrow, nested, lookups: lookupColumns, stored });
     const schema = stored ? evolveSchema(stored, resolved) : resolved;
     const read = new Set(schema.columns.map((column) => foldName(column.name)));
     const choice = {

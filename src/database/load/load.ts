@@ -8,12 +8,14 @@ import { stoppedError, TriecubeError } from "../../errors.ts";
 import { type InputTable, isFile, type OpenedInput, openInput, type Source } from "../../input/index.ts";
 import { readOnlyError } from "../../store/file-errors.ts";
 import type { Snapshot } from "../../store/manifest.ts";
-import { type Context, type CubeState, countRows, cubesOf, type Receipt } from "../cube-state.ts";
+import { refusePublished } from "../../store/published.ts";
+import { type Context, type CubeState, countRows, type Receipt } from "../cube-state.ts";
 import { type DaySelection, parseDays } from "../days.ts";
 import { mergeDue } from "../merge.ts";
+import { receiptsUnder } from "../receipts.ts";
 import { checkSelection } from "../remove-days.ts";
 import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
-import { chooseModel, targetCube } from "./choose-model.ts";
+import { chooseModel, nextRetention, targetCube } from "./choose-model.ts";
 import { finishStreams, readFingerprints, type TrackedInput, track } from "./fingerprints.ts";
 import type { BuildOptions, BuildReport } from "./options.ts";
 import { type Outcome, Staging } from "./staging.ts";
@@ -33,13 +35,7 @@ class Load {
   #ended = false;
 
   constructor(context: Context, snapshot: Snapshot<CubeState>, inputs: OpenedInput[], options: BuildOptions) {
-    if (cubesOf(snapshot).some(({ published }) => published)) {
-      const { location } = context.snapshots.store;
-      throw new TriecubeError(
-        "READ_ONLY",
-        `${location} is a published copy. Build in the original, and publish again.`,
-      );
-    }
+    refusePublished(context.snapshots.store, snapshot);
     this.#context = context;
     this.#options = options;
     this.#replace = options.replace === undefined ? undefined : parseDays(options.replace);
@@ -77,11 +73,16 @@ class Load {
     if (signal?.aborted) throw stoppedError(signal);
   }
 
+  #receiptsOf(cube: CubeState): Receipt[] {
+    return receiptsUnder(nextRetention(this.#options, cube), cube);
+  }
+
   #skipHeldFiles(): void {
     const seen = new Set<string>();
+    const receipts = this.#started ? this.#receiptsOf(this.#started) : [];
     this.#inputs = this.#inputs.filter(({ input, fingerprint }) => {
       if (!fingerprint || !isFile(input)) return true;
-      const isHeld = seen.has(fingerprint.hash) || fingerprint.isHeld(this.#started?.receipts ?? []);
+      const isHeld = seen.has(fingerprint.hash) || fingerprint.isHeld(receipts);
       seen.add(fingerprint.hash);
       if (isHeld) this.#skipped.push(fingerprint.name);
       return !isHeld;
@@ -127,7 +128,8 @@ class Load {
   }
 
   /** Whether the cube holds all, some or none of the inputs, now that streams have been read too. */
-  async #heldShare({ receipts }: CubeState): Promise<"all" | "some" | "none"> {
+  async #heldShare(cube: CubeState): Promise<"all" | "some" | "none"> {
+    const receipts = this.#receiptsOf(cube);
     const unsure = this.#inputs.filter(
       ({ input, fingerprint }) => isFile(input) && !receipts.every((receipt) => fingerprint?.canJudge(receipt)),
     );
@@ -145,7 +147,7 @@ class Load {
     const staging = new Staging(snapshots.store, build);
     const change = async (base: Snapshot<CubeState>): Promise<Outcome | "held" | "stale"> => {
       const cube = targetCube(base, this.#options);
-      if (cube && cube.schema.name !== build.schema.name) return "stale";
+      if (cube ? cube.schema.name !== build.schema.name : this.#started) return "stale";
       const bound = cube && !this.#startsAnew(cube);
       const schema = bound ? reconcile(this.#started?.schema, cube.schema, build.schema) : build.schema;
       if (!schema) return "stale";

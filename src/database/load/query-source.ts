@@ -3,11 +3,11 @@ import { type BuildOptions, DEFAULT_MEMORY } from "../../cube/build/options.ts";
 import { CellCache } from "../../cube/query/reader.ts";
 import { type BadRow, type InputOptions, openInput, type Source } from "../../input/index.ts";
 import type { Catalog } from "../../sql/index.ts";
-import { modelFromSql } from "../../sql/model/model-from-sql.ts";
 import { memoryStore } from "../../store/memory-store.ts";
 import { type CubeState, withCube } from "../cube-state.ts";
 import { StoredCube } from "../cube-table.ts";
 import { chooseModel, DEFAULT_NAME } from "./choose-model.ts";
+import { fitQuery } from "./query-input.ts";
 import { listStoppableInputs } from "./stoppable.ts";
 
 /** How to query a source that has no cube. */
@@ -24,12 +24,11 @@ export async function cubeForQuery(
   sql: string,
   options: SourceQueryOptions,
 ): Promise<Catalog & { badRows: BadRow[] }> {
-  const input = await openInput(await listStoppableInputs(source, options.signal), options);
+  const opened = await openInput(await listStoppableInputs(source, options.signal), options);
   let build: Build | undefined;
   try {
-    const table = options.table ?? (input.name || DEFAULT_NAME);
-    const { columns } = await input.sample();
-    const model = await modelFromSql(sql, table, columns, options.params);
+    const table = options.table ?? (opened.name || DEFAULT_NAME);
+    const { model, columns, input } = await fitQuery(opened, sql, table, options.params);
     const { schema, lookups } = await chooseModel(input, undefined, { model }, true);
     const store = memoryStore();
     build = await Build.extract({ store, schema, input, lookups }, options);
@@ -48,6 +47,6 @@ export async function cubeForQuery(
     const cache = new CellCache(options.memory ?? DEFAULT_MEMORY);
     return { tables: [new StoredCube(store, contents, state, cache)], badRows: build.badRows };
   } finally {
-    await Promise.all([build?.close(), input.close()]);
+    await Promise.all([build?.close(), opened.close()]);
   }
 }

@@ -5,7 +5,8 @@ import type { Segment } from "../../cube/segment/segment.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import type { Store } from "../../store/store.ts";
 import { type CubeState, countRows, type Receipt, requireCube, type StoreContents, withCube } from "../cube-state.ts";
-import { type DaySelection, formatSelection } from "../days.ts";
+import { type DaySelection, formatSelection, shareIn } from "../days.ts";
+import { receiptsUnder } from "../receipts.ts";
 import { expiredDays, removeDays } from "../remove-days.ts";
 import { refuseLossyWidening } from "../widening.ts";
 
@@ -61,15 +62,21 @@ export class Staging {
       schema,
       segments: [...rest.segments, ...staged.segments],
       lookups: [...copies].filter(([name]) => schema.lookups.some((lookup) => lookup.name === name)),
-      receipts: [...rest.receipts, ...receipts],
+      receipts: [...receiptsUnder(schema.retention, rest), ...receipts],
       removals: rest.removals,
     };
     const added = { cubes: cleared.cubes, dictionaries: new Map([...cleared.dictionaries, ...staged.dictionaries]) };
     const days = expiredDays(state);
+    let contents = withCube(added, state);
+    if (days) {
+      contents = await removeDays(this.#store, added, state, { action: "expire", days, version });
+      // Rows that expire as they arrive are in no version, so there is nothing to restore.
+      if (before.segments.every((segment) => shareIn(segment, days) === "none")) {
+        contents = withCube(contents, { ...requireCube(contents, schema.name), removals: state.removals });
+      }
+    }
     return {
-      contents: days
-        ? await removeDays(this.#store, added, state, { action: "expire", days, version })
-        : withCube(added, state),
+      contents,
       schema,
       loaded: staged.segments,
       replacedRows: countRows(before.segments) - countRows(rest.segments),

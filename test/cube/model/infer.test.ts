@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inferModel } from "../../../src/database/index.ts";
+import { inferModel, planCube } from "../../../src/database/index.ts";
 import { csvFile, refusal } from "../../support/daily-log.ts";
 import { seeded } from "../../support/random.ts";
 
@@ -51,6 +51,55 @@ test("takes an epoch for the time only under a name that says so", async () => {
   expect([await timeOf("event_ts"), await timeOf("bytes")]).toEqual(["event_ts", null]);
 });
 
+const uuid = (n) => `${n.toString(16).padStart(8, "0")}-1b9d-4bcd-9b2d-ab8dfbbd4bed`;
+
+test.each([
+  ["visitorid", 3000, () => random.below(900), "distinct"],
+  ["paid", 3000, () => random.below(900), "measures"],
+  ["order_number", 3000, (i) => i >> 1, "distinct"],
+  ["imei", 3000, () => 861234567890000 + random.below(900), "distinct"],
+  ["user", 3000, () => `u${random.below(60)}`, "distinct"],
+  ["handle", 3000, () => uuid(random.below(500)), "distinct"],
+  ["campaign_id", 3000, () => random.below(300), "dimensions"],
+  ["item_id", 3000, (i) => i >> 1, "distinct"],
+  ["store", 3000, () => random.below(400), "dimensions"],
+  ["country_id", 50, () => random.below(5), "dimensions"],
+  ["device", 50, () => random.pick(["ios", "web"]), "dimensions"],
+  ["device", 50, (i) => `d${i}`, "distinct"],
+  ["is_new_user", 5, () => random.below(2), "dimensions"],
+  ["new_customer", 50, () => random.pick(["yes", "no"]), "dimensions"],
+  ["price_per_user", 50, () => random.below(999) / 10, "measures"],
+  ["message", 300, (i) => `cannot load page ${i}`, undefined],
+  ["event_id", 3000, uuid, undefined],
+  ["event_id", 3000, (i) => uuid(i >> 1), "distinct"],
+])("%s in %i rows goes where its name and values suggest", async (name, rows, spell, role) => {
+  const { model } = await inferModel(table(rows, (i) => ({ account_id: i, [name]: spell(i) })));
+  expect(["dimensions", "distinct", "measures"].find((list) => model[list].includes(name))).toBe(role);
+});
+
+test("a row's id is counted where nothing else is", async () => {
+  expect((await inferModel(table(3000, (id) => ({ id, plan: "pro" })))).model.distinct).toEqual(["id"]);
+});
+
+test.each([
+  [{ signup_date: "2025-01-01", timestamp: 1767225600000 }, "timestamp"],
+  [{ updated_at: "2026-01-02 10:00:00", created_at: "2026-01-01 10:00:00" }, "created_at"],
+  [{ eventtime: 1767225600 }, "eventtime"],
+  [{ signup_date: "2025-01-01" }, "signup_date"],
+])("the time of %j is %s", async (row, time) => {
+  expect((await inferModel(table(5, (user) => ({ ...row, user })))).model.time).toBe(time);
+});
+
+test.each([
+  ["clicks-2026-01-03.csv", "clicks"],
+  ["clicks20260103_07.csv", "clicks"],
+  ["2026-01-03.csv", "events"],
+  ["flights-20k.csv", "flights-20k"],
+  ["sales_2026.csv", "sales_2026"],
+])("the cube of %s is called %s", async (file, name) => {
+  expect((await inferModel(csvFile([{ user: "a" }], file))).model.name).toBe(name);
+});
+
 test("reads Chinese names", async () => {
   const { model } = await inferModel(table(5, (i) => ({ 日期: "2026-01-01", 用户ID: i, 城市: "北京", 金额: i })));
   expect(model).toMatchObject({ time: "日期", dimensions: ["城市"], distinct: ["用户ID"], measures: ["金额"] });
@@ -81,6 +130,12 @@ test("a printed model infers nothing and prints as itself", async () => {
   expect(model.lookups).toEqual([{ name: "cities", on: { city: "name" }, derived: ["region"] }]);
   const again = await inferModel(LOG, { model: { ...model, lookups: [{ ...model.lookups[0], source }] } });
   expect([again.model, again.inferred]).toEqual([model, false]);
+});
+
+test("a plan with no data cannot infer dimensions", async () => {
+  await expect(planCube(undefined, { model: { name: "log" } })).rejects.toMatchObject(
+    refusal("INVALID_MODEL", "no data to infer"),
+  );
 });
 
 const CITIES = { name: "cities", source: [{ name: "a", region: "b" }], on: { city: "name" } };

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type {
   CubeChoice,
+  DropOptions,
   MergeOptions,
   OpenOptions,
   PublishOptions,
@@ -18,6 +19,8 @@ import { allowStore, openDatabase } from "../places.ts";
 const RANGE = "2026-01-03, FROM..TO or all";
 
 const say = (text: string): Promise<void> => print(`${escapeControls(text)}\n`);
+const rowsOf = (rows: number, days: string): string =>
+  `${rows === 0 ? "no rows" : counted(rows, "row")}${days === "all" ? "" : ` of ${days}`}`;
 
 async function verify(place: string): Promise<void> {
   const { version, segments, dictionaries, files } = await (await openDatabase(place)).verify();
@@ -36,18 +39,21 @@ async function merge(place: string, days: string | undefined, flags: MergeOption
   );
 }
 
-async function drop(place: string, range: string, flags: CubeChoice): Promise<void> {
-  const { cube, days, rows } = await (await openDatabase(place)).drop(range, flags);
-  if (rows === 0) return say(`Cube ${cube} holds no rows of ${days}.`);
-  await say(
-    `Dropped ${counted(rows, "row")} of ${days} from cube ${cube}. To undo that within a day, run triecube restore.`,
-  );
+async function drop(place: string, range: string, flags: DropOptions): Promise<void> {
+  const { cube, days, rows, version } = await (await openDatabase(place)).drop(range, flags);
+  if (flags.removeCube) {
+    const undo = `run triecube restore with its name as --cube, and --from ${version - 1}`;
+    return say(`Removed cube ${cube} and its ${counted(rows, "row")}. To undo that within a day, ${undo}.`);
+  }
+  if (rows === 0) return say(`Cube ${cube} holds ${rowsOf(rows, days)}.`);
+  await say(`Dropped ${rowsOf(rows, days)} from cube ${cube}. To undo that within a day, run triecube restore.`);
 }
 
 async function restore(place: string, range: string | undefined, flags: CubeChoice & { from?: number }): Promise<void> {
   const options: RestoreOptions = { cube: flags.cube, days: range, version: flags.from };
-  const { cube, days, rows } = await (await openDatabase(place)).restore(options);
-  await say(`Restored ${counted(rows, "row")} of ${days} to cube ${cube}.`);
+  const { cube, days, rows, replacedRows } = await (await openDatabase(place)).restore(options);
+  const replaced = replacedRows > 0 ? `, in place of ${counted(replacedRows, "row")}` : "";
+  await say(`Restored ${rowsOf(rows, days)} to cube ${cube}${replaced}.`);
 }
 
 async function vacuum(place: string, flags: VacuumOptions): Promise<void> {
@@ -72,7 +78,11 @@ export function addUpkeepCommands(program: Command): void {
     .addOption(cubeOption())
     .addOption(memoryOption())
     .action(merge);
-  command("drop", "take days out of a cube").argument("<range>", RANGE).addOption(cubeOption()).action(drop);
+  command("drop", "take days out of a cube")
+    .argument("<range>", RANGE)
+    .addOption(cubeOption())
+    .option("--remove-cube", "with all, also remove the cube and its model")
+    .action(drop);
   command("restore", "put back days that were dropped or replaced")
     .argument("[range]", `${RANGE} (default: those taken out last)`)
     .option("--from <version>", "the version to take them from (default: the last that had them)", parseCount)

@@ -1,0 +1,84 @@
+// A sample shows neither every column of a source nor which values are strays. A query on it tells the rest.
+import { UNKNOWN_TYPE } from "../../cube/model/column-catalog.ts";
+import type { Model } from "../../cube/model/model.ts";
+import { TriecubeError } from "../../errors.ts";
+import type { NamedColumn } from "../../expression/row-expression.ts";
+import { columnKey, type InputTable, nestedColumn, type Split } from "../../input/index.ts";
+import { modelFromSql } from "../../sql/model/model-from-sql.ts";
+import { isNumeric, isTemporal } from "../../values/type-names.ts";
+
+const UNKNOWN_NAME = /^There is no (column|table or alias) ("(?:[^"\\]|\\.)*")/;
+
+type Planning = (columns: NamedColumn[]) => Promise<Model | TriecubeError>;
+type Planned = { model: Model; columns: NamedColumn[] };
+
+const replaced = <Column extends NamedColumn>(columns: Column[], changes: NamedColumn[]): Column[] =>
+  columns.map((column) => ({ ...column, ...changes.find(({ name }) => name === column.name) }));
+
+/** The column that a refusal misses, if rows after the sample may have it. Throws if it is there, but nested. */
+function lateColumn(input: InputTable, columns: NamedColumn[], { message }: TriecubeError): NamedColumn | undefined {
+  const [, what, quoted] = UNKNOWN_NAME.exec(message) ?? [];
+  if (!quoted) return undefined;
+  const written: string = JSON.parse(quoted);
+  const name = written.slice(written.indexOf(".") + 1);
+  const isMeant = (other: string): boolean => [written, name].map(columnKey).includes(columnKey(other));
+  const nested = input.nested.find(isMeant);
+  if (nested !== undefined) throw nestedColumn(input.label, nested);
+  const mayCome = input.columnsMayGrow && what === "column" && !columns.some((column) => isMeant(column.name));
+  return mayCome ? { name, type: UNKNOWN_TYPE } : undefined;
+}
+
+/** Plans with the types as sampled and, failing that, with the `likely` ones of columns that may have strays. */
+async function planLeniently(input: InputTable, plan: Planning, columns: NamedColumn[], likely: NamedColumn[]) {
+  const trials = [[], ...likely.map((column) => [column]), ...(likely.length > 1 ? [likely] : [])];
+  const refusals: TriecubeError[] = [];
+  for (const trial of trials) {
+    const tried = replaced(columns, trial);
+    const model = await plan(tried);
+    if (model instanceof TriecubeError) refusals.push(model);
+    else return { model, columns: tried };
+  }
+  const late = refusals.map((refusal) => lateColumn(input, columns, refusal)).find(Boolean);
+  if (!late) throw refusals[0];
+  const planned: Planned = await planLeniently(input, plan, [...columns, late], likely);
+  return planned;
+}
+
+/**
+ * The model for a query, and the input as the query needs it read: in a column that it can only use as numbers or as
+ * times, any other value makes a bad row, where it would make the column text.
+ */
+export async function fitQuery(
+  input: InputTable,
+  sql: string,
+  table: string,
+  params?: unknown[],
+): Promise<Planned & { input: InputTable }> {
+  const plan: Planning = (columns) =>
+    modelFromSql(sql, table, columns, params).catch((error) => {
+      if (error instanceof TriecubeError) return error;
+      throw error;
+    });
+  const text = columnKey(sql);
+  const isMentioned = ({ name }: NamedColumn): boolean => text.includes(columnKey(name));
+  const sample = await input.sample();
+  const likely = sample.columns.flatMap(({ name, typeOfMost }) => (typeOfMost ? { name, type: typeOfMost } : []));
+  const { model, columns } = await planLeniently(input, plan, sample.columns, likely.filter(isMentioned));
+
+  const needed: NamedColumn[] = [];
+  for (const { name, type } of columns.filter(isMentioned)) {
+    if (!isNumeric(type) && !isTemporal(type)) continue;
+    const asText = await plan(replaced(columns, [{ name, type: { kind: "text" } }]));
+    if (asText instanceof TriecubeError || asText.measures?.includes(name)) needed.push({ name, type });
+  }
+  const roles: Split["roles"] = needed.map(({ name, type }) => [name, isNumeric(type) ? "measure" : "time"]);
+  return {
+    model,
+    columns,
+    input: {
+      ...input,
+      sample: async () => ({ ...sample, columns: replaced(sample.columns, needed) }),
+      splits: (targetBytes) => input.splits(targetBytes).map((split) => ({ ...split, roles })),
+    },
+  };
+}
