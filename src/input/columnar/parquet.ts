@@ -89,6 +89,17 @@ function divide(metadata: FileMetaData, size: number, targetBytes: number): Pick
   return pieces;
 }
 
+/** Whether these columns may have 33-bit deltas of 32-bit numbers, which DuckDB writes and the Rust crate refuses. */
+function mayHaveWideDeltas({ created_by, row_groups }: FileMetaData, range: [number, number], columns: string[]) {
+  const chunks = created_by?.startsWith("DuckDB") ? row_groups.slice(...range).flatMap((group) => group.columns) : [];
+  return chunks.some(
+    ({ meta_data: chunk }) =>
+      chunk?.type === "INT32" &&
+      chunk.encodings.includes("DELTA_BINARY_PACKED") &&
+      columns.includes(chunk.path_in_schema[0]),
+  );
+}
+
 export async function openParquet(file: InputFile): Promise<Part> {
   const metadata = await decoding(file.name, "Parquet", () =>
     parquetMetadataAsync(asyncBuffer(file), { geoparquet: false }),
@@ -108,7 +119,9 @@ export async function openParquet(file: InputFile): Promise<Part> {
     const total = rowsIn(start, end);
     if (!wanted.length) return yield* appendColumns(reading, [], total, reading.split.bytes);
     const ascending = wanted.toSorted((a, b) => a - b);
-    const decode = file.decodeParquet?.() ?? (await import("./parquet-decoder.ts")).portableDecoder(file, metadata);
+    const stored = wanted.map((index) => elements[index].name);
+    const native = mayHaveWideDeltas(metadata, [start, end], stored) ? undefined : file.decodeParquet?.();
+    const decode = native ?? (await import("./parquet-decoder.ts")).portableDecoder(file, metadata);
     const decoded = decode(start, end, ascending, reading.sampleRows)[Symbol.asyncIterator]();
     const next = () => decoding(file.name, "Parquet", () => decoded.next());
     for (let step = await next(); !step.done; step = await next()) {
