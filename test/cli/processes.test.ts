@@ -90,18 +90,19 @@ test("Ctrl-C stops a build that waits for input, and commits nothing", async () 
   await expectRows(store, rowsOfDay(0));
 });
 
-test("opening and closing a database 100 times levels off", async () => {
+// The first rounds fill the bounded cache of small dictionaries, whose memory doubles as it grows.
+test("opening and closing a database 400 times levels off", async () => {
   const store = await storeOf(rowsOfDay(0, { rows: 20_000 }));
   const entry = (name) => JSON.stringify(pathToFileURL(join(dirname(CLI), name)));
   const script = `
     import { open } from ${entry("cube.js")};
     import { fileStore } from ${entry("node.js")};
     const held = [];
-    for (let round = 1; round <= 100; round++) {
+    for (let round = 1; round <= 400; round++) {
       const db = await open(fileStore(${JSON.stringify(store)}));
       await db.query("select bitmap_to_array(bitmap_agg(user_id)) from events where country <> 'US'");
       await db.close();
-      if (round % 50 !== 0) continue;
+      if (round !== 300 && round !== 400) continue;
       for (const _ of [1, 2]) gc(), await new Promise(setImmediate);
       const { heapUsed, external } = process.memoryUsage();
       held.push(heapUsed + external);
