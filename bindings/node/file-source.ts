@@ -8,6 +8,7 @@ import { missingFile } from "../../src/store/file-errors.ts";
 import type { Store } from "../../src/store/store.ts";
 import { nodeHost } from "./build-host.ts";
 import { attempt, gunzip, localFile, localStream } from "./local-file.ts";
+import { isLocalStore } from "./local-store.ts";
 import { openStore } from "./open-store.ts";
 
 const S3_URL = /^(s3:\/\/[^/]+)\/?(.*)$/is;
@@ -27,6 +28,10 @@ function listLocal(path: string, parents: string[] = []): Listing {
   if (stats.isFile()) return [[real, localFile(path, stats.size)]];
   if (parents.includes(real)) return [];
   const names = attempt(path, () => readdirSync(path)).filter((name) => !isHidden(name));
+  if (isLocalStore(path)) {
+    if (parents.length) return [];
+    throw new TriecubeError("INVALID_ARGUMENT", `${path} is a store, not a folder of files to read. Name the files.`);
+  }
   return names.sort().flatMap((name) => listLocal(join(path, name), [...parents, real]));
 }
 
@@ -58,7 +63,8 @@ async function listRemote(bucketUrl: string, key: string): Promise<InputFile[]> 
 
 /**
  * Files to build from: paths of files or folders, `s3://` URLs of objects or prefixes, and `-` for standard input.
- * Folders are read in full, except for names that start with `.` or `_`. Those named like `dt=2026-01-01` are columns.
+ * Folders are read in full, except for stores and names that start with `.` or `_`. Those named like `dt=2026-01-01`
+ * are columns.
  */
 export function fileSource(paths: string | URL | (string | URL)[], options: InputOptions = {}): FileSource {
   return {

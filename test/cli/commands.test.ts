@@ -83,6 +83,9 @@ test("tolerated bad rows are counted and written out", async () => {
     row: "ragged,row",
   });
   expect(await summary("store")).toEqual(summaryOf(ROWS));
+  writeIn(cwd, "events.csv", toCsv(ROWS));
+  await run("query", "events.csv", SUMMARY_SQL, "--bad-rows", file);
+  expect(readFileSync(join(cwd, file), "utf8")).toBe("");
 });
 
 test("dict adds, encodes, decodes and exports", async () => {
@@ -106,6 +109,10 @@ test("dict adds, encodes, decodes and exports", async () => {
 test.each([
   [["build", "store", "missing.csv"], "missing.csv"],
   [["build", "events.csv", "events.csv"], "events.csv is a file"],
+  [["build", "evnts.csv", "events.csv"], "evnts.csv is named like a file"],
+  [["build", "store", "--bad-rows", "events.csv", "events.csv"], "would overwrite events.csv"],
+  [["build", "store", "events.csv", "--model", "m.json"], "There is no file m.json"],
+  [["retention", "events.csv"], "triecube build ./store events.csv"],
   [["build", "store", "events.csv", "--distinct", "usr_id"], 'Did you mean "user_id"?'],
   [["build", "store", "events.csv", "--model", "events.csv"], "is not valid JSON"],
   [["build", "store", "events.csv", "--memory", "lots"], "such as 512MB"],

@@ -82,3 +82,10 @@ test("names what is missing or damaged", async () => {
   const cut = folderOf({ "a.csv.gz": gzipSync(`a\n${"1\n".repeat(1e6)}`).subarray(0, -9) });
   await expect(readAll(fileSource(cut))).rejects.toThrow("a.csv.gz cannot be unzipped");
 });
+
+test("a store among the files is passed over, and refused if it is named", async () => {
+  const files = { "versions/a.csv": "n\n1\n", "store/versions/newest.tcm": "junk", "store/data/0.tcb": "junk" };
+  const folder = folderOf(files);
+  expect((await readAll(fileSource(folder))).rows).toEqual([["1"]]);
+  await expect(readAll(fileSource(join(folder, "store")))).rejects.toThrow("is a store");
+});

@@ -134,3 +134,12 @@ test("agrees with JSON.parse on random and damaged lines, across windows and spl
     expect(badRows.map((row) => row.line)).toEqual(lines.flatMap((line, index) => (isObject(line) ? [] : index + 1)));
   }
 });
+
+test("a file that is named as JSON is never taken for CSV", async () => {
+  const read = readAll(file('// exported\n{"a":1,"b":2}\n', "events.jsonl"));
+  await expect(read).rejects.toThrow("line 1: The row is no JSON object");
+});
+
+test("Python's NaN is named", async () => {
+  await expect(readAll(file('{"a":1}\n{"a": NaN}\n'))).rejects.toThrow(/line 2: .*JSON has no NaN/);
+});

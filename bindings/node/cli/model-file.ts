@@ -1,10 +1,10 @@
-import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import type { InputOptions, Model, ModelOptions } from "../../../src/database/index.ts";
 import { TriecubeError } from "../../../src/errors.ts";
 import { parseNames } from "./options.ts";
 import { openSource } from "./places.ts";
+import { readText } from "./text-file.ts";
 
 /** `ModelOptions` as the command line has them. */
 export interface ModelFlags extends Omit<ModelOptions, "model" | "time"> {
@@ -44,17 +44,15 @@ function parseModel(text: string, path: string): unknown {
 }
 
 /** Reads a model's file, and gives its lookups their files as sources. */
-export async function readModelFile(path: string, { encoding }: InputOptions): Promise<Model> {
-  const bytes = await readFile(path).catch((cause) => {
-    const code = cause.code === "ENOENT" ? "NOT_FOUND" : "IO";
-    throw new TriecubeError(code, `Cannot read the model ${path}: ${cause.message}`, { cause });
-  });
+export async function readModelFile(path: string, options: InputOptions): Promise<Model> {
+  const text = await readText(path);
   const { validateModel } = await import("../../../src/cube/model/validate.ts");
-  const model = validateModel(parseModel(new TextDecoder().decode(bytes), path));
+  const model = validateModel(parseModel(text, path));
   for (const lookup of model.lookups ?? []) {
     if (lookup.file === undefined) continue;
     const file = lookup.file.startsWith("s3://") ? lookup.file : resolve(dirname(path), lookup.file);
-    lookup.source = await openSource([file], { encoding });
+    const { encoding, dateOrder, decimalMark } = options;
+    lookup.source = await openSource([file], { encoding, ifAmbiguous: { dateOrder, decimalMark } });
   }
   return model;
 }

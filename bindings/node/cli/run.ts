@@ -14,7 +14,9 @@ function fail(error: unknown): never {
 /** Runs a command line. Any failure ends the process with a short message. */
 export async function runProgram(program: Command, args: string[]): Promise<void> {
   // A reader that has seen enough, as `head` has, is no failure.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => (error.code === "EPIPE" ? process.exit() : fail(error)));
+  process.stdout.on("error", (error: NodeJS.ErrnoException) =>
+    error.code === "EPIPE" ? process.exit() : fail(`Cannot write the output: ${error.message}`),
+  );
   process.on("uncaughtException", fail);
   // SQL that starts with a comment is no option.
   const guarded = args.map((arg) => arg.replace(/^(?=--[^=\n]*\n|-- .*\n)/, " "));

@@ -4,6 +4,7 @@ import type { InputOptions } from "../inputs.ts";
 import type { Coding, CsvLayout, JsonLayout } from "../split.ts";
 import { openDecoded, readStart, type StoredBytes } from "./byte-reader.ts";
 import { csvLayout } from "./csv-dialect.ts";
+import { encodingOf } from "./encoding.ts";
 import { jsonLayout } from "./json.ts";
 import { MAX_ROW_BYTES } from "./scanner.ts";
 
@@ -16,15 +17,6 @@ export interface Head {
 }
 
 const HEAD_BYTES = 1 << 16;
-
-/** The encoding that a byte-order mark or else the option names, unless that is UTF-8. */
-function encodingOf([a, b, c]: Uint8Array, label: string | undefined): string | undefined {
-  if (a === 0xff && b === 0xfe) return "utf-16le";
-  if (a === 0xfe && b === 0xff) return "utf-16be";
-  if (!label || (a === 0xef && b === 0xbb && c === 0xbf)) return undefined;
-  const { encoding } = new TextDecoder(label);
-  return encoding === "utf-8" ? undefined : encoding;
-}
 
 /** Tells CSV from JSON and finds the columns. `magic` is the first bytes, unzipped. Blank text has no layout. */
 export async function textLayout(
@@ -40,8 +32,7 @@ export async function textLayout(
     const head = { text: bytes.subarray(start), start, isWhole: bytes.length < length };
     const opening = new TextDecoder().decode(head.text.subarray(0, 1024)).trimStart();
     const isJson =
-      /^(?:\{\s*["}]|\[\s*[{\]])/.test(opening) ||
-      (/^[[{]/.test(opening) && /\.(?:nd)?jsonl?(?:\.gz)?$/i.test(stored.name));
+      /^(?:\{\s*["}]|\[\s*[{\]])/.test(opening) || (opening !== "" && /\.(?:nd)?jsonl?(?:\.gz)?$/i.test(stored.name));
     const kernel = length > HEAD_BYTES ? inputModule.instantiate() : inputModule.shared;
     const layout = isJson
       ? jsonLayout(kernel, stored.name, head, coding, opening.startsWith("["))

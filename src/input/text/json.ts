@@ -117,7 +117,8 @@ export function jsonFeed(stored: StoredBytes, { isArray }: JsonLayout): Feed {
             return { column: scanner.keys[detail - 1], reason };
           }
           const read = textAt(kernel, Math.max(badStart, detail - 40), detail + 1).replace(/\0$/, "");
-          const reason = `The row is no JSON object: it goes wrong at the end of ${JSON.stringify(read)}.`;
+          const advice = /:\s*-?[NI]$/.test(read) ? " JSON has no NaN or Infinity: write null." : "";
+          const reason = `The row is no JSON object: it goes wrong at the end of ${JSON.stringify(read)}.${advice}`;
           return { reason, isFatal: isArray };
         },
         explainEnd: (hasRest) =>

@@ -7,7 +7,7 @@ import { openStore } from "../../open-store.ts";
 import { interruptible } from "../interrupt.ts";
 import { type ModelFlags, toModelOptions, withModelOptions } from "../model-file.ts";
 import { type ReadOptions, withInputOptions, withReadOptions } from "../options.ts";
-import { reportBadRows } from "../output/bad-rows.ts";
+import { allowBadRowsFile, reportBadRows } from "../output/bad-rows.ts";
 import { withProgress } from "../output/progress.ts";
 import { note, print } from "../output/terminal.ts";
 import { allowStore, openSource } from "../places.ts";
@@ -49,6 +49,7 @@ function noteReport(report: BuildReport, seconds: number): void {
 
 async function build(place: string, files: string[], flags: BuildFlags, host?: BuildHost): Promise<void> {
   const start = performance.now();
+  await allowBadRowsFile(flags.badRows);
   const database = await open(await openStore(allowStore(place)), { memory: flags.memory });
   const options = await toModelOptions(flags);
   const source = await openSource(files, flags);

@@ -1,4 +1,3 @@
-import { createReadStream } from "node:fs";
 import { MISSING } from "../../../../src/dictionary/trie.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { GlobalDictionary, type GlobalKeyType } from "../../../../src/global-dictionary/global-dictionary.ts";
@@ -9,6 +8,7 @@ import { openStore } from "../../open-store.ts";
 import { type OutputOptions, printBatches } from "../output/results.ts";
 import { note } from "../output/terminal.ts";
 import { allowStore, requireStore } from "../places.ts";
+import { nameOf, readPieces } from "../text-file.ts";
 
 type AnyDictionary = GlobalDictionary<GlobalKeyType>;
 type Key = string | bigint | number;
@@ -16,42 +16,42 @@ type Key = string | bigint | number;
 /** Each batch that is added is one commit. */
 const BATCH_CHARACTERS = 1 << 25;
 
-/** The lines of a file or of standard input, in batches. `place` names a line for a message. */
-async function* readLines(file = "-"): AsyncGenerator<{ lines: string[]; place: (index: number) => string }> {
-  const name = file === "-" ? "standard input" : file;
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-  let [text, read] = ["", 0];
-  const batchOf = (whole: string) => {
-    const [lines, first] = [whole.replace(/\r?\n$/, "").split(/\r?\n/), read + 1];
-    read += lines.length;
-    return { lines, place: (index: number) => `${name}, line ${first + index}` };
-  };
-  try {
-    for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
-      const more = decoder.decode(chunk, { stream: true });
-      const end = text.length < BATCH_CHARACTERS ? 0 : more.lastIndexOf("\n") + 1;
-      if (end > 0) yield batchOf(text + more.slice(0, end));
-      text = end > 0 ? more.slice(end) : text + more;
-    }
-    text += decoder.decode();
-  } catch (cause) {
-    throw new TriecubeError("INVALID_INPUT", `Cannot read ${name}: ${(cause as Error).message}`, { cause });
+/** The lines of a file, in batches. */
+async function* readLines(file: string): AsyncGenerator<string[]> {
+  const linesOf = (whole: string): string[] => whole.replace(/(\r\n?|\n)$/, "").split(/\r\n?|\n/);
+  let text = "";
+  for await (const more of readPieces(file)) {
+    const end = text.length < BATCH_CHARACTERS ? 0 : more.lastIndexOf("\n") + 1;
+    if (end > 0) yield linesOf(text + more.slice(0, end));
+    text = end > 0 ? more.slice(end) : text + more;
   }
-  if (text !== "") yield batchOf(text);
+  if (text !== "") yield linesOf(text);
 }
 
-async function* readValues(file: string | undefined, type: GlobalKeyType | "id"): AsyncGenerator<Key[]> {
-  for await (const { lines, place } of readLines(file)) {
-    const parse = (line: string, index: number): Key => {
-      if (type === "integer" && /^-?\d+$/.test(line)) return BigInt(line);
-      if (type === "id" && /^\d+$/.test(line)) return Number(line);
-      if (type === "double" && line.trim() !== "" && !Number.isNaN(Number(line))) return Number(line);
-      throw new TriecubeError(
-        "INVALID_INPUT",
-        `${place(index)}: ${JSON.stringify(line)} is no ${type}. Give one a line.`,
-      );
-    };
-    yield type === "text" ? lines : lines.map(parse);
+/** What a line spells, or `undefined` if it is not of the type. */
+function parseKey(line: string, type: GlobalKeyType | "id"): Key | undefined {
+  if (type === "text") return line;
+  if (type === "integer") return /^\s*-?\d+\s*$/.test(line) ? BigInt(line) : undefined;
+  return (type === "id" ? /^\s*\d+\s*$/.test(line) : !Number.isNaN(Number(line))) ? Number(line) : undefined;
+}
+
+/** The keys on the lines that are not blank, in batches. An id is below `idCount`. */
+async function* readKeys(file = "-", type: GlobalKeyType | "id", idCount = 0): AsyncGenerator<Key[]> {
+  let number = 0;
+  for await (const lines of readLines(file)) {
+    const keys: Key[] = [];
+    for (const line of lines) {
+      number++;
+      if (line.trim() === "") continue;
+      const key = parseKey(line, type);
+      if (key === undefined || (type === "id" && Number(key) >= idCount)) {
+        const advice = key === undefined ? "Give one a line." : `The dictionary's ids are below ${idCount}.`;
+        const message = `${nameOf(file)}, line ${number}: ${JSON.stringify(line)} is no ${type}. ${advice}`;
+        throw new TriecubeError("INVALID_INPUT", message);
+      }
+      keys.push(key);
+    }
+    yield keys;
   }
 }
 
@@ -86,7 +86,7 @@ function printPairs(
 export async function add(place: string, name: string, file: string | undefined): Promise<void> {
   const dictionary = await GlobalDictionary.open<GlobalKeyType>(await openStore(allowStore(place)), name);
   const before = dictionary.size;
-  for await (const values of readValues(file, dictionary.type)) await dictionary.add(values as string[]);
+  for await (const values of readKeys(file, dictionary.type)) await dictionary.add(values as string[]);
   note(
     `Dictionary ${name} gained ${counted(dictionary.size - before, "value")}, and holds ${formatCount(dictionary.size)}.`,
   );
@@ -95,7 +95,7 @@ export async function add(place: string, name: string, file: string | undefined)
 export async function encode(place: string, name: string, file: string | undefined, output: OutputOptions) {
   const dictionary = await openExisting(place, name);
   async function* batches() {
-    for await (const values of readValues(file, dictionary.type)) {
+    for await (const values of readKeys(file, dictionary.type)) {
       yield { values, ids: await dictionary.encode(values as string[]) };
     }
   }
@@ -105,7 +105,7 @@ export async function encode(place: string, name: string, file: string | undefin
 export async function decode(place: string, name: string, file: string | undefined, output: OutputOptions) {
   const dictionary = await openExisting(place, name);
   async function* batches() {
-    for await (const ids of readValues(file, "id") as AsyncIterable<number[]>) {
+    for await (const ids of readKeys(file, "id", dictionary.size) as AsyncIterable<number[]>) {
       yield { values: await dictionary.decode(ids), ids };
     }
   }

@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { type AdviseOptions, type OpenOptions, type PastQuery, planCube } from "../../../../src/database/index.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
@@ -11,6 +10,7 @@ import { withProgress } from "../output/progress.ts";
 import { formatOption, printSummary } from "../output/results.ts";
 import { note, print } from "../output/terminal.ts";
 import { openDatabase, openSource } from "../places.ts";
+import { nameOf, readText } from "../text-file.ts";
 
 type Format = { format: "table" | "json" };
 
@@ -44,19 +44,16 @@ async function plan(files: string[], flags: ModelFlags & ReadOptions & Format): 
   );
 }
 
-/** A query log saved as a JSON array, or SQL statements. */
+/** SQL statements, or a query log saved as a JSON array or as JSON Lines. */
 async function readHistory(path: string): Promise<PastQuery[]> {
+  const text = (await readText(path)).trim();
+  if (!/^[[{]/.test(text)) return (await import("../../../../src/expression/statements.ts")).splitStatements(text);
   try {
-    const text = new TextDecoder().decode(await readFile(path));
-    if (text.trimStart().startsWith("[")) return JSON.parse(text);
-    return (await import("../../../../src/expression/statements.ts")).splitStatements(text);
+    return text.startsWith("[") ? JSON.parse(text) : text.split(/\s*\n\s*/).map((line) => JSON.parse(line));
   } catch (cause) {
-    const { code, message } = cause as NodeJS.ErrnoException;
-    throw new TriecubeError(
-      code === "ENOENT" ? "NOT_FOUND" : "INVALID_INPUT",
-      `Cannot read the history ${path}: ${message}`,
-      { cause },
-    );
+    throw new TriecubeError("INVALID_INPUT", `${nameOf(path)} is not valid JSON: ${(cause as Error).message}`, {
+      cause,
+    });
   }
 }
 
@@ -87,7 +84,7 @@ export function addPlanCommands(program: Command): void {
     .command("advise")
     .description("propose aggregation groups and cuboids for a history of queries")
     .argument("<store>")
-    .argument("<history>", "a file of SQL statements, or a query log as JSON")
+    .argument("<history>", "a file of SQL statements, or a query log as JSON; - for standard input")
     .option("--apply", "store the advice in the model, and build its cuboids from the stored ones")
     .addOption(cubeOption())
     .addOption(memoryOption())

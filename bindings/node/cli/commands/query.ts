@@ -5,7 +5,7 @@ import { toJson } from "../../../../src/output/json.ts";
 import { counted, formatCount } from "../../../../src/output/units.ts";
 import { interruptible } from "../interrupt.ts";
 import { collect, memoryOption, type ReadOptions, withReadOptions } from "../options.ts";
-import { reportBadRows } from "../output/bad-rows.ts";
+import { allowBadRowsFile, reportBadRows } from "../output/bad-rows.ts";
 import { withProgress } from "../output/progress.ts";
 import { formatOption, type OutputOptions, printResult, printSummary, withOutputOptions } from "../output/results.ts";
 import { print } from "../output/terminal.ts";
@@ -18,6 +18,7 @@ interface QueryFlags extends OutputOptions, ReadOptions {
 }
 
 async function queryFile(path: string, sql: string, flags: QueryFlags): Promise<QueryResult> {
+  await allowBadRowsFile(flags.badRows);
   const source = await openSource([path], flags);
   const result = await interruptible((signal) =>
     withProgress((onProgress) => querySource(source, sql, { ...flags, params: flags.param, signal, onProgress })),

@@ -1,14 +1,29 @@
-import { writeFile } from "node:fs/promises";
+import { statSync } from "node:fs";
+import { open, writeFile } from "node:fs/promises";
 import type { BadRow } from "../../../../src/database/index.ts";
+import { TriecubeError } from "../../../../src/errors.ts";
 import { toJson } from "../../../../src/output/json.ts";
 import { counted } from "../../../../src/output/units.ts";
 import { note } from "./terminal.ts";
 
 const SHOWN_ROWS = 3;
 
+const REPORT_START = '{"file":';
+
+/** Throws if writing bad rows to `path` would destroy something else, as when `--bad-rows` was taken for a switch. */
+export async function allowBadRowsFile(path: string | undefined): Promise<void> {
+  const stats = path === undefined ? undefined : statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size === 0) return;
+  const file = await open(path as string);
+  const { buffer } = await file.read(Buffer.alloc(REPORT_START.length)).finally(() => file.close());
+  if (buffer.toString() === REPORT_START) return;
+  throw new TriecubeError("INVALID_ARGUMENT", `--bad-rows would overwrite ${path}. Name a new file for the bad rows.`);
+}
+
 /** Says which rows were left out, and writes them as JSON Lines: to `path`, or to a new file in the working folder. */
 export async function reportBadRows(rows: BadRow[], path?: string): Promise<void> {
-  if (rows.length === 0) return;
+  // A named file is emptied, so that it never shows the rows of an earlier run.
+  if (rows.length === 0 && path === undefined) return;
   // The underscore keeps a later build of the whole folder from taking the file for input.
   const file = path ?? `_bad-rows-${new Date().toISOString().replace(/[-:.]/g, "")}.jsonl`;
   const lines = rows.map((row) => `${toJson(row)}\n`);
@@ -21,7 +36,7 @@ export async function reportBadRows(rows: BadRow[], path?: string): Promise<void
     );
     return;
   }
-  note(`Left out ${counted(rows.length, "bad row")}, written to ${file}:`);
+  if (rows.length > 0) note(`Left out ${counted(rows.length, "bad row")}, written to ${file}:`);
   for (const { file, line, column, reason } of rows.slice(0, SHOWN_ROWS)) {
     note(`  ${file}, line ${line}${column === undefined ? "" : `, column ${column}`}: ${reason}`);
   }
