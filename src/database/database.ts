@@ -21,6 +21,7 @@ import type { BuildOptions, BuildReport } from "./load/options.ts";
 import type { MergeOptions, MergeReport } from "./merge.ts";
 import type { PublishOptions, PublishReport } from "./publish.ts";
 import type { RestoreOptions, RestoreReport } from "./restore.ts";
+import type { Upkeep } from "./upkeep-options.ts";
 import type { VerifyReport } from "./verify.ts";
 
 const DEFAULT_LOG_LENGTH = 10_000;
@@ -107,17 +108,17 @@ export class Database {
 
   /** Takes out `2026-01-03`, `FROM..TO` or `all`. `restore` brings it back until it is vacuumed. */
   async drop(days: string, options: DropOptions = {}): Promise<DaysReport> {
-    return (await import("./drop.ts")).drop(this.#open(), days, options);
+    return (await import("./drop.ts")).drop(await this.#openFor("drop", options), days, options);
   }
 
   /** Puts back what a drop or a replace took out. Other days stay as they are now. */
   async restore(options: RestoreOptions = {}): Promise<RestoreReport> {
-    return (await import("./restore.ts")).restore(this.#open(), options);
+    return (await import("./restore.ts")).restore(await this.#openFor("restore", options), options);
   }
 
   /** Makes fewer, larger segments out of the stored ones. No answer changes. */
   async merge(options: MergeOptions = {}): Promise<MergeReport> {
-    return (await import("./merge.ts")).merge(this.#open(), options);
+    return (await import("./merge.ts")).merge(await this.#openFor("merge", options), options);
   }
 
   /** Proposes aggregation groups and cuboids for a history of queries, by default `queryLog`, and can build them. */
@@ -127,7 +128,7 @@ export class Database {
 
   /** Deletes old versions, and the files that no kept version and no running writer needs. */
   async vacuum(options: VacuumOptions = {}): Promise<VacuumReport> {
-    return vacuum(this.#open().snapshots, options);
+    return vacuum((await this.#openFor("vacuum", options)).snapshots, options);
   }
 
   /** Checks every checksum, and that each dictionary holds each value once. Throws if anything is damaged. */
@@ -142,7 +143,7 @@ export class Database {
 
   /** Copies the newest version to a store for others to read, by default without the values of distinct columns. */
   async publish(target: Store, options: PublishOptions = {}): Promise<PublishReport> {
-    return (await import("./publish.ts")).publish(this.#open(), target, options);
+    return (await import("./publish.ts")).publish(await this.#openFor("publish", options), target, options);
   }
 
   /** Lets go of the caches at once. It is optional, as the garbage collector does the same. */
@@ -154,6 +155,11 @@ export class Database {
   #open(): Context {
     if (this.#cache) return this.#context;
     throw new TriecubeError("INVALID_ARGUMENT", "The database is closed. Open it again.");
+  }
+
+  async #openFor(call: Upkeep, options: unknown): Promise<Context> {
+    (await import("./upkeep-options.ts")).checkUpkeepOptions(call, options);
+    return this.#open();
   }
 
   #catalogOf(snapshot: Snapshot<CubeState>): Catalog {

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { tableFromArrays, tableToIPC } from "@uwdata/flechette";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { fileSource } from "../../bindings/node/file-source.ts";
 import { open } from "../../src/database/index.ts";
 import { memoryStore } from "../../src/store/memory-store.ts";
@@ -137,6 +137,20 @@ describe("append", () => {
     expect(await summary(db)).toEqual(summaryOf(first));
   });
 
+  test("refuses a file that has grown under its name, before it reads the rows", async () => {
+    const onModel = vi.fn();
+    const grown = csvFile([...FIRST, ...LATE], "first.csv");
+    await expect((await built()).build(grown, { append: true, onModel })).rejects.toMatchObject(
+      refusal("OVERLAP", "only extends"),
+    );
+    expect(onModel).not.toHaveBeenCalled();
+  });
+
+  test("refuses JSON that never mentions the time column", async () => {
+    const other = [{ day: dayName(5), user_id: "a" }];
+    await expect((await built()).build(other, append)).rejects.toMatchObject(refusal("INVALID_INPUT", '"dt"'));
+  });
+
   test("the same bytes in another Hive folder are other rows", async () => {
     const [db, folder] = [await open(), temporaryFolder()];
     for (const dt of ["2024-01-01", "2024-01-02"]) {
@@ -254,6 +268,10 @@ describe("retention", () => {
     await expect(db.restore({ days: dayName(0) })).rejects.toMatchObject(refusal("NOT_FOUND", "No rows of"));
   });
 
+  test("needs a time column", async () => {
+    await expect(built({ ...model, time: null })).rejects.toMatchObject(refusal("INVALID_MODEL", "no time column"));
+  });
+
   test("a row dated 2099 expires nothing", async () => {
     const db = await built(model);
     const stray = { ...LATE[0], dt: "2099-01-01" };
@@ -263,6 +281,25 @@ describe("retention", () => {
 });
 
 describe("a handle", () => {
+  test.each([
+    ['drop has no option "cub". Did you mean "cube"?', (db) => db.drop("all", { cub: "other" })],
+    ["restore takes an object of options", (db) => db.restore(dayName(0))],
+    ['version is "1"', (db) => db.restore({ version: "1" })],
+    ["merge takes an object of options", (db) => db.merge(dayName(0))],
+    ['vacuum has no option "kep"', (db) => db.vacuum({ kep: 0 })],
+    ['dictionaries is "user_id"', (db) => db.publish(memoryStore(), { dictionaries: "user_id" })],
+    ['append is "false"', (db) => db.build(FIRST, { append: "false" })],
+  ])("changes nothing when %s", async (message, call) => {
+    const db = await built();
+    await expect(call(db)).rejects.toMatchObject(refusal("INVALID_ARGUMENT", message));
+    expect(await db.info()).toMatchObject({ version: 1 });
+  });
+
+  test("replaces a day with no rows", async () => {
+    const db = await built();
+    expect(await db.build([], { replace: dayName(2) })).toMatchObject({ rows: 0, replacedRows: 20 });
+  });
+
   test("sees what another has committed", async () => {
     const store = memoryStore();
     const [reader, writer] = [await open(store), await open(store)];

@@ -115,6 +115,9 @@ export async function resolveModel(given: Model, context: ModelContext): Promise
   if (model.where) catalog.findAll(await columnsNamedBy(model.where), "where");
 
   const time = resolveTime(model, catalog);
+  if (model.retention && !time) {
+    throw modelError("retention", "counts days, but the cube has no time column. Name one, or remove it.");
+  }
   const dimensions = catalog.findAll([...(time ? [time.column] : []), ...model.dimensions], "dimensions");
   const derived = deriveColumns(lookups, dimensions, given.dimensions === undefined);
   if (dimensions.length > MAX_DIMENSIONS) {

@@ -40,7 +40,10 @@ class Load {
     this.#options = options;
     this.#replace = options.replace === undefined ? undefined : parseDays(options.replace);
     this.#started = targetCube(snapshot, options);
-    this.#inputs = inputs.map((input) => track(input, this.#started?.receipts ?? []));
+    const receipts = (options.append && this.#started?.receipts) || [];
+    const heldNames = new Set(receipts.map(({ name }) => name));
+    // Trying each receipt as the start of each file is quadratic, so a file that is likely held is only hashed whole.
+    this.#inputs = inputs.map((input) => track(input, isFile(input) && heldNames.has(input.name) ? [] : receipts));
   }
 
   /** Gives `undefined` if another writer made it necessary to read the input again. */
@@ -51,7 +54,7 @@ class Load {
     try {
       if (this.#options.append) {
         await hashed;
-        this.#skipHeldFiles();
+        await this.#skipHeldFiles();
         if (this.#started && this.#skipped.length > 0 && this.#inputs.length === 0) {
           return this.#nothingAdded(this.#started.schema, version);
         }
@@ -77,7 +80,7 @@ class Load {
     return receiptsUnder(nextRetention(this.#options, cube), cube);
   }
 
-  #skipHeldFiles(): void {
+  async #skipHeldFiles(): Promise<void> {
     const seen = new Set<string>();
     const receipts = this.#started ? this.#receiptsOf(this.#started) : [];
     this.#inputs = this.#inputs.filter(({ input, fingerprint }) => {
@@ -87,6 +90,8 @@ class Load {
       if (isHeld) this.#skipped.push(fingerprint.name);
       return !isHeld;
     });
+    // Refuses a file that has grown under its old name before its rows are read.
+    if (this.#started) await this.#heldShare(this.#started);
   }
 
   #nothingAdded(schema: CubeSchema, version: number): BuildReport {
@@ -108,7 +113,9 @@ class Load {
       this.#options.onModel?.(chosen.choice);
       const options = { ...this.#options, memory: this.#options.memory ?? memory };
       const { schema, lookups } = chosen;
-      const knownColumns = this.#started?.schema.columns.map(({ name }) => name);
+      // JSON may leave a stored column out. With no key for the time at all, it is more likely some other file.
+      const stored = this.#started?.schema.columns.map(({ name }) => name);
+      const knownColumns = stored?.filter((name) => name !== schema.time?.column);
       build = await Build.extract({ store: snapshots.store, schema, input, lookups, knownColumns }, options);
       if (this.#replace) refuseStrays(build.coverage(), this.#replace);
       if (this.#started && !this.#startsAnew(this.#started)) refuseRetyping(this.#started.schema, build.schema);
@@ -196,6 +203,9 @@ class Load {
 export async function load(context: Context, source: Source, options: BuildOptions): Promise<BuildReport> {
   const { snapshots } = context;
   if (snapshots.store.readOnly) throw readOnlyError(snapshots.store.location);
+  if (options.append !== undefined && typeof options.append !== "boolean") {
+    throw new TriecubeError("INVALID_ARGUMENT", `append is ${JSON.stringify(options.append)}. Give true or false.`);
+  }
   if (options.append && options.replace !== undefined) {
     throw new TriecubeError("INVALID_ARGUMENT", "A build cannot both append and replace. Give one of them.");
   }
