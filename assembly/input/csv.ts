@@ -8,6 +8,8 @@ import { Cursor, Outcome } from "./cursor";
 
 /** Hive's `\N`, as a 16-bit load sees it. */
 const HIVE_NULL: u32 = 0x4e5c;
+/** A byte-order mark, as the low 24 bits of a load see it. */
+const BYTE_ORDER_MARK: u32 = 0xbfbbef;
 /** For each row of the group, the address of the entry in the index that comes before its first field. */
 const GROUP_ROWS = memory.data(GROUP * 4, 16);
 const SPANS = memory.data(GROUP * 8, 16);
@@ -34,6 +36,12 @@ function countBreaks(start: usize, end: usize): i64 {
     count += i64(byteAt(at) == LINE_FEED || (byteAt(at) == RETURN && byteAt(at + 1) != LINE_FEED));
   }
   return count;
+}
+
+/** Whether a row is the header again, as where files were joined. */
+function isRepeat(start: usize, end: usize, header: usize, length: usize): bool {
+  if ((load<u32>(start) & 0xffffff) == BYTE_ORDER_MARK) start += 3;
+  return end - start == length && memory.compare(start, header, length) == 0;
 }
 
 @unmanaged
@@ -67,8 +75,13 @@ export class CsvScanner extends Cursor {
     if (!index.isAscii) this.findInvalid();
   }
 
-  /** Adds rows of `width` fields to a batch, whose column `i` takes field `fields[i]`. Passes over empty rows. */
-  scan(batch: Batch, width: u32, fields: usize): Outcome {
+  /**
+   * Adds rows of `width` fields to a batch, whose column `i` takes field `fields[i]`. Passes over empty rows and, given
+   * two bytes or more of a header, over its repeats.
+   */
+  scan(batch: Batch, width: u32, fields: usize, header: usize, headerLength: usize): Outcome {
+    // Few rows end as the header does, so the test for it is one predictable branch.
+    const headerEnd = headerLength ? i32(load<u16>(header + headerLength - 2)) : -1;
     let outcome = Outcome.Drained;
     let count: u32 = 0;
     while (this.row < this.index.rowsEnd) {
@@ -78,6 +91,7 @@ export class CsvScanner extends Cursor {
       const lines = this.lines;
       const fieldCount = this.passRow();
       if (this.isEmpty(start, this.at - 1)) continue;
+      if (i32(load<u16>(this.at - 3)) == headerEnd && isRepeat(start, this.at - 1, header, headerLength)) continue;
       if (fieldCount != width || min(this.invalid, usize(load<u32>(this.stray))) < this.at) {
         outcome = this.reject(start, lines, fieldCount);
         break;

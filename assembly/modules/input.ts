@@ -36,8 +36,8 @@ export function beginCsv(csv: usize, data: usize, length: usize, stopOffset: usi
   changetype<CsvScanner>(csv).begin(data, length, stopOffset, room);
 }
 
-export function scanCsv(csv: usize, batch: usize, width: u32, fields: usize): i32 {
-  return changetype<CsvScanner>(csv).scan(changetype<Batch>(batch), width, fields);
+export function scanCsv(csv: usize, batch: usize, width: u32, fields: usize, header: usize, headerLength: usize): i32 {
+  return changetype<CsvScanner>(csv).scan(changetype<Batch>(batch), width, fields, header, headerLength);
 }
 
 export function peekCsv(csv: usize, spans: usize): u32 {

@@ -1,9 +1,11 @@
 // Looks at the first rows of an input, for inferring a model.
+import type { TriecubeError } from "../errors.ts";
 import { columnLength } from "../kernel/utf8-column.ts";
 import type { ColumnType } from "../values/types.ts";
 import { type InputKernel, Origin, type RawBatch } from "./batch-builder.ts";
 import { emptyReport, rawBatches } from "./read.ts";
 import type { Feed } from "./reading.ts";
+import { firstFault } from "./settle.ts";
 import type { ColumnRequest, Split } from "./split.ts";
 import { spellingAt } from "./typing/convert.ts";
 import { narrowestType } from "./typing/narrowest.ts";
@@ -17,7 +19,7 @@ export interface SampleColumn {
   numeric: boolean;
   /** Whether it could be the time column: nearly every value is a date, a timestamp, an epoch or like 20260131. */
   temporal: boolean;
-  /** Of a text column, the type of at least half its different values, as when numbers have `n/a` among them. */
+  /** What else at least half its different values are: numbers or times among text, or times among integers. */
   typeOfMost?: ColumnType;
   distinct: number;
   nulls: number;
@@ -29,6 +31,8 @@ export interface Sample {
   /** Of the whole source, if its size is known. */
   estimatedRows: number | undefined;
   columns: SampleColumn[];
+  /** If there are no rows because none could be read, what is wrong with the first. */
+  fault?: TriecubeError;
 }
 
 const SAMPLE_ROWS = 20_000;
@@ -49,7 +53,8 @@ function describe(kernel: InputKernel, split: Split, name: string, column: RawBa
     const [{ fits, misfits, traits }] = surveys;
     // Leading zeros and quotes mean text.
     const isCode = role === "measure" && (traits & Trait.Loose || origins === Origin.String);
-    const isMost = type.kind === "text" && fits > 0 && fits >= misfits && !isCode;
+    const isMost =
+      (type.kind === "text" || (type.kind === "integer" && role === "time")) && fits > 0 && fits >= misfits && !isCode;
     return {
       suits: fits > 0 && misfits <= distinct * MAX_DIRT && !isCode,
       typeOfMost: isMost ? narrowestType(kind, surveys[0], origins, { name, role }) : undefined,
@@ -81,7 +86,7 @@ export async function sampleInput(split: Split, feed: Feed, names: string[]) {
     rows = batch.rows;
     columns = names.map((name, index) => describe(reading.builder.kernel, split, name, batch.columns[index]));
   }
-  return { rows, columns, bytes };
+  return { rows, columns, bytes, fault: firstFault(split, report) };
 }
 
 /** A column of a source that has no rows. */

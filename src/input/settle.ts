@@ -82,6 +82,14 @@ function tooManyBadRows(split: Split, { line, column, value, reason }: BadRow, m
   return new TriecubeError("INVALID_INPUT", `${placeOf(split, line, column)}: ${cause} ${advice}`);
 }
 
+/** The first fault of a split that starts its input. */
+export function firstFault(split: Split, report: SplitReport): TriecubeError | undefined {
+  const fault = report.badRows[0] ?? report.failure;
+  if (!fault) return undefined;
+  const [base] = linesBefore([split], [report]);
+  return new TriecubeError("INVALID_INPUT", `${placeOf(split, base + fault.line)}: ${fault.reason}`);
+}
+
 /** Refuses a name that no row of JSON or of objects has, as it is more likely a slip than a column of NULLs. */
 function requireSeen(splits: Split[], reports: SplitReport[], request: ReadRequest): void {
   const read = reports.filter((report) => report.rows);

@@ -31,6 +31,8 @@ export interface CsvLayout extends TextLayout {
   padded: boolean;
   /** The fields of a row, which may end with empty ones that are no columns. */
   width: number;
+  /** The header's line, which is no row wherever it comes again. Empty for one column, whose name may be a value too. */
+  header: string;
 }
 
 export interface JsonLayout extends TextLayout {

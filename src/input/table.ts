@@ -83,13 +83,15 @@ function columnsOf({ name, layout }: Split): string[] {
 async function sampleMembers(members: Member[], names: string[], bytes: number | undefined): Promise<Sample> {
   const counts = members.map(({ part }) => ("rows" in part.layout ? part.layout.rows : undefined));
   const total = counts.reduce((sum, rows) => (sum === undefined || rows === undefined ? undefined : sum + rows), 0);
+  let firstFault: Sample["fault"];
   for (const { part, whole } of members) {
     if (!mayGrow(part.layout) && matchColumns(names, columnsOf(whole)).includes(-1)) continue;
-    const { rows, columns, bytes: read } = await sampleInput(whole, part.feed, names);
+    const { rows, columns, bytes: read, fault } = await sampleInput(whole, part.feed, names);
+    firstFault ??= fault;
     if (rows)
       return { rows, columns, estimatedRows: total ?? (bytes && read ? Math.round((rows * bytes) / read) : undefined) };
   }
-  return { rows: 0, estimatedRows: 0, columns: names.map(emptyColumn) };
+  return { rows: 0, estimatedRows: 0, columns: names.map(emptyColumn), fault: firstFault };
 }
 
 /** Finds the format and the columns of each of a source's inputs. Empty files among others are passed over. */

@@ -36,6 +36,9 @@ describe("CSV as people save it", () => {
       "padded title": `Sales report,,\n,,\n${CLEAN}`,
       "export details": `Exported,2026-02-01\nBy,someone\n\n${CLEAN}`,
       "padded export details": `Exported,2026-02-01,\nBy,someone,\n,,\n${CLEAN}`,
+      comments: `# Sales, January\n# by day\n${CLEAN}`,
+      "joined files": CLEAN.replace("2026-01-14", "dt,user,amount\n2026-01-14"),
+      "joined files of Windows": `\ufeff${CLEAN}\ufeffdt,user,amount\n`.replaceAll("\n", "\r\n"),
       "sep line": `sep=;\n${CLEAN.replaceAll(",", ";")}`,
       "empty rows": `\n${CLEAN.replaceAll("\n", "\n\n  \n,,\n")}`,
       "header's case and spaces": CLEAN.replace("dt,user,amount", " DT ,User ,AMOUNT"),
@@ -58,6 +61,22 @@ describe("CSV as people save it", () => {
   test("an empty field is NULL, and quotes make it text", async () => {
     const { rows } = await readAll(file('a,b\n1,\n2,""\n3,"\\N"\n4,5" disk\n5, x \n'), { columns: asText("b") });
     expect(rows.flat()).toEqual([null, "", "\\N", '5" disk', " x "]);
+  });
+
+  test("a row that only resembles the header is a row, as is a lone column's name", async () => {
+    expect((await readAll(file("a,b\nx,b\naa,b\na,b"))).rows.join("|")).toBe("x,b|aa,b");
+    expect((await readAll(file("word\nword\n"))).rows).toEqual([["word"]]);
+  });
+
+  test("a first row of data is not taken for a header", async () => {
+    await expect(readAll(file("17850,DE\n17851,FR\n"))).rejects.toThrow("holds the number 17850, so it is no header");
+    expect((await readAll(file("0,1\n5,6\n"))).names).toEqual(["0", "1"]);
+    expect((await readAll(file("2025,2026\n5,6\n"))).names).toEqual(["2025", "2026"]);
+  });
+
+  test("a sample with no readable row says why", async () => {
+    const { fault } = await (await openInput(file("a,b\n1,2,3\n"))).sample();
+    expect(fault.message).toContain("events.csv, line 2: The row has 3 fields");
   });
 
   test("names every column", async () => {

@@ -13,6 +13,8 @@ const ROWS_TO_LOOK_AT = 100;
 const MAX_TITLE_ROWS = 30;
 const DATE = /^\d{1,4}([-/.])\d\d?\1\d{1,4}(?:$|[ T]\d)/;
 const NUMBER = /^[-+]?\d[\d.,]*$/;
+/** A year, or what pandas calls a first column that has no name. */
+const NUMBER_AS_NAME = /^(?:0|(?:19|20)\d\d)$/;
 
 interface Dialect {
   delimiter: string;
@@ -27,6 +29,23 @@ interface Dialect {
 const filled = (row: PeekedRow) => row.cells.filter(Boolean).length;
 const filledWidth = (row: PeekedRow) => row.cells.findLastIndex(Boolean) + 1;
 const isValue = (cell: string) => NUMBER.test(cell) || DATE.test(cell);
+
+function lastLine(text: Uint8Array): string {
+  return (
+    new TextDecoder()
+      .decode(text)
+      .split(/[\r\n]/)
+      .findLast(Boolean) ?? ""
+  );
+}
+
+/** A value that shows the first row to be data. Later columns may well be named by numbers, as in a pivot table. */
+function valueInHeader({ cells }: PeekedRow, below: string[] = []): string | undefined {
+  const date = cells.find((cell, index) => DATE.test(cell) && DATE.test(below[index] ?? ""));
+  if (date) return `date ${date}`;
+  const isData = NUMBER.test(cells[0]) && NUMBER.test(below[0] ?? "") && !NUMBER_AS_NAME.test(cells[0]);
+  return isData ? `number ${cells[0]}` : undefined;
+}
 
 /** The width of the rows. It differs from the header's when only one of the two ends with a delimiter. */
 function rowWidth(header: PeekedRow, body: PeekedRow[]): number {
@@ -43,7 +62,7 @@ function isTitle(rows: PeekedRow[], index: number, header: number): boolean {
   // Names of groups of columns are spread over the width, as is a header that only leaves its first column unnamed.
   if (filledWidth(row) >= filledWidth(names)) return filled(row) * 2 <= filled(names) && filled(names) > 2;
   const isSetApart = names.lines - row.lines > header - index;
-  return filled(row) * 2 <= filled(names) || isSetApart || row.cells.some(isValue);
+  return filled(row) * 2 <= filled(names) || isSetApart || row.cells[0].startsWith("#") || row.cells.some(isValue);
 }
 
 /** The header is the last row of names that has only titles above it, or else the first row. */
@@ -67,11 +86,7 @@ function findDialect(kernel: InputKernel, text: Uint8Array, isLast: boolean, giv
   const dialects = present.flatMap((delimiter) => {
     const rows = peek(delimiter, false);
     const header = rows.find((row) => row.cells.length > 1);
-    const line = new TextDecoder()
-      .decode(text.subarray(0, header?.end))
-      .trimEnd()
-      .split(/[\r\n]/)
-      .at(-1) as string;
+    const line = lastLine(text.subarray(0, header?.end)).trimEnd();
     const padded = line.includes(`${delimiter} `) && line.split(delimiter).every((cell, i) => !i || /^ |^$/.test(cell));
     return bestDialect(padded ? peek(delimiter, true) : rows, delimiter, padded) ?? [];
   });
@@ -100,8 +115,8 @@ export function csvLayout(
   const lines = header.lines + Number(skipped > 0);
   const refuse = (reason: string) => new TriecubeError("INVALID_INPUT", `${name}, line ${lines}: ${reason}`);
   if (header.cells.some((cell) => /[\ufffd\0]/.test(cell))) throw refuse(invalidBytes(coding.encoding));
-  const date = header.cells.find((cell, index) => DATE.test(cell) && DATE.test(body[0]?.cells[index] ?? ""));
-  if (date) throw refuse(`The first row holds the date ${date}, so it is no header. Add a row of column names.`);
+  const value = valueInHeader(header, body[0]?.cells);
+  if (value) throw refuse(`The first row holds the ${value}, so it is no header. Add a row of column names.`);
 
   const used = Math.min(width, Math.max(filledWidth(header), ...body.map(filledWidth)));
   // A CRLF is left whole, for a scanner that starts at its line feed would count another line.
@@ -117,5 +132,6 @@ export function csvLayout(
     delimiter,
     padded,
     width,
+    header: width > 1 ? lastLine(text.subarray(0, header.end)) : "",
   };
 }

@@ -66,17 +66,20 @@ export function csvFeed(stored: StoredBytes, layout: CsvLayout): Feed {
     });
     const address = exports.createCsv(delimiter.charCodeAt(0), padded) >>> 0;
     const fields = kernel.put(Uint32Array.from(matchColumns(reading.names, layout.columns)));
+    const headerBytes = new TextEncoder().encode(layout.header);
+    const header = kernel.put(headerBytes);
     yield* scanText(
       reading,
       stored,
       {
         address,
         begin: ({ data, length, room }, stopOffset) => exports.beginCsv(address, data, length, stopOffset, room),
-        scan: () => exports.scanCsv(address, builder.address, width, fields),
+        scan: () => exports.scanCsv(address, builder.address, width, fields, header, headerBytes.length),
         explain: (outcome, { detail }) => ({ reason: explain(outcome, detail) }),
         explainEnd: (hasRest) => (hasRest ? "A quote in this row is never closed. Close it, or double it." : undefined),
         longRowHint: "Look for a quote in it that is never closed.",
         release() {
+          kernel.release(header);
           kernel.release(fields);
           kernel.release(address);
         },
