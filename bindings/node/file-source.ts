@@ -72,6 +72,9 @@ export function fileSource(paths: string | URL | (string | URL)[], options: Inpu
       const inputs = new Map<string, InputFile | InputStream>();
       for (const given of [paths].flat()) {
         const path = given instanceof URL && given.protocol === "file:" ? fileURLToPath(given) : String(given);
+        if (/^https?:\/\//i.test(path)) {
+          throw new TriecubeError("UNSUPPORTED", `${path} is a file on the web. Download it first, or pipe it in.`);
+        }
         const [, bucket, key] = S3_URL.exec(path) ?? [];
         const found: Listing = bucket
           ? (await listRemote(bucket, key)).map((file) => [file.name, file])

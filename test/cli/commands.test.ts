@@ -120,6 +120,8 @@ test.each([
   [["query", "store", "select 1"], "There is no store at store"],
   [["query", "events.csv", "select contry from events group by 1"], 'Did you mean "country"?'],
   [["query", "events.csv", "selec 1"], "Syntax error"],
+  [["query", "events.csv", "select 1 from my-log", "--table", "my-log"], 'as "my-log"'],
+  [["build", "store", "http://localhost/events.csv"], "Download it first"],
   [["qeury"], "Did you mean query?"],
 ])("%j fails with a short message, and makes no store", async (args, message) => {
   const { cwd } = workplace();

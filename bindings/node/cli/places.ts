@@ -12,7 +12,7 @@ const isFile = (place: string): boolean => existsSync(place) && statSync(place).
 
 /** Whether an argument names data to read, and not a store. */
 export function isSource(place: string): boolean {
-  if (URL_SCHEME.test(place)) return place.startsWith("s3://") && DATA_FILE.test(place);
+  if (URL_SCHEME.test(place)) return DATA_FILE.test(place);
   return place === "-" || DATA_FILE.test(place) ? !isLocalStore(place) : existsSync(place) && !isLocalStore(place);
 }
 

@@ -1,5 +1,7 @@
+import { basename } from "node:path";
 import type { Command } from "commander";
 import { type CubeRead, type QueryResult, querySource } from "../../../../src/database/index.ts";
+import { TriecubeError } from "../../../../src/errors.ts";
 import { escapeControls } from "../../../../src/output/escape.ts";
 import { toJson } from "../../../../src/output/json.ts";
 import { counted, formatCount } from "../../../../src/output/units.ts";
@@ -17,12 +19,23 @@ interface QueryFlags extends OutputOptions, ReadOptions {
   table?: string;
 }
 
+/** A file's name, such as `online-retail`, is often no name in SQL until it is quoted. */
+function withQuotingHint(error: unknown, table: string, sql: string): unknown {
+  const isBare =
+    !/^[\p{L}_][\p{L}\d_]*$/u.test(table) && sql.split(/\bfrom\s+/i).some((rest) => rest.startsWith(table));
+  if (!(error instanceof TriecubeError && error.code === "INVALID_SQL" && isBare)) return error;
+  const hint = `Write the table's name in double quotes, as "${table}", or give it another with --table.`;
+  return new TriecubeError(error.code, `${error.message}\n${hint}`, { cause: error });
+}
+
 async function queryFile(path: string, sql: string, flags: QueryFlags): Promise<QueryResult> {
   await allowBadRowsFile(flags.badRows);
   const source = await openSource([path], flags);
   const result = await interruptible((signal) =>
     withProgress((onProgress) => querySource(source, sql, { ...flags, params: flags.param, signal, onProgress })),
-  );
+  ).catch((error) => {
+    throw withQuotingHint(error, flags.table ?? basename(path).split(".")[0], sql);
+  });
   await reportBadRows(result.badRows, flags.badRows);
   return result;
 }
