@@ -6,7 +6,7 @@ import { Binder } from "./binder.ts";
 import { compile } from "./compile.ts";
 import { parseSql } from "./parser.ts";
 import { quoted, type SqlText } from "./sql-text.ts";
-import { columnReference } from "./syntax.ts";
+import { columnReferencesIn } from "./syntax.ts";
 import { column, type Expression } from "./tree.ts";
 
 export interface NamedColumn {
@@ -78,13 +78,6 @@ export async function compileRowExpression(
 
 /** The columns that an expression names, before any type is known: in lower case unless quoted, and dotted. */
 export async function columnsNamedBy(sql: string): Promise<string[]> {
-  const found = new Set<string>();
-  const visit = (tree: unknown): void => {
-    if (typeof tree !== "object" || tree === null) return;
-    const names = columnReference(tree as Node);
-    if (names) found.add(names.join("."));
-    else Object.values(tree).forEach(visit);
-  };
-  visit((await parseExpression(sql)).node);
-  return [...found];
+  const { node } = await parseExpression(sql);
+  return [...new Set(columnReferencesIn(node).map((names) => names.join(".")))];
 }

@@ -22,3 +22,10 @@ export function columnReference(node: Node): string[] | undefined {
   if ("ColumnRef" in node) return namesOf(node.ColumnRef.fields);
   return "SQLValueFunction" in node && node.SQLValueFunction.op === "SVFOP_USER" ? ["user"] : undefined;
 }
+
+/** The dotted names of the columns in a tree, apart from those in its subqueries. */
+export function columnReferencesIn(tree: unknown): string[][] {
+  if (typeof tree !== "object" || tree === null || "SelectStmt" in tree) return [];
+  const names = columnReference(tree as Node);
+  return names ? [names] : Object.values(tree).flatMap(columnReferencesIn);
+}

@@ -26,11 +26,17 @@ export class Evaluator {
     return { kind: "call", name, type, args, apply: (values, length) => loaded(values, length) };
   }
 
-  /** A call that reads a dictionary. It takes bitmaps, so it never goes to a cube. */
+  /** A call that reads something for its arguments' values: a dictionary, or a correlated subquery. */
   fetching(type: DataType, args: Expression[], fetch: Fetch): Call {
-    const name = `dictionary ${this.#fetchers.size}`;
+    const name = `fetch ${this.#fetchers.size}`;
     this.#fetchers.set(name, fetch);
     return { kind: "call", name, type, args };
+  }
+
+  /** Whether an expression holds such a call, which a cube cannot evaluate. */
+  fetches(expression: Expression): boolean {
+    if (this.#fetchers.size === 0 || expression.kind !== "call") return false;
+    return this.#fetchers.has(expression.name) || expression.args.some((argument) => this.fetches(argument));
   }
 
   async compile(expression: Expression): Promise<RowExpression> {

@@ -45,7 +45,8 @@ export async function dimensionsNeeded(
 ): Promise<DimensionsNeeded[]> {
   const { planner, plan } = await (await parseStatement(sql, parameters)).against(schemas.map(unbuilt));
   plan();
-  return planner.uses.map(({ schema, dimensionsRead }) => {
+  const uses = planner.uses.filter((use) => use.isRead);
+  return uses.map(({ schema, dimensionsRead }) => {
     const hosts = schema.derived.flatMap(({ column, hosts }) => (dimensionsRead.has(column) ? hosts : []));
     const dimensions = schema.dimensions.filter((name) => dimensionsRead.has(name) || hosts.includes(name));
     return { cube: schema.name, dimensions };

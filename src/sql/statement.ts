@@ -54,7 +54,7 @@ export async function parseStatement(sql: string, parameters: readonly unknown[]
       for (const table of tables) cubes.push({ table, definitions: await Definitions.of(table.schema) });
       const planner = new Planner({ text, parameters, zone: zoneOf(statements[0], tables) }, cubes);
       const plan = (): Plan => {
-        const environment = { planner, commonTables: [], outer: [], planSelect };
+        const environment = { planner, commonTables: [], planSelect };
         const query = planSelect(selectOf(planner, statements[0], 0), environment);
         return { outputs: query.outputs, step: planOutputs(query) };
       };

@@ -191,6 +191,25 @@ export const ON_EVENTS = {
     select city, date_diff('day', min(ts), max(ts)), strftime(max(ts) + interval '1 day', '%Y-%m-%d') from events group by rollup (city);
     with f as (select user_id, min(ts) as first from events where event = 'cart' group by 1) select count(distinct e.user_id), count(distinct f.user_id) from events e left join f on e.user_id = f.user_id and e.dt > f.first;
   `),
+  "correlated subqueries": statements(`
+    select dt, count(distinct user_id) from events a where exists (select 1 from events b where b.user_id = a.user_id and b.dt = a.dt + 1) group by 1;
+    select dt, count(distinct user_id) from events a where not exists (select 1 from events b where b.user_id = a.user_id and b.ts < a.dt) and event <> 'view' group by 1;
+    select count(distinct user_id) from events a where exists (select 1 from events b where b.payer = a.user_id and b.dt > a.dt and level > 0) and not exists (select * from events c where c.user_id = a.user_id and c.dt < a.dt and a.level > 1);
+    select event, count(*), sum(amount), count(distinct device) from events a where exists (select 1 from events b where b.city = a.city and b.level > a.level + 2) group by 1;
+    select event, count(*), sum(amount) from events a where not exists (select 1 from events b where b.dt > a.dt and b.level = a.level) group by 1;
+    with m as (select distinct user_id, dt from events) select dt, count(*) from m a where exists (select 1 from m b where b.user_id = a.user_id and b.dt > a.dt) group by 1;
+    with m as (select distinct user_id, dt from events) select dt, count(*) from m a where not exists (select 1 from events b where b.user_id = a.user_id and b.dt > a.dt) group by 1;
+    select count(*), median(n) from generate_series(1, 9) t (n) where exists (select 1 from events where level >= n and user_id like 'u1%');
+    select dt, (select count(distinct user_id) from events e where e.dt between d.dt - 6 and d.dt) from (select distinct dt from events) d;
+    select city, event, count(*) * 1.0 / (select count(*) from events b where b.city is not distinct from a.city) from events a group by 1, 2;
+    select city, (select max(level) from events b where b.city = a.city and b.event = 'none') from events a group by 1;
+    select city, count(*), sum(amount), count(distinct user_id) from events a where dt = (select min(dt) from events b where b.city = a.city and b.level = 4) group by 1;
+    select count(distinct user_id) from events a where event = 'buy' and dt = (select min(dt) from events b where b.user_id = a.user_id);
+    select level, count(*) filter (where event in (select event from events b where b.level = a.level and b.dt = '2026-01-25' and city = 'Nice')) from events a group by 1;
+    select level, exists (select 1 from events b where b.level > a.level), 'buy' not in (select event from events b where b.level < a.level) from events a group by 1;
+    select n, (select count(*) from generate_series(1, 4) u (m) where m > (select count(distinct level) from events where level < n - m)) from generate_series(1, 5) t (n);
+    select event, (select city from (select city, count(*) as n from events b where b.event = a.event group by 1) t order by n desc, city limit 1) from events a group by 1;
+  `),
   statistics: statements(`
     select event, median(level), stddev(level), var_pop(level), variance(distinct level), quantile_disc(level, 0.3) from events group by 1;
     select percentile_cont(0.9) within group (order by n), percentile_disc(0.25) within group (order by n desc), stddev_pop(n) from (select dt, count(distinct user_id) as n from events group by 1) t;
@@ -211,6 +230,8 @@ export const ON_EVENTS = {
     select event, 1, upper(city), count(distinct user_id), sum(level) + 1, from events group by all order by all desc;
     select city, count(*), /* last */ from (select city, event from events GROUP BY ALL) t group by all having count(*) > 1;
     select dayname(ts), monthname(dt), last_day(ts), weekday(dt), weekofyear(dt), strftime(ts, '%a %-d %b %y %w'), len(event), count(*) from events group by all;
+    select distinct dt, date_diff('week', date '2026-02-04', ts), date_diff('week', dt, date '2026-01-26') from events;
+    select quantile_disc(n, 0.55) from generate_series(1, 100) t (n);
     select distinct date_add(dt, interval 1 month), to_timestamp(level * 40000.5)::timestamp, epoch_ms(level * 1001) from events;
     select distinct a.dt, b.dt, extract(month from age(a.dt + interval '5 hours', b.dt - 30)), extract(hour from age(b.dt, a.dt + interval '5 hours')), extract(day from age(a.dt, b.dt)) from events a, (select distinct dt from events) b;
   `),

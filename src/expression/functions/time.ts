@@ -4,7 +4,6 @@ import {
   DATE_UNITS,
   dayOf,
   isDateUnit,
-  MICROS_PER_DAY,
   type TimeUnit,
   truncateTimestamp,
   validDate,
@@ -63,19 +62,20 @@ const extract: Builder = (args, context, name) => {
   return strict(name, decimalType(field.scale), all, (_, value) => read(value));
 };
 
-/** How many starts of the unit lie after the first time, up to and including the second. */
+/** How many starts of the unit lie after the first time, up to and including the second. Weeks are any 7 days. */
 const dateDiff: Builder = (args, context, name) => {
   expectCount(name, args, 3);
-  const unit = unitOf(name, args[0], [...Object.keys(CLOCK_UNITS), "day", ...Object.keys(MONTHS_IN)]);
+  const unit = unitOf(name, args[0], [...Object.keys(CLOCK_UNITS), "day", "week", ...Object.keys(MONTHS_IN)]);
   const months = MONTHS_IN[unit];
   const ordinal = (micros: Whole): Whole => {
-    if (!months)
-      return quotient(truncateTimestamp(micros, unit), isDateUnit(unit) ? MICROS_PER_DAY : CLOCK_UNITS[unit]);
+    if (!months) return isDateUnit(unit) ? dayOf(micros) : quotient(truncateTimestamp(micros, unit), CLOCK_UNITS[unit]);
     const { year, month } = civilFromDays(dayOf(micros));
     return Math.floor((year * 12 + month - 1) / months);
   };
   const all = [constant(unit, TEXT), ...args.slice(1).map((arg) => coerce(arg, TIMESTAMP, context))];
-  return strict(name, INTEGER, all, (_: string, from: Whole, to: Whole) => subtract(ordinal(to), ordinal(from)));
+  return strict(name, INTEGER, all, (_: string, from: Whole, to: Whole) =>
+    quotient(subtract(ordinal(to), ordinal(from)), unit === "week" ? 7 : 1),
+  );
 };
 
 function makeDate(year: Whole, month: Whole, day: Whole): number {

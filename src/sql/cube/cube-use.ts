@@ -32,6 +32,8 @@ export class CubeUse {
   readonly dimensionsRead = new Set<string>();
   /** The distinct columns whose values the plan lists or compares with constants. */
   readonly valuesRead = new Set<string>();
+  /** False for a mention that was only looked at, to choose how to plan a subquery. */
+  isRead = false;
   readonly #planner: Planner;
   readonly #definitions: Definitions;
   readonly #prefix: string;
@@ -68,7 +70,7 @@ export class CubeUse {
 
   /** An expression as a held one over dimensions, if it is one. It may still cut the grain. */
   overDimensions(expression: Expression): Expression | undefined {
-    if (!this.covers(expression)) return undefined;
+    if (!this.covers(expression) || this.#planner.evaluator.fetches(expression)) return undefined;
     const held = this.#contracted(this.#unprefixed(expression));
     return columnsOf(held).every(({ name }) => this.#isDimension(name)) ? held : undefined;
   }

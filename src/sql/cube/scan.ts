@@ -68,6 +68,7 @@ export class CubeScan implements Source {
   /** Plans one request, which leaves out the residual conditions. The caller checks the grain of its own expressions. */
   request(keys: Expression[], aggregates: PlannedAggregate[]): () => Promise<AggregateResult> {
     const { cube } = this;
+    cube.isRead = true;
     const filters = this.#pushed.map(({ held }) => held);
     const others = [...keys, ...aggregates.flatMap((aggregate) => aggregate.filters ?? [])];
     for (const { held, condition } of this.#pushed) cube.checkGrain(held, condition);

@@ -31,6 +31,8 @@ export class Draft {
   readonly dimensions = new Set<string>();
   readonly distinct = new Set<string>();
   readonly #measures = new Set<string>();
+  /** Text columns that the query sums. They stay measures, as only that has them read as numbers. */
+  readonly #summedText = new Set<string>();
   readonly #computed: (NamedColumn & { sql: string })[] = [];
   readonly #where = new Set<string>();
   readonly #name: string;
@@ -110,7 +112,7 @@ export class Draft {
     if (this.dimensions.has(name)) return;
     this.dimensions.add(name);
     this.distinct.delete(name);
-    this.#measures.delete(name);
+    if (!this.#summedText.has(name)) this.#measures.delete(name);
     const isTimestamp = this.#inputs.some((input) => input.name === name && input.type.kind === "timestamp");
     if (isTimestamp) this.#time ??= { column: name, grain: "day" };
   }
@@ -127,7 +129,10 @@ export class Draft {
   async #columnFor(expression: Expression, role: "measure" | "distinct"): Promise<string | undefined> {
     const { type } = expression;
     const input = this.#inputs.find(({ name }) => expression.kind === "column" && name === expression.name);
-    if (input && role === "measure" && type.kind === "text") input.type = { kind: "double" };
+    if (input && role === "measure" && type.kind === "text") {
+      input.type = { kind: "double" };
+      this.#summedText.add(input.name);
+    }
     // Ids are compared as text, under which 2.5 and 2.50 would differ.
     const fits =
       role === "measure" || type.kind === "text" || (type.kind === "integer" && expression.kind === "column");

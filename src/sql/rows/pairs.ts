@@ -76,3 +76,16 @@ export function addUnmatched(own: number[], other: number[], length: number): vo
     other.push(NO_ROW);
   }
 }
+
+/** The first pair of each of `length` left rows that has any. */
+export function firstMatches([left, right]: Pairs, length: number): Pairs {
+  const seen = new Uint8Array(length);
+  const firsts: Pairs = [[], []];
+  for (const [i, row] of left.entries()) {
+    if (seen[row]) continue;
+    seen[row] = 1;
+    firsts[0].push(row);
+    firsts[1].push(right[i]);
+  }
+  return firsts;
+}

@@ -32,7 +32,8 @@ export function percentile(fraction: number, type: DataType, continuous: boolean
     key: `percentile ${fraction} ${continuous} ${descending}`,
     of(values, rows) {
       values.sort((a, b) => (descending ? compare(b.value, a.value) : compare(a.value, b.value)));
-      if (!continuous) return valueAt(values, Math.ceil(fraction * rows) - 1);
+      // As doubles, 0.55 * 100 is just over 55.
+      if (!continuous) return valueAt(values, Math.ceil(Number((fraction * rows).toPrecision(15))) - 1);
       const position = fraction * (rows - 1);
       const [low, high] = [Math.floor(position), Math.ceil(position)].map((at) => valueAt(values, at) as number);
       return low === high ? low : low + (high - low) * (position % 1);

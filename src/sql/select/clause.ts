@@ -1,12 +1,12 @@
 import type { FuncCall, Node } from "libpg-query";
 import { Binder } from "../../expression/binder.ts";
-import { functionName, locationOf } from "../../expression/syntax.ts";
+import { columnReferencesIn, functionName, locationOf } from "../../expression/syntax.ts";
 import { type Expression, keyOf } from "../../expression/tree.ts";
 import { WINDOW_FUNCTIONS } from "../rows/window-functions.ts";
 import type { Output } from "../sources/source.ts";
 import { AGGREGATE_FUNCTIONS, type AggregateSink, bindAggregate, isAggregate } from "./aggregate-functions.ts";
 import { BITMAP_FUNCTIONS, bindBitmapFunction } from "./bitmap-functions.ts";
-import type { Environment } from "./environment.ts";
+import { type Environment, seeing } from "./environment.ts";
 import { type Field, findField, named, unknownField } from "./fields.ts";
 import type { Grouping } from "./grouping.ts";
 import { bindSubquery } from "./subquery.ts";
@@ -47,10 +47,8 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
       names.length === 1 ? findAlias(environment, aliases, names[0], location) : undefined;
     const found = (aliasesFirst ? alias() : undefined) ?? findField(planner, fields, names, location) ?? alias();
     if (found) return found.expression.kind === "column" ? { ...found.expression, location } : found.expression;
-    if (environment.outer.length > 0 && named(environment.outer, names.at(-1) as string).length > 0) {
-      const message = `A subquery cannot use ${JSON.stringify(names.join("."))} of the query around it. Write the test as "column IN (SELECT column ...)", or group the subquery and join it.`;
-      throw planner.error("UNSUPPORTED", message, location);
-    }
+    const enclosing = environment.outer?.(names, location);
+    if (enclosing) return enclosing;
     const aliasNames = aliases.map(({ name }) => name);
     throw unknownField(planner, fields, names, aliasNames, location);
   }
@@ -75,10 +73,22 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
     return { sink: grouping, binder: rowBinder() };
   }
 
+  /** In SQL, an aggregate of nothing but outer columns belongs to the outer query. */
+  function checkOwnRows(call: FuncCall): void {
+    const references = columnReferencesIn(call);
+    if (references.length === 0 || references.some((names) => findField(planner, fields, names))) return;
+    const message = "This aggregate reads only columns of the query around it. Move it out of the subquery.";
+    throw planner.error("UNSUPPORTED", message, call.location);
+  }
+
   /** `counted` asks for the size of the bitmap that the call gives. */
   function bindCall(call: FuncCall, binder: Binder, counted = false): Expression | undefined {
     const name = functionName(call);
-    if (isAggregate(name)) return bindAggregate(planner, call, contextOf(call), counted);
+    if (isAggregate(name)) {
+      const aggregate = bindAggregate(planner, call, contextOf(call), counted);
+      if (environment.outer && !call.over) checkOwnRows(call);
+      return aggregate;
+    }
     if (call.over) {
       const context = contextOf(call);
       return windows?.bindFunction(call, context.binder);
@@ -98,7 +108,7 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
     if (reordered) return binder.bind(reordered);
     if ("FuncCall" in node) return bindCall(node.FuncCall, binder);
     if ("SubLink" in node) {
-      return bindSubquery({ ...environment, outer: [...fields, ...environment.outer] }, node.SubLink, binder);
+      return bindSubquery(seeing(environment, fields), node.SubLink, binder);
     }
     if (!("GroupingFunc" in node)) return undefined;
     if (!grouping) throw misplaced("grouping()", "Use it in SELECT, HAVING or ORDER BY.", locationOf(node));

@@ -6,6 +6,8 @@ import { fixedQuery, planOutputs } from "../sources/basic.ts";
 import type { Query } from "../sources/source.ts";
 import type { CommonTable, Environment } from "./environment.ts";
 
+const MAX_COMMON_TABLES = 5000;
+
 /** The SELECT in a node. Nothing else can be run. */
 export function selectOf(planner: Planner, node: Node | undefined, location?: number): SelectStmt {
   if (node && "SelectStmt" in node) return node.SelectStmt;
@@ -50,6 +52,9 @@ export function withCommonTables(
   if (recursive) {
     const message = "WITH RECURSIVE is not supported. List the rows with VALUES, or use a window function.";
     throw planner.error("UNSUPPORTED", message, location);
+  }
+  if (ctes.length > MAX_COMMON_TABLES) {
+    throw planner.error("LIMIT", `WITH can define at most ${MAX_COMMON_TABLES} queries. Merge some of them.`, location);
   }
   const names = new Set<string | undefined>();
   let scope = environment;

@@ -1,7 +1,10 @@
 import type { SelectStmt } from "libpg-query";
+import type { Expression } from "../../expression/tree.ts";
 import type { Planner } from "../planner.ts";
 import type { Query } from "../sources/source.ts";
-import type { Field } from "./fields.ts";
+import { type Field, findField } from "./fields.ts";
+
+export type FindColumn = (names: string[], location: number) => Expression | undefined;
 
 /** A query of a WITH clause. */
 export interface CommonTable {
@@ -15,7 +18,16 @@ export interface Environment {
   planner: Planner;
   /** The innermost come first. */
   commonTables: CommonTable[];
-  /** The fields of enclosing queries, known only to say why they cannot be used. */
-  outer: Field[];
+  /** Finds a column of the queries around a subquery. */
+  outer?: FindColumn;
   planSelect(statement: SelectStmt, environment: Environment): Query;
+}
+
+/** The environment of a subquery that stands among these fields. */
+export function seeing(environment: Environment, fields: Field[]): Environment {
+  const outer: FindColumn = (names, location) => {
+    const found = findField(environment.planner, fields, names, location)?.expression;
+    return found?.kind === "column" ? { ...found, location } : (found ?? environment.outer?.(names, location));
+  };
+  return { ...environment, outer };
 }

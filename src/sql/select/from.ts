@@ -8,6 +8,7 @@ import { FixedRows } from "../sources/basic.ts";
 import { Join, type JoinSide } from "../sources/join.ts";
 import { clauseBinder } from "./clause.ts";
 import type { Environment } from "./environment.ts";
+import { existsAsJoin, termsOf } from "./exists.ts";
 import { type Field, type From, findField, sameName, unknownField } from "./fields.ts";
 import { LookupRows, modelJoin } from "./lookups.ts";
 import { planFunction, planSubselect, planTable } from "./tables.ts";
@@ -148,6 +149,12 @@ export function planFrom(environment: Environment, nodes: Node[] = [], where?: N
     items.push({ source: new FixedRows(planner, [], async () => ONE_ROW), fields: [] });
   }
   const fields = items.flatMap((item) => item.fields);
-  const conditions = where ? conjuncts(clauseBinder(environment, fields, "WHERE").condition(where, "WHERE")) : [];
-  return joinAll(planner, items, conditions);
+  const terms = where ? termsOf(where) : [];
+  const joins = terms.map((term) => existsAsJoin(environment, term));
+  if (joins.filter(Boolean).length > MAX_TABLES) {
+    throw planner.error("LIMIT", `A WHERE can join at most ${MAX_TABLES} tables by EXISTS. Merge some of them.`);
+  }
+  const binder = clauseBinder(environment, fields, "WHERE");
+  const conditions = terms.flatMap((term, i) => (joins[i] ? [] : conjuncts(binder.condition(term, "WHERE"))));
+  return joins.reduce((rows: From, joinTo) => joinTo?.(rows) ?? rows, joinAll(planner, items, conditions));
 }

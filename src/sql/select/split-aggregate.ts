@@ -20,6 +20,9 @@ import type { Aggregation } from "./aggregate-functions.ts";
 
 type Add = (aggregation: Aggregation) => Expression;
 
+/** Each branch becomes an aggregate whose filter repeats all the tests, which takes quadratic time. */
+const MAX_SPLIT_BRANCHES = 256;
+
 const isResult = (index: number, { args }: Call): boolean => index % 2 === 1 || index === args.length - 1;
 
 /** The condition under which a CASE takes one of the chosen results. Its tests still run one after another. */
@@ -84,7 +87,7 @@ function ofCall(aggregation: Aggregation, call: Call, split: Add): Expression | 
   const { name, filters } = aggregation;
   const operand = scaledOperand(call);
   if (operand) return ofScaled(aggregation, call, operand, split);
-  if (call.name === "case") {
+  if (call.name === "case" && call.args.length <= MAX_SPLIT_BRANCHES * 2 + 1) {
     const parts = call.args.flatMap((argument, i) => {
       if (!isResult(i, call)) return [];
       return split({ ...aggregation, argument, filters: [...filters, guardOf(call, (_, index) => index === i)] });

@@ -1,4 +1,4 @@
-// Subqueries in expressions. Each runs at most once, and only if it is needed.
+// Subqueries in expressions. Each plan of one runs at most once, and only if it is needed.
 import type { Node, SubLink } from "libpg-query";
 import type { Bitmap } from "../../bitmap/bitmap.ts";
 import type { Binder } from "../../expression/binder.ts";
@@ -15,7 +15,8 @@ import { planOutputs } from "../sources/basic.ts";
 import { planGroups } from "../sources/grouped.ts";
 import { demandOf, type Query, type Source } from "../sources/source.ts";
 import { selectOf } from "./common-tables.ts";
-import type { Environment } from "./environment.ts";
+import { planCorrelated, type StandIn } from "./correlated.ts";
+import type { Environment, FindColumn } from "./environment.ts";
 import { existsAsMembership } from "./exists.ts";
 
 function onlyColumn(planner: Planner, { outputs }: Query, location?: number): Expression {
@@ -85,12 +86,18 @@ function membership(planner: Planner, { source }: Query, tested: Expression, mem
   return call;
 }
 
-export function bindSubquery(environment: Environment, link: SubLink, binder: Binder): Expression {
+/** `bindTested` binds the left side of IN. */
+function planLink(
+  environment: Environment,
+  link: SubLink,
+  binder: Binder,
+  bindTested: (node: Node) => Expression,
+): Expression {
   const { planner } = environment;
   const { subLinkType: type, subselect, testexpr, operName, location } = link;
   const select = selectOf(planner, subselect, location);
   const isIn = (tested: Node, query: Query): Expression => {
-    const sides = binder.unify([binder.bind(tested), onlyColumn(planner, query, location)], "IN");
+    const sides = binder.unify([bindTested(tested), onlyColumn(planner, query, location)], "IN");
     return membership(planner, query, sides[0], sides[1]);
   };
   const correlated = type === "EXISTS_SUBLINK" ? existsAsMembership(environment, select) : undefined;
@@ -106,4 +113,21 @@ export function bindSubquery(environment: Environment, link: SubLink, binder: Bi
   }
   const test = isIn(testexpr as Node, query);
   return negated ? not(test) : test;
+}
+
+export function bindSubquery(environment: Environment, link: SubLink, binder: Binder): Expression {
+  let tested: Expression | undefined;
+  const plan = (standIn: StandIn): Expression => {
+    let isCorrelated = false;
+    const outer: FindColumn = (names, location) => {
+      const found = environment.outer?.(names, location);
+      isCorrelated ||= found !== undefined;
+      return found && standIn(found);
+    };
+    return planLink({ ...environment, outer }, link, binder, (node) => {
+      tested ??= binder.bind(node);
+      return isCorrelated && tested.kind !== "constant" ? standIn(tested) : tested;
+    });
+  };
+  return planCorrelated(environment.planner, plan, link.location);
 }

@@ -4,7 +4,16 @@ import type { CubeUse } from "../cube/cube-use.ts";
 import type { Planner } from "../planner.ts";
 import { IDS_PER_INTERSECTION, idsIn, pairsById, setsOf, unbundled, weightsOf, withSets } from "../rows/bundles.ts";
 import { type Frame, repeated, type Step } from "../rows/frame.ts";
-import { addUnmatched, type Both, candidatesOf, countPairs, matchingPairs, type Pairs, pairUp } from "../rows/pairs.ts";
+import {
+  addUnmatched,
+  type Both,
+  candidatesOf,
+  countPairs,
+  firstMatches,
+  matchingPairs,
+  type Pairs,
+  pairUp,
+} from "../rows/pairs.ts";
 import { filtered } from "./basic.ts";
 import { type Bundles, type Demand, holding, readsOnly, type Source, widened } from "./source.ts";
 
@@ -13,6 +22,8 @@ export interface JoinSide {
   source: Source;
   /** Set if the other side's rows are kept without a match: a column that is true on this side's own rows. */
   present?: Column;
+  /** Set on a right side of which only a match counts, as in EXISTS: a left row pairs with at most one of its rows. */
+  tested?: boolean;
 }
 
 /** A join in memory: by hashing on its equalities, then by testing its other conditions. */
@@ -43,7 +54,7 @@ export class Join implements Source {
   }
 
   cubes(copies: number): CubeUse[] {
-    return [...this.#left.source.cubes(copies), ...this.#right.source.cubes(copies)];
+    return [this.#left, this.#right].flatMap(({ source, tested }) => (tested ? [] : source.cubes(copies)));
   }
 
   where(conditions: Expression[]): Source {
@@ -66,6 +77,8 @@ export class Join implements Source {
 
   bundle(demand: Demand, id?: Column): Bundles | undefined {
     const [left, right] = [this.#left, this.#right];
+    // Bundles can repeat an id that has several matches.
+    if (right.tested && !right.present && demand.copies > 1) return undefined;
     const link = this.#conditions.find((condition) => this.#planner.sharesIds(this.#equated(condition) ?? []));
     if (link) return holding(this.#bundleOn(link, demand), id);
     const wider = widened(demand, this.#conditions);
@@ -118,7 +131,8 @@ export class Join implements Source {
 
   async #pairs(frames: Both<Frame>, conditions: Expression[], keys: Both<Value[][]>): Promise<Pairs> {
     const { candidates, others } = await this.#candidates(frames, conditions, keys);
-    const pairs = await matchingPairs(this.#planner.evaluator, frames, candidates, others);
+    const matches = await matchingPairs(this.#planner.evaluator, frames, candidates, others);
+    const pairs = this.#right.tested ? firstMatches(matches, frames[0].length) : matches;
     if (this.#right.present) addUnmatched(pairs[0], pairs[1], frames[0].length);
     if (this.#left.present) addUnmatched(pairs[1], pairs[0], frames[1].length);
     return pairs;
@@ -153,7 +167,8 @@ function narrowed(side: JoinSide, conditions: Expression[]): JoinSide {
   return conditions.length > 0 ? { ...side, source: side.source.where(conditions) } : side;
 }
 
-function demandOn({ present }: JoinSide, demand: Demand): Demand {
+function demandOn({ present, tested }: JoinSide, given: Demand): Demand {
+  const demand = tested ? { ...given, copies: 1, cells: undefined } : given;
   return present ? { ...demand, pushdown: "columns" } : demand;
 }
 
