@@ -190,3 +190,19 @@ test("the decimal mark also settles what a lookup leaves ambiguous", async () =>
   await db.build(rowsOfDay(0), { model, decimalMark: "." });
   expect((await db.query("select max(people) as people from events")).rows).toEqual([{ people: 83_000 }]);
 });
+
+test("a day that was rebuilt with a new column answers for it, though older days lie on both sides", async () => {
+  const db = await open();
+  const model = { ...LOG_MODEL, dimensions: [] };
+  await db.build(
+    [0, 1, 2].flatMap((day) => rowsOfDay(day)),
+    { model },
+  );
+  const rows = rowsOfDay(1);
+  const [{ dt }] = rows;
+  await db.build(rows, { model: LOG_MODEL, replace: dt });
+  const answer = await db.query("select count(*) as n from events where country = 'DE' and dt >= $1 and dt <= $1", [
+    dt,
+  ]);
+  expect(answer.rows).toEqual([{ n: rows.filter(({ country }) => country === "DE").length }]);
+});

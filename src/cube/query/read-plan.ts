@@ -101,6 +101,14 @@ function cheapestRead(segment: Segment, columns: string[], fields: Field[]): Cub
     .reduce((best, read) => (read.bytes <= best.bytes ? read : best));
 }
 
+/** Whether filters of one column, such as the two ends of a range, together pass none of its values in a segment. */
+function passNoValue(filters: Coding[], segment: Segment): boolean {
+  const tables = filters
+    .map((filter) => filter.inSegment(segment))
+    .flatMap(({ column, table }) => (column ? [table] : []));
+  return tables.length > 1 && tables[0].every((_, code) => tables.some((table) => table[code] === 0));
+}
+
 function cutWaves(reads: CuboidRead[], waveBytes: number): CuboidRead[][] {
   const waves: CuboidRead[][] = [[]];
   let bytes = 0;
@@ -144,8 +152,10 @@ export async function planRead(
   const filters: Coding[] = [];
   for (const expression of request.filters.toSorted((a, b) => onTime(b) - onTime(a))) {
     const filter = await code(expression, "filter");
-    segments = segments.filter((segment) => !filter.excludes(segment));
     filters.push(filter);
+    const times = filters.filter((coding) => onTime(coding.expression) && !coding.deferred);
+    const isInGap = (segment: Segment): boolean => onTime(expression) === 1 && passNoValue(times, segment);
+    segments = segments.filter((segment) => !filter.excludes(segment) && !isInGap(segment));
   }
   const keys: Coding[] = [];
   for (const expression of request.keys) keys.push(await code(expression, "key"));
