@@ -4,7 +4,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { CACHE } from "../harness.ts";
 
-export const FOLDER = resolve(`${CACHE}/dictionary`);
+const FOLDER = resolve(`${CACHE}/dictionary`);
 export const SORTED_FILE = `${FOLDER}/sorted.txt`;
 export const SHUFFLED_FILE = `${FOLDER}/shuffled.txt`;
 

@@ -2,9 +2,8 @@
 import { once } from "node:events";
 import { MessageChannel } from "node:worker_threads";
 import { Tinypool } from "tinypool";
-import type { Executor, ReadListener } from "../../src/cube/build/host.ts";
+import type { Executor, ReadListener, Task } from "../../src/cube/build/host.ts";
 import type { ScratchSpace } from "../../src/cube/build/scratch.ts";
-import type { Task } from "../../src/cube/build/tasks.ts";
 import { TriecubeError } from "../../src/errors.ts";
 import type { Store, StoreAddress } from "../../src/store/store.ts";
 import { resultOf } from "./outcome.ts";

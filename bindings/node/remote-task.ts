@@ -1,7 +1,7 @@
 // Runs a task away from its coordinator, in a worker thread or a Spark executor.
-import type { ReadListener } from "../../src/cube/build/host.ts";
+import type { ReadListener, Task } from "../../src/cube/build/host.ts";
 import { Scratch } from "../../src/cube/build/scratch.ts";
-import { runTask, type Task, type TaskContext } from "../../src/cube/build/tasks.ts";
+import { runTask, type TaskContext } from "../../src/cube/build/tasks.ts";
 import { readSplit } from "../../src/input/index.ts";
 import type { Store, StoreAddress } from "../../src/store/store.ts";
 import { reopenFile } from "./file-source.ts";

@@ -7,7 +7,7 @@ import { withScratch } from "./scratch.ts";
 
 export type PackedType = "text" | "integer" | "double";
 
-export const NUMBER_BYTES = 8;
+const NUMBER_BYTES = 8;
 
 export function packedType(values: PackedValues): PackedType {
   return values instanceof BigInt64Array ? "integer" : values instanceof Float64Array ? "double" : "text";

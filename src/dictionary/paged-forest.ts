@@ -1,11 +1,4 @@
-import {
-  bytesAt,
-  columnLength,
-  concatColumns,
-  firstIndex,
-  sliceColumn,
-  type Utf8Column,
-} from "../kernel/utf8-column.ts";
+import { bytesAt, columnLength, firstIndex, sliceColumn, type Utf8Column } from "../kernel/utf8-column.ts";
 import { readBlocks } from "../store/blocks.ts";
 import { damagedFile } from "../store/file-errors.ts";
 import { inParallel } from "../store/in-parallel.ts";
@@ -75,13 +68,6 @@ export class PagedForest {
       lists.push(forestOf(bytes).keysAt(wanted[lists.length]));
     }
     return takeKeys(lists, places);
-  }
-
-  /** The keys from rank `start` up to `end`. */
-  async slice(start: number, end: number): Promise<Utf8Column> {
-    const lists: Utf8Column[] = [];
-    for await (const keys of this.batches(start, end)) lists.push(keys);
-    return concatColumns(lists);
   }
 
   /** The keys from rank `start` up to `end`, a trie at a time, which are not kept in the cache. */

@@ -13,9 +13,9 @@ export interface ValueBounds<Value> {
   lte?: Value;
 }
 
-export const keysUpTo = (place: number): number => Math.floor(place / 2);
+const keysUpTo = (place: number): number => Math.floor(place / 2);
 
-export const keysBefore = (place: number): number => Math.floor(place / 2) - (place & 1);
+const keysBefore = (place: number): number => Math.floor(place / 2) - (place & 1);
 
 export const exactId = (place: number): number | undefined => (place & 1 ? keysBefore(place) : undefined);
 

@@ -22,7 +22,7 @@ export interface Table {
   columns: Map<string, Column>;
 }
 
-export const TEXT: ColumnType = { kind: "text" };
+const TEXT: ColumnType = { kind: "text" };
 
 /** The narrowest type that takes the values of both. */
 export const unifyTypes = (a: ColumnType, b: ColumnType): ColumnType => widen(a, b) ?? TEXT;

@@ -1,7 +1,12 @@
 // What a runtime may lend to a build: room for temporary files, and somewhere else to run tasks.
 import type { Store } from "../../store/store.ts";
 import type { ScratchSpace } from "./scratch.ts";
-import type { Task } from "./tasks.ts";
+
+/** One unit of a build's work, as plain data. `kind` names one of the functions in tasks.ts. */
+export interface Task {
+  kind: string;
+  input: unknown;
+}
 
 /** Told how many more rows and bytes of input have been read. */
 export type ReadListener = (rows: number, bytes: number) => void;

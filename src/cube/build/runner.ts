@@ -5,10 +5,10 @@ import { inParallel } from "../../store/in-parallel.ts";
 import { newScratchFolder } from "../../store/layout.ts";
 import type { Store } from "../../store/store.ts";
 import { Budget, memoryForTasks } from "./budget.ts";
-import type { BuildHost, Executor, OwnedSpace, ReadListener } from "./host.ts";
+import type { BuildHost, Executor, OwnedSpace, ReadListener, Task } from "./host.ts";
 import { type BuildOptions, type BuildProgress, DEFAULT_MEMORY } from "./options.ts";
 import { Scratch } from "./scratch.ts";
-import { runTask, type Task, type TaskInput, type TaskKind, type TaskResult } from "./tasks.ts";
+import { runTask, type TaskInput, type TaskKind, type TaskResult } from "./tasks.ts";
 import { keepWarm } from "./warm-kernels.ts";
 
 /** The share of the budget that scratch data may take before it goes to files. */

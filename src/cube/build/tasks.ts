@@ -15,6 +15,7 @@ import { heldNames, type PreparedBatch, prepareBatch } from "./batch.ts";
 import { type Table, widenTable } from "./columns.ts";
 import { sketchKeys, sketchSegment, weigh } from "./estimating.ts";
 import { compileFormulas } from "./expressions.ts";
+import type { Task } from "./host.ts";
 import { type KeyRange, readStretch } from "./key-list.ts";
 import { withPageLimit } from "./page-limit.ts";
 import { type BatchSlice, loadPiece, splitPiece } from "./pieces.ts";
@@ -101,15 +102,10 @@ export type TaskKind = keyof typeof TASKS;
 export type TaskInput<Kind extends TaskKind> = Parameters<(typeof TASKS)[Kind]>[1];
 export type TaskResult<Kind extends TaskKind> = Awaited<ReturnType<(typeof TASKS)[Kind]>>;
 
-/** One unit of a build's work. */
-export interface Task {
-  kind: TaskKind;
-  input: unknown;
-}
-
-export async function runTask(context: TaskContext, { kind, input }: Task): Promise<unknown> {
+export async function runTask(context: TaskContext, task: Task): Promise<unknown> {
+  const kind = task.kind as TaskKind;
   keepWarm(kind);
-  const result = await TASKS[kind](context, input as never);
+  const result = await TASKS[kind](context, task.input as never);
   // A reader gives its kernel back only now.
   keepWarm(kind);
   return result;

@@ -14,7 +14,7 @@ import { toDayRanges } from "./days.ts";
 import { dayOfTime } from "./dimensions.ts";
 import type { Segment, StoredCuboid } from "./segment.ts";
 
-export const MEASURE_KINDS = ["count", "sum", "min", "max"] as const;
+const MEASURE_KINDS = ["count", "sum", "min", "max"] as const;
 
 /** Computes a segment's columns one at a time, so that only one is in kernel memory at once. */
 class Assembly {

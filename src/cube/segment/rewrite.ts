@@ -17,7 +17,7 @@ import type { Segment } from "./segment.ts";
 type DayTest = (day: number | null) => boolean;
 
 /** A stored base cuboid, read whole. */
-export class StoredSource implements CellSource {
+class StoredSource implements CellSource {
   readonly #schema: CubeSchema;
   readonly #segment: Segment;
   readonly #keepDay: DayTest | undefined;
@@ -70,7 +70,7 @@ export class StoredSource implements CellSource {
 }
 
 /** The schema without the columns that it gained after `segment` was built. */
-export function schemaOfSegment(schema: CubeSchema, segment: Segment): CubeSchema {
+function schemaOfSegment(schema: CubeSchema, segment: Segment): CubeSchema {
   const holds = (columns: { name: string }[], name: string): boolean => columns.some((column) => column.name === name);
   return {
     ...schema,
