@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { TriecubeError } from "../errors.ts";
 import { parseDate } from "../values/calendar.ts";
-import { suggestion } from "../values/names.ts";
+import { requireOptions } from "../values/option-rules.ts";
 
 /** A stretch of the calendar. Weeks start on Monday. */
 export type Period = "day" | "week" | "month";
@@ -55,14 +55,7 @@ export function invalid(message: string): TriecubeError {
 
 /** Refuses unknown options too, since a misspelt filter would otherwise count everyone. */
 export function checkOptions(analysis: string, options: AnalysisOptions, ownRules: v.ObjectEntries): void {
-  const rules = { ...COMMON_RULES, ...ownRules };
-  const [issue] = v.safeParse(v.strictObject(rules), options).issues ?? [];
-  if (issue) {
-    const name = issue.path?.[0].key as string | undefined;
-    if (name === undefined) throw invalid(`${analysis} takes an object of options, not ${issue.received}.`);
-    if (Object.hasOwn(rules, name)) throw invalid(`${name} is ${issue.received}. Give ${issue.message}.`);
-    throw invalid(`${analysis} has no option ${JSON.stringify(name)}.${suggestion(name, Object.keys(rules))}`);
-  }
+  requireOptions(analysis, options, { ...COMMON_RULES, ...ownRules });
   const { from, to } = options;
   if (from && to && (parseDate(from) as number) > (parseDate(to) as number)) {
     throw invalid(`from is ${from}, which is after to, ${to}. Swap them.`);

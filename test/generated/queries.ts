@@ -1,5 +1,6 @@
 // Seeded statements. One that is `ordered` sorts its rows fully, so their order is compared too.
 import { clauses } from "./clauses.ts";
+import { cohortShapes } from "./cohorts.ts";
 import { either } from "./dialects.ts";
 import { KINDS, scalars } from "./scalars.ts";
 
@@ -12,7 +13,8 @@ const ROW_FRAMES = [
 
 export function queries(random, table) {
   const { below, chance, pick } = random;
-  const { source, condition, where, key, aggregate, bitmapAggregate, userTest, plain } = clauses(random, table);
+  const parts = clauses(random, table);
+  const { source, condition, where, key, aggregate, bitmapAggregate, userTest, plain } = parts;
   const list = (count, make) => Array.from({ length: count }, make);
   const named = (items, prefix) => items.map((item, i) => ({ ...item, name: `${prefix}${i}` }));
   const select = (items) => items.map(({ sql, name }) => `${sql} as ${name}`).join(", ");
@@ -218,6 +220,7 @@ export function queries(random, table) {
     ...list(2, () => () => groups(bitmapAggregate)),
     ...[groupingSets, nested, windows, userSubqueries].flatMap((shape) => [shape, shape]),
     ...[distinctRows, lookupAlone, unionAll, bitmapWindows, bitmapRollUp],
+    ...cohortShapes(random, parts),
   ];
   return () => pick(shapes)();
 }

@@ -120,12 +120,12 @@ export class DistinctRows implements Source {
   plan(demand: Demand): Step {
     if (demand.copies === 1) return this.input.plan(demand);
     const step = this.input.plan({ ...demand, expressions: [...demand.expressions, ...this.#keys], copies: 1 });
-    // The cells of a cube differ already, if they hold nothing but the keys.
+    // The cells of a cube, and the ids in each, differ already if they hold nothing but the keys.
     const { input } = this;
     const isOfCells =
       input instanceof CubeScan &&
       input.residual.length === 0 &&
-      this.#keys.every((key) => input.cube.overDimensions(key));
+      this.#keys.every((key) => input.cube.overDimensions(key) ?? this.#planner.idColumnOf(key));
     const keys = new Set(this.#keys.map(keyOf));
     return async () => {
       const frame = await step();
