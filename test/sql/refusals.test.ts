@@ -82,6 +82,8 @@ test.each([
   ["select * exclude (city) from events", /Name the columns/],
   ["select try_cast(city as int) from events", /Use CAST/],
   ["select count(*) from 'events.csv'", /named after the file/],
+  ["select (select 1 from events b where b.city = a.cty) from events a", /no column "a.cty"\. Did you mean "city"/],
+  ["select rank() over (order by all) from events", /ALL cannot stand here/],
   ["from events", /Start the statement with SELECT/],
   ["select 1 limit -1", /not negative/],
   ["select 1; select 2", /2 statements/],

@@ -206,6 +206,8 @@ export const ON_EVENTS = {
     select city, count(*), sum(amount), count(distinct user_id) from events a where dt = (select min(dt) from events b where b.city = a.city and b.level = 4) group by 1;
     select count(distinct user_id) from events a where event = 'buy' and dt = (select min(dt) from events b where b.user_id = a.user_id);
     select level, count(*) filter (where event in (select event from events b where b.level = a.level and b.dt = '2026-01-25' and city = 'Nice')) from events a group by 1;
+    with m as (select distinct date_trunc('week', ts) as week from events) select week::date, (select count(distinct user_id) from events where ts < week) from m;
+    select sum((select count(*) from events b where b.city = a.city)), count(distinct (select max(dt) from events b where b.level = a.level)) from events a;
     select level, exists (select 1 from events b where b.level > a.level), 'buy' not in (select event from events b where b.level < a.level) from events a group by 1;
     select n, (select count(*) from generate_series(1, 4) u (m) where m > (select count(distinct level) from events where level < n - m)) from generate_series(1, 5) t (n);
     select event, (select city from (select city, count(*) as n from events b where b.event = a.event group by 1) t order by n desc, city limit 1) from events a group by 1;

@@ -1,5 +1,6 @@
 import type { FuncCall, Node } from "libpg-query";
 import { Binder } from "../../expression/binder.ts";
+import { ALL_COLUMNS } from "../../expression/respell.ts";
 import { columnReferencesIn, functionName, locationOf } from "../../expression/syntax.ts";
 import { type Expression, keyOf } from "../../expression/tree.ts";
 import { WINDOW_FUNCTIONS } from "../rows/window-functions.ts";
@@ -47,6 +48,8 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
       names.length === 1 ? findAlias(environment, aliases, names[0], location) : undefined;
     const found = (aliasesFirst ? alias() : undefined) ?? findField(planner, fields, names, location) ?? alias();
     if (found) return found.expression.kind === "column" ? { ...found.expression, location } : found.expression;
+    if (names[0] === ALL_COLUMNS)
+      throw planner.error("INVALID_SQL", "ALL cannot stand here. Name the columns.", location);
     const enclosing = environment.outer?.(names, location);
     if (enclosing) return enclosing;
     const aliasNames = aliases.map(({ name }) => name);

@@ -2,7 +2,7 @@ import type { SelectStmt } from "libpg-query";
 import type { Expression } from "../../expression/tree.ts";
 import type { Planner } from "../planner.ts";
 import type { Query } from "../sources/source.ts";
-import { type Field, findField } from "./fields.ts";
+import { type Field, findField, sameName, unknownField } from "./fields.ts";
 
 export type FindColumn = (names: string[], location: number) => Expression | undefined;
 
@@ -27,7 +27,10 @@ export interface Environment {
 export function seeing(environment: Environment, fields: Field[]): Environment {
   const outer: FindColumn = (names, location) => {
     const found = findField(environment.planner, fields, names, location)?.expression;
-    return found?.kind === "column" ? { ...found, location } : (found ?? environment.outer?.(names, location));
+    if (found) return found.kind === "column" ? { ...found, location } : found;
+    const table = names.at(-2);
+    if (!table || !fields.some((field) => sameName(field.table, table))) return environment.outer?.(names, location);
+    throw unknownField(environment.planner, fields, names, [], location);
   };
   return { ...environment, outer };
 }

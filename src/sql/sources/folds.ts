@@ -54,7 +54,7 @@ function foldOfCells(planner: Planner, source: Source, call: AggregateCall): Fol
   if (!argument || name === "nullId") return foldOfValues(call);
   for (const cube of source.cubes(copiesFor([call]))) {
     // The values of a dimension go with any test of ids, which its stored aggregates do not.
-    if (name !== "ids" && cube.overDimensions(argument)) break;
+    if (name !== "ids" && (cube.overDimensions(argument) || planner.evaluator.fetches(argument))) break;
     const aggregate = storedAggregate(cube, call);
     if (aggregate?.kind === "ids" || aggregate?.kind === "distinct") {
       cube.checkGlobal(cube.distinctOf(argument) as DistinctColumn, argument.location);
