@@ -92,7 +92,10 @@ test("a build that fails cancels its stream", async () => {
   const cancelled = new Promise((resolve) => {
     cancel = resolve;
   });
-  const endless = new ReadableStream({ pull: (stream) => stream.enqueue(Buffer.from("a,b\n".repeat(10_000))), cancel });
+  const endless = new ReadableStream({
+    pull: (stream) => stream.enqueue(Buffer.from("a,b\nx,y\n".repeat(10_000))),
+    cancel,
+  });
   await expect((await open()).build(endless, { distinct: ["c"] })).rejects.toMatchObject({ code: "INVALID_MODEL" });
   await cancelled;
 });

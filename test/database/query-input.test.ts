@@ -54,3 +54,14 @@ test.each(["parquet", "json"])("a nested column of %s is refused by name", async
   if (format === "parquet")
     await expect(inferModel(fileSource(path), { distinct: ["props"] })).rejects.toThrow("nested");
 });
+
+test.each(["1767225600\n1767312000", "20260101\n20260102"])("%j are times if the query says so", async (times) => {
+  const answer = async (sql) => (await querySource(new Blob([`dt\n${times}\n`]), sql)).rows[0].x;
+  expect(await answer("select count(*) as x from events where dt >= '2026-01-02'")).toBe(1);
+  expect(await answer("select min(date_trunc('month', dt))::date as x from events")).toBe("2026-01-01");
+  expect(await answer("select min(dt) as x from events")).toBe(Number.parseInt(times, 10));
+});
+
+test("inferring from rows that are all bad names the first", async () => {
+  await expect(inferModel(new Blob(["a,b\n1,2,3\n"]))).rejects.toThrow("line 2: The row has 3 fields");
+});

@@ -103,6 +103,7 @@ export async function chooseModel(
     }
     const sample = await input.sample();
     if (sample.rows === 0 && ROLES.every((role) => model[role] === undefined)) {
+      if (sample.fault) throw sample.fault;
       throw new TriecubeError(
         "INVALID_INPUT",
         `The input has no rows to infer a model of ${quoted(name)} from. Give some, or a model.`,

@@ -68,8 +68,10 @@ export async function fitQuery(
   const needed: NamedColumn[] = [];
   for (const { name, type } of columns.filter(isMentioned)) {
     if (!isNumeric(type) && !isTemporal(type)) continue;
-    const asText = await plan(replaced(columns, [{ name, type: { kind: "text" } }]));
-    if (asText instanceof TriecubeError || asText.measures?.includes(name)) needed.push({ name, type });
+    // Left to itself, a column of epochs stays integers, and any other may become text.
+    const isEpochs = isTemporal(type) && sample.columns.some((own) => own.name === name && own.type.kind === "integer");
+    const unaided = await plan(replaced(columns, [{ name, type: { kind: isEpochs ? "integer" : "text" } }]));
+    if (unaided instanceof TriecubeError || unaided.measures?.includes(name)) needed.push({ name, type });
   }
   const roles: Split["roles"] = needed.map(({ name, type }) => [name, isNumeric(type) ? "measure" : "time"]);
   return {
