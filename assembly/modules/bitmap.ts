@@ -1,4 +1,5 @@
 export { allocate, allocateZeroed, release } from "../memory";
+export { countCohorts } from "../roaring/cohorts";
 export { decode, decodeLoose } from "../roaring/decode";
 export { encodeRange, encodeValues } from "../roaring/encode";
 export { combine } from "../roaring/pair";

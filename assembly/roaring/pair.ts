@@ -28,7 +28,7 @@ const RUN_ROOM = 4 * CHUNK_VALUES + 32;
 const OPERAND_RUNS = memory.data(RUN_ROOM, 16);
 const RESULT_RUNS = memory.data(RUN_ROOM, 16);
 
-function asBits(held: Container, scratch: usize): usize {
+export function asBits(held: Container, scratch: usize): usize {
   if (isBitset(held)) return dataOf(held);
   memory.fill(scratch, 0, CHUNK_BYTES);
   orContainer(scratch, held);

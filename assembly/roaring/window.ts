@@ -3,24 +3,10 @@
 // part. Each operand is thus read at most twice, however wide the window is.
 import { allocate, allocateZeroed, release } from "../memory";
 import { countEitherBits, orContainer } from "./bitset";
-import { CHUNK_BYTES, Container, containerAt, containerCount, descriptorsOf, keyAt } from "./format";
+import { CHUNK_BYTES, Container } from "./format";
+import { gather } from "./gather";
 
 const NEWER = memory.data(CHUNK_BYTES, 16);
-
-/** Lists each bitmap's container for `key`, or zero. `cursors` counts the containers that earlier keys took. */
-function gather(list: usize, count: u32, key: u32, cursors: usize, containers: usize): void {
-  for (let i: u32 = 0; i < count; i++) {
-    const roaring = load<usize>(list + (i << 2));
-    const index = load<u32>(cursors + (i << 2));
-    const descriptors = descriptorsOf(roaring);
-    const present = index < containerCount(roaring) && keyAt(descriptors, index) == key;
-    store<Container>(
-      containers + (i << 3),
-      present ? containerAt(roaring, descriptors, containerCount(roaring), index) : 0,
-    );
-    store<u32>(cursors + (i << 2), index + u32(present));
-  }
-}
 
 function include(bits: usize, containers: usize, index: u32): void {
   const held = load<Container>(containers + (index << 3));

@@ -14,8 +14,8 @@ async function written(name: string, select: () => string): Promise<string> {
   return path;
 }
 
-/** A number in [0, 1) that depends on `of` and the salt alone. */
-const unit = (of: string, salt: number): string => `((hash(${of}, ${salt}) >> 11) / 2 ** 53)`;
+/** A number in [0, 1) that depends on `of` and the salt alone. Hashing them as a pair would correlate the salts. */
+const unit = (of: string, salt: number): string => `((hash(${of} * 64 + ${salt}) >> 11) / 2 ** 53)`;
 const skewed = (of: string, salt: number, values: number): string =>
   `floor(${values} * ${unit(of, salt)} ** 2)::bigint`;
 

@@ -1,9 +1,10 @@
 import * as v from "valibot";
-import type { Bitmap } from "../bitmap/bitmap.ts";
+import { countCohorts } from "../bitmap/cohorts.ts";
+import { firstIndex } from "../kernel/utf8-column.ts";
 import { type AnalysisOptions, checkOptions, conditionRule, countRule, type Period, periodRule } from "./options.ts";
 import { periodNumber, periodRange, periodStart } from "./periods.ts";
 import { checkRowCount, type Report, report } from "./report.ts";
-import { type Group, NOBODY, readSets, type Subject } from "./sets.ts";
+import { type Group, readSets, type Subject } from "./sets.ts";
 
 /** What to count in a retention triangle. */
 export interface RetentionOptions extends AnalysisOptions {
@@ -56,16 +57,20 @@ export async function retention(subject: Subject, options: RetentionOptions): Pr
 
   return report(breakdown, TYPES, ({ slices }: Group) => {
     const numbers = slices.map((slice) => periodNumber(slice.start, period));
-    const active = new Map(slices.map((slice, i) => [numbers[i], slice.sets.at(-1) as Bitmap]));
-    let seen = NOBODY;
-    return slices.flatMap(({ sets: [started] }, i): RetentionRow[] => {
-      const members = started.difference(seen);
-      if (cohorts === "first") seen = seen.union(members);
-      const [cohort, size] = [periodStart(numbers[i], period), members.size];
-      return Array.from({ length: size === 0 ? 0 : widthAt(numbers[i]) }, (_, offset) => {
-        const users = active.get(numbers[i] + offset)?.intersectionSize(members) ?? 0;
-        return { cohort, size, offset, users, rate: users / size };
-      });
+    const followed = slices.map(({ sets }, i) => {
+      const end = numbers[i] + (sets[0].size > 0 ? widthAt(numbers[i]) : 0);
+      const width = Math.max(0, firstIndex(numbers.length, (later) => numbers[later] >= end) - i);
+      return { started: sets[0], active: sets[sets.length - 1], width };
     });
+    const rows: RetentionRow[] = [];
+    for (const [i, [size, ...counts]] of countCohorts(followed, cohorts === "first").entries()) {
+      const cohort = periodStart(numbers[i], period);
+      // Periods with no rows have no slice, and no count.
+      for (let offset = 0, next = 0; size > 0 && offset < widthAt(numbers[i]); offset++) {
+        const users = numbers[i + next] === numbers[i] + offset ? counts[next++] : 0;
+        rows.push({ cohort, size, offset, users, rate: users / size });
+      }
+    }
+    return rows;
   });
 }

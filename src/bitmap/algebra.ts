@@ -34,6 +34,15 @@ export function sharedSize(left: Portable, right: Portable): number {
   return apart(left, right) ? 0 : runPair(workspace(), INTERSECTION, left, right, true);
 }
 
+/** The first and last key that any operand has. If all are empty, the last is before the first. */
+export function keySpan(operands: Portable[]): [number, number] {
+  const held = operands.filter(({ size }) => size > 0);
+  return [
+    held.reduce((first, { firstKey }) => Math.min(first, firstKey), 0xffff),
+    held.reduce((last, { lastKey }) => Math.max(last, lastKey), 0),
+  ];
+}
+
 /** Loads operands and lists their addresses in scratch, with `extraBytes` free after the list. Returns their bytes. */
 export function loadList(space: Workspace, operands: Portable[], extraBytes: number): number {
   const scratchBytes = 4 * operands.length + extraBytes + 4;

@@ -1,4 +1,4 @@
-import { loadList, unitedSize } from "./algebra.ts";
+import { keySpan, loadList, unitedSize } from "./algebra.ts";
 import { Bitmap } from "./bitmap.ts";
 import { workspace } from "./workspace.ts";
 
@@ -15,13 +15,8 @@ const SPARSE_COST = 4;
 export function windowUnionSizes(list: Bitmap[], starts: ArrayLike<number>, ends: ArrayLike<number>): number[] {
   const operands = Bitmap.operands(list);
   const bytesBefore = [0];
-  let firstKey = 0xffff;
-  let lastKey = -1;
-  for (const [i, portable] of operands.entries()) {
-    bytesBefore.push(bytesBefore[i] + portable.length);
-    firstKey = Math.min(firstKey, portable.firstKey);
-    lastKey = Math.max(lastKey, portable.lastKey);
-  }
+  for (const [i, { length }] of operands.entries()) bytesBefore.push(bytesBefore[i] + length);
+  const [firstKey, lastKey] = keySpan(operands);
   let depth = 0;
   let framedBytes = 0;
   for (let i = 0; i < starts.length; i++) {
@@ -30,7 +25,7 @@ export function windowUnionSizes(list: Bitmap[], starts: ArrayLike<number>, ends
   }
   const slidingBytes = (lastKey - firstKey + 1) * starts.length * CHUNK_BYTES;
   const fits = bytesBefore[list.length] + depth * CHUNK_BYTES <= MAX_SLIDING_BYTES;
-  if (lastKey < 0 || !fits || slidingBytes >= SPARSE_COST * framedBytes) {
+  if (lastKey < firstKey || !fits || slidingBytes >= SPARSE_COST * framedBytes) {
     return Array.from(starts, (start, i) => unitedSize(operands.slice(start, ends[i])));
   }
 

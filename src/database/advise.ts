@@ -1,7 +1,7 @@
 // Fits a cube's cuboids to the queries that it really gets.
 import type { AggregationGroup, CubeSchema } from "../cube/model/schema.ts";
-import { type Combination, countQueries, covers, proposeGroups, tally } from "../cube/plan/advice.ts";
-import { STORAGE_BUDGET } from "../cube/plan/costs.ts";
+import { type Combination, countQueries, covers, packCombinations, proposeGroups, tally } from "../cube/plan/advice.ts";
+import { dimensionOf } from "../cube/segment/dimensions.ts";
 import { rewriteSegments } from "../cube/segment/rewrite.ts";
 import type { Segment } from "../cube/segment/segment.ts";
 import { TriecubeError } from "../errors.ts";
@@ -18,8 +18,10 @@ import {
 } from "./cube-state.ts";
 
 /** How many of the most frequent combinations are priced, and how many at a time, to bound memory. */
-const MOST_PRICED = 48;
+const MOST_PRICED = 24;
 const PRICED_AT_ONCE = 12;
+/** With at least this many rows a cell, grouping the cells takes less time than uniting their ids. */
+const ROWS_A_SHARED_CELL = 32;
 
 /** A query of a history: its SQL, or an entry of `queryLog`. */
 export type PastQuery = string | { sql: string; params?: unknown[] };
@@ -94,6 +96,9 @@ async function price(store: Store, schema: CubeSchema, segments: Segment[], cubo
   return prices;
 }
 
+const mostCells = (segment: Segment, dimensions: string[]): number =>
+  dimensions.reduce((cells, name) => cells * Math.max(1, dimensionOf(segment, name)?.values ?? 1), 1);
+
 /** The cuboid of time alone, then the most frequent combinations that fit the budget and that no chosen one answers. */
 async function pickCuboids(
   store: Store,
@@ -102,7 +107,10 @@ async function pickCuboids(
   history: Combination[],
   budget: number,
 ) {
-  const frequent = history
+  const isSmall = (dimensions: string[]): boolean =>
+    segments.reduce((cells, segment) => cells + mostCells(segment, dimensions), 0) * ROWS_A_SHARED_CELL <=
+    countRows(segments);
+  const frequent = packCombinations(history, isSmall)
     .filter(({ dimensions }) => dimensions.length < schema.dimensions.length)
     .slice(0, MOST_PRICED);
   const wanted = [...(schema.time ? [{ dimensions: [schema.time.column], queries: 0 }] : []), ...frequent];
@@ -157,7 +165,7 @@ export async function advise(context: Context, history: Iterable<PastQuery>, opt
     const bytesOf = (from: number, to?: number): number =>
       segments.flatMap(({ cuboids }) => cuboids.slice(from, to)).reduce((sum, { bytes }) => sum + bytes, 0);
     const currentBytes = bytesOf(1);
-    const budget = Math.max(currentBytes, STORAGE_BUDGET * bytesOf(0, 1));
+    const budget = Math.max(currentBytes, bytesOf(0, 1));
     const picked = await pickCuboids(context.snapshots.store, schema, segments, combinations, budget);
     const shareOf = (lists: string[][]): number =>
       countQueries(combinations.filter((read) => lists.some((list) => covers(list, read)))) /

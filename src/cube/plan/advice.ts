@@ -66,3 +66,28 @@ export function proposeGroups(history: readonly Combination[]): AggregationGroup
   }
   return groups;
 }
+
+/** A combination with this share of the history gets a cuboid to itself. */
+const OWN_SHARE = 0.1;
+
+/**
+ * Cuboids for a history, the most used first. While a cuboid has few cells, its ids decide its size and speed, so rare
+ * combinations share one as long as `isSmall` holds for it.
+ */
+export function packCombinations(
+  history: readonly Combination[],
+  isSmall: (dimensions: string[]) => boolean,
+): Combination[] {
+  const ownQueries = OWN_SHARE * countQueries(history);
+  const own = history.filter(({ queries }) => queries >= ownQueries).map((combination) => ({ ...combination }));
+  const shared: Combination[] = [];
+  for (const combination of history.slice(own.length)) {
+    const joined = ({ dimensions }: Combination): string[] => [...new Set([...dimensions, ...combination.dimensions])];
+    const host =
+      [...own, ...shared].find(({ dimensions }) => covers(dimensions, combination)) ??
+      shared.find((cuboid) => isSmall(joined(cuboid)));
+    if (host) Object.assign(host, { dimensions: joined(host), queries: host.queries + combination.queries });
+    else shared.push({ ...combination });
+  }
+  return [...own, ...shared].sort((a, b) => b.queries - a.queries);
+}
