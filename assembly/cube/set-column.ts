@@ -1,15 +1,6 @@
 // Making and storing columns of set entries. On disk, a cell's entry is twice its size, plus one if it saw a NULL.
-import { codeAt, codeMask, numberAt } from "./packed";
+import { numberAt } from "./packed";
 import { ROARING, roaringSpan, SAW_NULL, sizeOf, writeEntry } from "./set-entry";
-
-/** Makes each row a set of its one id, which lies in `ids` at the row's position. Code 0 is NULL. */
-export function rowEntries(codes: usize, width: usize, count: usize, ids: usize, entries: usize): void {
-  const mask = codeMask(width);
-  for (let i: usize = 0; i < count; i++) {
-    const size = u32(codeAt(codes, width, mask, i) != 0);
-    writeEntry(entries + (i << 3), ids + (i << 2), size ^ SAW_NULL, size);
-  }
-}
 
 export function largestId(ids: usize, count: usize): u32 {
   let largest: u32 = 0;

@@ -78,7 +78,7 @@ function setBits(flat: usize, ids: usize, end: usize): void {
 }
 
 /** Unites lists into a list at `out` without scanning the bitset, and gives its size. */
-function uniteFew(first: usize, last: usize, flat: usize, out: usize): u32 {
+function uniteFew(first: usize, last: usize, mayRepeat: bool, flat: usize, out: usize): u32 {
   let end = out;
   for (let entry = first; entry < last; entry += 8) {
     const size = sizeOf(entry);
@@ -91,7 +91,7 @@ function uniteFew(first: usize, last: usize, flat: usize, out: usize): u32 {
       from += SHORT_LIST << 2;
     } while (to < end);
   }
-  if (last - first == 8) return sizeOf(first);
+  if (!mayRepeat) return sizeOf(first);
   let kept = out;
   for (let at = out; at < end; at += 4) {
     const id = load<u32>(at);
@@ -130,6 +130,7 @@ function uniteIntoFlat(first: usize, last: usize, flat: usize, run: usize): void
  * Writes each group's entry to `out`. A group's ordered entries stop at its item of `ends`. The members of the groups
  * whose `wanted` byte is set are written too, in group order: lists at the address in `cursors[0]`, Roaring sets at the
  * one in `cursors[1]`, both of which advance. With `borrow`, a group of one cell refers to that cell's members.
+ * With no `ends`, each group is one list that may repeat ids.
  * The space after the lists is scratch: `listLimit` ids, and 8 KB more.
  */
 export function uniteGroups(
@@ -150,10 +151,10 @@ export function uniteGroups(
   let last = ordered;
   for (let group: usize = 0; group < groups; group++) {
     const first = last;
-    last = ordered + (load<u32>(ends + (group << 2)) << 3);
+    last = ends ? ordered + (load<u32>(ends + (group << 2)) << 3) : first + 8;
     const result = out + (group << 3);
     const keep = load<bool>(wanted + group);
-    const single = last - first == 8;
+    const single = last - first == 8 && ends != 0;
     if (single && (borrow || !keep)) {
       store<u64>(result, load<u64>(first));
       continue;
@@ -166,7 +167,7 @@ export function uniteGroups(
     }
     const sawNull = flags & SAW_NULL;
     if (total <= u64(listLimit) && !(flags & ROARING)) {
-      const size = total ? inline.always(uniteFew(first, last, flat, lists)) : 0;
+      const size = total ? inline.always(uniteFew(first, last, !single, flat, lists)) : 0;
       writeEntry(result, lists, sawNull, size);
       if (keep) lists += size << 2;
       continue;

@@ -1,2 +1,3 @@
 export { countGroups, floorScale, gather, invert, narrow, orderByGroup, renumber, shift } from "../build/rows";
+export { markCodes } from "../cube/packed";
 export { allocate, allocateZeroed, release } from "../memory";

@@ -8,7 +8,7 @@ import { formatValue } from "../../values/present.ts";
 import { typeName } from "../../values/type-names.ts";
 import type { ColumnType, Value, Whole } from "../../values/types.ts";
 import { widen, widener } from "../../values/widen.ts";
-import { concatNumbers, gather, groupRows, renumber, shift } from "./rows.ts";
+import { concatNumbers, gather, groupRows, renumber, shift, usesEveryValue } from "./rows.ts";
 
 export interface Column extends CodedColumn {
   type: ColumnType;
@@ -44,8 +44,8 @@ export function splitColumn<Values extends PackedValues | Uint32Array>(
   { codes, values }: CodedColumn<Values>,
   runs: readonly number[],
 ): CodedColumn<Values>[] {
+  if (runs.length === 1 && usesEveryValue(codes, countValues(values))) return [{ codes, values }];
   const { codes: renumbered, used, ends } = renumber(codes, countValues(values), runs);
-  if (runs.length === 1 && used.length === countValues(values)) return [{ codes, values }];
   const kept = ("offsets" in values ? takeKeys(values, used) : gather(values, used)) as Values;
   let row = 0;
   return runs.map((length, i) => {

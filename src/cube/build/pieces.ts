@@ -4,7 +4,7 @@ import { type CubeSchema, typeOf } from "../model/schema.ts";
 import type { RowPiece } from "../segment/segment.ts";
 import { type BatchRows, dimensionNames } from "./batch.ts";
 import { type Column, splitColumn, widenColumn } from "./columns.ts";
-import { concatNumbers, gather, narrow, shift } from "./rows.ts";
+import { concatNumbers, gatherIds, narrow } from "./rows.ts";
 import { type Saved, type Scratch, savedRange } from "./scratch.ts";
 
 /** The ids of one list's keys, as the parts of its dictionary gave them. */
@@ -49,11 +49,9 @@ export async function loadPiece(scratch: Scratch, schema: CubeSchema, slice: Bat
   const idsOf = (name: string): CodedColumn<Uint32Array> => {
     const keyed = rows.keyed.get(name);
     if (!keyed) return { codes: column(name).codes, values: narrow(column(name).values as BigInt64Array) };
-    const values = keyed.ranks.map(({ list, ofValue }) => {
-      if (!ids) return ofValue;
-      const { firstNew, parts } = ids[list];
-      return gather(concatNumbers(parts.map((part) => shift(part.ids, part.shift, firstNew))), ofValue);
-    });
+    const values = keyed.ranks.map(({ list, ofValue }) =>
+      ids ? gatherIds(ids[list].parts, ids[list].firstNew, ofValue) : ofValue,
+    );
     return { codes: keyed.codes, values: concatNumbers(values) };
   };
   const piece = {

@@ -54,6 +54,39 @@ export function groupRows(groups: Uint32Array, groupCount: number): { sizes: Uin
   });
 }
 
+/** Whether each of a column's values is in some row. */
+export function usesEveryValue(codes: Codes, values: number): boolean {
+  const kernel = buildModule.recent;
+  return kernel.scoped((scope) => {
+    const marks = scope.allocateZeroed(values + 1);
+    kernel.exports.markCodes(scope.put(codes), codes.BYTES_PER_ELEMENT, codes.length, marks);
+    return !kernel.u8(marks + 1, values).includes(0);
+  });
+}
+
+/**
+ * `gather` from some lists of ids laid end to end. Each list's ids from `firstNew` up are first raised by its `shift`.
+ */
+export function gatherIds(
+  lists: readonly { ids: Uint32Array; shift: number }[],
+  firstNew: number,
+  indexes: Uint32Array,
+): Uint32Array {
+  const kernel = buildModule.recent;
+  return kernel.scoped((scope) => {
+    const table = scope.allocate(lists.reduce((bytes, { ids }) => bytes + ids.byteLength, 0));
+    let end = table;
+    for (const { ids, shift } of lists) {
+      kernel.write(end, ids);
+      kernel.exports.shift(end, ids.length, firstNew, shift);
+      end += ids.byteLength;
+    }
+    const output = scope.put(indexes);
+    kernel.exports.gather(table, 4, output, 4, indexes.length, output);
+    return kernel.u32(output, indexes.length).slice();
+  });
+}
+
 /**
  * Numbers the codes in each of some consecutive runs of rows from 1. `used` gives the old position of each new code's
  * value, run after run, and `ends` says where each run's end in it.

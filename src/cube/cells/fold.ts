@@ -1,8 +1,11 @@
 import type { Feed } from "./grouping.ts";
 import { type Packed, type Work, ZEROS } from "./work.ts";
 
+export const MEASURE_KINDS = ["count", "sum", "min", "max"] as const;
+export type MeasureKind = (typeof MEASURE_KINDS)[number];
+
 /** A number that cells keep of their rows. */
-export type NumberField = { kind: "rows" } | { kind: "count" | "sum" | "min" | "max"; column: string };
+export type NumberField = { kind: "rows" } | { kind: MeasureKind; column: string };
 
 /** A field's values. `extra` holds a sum's carries, and for a least or greatest value is 0 where a cell has none. */
 export interface Numbers {

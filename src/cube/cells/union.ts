@@ -1,3 +1,4 @@
+import type { CodedColumn } from "../../values/coded-column.ts";
 import type { Feed } from "./grouping.ts";
 import type { Work } from "./work.ts";
 
@@ -51,11 +52,13 @@ export class SetUnion {
   /** The most cells that any group has. */
   readonly largestGroup: number;
   readonly #feeds: readonly Feed[];
+  readonly #cells: number;
   readonly #groups: number;
   readonly #starts: number;
 
   constructor(work: Work, feeds: readonly Feed[], groups: number) {
     this.#feeds = feeds;
+    this.#cells = feeds.reduce((sum, feed) => sum + feed.count, 0);
     this.#groups = groups;
     this.#starts = work.allocateZeroed(groups * 4);
     for (const feed of feeds) work.wasm.countGroups(feed.groups, feed.count, this.#starts);
@@ -63,37 +66,62 @@ export class SetUnion {
   }
 
   /** `inputs` are the addresses of each input's entries. */
-  unite(work: Work, inputs: readonly number[], { universe, members, borrow = false }: UnionOptions): UnitedSets {
+  unite(work: Work, inputs: readonly number[], options: UnionOptions): UnitedSets {
+    const { wasm, kernel } = work;
+    return work.briefly((scratch) => {
+      const ordered = scratch.allocate(8 * this.#cells);
+      const ends = scratch.allocate(this.#groups * 4);
+      kernel.bytes.copyWithin(ends, this.#starts, this.#starts + this.#groups * 4);
+      let idsRead = 0;
+      this.#feeds.forEach((feed, input) => {
+        idsRead += wasm.orderEntries(inputs[input], feed.cells, feed.groups, feed.count, ends, ordered);
+      });
+      return this.#uniteOrdered(work, scratch, { ordered, ends, idsRead }, options);
+    });
+  }
+
+  /** Makes the sets of raw rows, which have one id each or none. */
+  uniteRows(work: Work, inputs: readonly CodedColumn<Uint32Array>[], universe: number): UnitedSets {
+    const { wasm } = work;
+    return work.briefly((scratch) => {
+      const ordered = scratch.allocate(8 * this.#groups);
+      wasm.emptyLists(this.#starts, this.#groups, scratch.allocate(4 * this.#cells), ordered);
+      this.#feeds.forEach(({ groups, count }, input) => {
+        const { codes, values } = inputs[input];
+        scratch.briefly((own) =>
+          wasm.listIds(own.put(codes), codes.BYTES_PER_ELEMENT, own.putTable(values), groups, count, ordered),
+        );
+      });
+      return this.#uniteOrdered(work, scratch, { ordered, ends: 0, idsRead: this.#cells }, { universe, members: true });
+    });
+  }
+
+  #uniteOrdered(
+    work: Work,
+    scratch: Work,
+    { ordered, ends, idsRead }: { ordered: number; ends: number; idsRead: number },
+    { universe, members, borrow = false }: UnionOptions,
+  ): UnitedSets {
     const { wasm, kernel } = work;
     const groups = this.#groups;
     const chunks = Math.ceil(universe / CHUNK_IDS);
     const limit = listLimit(universe);
     const flat = flatBitset(work, chunks);
     const entries = work.allocate(groups * 8);
-    return work.briefly((scratch) => {
-      const ordered = scratch.allocate(8 * this.#feeds.reduce((sum, feed) => sum + feed.count, 0));
-      const ends = scratch.allocate(groups * 4);
-      kernel.bytes.copyWithin(ends, this.#starts, this.#starts + groups * 4);
-      let idsRead = 0;
-      this.#feeds.forEach((feed, input) => {
-        idsRead += wasm.orderEntries(inputs[input], feed.cells, feed.groups, feed.count, ends, ordered);
-      });
+    const wanted = typeof members === "number" ? members : scratch.allocate(groups);
+    if (typeof members === "boolean") kernel.u8(wanted, groups).fill(Number(members));
+    const copied = members === false || (borrow && this.largestGroup <= 1) ? 0 : idsRead;
+    const largeSets = Math.min(groups, Math.floor(copied / limit));
+    const lists = work.allocate(4 * (Math.min(copied, groups * limit) + Math.min(idsRead, limit)) + CHUNK_BYTES);
+    const bitmaps = work.allocate(
+      largeSets * (24 + 9 * chunks) + Math.min(2 * copied, largeSets * chunks * CHUNK_BYTES),
+    );
+    const cursors = scratch.put(Uint32Array.of(lists, bitmaps));
+    wasm.uniteGroups(ordered, ends, groups, flat, chunks, limit, wanted, borrow, cursors, entries);
 
-      const wanted = typeof members === "number" ? members : scratch.allocate(groups);
-      if (typeof members === "boolean") kernel.u8(wanted, groups).fill(Number(members));
-      const copied = members === false || (borrow && this.largestGroup <= 1) ? 0 : idsRead;
-      const largeSets = Math.min(groups, Math.floor(copied / limit));
-      const lists = work.allocate(4 * (Math.min(copied, groups * limit) + Math.min(idsRead, limit)) + CHUNK_BYTES);
-      const bitmaps = work.allocate(
-        largeSets * (24 + 9 * chunks) + Math.min(2 * copied, largeSets * chunks * CHUNK_BYTES),
-      );
-      const cursors = scratch.put(Uint32Array.of(lists, bitmaps));
-      wasm.uniteGroups(ordered, ends, groups, flat, chunks, limit, wanted, borrow, cursors, entries);
-
-      const [listsEnd, bitmapsEnd] = kernel.u32(cursors, 2);
-      wasm.resize(bitmaps, bitmapsEnd - bitmaps);
-      wasm.resize(lists, listsEnd - lists);
-      return { entries, lists, listedIds: (listsEnd - lists) / 4, bitmaps, bitmapBytes: bitmapsEnd - bitmaps, idsRead };
-    });
+    const [listsEnd, bitmapsEnd] = kernel.u32(cursors, 2);
+    wasm.resize(bitmaps, bitmapsEnd - bitmaps);
+    wasm.resize(lists, listsEnd - lists);
+    return { entries, lists, listedIds: (listsEnd - lists) / 4, bitmaps, bitmapBytes: bitmapsEnd - bitmaps, idsRead };
   }
 }

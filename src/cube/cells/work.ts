@@ -35,6 +35,13 @@ export class Work extends Scope {
     return { pointer: this.put(codes), width: codes.BYTES_PER_ELEMENT };
   }
 
+  /** A coded column's values, placed so that each is at its code. NULL's place holds anything. */
+  putTable(values: Uint32Array | BigInt64Array | Float64Array): number {
+    const table = this.allocate(values.BYTES_PER_ELEMENT + values.byteLength);
+    this.kernel.write(table + values.BYTES_PER_ELEMENT, values);
+    return table;
+  }
+
   /** A column of `count` zeros that kernels may write to. */
   zeros(count: number, width: number): Packed {
     return { pointer: this.allocateZeroed(count * width), width };

@@ -4,9 +4,10 @@ import { BlockWriter } from "../../store/blocks.ts";
 import { DATA_FOLDER } from "../../store/layout.ts";
 import type { Store } from "../../store/store.ts";
 import { unpack } from "../../values/packed.ts";
-import { foldNumbers, type NumberField, type Numbers } from "../cells/fold.ts";
-import { SetUnion } from "../cells/union.ts";
-import { Work, ZEROS } from "../cells/work.ts";
+import { foldNumbers, MEASURE_KINDS, type NumberField, type Numbers } from "../cells/fold.ts";
+import type { Feed } from "../cells/grouping.ts";
+import { SetUnion, type UnitedSets } from "../cells/union.ts";
+import { Work } from "../cells/work.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { blockNames, encodeNumbers, encodeSets, type Field } from "./columns.ts";
 import { type CellSource, type CuboidNode, CuboidTree } from "./cuboid-tree.ts";
@@ -14,7 +15,8 @@ import { toDayRanges } from "./days.ts";
 import { dayOfTime } from "./dimensions.ts";
 import type { Segment, StoredCuboid } from "./segment.ts";
 
-const MEASURE_KINDS = ["count", "sum", "min", "max"] as const;
+/** Makes the base cuboid's sets of one distinct column from the sources'. */
+type UniteSources = (work: Work, union: SetUnion, column: string, universe: number) => UnitedSets;
 
 /** Computes a segment's columns one at a time, so that only one is in kernel memory at once. */
 class Assembly {
@@ -27,16 +29,22 @@ class Assembly {
   /** Blocks wait here so that each cuboid's lie together in the file, where one request can read them. */
   readonly #blocks = new Map<CuboidNode, [name: string, bytes: Uint8Array][]>();
 
-  constructor(work: Work, schema: CubeSchema, sources: readonly CellSource[], cuboids: readonly string[][]) {
+  constructor(
+    work: Work,
+    schema: CubeSchema,
+    sources: readonly CellSource[],
+    cuboids: readonly string[][],
+    uniteSources: UniteSources,
+  ) {
     this.#work = work;
     this.#schema = schema;
     this.#sources = sources;
     this.#tree = new CuboidTree(work, schema, sources, cuboids);
     this.segment = this.#describe();
     for (const node of this.#tree.nodes) this.#addCodes(node);
-    this.#addNumbers({ kind: "rows" });
-    for (const column of schema.measures) for (const kind of MEASURE_KINDS) this.#addNumbers({ kind, column });
-    this.#addAllSets();
+    this.#addRows();
+    for (const column of schema.measures) this.#addMeasure(column);
+    this.#addSets(uniteSources);
     this.#tree.nodes.forEach((node, place) => {
       const cuboid = this.segment.cuboids[place];
       for (const [name, bytes] of this.#blocks.get(node) ?? []) {
@@ -94,27 +102,30 @@ class Assembly {
   }
 
   /** Visits the cuboids depth first with `rollUp`, holding each one's column only while its descendants need it. */
-  #descend(field: Field, rollUp: (work: Work, node: CuboidNode, inputs: Numbers[]) => Numbers): void {
+  #descend<Column>(rollUp: (work: Work, node: CuboidNode, parent: Column | undefined) => Column): void {
     const { nodes } = this.#tree;
-    const visit = (node: CuboidNode, inputs: (scratch: Work) => Numbers[]): void =>
+    const visit = (node: CuboidNode, parent?: Column): void =>
       this.#work.briefly((work) => {
-        const column = work.briefly((scratch) => rollUp(work, node, inputs(scratch)));
-        for (const child of nodes) if (child.parent === node) visit(child, () => [column]);
+        const column = rollUp(work, node, parent);
+        for (const child of nodes) if (child.parent === node) visit(child, column);
       });
-    visit(nodes[0], (scratch) => this.#sources.map((source) => source.load(scratch, field)));
+    visit(nodes[0]);
   }
 
-  #addNumbers(field: NumberField): void {
+  /** `load` gives the sources' numbers, which `feeds` lead into the base. */
+  #addNumbers(field: NumberField, feeds: Feed[], load: (scratch: Work) => Numbers[]): void {
     const doubles = field.kind !== "rows" && typeOf(this.#schema, field.column).kind === "double";
-    this.#descend(field, (work, node, inputs) => {
-      const totals = foldNumbers(work, field.kind, doubles, inputs, node.feeds, node.cells);
+    this.#descend<Numbers>((work, node, parent) => {
+      const totals = parent
+        ? foldNumbers(work, field.kind, doubles, [parent], node.feeds, node.cells)
+        : work.briefly((scratch) => foldNumbers(work, field.kind, doubles, load(scratch), feeds, node.cells));
       const stored = field.kind === "sum" ? [totals.data, totals.extra] : [totals.data];
       this.#keep(
         node,
         field,
         stored.map((column) => encodeNumbers(work, column, node.cells)),
       );
-      if (field.kind === "rows" && !node.parent) {
+      if (field.kind === "rows" && !parent) {
         const everyCell = { cells: 0, count: node.cells, groups: work.allocateZeroed(node.cells * 4) };
         const { data } = foldNumbers(work, "rows", false, [totals], [everyCell], 1);
         this.segment.rows = Number(work.kernel.i64(data.pointer, 1)[0]);
@@ -123,23 +134,36 @@ class Assembly {
     });
   }
 
-  #addAllSets(): void {
+  #addRows(): void {
+    const [{ feeds }] = this.#tree.nodes;
+    this.#addNumbers({ kind: "rows" }, feeds, (scratch) => this.#sources.map((source) => source.rows(scratch)));
+  }
+
+  #addMeasure(column: string): void {
+    const [base] = this.#tree.nodes;
+    this.#work.briefly((work) => {
+      const inputs = this.#sources.map((source, i) => source.measure(work, column, base.feeds[i]));
+      const feeds = inputs.map(({ feed }) => feed);
+      for (const kind of MEASURE_KINDS) {
+        this.#addNumbers({ kind, column }, feeds, (scratch) => inputs.map(({ load }) => load(scratch, kind)));
+      }
+    });
+  }
+
+  #addSets(uniteSources: UniteSources): void {
+    if (this.segment.distinct.length === 0) return;
     const { nodes } = this.#tree;
-    const unions = this.segment.distinct.length
-      ? nodes.map((node) => new SetUnion(this.#work, node.feeds, node.cells))
-      : [];
+    const unions = nodes.map((node) => new SetUnion(this.#work, node.feeds, node.cells));
     for (const { name: column, universe } of this.segment.distinct) {
-      this.#descend({ kind: "sets", column }, (work, node, inputs) => {
+      this.#descend<UnitedSets>((work, node, parent) => {
         const place = nodes.indexOf(node);
-        const sets = unions[place].unite(
-          work,
-          inputs.map(({ data }) => data.pointer),
-          { universe, members: true },
-        );
+        const sets = parent
+          ? unions[place].unite(work, [parent.entries], { universe, members: true })
+          : uniteSources(work, unions[place], column, universe);
         const [sizes, members, ids] = encodeSets(work, sets, node.cells, universe);
         this.#keep(node, { kind: "sets", column }, [sizes, members]);
         this.segment.cuboids[place].ids.push(ids);
-        return { data: { pointer: sets.entries, width: 8 }, extra: ZEROS };
+        return sets;
       });
     }
   }
@@ -151,8 +175,11 @@ export async function assembleSegment(
   schema: CubeSchema,
   sources: CellSource[],
   cuboids: readonly string[][],
+  uniteSources: UniteSources,
 ): Promise<Segment> {
-  const { file, segment } = new Work(cubeModule.recent).briefly((work) => new Assembly(work, schema, sources, cuboids));
+  const { file, segment } = new Work(cubeModule.recent).briefly(
+    (work) => new Assembly(work, schema, sources, cuboids, uniteSources),
+  );
   sources.length = 0;
   return { ...segment, file: await file.save(store, DATA_FOLDER), bytes: file.byteLength };
 }

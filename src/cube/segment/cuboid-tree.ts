@@ -3,20 +3,29 @@ import { takeKeys } from "../../dictionary/sort.ts";
 import { columnLength } from "../../kernel/utf8-column.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
 import { plainKey } from "../cells/combinations.ts";
-import type { Numbers } from "../cells/fold.ts";
+import type { MeasureKind, Numbers } from "../cells/fold.ts";
 import { type CellList, type Feed, Grouping, type Key } from "../cells/grouping.ts";
 import { type Packed, type Work, widthFor } from "../cells/work.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
-import type { Field } from "./columns.ts";
 import { type DimensionValues, unifyDimensions } from "./dimensions.ts";
+
+/** A measure in the cells of one source. */
+export interface MeasureSource {
+  /** It may leave out the cells that have no value, and number the others anew. */
+  feed: Feed;
+  load(work: Work, kind: MeasureKind): Numbers;
+}
 
 /** Cells to make a segment of: raw rows, or a stored base cuboid. */
 export interface CellSource {
   list(work: Work): CellList;
   dimension(name: string): DimensionValues;
+  codes(work: Work, column: string): Packed;
+  /** How many rows each cell has. */
+  rows(work: Work): Numbers;
+  measure(work: Work, column: string, feed: Feed): MeasureSource;
   /** One more than a distinct column's largest id. */
   universe(work: Work, column: string): number;
-  load(work: Work, field: Field): Numbers;
 }
 
 /** A cuboid's cells, and how they come from its parent's, or for the base from the sources'. */
@@ -66,7 +75,7 @@ export class CuboidTree {
           typeOf(schema, column),
         );
         const parts = sources.map((source, i) => ({
-          codes: source.load(scratch, { kind: "codes", column }).data,
+          codes: source.codes(scratch, column),
           map: scratch.put(maps[i]),
           cells: lists[i].cells,
         }));

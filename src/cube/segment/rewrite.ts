@@ -2,13 +2,13 @@ import { readBlocks } from "../../store/blocks.ts";
 import type { Store } from "../../store/store.ts";
 import { unpack } from "../../values/packed.ts";
 import type { Numbers } from "../cells/fold.ts";
-import type { CellList } from "../cells/grouping.ts";
+import type { CellList, Feed } from "../cells/grouping.ts";
 import { selectCells } from "../cells/selection.ts";
-import type { Work } from "../cells/work.ts";
+import type { Packed, Work } from "../cells/work.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { assembleSegment } from "./assemble.ts";
 import { blockNames, decodeField, type Field, universeOf } from "./columns.ts";
-import type { CellSource } from "./cuboid-tree.ts";
+import type { CellSource, MeasureSource } from "./cuboid-tree.ts";
 import { listDays } from "./days.ts";
 import { type DimensionValues, dayOfTime, readDimension, storedName } from "./dimensions.ts";
 import type { Segment } from "./segment.ts";
@@ -49,7 +49,7 @@ class StoredSource implements CellSource {
     const type = typeOf(this.#schema, column);
     const days = [null, ...unpack(this.dimension(column).values, type).map((value) => dayOfTime(value, type))];
     const allowed = Uint8Array.from(days, (day) => Number(keepDay(day)));
-    return selectCells(work, cells, [{ codes: this.load(work, { kind: "codes", column }).data, allowed }]);
+    return selectCells(work, cells, [{ codes: this.codes(work, column), allowed }]);
   }
 
   dimension(name: string): DimensionValues {
@@ -60,10 +60,26 @@ class StoredSource implements CellSource {
     return universeOf(this.#segment, column);
   }
 
-  load(work: Work, wanted: Field): Numbers {
+  codes(work: Work, column: string): Packed {
+    return this.#load(work, { kind: "codes", column: storedName(this.#segment, column) }).data;
+  }
+
+  rows(work: Work): Numbers {
+    return this.#load(work, { kind: "rows" });
+  }
+
+  measure(_: Work, column: string, feed: Feed): MeasureSource {
+    return { feed, load: (work, kind) => this.#load(work, { kind, column }) };
+  }
+
+  /** The address of the cells' entries. */
+  sets(work: Work, column: string): number {
+    return this.#load(work, { kind: "sets", column }).data.pointer;
+  }
+
+  #load(work: Work, field: Field): Numbers {
     const segment = this.#segment;
     const [base] = segment.cuboids;
-    const field = wanted.kind === "codes" ? { ...wanted, column: storedName(segment, wanted.column) } : wanted;
     const blocks = blockNames(segment, field).map((name) => this.#blocks.get(name));
     return decodeField(work, segment, base, field, blocks, this.#schema);
   }
@@ -98,6 +114,14 @@ export async function rewriteSegments(
   if (kept.length === 0) return undefined;
   const held = schemaOfSegment(schema, kept[0]);
   const sources = await Promise.all(kept.map((segment) => StoredSource.read(store, held, segment, keepDay)));
-  const segment = await assembleSegment(store, held, sources, cuboids);
+  const segment = await assembleSegment(store, held, sources, cuboids, (work, union, column, universe) =>
+    work.briefly((scratch) =>
+      union.unite(
+        work,
+        sources.map((source) => source.sets(scratch, column)),
+        { universe, members: true },
+      ),
+    ),
+  );
   return kept[0].load === undefined ? segment : { ...segment, load: kept[0].load };
 }

@@ -1,12 +1,11 @@
 import type { Store } from "../../store/store.ts";
 import type { CodedColumn } from "../../values/coded-column.ts";
 import type { Numbers } from "../cells/fold.ts";
-import type { CellList } from "../cells/grouping.ts";
-import { type Work, ZEROS } from "../cells/work.ts";
+import type { CellList, Feed } from "../cells/grouping.ts";
+import { type Packed, type Work, ZEROS } from "../cells/work.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import { assembleSegment } from "./assemble.ts";
-import type { Field } from "./columns.ts";
-import type { CellSource } from "./cuboid-tree.ts";
+import type { CellSource, MeasureSource } from "./cuboid-tree.ts";
 import type { DimensionValues } from "./dimensions.ts";
 import type { RowPiece, Segment } from "./segment.ts";
 
@@ -18,6 +17,12 @@ export function segmentCapacity(schema: CubeSchema, memoryBytes: number): number
   const dimensions = schema.dimensions.length + schema.derived.length;
   const bytesPerRow = 48 + 4 * dimensions + 10 * schema.distinct.length + 16 * schema.measures.length;
   return Math.max(1, Math.floor(Math.min(memoryBytes, MOST_BYTES) / bytesPerRow));
+}
+
+function ones(work: Work, count: number): Packed {
+  const pointer = work.allocate(count);
+  work.kernel.u8(pointer, count).fill(1);
+  return { pointer, width: 1 };
 }
 
 /** Presents each row as a cell of one row. */
@@ -37,48 +42,37 @@ class RowSource implements CellSource {
   }
 
   universe(work: Work, column: string): number {
-    const { values } = this.#piece.ids.get(column) as CodedColumn<Uint32Array>;
+    const { values } = this.ids(column);
     return work.briefly((scratch) => work.wasm.largestId(scratch.put(values), values.length) >>> 0) + 1;
   }
 
-  load(work: Work, field: Field): Numbers {
-    const { rows, dimensions } = this.#piece;
-    switch (field.kind) {
-      case "rows":
-        return { data: work.putCodes(new Uint8Array(rows).fill(1)), extra: ZEROS };
-      case "codes":
-        return { data: work.putCodes((dimensions.get(field.column) as CodedColumn).codes), extra: ZEROS };
-      case "sets":
-      case "sizes":
-        return this.#sets(work, field.column);
-      default:
-        return this.#measure(work, field.kind, field.column);
-    }
+  codes(work: Work, column: string): Packed {
+    return work.putCodes((this.#piece.dimensions.get(column) as CodedColumn).codes);
   }
 
-  #sets(work: Work, column: string): Numbers {
-    const { rows, ids } = this.#piece;
-    const { codes, values } = ids.get(column) as CodedColumn<Uint32Array>;
-    const table = new Uint32Array(values.length + 1);
-    table.set(values, 1);
-    const entries = work.allocate(rows * 8);
-    work.briefly((scratch) => {
-      const packed = scratch.putCodes(codes);
-      work.wasm.rowEntries(packed.pointer, packed.width, rows, work.lookUp(packed, rows, table).pointer, entries);
+  rows(work: Work): Numbers {
+    return { data: ones(work, this.#piece.rows), extra: ZEROS };
+  }
+
+  measure(work: Work, column: string, { groups, count }: Feed): MeasureSource {
+    const { codes, values } = this.#piece.measures.get(column) as CodedColumn<BigInt64Array | Float64Array>;
+    const [keptGroups, kept] = [work.allocate(count * 4), work.allocate(count * 8)];
+    const present = work.briefly((scratch) => {
+      const { pointer, width } = scratch.putCodes(codes);
+      return work.wasm.listValues(pointer, width, scratch.putTable(values), groups, count, keptGroups, kept);
     });
-    return { data: { pointer: entries, width: 8 }, extra: ZEROS };
+    work.wasm.resize(kept, present * 8);
+    work.wasm.resize(keptGroups, present * 4);
+    const [data, counts] = [{ pointer: kept, width: 8 }, ones(work, present)];
+    return {
+      feed: { cells: 0, count: present, groups: keptGroups },
+      load: (_, kind) =>
+        kind === "count" ? { data: counts, extra: ZEROS } : { data, extra: kind === "sum" ? ZEROS : counts },
+    };
   }
 
-  #measure(work: Work, kind: "count" | "sum" | "min" | "max", column: string): Numbers {
-    const { rows, measures } = this.#piece;
-    const { codes, values } = measures.get(column) as CodedColumn<BigInt64Array | Float64Array>;
-    const packed = work.putCodes(codes);
-    if (kind === "count") {
-      return { data: work.lookUp(packed, rows, new Uint8Array(values.length + 1).fill(1, 1)), extra: ZEROS };
-    }
-    const table = new BigInt64Array(values.length + 1);
-    table.set(new BigInt64Array(values.buffer, values.byteOffset, values.length), 1);
-    return { data: work.lookUp(packed, rows, table), extra: kind === "sum" ? ZEROS : packed };
+  ids(column: string): CodedColumn<Uint32Array> {
+    return this.#piece.ids.get(column) as CodedColumn<Uint32Array>;
   }
 }
 
@@ -89,10 +83,12 @@ export function writeSegment(
   pieces: RowPiece[],
   cuboids: string[][],
 ): Promise<Segment> {
-  return assembleSegment(
-    store,
-    schema,
-    pieces.splice(0).map((piece) => new RowSource(piece)),
-    cuboids,
+  const sources = pieces.splice(0).map((piece) => new RowSource(piece));
+  return assembleSegment(store, schema, sources, cuboids, (work, union, column, universe) =>
+    union.uniteRows(
+      work,
+      sources.map((source) => source.ids(column)),
+      universe,
+    ),
   );
 }
