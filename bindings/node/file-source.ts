@@ -89,7 +89,7 @@ export function fileSource(paths: string | URL | (string | URL)[], options: Inpu
 }
 
 /** Opens the file of a split that has a `location`, in a worker or on another machine. */
-export async function reopenFile({ location, size }: Split): Promise<InputFile> {
+export async function reopenFile({ location, size }: Pick<Split, "location" | "size">): Promise<InputFile> {
   const [, bucket, key] = S3_URL.exec(location as string) ?? [];
   return bucket ? remoteFile(await openStore(bucket), key, size) : localFile(location as string, size);
 }

@@ -35,14 +35,16 @@ function ignoreMissing(error: unknown): undefined {
   if (codeOf(error) !== "ENOENT") throw error;
 }
 
-async function readFileRange(file: string, range: ByteRange | undefined): Promise<Uint8Array> {
+/** Unlike a new Uint8Array, these are not zeroed first. */
+const rawBytes = (length: number): Uint8Array => new Uint8Array(Buffer.allocUnsafeSlow(length).buffer);
+
+async function readFileRange(file: string, range: ByteRange | undefined, allocate = rawBytes): Promise<Uint8Array> {
   const descriptor = openSync(file, "r");
   try {
     const offset = range?.offset ?? 0;
     let length = range?.length ?? Number.POSITIVE_INFINITY;
     if (length > LONGEST_BLOCKING_READ) length = Math.max(0, Math.min(length, fstatSync(descriptor).size - offset));
-    // Unlike a new Uint8Array, it is not zeroed first.
-    const bytes = new Uint8Array(Buffer.allocUnsafeSlow(length).buffer);
+    const bytes = allocate(length);
     for (let done = 0; done < length; ) {
       const request = [descriptor, bytes, done, Math.min(length - done, LONGEST_CALL), offset + done] as const;
       const count = length > LONGEST_BLOCKING_READ ? (await readAsync(...request)).bytesRead : readSync(...request);
@@ -147,7 +149,8 @@ export function fileStore(folder: string, { durable = true }: FileStoreOptions =
   return {
     location: root,
     address: { kind: "file", folder: root, durable },
-    read: (path, range) => attempt("read", path, (file) => readFileRange(file, range).catch(ignoreMissing)),
+    read: (path, range, allocate) =>
+      attempt("read", path, (file) => readFileRange(file, range, allocate).catch(ignoreMissing)),
     size: (path) => attempt("read", path, (file) => statSync(file, { throwIfNoEntry: false })?.size),
     create: (path, parts) => attempt("write", path, (file) => writeWhole(file, parts, durable, link)),
     replace: (path, bytes) =>

@@ -49,6 +49,7 @@ export class WorkerPool implements Executor {
       const request: WorkerRequest = {
         task,
         scratch: this.#scratch,
+        slotMemory: this.slotMemory,
         port,
         location,
         address: address?.kind === "file" ? address : undefined,

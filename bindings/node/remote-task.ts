@@ -1,8 +1,10 @@
 // Runs a task away from its coordinator, in a worker thread or a Spark executor.
+import { arenaBytes } from "../../src/cube/build/budget.ts";
 import type { ReadListener, Task } from "../../src/cube/build/host.ts";
 import { Scratch } from "../../src/cube/build/scratch.ts";
 import { runTask, type TaskContext } from "../../src/cube/build/tasks.ts";
 import { readSplit } from "../../src/input/index.ts";
+import { withArena } from "../../src/kernel/arena.ts";
 import type { Store, StoreAddress } from "../../src/store/store.ts";
 import { reopenFile } from "./file-source.ts";
 import { openStore } from "./open-store.ts";
@@ -11,14 +13,19 @@ import { openStore } from "./open-store.ts";
 export interface RemoteTask {
   task: Task;
   scratch: { address: StoreAddress; folder: string };
+  slotMemory: number;
 }
 
-export function runRemoteTask({ task, scratch }: RemoteTask, store: Store, onProgress: ReadListener): Promise<unknown> {
+export function runRemoteTask(
+  { task, scratch, slotMemory }: RemoteTask,
+  store: Store,
+  onProgress: ReadListener,
+): Promise<unknown> {
   const space = openStore(scratch.address).then((opened) => ({ store: opened, folder: scratch.folder }));
   const context: TaskContext = {
     store,
     scratch: new Scratch(() => space),
     read: async (split, request) => readSplit(split, await reopenFile(split), { ...request, onProgress }),
   };
-  return space.then(() => runTask(context, task));
+  return space.then(() => withArena(arenaBytes(slotMemory), () => runTask(context, task)));
 }

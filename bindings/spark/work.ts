@@ -1,5 +1,7 @@
 // The executor's side: runs the tasks on standard input, and writes a reply for each.
 import { text } from "node:stream/consumers";
+import { hashFile } from "../../src/input/fingerprint.ts";
+import { reopenFile } from "../node/file-source.ts";
 import { openStore } from "../node/open-store.ts";
 import { outcomeOf } from "../node/outcome.ts";
 import { runRemoteTask } from "../node/remote-task.ts";
@@ -14,7 +16,11 @@ export async function work(): Promise<number> {
       read.rows += rows;
       read.bytes += bytes;
     };
-    const outcome = await outcomeOf(async () => runRemoteTask(task, await openStore(task.store), count));
+    const outcome = await outcomeOf(async () =>
+      "file" in task
+        ? hashFile(await reopenFile(task.file), task.request)
+        : runRemoteTask(task, await openStore(task.store), count),
+    );
     if ("failure" in outcome && (outcome.failure.code ?? "IO") === "IO") {
       console.error(outcome.failure.message);
       return 1;

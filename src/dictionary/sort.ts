@@ -1,8 +1,9 @@
 // Sorting and merging of keys. A column of keys may hold any bytes; a sorted one ascends and has no repeats.
+import { taskBytes, taskCopy } from "../kernel/arena.ts";
 import type { Scope } from "../kernel/kernel.ts";
 import {
   bytesAt,
-  ColumnBuffer,
+  checkedColumnBytes,
   columnBytes,
   columnLength,
   columnPieces,
@@ -24,7 +25,7 @@ export function sortKeys(input: Utf8Column | readonly Utf8Column[]): { keys: Utf
     const picks = scope.allocate(8 * count);
     const ranks = picks + 4 * count;
     const distinct = kernel.exports.sortKeys(starts, count, picks, ranks);
-    return { keys: copyPicks(kernel, scope, starts, picks, distinct), ranks: kernel.u32(ranks, count).slice() };
+    return { keys: copyPicks(kernel, scope, starts, picks, distinct), ranks: taskCopy(kernel.u32(ranks, count)) };
   });
 }
 
@@ -41,7 +42,7 @@ export function mergeKeys(lists: readonly Utf8Column[], base = 0): { keys: Utf8C
     if (base) kernel.exports.addToEach(ranks, count, base);
     return {
       keys: copyPicks(kernel, scope, starts, picks, distinct),
-      maps: lists.map((list, i) => kernel.u32(ranks + 4 * bounds[i], columnLength(list)).slice()),
+      maps: lists.map((list, i) => taskCopy(kernel.u32(ranks + 4 * bounds[i], columnLength(list)))),
     };
   });
 }
@@ -57,9 +58,7 @@ export function takeKeys(input: Utf8Column | readonly Utf8Column[], indexes: Uin
 function copyPicks(kernel: DictionaryKernel, scope: Scope, starts: number, picks: number, count: number): Utf8Column {
   const offsets = scope.allocate(4 * count + 4);
   const byteCount = kernel.exports.measurePicks(starts, picks, count, offsets);
-  const buffer = new ColumnBuffer();
-  buffer.reserve(0, byteCount);
-  const keys = { bytes: buffer.bytes, offsets: kernel.u32(offsets, count + 1).slice() };
+  const keys = { bytes: taskBytes(checkedColumnBytes(byteCount)), offsets: taskCopy(kernel.u32(offsets, count + 1)) };
   let done = 0;
   for (const piece of columnPieces(keys, Infinity, PIECE_BYTES)) {
     const window = kernel.allocate(columnBytes(piece));
@@ -112,11 +111,11 @@ export function groupRanks(ranks: Uint32Array, bases: Uint32Array): { groups: Ui
     const grouped = scope.allocate(ranks.byteLength);
     const ends = scope.allocateZeroed(bases.byteLength);
     kernel.exports.groupRanks(places, ranks.length, scope.put(bases), bases.length, grouped, ends);
-    const all = kernel.u32(grouped, ranks.length).slice();
+    const all = taskCopy(kernel.u32(grouped, ranks.length));
     const groupEnds = kernel.u32(ends, bases.length);
     return {
       groups: Array.from(groupEnds, (end, i) => all.subarray(i && groupEnds[i - 1], end)),
-      places: kernel.u32(places, ranks.length).slice(),
+      places: taskCopy(kernel.u32(places, ranks.length)),
     };
   });
 }

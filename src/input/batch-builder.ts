@@ -1,3 +1,4 @@
+import { taskCopy } from "../kernel/arena.ts";
 import { type InputExports, inputModule } from "../kernel/generated/input.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { firstIndex, type Utf8Column } from "../kernel/utf8-column.ts";
@@ -23,9 +24,9 @@ export const idleReaderKernel = (): object | undefined => idle?.deref();
 
 /** A copy of `rows` codes that are `1 << shift` bytes wide. */
 export function copyCodes(kernel: InputKernel, address: number, shift: number, rows: number): Codes {
-  return (
-    shift === 0 ? kernel.u8(address, rows) : shift === 1 ? kernel.u16(address, rows) : kernel.u32(address, rows)
-  ).slice();
+  return taskCopy(
+    shift === 0 ? kernel.u8(address, rows) : shift === 1 ? kernel.u16(address, rows) : kernel.u32(address, rows),
+  );
 }
 
 /** A view of the strings of an interner. */
@@ -94,7 +95,7 @@ export class BatchBuilder {
     const columns = Array.from({ length: this.width }, (_, index) => {
       const [codes, shift, origins, interner] = kernel.u32(this.column(index), 4);
       const { bytes, offsets } = internedStrings(kernel, interner);
-      const values = { bytes: bytes.slice(), offsets: offsets.slice() };
+      const values = { bytes: taskCopy(bytes), offsets: taskCopy(offsets) };
       return { codes: copyCodes(kernel, codes, shift, rows), values, origins };
     });
     this.#destroy();

@@ -67,6 +67,12 @@ export function columnPieces(column: Utf8Column, maxCount: number, maxBytes: num
   return pieces;
 }
 
+/** Refuses more bytes than 32-bit offsets reach. */
+export function checkedColumnBytes(bytes: number): number {
+  if (bytes <= MAX_COLUMN_BYTES) return bytes;
+  throw new TriecubeError("LIMIT", "One call handles at most 4 GiB of text. Pass fewer values at a time.");
+}
+
 /** A column that grows. */
 export class ColumnBuffer {
   bytes: Uint8Array;
@@ -88,10 +94,9 @@ export class ColumnBuffer {
   reserve(count: number, byteCount: number): void {
     const needed = this.byteLength + byteCount;
     if (needed > this.bytes.length) {
-      if (needed > MAX_COLUMN_BYTES) {
-        throw new TriecubeError("LIMIT", "One call handles at most 4 GiB of text. Pass fewer values at a time.");
-      }
-      const bytes = new Uint8Array(Math.min(Math.max(needed, this.bytes.length * 2), MAX_COLUMN_BYTES));
+      const bytes = new Uint8Array(
+        Math.min(Math.max(checkedColumnBytes(needed), this.bytes.length * 2), MAX_COLUMN_BYTES),
+      );
       bytes.set(this.bytes.subarray(0, this.byteLength));
       this.bytes = bytes;
     }

@@ -24,8 +24,11 @@ export interface Store {
   readonly address?: StoreAddress;
   /** Whether `read` and `size` are all that it can do. */
   readonly readOnly?: boolean;
-  /** Reads a file or a range of it, which is cut at the file's end. Gives `undefined` if there is no such file. */
-  read(path: string, range?: ByteRange): Promise<Uint8Array | undefined>;
+  /**
+   * Reads a file or a range of it, which is cut at the file's end. Gives `undefined` if there is no such file. A store
+   * may use `allocate` for the bytes.
+   */
+  read(path: string, range?: ByteRange, allocate?: (length: number) => Uint8Array): Promise<Uint8Array | undefined>;
   /** Gives `undefined` if there is no such file. */
   size(path: string): Promise<number | undefined>;
   /** Writes the parts as one file, whole and durably or not at all. Gives `false` if the path is taken. */

@@ -17,6 +17,9 @@ export function memoryForTasks(memory: number, threads: number): number {
 /** The share of a slot's memory that a task may hold at once. The rest is for garbage and for other kernels. */
 const LIVE_SHARE = 0.6;
 
+/** The arrays of a task that come from its thread's arena. It keeps them all to the end, as the collector might. */
+export const arenaBytes = (slotMemory: number): number => Math.floor(Math.min(slotMemory * 0.4, 1024 * MB));
+
 /** Below this, work is not worth cutting up to share it between slots. */
 const LEAST_SHARED = { splitBytes: 4 * MB, keyBytes: 1 * MB, rows: 500_000 };
 

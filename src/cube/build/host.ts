@@ -1,4 +1,5 @@
 // What a runtime may lend to a build: room for temporary files, and somewhere else to run tasks.
+import type { Fingerprint, FingerprintRequest } from "../../input/fingerprint.ts";
 import type { Store } from "../../store/store.ts";
 import type { ScratchSpace } from "./scratch.ts";
 
@@ -41,6 +42,8 @@ export interface OwnedSpace extends ScratchSpace {
 export interface BuildHost {
   /** Without it, what does not fit in memory goes to the store that is built. */
   scratchSpace?(): Promise<OwnedSpace>;
+  /** Without it, the coordinator reads each file for its receipt. */
+  hashFile?(file: { location: string; size: number }, request: FingerprintRequest): Promise<Fingerprint>;
   /** Gives `undefined` if the job is best done in this thread. */
   executor(job: BuildJob): Promise<Executor | undefined>;
 }

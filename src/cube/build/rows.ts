@@ -1,13 +1,14 @@
 // The per-row loops of a build, on typed arrays.
+import { taskCopy } from "../../kernel/arena.ts";
 import { buildModule } from "../../kernel/generated/build.ts";
 import type { Codes } from "../../values/coded-column.ts";
 
 type Elements = Codes | BigInt64Array | Float64Array;
-type ArrayKind<Items> = new (buffer: ArrayBuffer) => Items;
+type ArrayKind<Items> = new (buffer: ArrayBuffer, offset: number, length: number) => Items;
 
 /** Copies elements out of kernel memory into an array of the same kind as `like`. */
 function copyOut<Items extends Elements>(memory: Uint8Array<ArrayBuffer>, at: number, count: number, like: Items) {
-  return new (like.constructor as ArrayKind<Items>)(memory.slice(at, at + count * like.BYTES_PER_ELEMENT).buffer);
+  return taskCopy(new (like.constructor as ArrayKind<Items>)(memory.buffer, at, count));
 }
 
 /** `table[indexes[i]]` for each `i`. */
@@ -35,7 +36,7 @@ export function invert(indexes: Uint32Array, size: number): Uint32Array {
   return kernel.scoped((scope) => {
     const table = scope.allocateZeroed(size * 4);
     kernel.exports.invert(scope.put(indexes), indexes.length, table);
-    return kernel.u32(table, size).slice();
+    return taskCopy(kernel.u32(table, size));
   });
 }
 
@@ -46,11 +47,11 @@ export function groupRows(groups: Uint32Array, groupCount: number): { sizes: Uin
     const input = scope.put(groups);
     const counters = scope.allocateZeroed(groupCount * 4);
     const ordered = kernel.exports.countGroups(input, groups.length, counters);
-    const sizes = kernel.u32(counters, groupCount).slice();
+    const sizes = taskCopy(kernel.u32(counters, groupCount));
     if (ordered) return { sizes };
     const order = scope.allocate(groups.byteLength);
     kernel.exports.orderByGroup(input, groups.length, counters, groupCount, order);
-    return { sizes, order: kernel.u32(order, groups.length).slice() };
+    return { sizes, order: taskCopy(kernel.u32(order, groups.length)) };
   });
 }
 
@@ -83,7 +84,7 @@ export function gatherIds(
     }
     const output = scope.put(indexes);
     kernel.exports.gather(table, 4, output, 4, indexes.length, output);
-    return kernel.u32(output, indexes.length).slice();
+    return taskCopy(kernel.u32(output, indexes.length));
   });
 }
 
@@ -104,7 +105,7 @@ export function renumber(codes: Codes, values: number, runs: readonly number[]) 
       at += length * width;
       return count;
     });
-    return { codes: copyOut(kernel.bytes, rows, codes.length, codes), used: kernel.u32(used, count).slice(), ends };
+    return { codes: copyOut(kernel.bytes, rows, codes.length, codes), used: taskCopy(kernel.u32(used, count)), ends };
   });
 }
 
@@ -114,7 +115,7 @@ export function floorScale(values: BigInt64Array, divisor: number, factor: numbe
   return kernel.scoped((scope) => {
     const pointer = scope.put(values);
     kernel.exports.floorScale(pointer, values.length, BigInt(divisor), BigInt(factor));
-    return kernel.i64(pointer, values.length).slice();
+    return taskCopy(kernel.i64(pointer, values.length));
   });
 }
 
@@ -124,7 +125,7 @@ export function narrow(values: BigInt64Array): Uint32Array {
   return kernel.scoped((scope) => {
     const pointer = scope.put(values);
     kernel.exports.narrow(pointer, values.length);
-    return kernel.u32(pointer, values.length).slice();
+    return taskCopy(kernel.u32(pointer, values.length));
   });
 }
 
@@ -135,7 +136,7 @@ export function shift(values: Uint32Array, amount: number, from = 0): Uint32Arra
   return kernel.scoped((scope) => {
     const pointer = scope.put(values);
     kernel.exports.shift(pointer, values.length, from, amount);
-    return kernel.u32(pointer, values.length).slice();
+    return taskCopy(kernel.u32(pointer, values.length));
   });
 }
 

@@ -1,5 +1,7 @@
 // Tasks hand bulk data to each other through scratch files, so that their messages hold only metadata.
+
 import { TriecubeError } from "../../errors.ts";
+import { taskBytes } from "../../kernel/arena.ts";
 import { inParallel } from "../../store/in-parallel.ts";
 import { newFileName } from "../../store/layout.ts";
 import type { Store } from "../../store/store.ts";
@@ -116,7 +118,7 @@ export class Scratch {
     const { store } = await this.#space();
     const [{ scratchFile, offset }, last] = [run[0], run[run.length - 1]];
     const length = last.offset + bytesOf(last) - offset;
-    const read = length ? await store.read(scratchFile, { offset, length }) : new Uint8Array();
+    const read = length ? await store.read(scratchFile, { offset, length }, taskBytes) : new Uint8Array();
     if (read?.length !== length) {
       const remedy = "Nothing was committed; run the build again.";
       throw new TriecubeError("IO", `The temporary file ${store.location}/${scratchFile} is gone or cut. ${remedy}`);

@@ -1,3 +1,4 @@
+import { taskCopy } from "../../kernel/arena.ts";
 import type { CubeExports } from "../../kernel/generated/cube.ts";
 import { type Kernel, Scope } from "../../kernel/kernel.ts";
 import type { Codes } from "../../values/coded-column.ts";
@@ -60,7 +61,7 @@ export class Work extends Scope {
     return this.briefly((scratch) => {
       const out = scratch.allocate(count * width);
       this.wasm.narrowValues(column.pointer, column.width, count, out, width);
-      return this.kernel.u8(out, count * width).slice();
+      return taskCopy(this.kernel.u8(out, count * width));
     });
   }
 }

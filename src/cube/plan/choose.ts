@@ -10,8 +10,8 @@ import { Workload } from "./workload.ts";
 const SAMPLE_ROWS = 16_384;
 /** Each cuboid costs a pass over its parent in every build and merge. */
 const MOST_CHOSEN = 12;
-/** In the units of `Workload.benefit`: about half a percent off the typical query. */
-const LEAST_BENEFIT = 0.02;
+/** In the units of `Workload.benefit`: about one percent off the typical query. */
+const LEAST_BENEFIT = 0.05;
 /** A search stops once it reaches cuboids that are nearly as slow as the base, or this many steps from its start. */
 const SLOWEST_SHARE = 0.7;
 const MOST_STEPS = 8;

@@ -1,4 +1,5 @@
 import { Dictionary } from "../../dictionary/dictionary.ts";
+import { taskCopy } from "../../kernel/arena.ts";
 import { cubeModule } from "../../kernel/generated/cube.ts";
 import { BlockWriter } from "../../store/blocks.ts";
 import { DATA_FOLDER } from "../../store/layout.ts";
@@ -96,7 +97,7 @@ class Assembly {
       const isTimeAlone = node.codes.size === 1 && column === this.#schema.time?.column;
       if (isTimeAlone && this.#work.wasm.codesAscend(codes.pointer, codes.width, node.cells)) continue;
       this.#keep(node, { kind: "codes", column }, [
-        this.#work.kernel.u8(codes.pointer, node.cells * codes.width).slice(),
+        taskCopy(this.#work.kernel.u8(codes.pointer, node.cells * codes.width)),
       ]);
     }
   }

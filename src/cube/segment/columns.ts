@@ -1,5 +1,7 @@
 // The stored form of a cuboid's columns, in both directions. docs/format/segment.md has the byte tables.
+
 import { TriecubeError } from "../../errors.ts";
+import { taskCopy } from "../../kernel/arena.ts";
 import { scaleOf } from "../../values/decimal.ts";
 import type { ColumnType } from "../../values/types.ts";
 import type { NumberField, Numbers } from "../cells/fold.ts";
@@ -71,7 +73,7 @@ export function encodeSets(
     kernel.bytes.copyWithin(members + listBytes, sets.bitmaps, sets.bitmaps + sets.bitmapBytes);
     return [
       encodeNumbers(scratch, { pointer: sizes, width: 8 }, count),
-      kernel.u8(members, listBytes + sets.bitmapBytes).slice(),
+      taskCopy(kernel.u8(members, listBytes + sets.bitmapBytes)),
       total,
     ];
   });

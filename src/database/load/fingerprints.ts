@@ -1,11 +1,19 @@
+import type { BuildHost } from "../../cube/build/host.ts";
 import { folderColumns } from "../../input/column-names.ts";
+import {
+  emptyFingerprint,
+  type Fingerprint,
+  type FingerprintRequest,
+  hashChunks,
+  hashFile,
+} from "../../input/fingerprint.ts";
 import { contentChunks, isFile, isStream, type OpenedInput } from "../../input/index.ts";
 import type { Receipt } from "../cube-state.ts";
-import { Fingerprint } from "../receipts.ts";
 
 /** An input and its fingerprint. Rows and Arrow tables are no files, and have none. */
 export interface TrackedInput {
   input: OpenedInput;
+  request: FingerprintRequest;
   fingerprint?: Fingerprint;
   /** What is still unread of a stream. Whoever tracked it must end it. */
   rest?: AsyncGenerator<Uint8Array>;
@@ -13,13 +21,16 @@ export interface TrackedInput {
 
 /** A stream's fingerprint fills as the stream is read. A file's waits for `readFingerprints`. */
 export function track(input: OpenedInput, receipts: readonly Receipt[]): TrackedInput {
-  if (!isFile(input) && !isStream(input)) return { input };
-  const fingerprint = new Fingerprint(input.name, JSON.stringify(folderColumns(input.name, [])), receipts);
-  if (isFile(input)) return { input, fingerprint };
-  const rest = fingerprint.read(contentChunks(input));
+  const request = {
+    context: JSON.stringify(folderColumns(input.name, [])),
+    lengths: receipts.map(({ bytes }) => bytes),
+  };
+  if (!isStream(input)) return { input, request };
+  const fingerprint = emptyFingerprint();
+  const rest = hashChunks(contentChunks(input), request, fingerprint);
   // A reader may stop at its format's end mark, so it is not given the means to end the stream.
   const chunks = { [Symbol.asyncIterator]: () => ({ next: () => rest.next() }) };
-  return { input: { ...input, chunks }, fingerprint, rest };
+  return { input: { ...input, chunks }, request, fingerprint, rest };
 }
 
 /** Completes the fingerprints of streams whose rows have been read. */
@@ -28,9 +39,21 @@ export async function finishStreams(inputs: readonly TrackedInput[]): Promise<vo
 }
 
 /** Reads the files among the inputs, for their fingerprints alone, until `isStopped` says otherwise. */
-export async function readFingerprints(inputs: readonly TrackedInput[], isStopped: () => unknown): Promise<void> {
-  for (const { input, fingerprint } of inputs) {
-    if (!fingerprint || !isFile(input)) continue;
-    for await (const _ of fingerprint.read(contentChunks(input))) if (isStopped()) return;
+export async function readFingerprints(
+  inputs: readonly TrackedInput[],
+  host: BuildHost | undefined,
+  isStopped: () => unknown,
+): Promise<void> {
+  const elsewhere: Promise<unknown>[] = [];
+  for (const tracked of inputs) {
+    const { input, request } = tracked;
+    if (!isFile(input) || isStopped()) continue;
+    const { location, size } = input;
+    const keep = (fingerprint: Fingerprint): void => {
+      tracked.fingerprint = fingerprint;
+    };
+    if (host?.hashFile && location) elsewhere.push(host.hashFile({ location, size }, request).then(keep));
+    else keep(await hashFile(input, request, isStopped));
   }
+  await Promise.all(elsewhere);
 }

@@ -12,7 +12,7 @@ import { refusePublished } from "../../store/published.ts";
 import { type Context, type CubeState, countRows, type Receipt } from "../cube-state.ts";
 import { type DaySelection, parseDays } from "../days.ts";
 import { mergeDue } from "../merge.ts";
-import { receiptsUnder } from "../receipts.ts";
+import { canJudge, isHeld, receiptsUnder } from "../receipts.ts";
 import { checkSelection } from "../remove-days.ts";
 import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
 import { chooseModel, nextRetention, targetCube } from "./choose-model.ts";
@@ -71,8 +71,8 @@ class Load {
   }
 
   async #hash(inputs: TrackedInput[]): Promise<void> {
-    const { signal } = this.#options;
-    await readFingerprints(inputs, () => this.#ended || signal?.aborted);
+    const { signal, host } = this.#options;
+    await readFingerprints(inputs, host, () => this.#ended || signal?.aborted);
     if (signal?.aborted) throw stoppedError(signal);
   }
 
@@ -85,10 +85,10 @@ class Load {
     const receipts = this.#started ? this.#receiptsOf(this.#started) : [];
     this.#inputs = this.#inputs.filter(({ input, fingerprint }) => {
       if (!fingerprint || !isFile(input)) return true;
-      const isHeld = seen.has(fingerprint.hash) || fingerprint.isHeld(receipts);
+      const held = seen.has(fingerprint.hash) || isHeld(input.name, fingerprint, receipts);
       seen.add(fingerprint.hash);
-      if (isHeld) this.#skipped.push(fingerprint.name);
-      return !isHeld;
+      if (held) this.#skipped.push(input.name);
+      return !held;
     });
     // Refuses a file that has grown under its old name before its rows are read.
     if (this.#started) await this.#heldShare(this.#started);
@@ -127,10 +127,10 @@ class Load {
   }
 
   #receipts(build: Build): Receipt[] {
-    return this.#inputs.flatMap(({ fingerprint }, index) => {
+    return this.#inputs.flatMap(({ input, fingerprint }, index) => {
       const { rows, days, undated } = build.coverage(index);
       if (!fingerprint || rows === 0) return [];
-      return [{ name: fingerprint.name, bytes: fingerprint.bytes, hash: fingerprint.hash, days, undated }];
+      return [{ name: input.name, bytes: fingerprint.bytes, hash: fingerprint.hash, days, undated }];
     });
   }
 
@@ -138,11 +138,14 @@ class Load {
   async #heldShare(cube: CubeState): Promise<"all" | "some" | "none"> {
     const receipts = this.#receiptsOf(cube);
     const unsure = this.#inputs.filter(
-      ({ input, fingerprint }) => isFile(input) && !receipts.every((receipt) => fingerprint?.canJudge(receipt)),
+      ({ input, fingerprint }) =>
+        isFile(input) && !receipts.every((receipt) => fingerprint && canJudge(fingerprint, receipt)),
     );
-    for (const tracked of unsure) tracked.fingerprint = track(tracked.input, receipts).fingerprint;
+    for (const tracked of unsure) tracked.request = track(tracked.input, receipts).request;
     await this.#hash(unsure);
-    const held = this.#inputs.filter(({ fingerprint }) => fingerprint?.isHeld(receipts)).length;
+    const held = this.#inputs.filter(
+      ({ input, fingerprint }) => fingerprint && isHeld(input.name, fingerprint, receipts),
+    ).length;
     return held === 0 ? "none" : held === this.#inputs.length ? "all" : "some";
   }
 
