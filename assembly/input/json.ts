@@ -1,5 +1,6 @@
 // Reads a window of JSON objects, one after another or in one array, and interns the values of the wanted keys.
-import { GROUP, Interner, SPAN, sameBytes, setSpan } from "../intern/interner";
+import { GROUP, Interner, SPAN, setSpan } from "../intern/interner";
+import { sameBytes } from "../intern/same-bytes";
 import { allocate, allocateZeroed, release, resize } from "../memory";
 import { Batch } from "./batch";
 import { byteAt, COLON, COMMA, isBlank, LINE_FEED, POINT, QUOTE, RETURN } from "./characters";

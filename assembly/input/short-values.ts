@@ -1,5 +1,6 @@
 // A direct-mapped cache of the codes of short values, which answers for most cells without a branch.
-import { GROUP, Interner, LEADING, SPAN } from "../intern/interner";
+import { GROUP, Interner, SPAN } from "../intern/interner";
+import { LEADING } from "../intern/same-bytes";
 
 const ENTRY_BITS: u64 = 12;
 /** Keys of 16 bytes, then their codes. A key is up to 15 bytes and a last one of their count plus 1; NULL's is zero. */

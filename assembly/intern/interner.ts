@@ -1,5 +1,6 @@
 // A hash table that gives each different byte string a code, from 1, in the order in which they first come.
 import { allocate, allocateZeroed, release, resize } from "../memory";
+import { LEADING, sameBytes } from "./same-bytes";
 
 /** How many strings are looked up at a time: enough for their cache misses to overlap. */
 export const GROUP: u32 = 256;
@@ -18,8 +19,6 @@ const CACHED_BITS: u32 = 12;
 const ODD_1: u64 = 0x9e3779b97f4a7c15;
 const ODD_2: u64 = 0xd6e8feb86659fd93;
 
-/** The 16 bytes at `LEADING - n` keep a vector's first `n`. */
-export const LEADING = memory.data<i64>([-1, -1, 0, 0], 16) + 16;
 const HASHES = memory.data(GROUP * 4, 16);
 const CANDIDATES = memory.data(GROUP * 4, 16);
 const COLUMN_SPANS = memory.data(GROUP * 8, 16);
@@ -60,17 +59,6 @@ function fillSlot(bucket: usize, vacant: u32, hash: u32, code: u32): void {
   const slot = bucket + (usize(ctz(vacant)) << 2);
   store<u32>(slot, hash);
   store<u32>(slot, code, CODES);
-}
-
-/** Whether `length` bytes are the same at two addresses. Reads up to 16 bytes past them. */
-export function sameBytes(a: usize, b: usize, length: usize): bool {
-  if (length <= 16) return !v128.any_true(v128.and(v128.xor(v128.load(a), v128.load(b)), v128.load(LEADING - length)));
-  const last = length - 16;
-  let difference = v128.xor(v128.load(a + last), v128.load(b + last));
-  for (let at: usize = 0; at < last; at += 16) {
-    difference = v128.or(difference, v128.xor(v128.load(a + at), v128.load(b + at)));
-  }
-  return !v128.any_true(difference);
 }
 
 export function setSpan(span: usize, data: usize, length: usize): void {

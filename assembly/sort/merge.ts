@@ -1,6 +1,9 @@
-// A k-way merge on a tree of losers, which compares words of the keys and reads the keys themselves only on a tie.
+// A k-way merge on a tree of losers, which compares one word of each key without a branch. Keys whose words tie are
+// mostly one key from several lists, and are sorted only if they are not.
+import { sameBytes } from "../intern/same-bytes";
 import { allocate, release } from "../memory";
-import { compareKeys, GOES_ON, Keys, sharedBytes } from "./keys";
+import { Keys, sharedBytes, WORD_BYTES } from "./keys";
+import { dropRepeats, REPEAT, sortIndexes } from "./radix-sort";
 
 /** A list's next key: its u64 word, its u32 index, and the u32 index at which the list ends. */
 const CURSOR: usize = 16;
@@ -12,19 +15,12 @@ function moveCursor(cursor: usize, starts: usize, index: u32, depth: u32): void 
   store<u32>(cursor, index, 8);
 }
 
-function precedes(starts: usize, a: usize, b: usize): bool {
-  const aWord = load<u64>(a);
-  const bWord = load<u64>(b);
-  if (aWord == bWord && u8(aWord) == GOES_ON) return compareKeys(starts, load<u32>(a, 8), load<u32>(b, 8)) < 0;
-  return aWord < bWord;
-}
-
 /** Fills the tree below `node` with the loser of each match, and gives the winner. */
-function playMatches(starts: usize, cursors: usize, lists: u32, losers: usize, node: u32): usize {
+function playMatches(cursors: usize, lists: u32, losers: usize, node: u32): usize {
   if (node >= lists) return cursors + (node - lists) * CURSOR;
-  const left = playMatches(starts, cursors, lists, losers, node * 2);
-  const right = playMatches(starts, cursors, lists, losers, node * 2 + 1);
-  const leftWins = precedes(starts, left, right);
+  const left = playMatches(cursors, lists, losers, node * 2);
+  const right = playMatches(cursors, lists, losers, node * 2 + 1);
+  const leftWins = load<u64>(left) < load<u64>(right);
   store<u32>(losers + (node << 2), leftWins ? right : left);
   return leftWins ? left : right;
 }
@@ -40,6 +36,16 @@ function prefixOfAll(starts: usize, bounds: usize, lists: u32): u32 {
   return depth;
 }
 
+/** Whether two keys are equal, with no branch on what they hold. */
+function areEqual(starts: usize, a: u32, b: u32): bool {
+  const length = Keys.length(starts, a);
+  const other = Keys.length(starts, b);
+  return bool(
+    u32(length == other) &
+      u32(inline.always(sameBytes(Keys.start(starts, a), Keys.start(starts, b), min(length, other)))),
+  );
+}
+
 /** Like `sortKeys`, for keys that form sorted lists: list `i` is from index `bounds[i]` up to `bounds[i + 1]`. */
 export function mergeKeys(starts: usize, bounds: usize, lists: u32, picks: usize, ranks: usize): u32 {
   const count = load<u32>(bounds + (lists << 2));
@@ -51,27 +57,38 @@ export function mergeKeys(starts: usize, bounds: usize, lists: u32, picks: usize
     store<u32>(cursors + list * CURSOR, load<u32>(bounds + (list << 2), 4), 12);
     moveCursor(cursors + list * CURSOR, starts, load<u32>(bounds + (list << 2)), depth);
   }
-  let winner = playMatches(starts, cursors, lists, losers, 1);
-  let distinct: u32 = 0;
+  let winner = playMatches(cursors, lists, losers, 1);
   let lastWord = EXHAUSTED;
   let lastIndex: u32 = 0;
-  for (let done: u32 = 0; done < count; done++) {
+  // The run of keys that have `lastWord`, and whether two of them differ.
+  let runStart: u32 = 0;
+  let mixed: u32 = 0;
+  for (let done: u32 = 0; ; done++) {
     const word = load<u64>(winner);
-    const index = load<u32>(winner, 8);
-    if (word != lastWord || (u8(word) == GOES_ON && compareKeys(starts, lastIndex, index) != 0)) {
-      store<u32>(picks + (distinct++ << 2), index);
+    const tied = u32(word == lastWord);
+    if (mixed & ~tied) {
+      sortIndexes(starts, picks + (runStart << 2), done - runStart, depth + WORD_BYTES);
+      mixed = 0;
     }
-    store<u32>(ranks + (index << 2), distinct - 1);
+    if (done == count) break;
+    const index = load<u32>(winner, 8);
+    runStart = select<u32>(runStart, done, tied);
+    mixed |= tied & u32(!inline.always(areEqual(starts, lastIndex, index)));
+    store<u32>(picks + (done << 2), index | (REPEAT & -tied));
     lastWord = word;
     lastIndex = index;
     inline.always(moveCursor(winner, starts, index + 1, depth));
+    let least = load<u64>(winner);
     for (let node = (lists + u32((winner - cursors) / CURSOR)) >> 1; node; node >>= 1) {
       const rival = load<u32>(losers + (node << 2));
-      const swap = (rival ^ u32(winner)) & -u32(inline.always(precedes(starts, rival, winner)));
+      const rivalWord = load<u64>(rival);
+      const beaten = -i64(rivalWord < least);
+      const swap = (rival ^ u32(winner)) & u32(beaten);
       store<u32>(losers + (node << 2), rival ^ swap);
       winner ^= swap;
+      least ^= (least ^ rivalWord) & u64(beaten);
     }
   }
   release(cursors);
-  return distinct;
+  return dropRepeats(picks, count, ranks);
 }

@@ -13,7 +13,7 @@ const MAX_DIGIT_BITS: u32 = 16;
 /** Bounds the search for a run's common prefix, which one late key may cut short. */
 const MAX_SKIP: u32 = 256;
 /** Marks, in the order, a key that equals the one before it. */
-const REPEAT: u32 = 0x80000000;
+export const REPEAT: u32 = 0x80000000;
 
 // The sort in progress.
 let starts: usize = 0;
@@ -120,22 +120,25 @@ function distribute(buffer: usize, first: u32, count: u32, depth: u32, counters:
   }
 }
 
-function sortEntries(count: u32): void {
+/** Sorts a list of keys' indexes in place, and marks the repeats. The keys agree in their first `depth` bytes. */
+export function sortIndexes(keys: usize, indexes: usize, count: u32, depth: u32): void {
+  starts = keys;
+  order = indexes;
   const buffer = allocate(count * ENTRY * 2);
   const tasks = allocate(count * TASK);
   const counters = allocate(min<u32>(count * 8 + 512, 4 << MAX_DIGIT_BITS));
   bothBuffers = buffer * 2 + count * ENTRY;
   nextTask = tasks;
-  for (let i: u32 = 0; i < count; i++) store<u32>(buffer + i * ENTRY, i, 8);
-  refill(buffer, 0, count, 0);
+  for (let i: u32 = 0; i < count; i++) store<u32>(buffer + i * ENTRY, load<u32>(indexes + (i << 2)) & ~REPEAT, 8);
+  refill(buffer, 0, count, depth);
   while (nextTask > tasks) {
     nextTask -= TASK;
     const first = load<u32>(nextTask);
     const size = load<u32>(nextTask, 4);
-    const depth = load<u32>(nextTask, 8);
+    const reached = load<u32>(nextTask, 8);
     const holder = load<u32>(nextTask, 12);
-    if (size <= SMALL_RUN) sortSmallRun(holder, first, size, depth);
-    else distribute(holder, first, size, depth, counters);
+    if (size <= SMALL_RUN) sortSmallRun(holder, first, size, reached);
+    else distribute(holder, first, size, reached, counters);
   }
   release(counters);
   release(tasks);
@@ -144,15 +147,16 @@ function sortEntries(count: u32): void {
 
 /** Writes the indexes of the distinct keys, in order, to `picks`, and each key's rank to `ranks`. Gives their number. */
 export function sortKeys(keys: usize, count: u32, picks: usize, ranks: usize): u32 {
-  starts = keys;
-  order = picks;
-  if (ascendingCount(keys, count, true) < count) {
-    sortEntries(count);
-  } else {
-    for (let i: u32 = 0; i < count; i++) {
-      store<u32>(picks + (i << 2), i && !compareKeys(keys, i - 1, i) ? i | REPEAT : i);
-    }
+  const ascending = ascendingCount(keys, count, true) == count;
+  for (let i: u32 = 0; i < count; i++) {
+    store<u32>(picks + (i << 2), ascending && i && !compareKeys(keys, i - 1, i) ? i | REPEAT : i);
   }
+  if (!ascending) sortIndexes(keys, picks, count, 0);
+  return dropRepeats(picks, count, ranks);
+}
+
+/** Turns an order with marked repeats into `sortKeys`' results. */
+export function dropRepeats(picks: usize, count: u32, ranks: usize): u32 {
   let distinct: u32 = 0;
   for (let place: u32 = 0; place < count; place++) {
     const marked = load<u32>(picks + (place << 2));

@@ -13,6 +13,9 @@ export interface FileStoreOptions {
   durable?: boolean;
 }
 
+/** What a write makes durable before it resolves. */
+type Flushing = "all" | "new folders" | "none";
+
 /** Up to this size, a read from the page cache takes less time than a trip to the thread pool. */
 const LONGEST_BLOCKING_READ = 1 << 18;
 /** Node refuses 2 GiB in one call. */
@@ -90,8 +93,9 @@ async function makeFolder(folder: string, durable: boolean): Promise<void> {
 }
 
 /** Writes a temporary file, which `publish` names `file`, so that it appears whole. Gives `false` if that is taken. */
-async function writeWhole(file: string, parts: readonly Uint8Array[], durable: boolean, publish: typeof link) {
+async function writeWhole(file: string, parts: readonly Uint8Array[], flushing: Flushing, publish: typeof link) {
   const folder = dirname(file);
+  const durable = flushing === "all";
   for (let retries = 3; ; retries--) {
     const temporary = join(folder, newFileName());
     try {
@@ -103,7 +107,7 @@ async function writeWhole(file: string, parts: readonly Uint8Array[], durable: b
       if (codeOf(error) === "EEXIST") return false;
       // The folder is new, or a vacuum took it or the temporary file.
       if (codeOf(error) !== "ENOENT" || retries === 0) throw error;
-      await makeFolder(folder, durable);
+      await makeFolder(folder, flushing !== "none");
     } finally {
       // One that stays is only litter, which a vacuum removes.
       await unlink(temporary).catch(() => {});
@@ -116,8 +120,25 @@ export function fileStore(folder: string, { durable = true }: FileStoreOptions =
   if (typeof folder !== "string" || folder === "") {
     throw new TriecubeError("INVALID_ARGUMENT", 'fileStore needs the path of a folder, such as "./store".');
   }
-  const root = resolve(folder);
+  return folderStore(resolve(folder), durable ? "all" : "none");
+}
 
+/** Makes files durable that were written to a folder store without that. */
+export async function flushFiles(root: string, paths: readonly string[]): Promise<void> {
+  for (const path of paths) {
+    const file = join(root, path);
+    try {
+      const handle = await open(file, "r+");
+      await handle.sync().finally(() => handle.close());
+      await syncFolder(dirname(file));
+    } catch (error) {
+      // A vacuum may have taken it, which the commit finds out.
+      if (codeOf(error) !== "ENOENT") throw failedOperation("write", file, error, REMEDIES[codeOf(error)]);
+    }
+  }
+}
+
+export function folderStore(root: string, flushing: Flushing): Store {
   /** Runs `work` on a path's file, and turns the system's errors into ours. */
   async function attempt<Result>(verb: string, path: string, work: (file: string) => Result | Promise<Result>) {
     const file = `${root}/${checkedPath(path)}`;
@@ -148,13 +169,13 @@ export function fileStore(folder: string, { durable = true }: FileStoreOptions =
 
   return {
     location: root,
-    address: { kind: "file", folder: root, durable },
+    address: { kind: "file", folder: root, durable: flushing === "all" },
     read: (path, range, allocate) =>
       attempt("read", path, (file) => readFileRange(file, range, allocate).catch(ignoreMissing)),
     size: (path) => attempt("read", path, (file) => statSync(file, { throwIfNoEntry: false })?.size),
-    create: (path, parts) => attempt("write", path, (file) => writeWhole(file, parts, durable, link)),
+    create: (path, parts) => attempt("write", path, (file) => writeWhole(file, parts, flushing, link)),
     replace: (path, bytes) =>
-      attempt("write", path, async (file) => void (await writeWhole(file, [bytes], false, rename))),
+      attempt("write", path, async (file) => void (await writeWhole(file, [bytes], "none", rename))),
     list: (prefix) => attempt("list", prefix, () => walk(prefix)),
     delete: (path) => attempt("delete", path, (file) => remove(path, file)),
   };

@@ -6,8 +6,9 @@ import type { Executor, ReadListener, Task } from "../../src/cube/build/host.ts"
 import type { ScratchSpace } from "../../src/cube/build/scratch.ts";
 import { TriecubeError } from "../../src/errors.ts";
 import type { Store, StoreAddress } from "../../src/store/store.ts";
+import { flushFiles } from "./file-store.ts";
 import { resultOf } from "./outcome.ts";
-import type { WorkerRequest } from "./worker.ts";
+import type { WorkerReply, WorkerRequest } from "./worker.ts";
 import { serveChannel } from "./worker-channel.ts";
 
 function threadFailed(cause: Error): never {
@@ -46,18 +47,23 @@ export class WorkerPool implements Executor {
     const closed = once(own, "close");
     try {
       const { location, address } = this.#store;
+      const files = address?.kind === "file" ? address : undefined;
       const request: WorkerRequest = {
         task,
         scratch: this.#scratch,
         slotMemory: this.slotMemory,
         port,
         location,
-        address: address?.kind === "file" ? address : undefined,
+        folder: files?.folder,
       };
-      const outcome = await this.#pool.run(request, { transferList: [port] as never }).catch(threadFailed);
+      const { outcome, unflushed }: WorkerReply = await this.#pool
+        .run(request, { transferList: [port] as never })
+        .catch(threadFailed);
       // The last progress may still be on its way.
       await closed;
-      return resultOf(outcome);
+      const result = resultOf(outcome);
+      if (files?.durable) await flushFiles(files.folder, unflushed);
+      return result;
     } finally {
       own.close();
     }

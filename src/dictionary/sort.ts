@@ -12,9 +12,8 @@ import {
 } from "../kernel/utf8-column.ts";
 import { type DictionaryKernel, PIECE_BYTES, putKeys, sumOf, withScratch } from "./scratch.ts";
 
-/** Working memory for each key beyond its bytes, in a sort and in a merge. */
+/** The most working memory for each key beyond its bytes. */
 const SORT_OVERHEAD = 52;
-const MERGE_OVERHEAD = 16;
 
 /** The sorted keys of one or more columns, and the rank that each input key has among them. */
 export function sortKeys(input: Utf8Column | readonly Utf8Column[]): { keys: Utf8Column; ranks: Uint32Array } {
@@ -34,7 +33,7 @@ export function mergeKeys(lists: readonly Utf8Column[], base = 0): { keys: Utf8C
   const bounds = new Uint32Array(lists.length + 1);
   for (const [i, list] of lists.entries()) bounds[i + 1] = bounds[i] + columnLength(list);
   const count = bounds[lists.length];
-  return withScratch(sumOf(lists, columnBytes) + count * MERGE_OVERHEAD, (kernel, scope) => {
+  return withScratch(sumOf(lists, columnBytes) + count * SORT_OVERHEAD, (kernel, scope) => {
     const starts = putKeys(kernel, scope, lists);
     const picks = scope.allocate(8 * count);
     const ranks = picks + 4 * count;
