@@ -12,6 +12,8 @@ import type { Segment, StoredCuboid } from "../segment/segment.ts";
 
 /** Leaves room for a query's scratch in the 4 GiB of one WASM memory. */
 const MOST_BYTES = 3 * 2 ** 30;
+/** Less would save little beside the runtime's own memory, and take countless passes. */
+const LEAST_CARRIED = 16 * 2 ** 20;
 /** What an entry costs beside its data, so that countless tiny ones cannot pile up. */
 const ENTRY_BYTES = 512;
 
@@ -41,6 +43,8 @@ export interface CuboidOfSegment {
 export class CellCache {
   /** How much a query may read at once. The rest of the budget is for the cache and for bytes in transit. */
   readonly waveBytes: number;
+  /** How much of its groups' sets a query may carry from one wave to the next. They are then there twice. */
+  readonly carriedBytes: number;
   readonly #capacity: number;
   /** Least recently used first. */
   readonly #entries = new Map<string, Entry>();
@@ -53,7 +57,8 @@ export class CellCache {
   constructor(memoryBytes: number) {
     const budget = Math.min(memoryBytes, MOST_BYTES);
     this.#capacity = budget * 0.4;
-    this.waveBytes = budget * 0.2;
+    this.waveBytes = budget * 0.15;
+    this.carriedBytes = Math.max(budget * 0.12, LEAST_CARRIED);
   }
 
   lease(): Lease {
@@ -91,7 +96,7 @@ export class CellCache {
       const cached = found[i] ?? this.#use(lease, keys[i]);
       if (cached) return cached;
       const bytes = loadedBytes(segment, cuboid, field) + ENTRY_BYTES;
-      this.#makeRoom(bytes);
+      this.makeRoom(bytes);
       const work = new Work(lease.kernel);
       try {
         const own = blockNames(segment, field).map((name) => blocks[names.indexOf(name)]);
@@ -132,7 +137,8 @@ export class CellCache {
     return entry.column;
   }
 
-  #makeRoom(bytes: number): void {
+  /** Evicts columns until `bytes` more fit. */
+  makeRoom(bytes: number): void {
     for (const [key, entry] of this.#entries) {
       if (this.#bytes + bytes <= this.#capacity) return;
       if (entry.users > 0) continue;

@@ -7,11 +7,12 @@ import { describeSpan } from "../segment/days.ts";
 import type { Segment } from "../segment/segment.ts";
 import type { CellCache } from "./cell-cache.ts";
 import { Domains } from "./domain.ts";
+import type { Groups } from "./key-ranges.ts";
 import { checkLocalColumns } from "./local-columns.ts";
 import { planRead } from "./read-plan.ts";
 import type { Aggregate, AggregateRequest, AggregateResult } from "./request.ts";
 import { readBitmaps, readCounts, readExtremes, readNullFlags, readSizes, readSums } from "./results.ts";
-import { type Groups, RollUp } from "./roll-up.ts";
+import { RollUp } from "./roll-up.ts";
 import { valuesAt } from "./wave-cells.ts";
 
 export { CellCache } from "./cell-cache.ts";
@@ -44,20 +45,30 @@ export class CubeReader {
       cells: cuboid.cells,
     }));
     const rollUp = new RollUp(this.#store, this.#schema, this.#cache, plan);
-    return rollUp.run((work, { count, keys, slots }) => ({
-      groups: count,
-      keys: keys.map((key, i) => valuesAt(work, key, count, plan.keys[i].results)),
-      aggregates: request.aggregates.map((aggregate, i) =>
-        this.#values(
-          work,
-          aggregate,
-          plan.slotsOfAggregates[i].map((slot) => slots[slot]),
-          count,
-          plan.waves.length === 1,
+    const passes: Omit<AggregateResult, "report">[] = [];
+    await rollUp.run((work, { count, keys, slots }) => {
+      passes.push({
+        groups: count,
+        keys: keys.map((key, i) => valuesAt(work, key, count, plan.keys[i].results)),
+        aggregates: request.aggregates.map((aggregate, i) =>
+          this.#values(
+            work,
+            aggregate,
+            plan.slotsOfAggregates[i].map((slot) => slots[slot]),
+            count,
+            plan.waves.length === 1,
+          ),
         ),
-      ),
+      });
+    });
+    const join = (part: "keys" | "aggregates"): Value[][] =>
+      passes[0][part].map((values, i) => (passes.length > 1 ? passes.flatMap((pass) => pass[part][i]) : values));
+    return {
+      groups: passes.reduce((sum, { groups }) => sum + groups, 0),
+      keys: join("keys"),
+      aggregates: join("aggregates"),
       report: { segments, ...rollUp.work },
-    }));
+    };
   }
 
   #values(work: Work, aggregate: Aggregate, [slot, counts]: Groups["slots"], count: number, oneWave: boolean): Value[] {

@@ -2,22 +2,16 @@ import type { Store } from "../../store/store.ts";
 import { plainKey } from "../cells/combinations.ts";
 import { foldNumbers, type Numbers } from "../cells/fold.ts";
 import { type Feed, Grouping } from "../cells/grouping.ts";
-import { SetUnion, type UnitedSets } from "../cells/union.ts";
+import { SetUnion } from "../cells/union.ts";
 import { type Packed, ZEROS } from "../cells/work.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { type Field, universeOf } from "../segment/columns.ts";
 import { storedName } from "../segment/dimensions.ts";
 import type { CellCache, Lease } from "./cell-cache.ts";
+import { allGroups, cutRanges, type Groups, type KeyRanges } from "./key-ranges.ts";
 import type { CuboidRead, ReadPlan, Slot } from "./read-plan.ts";
 import type { ReadReport } from "./request.ts";
 import { WaveCells } from "./wave-cells.ts";
-
-/** Groups in kernel memory: a column for each key and each slot of the plan. */
-export interface Groups {
-  count: number;
-  keys: Packed[];
-  slots: (Numbers & { sets?: UnitedSets })[];
-}
 
 /** Reads a plan's waves in turn, each rolled up together with the groups of those before it. */
 export class RollUp {
@@ -34,9 +28,18 @@ export class RollUp {
     this.#plan = plan;
   }
 
-  /** Passes the final groups to `finish`, while they are still in memory. */
-  async run<Result>(finish: (lease: Lease, groups: Groups) => Result): Promise<Result> {
-    const { waves } = this.#plan;
+  /** Passes the final groups to `finish` while they are still in memory: all at once, or if they do not fit, in parts. */
+  async run(finish: (lease: Lease, groups: Groups) => void, ranges = allGroups(this.#plan.keys)): Promise<void> {
+    const before = { ...this.work };
+    const parts = await this.#pass(finish, ranges);
+    if (parts === undefined) return;
+    Object.assign(this.work, before);
+    for (const part of parts) await this.run(finish, part);
+  }
+
+  /** Gives up if the groups outgrow their memory, and gives the parts to take instead. */
+  async #pass(finish: (lease: Lease, groups: Groups) => void, ranges: KeyRanges): Promise<KeyRanges[] | undefined> {
+    const { waves, keys } = this.#plan;
     // The leases of the groups so far, and of the wave in hand.
     const leases: Lease[] = [];
     try {
@@ -45,9 +48,18 @@ export class RollUp {
         const [output, input] = [this.#cache.lease(), this.#cache.lease()];
         const earlier = leases.length;
         leases.push(output, input);
-        groups = await this.#wave(wave, groups, input, output);
-        if (wave === waves.length - 1) return finish(output, groups);
+        groups = await this.#wave(wave, ranges, groups, input, output);
+        if (wave === waves.length - 1) return void finish(output, groups);
         for (const lease of [...leases.splice(0, earlier), leases.pop() as Lease]) lease.close();
+        const carried = groups.slots.reduce(
+          (sum, { sets }) => sum + (sets ? 4 * sets.listedIds + sets.bitmapBytes : 0),
+          0,
+        );
+        const share = carried / this.#cache.carriedBytes;
+        const parts =
+          share > 1 && cutRanges(output, keys, ranges, groups, Math.ceil((share * (waves.length - 1)) / (wave + 1)));
+        if (parts) return parts;
+        this.#cache.makeRoom(2 * carried + this.#cache.waveBytes);
       }
     } finally {
       for (const lease of leases.reverse()) lease.close();
@@ -65,7 +77,13 @@ export class RollUp {
     });
   }
 
-  async #wave(wave: number, earlier: Groups | undefined, input: Lease, output: Lease): Promise<Groups> {
+  async #wave(
+    wave: number,
+    ranges: KeyRanges,
+    earlier: Groups | undefined,
+    input: Lease,
+    output: Lease,
+  ): Promise<Groups> {
     const { filters, keys, slots, waves } = this.#plan;
     const reads = waves[wave];
     const codes = await this.#read(input, reads, ({ segment, columns }) =>
@@ -76,7 +94,7 @@ export class RollUp {
       reads,
       codes.map((columns) => columns.map(({ data }) => data)),
     );
-    const selected = cells.select(filters);
+    const selected = cells.within(keys, ranges, cells.select(filters));
     for (const { count } of selected) this.work.cells += count;
 
     const columns = keys.map((key, i) => {

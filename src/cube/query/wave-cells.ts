@@ -3,6 +3,7 @@ import { type Feed, Grouping, type KeyPart } from "../cells/grouping.ts";
 import { narrowFeed, selectCells } from "../cells/selection.ts";
 import { type Packed, type Work, ZEROS } from "../cells/work.ts";
 import type { Coding } from "./coding.ts";
+import type { KeyRanges } from "./key-ranges.ts";
 import type { CuboidRead } from "./read-plan.ts";
 
 /** Applies filters and keys to the cuboids of one wave. Every list here has one item for each cuboid. */
@@ -44,6 +45,17 @@ export class WaveCells {
         ),
       feeds,
     );
+  }
+
+  /** The feeds' cells whose keys lie in the ranges. */
+  within(keys: readonly Coding[], ranges: KeyRanges, feeds: Feed[]): Feed[] {
+    return ranges.reduce((kept, { start, end }, i) => {
+      if (start === 0 && end === Infinity) return kept;
+      return this.#apply(this.#work, keys[i], kept).map(({ codes, table, cells }, input) => {
+        const allowed = Uint8Array.from(table, (place) => Number(place >= start && place < end));
+        return narrowFeed(this.#work, kept[input], { codes, allowed }, cells);
+      });
+    }, feeds);
   }
 
   keyParts(key: Coding, feeds: Feed[]): KeyPart[] {

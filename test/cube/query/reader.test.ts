@@ -171,6 +171,7 @@ test.each([1, 2, 3, 4, 5, 6, 7, 8])(
     const readers = [
       [new CubeReader(store, schema, segments, new CellCache(2 ** 30)), all],
       [new CubeReader(store, schema, segments, new CellCache(1)), all],
+      [new CubeReader(store, schema, segments, Object.assign(new CellCache(1), { carriedBytes: all.length })), all],
       [new CubeReader(store, schema, [merged], new CellCache(2 ** 30)), all.filter(({ day }) => keepDay(day))],
     ];
     for (let round = 0; round < 25; round++) {
@@ -194,6 +195,20 @@ test("daily counts come from stored sizes in one small read a segment, whatever 
     expect(report).toMatchObject({ storedCounts: true, cells: 12, ids: 0 });
     expect(store.requests.map(({ bytes }) => bytes)).toEqual([8, 8, 8]);
   }
+});
+
+test("groups whose sets outgrow their memory are counted in passes", async () => {
+  const store = countingStore(memoryStore());
+  const loads = [4, 8, 12].map((day) => randomRows(seeded(day), 3000, day, 2000, 0));
+  const segments = await Promise.all(loads.map((rows) => writeSegment(store, schema, [pieceOf(rows)], [])));
+  const requests = [];
+  for (const carriedBytes of [2 ** 30, 2000]) {
+    store.requests.length = 0;
+    const reader = new CubeReader(store, schema, segments, Object.assign(new CellCache(1), { carriedBytes }));
+    await expectSameAsRows(reader, loads.flat(), usersBy(plain(schema.dimensions[1])));
+    requests.push(store.requests.length);
+  }
+  expect(requests[1]).toBeGreaterThan(requests[0]);
 });
 
 test("the least and the greatest id count, without touching the space between them", async () => {
