@@ -206,7 +206,8 @@ export class Interner {
     return ++this.count;
   }
 
-  private reserveBytes(needed: u64): void {
+  /** Makes room for `needed` bytes of strings, and some more. */
+  reserveBytes(needed: u64): void {
     this.byteCapacity = usize(min<u64>(needed + min<u64>(needed, 1 << 28), u32.MAX_VALUE));
     this.bytes = resize(this.bytes, this.byteCapacity);
   }

@@ -1,3 +1,4 @@
+export { intern, internedBytes, internedCount, internedOffsets, startInterning } from "../intern/instance";
 export { allocate, allocateZeroed, release } from "../memory";
 export { addToEach, ascendingCount, copyPicks, measurePicks } from "../sort/keys";
 export { mergeKeys } from "../sort/merge";

@@ -2,7 +2,8 @@
 import { TriecubeError } from "../errors.ts";
 import { describeValue, requireString } from "../kernel/utf8.ts";
 import {
-  checkColumn,
+  checkOffsets,
+  checkText,
   columnPieces,
   decodeStrings,
   encodeStrings,
@@ -65,7 +66,8 @@ export function* prepended<Item>(first: Item, rest: Iterator<Item>): Generator<I
  */
 export function* keyBatches(values: unknown, type: KeyType, { isTransient = false } = {}): Generator<Utf8Column> {
   if (isUtf8Column(values)) {
-    checkColumn(values);
+    checkOffsets(values);
+    checkText(values);
     for (const piece of columnPieces(values, 4 * PIECE_KEYS, 4 * PIECE_BYTES)) {
       yield type === "text" ? piece : valuesToKeys(decodeStrings(piece), type);
     }

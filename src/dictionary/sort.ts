@@ -19,13 +19,22 @@ const SORT_OVERHEAD = 52;
 export function sortKeys(input: Utf8Column | readonly Utf8Column[]): { keys: Utf8Column; ranks: Uint32Array } {
   const lists = "offsets" in input ? [input] : input;
   const count = sumOf(lists, columnLength);
-  return withScratch(sumOf(lists, columnBytes) + count * SORT_OVERHEAD, (kernel, scope) => {
-    const starts = putKeys(kernel, scope, lists);
-    const picks = scope.allocate(8 * count);
-    const ranks = picks + 4 * count;
-    const distinct = kernel.exports.sortKeys(starts, count, picks, ranks);
-    return { keys: copyPicks(kernel, scope, starts, picks, distinct), ranks: taskCopy(kernel.u32(ranks, count)) };
-  });
+  return withScratch(sumOf(lists, columnBytes) + count * SORT_OVERHEAD, (kernel, scope) =>
+    sortKeysAt(kernel, scope, putKeys(kernel, scope, lists), count),
+  );
+}
+
+/** `sortKeys` for keys that are in kernel memory already. */
+export function sortKeysAt(
+  kernel: DictionaryKernel,
+  scope: Scope,
+  starts: number,
+  count: number,
+): { keys: Utf8Column; ranks: Uint32Array } {
+  const picks = scope.allocate(8 * count);
+  const ranks = picks + 4 * count;
+  const distinct = kernel.exports.sortKeys(starts, count, picks, ranks);
+  return { keys: copyPicks(kernel, scope, starts, picks, distinct), ranks: taskCopy(kernel.u32(ranks, count)) };
 }
 
 /** The sorted keys of sorted lists, and for each list the rank that each of its keys has among them, plus `base`. */

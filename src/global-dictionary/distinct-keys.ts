@@ -1,15 +1,22 @@
+import { Interner } from "../dictionary/interner.ts";
 import { keyBatches } from "../dictionary/key-batches.ts";
 import type { KeyType } from "../dictionary/key-types.ts";
+import { PIECE_BYTES, PIECE_KEYS } from "../dictionary/scratch.ts";
 import { sortKeys } from "../dictionary/sort.ts";
-import { Interner } from "../kernel/interner.ts";
-import type { Utf8Column } from "../kernel/utf8-column.ts";
+import {
+  checkOffsets,
+  checkText,
+  columnBytes,
+  columnPieces,
+  isUtf8Column,
+  type Utf8Column,
+} from "../kernel/utf8-column.ts";
 import { gather } from "./id-lists.ts";
 
 /** Up to this many values are sorted sooner than a hash table is set up. */
 const FEW_VALUES = 1024;
-/** The hash table's memory is reserved for an array's values, since the array makes each collection slow. */
+/** A guess at the bytes of an array's values. */
 const BYTES_PER_VALUE = 32;
-const MOST_RESERVED = 2 ** 29;
 
 /** A caller's values, each once. */
 export interface DistinctKeys {
@@ -21,14 +28,34 @@ export interface DistinctKeys {
 
 /** Many values are hashed first, so that only the different ones are sorted. */
 export function distinctKeys(values: unknown, type: KeyType): DistinctKeys {
-  if (Array.isArray(values) && values.length <= FEW_VALUES) return sorted([...keyBatches(values, type)]);
-  const interner = new Interner(Math.min((Array.isArray(values) ? values.length : 0) * BYTES_PER_VALUE, MOST_RESERVED));
-  const places = Array.from(keyBatches(values, type, { isTransient: true }), (batch) => interner.add(batch));
-  return sorted([interner.values()], places);
+  if (Array.isArray(values) && values.length <= FEW_VALUES) {
+    const { keys, ranks } = sortKeys([...keyBatches(values, type)]);
+    return { keys, spread: (ids) => gather(ids, [ranks]) };
+  }
+  if (type === "text" && isUtf8Column(values)) return distinctOfColumn(values);
+  const interner = new Interner(Array.isArray(values) ? values.length * BYTES_PER_VALUE : 0);
+  return sorted(
+    interner,
+    Array.from(keyBatches(values, type, { isTransient: true }), (batch) => interner.add(batch)),
+  );
 }
 
-/** `places` says which of the keys each value is, if they are not one for one. */
-function sorted(unsorted: Utf8Column[], places?: Uint32Array[]): DistinctKeys {
-  const { keys, ranks } = sortKeys(unsorted);
-  return { keys, spread: (ids) => (places ? gather(gather(ids, [ranks]), places) : gather(ids, [ranks])) };
+/** Only the different strings are checked, unless one fails: then the caller's are, to name its place. */
+function distinctOfColumn(column: Utf8Column): DistinctKeys {
+  checkOffsets(column);
+  const interner = new Interner(columnBytes(column));
+  const places = Array.from(columnPieces(column, 4 * PIECE_KEYS, 4 * PIECE_BYTES), (piece) => interner.add(piece));
+  try {
+    checkText(interner.values());
+  } catch (error) {
+    checkText(column);
+    throw error;
+  }
+  return sorted(interner, places);
+}
+
+/** `places` has the interner's id of each of the caller's values. */
+function sorted(interner: Interner, places: Uint32Array[]): DistinctKeys {
+  const { keys, ranks } = interner.sort();
+  return { keys, spread: (ids) => gather(gather(ids, [ranks]), places) };
 }

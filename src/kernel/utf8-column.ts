@@ -221,21 +221,28 @@ function utf16Length(bytes: Uint8Array, start: number, end: number): number {
   return units;
 }
 
-/** Refuses a user's column unless its offsets ascend within its bytes and each string is valid UTF-8. */
-export function checkColumn(column: Utf8Column): void {
-  const { bytes, offsets } = column;
-  const refuse = (problem: string): never => {
-    throw new TriecubeError("INVALID_ARGUMENT", `${problem}. Pass { bytes, offsets } as Arrow lays out UTF-8 strings.`);
-  };
-  if (!(bytes instanceof Uint8Array)) refuse("bytes is not a Uint8Array");
+function refuseColumn(problem: string): never {
+  throw new TriecubeError("INVALID_ARGUMENT", `${problem}. Pass { bytes, offsets } as Arrow lays out UTF-8 strings.`);
+}
+
+/** Refuses a user's column unless its offsets ascend within its bytes. */
+export function checkOffsets({ bytes, offsets }: Utf8Column): void {
+  if (!(bytes instanceof Uint8Array)) refuseColumn("bytes is not a Uint8Array");
   if (!(offsets instanceof Uint32Array || offsets instanceof Int32Array) || offsets.length === 0) {
-    refuse("offsets is not a Uint32Array or Int32Array with one more entry than there are strings");
+    refuseColumn("offsets is not a Uint32Array or Int32Array with one more entry than there are strings");
   }
-  const last = offsets[offsets.length - 1];
+  const { length } = bytes;
   for (let i = 0, previous = 0; i < offsets.length; previous = offsets[i++]) {
     const offset = offsets[i];
-    if (offset < previous || offset > bytes.length) refuse(`Offset ${i}, ${offset}, is out of order or past the bytes`);
-    if (offset < last && isContinuation(bytes[offset])) refuse(`Offset ${i}, ${offset}, is inside a character`);
+    if (offset < previous || offset > length) refuseColumn(`Offset ${i}, ${offset}, is out of order or past the bytes`);
+  }
+}
+
+/** Refuses a column unless each string is valid UTF-8. */
+export function checkText(column: Utf8Column): void {
+  const { bytes, offsets } = column;
+  for (let i = 0, last = offsets[offsets.length - 1]; offsets[i] < last; i++) {
+    if (isContinuation(bytes[offsets[i]])) refuseColumn(`Offset ${i}, ${offsets[i]}, is inside a character`);
   }
   for (const piece of columnPieces(column, Infinity, DECODED_PIECE)) {
     decodeUtf8(bytes.subarray(piece.offsets[0], piece.offsets.at(-1)));

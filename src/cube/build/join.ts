@@ -1,7 +1,8 @@
 // Matches rows with a lookup's rows, on one key or several.
+
+import { Interner } from "../../dictionary/interner.ts";
 import { toKeyBytes } from "../../dictionary/key-bytes.ts";
 import { TriecubeError } from "../../errors.ts";
-import { Interner } from "../../kernel/interner.ts";
 import type { CodedColumn } from "../../values/coded-column.ts";
 import { expand } from "../../values/packed.ts";
 import { formatValue } from "../../values/present.ts";

@@ -1,8 +1,12 @@
-import { Interner } from "../intern/interner";
+// The one interner of an instance that has no other job.
+import { Interner } from "./interner";
 
-export { allocate, allocateZeroed, release } from "../memory";
+let interner = changetype<Interner>(0);
 
-const interner = Interner.create();
+export function startInterning(reservedBytes: u32): void {
+  interner = Interner.create();
+  if (reservedBytes) interner.reserveBytes(reservedBytes);
+}
 
 /** Writes the ids, from 0, of `count` strings. */
 export function intern(bytes: usize, offsets: usize, count: u32, ids: usize): void {

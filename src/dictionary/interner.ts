@@ -1,16 +1,23 @@
-import { internModule } from "./generated/intern.ts";
-import type { Utf8Column } from "./utf8-column.ts";
+import { dictionaryModule } from "../kernel/generated/dictionary.ts";
+import type { Utf8Column } from "../kernel/utf8-column.ts";
+import { sortKeysAt } from "./sort.ts";
 
 /** Strings are copied in by windows of this many, which stay in the processor's cache. */
 const WINDOW = 4096;
+const MOST_RESERVED = 2 ** 29;
 
 /** Gives each different string an id, from 0, in the order in which they first come. */
 export class Interner {
-  readonly #kernel = internModule.instantiate();
+  readonly #kernel = dictionaryModule.instantiate();
 
-  /** Reserves memory at once, as each growth can cost the caller a full collection of its heap. */
-  constructor(reservedBytes = 0) {
-    this.#kernel.exports.memory.grow(Math.ceil(reservedBytes / 2 ** 16));
+  /**
+   * Reserves memory at once for strings of `expectedBytes`, their table and their sort. It costs nothing until it is
+   * touched, while each growth can cost the caller a full collection of its heap.
+   */
+  constructor(expectedBytes = 0) {
+    const bytes = Math.min(expectedBytes, MOST_RESERVED);
+    this.#kernel.release(this.#kernel.allocate(2 * bytes));
+    this.#kernel.exports.startInterning(bytes / 2);
   }
 
   /** How many different strings there are. */
@@ -39,5 +46,17 @@ export class Interner {
     const kernel = this.#kernel;
     const offsets = kernel.u32(kernel.exports.internedOffsets() >>> 0, this.size + 1);
     return { bytes: kernel.u8(kernel.exports.internedBytes() >>> 0, offsets[this.size]), offsets };
+  }
+
+  /** The different strings in order, and the rank of each id. */
+  sort(): ReturnType<typeof sortKeysAt> {
+    const { exports } = this.#kernel;
+    return this.#kernel.scoped((scope) => {
+      const starts = scope.allocate(4 * this.size + 4);
+      const offsets = exports.internedOffsets() >>> 0;
+      this.#kernel.bytes.copyWithin(starts, offsets, offsets + 4 * this.size + 4);
+      exports.addToEach(starts, this.size + 1, exports.internedBytes());
+      return sortKeysAt(this.#kernel, scope, starts, this.size);
+    });
   }
 }
