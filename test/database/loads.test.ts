@@ -320,3 +320,16 @@ describe("a handle", () => {
     await expect(db.query("select 1")).rejects.toMatchObject(refusal("INVALID_ARGUMENT", "closed"));
   });
 });
+
+test.each([
+  ["plain", (text) => text],
+  ["gzipped", (text) => gzipSync(text, { level: 0 })],
+])("a large %s Blob is read once, and its receipt is that of its content", async (_, encode) => {
+  const text = toCsv(rowsOfDay(0, { rows: 200_000 }));
+  const blob = new Blob([encode(text)]);
+  const slice = vi.spyOn(blob, "slice");
+  const db = await open();
+  await db.build(blob, { model: LOG_MODEL });
+  expect(slice.mock.calls.reduce((bytes, [start, end]) => bytes + end - start, 0)).toBeLessThan(1.5 * blob.size);
+  expect(await db.build(new Blob([text]), { append: true })).toMatchObject({ rows: 0, skipped: ["input"] });
+});

@@ -8,6 +8,7 @@ import {
   hashFile,
 } from "../../input/fingerprint.ts";
 import { contentChunks, isFile, isStream, type OpenedInput } from "../../input/index.ts";
+import { type SharedReads, shareReads } from "../../input/shared-reads.ts";
 import type { Receipt } from "../cube-state.ts";
 
 /** An input and its fingerprint. Rows and Arrow tables are no files, and have none. */
@@ -17,6 +18,8 @@ export interface TrackedInput {
   fingerprint?: Fingerprint;
   /** What is still unread of a stream. Whoever tracked it must end it. */
   rest?: AsyncGenerator<Uint8Array>;
+  /** Lets a Blob be hashed from the reads that its rows take. */
+  shared?: SharedReads;
 }
 
 /** A stream's fingerprint fills as the stream is read. A file's waits for `readFingerprints`. */
@@ -33,8 +36,16 @@ export function track(input: OpenedInput, receipts: readonly Receipt[]): Tracked
   return { input: { ...input, chunks }, request, fingerprint, rest };
 }
 
-/** Completes the fingerprints of streams whose rows have been read. */
-export async function finishStreams(inputs: readonly TrackedInput[]): Promise<void> {
+/** For a file whose fingerprint is not needed before its rows. Only this thread can read one that has no location. */
+export function hashWhileReading(tracked: TrackedInput): TrackedInput {
+  if (!isFile(tracked.input) || tracked.input.location) return tracked;
+  const shared = shareReads(tracked.input);
+  return { ...tracked, input: shared.leader, shared };
+}
+
+/** Lets the fingerprints of inputs whose rows have been read come to their end. */
+export async function finishReading(inputs: readonly TrackedInput[]): Promise<void> {
+  for (const { shared } of inputs) shared?.release();
   for (const { rest } of inputs) while (rest && !(await rest.next()).done);
 }
 
@@ -53,7 +64,7 @@ export async function readFingerprints(
       tracked.fingerprint = fingerprint;
     };
     if (host?.hashFile && location) elsewhere.push(host.hashFile({ location, size }, request).then(keep));
-    else keep(await hashFile(input, request, isStopped));
+    else keep(await hashFile(tracked.shared?.follower ?? input, request, isStopped));
   }
   await Promise.all(elsewhere);
 }

@@ -16,7 +16,7 @@ import { canJudge, isHeld, receiptsUnder } from "../receipts.ts";
 import { checkSelection } from "../remove-days.ts";
 import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
 import { chooseModel, nextRetention, targetCube } from "./choose-model.ts";
-import { finishStreams, readFingerprints, type TrackedInput, track } from "./fingerprints.ts";
+import { finishReading, hashWhileReading, readFingerprints, type TrackedInput, track } from "./fingerprints.ts";
 import type { BuildOptions, BuildReport } from "./options.ts";
 import { type Outcome, Staging } from "./staging.ts";
 import { listStoppableInputs } from "./stoppable.ts";
@@ -44,6 +44,7 @@ class Load {
     const heldNames = new Set(receipts.map(({ name }) => name));
     // Trying each receipt as the start of each file is quadratic, so a file that is likely held is only hashed whole.
     this.#inputs = inputs.map((input) => track(input, isFile(input) && heldNames.has(input.name) ? [] : receipts));
+    if (!options.append) this.#inputs = this.#inputs.map(hashWhileReading);
   }
 
   /** Gives `undefined` if another writer made it necessary to read the input again. */
@@ -66,7 +67,10 @@ class Load {
       return await this.#build(input, hashed).finally(() => input.close());
     } finally {
       this.#ended = true;
-      for (const { rest } of this.#inputs) rest?.return(undefined).catch(() => {});
+      for (const { rest, shared } of this.#inputs) {
+        shared?.release();
+        rest?.return(undefined).catch(() => {});
+      }
     }
   }
 
@@ -119,7 +123,7 @@ class Load {
       build = await Build.extract({ store: snapshots.store, schema, input, lookups, knownColumns }, options);
       if (this.#replace) refuseStrays(build.coverage(), this.#replace);
       if (this.#started && !this.#startsAnew(this.#started)) refuseRetyping(this.#started.schema, build.schema);
-      await Promise.all([hashed, finishStreams(this.#inputs)]);
+      await Promise.all([hashed, finishReading(this.#inputs)]);
       return await this.#commit(build);
     } finally {
       await Promise.all([build?.close(), chosen.close()]);

@@ -25,11 +25,18 @@ const LARGEST_RANGE = 1 << 23;
 /** Stored bytes are unzipped and decoded in pieces of this size, which bounds what they swell to. */
 const PIECE = 1 << 16;
 
+/** Once a reader has shown that it wants more than a file's head, the next chunk is fetched while it works. */
 async function* fileChunks(file: InputFile, offset = 0): Chunks {
-  for (let length = FIRST_RANGE; offset < file.size; length = Math.min(length * 2, LARGEST_RANGE)) {
-    const chunk = await file.read({ offset, length: Math.min(length, file.size - offset) });
+  let length = FIRST_RANGE;
+  const read = () => file.read({ offset, length: Math.min(length, file.size - offset) });
+  for (let ahead: Promise<Uint8Array> | undefined; offset < file.size; ) {
+    const chunk = await (ahead ?? read());
     if (!chunk.length) throw shrunk(file.name);
     offset += chunk.length;
+    length = Math.min(length * 2, LARGEST_RANGE);
+    ahead = offset < file.size && length > 4 * FIRST_RANGE ? read() : undefined;
+    // It is awaited only if the reader goes on.
+    ahead?.catch(() => {});
     yield chunk;
   }
 }
@@ -96,17 +103,24 @@ async function* pieces(chunks: Chunks, onBytes: (count: number) => void): Chunks
   }
 }
 
-function webGunzip(chunks: Chunks): Chunks {
-  const iterator = chunks[Symbol.asyncIterator]();
-  const zipped = new ReadableStream<BufferSource>({
-    async pull(controller) {
-      const next = await iterator.next();
-      if (next.done) controller.close();
-      else controller.enqueue(new Uint8Array(next.value));
-    },
-    cancel: async () => void (await iterator.return?.()),
+/** Writes a chunk only once the last is taken: a pipe in Node would read thousands ahead. */
+async function* webGunzip(chunks: Chunks): Chunks {
+  const { readable, writable } = new DecompressionStream("gzip");
+  const writer = writable.getWriter();
+  let unread: { error: unknown } | undefined;
+  const feed = async (): Promise<void> => {
+    for await (const chunk of chunks) await writer.write(new Uint8Array(chunk));
+    await writer.close();
+  };
+  feed().catch((error) => {
+    if (error instanceof TriecubeError) unread = { error };
+    return writer.abort(error).catch(() => {});
   });
-  return streamItems(zipped.pipeThrough(new DecompressionStream("gzip")));
+  try {
+    yield* streamItems(readable);
+  } catch (error) {
+    throw unread ? unread.error : error;
+  }
 }
 
 async function* unzipped({ name, gunzip = webGunzip }: StoredBytes, chunks: Chunks): Chunks {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { proposeGroups } from "../../../src/cube/plan/advice.ts";
+import { packCombinations, proposeGroups } from "../../../src/cube/plan/advice.ts";
 import { open, planCube } from "../../../src/database/index.ts";
 import { splitStatements } from "../../../src/expression/statements.ts";
 import { sampleEvents } from "../../../src/sample/events.ts";
@@ -103,4 +103,19 @@ test("plan and advise work from the command line", async () => {
     skipped: [{ statement: 2 }],
     applied: true,
   });
+});
+
+test("rare combinations share a cuboid while it stays small, and frequent ones keep their own", () => {
+  const history = [
+    { dimensions: ["a"], queries: 80 },
+    { dimensions: ["b", "c"], queries: 8 },
+    { dimensions: ["d"], queries: 7 },
+    { dimensions: ["e", "f"], queries: 3 },
+    { dimensions: ["c", "d"], queries: 2 },
+  ];
+  expect(packCombinations(history, (dimensions) => dimensions.length <= 3)).toEqual([
+    { dimensions: ["a"], queries: 80 },
+    { dimensions: ["b", "c", "d"], queries: 17 },
+    { dimensions: ["e", "f"], queries: 3 },
+  ]);
 });
