@@ -33,7 +33,7 @@ import { readSaved, removeSaved, saveForest } from "./saved.ts";
 import { PIECE_BYTES, PIECE_KEYS } from "./scratch.ts";
 import { forestFromBytes, forestToBytes } from "./serialize.ts";
 import { TrieCache } from "./trie-cache.ts";
-import { forestOfKeys, forestOfStream, lookUpKeys } from "./unsorted.ts";
+import { forestOfKeys, forestOfValues, lookUpKeys } from "./unsorted.ts";
 
 /** Settings of a new dictionary. */
 export interface DictionaryOptions<Type extends KeyType> {
@@ -67,7 +67,7 @@ export class Dictionary<Type extends KeyType = KeyType> {
   static from<Type extends KeyType>(values: KeyInputs<Type>, options?: DictionaryOptions<Type>): Dictionary<Type>;
   static from(values: KeyInputs<KeyType>, options?: DictionaryOptions<KeyType>): Dictionary {
     const [type, all] = typedValues(values, options?.type);
-    return new Dictionary(forestOfStream(keyBatches(all, type)), type);
+    return new Dictionary(forestOfValues(all, type), type);
   }
 
   /** Like `from`, and also gives each value's id, which is quicker than to encode the values afterwards. */

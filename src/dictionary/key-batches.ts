@@ -62,9 +62,9 @@ export function* prepended<Item>(first: Item, rest: Iterator<Item>): Generator<I
 
 /**
  * Users' values as keys, in batches of a bounded size. Refuses any value that is not of the type. Transient batches
- * share one buffer, since every 64 MB of new ones costs a full collection of the caller's heap.
+ * share one buffer, since every 64 MB of new ones costs a full collection of the caller's heap. `holding` is read anew for each batch.
  */
-export function* keyBatches(values: unknown, type: KeyType, { isTransient = false } = {}): Generator<Utf8Column> {
+export function* keyBatches(values: unknown, type: KeyType, holding = { isTransient: false }): Generator<Utf8Column> {
   if (isUtf8Column(values)) {
     checkOffsets(values);
     checkText(values);
@@ -78,7 +78,7 @@ export function* keyBatches(values: unknown, type: KeyType, { isTransient = fals
     }
   } else {
     for (const batch of batchesOf(requireIterable(values))) {
-      yield type === "text" ? encodeStrings(batch as string[], { isTransient }) : valuesToKeys(batch, type);
+      yield type === "text" ? encodeStrings(batch as string[], holding) : valuesToKeys(batch, type);
     }
   }
 }

@@ -29,6 +29,8 @@ export class Shelf {
   readonly #bases: number[] = [];
   #directory = 0;
   #slot = 0;
+  /** Empty once the memory has grown. */
+  #slotView: Uint8Array | undefined;
 
   constructor(kernel: DictionaryKernel) {
     this.kernel = kernel;
@@ -87,7 +89,8 @@ export class Shelf {
     }
     const { kernel, directory } = this;
     const slot = this.#slot || this.#allocateSlot();
-    return kernel.exports.locate(directory, slot, writeUtf8(text, kernel.bytes, slot) - slot);
+    if (!this.#slotView?.length) this.#slotView = kernel.u8(slot, Math.max(this.longestKey, MIN_SLOT_BYTES));
+    return kernel.exports.locate(directory, slot, writeUtf8(text, this.#slotView, 0));
   }
 
   textAt(rank: number): string {

@@ -1,7 +1,8 @@
 // Work on keys that come in any order and number.
-import { columnBytes, columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
+import { columnBytes, columnLength, concatColumns, type Utf8Column } from "../kernel/utf8-column.ts";
 import { Forest, ForestBuilder } from "./forest.ts";
-import { prepended } from "./key-batches.ts";
+import { keyBatches, prepended } from "./key-batches.ts";
+import type { KeyType } from "./key-types.ts";
 import { LIMITS } from "./limits.ts";
 import { mergeForests } from "./merge.ts";
 import { sumOf } from "./scratch.ts";
@@ -43,13 +44,16 @@ export function forestOfKeys(batches: Iterable<Utf8Column>): { forest: Forest; r
   return { forest: mergeForests(runs) };
 }
 
-/** The forest of the keys, which are not held for as long as they ascend. */
-export function forestOfStream(batches: Generator<Utf8Column>): Forest {
+/** The forest of a user's values, which are not held for as long as they ascend. */
+export function forestOfValues(values: unknown, type: KeyType): Forest {
   const builder = new ForestBuilder();
+  const holding = { isTransient: true };
+  const batches = keyBatches(values, type, holding);
   for (const batch of batches) {
     if (builder.tryKeys(batch) === undefined) continue;
+    holding.isTransient = false;
     const ascending = builder.finish();
-    const { forest } = forestOfKeys(prepended(batch, batches));
+    const { forest } = forestOfKeys(prepended(concatColumns([batch]), batches));
     return ascending.size > 0 ? mergeForests([ascending, forest]) : forest;
   }
   return builder.finish();

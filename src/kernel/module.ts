@@ -46,7 +46,7 @@ function compile(base64: string): WebAssembly.Module {
   } catch (cause) {
     const remedy = globalThis.WebAssembly?.validate(bytes)
       ? "This page's content security policy forbids WebAssembly. Add 'wasm-unsafe-eval' to its script-src."
-      : "This runtime has no WebAssembly SIMD. Use Node 20, Deno 2, Chrome 115, Firefox 115, Safari 16.4 or later.";
+      : "This runtime has no WebAssembly SIMD. Use Node 20, Deno 2, Chrome 115, Firefox 119, Safari 16.4 or later.";
     throw new TriecubeError("RUNTIME", `triecube cannot start. ${remedy}`, { cause });
   }
 }

@@ -26,8 +26,8 @@ export function requireString(value: unknown): string {
 }
 
 export function requireWellFormed(text: string): void {
+  if (text.isWellFormed()) return;
   const index = text.search(/\p{Surrogate}/u);
-  if (index < 0) return;
   throw new TriecubeError(
     "INVALID_ARGUMENT",
     `${describeValue(text)} has a lone surrogate at index ${index}, which UTF-8 cannot hold. Repair the string or leave it out.`,
@@ -36,7 +36,10 @@ export function requireWellFormed(text: string): void {
 
 /** Writes `text` at `start`, where there must be room, and gives its end. A lone surrogate becomes U+FFFD. */
 export function encodeUtf8(text: string, bytes: Uint8Array, start: number): number {
-  return start + encoder.encodeInto(text, bytes.subarray(start, start + text.length * MAX_BYTES_PER_UNIT)).written;
+  // Making a view takes as long as encoding a key. Node 20 needs one where the array is 2 GiB or more.
+  const target =
+    start === 0 && bytes.length < 2 ** 31 ? bytes : bytes.subarray(start, start + text.length * MAX_BYTES_PER_UNIT);
+  return start + encoder.encodeInto(text, target).written;
 }
 
 /** Like `encodeUtf8` for one key, but refuses a lone surrogate, which would make different keys equal. */
