@@ -139,9 +139,12 @@ for (const [data, load] of Object.entries(DATA)) {
   for (const bitmap of live.flat()) bitmap.dispose?.();
 }
 
+/** The sets on which roaring-wasm shows a defect of its build. */
+const WITH_BITSETS = ["census-income", "dense"];
+
 function table(job: Job, title: string, method: string, wasmTarget?: number, meanTarget?: number): void {
   const rows = results.filter((row) => row.job === job);
-  const fair = rows.filter((row) => row.data !== "dense");
+  const fair = rows.filter((row) => !WITH_BITSETS.includes(row.data));
   const nativeTarget = (data: string) => (job === "many" && (data === "sparse" || data === "tiny") ? 2 : undefined);
   const mean = (peer: "wasm" | "native") => geometricMean(fair.map((row) => row[peer] / row.ours));
   publish({
@@ -166,7 +169,7 @@ function table(job: Job, title: string, method: string, wasmTarget?: number, mea
         verdict(wasm / ours, wasmTarget),
         verdict(native / ours, nativeTarget(data)),
       ]),
-      ["Geometric mean without dense", "", "", "", "", verdict(mean("wasm"), meanTarget), verdict(mean("native"))],
+      ["Geometric mean without bitsets", "", "", "", "", verdict(mean("wasm"), meanTarget), verdict(mean("native"))],
     ],
   });
 }
@@ -178,7 +181,7 @@ table(
     `and the native addon roaring ${versionOf("roaring")}, warm, with answers compared. Each peer takes the fastest of ` +
     "`orMany` and a loop of `orInPlace`, with and without runs. The first three inputs are CRoaring's real data sets. The " +
     "others are drawn from 2 million ids: 3,000 sets of 1,000 (sparse), 100,000 of 20 (tiny) and 30 of 200,000 (dense). " +
-    "roaring-wasm's build is unusually slow on bitsets, so the means leave out the dense sets.",
+    "roaring-wasm's build is unusually slow on bitsets, so the means leave out census-income and dense.",
   1,
   2,
 );

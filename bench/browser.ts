@@ -69,7 +69,7 @@ async function besideDuckDb(): Promise<void> {
   publish({
     title: "In Chromium, beside duckdb-wasm",
     method:
-      `A 2M-row log, chosen as a file in Chromium ${browser.version()} with an empty cache. Scripts come over ` +
+      `\`npm run bench -- browser\`. A 2M-row log, chosen as a file in Chromium ${browser.version()} with an empty cache. Scripts come over ` +
       `loopback, with no isolation headers, so triecube and duckdb-wasm ${versionOf("@duckdb/duckdb-wasm")} each ` +
       "work on one thread. Loaded means a cube with the default model, or a DuckDB table. Q1 to Q5 are warm.",
     columns: ["", "triecube, ms", "duckdb-wasm, ms", "Faster by"],

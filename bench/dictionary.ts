@@ -157,7 +157,8 @@ publish({
     `${marisaVersion()} called from C++, \`Map\`, and TrieDictionaryForest of Kylin ${KYLIN_VERSION} called from Java. Times are ` +
     "nanoseconds a key, and look-ups are in random order. Bulk encoding and `Map` get strings fresh from a file. " +
     "Single calls of triecube and Kylin include the conversion between strings and bytes; marisa works on bytes. " +
-    "Kylin also caches the strings that it has seen, which its size does not count.",
+    "Kylin also caches the strings that it has seen, which its size does not count. The URLs, Japanese lines and " +
+    "time-based UUIDs are from the FSST paper's corpus, the Chinese words from jieba, and the English from Debian's wamerican-insane.",
   columns: ["Keys", "Library", "Bytes a key", "Build, sorted", "Build, shuffled", "Bulk encode", "idOf", "at"],
   rows: figures,
 });

@@ -72,7 +72,7 @@ async function bulkAdd(): Promise<void> {
   publish({
     title: "Global dictionary: bulk add",
     method:
-      "Ids for 10 million occurrences of 2 million UUIDs. triecube's time includes compressing the keys and a durable commit to a new file store; `Map` keeps them in memory.",
+      "`npm run bench -- global-dictionary`. Ids for 10 million occurrences of 2 million UUIDs. triecube's time includes compressing the keys and a durable commit to a new file store; `Map` keeps them in memory.",
     columns: ["Input", "triecube, ms", "`Map` from strings, ms", "Speed"],
     rows: [
       ["UTF-8 bytes", fromBytes.ms, map.ms, verdict(map.ms / fromBytes.ms, 5)],

@@ -65,6 +65,10 @@ export function verdict(ratio: number, target?: number, atMost = false): string 
   return `${figure(ratio)}× (target ${atMost ? "≤ " : ""}${target}×${met ? "" : ", **missed**"})`;
 }
 
+/** `verdict` for a share, in percent. */
+export const shareVerdict = (share: number, target: number, atMost = false): string =>
+  verdict(100 * share, 100 * target, atMost).replaceAll("×", "%");
+
 export function versionOf(packageName: string): string {
   const folder = ["bench/node_modules", "node_modules"].find((parent) => existsSync(`${parent}/${packageName}`));
   return JSON.parse(readFileSync(`${folder}/${packageName}/package.json`, "utf8")).version;

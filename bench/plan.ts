@@ -18,6 +18,7 @@ import {
   publish,
   sameAnswer,
   sampleLog,
+  shareVerdict,
   timeOnce,
   timeWarm,
   verdict,
@@ -46,9 +47,13 @@ async function estimates(): Promise<void> {
     [
       "Reference log: cuboids whose estimated rows are within 2%",
       `${near} of ${plan.cuboids.length}`,
-      verdict(near / plan.cuboids.length, 0.95),
+      shareVerdict(near / plan.cuboids.length, 0.95),
     ],
-    ["Reference log: error of the estimated bytes", `${figure(error * 100)}%`, verdict(error, 0.25, true)],
+    [
+      "Reference log: error of the estimated bytes",
+      `${figure(Number(plan.bytes) / 2 ** 20)} MB for ${figure(folderMegabytes(store))} MB`,
+      shareVerdict(error, 0.25, true),
+    ],
   );
 }
 
@@ -98,7 +103,7 @@ async function wide(): Promise<void> {
     [
       "27 dimensions: the planner's share of the build",
       `${figure(planning)} ms`,
-      verdict(planning / ours.ms, 0.2, true),
+      shareVerdict(planning / ours.ms, 0.2, true),
     ],
   );
 
