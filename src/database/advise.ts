@@ -7,6 +7,7 @@ import type { Segment } from "../cube/segment/segment.ts";
 import { TriecubeError } from "../errors.ts";
 import { dimensionsNeeded } from "../sql/index.ts";
 import type { Store } from "../store/store.ts";
+import { requireKnownOptions } from "../values/option-rules.ts";
 import {
   type Context,
   type CubeChoice,
@@ -16,6 +17,7 @@ import {
   type StoreContents,
   withCube,
 } from "./cube-state.ts";
+import { OPTION_NAMES } from "./option-names.ts";
 
 /** How many of the most frequent combinations are priced, and how many at a time, to bound memory. */
 const MOST_PRICED = 24;
@@ -150,6 +152,7 @@ async function apply({ snapshots }: Context, { cube, groups, cuboids }: Advice, 
 }
 
 export async function advise(context: Context, history: Iterable<PastQuery>, options: AdviseOptions): Promise<Advice> {
+  requireKnownOptions("advise", options, OPTION_NAMES.advise);
   if (typeof history !== "object" || !history?.[Symbol.iterator]) {
     throw new TriecubeError("INVALID_ARGUMENT", "The history must be a list of SQL statements, or a query log.");
   }

@@ -1,4 +1,4 @@
-import { type ObjectEntries, safeParse, strictObject } from "valibot";
+import { type ObjectEntries, optional, safeParse, strictObject, unknown } from "valibot";
 import { TriecubeError } from "../errors.ts";
 import { suggestion } from "./names.ts";
 
@@ -11,4 +11,9 @@ export function requireOptions(call: string, options: unknown, rules: ObjectEntr
   if (name === undefined) throw invalid(`${call} takes an object of options, not ${issue.received}.`);
   if (Object.hasOwn(rules, name)) throw invalid(`${name} is ${issue.received}. Give ${issue.message}.`);
   throw invalid(`${call} has no option ${JSON.stringify(name)}.${suggestion(name, Object.keys(rules))}`);
+}
+
+/** Refuses an option that is not among some names, whatever its value. */
+export function requireKnownOptions(call: string, options: unknown, names: readonly string[]): void {
+  requireOptions(call, options, Object.fromEntries(names.map((name) => [name, optional(unknown())])));
 }

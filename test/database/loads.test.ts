@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import { tableFromArrays, tableToIPC } from "@uwdata/flechette";
 import { describe, expect, test, vi } from "vitest";
 import { fileSource } from "../../bindings/node/file-source.ts";
-import { open } from "../../src/database/index.ts";
+import { open, querySource } from "../../src/database/index.ts";
 import { memoryStore } from "../../src/store/memory-store.ts";
 import { writeIn } from "../support/cli.ts";
 import {
@@ -332,4 +332,25 @@ test.each([
   await db.build(blob, { model: LOG_MODEL });
   expect(slice.mock.calls.reduce((bytes, [start, end]) => bytes + end - start, 0)).toBeLessThan(1.5 * blob.size);
   expect(await db.build(new Blob([text]), { append: true })).toMatchObject({ rows: 0, skipped: ["input"] });
+});
+
+test("an append refuses a file that extends another of the same call", async () => {
+  const rows = rowsOfDay(0, { rows: 40 });
+  const file = (name, part) => new File([toCsv(part)], name);
+  const [early, whole] = [file("early.csv", rows.slice(0, 10)), file("whole.csv", rows)];
+  const db = await open();
+  const options = { model: LOG_MODEL, append: true };
+  await expect(db.build([whole, early], options)).rejects.toMatchObject(
+    refusal("OVERLAP", "whole.csv only extends early.csv"),
+  );
+  expect(await db.build([early, file("late.csv", rows.slice(10))], options)).toMatchObject({ rows: 40 });
+});
+
+test("a misspelt option is refused", async () => {
+  const blob = new Blob([toCsv(rowsOfDay(0))]);
+  const db = await open();
+  const unknown = (name) => refusal("INVALID_ARGUMENT", `has no option "${name}"`);
+  await expect(db.build(blob, { apend: true })).rejects.toMatchObject(unknown("apend"));
+  await expect(querySource(blob, "select 1", { tabel: "t" })).rejects.toMatchObject(unknown("tabel"));
+  await expect(db.advise([], { aply: true })).rejects.toMatchObject(unknown("aply"));
 });

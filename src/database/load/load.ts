@@ -9,9 +9,11 @@ import { type InputTable, isFile, type OpenedInput, openInput, type Source } fro
 import { readOnlyError } from "../../store/file-errors.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import { refusePublished } from "../../store/published.ts";
+import { requireKnownOptions } from "../../values/option-rules.ts";
 import { type Context, type CubeState, countRows, type Receipt } from "../cube-state.ts";
-import { type DaySelection, parseDays } from "../days.ts";
+import { type DaySelection, parseDays, unionOfDays } from "../days.ts";
 import { mergeDue } from "../merge.ts";
+import { OPTION_NAMES } from "../option-names.ts";
 import { canJudge, isHeld, receiptsUnder } from "../receipts.ts";
 import { checkSelection } from "../remove-days.ts";
 import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
@@ -124,6 +126,7 @@ class Load {
       if (this.#replace) refuseStrays(build.coverage(), this.#replace);
       if (this.#started && !this.#startsAnew(this.#started)) refuseRetyping(this.#started.schema, build.schema);
       await Promise.all([hashed, finishReading(this.#inputs)]);
+      if (this.#options.append) await this.#refuseExtendedInputs(build);
       return await this.#commit(build);
     } finally {
       await Promise.all([build?.close(), chosen.close()]);
@@ -136,6 +139,29 @@ class Load {
       if (!fingerprint || rows === 0) return [];
       return [{ name: input.name, bytes: fingerprint.bytes, hash: fingerprint.hash, days, undated }];
     });
+  }
+
+  /** Refuses a file that starts with another input. Only one that has all the other's days is hashed again to tell. */
+  async #refuseExtendedInputs(build: Build): Promise<void> {
+    const receipts = this.#receipts(build);
+    const suspects = this.#inputs.flatMap(({ input, request, fingerprint }, index): TrackedInput[] => {
+      if (!fingerprint || !isFile(input)) return [];
+      const own = build.coverage(index);
+      const days = `${own.days}`;
+      const lengths = receipts
+        .filter((other) => other.bytes < fingerprint.bytes && `${unionOfDays([own, other])}` === days)
+        .map(({ bytes }) => bytes);
+      return lengths.length > 0 ? [{ input, request: { ...request, lengths } }] : [];
+    });
+    await this.#hash(suspects);
+    for (const { input, fingerprint } of suspects) {
+      const start = receipts.find(({ bytes, hash }) => fingerprint?.beginnings.get(bytes) === hash);
+      if (!start) continue;
+      throw new TriecubeError(
+        "OVERLAP",
+        `${input.name} only extends ${start.name}, whose rows would count twice. Leave out ${start.name}.`,
+      );
+    }
   }
 
   /** Whether the cube holds all, some or none of the inputs, now that streams have been read too. */
@@ -208,6 +234,7 @@ class Load {
 
 /** Builds the rows of a source into a cube, in one commit, and then merges the windows that they complete. */
 export async function load(context: Context, source: Source, options: BuildOptions): Promise<BuildReport> {
+  requireKnownOptions("build", options, OPTION_NAMES.build);
   const { snapshots } = context;
   if (snapshots.store.readOnly) throw readOnlyError(snapshots.store.location);
   if (options.append !== undefined && typeof options.append !== "boolean") {

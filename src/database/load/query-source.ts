@@ -4,8 +4,10 @@ import { CellCache } from "../../cube/query/reader.ts";
 import { type BadRow, type InputOptions, openInput, type Source } from "../../input/index.ts";
 import type { Catalog } from "../../sql/index.ts";
 import { memoryStore } from "../../store/memory-store.ts";
+import { requireKnownOptions } from "../../values/option-rules.ts";
 import { type CubeState, withCube } from "../cube-state.ts";
 import { StoredCube } from "../cube-table.ts";
+import { OPTION_NAMES } from "../option-names.ts";
 import { chooseModel, DEFAULT_NAME } from "./choose-model.ts";
 import { fitQuery } from "./query-input.ts";
 import { listStoppableInputs } from "./stoppable.ts";
@@ -24,6 +26,7 @@ export async function cubeForQuery(
   sql: string,
   options: SourceQueryOptions,
 ): Promise<Catalog & { badRows: BadRow[] }> {
+  requireKnownOptions("querySource", options, OPTION_NAMES.querySource);
   const opened = await openInput(await listStoppableInputs(source, options.signal), options);
   let build: Build | undefined;
   try {

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { BuildHost } from "../../../../src/cube/build/host.ts";
 import { type BuildReport, inferModel, type ModelChoice, open } from "../../../../src/database/index.ts";
+import { optionsOf } from "../../../../src/database/option-names.ts";
 import { toJsonLines } from "../../../../src/output/json.ts";
 import { counted, formatCount } from "../../../../src/output/units.ts";
 import { openStore } from "../../open-store.ts";
@@ -54,7 +55,9 @@ async function build(place: string, files: string[], flags: BuildFlags, host?: B
   const options = await toModelOptions(flags);
   const source = await openSource(files, flags);
   const report = await interruptible((signal) =>
-    withProgress((onProgress) => database.build(source, { ...options, host, signal, onProgress, onModel: noteModel })),
+    withProgress((onProgress) =>
+      database.build(source, optionsOf("build", { ...options, host, signal, onProgress, onModel: noteModel })),
+    ),
   );
   noteReport(report, (performance.now() - start) / 1000);
   await reportBadRows(report.badRows, flags.badRows);

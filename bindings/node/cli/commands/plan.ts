@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { type AdviseOptions, type OpenOptions, type PastQuery, planCube } from "../../../../src/database/index.ts";
+import { optionsOf } from "../../../../src/database/option-names.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { toJsonLines } from "../../../../src/output/json.ts";
 import { counted, formatBytes, formatCount } from "../../../../src/output/units.ts";
@@ -59,7 +60,7 @@ async function readHistory(path: string): Promise<PastQuery[]> {
 
 async function advise(place: string, path: string, flags: AdviseOptions & OpenOptions & Format): Promise<void> {
   const [database, history] = await Promise.all([openDatabase(place, flags), readHistory(path)]);
-  const advice = await interruptible((signal) => database.advise(history, { ...flags, signal }));
+  const advice = await interruptible((signal) => database.advise(history, optionsOf("advise", { ...flags, signal })));
   if (flags.format === "json") return print(`${toJsonLines(advice)}\n`);
   const { groups, cuboids, skipped } = advice;
   await print(`${toJsonLines({ groups, cuboids })}\n`);

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
 import { type CubeRead, type QueryResult, querySource } from "../../../../src/database/index.ts";
+import { optionsOf } from "../../../../src/database/option-names.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { escapeControls } from "../../../../src/output/escape.ts";
 import { toJson } from "../../../../src/output/json.ts";
@@ -32,7 +33,9 @@ async function queryFile(path: string, sql: string, flags: QueryFlags): Promise<
   await allowBadRowsFile(flags.badRows);
   const source = await openSource([path], flags);
   const result = await interruptible((signal) =>
-    withProgress((onProgress) => querySource(source, sql, { ...flags, params: flags.param, signal, onProgress })),
+    withProgress((onProgress) =>
+      querySource(source, sql, optionsOf("querySource", { ...flags, params: flags.param, signal, onProgress })),
+    ),
   ).catch((error) => {
     throw withQuotingHint(error, flags.table ?? basename(path).split(".")[0], sql);
   });

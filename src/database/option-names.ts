@@ -1,0 +1,20 @@
+// The options of the calls that read input or a history. Their values are checked where they are used.
+import type { AdviseOptions } from "./advise.ts";
+import type { BuildOptions } from "./load/options.ts";
+import type { SourceQueryOptions } from "./load/query-source.ts";
+
+const READING = ["encoding", "delimiter", "dateOrder", "decimalMark", "ifAmbiguous"] as const;
+const RUNNING = ["memory", "workers", "maxBadRows", "signal", "onProgress", "host"] as const;
+const MODELLING = ["cube", "model", "time", "dimensions", "distinct", "measures"] as const;
+
+export const OPTION_NAMES = {
+  build: [...READING, ...RUNNING, ...MODELLING, "append", "replace", "onModel"] satisfies (keyof BuildOptions)[],
+  querySource: [...READING, ...RUNNING, "table", "params"] satisfies (keyof SourceQueryOptions)[],
+  advise: ["cube", "apply", "signal"] satisfies (keyof AdviseOptions)[],
+};
+
+/** Those of some settings, such as a command's flags, that a call takes. */
+export function optionsOf<Settings extends object>(call: keyof typeof OPTION_NAMES, settings: Settings): Settings {
+  const names: string[] = OPTION_NAMES[call];
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => names.includes(name))) as Settings;
+}
