@@ -62,6 +62,7 @@ export async function readFingerprints(
     const { location, size } = input;
     const keep = (fingerprint: Fingerprint): void => {
       tracked.fingerprint = fingerprint;
+      tracked.shared?.release();
     };
     if (host?.hashFile && location) elsewhere.push(host.hashFile({ location, size }, request).then(keep));
     else keep(await hashFile(tracked.shared?.follower ?? input, request, isStopped));
