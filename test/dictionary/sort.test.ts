@@ -49,3 +49,13 @@ test.each([6, 0])("many keys of random bytes sort and round-trip through tries (
   expectSame(forest.lookUp(columnOf(all)), ranks);
   expectSame(keysIn(forest.keysAt(ranks)), all);
 });
+
+test("a merge sorts long runs of different keys whose words tie", () => {
+  const random = seeded(3);
+  const byte = () => random.pick(["00", "01", "7f", "ff"]);
+  const key = () => byte().repeat(random.pick([7, 8, 30])) + Array.from({ length: random.below(7) }, byte).join("");
+  const lists = [0, 3000, 1, 3000, 500].map((length) => sorted(Array.from({ length }, key)));
+  const { keys, maps } = mergeKeys(lists.map(columnOf));
+  expectSame(keysIn(keys), sorted(lists.flat()));
+  for (const [i, list] of lists.entries()) expectSame(keysIn(takeKeys(keys, maps[i])), list);
+});

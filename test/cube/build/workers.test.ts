@@ -1,6 +1,7 @@
 // Workers run the bundled script, so these tests use the built package.
 import { execFileSync } from "node:child_process";
-import { readdirSync, writeFileSync } from "node:fs";
+import { fstatSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { open as openFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { open } from "../../../dist/cube.js";
@@ -39,6 +40,28 @@ describe("workers", () => {
     await db.build(fileSource(second), { ...OPTIONS, append: true });
     expect(await answersOf(db)).toEqual(expectedAnswers([...events, ...more]));
     expect(readdirSync(temporary)).toEqual([]);
+  });
+
+  it("have every file flushed before the commit that names it", async () => {
+    const [folder, path] = [temporaryFolder(), saved(toCsv(events))];
+    const handle = await openFile(path);
+    await handle.close();
+    const { sync } = Object.getPrototypeOf(handle);
+    const flushed = new Set();
+    const spy = vi.spyOn(Object.getPrototypeOf(handle), "sync").mockImplementation(async function () {
+      await sync.call(this);
+      flushed.add(fstatSync(this.fd).ino);
+    });
+    const store = fileStore(folder);
+    const checked = [];
+    const create = async (name, parts) => {
+      for (const file of name.startsWith("versions/") ? await store.list("data/") : []) {
+        checked.push(flushed.has(statSync(join(folder, file.path)).ino));
+      }
+      return store.create(name, parts);
+    };
+    await (await open({ ...store, create })).build(fileSource(path), OPTIONS).finally(() => spy.mockRestore());
+    expect(new Set(checked)).toEqual(new Set([true]));
   });
 
   it("join, filter and compute", async () => {
