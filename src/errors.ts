@@ -36,6 +36,7 @@ export type ErrorCode =
 /** The one error that triecube throws. Its message says what was found, where, and what to do. */
 export class TriecubeError extends Error {
   override readonly name = "TriecubeError";
+  /** The kind of failure, for programs to tell errors apart. */
   readonly code: ErrorCode;
 
   constructor(code: ErrorCode, message: string, options?: ErrorOptions) {

@@ -1,5 +1,6 @@
 import type { ColumnType } from "../../values/types.ts";
 
+/** How finely a cube keeps its times. */
 export type Grain = "day" | "hour" | "minute";
 
 /** The column that cuts a cube into segments. Its values are kept as the start of their grain. */
