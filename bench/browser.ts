@@ -9,10 +9,11 @@ import { serveFolder } from "../test/support/static-server.ts";
 import { buildStore, folderMegabytes, queryRows, runProcess, triecube } from "./cubes/processes.ts";
 import { comparable } from "./cubes/reference-queries.ts";
 import { CACHE, figure, geometricMean, publish, sameAnswer, sampleLog, verdict, versionOf } from "./harness.ts";
-import { DAILY_USERS, FROM_FILE, FROM_LOADED, type Timings, WARM_QUERIES } from "./runtimes/timing.ts";
+import { DAILY_USERS, FROM_FILE, FROM_LOADED, type Timed, type Timings, WARM_QUERIES } from "./runtimes/timing.ts";
 
 const LOG = resolve(sampleLog({ rows: 2_000_000, users: 400_000, days: 30, seed: 1 }));
 const SITE = resolve(`${CACHE}/site`);
+const ROUNDS = 5;
 const DUCKDB = "bench/node_modules/@duckdb/duckdb-wasm/dist";
 
 async function writeSite(): Promise<void> {
@@ -53,12 +54,23 @@ function ratio(name: string, other: Timings, base: Timings): number {
   return other[name].ms / base[name].ms;
 }
 
+/** For each contender, each measurement from the round in which it took its median time. */
+function medians(rounds: Timings[][]): Timings[] {
+  return rounds[0].map((first, contender) => {
+    const middle = (name: string): Timed =>
+      rounds.map((round) => round[contender][name]).sort((a, b) => a.ms - b.ms)[rounds.length >> 1];
+    return Object.fromEntries(Object.keys(first).map((name) => [name, middle(name)]));
+  });
+}
+
 async function besideDuckDb(): Promise<void> {
   const both = async (name: string): Promise<Timings> => ({
     ...(await inChromium(name, "fromFile")),
     ...(await inChromium(name, "fromLoaded")),
   });
-  const [ours, theirs] = [await both("triecube"), await both("duckdb")];
+  const rounds: Timings[][] = [];
+  while (rounds.length < ROUNDS) rounds.push([await both("triecube"), await both("duckdb")]);
+  const [ours, theirs] = medians(rounds);
   const line = (name: string, target?: number): (string | number)[] => [
     name,
     ours[name].ms,
@@ -71,7 +83,8 @@ async function besideDuckDb(): Promise<void> {
     method:
       `\`npm run bench -- browser\`. A 2M-row log, chosen as a file in Chromium ${browser.version()} with an empty cache. Scripts come over ` +
       `loopback, with no isolation headers, so triecube and duckdb-wasm ${versionOf("@duckdb/duckdb-wasm")} each ` +
-      "work on one thread. Loaded means a cube with the default model, or a DuckDB table. Q1 to Q5 are warm.",
+      "work on one thread. Loaded means a cube with the default model, or a DuckDB table. Q1 to Q5 are warm. " +
+      `Times are medians of ${ROUNDS} runs, taken in turns.`,
     columns: ["", "triecube, ms", "duckdb-wasm, ms", "Faster by"],
     rows: [
       line(FROM_FILE, 2),
@@ -83,14 +96,17 @@ async function besideDuckDb(): Promise<void> {
 }
 
 async function besideNode(): Promise<void> {
-  const node = onServer(process.execPath);
-  const deno = onServer(tool("deno"), "run", "--allow-read");
-  const chromium = await inChromium("triecube", "kernels");
+  const rounds: Timings[][] = [];
+  while (rounds.length < ROUNDS) {
+    const servers = [onServer(process.execPath), onServer(tool("deno"), "run", "--allow-read")];
+    rounds.push([...servers, await inChromium("triecube", "kernels")]);
+  }
+  const [node, deno, chromium] = medians(rounds);
   publish({
     title: "The same work in Node, Chromium and Deno",
     method:
       "The 2M-row log as a Blob, cubed in memory on one thread; then warm queries, bitmaps and a dictionary. " +
-      `Times are relative to Node's, so less is better. Chromium ${browser.version()}, ` +
+      `Times are medians of ${ROUNDS} runs, relative to Node's, so less is better. Chromium ${browser.version()}, ` +
       `${runProcess(tool("deno"), ["-v"]).output.trim()}.`,
     columns: ["", "Node, ms", "Chromium", "Deno"],
     rows: Object.keys(node).map((name) => [
