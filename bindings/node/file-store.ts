@@ -18,6 +18,8 @@ type Flushing = "all" | "new folders" | "none";
 
 /** Up to this size, a read from the page cache takes less time than a trip to the thread pool. */
 const LONGEST_BLOCKING_READ = 1 << 18;
+/** Linux caches a longer write in huge pages, which a virtual machine can take ten times as long to provide. */
+const LONGEST_WRITE = 1 << 18;
 /** Node refuses 2 GiB in one call. */
 const LONGEST_CALL = 1 << 30;
 
@@ -60,15 +62,28 @@ async function readFileRange(file: string, range: ByteRange | undefined, allocat
   }
 }
 
+/** The same bytes, with long parts cut and short ones joined. */
+function* inPieces(parts: readonly Uint8Array[]): Generator<Uint8Array> {
+  let short: Uint8Array[] = [];
+  let room = LONGEST_WRITE;
+  for (const part of parts) {
+    for (let done = 0; done < part.length; ) {
+      const piece = part.subarray(done, done + room);
+      short.push(piece);
+      done += piece.length;
+      room -= piece.length;
+      if (room > 0) continue;
+      yield short.length > 1 ? Buffer.concat(short) : piece;
+      [short, room] = [[], LONGEST_WRITE];
+    }
+  }
+  if (short.length > 0) yield Buffer.concat(short);
+}
+
 async function writeNewFile(file: string, parts: readonly Uint8Array[], durable: boolean): Promise<void> {
   const handle = await open(file, "wx");
   try {
-    // writev reports a full disk only by a short count; writeFile then writes the rest or throws the reason.
-    let written = (await handle.writev(parts as Uint8Array[])).bytesWritten;
-    for (const part of parts) {
-      if (written < part.length) await handle.writeFile(part.subarray(Math.max(written, 0)));
-      written -= part.length;
-    }
+    for (const piece of inPieces(parts)) await handle.writeFile(piece);
     if (durable) await handle.sync();
   } finally {
     await handle.close();
