@@ -73,6 +73,13 @@ export function allocateZeroed(bytes: usize): usize {
   return pointer;
 }
 
+/** Zeroed memory of which all will be used. A fresh page that is read before it is written would fault twice. */
+export function allocateFilled(bytes: usize): usize {
+  const pointer = allocate(bytes);
+  memory.fill(pointer, 0, bytes);
+  return pointer;
+}
+
 /** Gives a block back. Null is ignored. */
 export function release(pointer: usize): void {
   if (!pointer) return;

@@ -1,6 +1,6 @@
 // Numbering the combinations of codes. Codes are mixed into one key a cell, and the keys are numbered from zero
 // whenever the next column would make them too many.
-import { allocateZeroed, release } from "../memory";
+import { allocateFilled, release } from "../memory";
 import { cellAt, codeAt, codeMask } from "./packed";
 
 function appendDigit<Key>(
@@ -45,7 +45,7 @@ export function widenKeys(keys: usize, count: usize, wide: usize): void {
  * the position of one key of each group.
  */
 export function numberDense(keys: usize, count: usize, span: usize, examples: usize): u32 {
-  const table = allocateZeroed(span << 2);
+  const table = allocateFilled(span << 2);
   for (let i: usize = 0; i < count; i++) store<u32>(table + (load<u32>(keys + (i << 2)) << 2), u32(i) + 1);
   let groups: u32 = 0;
   for (let key: usize = 0; key < span; key++) {
@@ -75,7 +75,7 @@ export function numberHashed(wide: usize, count: usize, keys: usize, examples: u
   const shift = u64(64 - bits);
   const last = (u32(1) << bits) - 1;
   // A slot holds a position plus one.
-  const table = allocateZeroed(usize(4) << bits);
+  const table = allocateFilled(usize(4) << bits);
   let groups: u32 = 0;
   for (let first: usize = 0; first < count; first += PROBE_BATCH) {
     const end = min(count, first + PROBE_BATCH);

@@ -1,5 +1,5 @@
 // A hash table that gives each different byte string a code, from 1, in the order in which they first come.
-import { allocate, allocateZeroed, release, resize } from "../memory";
+import { allocate, allocateFilled, allocateZeroed, release, resize } from "../memory";
 import { LEADING, sameBytes } from "./same-bytes";
 
 /** How many strings are looked up at a time: enough for their cache misses to overlap. */
@@ -213,7 +213,7 @@ export class Interner {
   }
 
   private allocateTable(bits: u32): void {
-    this.block = allocateZeroed(usize(min<u64>((u64(BUCKET) << bits) + u64(BUCKET), u32.MAX_VALUE)));
+    this.block = allocateFilled(usize(min<u64>((u64(BUCKET) << bits) + u64(BUCKET), u32.MAX_VALUE)));
     this.buckets = (this.block + BUCKET - 1) & ~(BUCKET - 1);
     this.bits = bits;
     this.capacity = (u32(32) << bits) / 5;

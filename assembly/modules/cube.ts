@@ -5,5 +5,5 @@ export { emptyLists, listIds, listValues } from "../cube/rows";
 export { filterCodes, filterList, keepAll, listBits } from "../cube/select";
 export { largestId, listedIds, storedEntries, storedSizes } from "../cube/set-column";
 export { countGroups, groupStarts, orderEntries, uniteGroups } from "../cube/union";
-export { allocate, allocateZeroed, release, resize } from "../memory";
+export { allocate, allocateFilled, allocateZeroed, release, resize } from "../memory";
 export { countFlat } from "../roaring/flat";

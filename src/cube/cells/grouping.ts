@@ -41,7 +41,7 @@ export class Grouping {
   constructor(work: Work, inputs: readonly CellList[], keys: readonly Key[]) {
     const total = inputs.reduce((sum, input) => sum + input.count, 0);
     this.#work = work;
-    this.#groups = work.allocateZeroed(total * 4);
+    this.#groups = work.own(work.wasm.allocateFilled(total * 4));
     this.#examples = work.allocate(total * 4);
     let groups = this.#groups;
     this.feeds = inputs.map(({ cells, count }) => {
