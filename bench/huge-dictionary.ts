@@ -46,6 +46,8 @@ async function checkBothWays(dictionary: Dictionary | PagedDictionary): Promise<
 }
 
 const store = fileStore(FOLDER);
+/** What building took beyond its result. */
+let workingBytes: number | undefined;
 
 /** Each gives the dictionary's size in bytes. */
 const STEPS: Record<string, () => Promise<number>> = {
@@ -56,9 +58,7 @@ const STEPS: Record<string, () => Promise<number>> = {
       builder.addAll(writeKeys(Math.min(BATCH, KEYS - done), (i) => done + i, bytes));
     }
     const dictionary = builder.finish();
-    console.error(
-      `Building took ${figure((peakBytes() - startBytes - dictionary.byteLength) / 1e6)} MB beyond the result.`,
-    );
+    workingBytes = peakBytes() - startBytes - dictionary.byteLength;
     await checkBothWays(dictionary);
     await dictionary.save(store, NAME);
     return dictionary.byteLength;
@@ -81,7 +81,8 @@ const startBytes = peakBytes();
 if (process.argv[2]) {
   const { ms, result } = await timeOnce(STEPS[process.argv[2]]);
   if (result <= 4.5 * 2 ** 30) throw new Error(`The dictionary has only ${result} bytes.`);
-  console.log(JSON.stringify([result / 2 ** 30, ms / 1000, peakBytes() / 2 ** 30]));
+  const working = workingBytes === undefined ? "" : `${figure(workingBytes / 1e6)} (target < 64)`;
+  console.log(JSON.stringify([result / 2 ** 30, ms / 1000, peakBytes() / 2 ** 30, working]));
 } else {
   rmSync(FOLDER, { recursive: true, force: true });
   const rows = Object.keys(STEPS).map((step) => {
@@ -94,7 +95,13 @@ if (process.argv[2]) {
     method:
       `\`npm run bench -- huge-dictionary\`: ${figure(KEYS)} keys of ${KEY_BYTES} bytes, generated as they are added. Each ` +
       `step checks ${figure(PROBES)} random keys in both directions, which touches every trie.`,
-    columns: ["Step", "Dictionary, GiB", "Seconds", "Peak memory of the process, GiB"],
+    columns: [
+      "Step",
+      "Dictionary, GiB",
+      "Seconds",
+      "Peak memory of the process, GiB",
+      "Building, MB beyond the result",
+    ],
     rows,
   });
 }
