@@ -38,7 +38,7 @@ export interface Part {
   /** Whether `readSplit` can read it from its file alone. */
   isPortable: boolean;
   /** Cuts it into ranges of about so many stored bytes, if it can be cut. */
-  divide?(targetBytes: number): Pick<Split, "range" | "bytes">[];
+  divide?(targetBytes: number, slots: number): Pick<Split, "range" | "bytes">[];
   close?(): Promise<void>;
 }
 

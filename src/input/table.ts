@@ -24,8 +24,8 @@ export interface InputTable {
   host?: unknown;
   /** Looks at the first rows, and consumes nothing. */
   sample(): Promise<Sample>;
-  /** Parts of about `targetBytes` each, where the input can be cut, in order. */
-  splits(targetBytes: number): Split[];
+  /** Parts of about `targetBytes` each, where the input can be cut, in order, for `slots` readers at once. */
+  splits(targetBytes: number, slots?: number): Split[];
   read(split: Split, request: ReadRequest): SplitReader;
   /** Cancels the streams that have not been read. */
   close(): Promise<void>;
@@ -130,9 +130,9 @@ export async function openInput(source: Source, options: InputOptions = {}): Pro
       sample ??= sampleMembers(members, columns, bytes);
       return sample;
     },
-    splits: (targetBytes) =>
+    splits: (targetBytes, slots = 1) =>
       members.flatMap(
-        ({ part, whole }) => part.divide?.(targetBytes).map((piece) => ({ ...whole, ...piece })) ?? whole,
+        ({ part, whole }) => part.divide?.(targetBytes, slots).map((piece) => ({ ...whole, ...piece })) ?? whole,
       ),
     read: (split, request) => splitReader(split, (opened[split.input] as Member).part.feed, request),
     close,

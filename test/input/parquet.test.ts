@@ -2,7 +2,9 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, test, vi } from "vitest";
+import { fileSource } from "../../bindings/node/file-source.ts";
 import { localFile } from "../../bindings/node/local-file.ts";
+import { openInput } from "../../src/input/index.ts";
 import { temporaryFolder } from "../support/stores.ts";
 import { parquetCases } from "./parquet-cases.ts";
 import { readAll } from "./support.ts";
@@ -21,4 +23,14 @@ test("DuckDB's deltas of 32-bit numbers are kept from the addon, which refuses t
   expect(decodeParquet).not.toHaveBeenCalled();
   await readAll(source, { columns: ["i"] });
   expect(decodeParquet).toHaveBeenCalled();
+});
+
+test("a file is cut into whole rounds of the readers", async () => {
+  const path = join(temporaryFolder(), "groups.parquet");
+  const sql = `copy (select i % 7 as id from range(12 * 2048) r(i)) to '${path}' (row_group_size 2048)`;
+  await (await (await DuckDBInstance.create()).connect()).run(sql);
+  const input = await openInput(fileSource(path));
+  const groups = (slots) => input.splits(4 * 2048 * 8, slots).map(({ range }) => range.end - range.start);
+  expect(groups(1)).toEqual([4, 4, 4]);
+  expect(groups(2)).toEqual([3, 3, 3, 3]);
 });

@@ -30,11 +30,11 @@ function evenShare(total: number, slots: number, least: number, most: number): n
 }
 
 export class Budget {
-  readonly #slots: number;
+  readonly slots: number;
   readonly #live: number;
 
   constructor(slots: number, slotMemory: number) {
-    this.#slots = slots;
+    this.slots = slots;
     this.#live = slotMemory * LIVE_SHARE;
   }
 
@@ -49,16 +49,16 @@ export class Budget {
   }
 
   splitBytes(inputBytes: number): number {
-    return evenShare(inputBytes, this.#slots, LEAST_SHARED.splitBytes, this.batchMemory / 2);
+    return evenShare(inputBytes, this.slots, LEAST_SHARED.splitBytes, this.batchMemory / 2);
   }
 
   /** The size of the keys in one part of a dictionary. A part holds several copies of them at once. */
   partBytes(keyBytes: number): number {
-    return evenShare(keyBytes, this.#slots, LEAST_SHARED.keyBytes, Math.min(this.#live / 8, 64 * MB));
+    return evenShare(keyBytes, this.slots, LEAST_SHARED.keyBytes, Math.min(this.#live / 8, 64 * MB));
   }
 
   segmentRows(schema: CubeSchema, rows: number): number {
-    const shared = Math.max(LEAST_SHARED.rows, Math.ceil(rows / this.#slots));
+    const shared = Math.max(LEAST_SHARED.rows, Math.ceil(rows / this.slots));
     return Math.min(shared, segmentCapacity(schema, this.#live));
   }
 }

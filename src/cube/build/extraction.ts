@@ -74,7 +74,7 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
     known: build.knownColumns?.includes(column.name),
   }));
   const request = { ...reading, columns, maxBadRows };
-  const planned = input.splits(runner.budget.splitBytes(input.bytes ?? 0));
+  const planned = input.splits(runner.budget.splitBytes(input.bytes ?? 0), runner.budget.slots);
   const { results, badRows } = await readSettled(planned, request, (splits) =>
     Promise.all(splits.map((split) => runner.run("extract", { split, request, schema }, !split.location))),
   );

@@ -80,7 +80,7 @@ export async function fitQuery(
     input: {
       ...input,
       sample: async () => ({ ...sample, columns: replaced(sample.columns, needed) }),
-      splits: (targetBytes) => input.splits(targetBytes).map((split) => ({ ...split, roles })),
+      splits: (...sizes) => input.splits(...sizes).map((split) => ({ ...split, roles })),
     },
   };
 }

@@ -71,7 +71,12 @@ function storedSizes({ row_groups, num_rows }: FileMetaData, size: number): numb
 }
 
 /** Runs of row groups that take about `targetBytes` when they are decompressed. */
-function divide(metadata: FileMetaData, size: number, targetBytes: number): Pick<Split, "range" | "bytes">[] {
+function divide(
+  metadata: FileMetaData,
+  size: number,
+  targetBytes: number,
+  slots: number,
+): Pick<Split, "range" | "bytes">[] {
   const groups = metadata.row_groups;
   const stored = storedSizes(metadata, size);
   // Dictionary encoding hides what rows take in a batch, so each value counts as a few bytes at least.
@@ -79,7 +84,8 @@ function divide(metadata: FileMetaData, size: number, targetBytes: number): Pick
     Math.max(Number(group.total_byte_size), Number(group.num_rows) * group.columns.length * 8),
   );
   const total = weights.reduce((sum, weight) => sum + weight, 0);
-  const share = total / Math.ceil(total / targetBytes);
+  // Whole rounds of the slots, so that none waits while another reads the last piece.
+  const share = total > targetBytes ? total / (Math.ceil(total / targetBytes / slots) * slots) : total;
   const pieces: Pick<Split, "range" | "bytes">[] = [];
   for (let start = 0, end = 0, weight = 0; end < groups.length; start = end) {
     do weight += weights[end++];
@@ -144,6 +150,6 @@ export async function openParquet(file: InputFile): Promise<Part> {
     feed,
     repeatable: true,
     isPortable: true,
-    divide: (targetBytes) => divide(metadata, file.size, targetBytes),
+    divide: (targetBytes, slots) => divide(metadata, file.size, targetBytes, slots),
   };
 }
