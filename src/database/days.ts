@@ -52,6 +52,11 @@ export function unionOfDays(holders: readonly Pick<Dated, "days">[]): DayRange[]
   return union;
 }
 
+/** Whether ranges, of which no two touch, hold all the days of others. */
+export function holdsDays(ranges: readonly DayRange[], others: readonly DayRange[]): boolean {
+  return others.every((other) => ranges.some((range) => range[0] <= other[0] && other[1] <= range[1]));
+}
+
 export function daysInside(ranges: readonly DayRange[], [from, to]: DayRange): DayRange[] {
   return ranges
     .filter(([first, last]) => first <= to && last >= from)

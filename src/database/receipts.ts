@@ -11,9 +11,14 @@ export function canJudge(print: Fingerprint, { bytes }: Receipt): boolean {
   return bytes >= print.bytes || print.beginnings.has(bytes);
 }
 
+/** The receipt of the file with which some content starts, among those that can be judged. */
+export function findStart({ beginnings }: Fingerprint, receipts: readonly Receipt[]): Receipt | undefined {
+  return receipts.find(({ bytes, hash }) => beginnings.get(bytes) === hash);
+}
+
 /** Whether the cube holds some content. Throws if it holds only a part, as adding that again would count it twice. */
-export function isHeld(name: string, { bytes, hash, beginnings }: Fingerprint, receipts: readonly Receipt[]): boolean {
-  const same = receipts.filter((receipt) => receipt.bytes === bytes && receipt.hash === hash);
+export function isHeld(name: string, print: Fingerprint, receipts: readonly Receipt[]): boolean {
+  const same = receipts.filter((receipt) => receipt.bytes === print.bytes && receipt.hash === print.hash);
   if (same.some(({ partial }) => partial !== true)) return true;
   if (same.length > 0) {
     throw new TriecubeError(
@@ -21,7 +26,7 @@ export function isHeld(name: string, { bytes, hash, beginnings }: Fingerprint, r
       `The cube still holds a part of ${name}: its rows of ${formatDays(same[0].days) || "no day"}. Load it with --replace, or append only the rows that are missing.`,
     );
   }
-  const extended = receipts.find((receipt) => beginnings.get(receipt.bytes) === receipt.hash);
+  const extended = findStart(print, receipts);
   if (!extended) return false;
   throw new TriecubeError(
     "OVERLAP",

@@ -11,10 +11,10 @@ import type { Snapshot } from "../../store/manifest.ts";
 import { refusePublished } from "../../store/published.ts";
 import { requireKnownOptions } from "../../values/option-rules.ts";
 import { type Context, type CubeState, countRows, type Receipt } from "../cube-state.ts";
-import { type DaySelection, parseDays, unionOfDays } from "../days.ts";
+import { type DaySelection, holdsDays, parseDays } from "../days.ts";
 import { mergeDue } from "../merge.ts";
 import { OPTION_NAMES } from "../option-names.ts";
-import { canJudge, isHeld, receiptsUnder } from "../receipts.ts";
+import { canJudge, findStart, isHeld, receiptsUnder } from "../receipts.ts";
 import { checkSelection } from "../remove-days.ts";
 import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
 import { chooseModel, nextRetention, targetCube } from "./choose-model.ts";
@@ -144,18 +144,15 @@ class Load {
   /** Refuses a file that starts with another input. Only one that has all the other's days is hashed again to tell. */
   async #refuseExtendedInputs(build: Build): Promise<void> {
     const receipts = this.#receipts(build);
-    const suspects = this.#inputs.flatMap(({ input, request, fingerprint }, index): TrackedInput[] => {
+    const suspects = this.#inputs.flatMap(({ input, fingerprint }, index) => {
       if (!fingerprint || !isFile(input)) return [];
-      const own = build.coverage(index);
-      const days = `${own.days}`;
-      const lengths = receipts
-        .filter((other) => other.bytes < fingerprint.bytes && `${unionOfDays([own, other])}` === days)
-        .map(({ bytes }) => bytes);
-      return lengths.length > 0 ? [{ input, request: { ...request, lengths } }] : [];
+      const { days } = build.coverage(index);
+      const starts = receipts.filter((other) => other.bytes < fingerprint.bytes && holdsDays(days, other.days));
+      return starts.length > 0 ? [track(input, starts)] : [];
     });
     await this.#hash(suspects);
     for (const { input, fingerprint } of suspects) {
-      const start = receipts.find(({ bytes, hash }) => fingerprint?.beginnings.get(bytes) === hash);
+      const start = fingerprint && findStart(fingerprint, receipts);
       if (!start) continue;
       throw new TriecubeError(
         "OVERLAP",
