@@ -81,6 +81,20 @@ export type Input =
 export type Source = Input | Input[];
 
 const ROWS_AT_A_TIME = 4096;
+const MEMBERS = Object.keys({
+  name: true,
+  options: true,
+  host: true,
+  gunzip: true,
+  size: true,
+  location: true,
+  read: true,
+  readFrom: true,
+  decodeParquet: true,
+  chunks: true,
+  rows: true,
+  table: true,
+} satisfies Record<keyof (InputFile & InputStream & InputRows & InputArrow), true>);
 
 type Fields = Record<string | symbol, unknown>;
 const hasMethod = (value: unknown, name: string | symbol) => typeof (value as Fields)?.[name] === "function";
@@ -179,9 +193,18 @@ async function sequenceInput(sequence: Iterable<unknown> | AsyncIterable<unknown
   return ArrayBuffer.isView(first[0]) || isText ? { name, chunks: chunks() } : { name, rows: rows() };
 }
 
+/** Inputs are copied by spreading, which leaves out a class's getters and methods. This one has them as its own. */
+function plainInput(input: OpenedInput): OpenedInput {
+  const members = MEMBERS.filter((name) => name in input).map((name) => {
+    const member = (input as unknown as Fields)[name];
+    return [name, typeof member === "function" ? member.bind(input) : member];
+  });
+  return Object.fromEntries(members);
+}
+
 async function inputsOf(input: unknown, name: string): Promise<OpenedInput[]> {
-  if (hasMethod(input, "listInputs")) return (input as FileSource).listInputs();
-  if (isOpened(input)) return [input];
+  if (hasMethod(input, "listInputs")) return (await (input as FileSource).listInputs()).map(plainInput);
+  if (isOpened(input)) return [plainInput(input)];
   if (isArrowTable(input)) return [{ name, table: input }];
   if (input instanceof Blob) return [blobFile(input, name)];
   if (input instanceof ArrayBuffer) return [bytesFile(name, new Uint8Array(input))];

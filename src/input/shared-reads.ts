@@ -15,16 +15,13 @@ export interface SharedReads {
 }
 
 export function shareReads(file: InputFile): SharedReads {
-  // A spread leaves out a class's getters.
-  const { name, size, options, host } = file;
-  const view = { ...file, name, size, options, host };
   let recent: { offset: number; bytes: Uint8Array }[] = [];
   let isFollowed = false;
   let released = false;
   let wake = (): void => {};
   return {
     leader: {
-      ...view,
+      ...file,
       async read(range) {
         const bytes = await file.read(range);
         const isWanted = !released && (isFollowed || range.offset + bytes.length <= HEAD_BYTES);
@@ -34,7 +31,7 @@ export function shareReads(file: InputFile): SharedReads {
       },
     },
     follower: {
-      ...view,
+      ...file,
       async read({ offset, length }) {
         isFollowed = true;
         for (;;) {

@@ -77,3 +77,13 @@ test.each([
   await expect(db.build(spoil(bytes), { model: LOG_MODEL })).rejects.toMatchObject(refusal(code));
   expect(await db.build(rowsOfDay(0), { model: LOG_MODEL })).toMatchObject({ rows: 20, version: 1 });
 });
+
+test("a stream whose name is a getter is named in messages", async () => {
+  class Upload {
+    chunks = new Blob([`${toCsv(rowsOfDay(0))}\n1,2,3,4,5,6,7\n`]).stream();
+    get name() {
+      return "upload.csv";
+    }
+  }
+  await expect((await open()).build(new Upload(), { model: LOG_MODEL })).rejects.toThrow("upload.csv");
+});
