@@ -76,7 +76,7 @@ export function allocateZeroed(bytes: usize): usize {
 /** Zeroed memory of which all will be used. A fresh page that is read before it is written would fault twice. */
 export function allocateFilled(bytes: usize): usize {
   const pointer = allocate(bytes);
-  memory.fill(pointer, 0, bytes);
+  memory.fill(pointer, 0, bytes + SLACK);
   return pointer;
 }
 
