@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import { installTools, tool } from "../test/runtimes/tools.ts";
 import { launchChromium } from "../test/support/chromium.ts";
 import { serveFolder } from "../test/support/static-server.ts";
-import { buildStore, folderMegabytes, queryRows, runProcess, triecube } from "./cubes/processes.ts";
+import { buildStore, folderMegabytes, medianRun, queryRows, runProcess, triecube } from "./cubes/processes.ts";
 import { comparable } from "./cubes/reference-queries.ts";
 import { CACHE, figure, geometricMean, publish, sameAnswer, sampleLog, verdict, versionOf } from "./harness.ts";
 import { DAILY_USERS, FROM_FILE, FROM_LOADED, type Timed, type Timings, WARM_QUERIES } from "./runtimes/timing.ts";
@@ -57,8 +57,7 @@ function ratio(name: string, other: Timings, base: Timings): number {
 /** For each contender, each measurement from the round in which it took its median time. */
 function medians(rounds: Timings[][]): Timings[] {
   return rounds[0].map((first, contender) => {
-    const middle = (name: string): Timed =>
-      rounds.map((round) => round[contender][name]).sort((a, b) => a.ms - b.ms)[rounds.length >> 1];
+    const middle = (name: string): Timed => medianRun(rounds.map((round) => round[contender][name]));
     return Object.fromEntries(Object.keys(first).map((name) => [name, middle(name)]));
   });
 }

@@ -53,11 +53,14 @@ export function duckdbProcess(database: string, sql: string, options?: { memory:
   return node(["--input-type=module", "-e", program, database, sql], options);
 }
 
-/** The run of median time. */
-export function typical<Run extends { ms: number }>(runs: number, run: () => Run): Run {
-  const all = Array.from({ length: runs }, run);
+export function medianRun<Run extends { ms: number }>(all: Run[]): Run {
   const middle = median(all.map(({ ms }) => ms));
   return all.find(({ ms }) => ms === middle) as Run;
+}
+
+/** The run of median time. */
+export function typical<Run extends { ms: number }>(runs: number, run: () => Run): Run {
+  return medianRun(Array.from({ length: runs }, run));
 }
 
 export function folderMegabytes(folder: string): number {
