@@ -38,9 +38,9 @@ export class Budget {
     this.#live = slotMemory * LIVE_SHARE;
   }
 
-  /** What a reader may use for one batch. */
+  /** What a reader may use for one batch. Sorting its ids takes as much again, if they all differ. */
   get batchMemory(): number {
-    return Math.ceil(Math.min(this.#live, 1024 * MB));
+    return Math.ceil(Math.min(this.#live / 2, 1024 * MB));
   }
 
   /** What a task may keep of a stored dictionary. It passes over the pages in order, so it needs few at once. */
@@ -48,8 +48,9 @@ export class Budget {
     return Math.ceil(this.#live / 8);
   }
 
+  /** A task holds some three times its split, if that is nothing but different ids. */
   splitBytes(inputBytes: number): number {
-    return evenShare(inputBytes, this.slots, LEAST_SHARED.splitBytes, this.batchMemory / 2);
+    return evenShare(inputBytes, this.slots, LEAST_SHARED.splitBytes, Math.min(this.#live * 0.3, 512 * MB));
   }
 
   /** The size of the keys in one part of a dictionary. A part holds several copies of them at once. */
