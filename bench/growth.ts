@@ -3,38 +3,40 @@ import { rmSync } from "node:fs";
 import { fileStore } from "../bindings/node/index.ts";
 import { open } from "../src/database/index.ts";
 import { sampleEvents } from "../src/sample/events.ts";
-import { buildStore, triecube } from "./cubes/processes.ts";
+import { shuffledLog } from "./cubes/other-logs.ts";
+import { buildStore, type Finished, triecube } from "./cubes/processes.ts";
 import { CACHE, figure, median, publish, REFERENCE_LOG, sameAnswer, sampleLog, timeOnce, verdict } from "./harness.ts";
 
 const store = `${CACHE}/growth-store`;
 const rows: string[][] = [];
 const seconds = (...runs: { ms: number }[]): string => `${runs.map(({ ms }) => figure(ms / 1000)).join(" and ")} s`;
 
-function tenTimesTheRows(): void {
-  const [small, large] = [1, 10].map((scale) => {
-    const options = { ...REFERENCE_LOG, rows: scale * REFERENCE_LOG.rows, users: scale * REFERENCE_LOG.users };
-    const build = buildStore(store, sampleLog(options));
-    const sql =
-      "select city, channel, event, count(distinct user_id), count(distinct device_id) from events group by 1, 2, 3";
-    const query = triecube(["query", store, sql], { memory: true });
-    const total = triecube(["query", store, "select count(distinct user_id) as n from events", "--format", "json"]);
-    sameAnswer("users", JSON.parse(total.output), [{ n: options.users }]);
-    return { build, query };
-  });
-  for (const [what, step] of [
-    ["Build", "build"],
-    ["A cold query of the base cuboid", "query"],
+const LARGE_LOG = { ...REFERENCE_LOG, rows: 10 * REFERENCE_LOG.rows, users: 10 * REFERENCE_LOG.users };
+
+function buildAndQuery(log: string, users: number): Record<"build" | "query", Finished> {
+  const build = buildStore(store, log);
+  const sql =
+    "select city, channel, event, count(distinct user_id), count(distinct device_id) from events group by 1, 2, 3";
+  const query = triecube(["query", store, sql], { memory: true });
+  const total = triecube(["query", store, "select count(distinct user_id) as n from events", "--format", "json"]);
+  sameAnswer("users", JSON.parse(total.output), [{ n: users }]);
+  return { build, query };
+}
+
+async function tenTimesTheRows(): Promise<void> {
+  const [small, large] = [REFERENCE_LOG, LARGE_LOG].map((options) => buildAndQuery(sampleLog(options), options.users));
+  const shuffled = buildAndQuery(await shuffledLog(LARGE_LOG), LARGE_LOG.users);
+  for (const [what, base, run] of [
+    ["Build", small.build, large.build],
+    ["Build, with the large log shuffled", small.build, shuffled.build],
+    ["A cold query of the base cuboid", small.query, large.query],
   ] as const) {
     rows.push(
-      [
-        `${what}: 100M rows over 10M`,
-        seconds(large[step], small[step]),
-        verdict(large[step].ms / small[step].ms, 15, true),
-      ],
+      [`${what}: 100M rows over 10M`, seconds(run, base), verdict(run.ms / base.ms, 15, true)],
       [
         `${what}: peak memory at 100M rows over 1 GB`,
-        `${figure(large[step].megabytes)} MB`,
-        verdict(large[step].megabytes / 1024, 1, true),
+        `${figure(run.megabytes)} MB`,
+        verdict(run.megabytes / 1024, 1, true),
       ],
     );
   }
@@ -66,12 +68,12 @@ async function yearOfLoads(): Promise<void> {
   ]);
 }
 
-tenTimesTheRows();
+await tenTimesTheRows();
 await yearOfLoads();
 publish({
   title: "Growth",
   method:
-    "`npm run bench -- growth`, which needs 25 GB of disk. The large log is the reference log with 100 million rows and 20 million " +
+    "`npm run bench -- growth`, which needs 40 GB of disk. The large log is the reference log with 100 million rows and 20 million " +
     "users, run as whole processes. A day's load is the median of the two weeks around it, and adds 5,000 users to a store on disk.",
   columns: ["", "Measured", "Ratio"],
   rows,

@@ -1,6 +1,6 @@
 // Seeded logs that are unlike the reference log. DuckDB writes them on first use.
 import { existsSync, mkdirSync, renameSync } from "node:fs";
-import { CACHE, sampleLog } from "../harness.ts";
+import { CACHE, REFERENCE_LOG, sampleLog } from "../harness.ts";
 import { openDuckDb } from "./duckdb.ts";
 
 async function written(name: string, select: () => string): Promise<string> {
@@ -50,9 +50,9 @@ export const millionValueLog = (): Promise<string> =>
     events(5_000_000, `md5(u::text)[:16] as user_id, ${COUNTRY}, 'page-' || hash(i) % 1000000 as page`),
   );
 
-export const shuffledLog = (): Promise<string> =>
+export const shuffledLog = (options = REFERENCE_LOG): Promise<string> =>
   written(
-    "shuffled",
+    `shuffled-${options.rows}`,
     () =>
-      `select * exclude (n) from (select *, row_number() over () as n from read_csv('${sampleLog()}', all_varchar = true)) order by hash(n)`,
+      `select * exclude (n) from (select *, row_number() over () as n from read_csv('${sampleLog(options)}', all_varchar = true)) order by hash(n)`,
   );
