@@ -12,17 +12,17 @@ import { memoryStore } from "../store/memory-store.ts";
 import { Snapshots } from "../store/snapshots.ts";
 import type { Store } from "../store/store.ts";
 import { type VacuumOptions, type VacuumReport, vacuum } from "../store/vacuum.ts";
-import type { Advice, AdviseOptions, PastQuery } from "./advise.ts";
-import { type Context, type CubeChoice, type CubeState, cubesOf, requireCube } from "./cube-state.ts";
-import { StoredCube } from "./cube-table.ts";
-import type { DaysReport, DropOptions } from "./drop.ts";
-import type { StoreInfo } from "./info.ts";
+import type { Advice, AdviseOptions, PastQuery } from "./advise/advise.ts";
 import type { BuildOptions, BuildReport } from "./load/options.ts";
-import type { MergeOptions, MergeReport } from "./merge.ts";
-import type { PublishOptions, PublishReport } from "./publish.ts";
-import type { RestoreOptions, RestoreReport } from "./restore.ts";
-import type { Upkeep } from "./upkeep-options.ts";
-import type { VerifyReport } from "./verify.ts";
+import type { DaysReport, DropOptions } from "./maintenance/drop.ts";
+import type { StoreInfo } from "./maintenance/info.ts";
+import type { MergeOptions, MergeReport } from "./maintenance/merge.ts";
+import type { Upkeep } from "./maintenance/options.ts";
+import type { RestoreOptions, RestoreReport } from "./maintenance/restore.ts";
+import type { VerifyReport } from "./maintenance/verify.ts";
+import type { PublishOptions, PublishReport } from "./publish/publish.ts";
+import { type CubeChoice, type CubeState, cubesOf, type DatabaseContext, requireCube } from "./state/cube-state.ts";
+import { StoredCube } from "./state/cube-table.ts";
 
 const DEFAULT_LOG_LENGTH = 10_000;
 
@@ -43,7 +43,7 @@ export interface LoggedQuery {
 
 /** The cubes and global dictionaries of one store. Each call sees the newest commit, whoever made it. */
 export class Database {
-  readonly #context: Context;
+  readonly #context: DatabaseContext;
   readonly #logLength: number;
   #log: LoggedQuery[] = [];
   /** Absent once the database is closed. */
@@ -108,22 +108,22 @@ export class Database {
 
   /** Takes out `2026-01-03`, `FROM..TO` or `all`. `restore` brings it back until it is vacuumed. */
   async drop(days: string, options: DropOptions = {}): Promise<DaysReport> {
-    return (await import("./drop.ts")).drop(await this.#openFor("drop", options), days, options);
+    return (await import("./maintenance/drop.ts")).drop(await this.#openFor("drop", options), days, options);
   }
 
   /** Puts back what a drop or a replace took out. Other days stay as they are now. */
   async restore(options: RestoreOptions = {}): Promise<RestoreReport> {
-    return (await import("./restore.ts")).restore(await this.#openFor("restore", options), options);
+    return (await import("./maintenance/restore.ts")).restore(await this.#openFor("restore", options), options);
   }
 
   /** Makes fewer, larger segments out of the stored ones. No answer changes. */
   async merge(options: MergeOptions = {}): Promise<MergeReport> {
-    return (await import("./merge.ts")).merge(await this.#openFor("merge", options), options);
+    return (await import("./maintenance/merge.ts")).merge(await this.#openFor("merge", options), options);
   }
 
   /** Proposes aggregation groups and cuboids for a history of queries, by default `queryLog`, and can build them. */
   async advise(history: Iterable<PastQuery> = this.queryLog, options: AdviseOptions = {}): Promise<Advice> {
-    return (await import("./advise.ts")).advise(this.#open(), history, options);
+    return (await import("./advise/advise.ts")).advise(this.#open(), history, options);
   }
 
   /** Deletes old versions, and the files that no kept version and no running writer needs. */
@@ -133,17 +133,17 @@ export class Database {
 
   /** Checks every checksum, and that each dictionary holds each value once. Throws if anything is damaged. */
   async verify(): Promise<VerifyReport> {
-    return (await import("./verify.ts")).verify(this.#open());
+    return (await import("./maintenance/verify.ts")).verify(this.#open());
   }
 
   /** The cubes, with their models, segments and cuboids, and the dictionaries, all with their sizes. */
   async info(): Promise<StoreInfo> {
-    return (await import("./info.ts")).info(this.#open());
+    return (await import("./maintenance/info.ts")).info(this.#open());
   }
 
   /** Copies the newest version to a store for others to read, by default without the values of distinct columns. */
   async publish(target: Store, options: PublishOptions = {}): Promise<PublishReport> {
-    return (await import("./publish.ts")).publish(await this.#openFor("publish", options), target, options);
+    return (await import("./publish/publish.ts")).publish(await this.#openFor("publish", options), target, options);
   }
 
   /** Lets go of the caches at once. It is optional, as the garbage collector does the same. */
@@ -152,13 +152,13 @@ export class Database {
     this.#catalogs = new WeakMap();
   }
 
-  #open(): Context {
+  #open(): DatabaseContext {
     if (this.#cache) return this.#context;
     throw new TriecubeError("INVALID_ARGUMENT", "The database is closed. Open it again.");
   }
 
-  async #openFor(call: Upkeep, options: unknown): Promise<Context> {
-    (await import("./upkeep-options.ts")).checkUpkeepOptions(call, options);
+  async #openFor(call: Upkeep, options: unknown): Promise<DatabaseContext> {
+    (await import("./maintenance/options.ts")).checkUpkeepOptions(call, options);
     return this.#open();
   }
 

@@ -1,5 +1,5 @@
 // The options of the calls that read input or a history. Their values are checked where they are used.
-import type { AdviseOptions } from "./advise.ts";
+import type { AdviseOptions } from "./advise/advise.ts";
 import type { BuildOptions } from "./load/options.ts";
 import type { SourceQueryOptions } from "./load/query-source.ts";
 

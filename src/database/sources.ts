@@ -1,9 +1,9 @@
 // Calls that need no store. Their code loads on first use.
 import type { BadRow, Source } from "../input/index.ts";
 import { type QueryResult, runQuery } from "../sql/index.ts";
+import type { Plan, PlanOptions } from "./advise/plan.ts";
 import type { ModelChoice, ModelOptions } from "./load/options.ts";
 import type { SourceQueryOptions } from "./load/query-source.ts";
-import type { Plan, PlanOptions } from "./plan.ts";
 
 /** Answers one query on a source, with a cube that is made for it on the fly. */
 export async function querySource(
@@ -23,5 +23,5 @@ export async function inferModel(source: Source, options: ModelOptions = {}): Pr
 
 /** The cuboids that a model allows and, given a source, their estimated sizes and which a first build would make. */
 export async function planCube(source: Source | undefined, options: PlanOptions = {}): Promise<Plan> {
-  return (await import("./plan.ts")).plan(source, options);
+  return (await import("./advise/plan.ts")).plan(source, options);
 }

@@ -5,7 +5,7 @@ import { quoted } from "../../cube/model/errors.ts";
 import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
 import { TriecubeError } from "../../errors.ts";
 import { widen } from "../../values/widen.ts";
-import type { CubeState } from "../cube-state.ts";
+import type { CubeState } from "../state/cube-state.ts";
 import {
   type Dated,
   type DaySelection,
@@ -14,7 +14,7 @@ import {
   formatDays,
   formatSelection,
   unionOfDays,
-} from "../days.ts";
+} from "../state/days.ts";
 
 /** Refuses rows of days that the cube holds, since the caller has not said whether they add or replace. */
 export function refuseOverlap({ schema, segments }: CubeState, input: Dated): void {

@@ -11,7 +11,7 @@ import { validateModel } from "../../cube/model/validate.ts";
 import { TriecubeError } from "../../errors.ts";
 import { type InputOptions, type InputTable, openInput } from "../../input/index.ts";
 import { foldName } from "../../values/names.ts";
-import { type CubeState, findCube, type StoreContents } from "../cube-state.ts";
+import { type CubeState, findCube, type StoreContents } from "../state/cube-state.ts";
 import type { ModelChoice, ModelOptions } from "./options.ts";
 
 /** The name of a cube that neither the caller nor a file names. */

@@ -9,7 +9,7 @@ import {
 } from "../../input/fingerprint.ts";
 import { contentChunks, isFile, isStream, type OpenedInput } from "../../input/index.ts";
 import { type SharedReads, shareReads } from "../../input/shared-reads.ts";
-import type { Receipt } from "../cube-state.ts";
+import type { Receipt } from "../state/cube-state.ts";
 
 /** An input and its fingerprint. Rows and Arrow tables are no files, and have none. */
 export interface TrackedInput {

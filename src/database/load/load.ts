@@ -10,16 +10,16 @@ import { readOnlyError } from "../../store/file-errors.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import { refusePublished } from "../../store/published.ts";
 import { requireKnownOptions } from "../../values/option-rules.ts";
-import { type Context, type CubeState, countRows, type Receipt } from "../cube-state.ts";
-import { type DaySelection, holdsDays, parseDays } from "../days.ts";
-import { mergeDue } from "../merge.ts";
+import { mergeDue } from "../maintenance/merge.ts";
+import { checkSelection } from "../maintenance/remove-days.ts";
 import { OPTION_NAMES } from "../option-names.ts";
-import { canJudge, findStart, isHeld, receiptsUnder } from "../receipts.ts";
-import { checkSelection } from "../remove-days.ts";
+import { type CubeState, countRows, type DatabaseContext, type Receipt } from "../state/cube-state.ts";
+import { type DaySelection, holdsDays, parseDays } from "../state/days.ts";
 import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
 import { chooseModel, nextRetention, targetCube } from "./choose-model.ts";
 import { finishReading, hashWhileReading, readFingerprints, type TrackedInput, track } from "./fingerprints.ts";
 import type { BuildOptions, BuildReport } from "./options.ts";
+import { canJudge, findStart, isHeld, receiptsUnder } from "./receipts.ts";
 import { type Outcome, Staging } from "./staging.ts";
 import { listStoppableInputs } from "./stoppable.ts";
 
@@ -28,7 +28,7 @@ const MOST_ATTEMPTS = 5;
 
 /** One reading of the input, and what the store held when it began. */
 class Load {
-  readonly #context: Context;
+  readonly #context: DatabaseContext;
   readonly #options: BuildOptions;
   readonly #replace: DaySelection | undefined;
   readonly #started: CubeState | undefined;
@@ -36,7 +36,7 @@ class Load {
   #inputs: TrackedInput[];
   #ended = false;
 
-  constructor(context: Context, snapshot: Snapshot<CubeState>, inputs: OpenedInput[], options: BuildOptions) {
+  constructor(context: DatabaseContext, snapshot: Snapshot<CubeState>, inputs: OpenedInput[], options: BuildOptions) {
     refusePublished(context.snapshots.store, snapshot);
     this.#context = context;
     this.#options = options;
@@ -230,7 +230,7 @@ class Load {
 }
 
 /** Builds the rows of a source into a cube, in one commit, and then merges the windows that they complete. */
-export async function load(context: Context, source: Source, options: BuildOptions): Promise<BuildReport> {
+export async function load(context: DatabaseContext, source: Source, options: BuildOptions): Promise<BuildReport> {
   requireKnownOptions("build", options, OPTION_NAMES.build);
   const { snapshots } = context;
   if (snapshots.store.readOnly) throw readOnlyError(snapshots.store.location);

@@ -1,7 +1,7 @@
 import type { BuildOptions as ExecutionOptions } from "../../cube/build/options.ts";
 import type { Model } from "../../cube/model/model.ts";
 import type { BadRow, InputOptions } from "../../input/index.ts";
-import type { CubeChoice } from "../cube-state.ts";
+import type { CubeChoice } from "../state/cube-state.ts";
 
 /** Says which model to use. What it leaves out is taken from the store or, on a first build, inferred. */
 export interface ModelOptions extends CubeChoice, InputOptions {

@@ -5,9 +5,9 @@ import { type BadRow, type InputOptions, openInput, type Source } from "../../in
 import type { Catalog } from "../../sql/index.ts";
 import { memoryStore } from "../../store/memory-store.ts";
 import { requireKnownOptions } from "../../values/option-rules.ts";
-import { type CubeState, withCube } from "../cube-state.ts";
-import { StoredCube } from "../cube-table.ts";
 import { OPTION_NAMES } from "../option-names.ts";
+import { type CubeState, withCube } from "../state/cube-state.ts";
+import { StoredCube } from "../state/cube-table.ts";
 import { chooseModel, DEFAULT_NAME } from "./choose-model.ts";
 import { fitQuery } from "./query-input.ts";
 import { listStoppableInputs } from "./stoppable.ts";

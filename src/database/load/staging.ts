@@ -4,11 +4,18 @@ import type { CubeSchema } from "../../cube/model/schema.ts";
 import type { Segment } from "../../cube/segment/segment.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import type { Store } from "../../store/store.ts";
-import { type CubeState, countRows, type Receipt, requireCube, type StoreContents, withCube } from "../cube-state.ts";
-import { type DaySelection, formatSelection, shareIn } from "../days.ts";
-import { receiptsUnder } from "../receipts.ts";
-import { expiredDays, removeDays } from "../remove-days.ts";
-import { refuseLossyWidening } from "../widening.ts";
+import { refuseLossyWidening } from "../advise/widening.ts";
+import { expiredDays, removeDays } from "../maintenance/remove-days.ts";
+import {
+  type CubeState,
+  countRows,
+  type Receipt,
+  requireCube,
+  type StoreContents,
+  withCube,
+} from "../state/cube-state.ts";
+import { type DaySelection, formatSelection, shareIn } from "../state/days.ts";
+import { receiptsUnder } from "./receipts.ts";
 
 /** A load as one attempt to commit it left it. */
 export interface Outcome {

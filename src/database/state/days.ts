@@ -1,7 +1,7 @@
 // Sets of days, as ascending ranges.
-import type { DayRange } from "../cube/segment/segment.ts";
-import { TriecubeError } from "../errors.ts";
-import { formatDate, parseDate } from "../values/calendar.ts";
+import type { DayRange } from "../../cube/segment/segment.ts";
+import { TriecubeError } from "../../errors.ts";
+import { formatDate, parseDate } from "../../values/calendar.ts";
 
 /** A range of days, or every row, those with no time included. */
 export type DaySelection = DayRange | "all";

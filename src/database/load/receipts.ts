@@ -1,10 +1,10 @@
 // A receipt lets an append recognise a file that the cube holds already, under whatever name.
 
-import type { Retention } from "../cube/model/schema.ts";
-import { TriecubeError } from "../errors.ts";
-import type { Fingerprint } from "../input/fingerprint.ts";
-import type { CubeState, Receipt } from "./cube-state.ts";
-import { formatDays, unionOfDays } from "./days.ts";
+import type { Retention } from "../../cube/model/schema.ts";
+import { TriecubeError } from "../../errors.ts";
+import type { Fingerprint } from "../../input/fingerprint.ts";
+import type { CubeState, Receipt } from "../state/cube-state.ts";
+import { formatDays, unionOfDays } from "../state/days.ts";
 
 /** Whether a receipt's length was known in time to tell if the content extends it. */
 export function canJudge(print: Fingerprint, { bytes }: Receipt): boolean {

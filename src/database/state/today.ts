@@ -1,7 +1,7 @@
-import type { TimeColumn } from "../cube/model/schema.ts";
-import type { DayRange } from "../cube/segment/segment.ts";
-import { dayOf } from "../values/calendar.ts";
-import { zoneNamed } from "../values/zones.ts";
+import type { TimeColumn } from "../../cube/model/schema.ts";
+import type { DayRange } from "../../cube/segment/segment.ts";
+import { dayOf } from "../../values/calendar.ts";
+import { zoneNamed } from "../../values/zones.ts";
 import { daysInside } from "./days.ts";
 
 /** The last of the days that is not in the future. Counting back from it, a row dated 2099 makes nothing look old. */

@@ -1,11 +1,11 @@
-import { describeSchema } from "../cube/model/describe.ts";
-import type { Model } from "../cube/model/model.ts";
-import { describeSpan } from "../cube/segment/days.ts";
-import type { Segment } from "../cube/segment/segment.ts";
-import { dictionaryBytes } from "../global-dictionary/state.ts";
-import { typeName } from "../values/type-names.ts";
-import { type Context, type CubeState, countRows, cubesOf } from "./cube-state.ts";
-import { formatSelection } from "./days.ts";
+import { describeSchema } from "../../cube/model/describe.ts";
+import type { Model } from "../../cube/model/model.ts";
+import { describeSpan } from "../../cube/segment/days.ts";
+import type { Segment } from "../../cube/segment/segment.ts";
+import { dictionaryBytes } from "../../global-dictionary/state.ts";
+import { typeName } from "../../values/type-names.ts";
+import { type CubeState, countRows, cubesOf, type DatabaseContext } from "../state/cube-state.ts";
+import { formatSelection } from "../state/days.ts";
 
 /** A cuboid, in one segment or over all that have it. */
 export interface CuboidInfo {
@@ -88,7 +88,7 @@ function describeCube({ schema, segments, removals }: CubeState): CubeInfo {
   };
 }
 
-export async function info({ snapshots }: Context): Promise<StoreInfo> {
+export async function info({ snapshots }: DatabaseContext): Promise<StoreInfo> {
   const snapshot = await snapshots.newest();
   const cubes = cubesOf(snapshot).map(describeCube);
   const dictionaries = [...snapshot.dictionaries].map(([name, state]) => ({

@@ -1,25 +1,25 @@
-import { differences, retypedColumn } from "../cube/model/change.ts";
-import type { CubeSchema } from "../cube/model/schema.ts";
-import type { DayRange } from "../cube/segment/segment.ts";
-import { TriecubeError } from "../errors.ts";
-import type { Snapshot } from "../store/manifest.ts";
-import type { Snapshots } from "../store/snapshots.ts";
+import { differences, retypedColumn } from "../../cube/model/change.ts";
+import type { CubeSchema } from "../../cube/model/schema.ts";
+import type { DayRange } from "../../cube/segment/segment.ts";
+import { TriecubeError } from "../../errors.ts";
+import type { Snapshot } from "../../store/manifest.ts";
+import type { Snapshots } from "../../store/snapshots.ts";
+import { refuseLossyWidening } from "../advise/widening.ts";
+import { joinReceipts } from "../load/receipts.ts";
 import {
-  type Context,
   type CubeChoice,
   type CubeState,
   countRows,
+  type DatabaseContext,
   findCube,
   type Removal,
   requireCube,
   type StoreContents,
   withCube,
-} from "./cube-state.ts";
-import { type DaySelection, daysInside, daysOutside, formatSelection, parseDays, unionOfDays } from "./days.ts";
+} from "../state/cube-state.ts";
+import { type DaySelection, daysInside, daysOutside, formatSelection, parseDays, unionOfDays } from "../state/days.ts";
 import type { DaysReport } from "./drop.ts";
-import { joinReceipts } from "./receipts.ts";
 import { checkSelection, localDictionaries, removeDays, selectDays } from "./remove-days.ts";
-import { refuseLossyWidening } from "./widening.ts";
 
 /** What to bring back. By default, what the latest drop or replace took out. */
 export interface RestoreOptions extends CubeChoice {
@@ -102,7 +102,7 @@ function refuseOtherModel(old: CubeSchema, current: CubeSchema, version: number)
   );
 }
 
-export async function restore({ snapshots }: Context, options: RestoreOptions): Promise<RestoreReport> {
+export async function restore({ snapshots }: DatabaseContext, options: RestoreOptions): Promise<RestoreReport> {
   const { store } = snapshots;
   const report = { cube: "", days: "", rows: 0, replacedRows: 0 };
   const { version } = await snapshots.commit("restore", async (base): Promise<StoreContents> => {

@@ -1,19 +1,19 @@
 // Whether stored rows keep their values and their meaning once their columns' types have widened.
-import { widenColumn } from "../cube/build/columns.ts";
-import { quoted } from "../cube/model/errors.ts";
-import { type CubeSchema, typeOf } from "../cube/model/schema.ts";
-import { CellCache, CubeReader } from "../cube/query/reader.ts";
-import { dimensionOf, readDimension } from "../cube/segment/dimensions.ts";
-import type { Segment } from "../cube/segment/segment.ts";
-import { TriecubeError } from "../errors.ts";
-import { bindRowExpression } from "../expression/row-expression.ts";
-import { columnsOf, type Expression } from "../expression/tree.ts";
-import type { Store } from "../store/store.ts";
-import type { PackedValues } from "../values/coded-column.ts";
-import { scaleOf } from "../values/decimal.ts";
-import { pack } from "../values/packed.ts";
-import { isNumeric, sameType, typeName } from "../values/type-names.ts";
-import type { CubeState } from "./cube-state.ts";
+import { widenColumn } from "../../cube/build/columns.ts";
+import { quoted } from "../../cube/model/errors.ts";
+import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
+import { CellCache, CubeReader } from "../../cube/query/reader.ts";
+import { dimensionOf, readDimension } from "../../cube/segment/dimensions.ts";
+import type { Segment } from "../../cube/segment/segment.ts";
+import { TriecubeError } from "../../errors.ts";
+import { bindRowExpression } from "../../expression/row-expression.ts";
+import { columnsOf, type Expression } from "../../expression/tree.ts";
+import type { Store } from "../../store/store.ts";
+import type { PackedValues } from "../../values/coded-column.ts";
+import { scaleOf } from "../../values/decimal.ts";
+import { pack } from "../../values/packed.ts";
+import { isNumeric, sameType, typeName } from "../../values/type-names.ts";
+import type { CubeState } from "../state/cube-state.ts";
 
 /** Each segment is read once, so nothing is worth keeping. */
 const CACHE_BYTES = 1;

@@ -1,23 +1,30 @@
 // Fits a cube's cuboids to the queries that it really gets.
-import type { AggregationGroup, CubeSchema } from "../cube/model/schema.ts";
-import { type Combination, countQueries, covers, packCombinations, proposeGroups, tally } from "../cube/plan/advice.ts";
-import { dimensionOf } from "../cube/segment/dimensions.ts";
-import { rewriteSegments } from "../cube/segment/rewrite.ts";
-import type { Segment } from "../cube/segment/segment.ts";
-import { TriecubeError } from "../errors.ts";
-import { dimensionsNeeded } from "../sql/index.ts";
-import type { Store } from "../store/store.ts";
-import { requireKnownOptions } from "../values/option-rules.ts";
+import type { AggregationGroup, CubeSchema } from "../../cube/model/schema.ts";
 import {
-  type Context,
+  type Combination,
+  countQueries,
+  covers,
+  packCombinations,
+  proposeGroups,
+  tally,
+} from "../../cube/plan/advice.ts";
+import { dimensionOf } from "../../cube/segment/dimensions.ts";
+import { rewriteSegments } from "../../cube/segment/rewrite.ts";
+import type { Segment } from "../../cube/segment/segment.ts";
+import { TriecubeError } from "../../errors.ts";
+import { dimensionsNeeded } from "../../sql/index.ts";
+import type { Store } from "../../store/store.ts";
+import { requireKnownOptions } from "../../values/option-rules.ts";
+import { OPTION_NAMES } from "../option-names.ts";
+import {
   type CubeChoice,
   countRows,
   cubesOf,
+  type DatabaseContext,
   requireCube,
   type StoreContents,
   withCube,
-} from "./cube-state.ts";
-import { OPTION_NAMES } from "./option-names.ts";
+} from "../state/cube-state.ts";
 
 /** How many of the most frequent combinations are priced, and how many at a time, to bound memory. */
 const MOST_PRICED = 24;
@@ -132,7 +139,11 @@ async function pickCuboids(
   return { cuboids, bytes: Math.round(bytes) };
 }
 
-async function apply({ snapshots }: Context, { cube, groups, cuboids }: Advice, signal?: AbortSignal): Promise<void> {
+async function apply(
+  { snapshots }: DatabaseContext,
+  { cube, groups, cuboids }: Advice,
+  signal?: AbortSignal,
+): Promise<void> {
   // After a lost race, a segment that was rewritten already needs no second rewrite.
   const done = new Map<string, Segment>();
   const change = async (base: StoreContents, restage: boolean): Promise<StoreContents> => {
@@ -151,7 +162,11 @@ async function apply({ snapshots }: Context, { cube, groups, cuboids }: Advice, 
   await snapshots.commit("advise", change, { signal });
 }
 
-export async function advise(context: Context, history: Iterable<PastQuery>, options: AdviseOptions): Promise<Advice> {
+export async function advise(
+  context: DatabaseContext,
+  history: Iterable<PastQuery>,
+  options: AdviseOptions,
+): Promise<Advice> {
   requireKnownOptions("advise", options, OPTION_NAMES.advise);
   if (typeof history !== "object" || !history?.[Symbol.iterator]) {
     throw new TriecubeError("INVALID_ARGUMENT", "The history must be a list of SQL statements, or a query log.");

@@ -1,14 +1,14 @@
 // Shows what a build would make, and writes nothing.
-import { Build } from "../cube/build/build.ts";
-import { modelError } from "../cube/model/errors.ts";
-import { resolveModel } from "../cube/model/resolve.ts";
-import type { CubeSchema } from "../cube/model/schema.ts";
-import { validateModel } from "../cube/model/validate.ts";
-import { listCuboids, namesOf, requiredCuboids } from "../cube/plan/lattice.ts";
-import { openInput, type Source } from "../input/index.ts";
-import { memoryStore } from "../store/memory-store.ts";
-import { chooseModel } from "./load/choose-model.ts";
-import type { BuildOptions } from "./load/options.ts";
+import { Build } from "../../cube/build/build.ts";
+import { modelError } from "../../cube/model/errors.ts";
+import { resolveModel } from "../../cube/model/resolve.ts";
+import type { CubeSchema } from "../../cube/model/schema.ts";
+import { validateModel } from "../../cube/model/validate.ts";
+import { listCuboids, namesOf, requiredCuboids } from "../../cube/plan/lattice.ts";
+import { openInput, type Source } from "../../input/index.ts";
+import { memoryStore } from "../../store/memory-store.ts";
+import { chooseModel } from "../load/choose-model.ts";
+import type { BuildOptions } from "../load/options.ts";
 
 /** How to plan: as for a first build. */
 export type PlanOptions = Omit<BuildOptions, "append" | "replace">;

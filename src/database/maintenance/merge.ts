@@ -1,16 +1,16 @@
-import { rewriteSegments } from "../cube/segment/rewrite.ts";
-import type { Segment } from "../cube/segment/segment.ts";
-import { segmentCapacity } from "../cube/segment/write.ts";
+import { rewriteSegments } from "../../cube/segment/rewrite.ts";
+import type { Segment } from "../../cube/segment/segment.ts";
+import { segmentCapacity } from "../../cube/segment/write.ts";
 import {
-  type Context,
   type CubeChoice,
   type CubeState,
+  type DatabaseContext,
   requireCube,
   type StoreContents,
   withCube,
-} from "./cube-state.ts";
-import { cuboidsFor } from "./cuboids.ts";
-import { parseDays, shareIn } from "./days.ts";
+} from "../state/cube-state.ts";
+import { cuboidsFor } from "../state/cuboids.ts";
+import { parseDays, shareIn } from "../state/days.ts";
 import { batchesWithin, dueMerges } from "./merge-plan.ts";
 import { checkSelection } from "./remove-days.ts";
 
@@ -34,7 +34,11 @@ export interface MergeReport {
 
 type MergePlan = (state: CubeState, capacity: number) => Segment[][];
 
-async function commitMerges(context: Context, { cube, signal }: MergeOptions, plan: MergePlan): Promise<MergeReport> {
+async function commitMerges(
+  context: DatabaseContext,
+  { cube, signal }: MergeOptions,
+  plan: MergePlan,
+): Promise<MergeReport> {
   const { snapshots, memory } = context;
   const report = { cube: "", before: 0, after: 0 };
   // After a lost race, a batch of the same files needs no second merge.
@@ -64,7 +68,7 @@ async function commitMerges(context: Context, { cube, signal }: MergeOptions, pl
 }
 
 /** Merges as many segments as the memory budget allows. */
-export function merge(context: Context, options: MergeOptions): Promise<MergeReport> {
+export function merge(context: DatabaseContext, options: MergeOptions): Promise<MergeReport> {
   const days = parseDays(options.days ?? "all");
   return commitMerges(context, options, (state, capacity) => {
     checkSelection(state, days);
@@ -74,7 +78,7 @@ export function merge(context: Context, options: MergeOptions): Promise<MergeRep
 }
 
 /** Merges the windows that are complete now that `loaded` is in the cube. What one load has just cut stays as it is. */
-export function mergeDue(context: Context, options: MergeOptions, loaded: Segment[]): Promise<MergeReport> {
+export function mergeDue(context: DatabaseContext, options: MergeOptions, loaded: Segment[]): Promise<MergeReport> {
   const fresh = new Set(loaded.map(({ file }) => file));
   return commitMerges(context, options, ({ schema, segments }, capacity) =>
     dueMerges(schema, segments, loaded, capacity).filter((batch) => batch.some(({ file }) => !fresh.has(file))),

@@ -1,6 +1,6 @@
-import { TriecubeError } from "../errors.ts";
-import { type Context, type CubeChoice, countRows, requireCube } from "./cube-state.ts";
-import { formatSelection, parseDays } from "./days.ts";
+import { TriecubeError } from "../../errors.ts";
+import { type CubeChoice, countRows, type DatabaseContext, requireCube } from "../state/cube-state.ts";
+import { formatSelection, parseDays } from "../state/days.ts";
 import { removeDays } from "./remove-days.ts";
 
 /** What a drop or a restore did. */
@@ -19,7 +19,7 @@ export interface DropOptions extends CubeChoice {
   removeCube?: boolean;
 }
 
-export async function drop({ snapshots }: Context, range: string, options: DropOptions): Promise<DaysReport> {
+export async function drop({ snapshots }: DatabaseContext, range: string, options: DropOptions): Promise<DaysReport> {
   const days = parseDays(range);
   if (options.removeCube && days !== "all") {
     throw new TriecubeError("INVALID_ARGUMENT", `A cube is removed with all its rows. Give "all" as the range.`);

@@ -1,11 +1,11 @@
 // What a manifest keeps of each cube. docs/format/cube-state.md describes the fields.
-import type { StoredLookup } from "../cube/build/stored-lookup.ts";
-import type { CubeSchema } from "../cube/model/schema.ts";
-import type { DayRange, Segment } from "../cube/segment/segment.ts";
-import { TriecubeError } from "../errors.ts";
-import type { Contents } from "../store/manifest.ts";
-import type { Snapshots } from "../store/snapshots.ts";
-import { foldName, suggestion } from "../values/names.ts";
+import type { StoredLookup } from "../../cube/build/stored-lookup.ts";
+import type { CubeSchema } from "../../cube/model/schema.ts";
+import type { DayRange, Segment } from "../../cube/segment/segment.ts";
+import { TriecubeError } from "../../errors.ts";
+import type { Contents } from "../../store/manifest.ts";
+import type { Snapshots } from "../../store/snapshots.ts";
+import { foldName, suggestion } from "../../values/names.ts";
 import type { DaySelection } from "./days.ts";
 
 /** Says that the cube holds a file's rows. */
@@ -42,7 +42,7 @@ export interface CubeState {
 }
 
 /** What every operation on a database works with. */
-export interface Context {
+export interface DatabaseContext {
   snapshots: Snapshots<CubeState>;
   /** The memory budget, in bytes. */
   memory: number;

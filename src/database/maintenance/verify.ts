@@ -1,9 +1,9 @@
-import { readLookup } from "../cube/build/stored-lookup.ts";
-import { verifySegment } from "../cube/segment/verify.ts";
-import { TriecubeError } from "../errors.ts";
-import { verifyDictionary } from "../global-dictionary/verify.ts";
-import { filesOf } from "../store/manifest.ts";
-import { type Context, type CubeState, cubesOf, type StoreContents } from "./cube-state.ts";
+import { readLookup } from "../../cube/build/stored-lookup.ts";
+import { verifySegment } from "../../cube/segment/verify.ts";
+import { TriecubeError } from "../../errors.ts";
+import { verifyDictionary } from "../../global-dictionary/verify.ts";
+import { filesOf } from "../../store/manifest.ts";
+import { type CubeState, cubesOf, type DatabaseContext, type StoreContents } from "../state/cube-state.ts";
 
 /** What was checked and found sound. */
 export interface VerifyReport {
@@ -31,7 +31,7 @@ async function verifyIds({ schema, segments, published }: CubeState, { dictionar
 }
 
 /** Reads all that the newest version needs. It throws one error that names every fault. */
-export function verify({ snapshots }: Context): Promise<VerifyReport> {
+export function verify({ snapshots }: DatabaseContext): Promise<VerifyReport> {
   const { store } = snapshots;
   return snapshots.read(async (snapshot) => {
     const cubes = cubesOf(snapshot);

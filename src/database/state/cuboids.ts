@@ -1,4 +1,4 @@
-import type { Segment } from "../cube/segment/segment.ts";
+import type { Segment } from "../../cube/segment/segment.ts";
 
 /** The cuboids, other than the base, of a segment that is made from these: those of the one with the most rows. */
 export function cuboidsFor(segments: readonly Segment[]): string[][] {

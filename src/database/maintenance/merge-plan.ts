@@ -1,10 +1,10 @@
 // Decides which segments to merge. It reads only the manifest.
-import type { CubeSchema } from "../cube/model/schema.ts";
-import type { Segment } from "../cube/segment/segment.ts";
-import { WINDOWS, windowOf } from "../cube/segment/windows.ts";
-import { countRows } from "./cube-state.ts";
-import { unionOfDays } from "./days.ts";
-import { newestPastDay } from "./today.ts";
+import type { CubeSchema } from "../../cube/model/schema.ts";
+import type { Segment } from "../../cube/segment/segment.ts";
+import { WINDOWS, windowOf } from "../../cube/segment/windows.ts";
+import { countRows } from "../state/cube-state.ts";
+import { unionOfDays } from "../state/days.ts";
+import { newestPastDay } from "../state/today.ts";
 
 /** Beyond weeks and four weeks, small cubes merge further, so that years of them take few requests to read. */
 const DEFAULT_SPANS = [...WINDOWS.toReversed(), 84, 336];

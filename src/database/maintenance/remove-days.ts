@@ -1,14 +1,14 @@
 // Takes days out of a cube, with the receipts and local dictionaries that belong to them.
-import { localDictionaryName } from "../cube/build/dictionary-names.ts";
-import { listDays } from "../cube/segment/days.ts";
-import { rewriteSegments } from "../cube/segment/rewrite.ts";
-import type { DayRange, Segment } from "../cube/segment/segment.ts";
-import { TriecubeError } from "../errors.ts";
-import type { Store } from "../store/store.ts";
-import { type CubeState, type Receipt, type Removal, type StoreContents, withCube } from "./cube-state.ts";
-import { cuboidsFor } from "./cuboids.ts";
-import { type DaySelection, daysInside, daysOutside, formatSelection, shareIn, unionOfDays } from "./days.ts";
-import { newestPastDay } from "./today.ts";
+import { localDictionaryName } from "../../cube/build/dictionary-names.ts";
+import { listDays } from "../../cube/segment/days.ts";
+import { rewriteSegments } from "../../cube/segment/rewrite.ts";
+import type { DayRange, Segment } from "../../cube/segment/segment.ts";
+import { TriecubeError } from "../../errors.ts";
+import type { Store } from "../../store/store.ts";
+import { type CubeState, type Receipt, type Removal, type StoreContents, withCube } from "../state/cube-state.ts";
+import { cuboidsFor } from "../state/cuboids.ts";
+import { type DaySelection, daysInside, daysOutside, formatSelection, shareIn, unionOfDays } from "../state/days.ts";
+import { newestPastDay } from "../state/today.ts";
 
 const KEPT_REMOVALS = 32;
 

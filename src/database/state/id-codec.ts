@@ -1,13 +1,13 @@
 // Between a distinct column's values and its ids.
-import { type DistinctColumn, typeOf } from "../cube/model/schema.ts";
-import { fromKeyBytes, packedType, toKeyBytes } from "../dictionary/key-bytes.ts";
-import { MISSING } from "../dictionary/trie.ts";
-import { TriecubeError } from "../errors.ts";
-import { DictionaryReader } from "../global-dictionary/reader.ts";
-import { emptyDictionary } from "../global-dictionary/state.ts";
-import type { Store } from "../store/store.ts";
-import { fits64Bits, pack, unpack } from "../values/packed.ts";
-import type { Value } from "../values/types.ts";
+import { type DistinctColumn, typeOf } from "../../cube/model/schema.ts";
+import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/key-bytes.ts";
+import { MISSING } from "../../dictionary/trie.ts";
+import { TriecubeError } from "../../errors.ts";
+import { DictionaryReader } from "../../global-dictionary/reader.ts";
+import { emptyDictionary } from "../../global-dictionary/state.ts";
+import type { Store } from "../../store/store.ts";
+import { fits64Bits, pack, unpack } from "../../values/packed.ts";
+import type { Value } from "../../values/types.ts";
 import type { CubeState, StoreContents } from "./cube-state.ts";
 
 export interface IdCodec {

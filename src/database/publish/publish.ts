@@ -1,14 +1,21 @@
 // Copies one snapshot to a store that others may read, without the values behind its ids.
-import type { CubeSchema, DistinctColumn } from "../cube/model/schema.ts";
-import { TriecubeError } from "../errors.ts";
-import { columnsNamedBy } from "../expression/row-expression.ts";
-import { copyFiles } from "../store/copy.ts";
-import { filesOf } from "../store/manifest.ts";
-import { Snapshots } from "../store/snapshots.ts";
-import type { Store } from "../store/store.ts";
-import { vacuum } from "../store/vacuum.ts";
-import { foldName, suggestion } from "../values/names.ts";
-import { type Context, type CubeState, cubesOf, requireCube, type StoreContents, withCube } from "./cube-state.ts";
+import type { CubeSchema, DistinctColumn } from "../../cube/model/schema.ts";
+import { TriecubeError } from "../../errors.ts";
+import { columnsNamedBy } from "../../expression/row-expression.ts";
+import { copyFiles } from "../../store/copy.ts";
+import { filesOf } from "../../store/manifest.ts";
+import { Snapshots } from "../../store/snapshots.ts";
+import type { Store } from "../../store/store.ts";
+import { vacuum } from "../../store/vacuum.ts";
+import { foldName, suggestion } from "../../values/names.ts";
+import {
+  type CubeState,
+  cubesOf,
+  type DatabaseContext,
+  requireCube,
+  type StoreContents,
+  withCube,
+} from "../state/cube-state.ts";
 
 /** What to publish. */
 export interface PublishOptions {
@@ -98,7 +105,11 @@ function checkTarget(target: Store, base: StoreContents): void {
   );
 }
 
-export function publish({ snapshots }: Context, target: Store, options: PublishOptions): Promise<PublishReport> {
+export function publish(
+  { snapshots }: DatabaseContext,
+  target: Store,
+  options: PublishOptions,
+): Promise<PublishReport> {
   const copy = new Snapshots<CubeState>(target);
   return snapshots.read(async (snapshot) => {
     const contents = await publicContents(snapshot, options);
