@@ -5,12 +5,12 @@ import { foldName } from "../../values/names.ts";
 import { isNumeric, isTemporal, parseTypeName, typeName } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { ColumnCatalog, type KnownColumn, UNKNOWN_TYPE } from "./column-catalog.ts";
-import { withComputedRoles } from "./computed-roles.ts";
 import { resolveCuboidRules } from "./cuboid-rules.ts";
 import { modelError, quoted } from "./errors.ts";
+import { type CompleteModel, completeModel } from "./inference/complete-model.ts";
+import { withComputedRoles } from "./inference/computed-roles.ts";
 import { deriveColumns, resolveLookups } from "./lookups.ts";
 import { expanded, MAX_DIMENSIONS, type Model } from "./model.ts";
-import { type CompleteModel, completeModel } from "./roles.ts";
 import type { CubeSchema, DistinctColumn, SchemaColumn, TimeColumn } from "./schema.ts";
 
 /** What is known of the data before it is read. */

@@ -1,14 +1,14 @@
 // A computed column that nothing uses was written to be queried, so it gets the role that its name and type suggest.
-import { TriecubeError } from "../../errors.ts";
-import { bindRowExpression, columnsNamedBy } from "../../expression/row-expression.ts";
-import { columnKey } from "../../input/column-names.ts";
-import { parseTypeName } from "../../values/type-names.ts";
-import type { ColumnType } from "../../values/types.ts";
-import { type KnownColumn, UNKNOWN_TYPE } from "./column-catalog.ts";
-import { inferRole, type Role } from "./infer.ts";
-import { expanded } from "./model.ts";
-import type { CompleteModel } from "./roles.ts";
-import type { CubeSchema } from "./schema.ts";
+import { TriecubeError } from "../../../errors.ts";
+import { bindRowExpression, columnsNamedBy } from "../../../expression/row-expression.ts";
+import { columnKey } from "../../../input/column-names.ts";
+import { parseTypeName } from "../../../values/type-names.ts";
+import type { ColumnType } from "../../../values/types.ts";
+import { type KnownColumn, UNKNOWN_TYPE } from "../column-catalog.ts";
+import { expanded } from "../model.ts";
+import type { CubeSchema } from "../schema.ts";
+import { inferRole, type Role } from "./column-role.ts";
+import type { CompleteModel } from "./complete-model.ts";
 
 const LIST_OF = { dimension: "dimensions", distinct: "distinct", measure: "measures" } as const;
 const NO_SAMPLE = { numeric: false, temporal: false, distinct: 0, nulls: 0, examples: [] };

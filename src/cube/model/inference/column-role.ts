@@ -1,7 +1,7 @@
 // Guesses what each column of a sample is for, from its name, its type and how many different values it has.
-import type { SampleColumn } from "../../input/index.ts";
-import { foldName } from "../../values/names.ts";
-import { isNumeric, isTemporal } from "../../values/type-names.ts";
+import type { SampleColumn } from "../../../input/index.ts";
+import { foldName } from "../../../values/names.ts";
+import { isNumeric, isTemporal } from "../../../values/type-names.ts";
 
 export type Role = "dimension" | "distinct" | "measure";
 

@@ -1,8 +1,8 @@
-import { columnKey } from "../../input/column-names.ts";
-import type { Sample } from "../../input/index.ts";
-import { parseTypeName } from "../../values/type-names.ts";
-import { inferDictionary, inferRole, inferTime, isRowId, type Role } from "./infer.ts";
-import { expanded, MAX_DIMENSIONS, type Model } from "./model.ts";
+import { columnKey } from "../../../input/column-names.ts";
+import type { Sample } from "../../../input/index.ts";
+import { parseTypeName } from "../../../values/type-names.ts";
+import { expanded, MAX_DIMENSIONS, type Model } from "../model.ts";
+import { inferDictionary, inferRole, inferTime, isRowId, type Role } from "./column-role.ts";
 
 /** A model that leaves no role to infer. */
 export type CompleteModel = Model & Required<Pick<Model, "time" | "dimensions" | "distinct" | "measures">>;
