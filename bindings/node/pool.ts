@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import { MessageChannel } from "node:worker_threads";
 import { Tinypool } from "tinypool";
-import type { Executor, ReadListener, Task } from "../../src/cube/build/host.ts";
-import type { ScratchSpace } from "../../src/cube/build/scratch.ts";
+import type { Executor, ReadListener, Task } from "../../src/cube/build/schedule/host.ts";
+import type { ScratchSpace } from "../../src/cube/build/schedule/scratch.ts";
 import { TriecubeError } from "../../src/errors.ts";
 import type { Store, StoreAddress } from "../../src/store/store.ts";
 import { flushFiles } from "./file-store.ts";

@@ -1,8 +1,8 @@
 // Runs a task away from its coordinator, in a worker thread or a Spark executor.
-import { arenaBytes } from "../../src/cube/build/budget.ts";
-import type { ReadListener, Task } from "../../src/cube/build/host.ts";
-import { Scratch } from "../../src/cube/build/scratch.ts";
-import { runTask, type TaskContext } from "../../src/cube/build/tasks.ts";
+import { arenaBytes } from "../../src/cube/build/schedule/budget.ts";
+import type { ReadListener, Task } from "../../src/cube/build/schedule/host.ts";
+import { Scratch } from "../../src/cube/build/schedule/scratch.ts";
+import { runTask, type TaskContext } from "../../src/cube/build/schedule/tasks.ts";
 import { readSplit } from "../../src/input/index.ts";
 import { withArena } from "../../src/kernel/arena.ts";
 import type { Store, StoreAddress } from "../../src/store/store.ts";

@@ -2,7 +2,7 @@
 // whose credentials were options, or a user's own. Bytes travel as ArrayBuffers of their own: cloning a typed array
 // copies the whole buffer that it views, and in Deno takes hundreds of times its size.
 import type { MessagePort } from "node:worker_threads";
-import type { ReadListener } from "../../src/cube/build/host.ts";
+import type { ReadListener } from "../../src/cube/build/schedule/host.ts";
 import { concatBytes } from "../../src/store/concat.ts";
 import type { ByteRange, Store } from "../../src/store/store.ts";
 import { type Outcome, outcomeOf, resultOf } from "./outcome.ts";

@@ -2,8 +2,8 @@
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { setImmediate } from "node:timers/promises";
-import { memoryForTasks } from "../../src/cube/build/budget.ts";
-import type { BuildHost, ReadListener } from "../../src/cube/build/host.ts";
+import { memoryForTasks } from "../../src/cube/build/schedule/budget.ts";
+import type { BuildHost, ReadListener } from "../../src/cube/build/schedule/host.ts";
 import { TriecubeError } from "../../src/errors.ts";
 import type { Fingerprint } from "../../src/input/fingerprint.ts";
 import { resultOf } from "../node/outcome.ts";

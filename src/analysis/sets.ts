@@ -1,7 +1,7 @@
 // Every analysis starts from one SQL query for sets of ids, and goes on with bitmap algebra.
 import { Bitmap } from "../bitmap/bitmap.ts";
 import type { CubeSchema, TimeColumn } from "../cube/model/schema.ts";
-import type { CubeTable } from "../cube/query/request.ts";
+import type { CubeTable } from "../cube/scan/request.ts";
 import { TriecubeError } from "../errors.ts";
 import { parseExpression } from "../expression/row-expression.ts";
 import { type Catalog, type QueryResult, runQuery } from "../sql/index.ts";

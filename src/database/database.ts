@@ -2,8 +2,8 @@
 
 import type * as Analysis from "../analysis/index.ts";
 import { DEFAULT_MEMORY } from "../cube/build/options.ts";
-import { CellCache } from "../cube/query/reader.ts";
-import type { CubeTable } from "../cube/query/request.ts";
+import { CellCache } from "../cube/scan/reader.ts";
+import type { CubeTable } from "../cube/scan/request.ts";
 import { TriecubeError } from "../errors.ts";
 import type { Source } from "../input/index.ts";
 import { type Catalog, type CubeRead, explainQuery, type QueryResult, runQuery } from "../sql/index.ts";

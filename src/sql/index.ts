@@ -1,5 +1,5 @@
 import type { CubeSchema } from "../cube/model/schema.ts";
-import type { CubeTable } from "../cube/query/request.ts";
+import type { CubeTable } from "../cube/scan/request.ts";
 import type { CubeRead } from "./planner.ts";
 import { type QueryResult, resultOf } from "./result.ts";
 import { parseStatement, unbuilt } from "./statement.ts";

@@ -1,5 +1,5 @@
 import type { DistinctColumn } from "../cube/model/schema.ts";
-import type { AggregateRequest, AggregateResult, CubeTable, ReadReport } from "../cube/query/request.ts";
+import type { AggregateRequest, AggregateResult, CubeTable, ReadReport } from "../cube/scan/request.ts";
 import type { ErrorCode, TriecubeError } from "../errors.ts";
 import type { Context } from "../expression/binder.ts";
 import { type Column, column, type Expression } from "../expression/tree.ts";

@@ -1,6 +1,6 @@
 import type { Node, RangeVar } from "libpg-query";
 import type { CubeSchema } from "../cube/model/schema.ts";
-import type { CubeTable } from "../cube/query/request.ts";
+import type { CubeTable } from "../cube/scan/request.ts";
 import { TriecubeError } from "../errors.ts";
 import { parseSql } from "../expression/parser.ts";
 import { Definitions } from "./cube/definitions.ts";

@@ -6,7 +6,7 @@ import { LOG_MODEL, rowsOfDay } from "../support/daily-log.ts";
 const { passes } = vi.hoisted(() => ({ passes: { cuts: 0 } }));
 
 // No real budget is small enough for this little data to need passes.
-vi.mock("../../src/cube/query/cell-cache.ts", async (original) => {
+vi.mock("../../src/cube/scan/cell-cache.ts", async (original) => {
   const { CellCache } = await original();
   return {
     CellCache: class extends CellCache {
@@ -15,7 +15,7 @@ vi.mock("../../src/cube/query/cell-cache.ts", async (original) => {
     },
   };
 });
-vi.mock("../../src/cube/query/key-ranges.ts", async (original) => {
+vi.mock("../../src/cube/scan/key-ranges.ts", async (original) => {
   const ranges = await original();
   const cutRanges = (...args) => {
     passes.cuts++;

@@ -2,20 +2,20 @@
 import type { BadRow } from "../../input/index.ts";
 import { type DictionaryState, newCommitId } from "../../store/manifest.ts";
 import type { Store } from "../../store/store.ts";
+import type { Table } from "../columns/table.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import { toDayRanges } from "../segment/days.ts";
 import type { DayRange, Segment } from "../segment/segment.ts";
-import type { PreparedBatch } from "./batch.ts";
-import type { Table } from "./columns.ts";
-import { cubeBatches, wholeBatch } from "./cubing.ts";
-import { type BuildEstimate, estimateBuild } from "./estimating.ts";
-import { type BuildInput, type Extraction, extractInput } from "./extraction.ts";
-import { isStoredLookup } from "./lookups.ts";
-import { numberKeys } from "./numbering.ts";
+import { cubeBatches, wholeBatch } from "./assemble/cubing.ts";
+import { type BuildEstimate, estimateBuild } from "./assemble/estimating.ts";
+import { numberKeys } from "./encode-ids/numbering.ts";
+import { type StartingDictionary, startingDictionaries } from "./encode-ids/starting-dictionaries.ts";
+import type { PreparedBatch } from "./extract/batch.ts";
+import { type BuildInput, type Extraction, extractInput } from "./extract/extraction.ts";
+import { isStoredLookup } from "./extract/lookups.ts";
+import { type StoredLookup, writeLookup } from "./extract/stored-lookup.ts";
 import { type BuildOptions, checkOptions } from "./options.ts";
-import { Runner } from "./runner.ts";
-import { type StartingDictionary, startingDictionaries } from "./starting-dictionaries.ts";
-import { type StoredLookup, writeLookup } from "./stored-lookup.ts";
+import { Runner } from "./schedule/runner.ts";
 
 /** Which rows some input has, after the row filter. */
 export interface Coverage {

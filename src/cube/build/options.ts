@@ -1,5 +1,5 @@
 import { TriecubeError } from "../../errors.ts";
-import type { BuildHost } from "./host.ts";
+import type { BuildHost } from "./schedule/host.ts";
 
 /** How far a build has come. */
 export interface BuildProgress {

@@ -1,5 +1,5 @@
 // Fits a cube's cuboids to the queries that it really gets.
-import type { AggregationGroup, CubeSchema } from "../../cube/model/schema.ts";
+
 import {
   type Combination,
   countQueries,
@@ -7,7 +7,8 @@ import {
   packCombinations,
   proposeGroups,
   tally,
-} from "../../cube/plan/advice.ts";
+} from "../../cube/cuboids/advice.ts";
+import type { AggregationGroup, CubeSchema } from "../../cube/model/schema.ts";
 import { dimensionOf } from "../../cube/segment/dimensions.ts";
 import { rewriteSegments } from "../../cube/segment/rewrite.ts";
 import type { Segment } from "../../cube/segment/segment.ts";

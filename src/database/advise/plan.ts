@@ -1,10 +1,10 @@
 // Shows what a build would make, and writes nothing.
 import { Build } from "../../cube/build/build.ts";
+import { listCuboids, namesOf, requiredCuboids } from "../../cube/cuboids/lattice.ts";
 import { modelError } from "../../cube/model/errors.ts";
 import { resolveModel } from "../../cube/model/resolve.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { validateModel } from "../../cube/model/validate.ts";
-import { listCuboids, namesOf, requiredCuboids } from "../../cube/plan/lattice.ts";
 import { openInput, type Source } from "../../input/index.ts";
 import { memoryStore } from "../../store/memory-store.ts";
 import { chooseModel } from "../load/choose-model.ts";

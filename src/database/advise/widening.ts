@@ -1,8 +1,8 @@
 // Whether stored rows keep their values and their meaning once their columns' types have widened.
-import { widenColumn } from "../../cube/build/columns.ts";
+import { widenColumn } from "../../cube/columns/table.ts";
 import { quoted } from "../../cube/model/errors.ts";
 import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
-import { CellCache, CubeReader } from "../../cube/query/reader.ts";
+import { CellCache, CubeReader } from "../../cube/scan/reader.ts";
 import { dimensionOf, readDimension } from "../../cube/segment/dimensions.ts";
 import type { Segment } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";

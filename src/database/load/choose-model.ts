@@ -1,5 +1,5 @@
 // Combines what a caller says with what the store and the input say, into the schema that a build starts with.
-import type { StoredLookup } from "../../cube/build/stored-lookup.ts";
+import type { StoredLookup } from "../../cube/build/extract/stored-lookup.ts";
 import { evolveSchema } from "../../cube/model/change.ts";
 import type { KnownColumn } from "../../cube/model/column-catalog.ts";
 import { describeSchema } from "../../cube/model/describe.ts";

@@ -1,4 +1,4 @@
-import type { BuildHost } from "../../cube/build/host.ts";
+import type { BuildHost } from "../../cube/build/schedule/host.ts";
 import { folderColumns } from "../../input/column-names.ts";
 import {
   emptyFingerprint,

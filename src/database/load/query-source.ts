@@ -1,6 +1,6 @@
 import { Build } from "../../cube/build/build.ts";
 import { type BuildOptions, DEFAULT_MEMORY } from "../../cube/build/options.ts";
-import { CellCache } from "../../cube/query/reader.ts";
+import { CellCache } from "../../cube/scan/reader.ts";
 import { type BadRow, type InputOptions, openInput, type Source } from "../../input/index.ts";
 import type { Catalog } from "../../sql/index.ts";
 import { memoryStore } from "../../store/memory-store.ts";

@@ -1,5 +1,5 @@
 // Takes days out of a cube, with the receipts and local dictionaries that belong to them.
-import { localDictionaryName } from "../../cube/build/dictionary-names.ts";
+import { localDictionaryName } from "../../cube/build/encode-ids/dictionary-names.ts";
 import { listDays } from "../../cube/segment/days.ts";
 import { rewriteSegments } from "../../cube/segment/rewrite.ts";
 import type { DayRange, Segment } from "../../cube/segment/segment.ts";

@@ -1,4 +1,4 @@
-import { readLookup } from "../../cube/build/stored-lookup.ts";
+import { readLookup } from "../../cube/build/extract/stored-lookup.ts";
 import { verifySegment } from "../../cube/segment/verify.ts";
 import { TriecubeError } from "../../errors.ts";
 import { verifyDictionary } from "../../global-dictionary/verify.ts";

@@ -1,5 +1,5 @@
 // What a manifest keeps of each cube. docs/format/cube-state.md describes the fields.
-import type { StoredLookup } from "../../cube/build/stored-lookup.ts";
+import type { StoredLookup } from "../../cube/build/extract/stored-lookup.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import type { DayRange, Segment } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";

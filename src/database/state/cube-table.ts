@@ -1,6 +1,6 @@
 import type { CubeSchema } from "../../cube/model/schema.ts";
-import { type CellCache, CubeReader } from "../../cube/query/reader.ts";
-import type { AggregateRequest, AggregateResult, CubeTable } from "../../cube/query/request.ts";
+import { type CellCache, CubeReader } from "../../cube/scan/reader.ts";
+import type { AggregateRequest, AggregateResult, CubeTable } from "../../cube/scan/request.ts";
 import type { Store } from "../../store/store.ts";
 import type { Value, Vector } from "../../values/types.ts";
 import type { CubeState, StoreContents } from "./cube-state.ts";
@@ -29,7 +29,7 @@ export class StoredCube implements CubeTable {
   }
 
   async lookup(name: string): Promise<Vector[]> {
-    const { readLookup } = await import("../../cube/build/stored-lookup.ts");
+    const { readLookup } = await import("../../cube/build/extract/stored-lookup.ts");
     const [[, copy]] = this.#state.lookups.filter(([stored]) => stored === name);
     const columns = this.#lookups.get(name) ?? (await readLookup(this.#store, copy));
     this.#lookups.set(name, columns);

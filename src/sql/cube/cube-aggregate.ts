@@ -1,4 +1,4 @@
-import type { Aggregate } from "../../cube/query/request.ts";
+import type { Aggregate } from "../../cube/scan/request.ts";
 import { columnsOf, type Expression } from "../../expression/tree.ts";
 import { isNumeric } from "../../values/type-names.ts";
 import type { AggregateCall } from "../rows/aggregates.ts";

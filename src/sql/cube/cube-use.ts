@@ -1,5 +1,5 @@
 import { type CubeSchema, type DistinctColumn, typeOf } from "../../cube/model/schema.ts";
-import type { CubeTable } from "../../cube/query/request.ts";
+import type { CubeTable } from "../../cube/scan/request.ts";
 import type { TriecubeError } from "../../errors.ts";
 import { cutOfGrain } from "../../expression/grain.ts";
 import { type Column, column, columnsOf, type Expression, rewrite } from "../../expression/tree.ts";

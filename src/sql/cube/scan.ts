@@ -1,5 +1,5 @@
 import type { Bitmap } from "../../bitmap/bitmap.ts";
-import type { Aggregate, AggregateResult } from "../../cube/query/request.ts";
+import type { Aggregate, AggregateResult } from "../../cube/scan/request.ts";
 import { junction } from "../../expression/functions/junction.ts";
 import { type Column, columnsOf, conjuncts, type Expression, keyOf } from "../../expression/tree.ts";
 import type { RowExpression, Value } from "../../values/types.ts";

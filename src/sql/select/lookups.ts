@@ -1,5 +1,5 @@
 import type { LookupSchema } from "../../cube/model/schema.ts";
-import type { CubeTable } from "../../cube/query/request.ts";
+import type { CubeTable } from "../../cube/scan/request.ts";
 import { type Column, conjuncts, type Expression, isCall, keyOf, rewrite } from "../../expression/tree.ts";
 import { isPresent, onlyIf } from "../compose.ts";
 import { type CubeUse, queryType } from "../cube/cube-use.ts";

@@ -1,6 +1,6 @@
 // Aggregates that a cube cannot answer whole. They run in memory, on its cells or bundles if those can stand for rows.
 import type { DistinctColumn } from "../../cube/model/schema.ts";
-import type { Aggregate } from "../../cube/query/request.ts";
+import type { Aggregate } from "../../cube/scan/request.ts";
 import { type Column, constant, type Expression, INTEGER, keyOf } from "../../expression/tree.ts";
 import type { Value } from "../../values/types.ts";
 import { allOf, isNull, isPresent, onlyIf } from "../compose.ts";

@@ -1,4 +1,4 @@
-import type { Aggregate } from "../../cube/query/request.ts";
+import type { Aggregate } from "../../cube/scan/request.ts";
 import { type Column, columnsOf, type Expression, isCall, keyOf, rewrite } from "../../expression/tree.ts";
 import { TRUE } from "../compose.ts";
 import type { CubeUse } from "../cube/cube-use.ts";

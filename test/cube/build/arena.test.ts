@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { fileSource } from "../../../bindings/node/file-source.ts";
 import { fileStore } from "../../../bindings/node/file-store.ts";
 import { runRemoteTask } from "../../../bindings/node/remote-task.ts";
-import { arenaBytes } from "../../../src/cube/build/budget.ts";
+import { arenaBytes } from "../../../src/cube/build/schedule/budget.ts";
 import { open } from "../../../src/database/index.ts";
 import { taskBytes, withArena } from "../../../src/kernel/arena.ts";
 import { LOG_MODEL, members, membersOf, rowsOfDay, summary, summaryOf, toCsv } from "../../support/daily-log.ts";

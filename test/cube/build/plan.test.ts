@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { cutSegments, rowsOf } from "../../../src/cube/build/cut-segments.ts";
-import { readStretch, sampleList, stretchOf } from "../../../src/cube/build/key-list.ts";
-import { chooseRanges } from "../../../src/cube/build/numbering.ts";
-import { Scratch } from "../../../src/cube/build/scratch.ts";
+import { cutSegments, rowsOf } from "../../../src/cube/build/assemble/cut-segments.ts";
+import { readStretch, sampleList, stretchOf } from "../../../src/cube/build/encode-ids/key-list.ts";
+import { chooseRanges } from "../../../src/cube/build/encode-ids/numbering.ts";
+import { Scratch } from "../../../src/cube/build/schedule/scratch.ts";
 import { windowOf } from "../../../src/cube/segment/windows.ts";
 import { decodeStrings, encodeStrings } from "../../../src/kernel/utf8-column.ts";
 import { memoryStore } from "../../../src/store/memory-store.ts";

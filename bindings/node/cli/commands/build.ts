@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { BuildHost } from "../../../../src/cube/build/host.ts";
+import type { BuildHost } from "../../../../src/cube/build/schedule/host.ts";
 import { type BuildReport, inferModel, type ModelChoice, open } from "../../../../src/database/index.ts";
 import { optionsOf } from "../../../../src/database/option-names.ts";
 import { toJsonLines } from "../../../../src/output/json.ts";

@@ -1,0 +1,59 @@
+// A batch's values for one dictionary, sorted and saved so that a task can read just a range of them.
+import { lowerBound } from "../../../dictionary/sort.ts";
+import { columnLength, concatColumns, sliceColumn, type Utf8Column } from "../../../kernel/utf8-column.ts";
+import { shift } from "../../columns/loops.ts";
+import { type Saved, type Scratch, savedRange } from "../schedule/scratch.ts";
+
+/** What the coordinator knows of a list. */
+export interface KeyList {
+  dictionary: string;
+  keys: Saved<Utf8Column>;
+  count: number;
+  /** Every `step`th key, from the first. */
+  samples: Utf8Column;
+  step: number;
+}
+
+/** The keys from `low` up to, but without, `high`. An absent end is open. */
+export interface KeyRange {
+  low?: Uint8Array;
+  high?: Uint8Array;
+}
+
+/** Enough to balance parts within a few percent. */
+const SAMPLES = 128;
+/** Limits both the samples' share of a short list, and the keys that are read in vain at each end of a range. */
+const STEP = { least: 16, most: 1024 };
+
+export function sampleList(keys: Utf8Column): Pick<KeyList, "count" | "samples" | "step"> {
+  const count = columnLength(keys);
+  const step = Math.max(STEP.least, Math.min(STEP.most, Math.ceil(count / SAMPLES)));
+  const samples = Array.from({ length: Math.ceil(count / step) }, (_, i) => sliceColumn(keys, i * step, i * step + 1));
+  return { count, step, samples: concatColumns(samples) };
+}
+
+/** The stretch of a list that holds all its keys in a range and few others, if it may have any. */
+export function stretchOf(
+  { keys, count, samples, step }: KeyList,
+  { low, high }: KeyRange,
+): Saved<Utf8Column> | undefined {
+  const start = low ? Math.max(0, lowerBound(samples, low) - 1) * step : 0;
+  const end = high ? Math.min(count, lowerBound(samples, high) * step) : count;
+  return start < end
+    ? { ...keys, offsets: savedRange<Utf8Column["offsets"]>(keys.offsets, start, end + 1) }
+    : undefined;
+}
+
+/** Reads the keys of a stretch that are in the range. */
+export async function readStretch(
+  scratch: Scratch,
+  stretch: Saved<Utf8Column>,
+  { low, high }: KeyRange,
+): Promise<Utf8Column> {
+  const offsets = (await scratch.load<Utf8Column["offsets"]>(stretch.offsets)) as Uint32Array;
+  const bytes = await scratch.load<Uint8Array>(
+    savedRange<Uint8Array>(stretch.bytes, offsets[0], offsets[offsets.length - 1]),
+  );
+  const keys = { bytes, offsets: shift(offsets, -offsets[0]) };
+  return sliceColumn(keys, low ? lowerBound(keys, low) : 0, high ? lowerBound(keys, high) : columnLength(keys));
+}

@@ -1,0 +1,82 @@
+// Turns a batch of typed rows into the form in which it waits in scratch for its ids.
+import { toKeyBytes } from "../../../dictionary/key-bytes.ts";
+import { sortKeys } from "../../../dictionary/sort.ts";
+import type { Utf8Column } from "../../../kernel/utf8-column.ts";
+import type { Codes } from "../../../values/coded-column.ts";
+import { type Column, concatCodes, countValues, splitColumn, type Table } from "../../columns/table.ts";
+import type { CubeSchema, DistinctColumn } from "../../model/schema.ts";
+import { localDictionaryName } from "../encode-ids/dictionary-names.ts";
+import { type KeyList, sampleList } from "../encode-ids/key-list.ts";
+import type { Saved, Scratch } from "../schedule/scratch.ts";
+import { cutToGrain, type DayRows, orderByDay } from "./day-order.ts";
+
+/** A distinct column whose values have moved to key lists: one list, or one a day if the column is local. */
+export interface KeyedColumn {
+  codes: Codes;
+  /** For each list, the places in it of a run of the column's values. */
+  ranks: { list: number; ofValue: Uint32Array }[];
+}
+
+/** Rows in the order of their days. */
+export interface BatchRows {
+  /** Dimensions, derived columns, measures and ready-made ids, in the types that this batch needed. */
+  columns: Map<string, Column>;
+  keyed: Map<string, KeyedColumn>;
+}
+
+export interface PreparedBatch {
+  rows: number;
+  days: DayRows[];
+  saved: Saved<BatchRows>;
+  lists: KeyList[];
+}
+
+/** The dimensions and derived columns. */
+export function dimensionNames({ dimensions, derived }: CubeSchema): string[] {
+  return [...dimensions, ...derived.map(({ column }) => column)];
+}
+
+/** The columns that a cube keeps something of. */
+export function heldNames(schema: CubeSchema): string[] {
+  return [...new Set([...dimensionNames(schema), ...schema.measures, ...schema.distinct.map(({ column }) => column)])];
+}
+
+type SortedKeys = { dictionary: string; keys: Utf8Column };
+
+/** Sorts a distinct column's values into new entries of `sorted`. */
+function sortColumn(
+  cube: string,
+  { dictionary, scope }: DistinctColumn,
+  column: Column,
+  days: readonly DayRows[],
+  sorted: SortedKeys[],
+): KeyedColumn {
+  const isLocal = scope === "local";
+  const runs = splitColumn(column, isLocal ? days.map(([, rows]) => rows) : [column.codes.length]);
+  const ranks = runs.flatMap(({ values }, i) => {
+    if (countValues(values) === 0) return [];
+    const { keys, ranks: ofValue } = sortKeys(toKeyBytes(values));
+    const name = isLocal ? localDictionaryName(cube, dictionary as string, days[i][0]) : (dictionary as string);
+    return [{ list: sorted.push({ dictionary: name, keys }) - 1, ofValue }];
+  });
+  return { codes: concatCodes(runs), ranks };
+}
+
+/** `unordered` has at least one row. */
+export async function prepareBatch(scratch: Scratch, schema: CubeSchema, unordered: Table): Promise<PreparedBatch> {
+  const { table, days } = orderByDay(unordered, schema.time);
+  const column = (name: string): Column => table.columns.get(name) as Column;
+  const sorted: SortedKeys[] = [];
+  const rows: BatchRows = { columns: new Map(), keyed: new Map() };
+  for (const name of [...dimensionNames(schema), ...schema.measures]) {
+    rows.columns.set(name, name === schema.time?.column ? cutToGrain(column(name), schema.time.grain) : column(name));
+  }
+  for (const distinct of schema.distinct) {
+    const name = distinct.column;
+    if (distinct.dictionary === null) rows.columns.set(name, column(name));
+    else rows.keyed.set(name, sortColumn(schema.name, distinct, column(name), days, sorted));
+  }
+  const saved = await scratch.save({ rows, keys: sorted.map(({ keys }) => keys) });
+  const lists = sorted.map(({ dictionary, keys }, i) => ({ dictionary, keys: saved.keys[i], ...sampleList(keys) }));
+  return { rows: table.rows, days, saved: saved.rows, lists };
+}

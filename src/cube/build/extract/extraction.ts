@@ -1,0 +1,95 @@
+// Reads a build's input and lookups into scratch, and settles the types.
+
+import { TriecubeError } from "../../../errors.ts";
+import type { BadRow, InputTable } from "../../../input/index.ts";
+import { typeName } from "../../../values/type-names.ts";
+import { widen } from "../../../values/widen.ts";
+import type { Table } from "../../columns/table.ts";
+import { type CubeSchema, typeOf } from "../../model/schema.ts";
+import type { Runner } from "../schedule/runner.ts";
+import { compileFormulas } from "../transform/expressions.ts";
+import { joinableRows } from "../transform/join.ts";
+import type { PreparedBatch } from "./batch.ts";
+import { type LookupSource, loadLookup } from "./lookups.ts";
+import { readSettled } from "./read-splits.ts";
+import { inputColumns, requestFor, widenSchema } from "./requests.ts";
+
+/** What a build reads. */
+export interface BuildInput {
+  /** Its inferred types are a floor, which the input may widen. */
+  schema: CubeSchema;
+  input: InputTable;
+  /** One for each of the schema's lookups. */
+  lookups?: ReadonlyMap<string, LookupSource>;
+  /** The columns that the cube has already. JSON that never mentions one gives NULLs, where a new one is refused. */
+  knownColumns?: readonly string[];
+}
+
+export interface Extraction {
+  schema: CubeSchema;
+  /** `source` is the place of the batch's file or stream among the inputs. */
+  batches: (PreparedBatch & { source: number })[];
+  lookups: Map<string, Table>;
+  badRows: BadRow[];
+}
+
+/** Gives computed columns their types. A stray word in a column of numbers shows only here, so it is pointed out. */
+async function typeFormulas(sampled: CubeSchema, read: CubeSchema): Promise<CubeSchema> {
+  try {
+    return (await compileFormulas(read)).schema;
+  } catch (error) {
+    const turned = sampled.columns.find(({ name, type }) => !widen(type, typeOf(read, name)));
+    if (!turned || !(error instanceof TriecubeError)) throw error;
+    throw new TriecubeError(
+      "INVALID_INPUT",
+      `${error.message}\nThe column "${turned.name}" began as ${typeName(turned.type)}, but later rows hold text in it. Declare its type in "types" to have those rows named.`,
+      { cause: error },
+    );
+  }
+}
+
+export async function extractInput(runner: Runner, build: BuildInput, maxBadRows = 0): Promise<Extraction> {
+  const { input } = build;
+  let { schema } = build;
+  await runner.scaleTo(input.bytes ?? 0);
+  const reading = { memoryBytes: runner.budget.batchMemory, zone: schema.time?.zone };
+
+  const lookups = new Map<string, Table>();
+  const joinable = new Map<string, Table>();
+  for (const lookup of schema.lookups) {
+    const loaded = await loadLookup(
+      runner.store,
+      schema,
+      lookup,
+      build.lookups?.get(lookup.name) as LookupSource,
+      reading,
+    );
+    schema = loaded.schema;
+    lookups.set(lookup.name, loaded.table);
+    joinable.set(lookup.name, joinableRows(lookup, loaded.table));
+  }
+
+  const columns = inputColumns(schema).map((column) => ({
+    ...requestFor(schema, column),
+    known: build.knownColumns?.includes(column.name),
+  }));
+  const request = { ...reading, columns, maxBadRows };
+  const planned = input.splits(runner.budget.splitBytes(input.bytes ?? 0), runner.budget.slots);
+  const { results, badRows } = await readSettled(planned, request, (splits) =>
+    Promise.all(splits.map((split) => runner.run("extract", { split, request, schema }, !split.location))),
+  );
+  if (input.bytes === undefined) await runner.scaleTo(runner.bytesRead);
+
+  const seen = results.flatMap(({ types }) => types);
+  schema = await typeFormulas(schema, widenSchema(schema, seen));
+  const savedLookups = await runner.scratch.save(joinable);
+  const batches = await Promise.all(
+    results.map(async ({ split, prepared, waiting }) => {
+      const late = await Promise.all(
+        waiting.map((table) => runner.run("prepare", { schema, file: split.name, table, lookups: savedLookups })),
+      );
+      return [...prepared, ...late].flatMap((batch) => (batch ? [{ ...batch, source: split.input }] : []));
+    }),
+  );
+  return { schema, batches: batches.flat(), lookups, badRows };
+}

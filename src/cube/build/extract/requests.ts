@@ -1,0 +1,61 @@
+// What a schema asks of its input, and the types that come back.
+import type { Batch, ColumnRequest } from "../../../input/index.ts";
+import type { ColumnType } from "../../../values/types.ts";
+import { type Table, unifyTypes } from "../../columns/table.ts";
+import { qualified } from "../../model/lookups.ts";
+import type { CubeSchema, SchemaColumn } from "../../model/schema.ts";
+
+export function columnNamed(schema: CubeSchema, name: string): SchemaColumn {
+  return schema.columns.find((column) => column.name === name) as SchemaColumn;
+}
+
+const mayWiden = ({ declared, type }: SchemaColumn): boolean => !declared && type.kind !== "text";
+
+/**
+ * Whether rows are joined, filtered or computed. That waits until all the input is read, since what an expression
+ * means and what a key matches depend on types, which the last row may still widen.
+ */
+export function hasRowLogic({ computed, where, lookups }: CubeSchema): boolean {
+  return computed.length > 0 || where !== null || lookups.length > 0;
+}
+
+/** Asks for `column`, which its file calls `name`. */
+export function requestFor(schema: CubeSchema, column: SchemaColumn, name = column.name): ColumnRequest {
+  const request: ColumnRequest = mayWiden(column) ? { name, atLeast: column.type } : { name, type: column.type };
+  if (schema.measures.includes(column.name)) request.role = "measure";
+  if (schema.time?.column === column.name) {
+    request.role = "time";
+    if (!hasRowLogic(schema)) request.grain = schema.time.grain;
+  }
+  return request;
+}
+
+/** The columns that come from the input's rows. */
+export function inputColumns({ columns, computed, lookups }: CubeSchema): SchemaColumn[] {
+  const others = new Set([
+    ...computed.map(({ column }) => column),
+    ...lookups.flatMap((lookup) => lookup.columns.map((column) => qualified(lookup, column))),
+  ]);
+  return columns.filter(({ name }) => !others.has(name));
+}
+
+/** A batch's columns under the names that they were requested by. */
+export function tableOf(batch: Batch, requests: readonly ColumnRequest[]): Table {
+  const columns: Table["columns"] = new Map();
+  batch.columns.forEach((column, i) => {
+    const { codes, values, type } = column;
+    const mayBecomeText = requests[i].atLeast && !requests[i].role && type.kind !== "text" && type.kind !== "unknown";
+    columns.set(requests[i].name, { codes, values, type, raw: mayBecomeText ? column.raw : undefined });
+  });
+  return { rows: batch.rows, columns };
+}
+
+/** The schema with its inferred types widened to take the `seen` ones. */
+export function widenSchema(schema: CubeSchema, seen: Iterable<[name: string, type: ColumnType]>): CubeSchema {
+  const columns = new Map(schema.columns.map((column) => [column.name, column]));
+  for (const [name, type] of seen) {
+    const column = columns.get(name) as SchemaColumn;
+    if (!column.declared) columns.set(name, { ...column, type: unifyTypes(column.type, type) });
+  }
+  return { ...schema, columns: [...columns.values()] };
+}

@@ -1,0 +1,47 @@
+// The copy of a lookup that a store keeps, for later builds and for queries on the lookup alone.
+import { type BlockRef, BlockWriter, readBlocks } from "../../../store/blocks.ts";
+import { DATA_FOLDER } from "../../../store/layout.ts";
+import type { Store } from "../../../store/store.ts";
+import type { PackedValues } from "../../../values/coded-column.ts";
+import { expand } from "../../../values/packed.ts";
+import type { ColumnType, Vector } from "../../../values/types.ts";
+import { concatNumbers } from "../../columns/loops.ts";
+import type { Column, Table } from "../../columns/table.ts";
+
+/** A lookup's file, as the manifest describes it. */
+export interface StoredLookup {
+  file: string;
+  rows: number;
+  /** Each has a block of 32-bit codes, then either one of 64-bit values or, for text, one of offsets and one of bytes. */
+  columns: { name: string; type: ColumnType; blocks: BlockRef[] }[];
+}
+
+export async function writeLookup(store: Store, { rows, columns }: Table): Promise<StoredLookup> {
+  const file = new BlockWriter();
+  const stored = Array.from(columns, ([name, { type, codes, values }]) => {
+    const arrays = [concatNumbers([codes]), ...("offsets" in values ? [values.offsets, values.bytes] : [values])];
+    return { name, type, blocks: arrays.map((array) => file.add(array)) };
+  });
+  return { file: await file.save(store, DATA_FOLDER), rows, columns: stored };
+}
+
+function valuesOf(type: ColumnType, [first, bytes]: ArrayBuffer[]): PackedValues {
+  if (type.kind === "text") return { offsets: new Uint32Array(first), bytes: new Uint8Array(bytes) };
+  return type.kind === "double" ? new Float64Array(first) : new BigInt64Array(first);
+}
+
+export async function readLookupTable(store: Store, { file, rows, columns }: StoredLookup): Promise<Table> {
+  const refs = columns.flatMap((column) => column.blocks);
+  const buffers = (await readBlocks(store, file, refs)).map((block) => new Uint8Array(block).buffer);
+  const entries = columns.map(({ name, type, blocks }): [string, Column] => {
+    const [codes, ...values] = buffers.splice(0, blocks.length);
+    return [name, { type, codes: new Uint32Array(codes), values: valuesOf(type, values) }];
+  });
+  return { rows, columns: new Map(entries) };
+}
+
+/** A stored lookup's columns, in the order of its schema. */
+export async function readLookup(store: Store, stored: StoredLookup): Promise<Vector[]> {
+  const { columns } = await readLookupTable(store, stored);
+  return Array.from(columns.values(), (column) => ({ type: column.type, values: expand(column, column.type) }));
+}

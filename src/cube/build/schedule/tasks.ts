@@ -1,0 +1,112 @@
+// The tasks of a build. Each reads only its arguments and immutable files, and writes only files under new random
+// names, so one that fails halfway or runs twice harms nothing. Arguments and results are plain, cloneable data.
+import { mergeRuns } from "../../../global-dictionary/merge-runs.ts";
+import { numberPart } from "../../../global-dictionary/number-part.ts";
+import type { ReadRequest, Split, SplitReader } from "../../../input/index.ts";
+import type { Utf8Column } from "../../../kernel/utf8-column.ts";
+import { inParallel } from "../../../store/in-parallel.ts";
+import type { DictionaryState } from "../../../store/manifest.ts";
+import type { Store } from "../../../store/store.ts";
+import type { ColumnType } from "../../../values/types.ts";
+import { type Table, widenTable } from "../../columns/table.ts";
+import { type CubeSchema, typeOf } from "../../model/schema.ts";
+import type { RowPiece } from "../../segment/segment.ts";
+import { writeSegment } from "../../segment/write.ts";
+import { sketchKeys, sketchSegment, weigh } from "../assemble/estimating.ts";
+import { type BatchSlice, loadPiece, splitPiece } from "../assemble/pieces.ts";
+import { type KeyRange, readStretch } from "../encode-ids/key-list.ts";
+import { withPageLimit } from "../encode-ids/page-limit.ts";
+import { heldNames, type PreparedBatch, prepareBatch } from "../extract/batch.ts";
+import { hasRowLogic, tableOf } from "../extract/requests.ts";
+import { compileFormulas } from "../transform/expressions.ts";
+import { applyRowLogic } from "../transform/row-logic.ts";
+import type { Task } from "./host.ts";
+import type { Saved, Scratch } from "./scratch.ts";
+import { keepWarm } from "./warm-kernels.ts";
+
+/** What an executor gives its tasks. */
+export interface TaskContext {
+  store: Store;
+  scratch: Scratch;
+  read(split: Split, request: ReadRequest): Promise<SplitReader>;
+}
+
+/** Reads a split. Its batches are prepared at once, or saved as they are if that takes the final types. */
+async function extract(
+  context: TaskContext,
+  { split, request, schema }: { split: Split; request: ReadRequest; schema: CubeSchema },
+) {
+  const reader = await context.read(split, request);
+  const types: [name: string, type: ColumnType][] = [];
+  const prepared: PreparedBatch[] = [];
+  const waiting: Saved<Table>[] = [];
+  for await (const batch of reader) {
+    const table = tableOf(batch, request.columns);
+    for (const [name, { type }] of table.columns) types.push([name, type]);
+    if (table.rows === 0) continue;
+    if (hasRowLogic(schema)) waiting.push(await context.scratch.save(table));
+    else prepared.push(await prepareBatch(context.scratch, schema, table));
+  }
+  return { report: reader.report, split, types, prepared, waiting };
+}
+
+/** Joins, filters and computes a batch that waited for the final types. */
+async function prepare(
+  { scratch }: TaskContext,
+  task: { schema: CubeSchema; file: string; table: Saved<Table>; lookups: Saved<Map<string, Table>> },
+) {
+  const { schema } = task;
+  const typed = widenTable(await scratch.load<Table>(task.table), (name) => typeOf(schema, name));
+  const lookups = await scratch.load<Map<string, Table>>(task.lookups);
+  const table = applyRowLogic(typed, await compileFormulas(schema, task.file), lookups, heldNames(schema));
+  return table.rows > 0 ? prepareBatch(scratch, schema, table) : undefined;
+}
+
+/** One range of a dictionary, and where the batches' keys in it are. */
+export interface PartRequest {
+  state: DictionaryState;
+  range: KeyRange;
+  stretches: Saved<Utf8Column>[];
+}
+
+/** Finds the ids of each part's keys, and stores those that are new. */
+async function number({ store, scratch }: TaskContext, task: { parts: PartRequest[]; pageBytes: number }) {
+  const numberOne = async ({ state, range, stretches }: PartRequest) =>
+    numberPart(store, state, await inParallel(stretches, (stretch) => readStretch(scratch, stretch, range)));
+  return scratch.save(await withPageLimit(task.pageBytes, () => inParallel(task.parts, numberOne)));
+}
+
+/** Merges a dictionary's runs, if that is due. */
+function compact({ store }: TaskContext, task: { state: DictionaryState; pageBytes: number }) {
+  return withPageLimit(task.pageBytes, () => mergeRuns(store, task.state));
+}
+
+/** Cuts a batch that many segments share into runs, so that its values are read once and not by each of them. */
+async function route({ scratch }: TaskContext, task: { schema: CubeSchema; batch: BatchSlice; runs: number[] }) {
+  return scratch.save(splitPiece(await loadPiece(scratch, task.schema, task.batch), task.runs));
+}
+
+/** Makes one segment. */
+async function assemble(
+  { store, scratch }: TaskContext,
+  task: { schema: CubeSchema; cuboids: string[][]; slices: BatchSlice[]; routed: Saved<RowPiece>[] },
+) {
+  const pieces = await scratch.load<RowPiece[]>(task.routed);
+  for (const slice of task.slices) pieces.push(await loadPiece(scratch, task.schema, slice));
+  return writeSegment(store, task.schema, pieces, task.cuboids);
+}
+
+const TASKS = { extract, prepare, number, compact, route, assemble, weigh, sketchKeys, sketchSegment };
+
+export type TaskKind = keyof typeof TASKS;
+export type TaskInput<Kind extends TaskKind> = Parameters<(typeof TASKS)[Kind]>[1];
+export type TaskResult<Kind extends TaskKind> = Awaited<ReturnType<(typeof TASKS)[Kind]>>;
+
+export async function runTask(context: TaskContext, task: Task): Promise<unknown> {
+  const kind = task.kind as TaskKind;
+  keepWarm(kind);
+  const result = await TASKS[kind](context, task.input as never);
+  // A reader gives its kernel back only now.
+  keepWarm(kind);
+  return result;
+}

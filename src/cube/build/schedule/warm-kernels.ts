@@ -1,0 +1,22 @@
+// The collector frees a kernel's scratch memory between any two tasks, and faulting it in again took an eighth of a
+// build. So a thread holds on to the kernels of one kind of task for as long as such tasks follow each other.
+import { idleReaderKernel } from "../../../input/index.ts";
+import { buildModule } from "../../../kernel/generated/build.ts";
+import { cubeModule } from "../../../kernel/generated/cube.ts";
+import { dictionaryModule } from "../../../kernel/generated/dictionary.ts";
+import type { TaskKind } from "./tasks.ts";
+
+const KERNELS: Partial<Record<TaskKind, () => unknown[]>> = {
+  extract: () => [idleReaderKernel(), buildModule.recent, dictionaryModule.recent],
+  prepare: () => [buildModule.recent, dictionaryModule.recent, cubeModule.recent],
+  number: () => [dictionaryModule.recent],
+  route: () => [buildModule.recent],
+  assemble: () => [buildModule.recent, cubeModule.recent],
+};
+
+const held: unknown[] = [];
+
+/** Holds the kernels that tasks of a kind use, and lets go of all others. With no kind, it lets go of all. */
+export function keepWarm(kind?: TaskKind): void {
+  held.splice(0, held.length, ...((kind && KERNELS[kind]?.()) ?? []));
+}

@@ -1,0 +1,66 @@
+// Matches rows with a lookup's rows, on one key or several.
+
+import { Interner } from "../../../dictionary/interner.ts";
+import { toKeyBytes } from "../../../dictionary/key-bytes.ts";
+import { TriecubeError } from "../../../errors.ts";
+import type { CodedColumn } from "../../../values/coded-column.ts";
+import { expand } from "../../../values/packed.ts";
+import { formatValue } from "../../../values/present.ts";
+import { type Combinations, combinationsOf } from "../../cells/combinations.ts";
+import { concatNumbers, gather, invert, shift, translate } from "../../columns/loops.ts";
+import {
+  type Column,
+  countValues,
+  dropRows,
+  type Table,
+  takeRows,
+  unifyTypes,
+  widenColumn,
+} from "../../columns/table.ts";
+import type { LookupSchema } from "../../model/schema.ts";
+
+/** One coding of the rows of several columns, one after another, in which equal values have equal codes. */
+function codeTogether(columns: readonly CodedColumn[]): { codes: Uint32Array; values: number } {
+  const interner = new Interner();
+  const codes = columns.map(({ codes, values }) => translate(codes, shift(interner.add(toKeyBytes(values)), 1)));
+  return { codes: concatNumbers(codes), values: interner.size };
+}
+
+const keysOf = (lookup: LookupSchema, table: Table): Column[] =>
+  lookup.on.map(([, key]) => table.columns.get(key) as Column);
+
+function requireUniqueKeys(lookup: LookupSchema, table: Table, { count, ofRow }: Combinations): void {
+  if (count === table.rows) return;
+  const lastRow = invert(ofRow, count);
+  const row = ofRow.findIndex((combination, row) => lastRow[combination] !== row + 1);
+  const key = keysOf(lookup, takeRows(table, Uint32Array.of(row))).map(
+    (column, i) => `${lookup.on[i][1]} = ${JSON.stringify(formatValue(expand(column, column.type)[0], column.type))}`,
+  );
+  throw new TriecubeError(
+    "INVALID_INPUT",
+    `The lookup "${lookup.name}"${lookup.file ? ` (${lookup.file})` : ""} has more than one row with ${key.join(" and ")}. Keep one row for each key.`,
+  );
+}
+
+/** The rows of a lookup that can match, which are those with no NULL key. It refuses a key that two of them have. */
+export function joinableRows(lookup: LookupSchema, whole: Table): Table {
+  let table = whole;
+  for (const [, key] of lookup.on) {
+    const { codes, values } = table.columns.get(key) as Column;
+    table = dropRows(table, gather(new Uint32Array(countValues(values) + 1).fill(1, 0, 1), codes));
+  }
+  const keys = keysOf(lookup, table).map((key) => codeTogether([key]));
+  if (table.rows > 0) requireUniqueKeys(lookup, table, combinationsOf(keys, table.rows));
+  return table;
+}
+
+/** For each row of the `hosts`, one more than the row of `table` that it matches, or 0. */
+export function matchRows(lookup: LookupSchema, table: Table, hosts: readonly Column[]): Uint32Array {
+  const keys = keysOf(lookup, table).map((key, i) => {
+    const type = unifyTypes(key.type, hosts[i].type);
+    const [hostName, keyName] = lookup.on[i];
+    return codeTogether([widenColumn(keyName, key, type), widenColumn(hostName, hosts[i], type)]);
+  });
+  const { count, ofRow } = combinationsOf(keys, keys[0].codes.length);
+  return gather(invert(ofRow.subarray(0, table.rows), count), ofRow.subarray(table.rows));
+}

@@ -1,0 +1,122 @@
+// Typed columns: taking rows from them, and widening their types.
+import { takeKeys } from "../../dictionary/sort.ts";
+import { TriecubeError } from "../../errors.ts";
+import type { Utf8Column } from "../../kernel/utf8-column.ts";
+import type { CodedColumn, Codes, PackedValues } from "../../values/coded-column.ts";
+import { fits64Bits, pack, unpack } from "../../values/packed.ts";
+import { formatValue } from "../../values/present.ts";
+import { typeName } from "../../values/type-names.ts";
+import type { ColumnType, Value, Whole } from "../../values/types.ts";
+import { widen, widener } from "../../values/widen.ts";
+import { concatNumbers, gather, groupRows, renumber, shift, usesEveryValue } from "./loops.ts";
+
+export interface Column extends CodedColumn {
+  type: ColumnType;
+  /** The rows as the input spells them, kept while the column may yet turn out to be text. */
+  raw?: CodedColumn<Utf8Column>;
+}
+
+/** Named columns of equal length. */
+export interface Table {
+  rows: number;
+  columns: Map<string, Column>;
+}
+
+const TEXT: ColumnType = { kind: "text" };
+
+/** The narrowest type that takes the values of both. */
+export const unifyTypes = (a: ColumnType, b: ColumnType): ColumnType => widen(a, b) ?? TEXT;
+
+export const countValues = (values: PackedValues | Uint32Array): number =>
+  "offsets" in values ? values.offsets.length - 1 : values.length;
+
+function sliceValues<Values extends PackedValues | Uint32Array>(values: Values, start: number, end: number): Values {
+  if (!("offsets" in values)) return values.subarray(start, end) as Values;
+  const offsets = values.offsets.subarray(start, end + 1) as Uint32Array;
+  return {
+    bytes: values.bytes.subarray(offsets[0], offsets[end - start]),
+    offsets: shift(offsets, -offsets[0]),
+  } as Values;
+}
+
+/** Cuts a column into runs of the given lengths, each with only the values that its rows have. */
+export function splitColumn<Values extends PackedValues | Uint32Array>(
+  { codes, values }: CodedColumn<Values>,
+  runs: readonly number[],
+): CodedColumn<Values>[] {
+  if (runs.length === 1 && usesEveryValue(codes, countValues(values))) return [{ codes, values }];
+  const { codes: renumbered, used, ends } = renumber(codes, countValues(values), runs);
+  const kept = ("offsets" in values ? takeKeys(values, used) : gather(values, used)) as Values;
+  let row = 0;
+  return runs.map((length, i) => {
+    row += length;
+    return { codes: renumbered.subarray(row - length, row), values: sliceValues(kept, ends[i - 1] ?? 0, ends[i]) };
+  });
+}
+
+/** The codes of columns one after another, for their values one after another. */
+export function concatCodes(columns: readonly CodedColumn[]): Codes {
+  if (columns.length === 1) return columns[0].codes;
+  let before = 0;
+  const shifted = columns.map(({ codes, values }) => {
+    before += countValues(values);
+    return shift(concatNumbers([codes]), before - countValues(values), 1);
+  });
+  return concatNumbers(shifted);
+}
+
+function mapCodes({ columns }: Table, rows: number, change: (codes: Codes) => Codes): Table {
+  const changed = new Map<string, Column>();
+  for (const [name, { raw, ...column }] of columns) {
+    changed.set(name, { ...column, codes: change(column.codes), raw: raw && { ...raw, codes: change(raw.codes) } });
+  }
+  return { rows, columns: changed };
+}
+
+/** The listed rows, in the order of the list. */
+export function takeRows(table: Table, rows: Uint32Array): Table {
+  return mapCodes(table, rows.length, (codes) => gather(codes, rows));
+}
+
+/** The rows whose mark is 0 and not 1. */
+export function dropRows(table: Table, marks: Uint32Array): Table {
+  const { sizes, order } = groupRows(marks, 2);
+  const kept = sizes[0];
+  return order ? takeRows(table, order.subarray(0, kept)) : mapCodes(table, kept, (codes) => codes.subarray(0, kept));
+}
+
+/** Whether `wide`, of type `to`, is stored with no digit of a whole number lost. */
+function survives(value: Value, from: ColumnType, wide: Value, to: ColumnType): boolean {
+  if (to.kind !== "double") return fits64Bits(wide as Whole);
+  return from.kind !== "integer" || typeof value !== "bigint" || BigInt(wide as number) === value;
+}
+
+/** A column in a type that `unifyTypes` gave. With no `raw`, values become text as CAST spells them. */
+export function widenColumn(name: string, column: Column, type: ColumnType): CodedColumn {
+  const { codes, values, type: from } = column;
+  if (from.kind === "unknown") return { codes, values: pack([], type) };
+  if (type.kind === "text" && from.kind !== "text") {
+    const spell = (value: Value): string => formatValue(value, from);
+    return column.raw ?? { codes, values: pack(unpack(values, from).map(spell), type) };
+  }
+  const convert = widener(from, type);
+  if (!convert) return { codes, values };
+  const widened = unpack(values, from).map((value) => {
+    const wide = convert(value);
+    if (survives(value, from, wide, type)) return wide;
+    throw new TriecubeError(
+      "INVALID_INPUT",
+      `Other rows make the column "${name}" ${typeName(type)}, which cannot hold its value ${formatValue(value, from)} exactly. Give it the type text or double in the model.`,
+    );
+  });
+  return { codes, values: pack(widened, type) };
+}
+
+/** A table with each column in the type that `typeOf` gives. */
+export function widenTable({ rows, columns }: Table, typeOf: (name: string) => ColumnType): Table {
+  const widened = new Map<string, Column>();
+  for (const [name, column] of columns) {
+    widened.set(name, { ...widenColumn(name, column, typeOf(name)), type: typeOf(name) });
+  }
+  return { rows, columns: widened };
+}
