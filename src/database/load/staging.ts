@@ -4,7 +4,6 @@ import type { CubeSchema } from "../../cube/model/schema.ts";
 import type { Segment } from "../../cube/segment/segment.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import type { Store } from "../../store/store.ts";
-import { refuseLossyWidening } from "../advise/widening.ts";
 import { expiredDays, removeDays } from "../maintenance/remove-days.ts";
 import {
   type CubeState,
@@ -15,6 +14,7 @@ import {
   withCube,
 } from "../state/cube-state.ts";
 import { type DaySelection, formatSelection, shareIn } from "../state/days.ts";
+import { refuseLossyWidening } from "../state/widening.ts";
 import { receiptsUnder } from "./receipts.ts";
 
 /** A load as one attempt to commit it left it. */

@@ -4,7 +4,6 @@ import type { DayRange } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import type { Snapshots } from "../../store/snapshots.ts";
-import { refuseLossyWidening } from "../advise/widening.ts";
 import { joinReceipts } from "../load/receipts.ts";
 import {
   type CubeChoice,
@@ -18,6 +17,7 @@ import {
   withCube,
 } from "../state/cube-state.ts";
 import { type DaySelection, daysInside, daysOutside, formatSelection, parseDays, unionOfDays } from "../state/days.ts";
+import { refuseLossyWidening } from "../state/widening.ts";
 import type { DaysReport } from "./drop.ts";
 import { checkSelection, localDictionaries, removeDays, selectDays } from "./remove-days.ts";
 

@@ -13,7 +13,7 @@ import type { PackedValues } from "../../values/coded-column.ts";
 import { scaleOf } from "../../values/decimal.ts";
 import { pack } from "../../values/packed.ts";
 import { isNumeric, sameType, typeName } from "../../values/type-names.ts";
-import type { CubeState } from "../state/cube-state.ts";
+import type { CubeState } from "./cube-state.ts";
 
 /** Each segment is read once, so nothing is worth keeping. */
 const CACHE_BYTES = 1;
