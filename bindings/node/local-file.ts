@@ -4,8 +4,8 @@ import { resolve } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { TriecubeError } from "../../src/errors.ts";
-import type { InputFile, InputStream } from "../../src/input/index.ts";
-import { type ByteReader, type Chunks, readStart, shrunk } from "../../src/input/text/byte-reader.ts";
+import { readStart, shrunk } from "../../src/input/source/byte-reader.ts";
+import type { ByteReader, Chunks, InputFile, InputStream } from "../../src/input/source/inputs.ts";
 import { failedOperation } from "../../src/store/file-errors.ts";
 import { nativeDecoder } from "./native-parquet.ts";
 

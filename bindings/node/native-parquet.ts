@@ -1,8 +1,7 @@
 // Finds the optional addon that decodes Parquet, and streams its arrays.
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import type { ArrowArray } from "../../src/input/columnar/arrays.ts";
-import type { DecodedRows, ParquetDecoder } from "../../src/input/columnar/parquet.ts";
+import type { ArrowArray, DecodedRows, ParquetDecoder } from "../../src/input/source/arrow-shapes.ts";
 
 /** These mirror bindings/native/src/lib.rs. */
 interface Span {

@@ -5,7 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import { memoryForTasks } from "../../src/cube/build/schedule/budget.ts";
 import type { BuildHost, ReadListener } from "../../src/cube/build/schedule/host.ts";
 import { TriecubeError } from "../../src/errors.ts";
-import type { Fingerprint } from "../../src/input/fingerprint.ts";
+import type { Fingerprint } from "../../src/input/table/fingerprint.ts";
 import { resultOf } from "../node/outcome.ts";
 import { fromLine, type SparkReply, type SparkTask, toLine } from "./lines.ts";
 

@@ -1,6 +1,6 @@
 // Tasks and outcomes as lines of text, which the Python driver passes on without reading them.
 import { deserialize, serialize } from "node:v8";
-import type { FingerprintRequest } from "../../src/input/fingerprint.ts";
+import type { FingerprintRequest } from "../../src/input/table/fingerprint.ts";
 import type { StoreAddress } from "../../src/store/store.ts";
 import type { Outcome } from "../node/outcome.ts";
 import type { RemoteTask } from "../node/remote-task.ts";

@@ -1,6 +1,6 @@
 // The executor's side: runs the tasks on standard input, and writes a reply for each.
 import { text } from "node:stream/consumers";
-import { hashFile } from "../../src/input/fingerprint.ts";
+import { hashFile } from "../../src/input/table/fingerprint.ts";
 import { reopenFile } from "../node/file-source.ts";
 import { openStore } from "../node/open-store.ts";
 import { outcomeOf } from "../node/outcome.ts";

@@ -1,10 +1,5 @@
-export { idleReaderKernel } from "./batch-builder.ts";
-export { columnKey, folderColumns, nestedColumn } from "./column-names.ts";
-export { contentChunks, readSplit } from "./formats.ts";
-export type { FileSource, Input, InputFile, InputOptions, InputStream, OpenedInput, Source } from "./inputs.ts";
-export { isFile, isStream, listInputs } from "./inputs.ts";
-export type { Sample, SampleColumn } from "./sample.ts";
-export { type Settlement, settleSplits } from "./settle.ts";
+export { idleReaderKernel } from "./batch/batch-builder.ts";
+export { columnKey, folderColumns, nestedColumn } from "./batch/column-names.ts";
 export type {
   BadRow,
   Batch,
@@ -15,5 +10,12 @@ export type {
   SplitReader,
   SplitReport,
   TypedColumn,
-} from "./split.ts";
-export { type InputTable, openInput } from "./table.ts";
+} from "./batch/split.ts";
+export { contentChunks } from "./formats/detect.ts";
+export type { FileSource, Input, InputFile, InputOptions, InputStream, OpenedInput, Source } from "./source/inputs.ts";
+export { isFile, isStream } from "./source/inputs.ts";
+export { listInputs } from "./source/list-inputs.ts";
+export { readSplit } from "./table/read-split.ts";
+export type { Sample, SampleColumn } from "./table/sample.ts";
+export { type Settlement, settleSplits } from "./table/settle.ts";
+export { type InputTable, openInput } from "./table/table.ts";

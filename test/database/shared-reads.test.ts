@@ -4,7 +4,7 @@ import { runInNewContext } from "node:vm";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { open } from "../../src/database/index.ts";
-import { shareReads } from "../../src/input/shared-reads.ts";
+import { shareReads } from "../../src/input/source/shared-reads.ts";
 import { LOG_MODEL, refusal, rowsOfDay, summary, summaryOf, toCsv } from "../support/daily-log.ts";
 
 setFlagsFromString("--expose-gc");

@@ -1,7 +1,7 @@
 // The text that is no table: a model, a history of queries, a dictionary's values.
 import { createReadStream } from "node:fs";
 import { TriecubeError } from "../../../src/errors.ts";
-import { encodingOf } from "../../../src/input/text/encoding.ts";
+import { encodingOf } from "../../../src/input/source/encoding.ts";
 
 export const nameOf = (path: string): string => (path === "-" ? "standard input" : path);
 

@@ -1,4 +1,4 @@
-import { columnKey } from "../../input/column-names.ts";
+import { columnKey } from "../../input/batch/column-names.ts";
 import { suggestion } from "../../values/names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { modelError, quoted } from "./errors.ts";

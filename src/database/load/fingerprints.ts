@@ -1,14 +1,14 @@
 import type { BuildHost } from "../../cube/build/schedule/host.ts";
-import { folderColumns } from "../../input/column-names.ts";
+import { folderColumns } from "../../input/batch/column-names.ts";
+import { contentChunks, isFile, isStream, type OpenedInput } from "../../input/index.ts";
+import { type SharedReads, shareReads } from "../../input/source/shared-reads.ts";
 import {
   emptyFingerprint,
   type Fingerprint,
   type FingerprintRequest,
   hashChunks,
   hashFile,
-} from "../../input/fingerprint.ts";
-import { contentChunks, isFile, isStream, type OpenedInput } from "../../input/index.ts";
-import { type SharedReads, shareReads } from "../../input/shared-reads.ts";
+} from "../../input/table/fingerprint.ts";
 import type { Receipt } from "../state/cube-state.ts";
 
 /** An input and its fingerprint. Rows and Arrow tables are no files, and have none. */

@@ -2,7 +2,7 @@
 
 import type { Retention } from "../../cube/model/schema.ts";
 import { TriecubeError } from "../../errors.ts";
-import type { Fingerprint } from "../../input/fingerprint.ts";
+import type { Fingerprint } from "../../input/table/fingerprint.ts";
 import type { CubeState, Receipt } from "../state/cube-state.ts";
 import { formatDays, unionOfDays } from "../state/days.ts";
 

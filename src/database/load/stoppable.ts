@@ -1,6 +1,7 @@
 // A stream may wait for ever, as standard input does, and a signal must stop a build all the same.
 import { stoppedError } from "../../errors.ts";
-import { isRows, isStream, listInputs, type OpenedInput, type Source } from "../../input/inputs.ts";
+import { isRows, isStream, type OpenedInput, type Source } from "../../input/source/inputs.ts";
+import { listInputs } from "../../input/source/list-inputs.ts";
 
 function unlessStopped<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
   return new Promise((resolve, reject) => {

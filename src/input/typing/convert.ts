@@ -6,8 +6,8 @@ import { scaleOf } from "../../values/decimal.ts";
 import { isTemporal } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { zoneNamed } from "../../values/zones.ts";
-import { copyCodes, type InputKernel, Origin } from "../batch-builder.ts";
-import type { ColumnRequest, RawColumn } from "../split.ts";
+import { copyCodes, type InputKernel, Origin } from "../batch/batch-builder.ts";
+import type { ColumnRequest, RawColumn } from "../batch/split.ts";
 import { Kind, styleCode } from "./survey.ts";
 
 /** What became of a value, as in assembly/input/typing.ts. */

@@ -1,8 +1,8 @@
 import { MAX_STORED_DIGITS } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { widen } from "../../values/widen.ts";
-import { Origin } from "../batch-builder.ts";
-import type { ColumnRequest } from "../split.ts";
+import { Origin } from "../batch/batch-builder.ts";
+import type { ColumnRequest } from "../batch/split.ts";
 import { Kind, type Survey, Trait } from "./survey.ts";
 
 /** A double holds any number of this many digits. Past them a binary float's digits are noise. */

@@ -1,6 +1,6 @@
 // Settles 03/04/2026 and 1,234 by what other values show.
 import { TriecubeError } from "../../errors.ts";
-import type { Guess, Style } from "../split.ts";
+import type { Guess, Style } from "../batch/split.ts";
 
 const SETTINGS = {
   dateOrder: { flag: "--date-order", question: "which part is the day, the month and the year" },

@@ -2,8 +2,8 @@
 import { columnLength } from "../../kernel/utf8-column.ts";
 import { isNumeric, isTemporal } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
-import { type InputKernel, Origin, type RawBatch } from "../batch-builder.ts";
-import type { ColumnRequest, Split, Style } from "../split.ts";
+import { type InputKernel, Origin, type RawBatch } from "../batch/batch-builder.ts";
+import type { ColumnRequest, Split, Style } from "../batch/split.ts";
 
 /** What to read values as, as in assembly/input/typing.ts. */
 export const Kind = { Exact: 0, Double: 1, Time: 2, Boolean: 3 } as const;

@@ -2,10 +2,10 @@
 import type { Codes } from "../../values/coded-column.ts";
 import { isTemporal, typeName } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
-import type { RawBatch } from "../batch-builder.ts";
-import { columnKey } from "../column-names.ts";
-import type { Reading } from "../reading.ts";
-import type { Batch, ColumnRequest, Guess, RawColumn, ReadRequest, Style, TypedColumn } from "../split.ts";
+import type { RawBatch } from "../batch/batch-builder.ts";
+import { columnKey } from "../batch/column-names.ts";
+import type { Reading } from "../batch/reading.ts";
+import type { Batch, ColumnRequest, Guess, RawColumn, ReadRequest, Style, TypedColumn } from "../batch/split.ts";
 import { convert, keepText, spellingAt } from "./convert.ts";
 import { narrowestType } from "./narrowest.ts";
 import { isSameSetting, settleStyle } from "./styles.ts";

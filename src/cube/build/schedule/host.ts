@@ -1,5 +1,5 @@
 // What a runtime may lend to a build: room for temporary files, and somewhere else to run tasks.
-import type { Fingerprint, FingerprintRequest } from "../../../input/fingerprint.ts";
+import type { Fingerprint, FingerprintRequest } from "../../../input/table/fingerprint.ts";
 import type { Store } from "../../../store/store.ts";
 import type { ScratchSpace } from "./scratch.ts";
 

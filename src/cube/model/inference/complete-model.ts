@@ -1,4 +1,4 @@
-import { columnKey } from "../../../input/column-names.ts";
+import { columnKey } from "../../../input/batch/column-names.ts";
 import type { Sample } from "../../../input/index.ts";
 import { parseTypeName } from "../../../values/type-names.ts";
 import { expanded, MAX_DIMENSIONS, type Model } from "../model.ts";

@@ -1,7 +1,7 @@
 // A computed column that nothing uses was written to be queried, so it gets the role that its name and type suggest.
 import { TriecubeError } from "../../../errors.ts";
 import { bindRowExpression, columnsNamedBy } from "../../../expression/row-expression.ts";
-import { columnKey } from "../../../input/column-names.ts";
+import { columnKey } from "../../../input/batch/column-names.ts";
 import { parseTypeName } from "../../../values/type-names.ts";
 import type { ColumnType } from "../../../values/types.ts";
 import { type KnownColumn, UNKNOWN_TYPE } from "../column-catalog.ts";

@@ -2,10 +2,9 @@
 import { CompressionType, getCompressionCodec, setCompressionCodec, tableFromIPC } from "@uwdata/flechette";
 import { decompressZstd } from "hyparquet-compressors";
 import lz4 from "lz4js";
-import type { Part } from "../formats.ts";
-import type { InputFile } from "../inputs.ts";
-import type { Reading } from "../reading.ts";
-import { type ByteReader, openDecoded, type StoredBytes } from "../text/byte-reader.ts";
+import type { Part, Reading } from "../../batch/reading.ts";
+import { openDecoded, type StoredBytes } from "../../source/byte-reader.ts";
+import type { ByteReader, InputFile } from "../../source/inputs.ts";
 import { decoding, viewOf } from "./arrays.ts";
 import { appendTable, arrowLayout } from "./arrow.ts";
 

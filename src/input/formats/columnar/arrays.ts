@@ -1,5 +1,6 @@
 // Arrays in Arrow's layout, whether Arrow or Parquet held them.
-import { TriecubeError } from "../../errors.ts";
+import { TriecubeError } from "../../../errors.ts";
+import type { ArrowArray } from "../../source/arrow-shapes.ts";
 
 /** The kinds that the kernel spells, in the order of assembly/input/arrays.ts. An instant is a timestamp in UTC. */
 export const KERNEL_KINDS = ["signed", "unsigned", "float", "boolean", "date", "timestamp", "instant"] as const;
@@ -8,19 +9,6 @@ export const KERNEL_KINDS = ["signed", "unsigned", "float", "boolean", "date", "
 export interface ValueType {
   kind: (typeof KERNEL_KINDS)[number] | "text" | "binary" | "uuid" | "time" | "half" | "dateInMilliseconds" | "null";
   scale?: number;
-}
-
-export interface ArrowArray {
-  length: number;
-  values: Uint8Array;
-  /** The bytes of each value or index. 0 for strings and booleans. */
-  width: number;
-  offsets?: Int32Array;
-  /** A bit for each row from `firstBit`, at which booleans start too. Absent if no row is NULL. */
-  validity?: Uint8Array;
-  firstBit: number;
-  /** If present, `values` are indexes into it. */
-  dictionary?: ArrowArray;
 }
 
 /** A column's arrays, one after another. */

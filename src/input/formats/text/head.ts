@@ -1,20 +1,12 @@
-import { TriecubeError } from "../../errors.ts";
-import { inputModule } from "../../kernel/generated/input.ts";
-import type { InputOptions } from "../inputs.ts";
-import type { Coding, CsvLayout, JsonLayout } from "../split.ts";
-import { openDecoded, readStart, type StoredBytes } from "./byte-reader.ts";
+import { TriecubeError } from "../../../errors.ts";
+import { inputModule } from "../../../kernel/generated/input.ts";
+import type { CsvLayout, JsonLayout } from "../../batch/split.ts";
+import { type Coding, openDecoded, readStart, type StoredBytes } from "../../source/byte-reader.ts";
+import { encodingOf } from "../../source/encoding.ts";
+import type { InputOptions } from "../../source/inputs.ts";
 import { csvLayout } from "./csv-dialect.ts";
-import { encodingOf } from "./encoding.ts";
 import { jsonLayout } from "./json.ts";
 import { MAX_ROW_BYTES } from "./scanner.ts";
-
-/** The start of a text, as UTF-8. */
-export interface Head {
-  text: Uint8Array;
-  /** The length of the byte-order mark that lay before it. */
-  start: number;
-  isWhole: boolean;
-}
 
 const HEAD_BYTES = 1 << 16;
 

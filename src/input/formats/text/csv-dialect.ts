@@ -1,11 +1,11 @@
 // Finds a CSV file's delimiter and header from its first rows.
-import { TriecubeError } from "../../errors.ts";
-import type { InputKernel } from "../batch-builder.ts";
-import { MAX_COLUMNS, tooManyColumns, uniqueNames } from "../column-names.ts";
-import type { Coding, CsvLayout } from "../split.ts";
+import { TriecubeError } from "../../../errors.ts";
+import type { InputKernel } from "../../batch/batch-builder.ts";
+import { MAX_COLUMNS, tooManyColumns, uniqueNames } from "../../batch/column-names.ts";
+import type { CsvLayout } from "../../batch/split.ts";
+import type { Coding } from "../../source/byte-reader.ts";
 import { type PeekedRow, peekRows } from "./csv.ts";
-import type { Head } from "./head.ts";
-import { invalidBytes, LINE_FEED } from "./scanner.ts";
+import { type Head, invalidBytes, LINE_FEED } from "./scanner.ts";
 
 /** The last is Hive's. */
 const DELIMITERS = [",", ";", "\t", "|", "\x01"];

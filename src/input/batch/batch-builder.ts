@@ -1,8 +1,8 @@
-import { taskCopy } from "../kernel/arena.ts";
-import { type InputExports, inputModule } from "../kernel/generated/input.ts";
-import type { Kernel } from "../kernel/kernel.ts";
-import { firstIndex, type Utf8Column } from "../kernel/utf8-column.ts";
-import type { Codes } from "../values/coded-column.ts";
+import { taskCopy } from "../../kernel/arena.ts";
+import { type InputExports, inputModule } from "../../kernel/generated/input.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
+import { firstIndex, type Utf8Column } from "../../kernel/utf8-column.ts";
+import type { Codes } from "../../values/coded-column.ts";
 import type { RawColumn } from "./split.ts";
 
 export type InputKernel = Kernel<InputExports>;

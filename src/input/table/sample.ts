@@ -1,15 +1,15 @@
 // Looks at the first rows of an input, for inferring a model.
-import type { TriecubeError } from "../errors.ts";
-import { columnLength } from "../kernel/utf8-column.ts";
-import type { ColumnType } from "../values/types.ts";
-import { type InputKernel, Origin, type RawBatch } from "./batch-builder.ts";
+import type { TriecubeError } from "../../errors.ts";
+import { columnLength } from "../../kernel/utf8-column.ts";
+import type { ColumnType } from "../../values/types.ts";
+import { type InputKernel, Origin, type RawBatch } from "../batch/batch-builder.ts";
+import type { Feed } from "../batch/reading.ts";
+import type { ColumnRequest, Split } from "../batch/split.ts";
+import { spellingAt } from "../typing/convert.ts";
+import { narrowestType } from "../typing/narrowest.ts";
+import { examine, type Finding, Trait } from "../typing/survey.ts";
 import { emptyReport, rawBatches } from "./read.ts";
-import type { Feed } from "./reading.ts";
 import { firstFault } from "./settle.ts";
-import type { ColumnRequest, Split } from "./split.ts";
-import { spellingAt } from "./typing/convert.ts";
-import { narrowestType } from "./typing/narrowest.ts";
-import { examine, type Finding, Trait } from "./typing/survey.ts";
 
 export interface SampleColumn {
   name: string;

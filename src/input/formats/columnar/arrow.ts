@@ -1,19 +1,10 @@
 // Reads the tables of flechette and of apache-arrow, which lay their buffers out alike, without importing either.
-import { matchColumns, uniqueNames } from "../column-names.ts";
-import type { Part } from "../formats.ts";
-import type { Reading } from "../reading.ts";
-import type { Layout } from "../split.ts";
+import { matchColumns, uniqueNames } from "../../batch/column-names.ts";
+import type { Part, Reading } from "../../batch/reading.ts";
+import type { Layout } from "../../batch/split.ts";
+import type { ArrowArray, ArrowTable } from "../../source/arrow-shapes.ts";
 import { appendColumns } from "./append.ts";
-import { type ArrowArray, arrayOf, bytesOf, cellsOf, isValid, type ValueType } from "./arrays.ts";
-
-/** A table of `@uwdata/flechette` or `apache-arrow`. */
-export interface ArrowTable {
-  readonly numRows: number;
-  readonly schema: {
-    readonly fields: readonly { name: string; type: object; metadata?: Map<string, string> | null }[];
-  };
-  getChildAt(index: number): unknown;
-}
+import { arrayOf, bytesOf, cellsOf, isValid, type ValueType } from "./arrays.ts";
 
 /** Where two names stand together, the first is flechette's and the second apache-arrow's. */
 interface ArrowType {

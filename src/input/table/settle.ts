@@ -1,8 +1,8 @@
 // Checks the reports of splits that were read apart against each other.
-import { TriecubeError } from "../errors.ts";
-import { columnKey, missingColumn } from "./column-names.ts";
-import type { BadRow, ReadRequest, Split, SplitReport, Style } from "./split.ts";
-import { ambiguous, inconsistent, isSameSetting, settleStyle } from "./typing/styles.ts";
+import { TriecubeError } from "../../errors.ts";
+import { columnKey, missingColumn } from "../batch/column-names.ts";
+import type { BadRow, ReadRequest, Split, SplitReport, Style } from "../batch/split.ts";
+import { ambiguous, inconsistent, isSameSetting, settleStyle } from "../typing/styles.ts";
 
 const MAX_SHOWN = 100;
 

@@ -1,11 +1,12 @@
 // Adds arrays in Arrow's layout to a batch.
-import { TriecubeError } from "../../errors.ts";
-import type { Scope } from "../../kernel/kernel.ts";
-import { formatTimestamp, MICROS_PER_SECOND } from "../../values/calendar.ts";
-import { type BatchBuilder, Origin } from "../batch-builder.ts";
-import type { Reading } from "../reading.ts";
-import { appendValues, hexOf } from "../rows.ts";
-import { type ArrowArray, type ArrowColumn, arrayOf, cellsOf, KERNEL_KINDS, type ValueType, viewOf } from "./arrays.ts";
+import { TriecubeError } from "../../../errors.ts";
+import type { Scope } from "../../../kernel/kernel.ts";
+import { formatTimestamp, MICROS_PER_SECOND } from "../../../values/calendar.ts";
+import { appendValues, hexOf } from "../../batch/append-values.ts";
+import { type BatchBuilder, Origin } from "../../batch/batch-builder.ts";
+import type { Reading } from "../../batch/reading.ts";
+import type { ArrowArray } from "../../source/arrow-shapes.ts";
+import { type ArrowColumn, arrayOf, cellsOf, KERNEL_KINDS, type ValueType, viewOf } from "./arrays.ts";
 
 const ROWS_AT_A_TIME = 4096;
 const BACKSLASH = 0x5c;

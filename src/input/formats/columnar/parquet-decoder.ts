@@ -1,10 +1,11 @@
 // Decodes Parquet with hyparquet, in any runtime.
 import { type FileMetaData, parquetScan, parquetSchema, type SchemaElement } from "hyparquet";
 import { decompressLz4Raw, compressors as decompressors } from "hyparquet-compressors";
-import { MICROS_PER_DAY } from "../../values/calendar.ts";
-import type { InputFile } from "../inputs.ts";
-import { type ArrowArray, arrayOf, bytesOf, validityOf, viewOf } from "./arrays.ts";
-import { asyncBuffer, type ParquetDecoder } from "./parquet.ts";
+import { MICROS_PER_DAY } from "../../../values/calendar.ts";
+import type { ArrowArray, ParquetDecoder } from "../../source/arrow-shapes.ts";
+import type { InputFile } from "../../source/inputs.ts";
+import { arrayOf, bytesOf, validityOf, viewOf } from "./arrays.ts";
+import { asyncBuffer } from "./parquet-buffer.ts";
 
 const JULIAN_DAY_OF_1970 = 2_440_588;
 const NUMBER_ARRAYS = {

@@ -1,20 +1,14 @@
 // What a coordinator and the readers of splits send each other. All of it but callbacks and batches is plain JSON.
-import type { ErrorCode } from "../errors.ts";
-import type { Utf8Column } from "../kernel/utf8-column.ts";
-import type { CodedColumn } from "../values/coded-column.ts";
-import type { ColumnType } from "../values/types.ts";
-import type { InputOptions } from "./inputs.ts";
+import type { ErrorCode } from "../../errors.ts";
+import type { Utf8Column } from "../../kernel/utf8-column.ts";
+import type { CodedColumn } from "../../values/coded-column.ts";
+import type { ColumnType } from "../../values/types.ts";
+import type { Coding } from "../source/byte-reader.ts";
+import type { InputOptions } from "../source/inputs.ts";
 
 interface Columns {
   columns: string[];
   nested: string[];
-}
-
-/** How text is stored. */
-export interface Coding {
-  gzip: boolean;
-  /** Absent for UTF-8. */
-  encoding?: string;
 }
 
 export interface TextLayout extends Columns, Coding {

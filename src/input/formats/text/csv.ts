@@ -1,8 +1,8 @@
-import type { InputKernel } from "../batch-builder.ts";
-import { matchColumns } from "../column-names.ts";
-import type { Feed } from "../reading.ts";
-import type { CsvLayout } from "../split.ts";
-import type { StoredBytes } from "./byte-reader.ts";
+import type { InputKernel } from "../../batch/batch-builder.ts";
+import { matchColumns } from "../../batch/column-names.ts";
+import type { Feed } from "../../batch/reading.ts";
+import type { CsvLayout } from "../../batch/split.ts";
+import type { StoredBytes } from "../../source/byte-reader.ts";
 import { findStart, Outcome, readCursor, scanText, TextWindow, textAt } from "./scanner.ts";
 
 /** A row of the start of a file, whatever its width. */

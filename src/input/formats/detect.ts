@@ -1,22 +1,8 @@
 // Finds each input's format, and the reader for it. Readers of columnar formats load when they are first needed.
-import { TriecubeError } from "../errors.ts";
+import { TriecubeError } from "../../errors.ts";
+import type { Feed, Part } from "../batch/reading.ts";
+import type { CsvLayout, JsonLayout, Split } from "../batch/split.ts";
 import {
-  blobFile,
-  type InputFile,
-  type InputOptions,
-  type InputStream,
-  isFile,
-  isRows,
-  isStream,
-  type OpenedInput,
-} from "./inputs.ts";
-import { splitReader } from "./read.ts";
-import type { Feed } from "./reading.ts";
-import { Rewindable } from "./rewindable.ts";
-import { rowsFeed, rowsLayout } from "./rows.ts";
-import type { CsvLayout, JsonLayout, Layout, ReadRequest, Split, SplitReader } from "./split.ts";
-import {
-  type Chunks,
   chunkReader,
   decodedChunks,
   isPlain,
@@ -25,22 +11,23 @@ import {
   reusedChunks,
   type StoredBytes,
   storedFile,
-} from "./text/byte-reader.ts";
+} from "../source/byte-reader.ts";
+import {
+  type Chunks,
+  type InputFile,
+  type InputOptions,
+  type InputStream,
+  isFile,
+  isRows,
+  isStream,
+  type OpenedInput,
+} from "../source/inputs.ts";
+import { blobFile } from "../source/list-inputs.ts";
+import { Rewindable } from "../source/rewindable.ts";
+import { rowsFeed, rowsLayout } from "./objects.ts";
 import { csvFeed } from "./text/csv.ts";
 import { textLayout } from "./text/head.ts";
 import { jsonFeed } from "./text/json.ts";
-
-/** An input whose format and columns are known. */
-export interface Part {
-  layout: Layout;
-  feed: Feed;
-  repeatable: boolean;
-  /** Whether `readSplit` can read it from its file alone. */
-  isPortable: boolean;
-  /** Cuts it into ranges of about so many stored bytes, if it can be cut. */
-  divide?(targetBytes: number, slots: number): Pick<Split, "range" | "bytes">[];
-  close?(): Promise<void>;
-}
 
 const MAGIC_BYTES = 8;
 const GZIP_MAGIC = "\x1f\x8b";
@@ -56,7 +43,7 @@ const REFUSED: [magic: string, format: string, remedy: string][] = [
 
 const startsWith = (bytes: Uint8Array, magic: string) => String.fromCharCode(...bytes).startsWith(magic);
 
-function textFeed(stored: StoredBytes, layout: CsvLayout | JsonLayout): Feed {
+export function textFeed(stored: StoredBytes, layout: CsvLayout | JsonLayout): Feed {
   return layout.format === "csv" ? csvFeed(stored, layout) : jsonFeed(stored, layout);
 }
 
@@ -137,16 +124,4 @@ export async function* contentChunks(input: InputFile | InputStream): Chunks {
   const chunks = new Rewindable(isFile(input) ? reusedChunks(input) : input.chunks, (chunk) => new Uint8Array(chunk));
   const gzip = startsWith(await readStart(chunkReader(chunks.peek()), MAGIC_BYTES), GZIP_MAGIC);
   yield* gzip ? decodedChunks({ ...input, chunks: () => chunks.consume() }, { gzip }) : chunks.consume();
-}
-
-/** Reads a split that has a `location` from its reopened file, in any thread or process. */
-export function readSplit(split: Split, file: InputFile, request: ReadRequest): SplitReader {
-  const { layout } = split;
-  if (layout.format === "csv" || layout.format === "json") {
-    return splitReader(split, textFeed(storedFile(file), layout), request);
-  }
-  const feed: Feed = async function* (reading) {
-    yield* ((await openPart(file, split.options)) as Part).feed(reading);
-  };
-  return splitReader(split, feed, request);
 }

@@ -1,5 +1,5 @@
-import { TriecubeError } from "../errors.ts";
-import { foldName, suggestion } from "../values/names.ts";
+import { TriecubeError } from "../../errors.ts";
+import { foldName, suggestion } from "../../values/names.ts";
 
 export const MAX_COLUMNS = 16_384;
 const MAX_LISTED = 30;

@@ -1,11 +1,11 @@
 // Reads a split into batches.
-import { stoppedError } from "../errors.ts";
-import { encodeStrings } from "../kernel/utf8-column.ts";
-import { BatchBuilder, type RawBatch } from "./batch-builder.ts";
-import { columnKey, folderColumns, matchColumns, missingColumn, nestedColumn } from "./column-names.ts";
-import type { Feed, Reading } from "./reading.ts";
-import type { Batch, Layout, ReadRequest, Split, SplitReader, SplitReport } from "./split.ts";
-import { typeBatch } from "./typing/type-batch.ts";
+import { stoppedError } from "../../errors.ts";
+import { encodeStrings } from "../../kernel/utf8-column.ts";
+import { BatchBuilder, type RawBatch } from "../batch/batch-builder.ts";
+import { columnKey, folderColumns, matchColumns, missingColumn, nestedColumn } from "../batch/column-names.ts";
+import type { Feed, Reading } from "../batch/reading.ts";
+import type { Batch, Layout, ReadRequest, Split, SplitReader, SplitReport } from "../batch/split.ts";
+import { typeBatch } from "../typing/type-batch.ts";
 
 const MAX_BATCH_ROWS = 1 << 26;
 

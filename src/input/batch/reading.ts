@@ -1,5 +1,5 @@
 import type { BatchBuilder } from "./batch-builder.ts";
-import type { BadRow, Split, SplitReport } from "./split.ts";
+import type { BadRow, Layout, Split, SplitReport } from "./split.ts";
 
 /** What the reader of a format works with. */
 export interface Reading {
@@ -17,3 +17,15 @@ export interface Reading {
 
 /** Adds a split's rows to the builder a few thousand at a time, and yields the stored bytes that each step read. */
 export type Feed = (reading: Reading) => AsyncIterable<number>;
+
+/** An input whose format and columns are known. */
+export interface Part {
+  layout: Layout;
+  feed: Feed;
+  repeatable: boolean;
+  /** Whether `readSplit` can read it from its file alone. */
+  isPortable: boolean;
+  /** Cuts it into ranges of about so many stored bytes, if it can be cut. */
+  divide?(targetBytes: number, slots: number): Pick<Split, "range" | "bytes">[];
+  close?(): Promise<void>;
+}

@@ -1,13 +1,12 @@
-import { TriecubeError } from "../../errors.ts";
-import { bytesAt, columnLength } from "../../kernel/utf8-column.ts";
-import { type InputKernel, internedStrings } from "../batch-builder.ts";
-import { columnKey, MAX_COLUMNS, tooManyColumns } from "../column-names.ts";
-import type { Feed } from "../reading.ts";
-import { HALF_A_PAIR, NESTED_VALUE, REPEATED_KEY } from "../rows.ts";
-import type { Coding, JsonLayout } from "../split.ts";
-import type { StoredBytes } from "./byte-reader.ts";
-import type { Head } from "./head.ts";
-import { findStart, LINE_FEED, Outcome, readCursor, scanText, TextWindow, textAt } from "./scanner.ts";
+import { TriecubeError } from "../../../errors.ts";
+import { bytesAt, columnLength } from "../../../kernel/utf8-column.ts";
+import { type InputKernel, internedStrings } from "../../batch/batch-builder.ts";
+import { columnKey, MAX_COLUMNS, tooManyColumns } from "../../batch/column-names.ts";
+import type { Feed } from "../../batch/reading.ts";
+import type { JsonLayout } from "../../batch/split.ts";
+import type { Coding, StoredBytes } from "../../source/byte-reader.ts";
+import { HALF_A_PAIR, NESTED_VALUE, REPEATED_KEY } from "../objects.ts";
+import { findStart, type Head, LINE_FEED, Outcome, readCursor, scanText, TextWindow, textAt } from "./scanner.ts";
 
 const OPEN_BRACE = 0x7b;
 const SHAPE = "Write the rows as one array of flat objects, or as one object a line.";

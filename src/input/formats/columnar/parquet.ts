@@ -1,27 +1,13 @@
 // Plans the reading of Parquet, and says what its columns mean. A decoder supplies their arrays.
 import { type FileMetaData, parquetMetadataAsync, parquetSchema, type SchemaElement } from "hyparquet";
-import { MAX_COLUMNS, matchColumns, tooManyColumns, uniqueNames } from "../column-names.ts";
-import type { Part } from "../formats.ts";
-import type { InputFile } from "../inputs.ts";
-import type { Reading } from "../reading.ts";
-import type { Split } from "../split.ts";
+import { MAX_COLUMNS, matchColumns, tooManyColumns, uniqueNames } from "../../batch/column-names.ts";
+import type { Part, Reading } from "../../batch/reading.ts";
+import type { Split } from "../../batch/split.ts";
+import type { InputFile } from "../../source/inputs.ts";
 import { appendColumns } from "./append.ts";
-import { type ArrowArray, decoding, type ValueType } from "./arrays.ts";
+import { decoding, type ValueType } from "./arrays.ts";
 import { MAX_SCALE } from "./arrow.ts";
-
-/** Some rows of some columns, valid until the next. A decimal is little-endian, and an INT96 is microseconds. */
-export interface DecodedRows {
-  rows: number;
-  arrays: ArrowArray[];
-}
-
-/** Decodes row groups from `start` to `end`. `columns` are indexes among the schema's top-level fields, ascending. */
-export type ParquetDecoder = (
-  start: number,
-  end: number,
-  columns: number[],
-  maxRows?: number,
-) => AsyncIterable<DecodedRows>;
+import { asyncBuffer } from "./parquet-buffer.ts";
 
 const SCALES = { MILLIS: 3, MICROS: 6, NANOS: 9 };
 const UNREADABLE = ["BSON", "INTERVAL", "GEOMETRY", "GEOGRAPHY", "VARIANT"];
@@ -52,17 +38,6 @@ function valueType({
   if (type === "INT96") return { kind: "instant", scale: 6 };
   if (type === "BOOLEAN") return { kind: "boolean" };
   return { kind: type.startsWith("INT") ? "signed" : type.endsWith("ARRAY") ? "binary" : "float" };
-}
-
-/** The file as hyparquet reads it. */
-export function asyncBuffer(file: InputFile) {
-  return {
-    byteLength: file.size,
-    async slice(offset: number, end = file.size): Promise<ArrayBuffer> {
-      const bytes = await file.read({ offset, length: end - offset });
-      return (bytes.byteLength === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes)).buffer as ArrayBuffer;
-    },
-  };
 }
 
 /** A row group's share of the file's size. */

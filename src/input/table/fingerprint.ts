@@ -1,6 +1,6 @@
-import { contentHash } from "../kernel/checksum.ts";
-import { contentChunks } from "./formats.ts";
-import type { InputFile } from "./inputs.ts";
+import { contentHash } from "../../kernel/checksum.ts";
+import { contentChunks } from "../formats/detect.ts";
+import type { InputFile } from "../source/inputs.ts";
 
 /** A hash can be continued only after a multiple of this. */
 const PIECE = 1 << 16;

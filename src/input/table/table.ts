@@ -1,10 +1,12 @@
-import { TriecubeError } from "../errors.ts";
-import { folderColumns, matchColumns } from "./column-names.ts";
-import { openPart, type Part } from "./formats.ts";
-import { type InputOptions, isFile, listInputs, type OpenedInput, type Source } from "./inputs.ts";
+import { TriecubeError } from "../../errors.ts";
+import { folderColumns, matchColumns } from "../batch/column-names.ts";
+import type { Part } from "../batch/reading.ts";
+import type { ReadRequest, Split, SplitReader } from "../batch/split.ts";
+import { openPart } from "../formats/detect.ts";
+import { type InputOptions, isFile, type OpenedInput, type Source } from "../source/inputs.ts";
+import { listInputs } from "../source/list-inputs.ts";
 import { mayGrow, splitReader } from "./read.ts";
 import { emptyColumn, type Sample, sampleInput } from "./sample.ts";
-import type { ReadRequest, Split, SplitReader } from "./split.ts";
 
 /** A source as one table. */
 export interface InputTable {

@@ -1,14 +1,21 @@
 import { TriecubeError } from "../../errors.ts";
-import { type InputFile, streamItems } from "../inputs.ts";
-import type { Coding } from "../split.ts";
+import type { ByteReader, Chunks, InputFile } from "./inputs.ts";
 
-export type Chunks = AsyncIterable<Uint8Array>;
+/** Safari cannot iterate over a stream. */
+export async function* streamItems<Item>(stream: ReadableStream<Item>): AsyncGenerator<Item> {
+  const reader = stream.getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    await reader.cancel().catch(() => {});
+  }
+}
 
-/** Bytes in order, read into the caller's memory. */
-export interface ByteReader {
-  /** Fills `target`, unless the bytes end first, and gives their count. */
-  read(target: Uint8Array): Promise<number>;
-  close(): Promise<void>;
+/** How text is stored. */
+export interface Coding {
+  gzip: boolean;
+  /** Absent for UTF-8. */
+  encoding?: string;
 }
 
 /** Stored bytes: a file, or a way to go through a stream from its start. */

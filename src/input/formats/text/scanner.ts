@@ -1,9 +1,17 @@
 // Moves a window over text, for the CSV and JSON scanners.
-import type { ErrorCode } from "../../errors.ts";
-import type { InputKernel } from "../batch-builder.ts";
-import type { Reading } from "../reading.ts";
-import type { BadRow, TextLayout } from "../split.ts";
-import { isPlain, openDecoded, type StoredBytes } from "./byte-reader.ts";
+import type { ErrorCode } from "../../../errors.ts";
+import type { InputKernel } from "../../batch/batch-builder.ts";
+import type { Reading } from "../../batch/reading.ts";
+import type { BadRow, TextLayout } from "../../batch/split.ts";
+import { isPlain, openDecoded, type StoredBytes } from "../../source/byte-reader.ts";
+
+/** The start of a text, as UTF-8. */
+export interface Head {
+  text: Uint8Array;
+  /** The length of the byte-order mark that lay before it. */
+  start: number;
+  isWhole: boolean;
+}
 
 /** Why a scanner returned, as in assembly/input/cursor.ts. */
 export const Outcome = {
