@@ -84,7 +84,7 @@ export interface Table {
   rows: (string | number)[][];
 }
 
-/** Prints a table, and puts it in docs/benchmarks.md in place of the section of the same title. */
+/** Prints a table, and puts it in docs/benchmarks.md, without the targets, in place of the section of the same title. */
 export function publish({ title, method, columns, rows }: Table): void {
   const line = (cells: (string | number)[]): string =>
     `| ${cells.map((cell) => (typeof cell === "number" ? figure(cell) : cell)).join(" | ")} |\n`;
@@ -92,6 +92,6 @@ export function publish({ title, method, columns, rows }: Table): void {
   console.log(section);
   const sections = readFileSync(DOCUMENT, "utf8").split(/\n(?=## )/);
   const place = sections.findIndex((old) => old.startsWith(`## ${title}\n`));
-  sections[place < 0 ? sections.length : place] = section;
+  sections[place < 0 ? sections.length : place] = section.replace(/ \(target [^)]*\)/g, "");
   writeFileSync(DOCUMENT, sections.join("\n"));
 }

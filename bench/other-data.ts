@@ -1,11 +1,10 @@
 // Builds and queries on data unlike the reference log, beside DuckDB.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
 import { fileStore } from "../bindings/node/index.ts";
 import { open } from "../src/database/index.ts";
 import { duckRows, loadSql, openDuckDb } from "./cubes/duckdb.ts";
 import { integerIdLog, millionValueLog, shuffledLog, urlIdLog } from "./cubes/other-logs.ts";
 import { buildStore, duckdbProcess } from "./cubes/processes.ts";
+import { PUBLIC_FILES_CREDIT, publicFile } from "./cubes/public-files.ts";
 import { comparable } from "./cubes/reference-queries.ts";
 import {
   CACHE,
@@ -26,12 +25,6 @@ interface Case {
   user?: string;
   dimension?: string;
   options?: string[];
-}
-
-function publicFile(name: string): string {
-  mkdirSync(CACHE, { recursive: true });
-  writeFileSync(`${CACHE}/${name}`, gunzipSync(readFileSync(`../shared/data/events/${name}.gz`)));
-  return `${CACHE}/${name}`;
 }
 
 const cases: Case[] = [
@@ -95,7 +88,7 @@ publish({
   method:
     "`npm run bench -- other-data`. One build each, as a whole process, beside the load of DuckDB " +
     `${versionOf("@duckdb/node-api")} to a file. Then four warm counts of users: in all, by day, by month, and the top 20 of a ` +
-    "dimension. Online Retail is from the UCI repository (Chen, Sain and Guo, 2012), and CDNOW from the lifetimes project.",
+    `dimension. ${PUBLIC_FILES_CREDIT}`,
   columns: ["Data", "Build, s", "Peak MB", "Build's lead", "Queries' lead, geometric mean", "Least lead"],
   rows,
 });
