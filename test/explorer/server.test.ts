@@ -9,7 +9,7 @@ import { rowsOfDays, summary, summaryOf, toCsv } from "../support/daily-log.ts";
 import { startExplorer } from "../support/explorer.ts";
 import { temporaryFolder } from "../support/stores.ts";
 
-test("the server gives the page and the store, to this machine's names only, and takes no writes", async () => {
+test("the server gives the page and the store, to its token's holder on this machine only, and takes no writes", async () => {
   const folder = temporaryFolder();
   const [store, rows] = [join(folder, "store"), rowsOfDays(0, 3)];
   await succeed(["build", store, writeIn(folder, "events.csv", toCsv(rows))]);
@@ -17,10 +17,12 @@ test("the server gives the page and the store, to this machine's names only, and
   writeIn(join(store, "data"), "notes.txt", "private");
   const { url, stop } = await startExplorer(store);
   onTestFinished(stop);
-  const { hostname, port } = new URL(url);
+  const { hostname, port, pathname } = new URL(url);
   const statusOf = (path, options = {}) =>
     new Promise((resolve) =>
-      request({ hostname, port, path, ...options }, (response) => resolve(response.resume().statusCode)).end(),
+      request({ hostname, port, path: pathname.slice(0, -1) + path, ...options }, (response) =>
+        resolve(response.resume().statusCode),
+      ).end(),
     );
 
   expect(hostname).toBe("127.0.0.1");
@@ -30,6 +32,11 @@ test("the server gives the page and the store, to this machine's names only, and
   const file = `data/${readdirSync(join(store, "data")).find((name) => name.endsWith(".tcb"))}`;
   const tail = await fetch(`${url}store/${file}`, { headers: { range: "bytes=5-" } });
   expect(Buffer.from(await tail.arrayBuffer())).toEqual(readFileSync(join(store, file)).subarray(5));
+
+  for (const prefix of ["", "/", `/${"0".repeat(32)}`, pathname.slice(0, -2)]) {
+    for (const path of ["/", `/store/${file}`]) expect(await statusOf("", { path: prefix + path })).toBe(403);
+  }
+  expect((await fetch(url.slice(0, -1))).url).toBe(url);
 
   for (const path of [
     "/store/notes.txt",

@@ -8,7 +8,7 @@ import { requireStore } from "../places.ts";
 const DEFAULT_PORT = 8743;
 
 async function ui(place: string | undefined, { port }: { port: number }): Promise<void> {
-  const { serveExplorer } = await import("../../explorer-server.ts");
+  const { serveExplorer } = await import("../../server/ui.ts");
   const { url } = await serveExplorer(place === undefined ? undefined : await openStore(requireStore(place)), port);
   note("Open this address in a browser. Ctrl-C stops the server.");
   await print(`${url}\n`);

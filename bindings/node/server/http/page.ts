@@ -1,0 +1,20 @@
+// The explorer's own files. They hold no data.
+import { readFile } from "node:fs/promises";
+import type { Reply } from "./reply.ts";
+
+/** Beside the built modules. */
+const PAGE = new URL("explorer/", import.meta.url);
+const PAGE_FILES = new Map([
+  ["/", ["index.html", "text/html"]],
+  ["/main.js", ["main.js", "text/javascript"]],
+  ["/engine.js", ["engine.js", "text/javascript"]],
+  ["/style.css", ["style.css", "text/css"]],
+]);
+
+/** The file of the page at a path, if there is one. */
+export async function pageFile(path: string): Promise<Reply | undefined> {
+  const [file, type] = PAGE_FILES.get(path) ?? [];
+  if (!file) return undefined;
+  const headers = { "content-type": `${type}; charset=utf-8` };
+  return { status: 200, headers, body: await readFile(new URL(file, PAGE)) };
+}
