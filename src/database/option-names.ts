@@ -5,7 +5,18 @@ import type { SourceQueryOptions } from "./load/query-source.ts";
 
 const READING = ["encoding", "delimiter", "dateOrder", "decimalMark", "ifAmbiguous"] as const;
 const RUNNING = ["memory", "workers", "maxBadRows", "signal", "onProgress", "host"] as const;
-const MODELLING = ["cube", "model", "time", "dimensions", "distinct", "measures"] as const;
+const MODELLING = [
+  "cube",
+  "model",
+  "time",
+  "dimensions",
+  "distinct",
+  "measures",
+  "details",
+  "rows",
+  "key",
+  "zone",
+] as const;
 
 export const OPTION_NAMES = {
   build: [...READING, ...RUNNING, ...MODELLING, "append", "replace", "onModel"] satisfies (keyof BuildOptions)[],

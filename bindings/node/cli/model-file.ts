@@ -24,9 +24,14 @@ export function withModelOptions(command: Command): Command {
     .option("--cube <name>", "the cube's name (default: the model's, the store's only cube, or the first file's)")
     .option("--time <column>", "the time column")
     .option("--no-time", "have no time column")
+    .option("--zone <name>", "the time zone in which days begin, such as Europe/Madrid (default: UTC)")
     .option("--distinct <columns>", "the columns to count, with commas between them", parseNames)
     .option("--dimensions <columns>", "the columns to filter and group by", parseNames)
-    .option("--measures <columns>", "the numeric columns to sum", parseNames);
+    .option("--measures <columns>", "the numeric columns to sum", parseNames)
+    .option("--details <columns>", "further columns to keep with each row, in no cuboid", parseNames)
+    .option("--key <column>", "drop a row whose key the cube already holds for that day")
+    .option("--rows", "keep each row beside the cuboids (the default)")
+    .option("--no-rows", "keep cuboids only, for logs too large to keep");
 }
 
 /** JSON with comments. They become spaces, so that a syntax error's position is still true. */

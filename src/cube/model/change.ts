@@ -5,10 +5,11 @@ import { sameType, typeName } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { widen } from "../../values/widen.ts";
 import { quoted } from "./errors.ts";
-import { type CubeSchema, type SchemaColumn, typeOf } from "./schema.ts";
+import { type CubeSchema, dimensionNames, rowColumns, type SchemaColumn, typeOf } from "./schema.ts";
 
 /** Everything that gives a schema's stored rows their meaning: what each thing is, by how messages call it. */
-function factsOf({ time, where, dimensions, derived, distinct, measures, computed, lookups }: CubeSchema) {
+function factsOf(schema: CubeSchema) {
+  const { time, where, dimensions, derived, distinct, measures, computed, lookups } = schema;
   return new Map<string, string>([
     ["the time column", time ? `${quoted(time.column)} by ${time.grain} in ${time.zone}` : "none"],
     ["the row filter", where === null ? "none" : quoted(where.trim())],
@@ -42,7 +43,7 @@ function keepsType(stored: SchemaColumn, { type, declared }: SchemaColumn): bool
 
 /** The first column that `stored` holds, and whose values cannot take the type that `next` gives it. */
 export function retypedColumn(stored: CubeSchema, next: CubeSchema) {
-  const held = [...stored.dimensions, ...stored.measures, ...stored.derived.map(({ column }) => column)];
+  const held = [...dimensionNames(stored), ...stored.measures, ...(stored.details ?? [])];
   for (const { name, type } of next.columns) {
     const old = held.includes(name) ? typeOf(stored, name) : type;
     if (!widensTo(old, type)) return { name, was: typeName(old), is: typeName(type) };
@@ -57,6 +58,9 @@ export function differences(stored: CubeSchema, next: CubeSchema): string[] {
     const is = facts.get(thing);
     return is === was ? [] : [is === undefined ? `${thing} is gone` : `${thing} was ${was}, and is now ${is}`];
   });
+  // A detail may take on another role, since the rows keep it either way.
+  const inRows = rowColumns(next);
+  for (const name of stored.details ?? []) if (!inRows.includes(name)) found.push(`the detail ${quoted(name)} is gone`);
   const columns = new Map(stored.columns.map((column) => [column.name, column]));
   for (const column of next.columns) {
     const old = columns.get(column.name);

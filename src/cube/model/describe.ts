@@ -21,7 +21,8 @@ function describeLookup({ name, file, on, columns }: LookupSchema, schema: CubeS
 
 /** The shortest model that infers nothing and resolves to this schema. */
 export function describeSchema(schema: CubeSchema): Model<never> {
-  const { name, time, measures, computed, where, lookups, groups, cuboids, retention, merge } = schema;
+  const { name, time, measures, details, rows, key, computed, where, lookups, groups, cuboids, retention, merge } =
+    schema;
   const isImplied = ({ name, type }: SchemaColumn): boolean =>
     type.kind === "text" && schema.distinct.some(({ column }) => column === name);
   const declared = schema.columns.filter((column) => column.declared && !isImplied(column));
@@ -31,6 +32,9 @@ export function describeSchema(schema: CubeSchema): Model<never> {
     dimensions: schema.dimensions.filter((column) => column !== time?.column),
     distinct: schema.distinct.map(describeDistinct),
     measures,
+    ...(details && { details }),
+    ...(rows === false && { rows }),
+    ...(key !== undefined && { key }),
     ...(computed.length > 0 && { computed: Object.fromEntries(computed.map(({ column, sql }) => [column, sql])) }),
     ...(where !== null && { where }),
     ...(declared.length > 0 && { types: Object.fromEntries(declared.map(({ name, type }) => [name, typeName(type)])) }),

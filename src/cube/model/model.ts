@@ -48,6 +48,12 @@ export interface Model<Rows = Source> {
   distinct?: (string | DistinctModel)[];
   /** The numeric columns whose sum, min, max, avg and count are kept. */
   measures?: string[];
+  /** Further columns to keep in the row table only: any query may use them, and no cuboid holds them. */
+  details?: string[];
+  /** `false` keeps cuboids only, for logs whose rows are too large to keep. */
+  rows?: boolean;
+  /** A row whose key the cube already holds for that day is dropped. */
+  key?: string | null;
   /** SQL expressions over a row, usable wherever a column is. */
   computed?: Record<string, string>;
   /** A SQL condition for the rows to keep. */

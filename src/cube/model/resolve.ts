@@ -11,7 +11,8 @@ import { type CompleteModel, completeModel } from "./inference/complete-model.ts
 import { withComputedRoles } from "./inference/computed-roles.ts";
 import { deriveColumns, resolveLookups } from "./lookups.ts";
 import { expanded, MAX_DIMENSIONS, type Model } from "./model.ts";
-import type { CubeSchema, DistinctColumn, SchemaColumn, TimeColumn } from "./schema.ts";
+import { type CubeSchema, cuboidColumns, type DistinctColumn, type SchemaColumn, type TimeColumn } from "./schema.ts";
+import { checkZone } from "./validate.ts";
 
 /** What is known of the data before it is read. */
 export interface ModelContext {
@@ -24,6 +25,8 @@ export interface ModelContext {
   lookups: KnownColumn[][];
   /** The cube that the rows are added to, whose spellings stay. */
   stored?: CubeSchema;
+  /** Overrides the zone of the time column, which may yet have to be inferred. */
+  zone?: string;
 }
 
 function catalogOf(model: Model, { sample, columnsMayGrow, nested, stored }: ModelContext): ColumnCatalog {
@@ -38,10 +41,17 @@ function catalogOf(model: Model, { sample, columnsMayGrow, nested, stored }: Mod
   return catalog;
 }
 
-function resolveTime({ time }: CompleteModel, catalog: ColumnCatalog): TimeColumn | null {
+function resolveTime({ time }: CompleteModel, catalog: ColumnCatalog, override?: string): TimeColumn | null {
+  if (override !== undefined) checkZone(override);
+  if (time === null && override !== undefined) {
+    throw modelError(
+      "time",
+      `is missing, so the zone ${quoted(override)} has no use. Name a time column, or leave the zone out.`,
+    );
+  }
   if (time === null) return null;
   const { column, grain = "day", zone = "UTC" } = expanded(time);
-  return { column: catalog.find(column, "time"), grain, zone };
+  return { column: catalog.find(column, "time"), grain, zone: override ?? zone };
 }
 
 function resolveDistinct(model: CompleteModel, catalog: ColumnCatalog, types: Map<string, ColumnType>) {
@@ -114,7 +124,7 @@ export async function resolveModel(given: Model, context: ModelContext): Promise
   for (const { column, sql } of computed) catalog.findAll(await columnsNamedBy(sql), `computed.${column}`);
   if (model.where) catalog.findAll(await columnsNamedBy(model.where), "where");
 
-  const time = resolveTime(model, catalog);
+  const time = resolveTime(model, catalog, context.zone);
   if (model.retention && !time) {
     throw modelError("retention", "counts days, but the cube has no time column. Name one, or remove it.");
   }
@@ -134,6 +144,8 @@ export async function resolveModel(given: Model, context: ModelContext): Promise
     derived,
     distinct: resolveDistinct(model, catalog, types),
     measures: catalog.findAll(model.measures, "measures"),
+    rows: model.rows === false ? false : undefined,
+    key: model.key ? catalog.find(model.key, "key") : undefined,
     computed,
     where: model.where ?? null,
     lookups: lookups.map(({ name, file, on, columns }) => ({ name, file, on, columns })),
@@ -141,6 +153,9 @@ export async function resolveModel(given: Model, context: ModelContext): Promise
     retention: model.retention ?? undefined,
     merge: model.merge,
   };
+  const inCuboids = cuboidColumns(schema);
+  const details = catalog.findAll(model.details ?? [], "details").filter((name) => !inCuboids.includes(name));
+  if (details.length > 0 && model.rows !== false) schema.details = details;
   checkRoleTypes(schema, types);
   return { ...schema, columns: catalog.used.map((column) => typeColumn(column, schema, types.get(column.name))) };
 }

@@ -74,6 +74,12 @@ export interface CubeSchema {
   derived: DerivedColumn[];
   distinct: DistinctColumn[];
   measures: string[];
+  /** Columns that only the row table holds. */
+  details?: string[];
+  /** `false` if new segments get no row table. */
+  rows?: false;
+  /** The column that tells a repeated row from a new one within a day. */
+  key?: string;
   computed: { column: string; sql: string }[];
   where: string | null;
   lookups: LookupSchema[];
@@ -82,6 +88,32 @@ export interface CubeSchema {
   cuboids: string[][];
   retention?: Retention;
   merge?: MergeSettings;
+}
+
+/** The dimensions and derived columns: all that a cuboid can filter and group by. */
+export function dimensionNames({ dimensions, derived }: CubeSchema): string[] {
+  return [...dimensions, ...derived.map(({ column }) => column)];
+}
+
+/** The columns that cuboids keep something of. */
+export function cuboidColumns(schema: CubeSchema): string[] {
+  return [...new Set([...dimensionNames(schema), ...schema.measures, ...schema.distinct.map(({ column }) => column)])];
+}
+
+/**
+ * The columns of the row table: those with a role, and all that the cube reads or computes, so that it can be built
+ * again from its rows alone. A cube without rows has none.
+ */
+export function rowColumns(schema: CubeSchema): string[] {
+  if (schema.rows === false) return [];
+  const ofLookups = new Set(schema.lookups.flatMap(({ name, columns }) => columns.map((own) => `${name}.${own}`)));
+  const withRole = new Set([...cuboidColumns(schema), ...(schema.details ?? []), schema.key]);
+  return schema.columns.map(({ name }) => name).filter((name) => withRole.has(name) || !ofLookups.has(name));
+}
+
+/** The column that orders a day's rows before their time does: the first distinct column whose ids span days. */
+export function mainId({ distinct }: CubeSchema): string | undefined {
+  return distinct.find(({ scope }) => scope === "global")?.column;
 }
 
 /** The type of a column that the schema is known to hold. */

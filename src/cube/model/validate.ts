@@ -18,11 +18,19 @@ function placeOf(keys: unknown[]): string {
   return keys.map((key, i) => (typeof key === "number" ? `[${key}]` : `${i ? "." : ""}${key}`)).join("");
 }
 
-function checkValues({ time, types = {}, lookups = [], merge }: Model): void {
-  const zone = time ? expanded(time).zone : undefined;
-  if (zone !== undefined && !isZone(zone)) {
-    throw modelError("time.zone", `is ${quoted(zone)}, which is no time zone. Give a name such as Europe/Madrid.`);
+/** Throws unless `zone` names a time zone. */
+export function checkZone(zone: string): void {
+  if (typeof zone === "string" && isZone(zone)) return;
+  throw modelError("time.zone", `is ${quoted(zone)}, which is no time zone. Give a name such as Europe/Madrid.`);
+}
+
+function checkValues({ time, types = {}, lookups = [], merge, rows, details, key }: Model): void {
+  const needsRows = details?.length ? "details" : key && "key";
+  if (rows === false && needsRows) {
+    throw modelError(needsRows, 'needs the row table, which "rows": false (--no-rows) leaves out. Remove one of them.');
   }
+  const zone = time ? expanded(time).zone : undefined;
+  if (zone !== undefined) checkZone(zone);
   for (const [column, type] of Object.entries(types)) {
     if (parseTypeName(String(type))) continue;
     throw modelError(

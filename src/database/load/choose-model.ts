@@ -37,7 +37,8 @@ export function targetCube(contents: StoreContents, { cube, model }: ModelOption
 }
 
 /** The options that name columns. A column that the model has already keeps its settings. */
-function overridesOf({ time, dimensions, distinct, measures }: ModelOptions, model: Partial<Model>): Partial<Model> {
+function overridesOf(options: ModelOptions, model: Partial<Model>): Partial<Model> {
+  const { time, dimensions, distinct, measures, details, rows, key } = options;
   const keepSettings = <Entry extends { column: string }>(name: string, entries: (string | Entry)[]): string | Entry =>
     entries.find((entry) => foldName(expanded(entry).column) === foldName(String(name))) ?? name;
   return withoutUndefined({
@@ -45,6 +46,9 @@ function overridesOf({ time, dimensions, distinct, measures }: ModelOptions, mod
     dimensions,
     distinct: Array.isArray(distinct) ? distinct.map((name) => keepSettings(name, model.distinct ?? [])) : distinct,
     measures,
+    details: details ?? (rows === false && !options.model?.details ? [] : undefined),
+    rows,
+    key,
   });
 }
 
@@ -56,8 +60,8 @@ function inheritedParts(given: Partial<Model>, stored: CubeSchema | undefined, a
   if (!stored) return {};
   const whole = describeSchema(stored);
   if (Object.keys(given).every((key) => key === "name" || key === "$schema")) return whole;
-  const { time, dimensions, distinct, measures, types, groups, cuboids } = whole;
-  return anew ? {} : withoutUndefined({ time, dimensions, distinct, measures, types, groups, cuboids });
+  const { time, dimensions, distinct, measures, details, rows, types, groups, cuboids } = whole;
+  return anew ? {} : withoutUndefined({ time, dimensions, distinct, measures, details, rows, types, groups, cuboids });
 }
 
 /** The retention period that a build will leave the cube with. */
@@ -111,7 +115,14 @@ export async function chooseModel(
     }
     const stored = anew ? undefined : state?.schema;
     const { columnsMayGrow, nested } = input;
-    const resolved = await resolveModel(model, { sample, columnsMayGrow, nested, lookups: lookupColumns, stored });
+    const resolved = await resolveModel(model, {
+      sample,
+      columnsMayGrow,
+      nested,
+      lookups: lookupColumns,
+      stored,
+      zone: options.zone,
+    });
     const schema = stored ? evolveSchema(stored, resolved) : resolved;
     const read = new Set(schema.columns.map((column) => foldName(column.name)));
     const choice = {

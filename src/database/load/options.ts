@@ -14,6 +14,14 @@ export interface ModelOptions extends CubeChoice, InputOptions {
   distinct?: string[];
   /** Overrides the model's measures. */
   measures?: string[];
+  /** Overrides the model's details. */
+  details?: string[];
+  /** Overrides whether the model keeps rows. */
+  rows?: boolean;
+  /** Overrides the model's key. */
+  key?: string;
+  /** Overrides the zone of the model's time column. */
+  zone?: string;
 }
 
 /** The model that a build is about to use. */

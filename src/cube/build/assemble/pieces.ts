@@ -2,9 +2,9 @@
 import type { CodedColumn, Codes, PackedValues } from "../../../values/coded-column.ts";
 import { concatNumbers, gatherIds, narrow } from "../../columns/loops.ts";
 import { type Column, splitColumn, widenColumn } from "../../columns/table.ts";
-import { type CubeSchema, typeOf } from "../../model/schema.ts";
+import { type CubeSchema, dimensionNames, typeOf } from "../../model/schema.ts";
 import type { RowPiece } from "../../segment/segment.ts";
-import { type BatchRows, dimensionNames } from "../extract/batch.ts";
+import type { BatchRows } from "../extract/batch.ts";
 import { type Saved, type Scratch, savedRange } from "../schedule/scratch.ts";
 
 /** The ids of one list's keys, as the parts of its dictionary gave them. */

@@ -4,7 +4,7 @@ import { sortKeys } from "../../../dictionary/sort.ts";
 import type { Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { Codes } from "../../../values/coded-column.ts";
 import { type Column, concatCodes, countValues, splitColumn, type Table } from "../../columns/table.ts";
-import type { CubeSchema, DistinctColumn } from "../../model/schema.ts";
+import { type CubeSchema, type DistinctColumn, dimensionNames } from "../../model/schema.ts";
 import { localDictionaryName } from "../encode-ids/dictionary-names.ts";
 import { type KeyList, sampleList } from "../encode-ids/key-list.ts";
 import type { Saved, Scratch } from "../schedule/scratch.ts";
@@ -29,16 +29,6 @@ export interface PreparedBatch {
   days: DayRows[];
   saved: Saved<BatchRows>;
   lists: KeyList[];
-}
-
-/** The dimensions and derived columns. */
-export function dimensionNames({ dimensions, derived }: CubeSchema): string[] {
-  return [...dimensions, ...derived.map(({ column }) => column)];
-}
-
-/** The columns that a cube keeps something of. */
-export function heldNames(schema: CubeSchema): string[] {
-  return [...new Set([...dimensionNames(schema), ...schema.measures, ...schema.distinct.map(({ column }) => column)])];
 }
 
 type SortedKeys = { dictionary: string; keys: Utf8Column };

@@ -9,14 +9,14 @@ import type { DictionaryState } from "../../../store/manifest.ts";
 import type { Store } from "../../../store/store.ts";
 import type { ColumnType } from "../../../values/types.ts";
 import { type Table, widenTable } from "../../columns/table.ts";
-import { type CubeSchema, typeOf } from "../../model/schema.ts";
+import { type CubeSchema, cuboidColumns, typeOf } from "../../model/schema.ts";
 import type { RowPiece } from "../../segment/segment.ts";
 import { writeSegment } from "../../segment/write.ts";
 import { sketchKeys, sketchSegment, weigh } from "../assemble/estimating.ts";
 import { type BatchSlice, loadPiece, splitPiece } from "../assemble/pieces.ts";
 import { type KeyRange, readStretch } from "../encode-ids/key-list.ts";
 import { withPageLimit } from "../encode-ids/page-limit.ts";
-import { heldNames, type PreparedBatch, prepareBatch } from "../extract/batch.ts";
+import { type PreparedBatch, prepareBatch } from "../extract/batch.ts";
 import { hasRowLogic, tableOf } from "../extract/requests.ts";
 import { compileFormulas } from "../transform/expressions.ts";
 import { applyRowLogic } from "../transform/row-logic.ts";
@@ -58,7 +58,7 @@ async function prepare(
   const { schema } = task;
   const typed = widenTable(await scratch.load<Table>(task.table), (name) => typeOf(schema, name));
   const lookups = await scratch.load<Map<string, Table>>(task.lookups);
-  const table = applyRowLogic(typed, await compileFormulas(schema, task.file), lookups, heldNames(schema));
+  const table = applyRowLogic(typed, await compileFormulas(schema, task.file), lookups, cuboidColumns(schema));
   return table.rows > 0 ? prepareBatch(scratch, schema, table) : undefined;
 }
 

@@ -9,7 +9,12 @@ export type CompleteModel = Model & Required<Pick<Model, "time" | "dimensions" |
 
 /** Fills in the roles that a model leaves out, from the sampled columns that it has given none. */
 export function completeModel(model: Model, { rows, columns }: Sample): CompleteModel {
-  const named = [...(model.dimensions ?? []), ...(model.distinct ?? []), ...(model.measures ?? [])];
+  const named = [
+    ...(model.dimensions ?? []),
+    ...(model.distinct ?? []),
+    ...(model.measures ?? []),
+    ...(model.details ?? []),
+  ];
   const taken = new Set(named.map((entry) => columnKey(expanded(entry).column)));
   const types = new Map(
     Object.entries(model.types ?? {}).map(([name, type]) => [columnKey(name), parseTypeName(type)]),

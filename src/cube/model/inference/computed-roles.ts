@@ -40,7 +40,9 @@ export async function withComputedRoles(
   const computed = Object.entries(model.computed ?? {});
   const keysOf = (entries: (string | { column: string })[]): string[] =>
     entries.map((entry) => columnKey(expanded(entry).column));
-  const placed = keysOf([model.time ?? [], model.dimensions, model.distinct, model.measures].flat());
+  const placed = keysOf(
+    [model.time ?? [], model.dimensions, model.distinct, model.measures, model.details ?? []].flat(),
+  );
   const idle = keysOf(computed.map(([name]) => name)).filter((key) => !placed.includes(key));
   if (idle.length === 0) return model;
 
