@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { TriecubeError } from "../errors.ts";
 import { parseDate } from "../values/calendar.ts";
-import { requireOptions } from "../values/option-rules.ts";
+import { requireOptions } from "../values/options.ts";
 
 /** A stretch of the calendar. Weeks start on Monday. */
 export type Period = "day" | "week" | "month";

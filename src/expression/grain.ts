@@ -2,8 +2,8 @@
 import { CLOCK_UNITS, isDateUnit, MICROS_PER_DAY, type TimeUnit, timeOfDay } from "../values/calendar.ts";
 import type { Interval, Value, Whole } from "../values/types.ts";
 import { add } from "../values/whole.ts";
-import { TIME_FIELDS, type TimeField } from "./functions/time-fields.ts";
-import { layoutParts } from "./functions/to-char.ts";
+import { TIME_FIELDS, type TimeField } from "./bind/functions/time-fields.ts";
+import { layoutParts } from "./bind/functions/to-char.ts";
 import { type Call, type Constant, type Expression, isConstant } from "./tree.ts";
 
 /** Every unit from a day up starts at a midnight, which is all that matters here. */

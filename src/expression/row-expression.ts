@@ -2,11 +2,11 @@
 import type { Node } from "libpg-query";
 import { foldName, suggestion } from "../values/names.ts";
 import type { ColumnType, RowExpression } from "../values/types.ts";
-import { Binder } from "./binder.ts";
+import { Binder } from "./bind/binder.ts";
 import { compile } from "./compile.ts";
-import { parseSql } from "./parser.ts";
+import { parseSql } from "./parse/parser.ts";
+import { columnReferencesIn } from "./parse/syntax.ts";
 import { quoted, type SqlText } from "./sql-text.ts";
-import { columnReferencesIn } from "./syntax.ts";
 import { column, type Expression } from "./tree.ts";
 
 export interface NamedColumn {

@@ -1,7 +1,7 @@
 // Expressions that the planner makes, beside those that the user wrote.
 
-import { callFunction } from "../expression/functions/index.ts";
-import { junction } from "../expression/functions/junction.ts";
+import { callFunction } from "../expression/bind/functions/index.ts";
+import { junction } from "../expression/bind/functions/junction.ts";
 import { SqlText } from "../expression/sql-text.ts";
 import { BOOLEAN, constant, type Expression, isCall } from "../expression/tree.ts";
 import type { Planner } from "./planner.ts";

@@ -1,7 +1,7 @@
 import type { DistinctColumn } from "../cube/model/schema.ts";
 import type { AggregateRequest, AggregateResult, CubeTable, ReadReport } from "../cube/scan/request.ts";
 import type { ErrorCode, TriecubeError } from "../errors.ts";
-import type { Context } from "../expression/binder.ts";
+import type { Context } from "../expression/bind/binder.ts";
 import { type Column, column, type Expression } from "../expression/tree.ts";
 import type { DataType } from "../values/types.ts";
 import { CubeUse, type Need } from "./cube/cube-use.ts";

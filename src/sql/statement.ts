@@ -2,7 +2,7 @@ import type { Node, RangeVar } from "libpg-query";
 import type { CubeSchema } from "../cube/model/schema.ts";
 import type { CubeTable } from "../cube/scan/request.ts";
 import { TriecubeError } from "../errors.ts";
-import { parseSql } from "../expression/parser.ts";
+import { parseSql } from "../expression/parse/parser.ts";
 import { Definitions } from "./cube/definitions.ts";
 import { type Cube, Planner } from "./planner.ts";
 import type { Step } from "./rows/frame.ts";

@@ -1,6 +1,6 @@
-import { Binder } from "../../src/expression/binder.ts";
+import { Binder } from "../../src/expression/bind/binder.ts";
 import { compile } from "../../src/expression/compile.ts";
-import { parseSql } from "../../src/expression/parser.ts";
+import { parseSql } from "../../src/expression/parse/parser.ts";
 import { compileRowExpression } from "../../src/expression/row-expression.ts";
 import { present } from "../../src/values/present.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { parseSql } from "../../src/expression/parser.ts";
+import { parseSql } from "../../src/expression/parse/parser.ts";
 import { bindRowExpression, columnsNamedBy, compileRowExpression } from "../../src/expression/row-expression.ts";
 import { keyOf } from "../../src/expression/tree.ts";
 import { answer, answers, failure } from "./evaluate.ts";

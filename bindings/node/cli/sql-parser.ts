@@ -1,5 +1,5 @@
 import { setFlagsFromString } from "node:v8";
-import { loadParser } from "../../../src/expression/parser.ts";
+import { loadParser } from "../../../src/expression/parse/parser.ts";
 
 /** V8's own value, in bytes of code run before a function is optimised. */
 const USUAL_BUDGET = 1_800_000;

@@ -15,7 +15,7 @@ import type { Segment } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";
 import { dimensionsNeeded } from "../../sql/index.ts";
 import type { Store } from "../../store/store.ts";
-import { requireKnownOptions } from "../../values/option-rules.ts";
+import { requireKnownOptions } from "../../values/options.ts";
 import { OPTION_NAMES } from "../option-names.ts";
 import {
   type CubeChoice,

@@ -9,7 +9,7 @@ import { type InputTable, isFile, type OpenedInput, openInput, type Source } fro
 import { readOnlyError } from "../../store/file-errors.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import { refusePublished } from "../../store/published.ts";
-import { requireKnownOptions } from "../../values/option-rules.ts";
+import { requireKnownOptions } from "../../values/options.ts";
 import { mergeDue } from "../maintenance/merge.ts";
 import { checkSelection } from "../maintenance/remove-days.ts";
 import { OPTION_NAMES } from "../option-names.ts";

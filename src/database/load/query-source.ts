@@ -4,7 +4,7 @@ import { CellCache } from "../../cube/scan/reader.ts";
 import { type BadRow, type InputOptions, openInput, type Source } from "../../input/index.ts";
 import type { Catalog } from "../../sql/index.ts";
 import { memoryStore } from "../../store/memory-store.ts";
-import { requireKnownOptions } from "../../values/option-rules.ts";
+import { requireKnownOptions } from "../../values/options.ts";
 import { OPTION_NAMES } from "../option-names.ts";
 import { type CubeState, withCube } from "../state/cube-state.ts";
 import { StoredCube } from "../state/cube-table.ts";

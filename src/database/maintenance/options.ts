@@ -1,6 +1,6 @@
 // Upkeep deletes and exposes data, so an option that is misspelt or misplaced must not fall back to its default.
 import * as v from "valibot";
-import { requireOptions } from "../../values/option-rules.ts";
+import { requireOptions } from "../../values/options.ts";
 
 const cube = v.optional(v.string("a cube's name"));
 const days = v.optional(v.string("2026-01-03, FROM..TO or all"));

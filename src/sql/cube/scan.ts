@@ -1,6 +1,6 @@
 import type { Bitmap } from "../../bitmap/bitmap.ts";
 import type { Aggregate, AggregateResult } from "../../cube/scan/request.ts";
-import { junction } from "../../expression/functions/junction.ts";
+import { junction } from "../../expression/bind/functions/junction.ts";
 import { type Column, columnsOf, conjuncts, type Expression, keyOf } from "../../expression/tree.ts";
 import type { RowExpression, Value } from "../../values/types.ts";
 import { isNull } from "../compose.ts";

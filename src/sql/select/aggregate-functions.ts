@@ -1,9 +1,9 @@
 // SQL's aggregate functions, in terms of the few that cubes and windows compute.
 import type { FuncCall, Node } from "libpg-query";
-import type { Binder } from "../../expression/binder.ts";
-import { cast } from "../../expression/coercion.ts";
-import { expectCount } from "../../expression/functions/signature.ts";
-import { functionName } from "../../expression/syntax.ts";
+import type { Binder } from "../../expression/bind/binder.ts";
+import { cast } from "../../expression/bind/coercion.ts";
+import { expectCount } from "../../expression/bind/functions/signature.ts";
+import { functionName } from "../../expression/parse/syntax.ts";
 import { constant, DOUBLE, type Expression, INTEGER, rowwise, strict, TEXT } from "../../expression/tree.ts";
 import { identityOf } from "../../values/compare.ts";
 import { ratioToDouble, scaleOf } from "../../values/decimal.ts";

@@ -1,9 +1,9 @@
 // Functions of bitmaps. A NULL operand is the empty set, so that a group or a day without rows needs no special case.
 import type { FuncCall, Node } from "libpg-query";
 import { Bitmap } from "../../bitmap/bitmap.ts";
-import type { Binder } from "../../expression/binder.ts";
-import { expectCount } from "../../expression/functions/signature.ts";
-import { functionName } from "../../expression/syntax.ts";
+import type { Binder } from "../../expression/bind/binder.ts";
+import { expectCount } from "../../expression/bind/functions/signature.ts";
+import { functionName } from "../../expression/parse/syntax.ts";
 import { BOOLEAN, columnsOf, type Expression, INTEGER, rowwise } from "../../expression/tree.ts";
 import { sameType, typeName } from "../../values/type-names.ts";
 import type { DataType, Value } from "../../values/types.ts";

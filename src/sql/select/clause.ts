@@ -1,7 +1,7 @@
 import type { FuncCall, Node } from "libpg-query";
-import { Binder } from "../../expression/binder.ts";
-import { ALL_COLUMNS } from "../../expression/respell.ts";
-import { columnReferencesIn, functionName, locationOf } from "../../expression/syntax.ts";
+import { Binder } from "../../expression/bind/binder.ts";
+import { ALL_COLUMNS } from "../../expression/parse/respell.ts";
+import { columnReferencesIn, functionName, locationOf } from "../../expression/parse/syntax.ts";
 import { type Expression, keyOf } from "../../expression/tree.ts";
 import { WINDOW_FUNCTIONS } from "../rows/window-functions.ts";
 import type { Output } from "../sources/source.ts";

@@ -1,5 +1,5 @@
 import type { CommonTableExpr, Node, SelectStmt, WithClause } from "libpg-query";
-import { namesOf } from "../../expression/syntax.ts";
+import { namesOf } from "../../expression/parse/syntax.ts";
 import type { Planner } from "../planner.ts";
 import { once, type Step } from "../rows/frame.ts";
 import { fixedQuery, planOutputs } from "../sources/basic.ts";

@@ -1,6 +1,6 @@
 // The forms of EXISTS that run once, whatever they name of the query around them.
 import type { Node, SelectStmt } from "libpg-query";
-import { columnReference, columnReferencesIn, namesOf } from "../../expression/syntax.ts";
+import { columnReference, columnReferencesIn, namesOf } from "../../expression/parse/syntax.ts";
 import { BOOLEAN, conjuncts } from "../../expression/tree.ts";
 import { isNull } from "../compose.ts";
 import { Join } from "../sources/join.ts";

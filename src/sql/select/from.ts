@@ -1,5 +1,5 @@
 import type { JoinExpr, Node } from "libpg-query";
-import { locationOf, namesOf } from "../../expression/syntax.ts";
+import { locationOf, namesOf } from "../../expression/parse/syntax.ts";
 import { columnsOf, conjuncts, type Expression } from "../../expression/tree.ts";
 import { onlyIf, operate } from "../compose.ts";
 import type { Planner } from "../planner.ts";

@@ -1,7 +1,7 @@
 // ORDER BY, LIMIT and OFFSET, and DISTINCT ON, which keeps the first row of each group in that order.
 import type { Node, SelectStmt, SortBy } from "libpg-query";
-import type { Binder } from "../../expression/binder.ts";
-import { locationOf } from "../../expression/syntax.ts";
+import type { Binder } from "../../expression/bind/binder.ts";
+import { locationOf } from "../../expression/parse/syntax.ts";
 import { type Expression, INTEGER } from "../../expression/tree.ts";
 import type { Planner } from "../planner.ts";
 import { pick, rowNumbers, takeRows } from "../rows/frame.ts";

@@ -1,8 +1,8 @@
 import type { Node, ResTarget, SelectStmt, SortBy } from "libpg-query";
-import type { Binder } from "../../expression/binder.ts";
-import { outputName } from "../../expression/output-name.ts";
-import { ALL_COLUMNS } from "../../expression/respell.ts";
-import { columnReference, locationOf } from "../../expression/syntax.ts";
+import type { Binder } from "../../expression/bind/binder.ts";
+import { outputName } from "../../expression/parse/output-name.ts";
+import { ALL_COLUMNS } from "../../expression/parse/respell.ts";
+import { columnReference, locationOf } from "../../expression/parse/syntax.ts";
 import { columnsOf, conjuncts, type Expression, keyOf, rewrite } from "../../expression/tree.ts";
 import { opaque, TRUE } from "../compose.ts";
 import type { Planner } from "../planner.ts";

@@ -1,6 +1,6 @@
 // generate_series in FROM, which gives a report its days without rows.
 import type { FuncCall, List, RangeFunction } from "libpg-query";
-import { functionName, locationOf } from "../../expression/syntax.ts";
+import { functionName, locationOf } from "../../expression/parse/syntax.ts";
 import { constant, INTEGER, INTERVAL, keyOf, TIMESTAMP } from "../../expression/tree.ts";
 import { addInterval, intervalLength } from "../../values/interval.ts";
 import type { Interval, Value, Whole } from "../../values/types.ts";

@@ -1,6 +1,6 @@
 // Queries that are made of other queries' rows, or of listed ones: UNION, INTERSECT, EXCEPT and VALUES.
 import type { List, SelectStmt } from "libpg-query";
-import type { Binder } from "../../expression/binder.ts";
+import type { Binder } from "../../expression/bind/binder.ts";
 import { type Expression, keyOf } from "../../expression/tree.ts";
 import type { Value } from "../../values/types.ts";
 import type { Planner } from "../planner.ts";

@@ -1,8 +1,8 @@
 // Subqueries in expressions. Each plan of one runs at most once, and only if it is needed.
 import type { Node, SubLink } from "libpg-query";
 import type { Bitmap } from "../../bitmap/bitmap.ts";
-import type { Binder } from "../../expression/binder.ts";
-import { namesOf } from "../../expression/syntax.ts";
+import type { Binder } from "../../expression/bind/binder.ts";
+import { namesOf } from "../../expression/parse/syntax.ts";
 import { BOOLEAN, type Column, type Expression } from "../../expression/tree.ts";
 import { identityOf } from "../../values/compare.ts";
 import type { Value } from "../../values/types.ts";

@@ -1,7 +1,7 @@
 // The `min` and `max` of timestamps that a cube keeps only by their grain.
 import type { Node } from "libpg-query";
-import type { Binder } from "../../expression/binder.ts";
-import { columnReference, functionName, namesOf } from "../../expression/syntax.ts";
+import type { Binder } from "../../expression/bind/binder.ts";
+import { columnReference, functionName, namesOf } from "../../expression/parse/syntax.ts";
 import { type Column, column, columnsOf, constant, type Expression, rewrite, TEXT } from "../../expression/tree.ts";
 import { operate } from "../compose.ts";
 import type { CubeUse } from "../cube/cube-use.ts";

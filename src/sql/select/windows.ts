@@ -1,7 +1,7 @@
 import type { FuncCall, Node, WindowDef } from "libpg-query";
-import type { Binder } from "../../expression/binder.ts";
-import { expectCount } from "../../expression/functions/signature.ts";
-import { functionName } from "../../expression/syntax.ts";
+import type { Binder } from "../../expression/bind/binder.ts";
+import { expectCount } from "../../expression/bind/functions/signature.ts";
+import { functionName } from "../../expression/parse/syntax.ts";
 import { type Column, constant, type Expression, INTEGER, INTERVAL } from "../../expression/tree.ts";
 import { suggestion } from "../../values/names.ts";
 import { isTemporal } from "../../values/type-names.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { packCombinations, proposeGroups } from "../../../src/cube/cuboids/advice.ts";
 import { open, planCube } from "../../../src/database/index.ts";
-import { splitStatements } from "../../../src/expression/statements.ts";
+import { splitStatements } from "../../../src/expression/parse/statements.ts";
 import { sampleEvents } from "../../../src/sample/events.ts";
 import { succeed, writeIn } from "../../support/cli.ts";
 import { refusal } from "../../support/daily-log.ts";

@@ -48,7 +48,8 @@ async function plan(files: string[], flags: ModelFlags & ReadOptions & Format): 
 /** SQL statements, or a query log saved as a JSON array or as JSON Lines. */
 async function readHistory(path: string): Promise<PastQuery[]> {
   const text = (await readText(path)).trim();
-  if (!/^[[{]/.test(text)) return (await import("../../../../src/expression/statements.ts")).splitStatements(text);
+  if (!/^[[{]/.test(text))
+    return (await import("../../../../src/expression/parse/statements.ts")).splitStatements(text);
   try {
     return text.startsWith("[") ? JSON.parse(text) : text.split(/\s*\n\s*/).map((line) => JSON.parse(line));
   } catch (cause) {

@@ -1,5 +1,5 @@
-import { ExpressionError } from "../sql-text.ts";
-import { BOOLEAN, TEXT } from "../tree.ts";
+import { ExpressionError } from "../../sql-text.ts";
+import { BOOLEAN, TEXT } from "../../tree.ts";
 import { type Builder, typed } from "./signature.ts";
 import { lower } from "./text.ts";
 

@@ -1,4 +1,4 @@
-import { BOOLEAN, call, constant, type Expression, isCall, isConstant } from "../tree.ts";
+import { BOOLEAN, call, constant, type Expression, isCall, isConstant } from "../../tree.ts";
 
 /** Makes `and` or `or`, flat and without the constants that change nothing. */
 export function junction(name: "and" | "or", args: Expression[]): Expression {

@@ -1,9 +1,9 @@
 // Dates as text in a layout: PostgreSQL's to_char and DuckDB's strftime.
-import type { Whole } from "../../values/types.ts";
-import { powerOfTen, quotient } from "../../values/whole.ts";
+import type { Whole } from "../../../values/types.ts";
+import { powerOfTen, quotient } from "../../../values/whole.ts";
+import { ExpressionError, quoted } from "../../sql-text.ts";
+import { constant, strict, TEXT, TIMESTAMP } from "../../tree.ts";
 import { coerce } from "../coercion.ts";
-import { ExpressionError, quoted } from "../sql-text.ts";
-import { constant, strict, TEXT, TIMESTAMP } from "../tree.ts";
 import { type Builder, constantText, expectCount } from "./signature.ts";
 import { TIME_FIELDS, type TimeField } from "./time-fields.ts";
 

@@ -7,15 +7,15 @@ import {
   type TimeUnit,
   truncateTimestamp,
   validDate,
-} from "../../values/calendar.ts";
-import { decimalType } from "../../values/decimal.ts";
-import type { Whole } from "../../values/types.ts";
-import { quotient, subtract } from "../../values/whole.ts";
+} from "../../../values/calendar.ts";
+import { decimalType } from "../../../values/decimal.ts";
+import type { Whole } from "../../../values/types.ts";
+import { quotient, subtract } from "../../../values/whole.ts";
+import { unitNamed } from "../../interval-text.ts";
+import { ExpressionError, quoted } from "../../sql-text.ts";
+import { type Context, constant, DATE, type Expression, INTEGER, strict, TEXT, TIMESTAMP } from "../../tree.ts";
 import { cast, coerce } from "../coercion.ts";
-import { unitNamed } from "../interval-text.ts";
 import { instant } from "../literals.ts";
-import { ExpressionError, quoted } from "../sql-text.ts";
-import { type Context, constant, DATE, type Expression, INTEGER, strict, TEXT, TIMESTAMP } from "../tree.ts";
 import { aliased, type Builder, constantText, expectCount, typed } from "./signature.ts";
 import { checkedDay } from "./time-arithmetic.ts";
 import { TIME_FIELDS } from "./time-fields.ts";

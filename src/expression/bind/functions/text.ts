@@ -1,8 +1,8 @@
 // Text functions. Positions and lengths count code points, and positions start at 1.
-import type { Whole } from "../../values/types.ts";
+import type { Whole } from "../../../values/types.ts";
+import { ExpressionError } from "../../sql-text.ts";
+import { BOOLEAN, type Context, type Expression, INTEGER, rowwise, strict, TEXT } from "../../tree.ts";
 import { cast } from "../coercion.ts";
-import { ExpressionError } from "../sql-text.ts";
-import { BOOLEAN, type Context, type Expression, INTEGER, rowwise, strict, TEXT } from "../tree.ts";
 import { aliased, type Builder, expectCount, typed, wrongTypes } from "./signature.ts";
 
 const MAX_PADDED_LENGTH = 2 ** 20;

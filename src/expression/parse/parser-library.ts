@@ -1,6 +1,6 @@
 // The one file that loads libpg-query, so that a bundle can supply its WebAssembly in another way.
-import { TriecubeError } from "../errors.ts";
-import { checksumModule } from "../kernel/generated/checksum.ts";
+import { TriecubeError } from "../../errors.ts";
+import { checksumModule } from "../../kernel/generated/checksum.ts";
 
 export type ParserLibrary = typeof import("libpg-query");
 

@@ -1,9 +1,8 @@
-import { comparator, identityOf } from "../../values/compare.ts";
-import { scaleOf } from "../../values/decimal.ts";
-import type { DataType, Value } from "../../values/types.ts";
-import { type Converter, converter } from "../casts.ts";
-import { adapt, cast, isWhole, typeOfAll, unify } from "../coercion.ts";
-import { ExpressionError } from "../sql-text.ts";
+import { comparator, identityOf } from "../../../values/compare.ts";
+import { scaleOf } from "../../../values/decimal.ts";
+import type { DataType, Value } from "../../../values/types.ts";
+import { type Converter, converter } from "../../casts.ts";
+import { ExpressionError } from "../../sql-text.ts";
 import {
   BOOLEAN,
   type Constant,
@@ -15,7 +14,8 @@ import {
   isConstant,
   rowwise,
   strict,
-} from "../tree.ts";
+} from "../../tree.ts";
+import { adapt, cast, isWhole, typeOfAll, unify } from "../coercion.ts";
 import { junction } from "./junction.ts";
 import { type Builder, expectCount } from "./signature.ts";
 

@@ -1,11 +1,11 @@
 // Functions that make one kind of time from another, or from a number or text.
-import { addMonths, civilFromDays, dayOf, MICROS_PER_DAY, timeOfDay } from "../../values/calendar.ts";
-import type { Interval, Whole } from "../../values/types.ts";
-import { add, multiply } from "../../values/whole.ts";
-import { zoneNamed } from "../../values/zones.ts";
+import { addMonths, civilFromDays, dayOf, MICROS_PER_DAY, timeOfDay } from "../../../values/calendar.ts";
+import type { Interval, Whole } from "../../../values/types.ts";
+import { add, multiply } from "../../../values/whole.ts";
+import { zoneNamed } from "../../../values/zones.ts";
+import { ExpressionError, quoted } from "../../sql-text.ts";
+import { DATE, DOUBLE, INTEGER, INTERVAL, strict, TEXT, TIMESTAMP } from "../../tree.ts";
 import { cast, coerce } from "../coercion.ts";
-import { ExpressionError, quoted } from "../sql-text.ts";
-import { DATE, DOUBLE, INTEGER, INTERVAL, strict, TEXT, TIMESTAMP } from "../tree.ts";
 import { type Builder, constantText, expectCount, typed, wrongTypes } from "./signature.ts";
 import { checkedDay, timeArithmetic } from "./time-arithmetic.ts";
 

@@ -1,6 +1,6 @@
+import { ExpressionError, quoted } from "../../sql-text.ts";
+import type { Context, Expression } from "../../tree.ts";
 import { array } from "../literals.ts";
-import { ExpressionError, quoted } from "../sql-text.ts";
-import type { Context, Expression } from "../tree.ts";
 import { ARITHMETIC } from "./arithmetic.ts";
 import { COMPARISON } from "./comparison.ts";
 import { LIKE } from "./like.ts";

@@ -1,8 +1,8 @@
 import type { Node } from "libpg-query";
-import { TriecubeError } from "../errors.ts";
+import { TriecubeError } from "../../errors.ts";
+import { quoted, SqlText } from "../sql-text.ts";
 import { type ParserLibrary, parserLibrary } from "./parser-library.ts";
 import { respell, restoreNames } from "./respell.ts";
-import { quoted, SqlText } from "./sql-text.ts";
 
 const MAX_SQL_LENGTH = 16 * 2 ** 20;
 /** Keeps every recursive walk of a tree well inside the call stack. */

@@ -1,6 +1,17 @@
 // Three-valued logic, and the forms that choose among their arguments.
+
+import {
+  BOOLEAN,
+  type Call,
+  type Context,
+  call,
+  type Expression,
+  isCall,
+  isConstant,
+  keyOf,
+  strict,
+} from "../../tree.ts";
 import { coerce, unify } from "../coercion.ts";
-import { BOOLEAN, type Call, type Context, call, type Expression, isCall, isConstant, keyOf, strict } from "../tree.ts";
 import { memberOf } from "./comparison.ts";
 import { junction } from "./junction.ts";
 import { aliased, type Builder, expectCount } from "./signature.ts";

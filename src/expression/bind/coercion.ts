@@ -1,9 +1,9 @@
 // The conversions that SQL makes unasked.
-import { decimalType, parseDecimal, scaleOf } from "../values/decimal.ts";
-import { isNumeric, isTemporal, sameType, typeName } from "../values/type-names.ts";
-import type { DataType, Value } from "../values/types.ts";
-import { converter, unreadable } from "./casts.ts";
-import { ExpressionError } from "./sql-text.ts";
+import { decimalType, parseDecimal, scaleOf } from "../../values/decimal.ts";
+import { isNumeric, isTemporal, sameType, typeName } from "../../values/type-names.ts";
+import type { DataType, Value } from "../../values/types.ts";
+import { converter, unreadable } from "../casts.ts";
+import { ExpressionError } from "../sql-text.ts";
 import {
   type Constant,
   type Context,
@@ -14,7 +14,7 @@ import {
   strict,
   TIMESTAMP,
   UNKNOWN,
-} from "./tree.ts";
+} from "../tree.ts";
 
 /** The type to which values of both types convert unasked, if there is one. */
 export function commonType(a: DataType, b: DataType): DataType | undefined {

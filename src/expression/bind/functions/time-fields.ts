@@ -8,9 +8,9 @@ import {
   type TimeUnit,
   timeOfDay,
   weekdayOf,
-} from "../../values/calendar.ts";
-import type { Interval, Whole } from "../../values/types.ts";
-import { add, multiply, quotient, remainder } from "../../values/whole.ts";
+} from "../../../values/calendar.ts";
+import type { Interval, Whole } from "../../../values/types.ts";
+import { add, multiply, quotient, remainder } from "../../../values/whole.ts";
 
 export interface TimeField {
   /** The field is the same throughout this unit. */

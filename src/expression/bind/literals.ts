@@ -1,11 +1,10 @@
 import type { A_Const } from "libpg-query";
-import { decimalType, doubleToDecimal, MAX_DIGITS, parseDecimal } from "../values/decimal.ts";
-import { fits64Bits } from "../values/packed.ts";
-import { toWhole, type Value, type Whole } from "../values/types.ts";
-import { multiply } from "../values/whole.ts";
-import { zoneNamed } from "../values/zones.ts";
-import { cast, isUntyped, typeOfAll } from "./coercion.ts";
-import { ExpressionError } from "./sql-text.ts";
+import { decimalType, doubleToDecimal, MAX_DIGITS, parseDecimal } from "../../values/decimal.ts";
+import { fits64Bits } from "../../values/packed.ts";
+import { toWhole, type Value, type Whole } from "../../values/types.ts";
+import { multiply } from "../../values/whole.ts";
+import { zoneNamed } from "../../values/zones.ts";
+import { ExpressionError } from "../sql-text.ts";
 import {
   BOOLEAN,
   type Constant,
@@ -19,7 +18,8 @@ import {
   TEXT,
   TIMESTAMP,
   UNKNOWN,
-} from "./tree.ts";
+} from "../tree.ts";
+import { cast, isUntyped, typeOfAll } from "./coercion.ts";
 
 const untyped = ({ type, value }: Constant): Constant => ({ kind: "constant", type, value, untyped: true });
 

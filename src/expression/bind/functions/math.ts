@@ -1,10 +1,17 @@
-import { decimalToDouble, decimalType, doubleToDecimal, MAX_DIGITS, rescale, scaleOf } from "../../values/decimal.ts";
-import { isNumeric } from "../../values/type-names.ts";
-import type { Whole } from "../../values/types.ts";
-import { absolute, divideDown, divideRounded, negate, powerOfTen, quotient } from "../../values/whole.ts";
+import {
+  decimalToDouble,
+  decimalType,
+  doubleToDecimal,
+  MAX_DIGITS,
+  rescale,
+  scaleOf,
+} from "../../../values/decimal.ts";
+import { isNumeric } from "../../../values/type-names.ts";
+import type { Whole } from "../../../values/types.ts";
+import { absolute, divideDown, divideRounded, negate, powerOfTen, quotient } from "../../../values/whole.ts";
+import { ExpressionError } from "../../sql-text.ts";
+import { type Context, DOUBLE, type Expression, INTEGER, isConstant, strict } from "../../tree.ts";
 import { adapt, coerce } from "../coercion.ts";
-import { ExpressionError } from "../sql-text.ts";
-import { type Context, DOUBLE, type Expression, INTEGER, isConstant, strict } from "../tree.ts";
 import { checked, resultType } from "./arithmetic.ts";
 import { aliased, type Builder, expectCount, typed, wrongTypes } from "./signature.ts";
 

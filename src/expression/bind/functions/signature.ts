@@ -1,8 +1,8 @@
-import { typeName } from "../../values/type-names.ts";
-import type { DataType, Whole } from "../../values/types.ts";
+import { typeName } from "../../../values/type-names.ts";
+import type { DataType, Whole } from "../../../values/types.ts";
+import { ExpressionError } from "../../sql-text.ts";
+import { type Context, type Expression, isConstant, type Scalar, strict } from "../../tree.ts";
 import { coerce } from "../coercion.ts";
-import { ExpressionError } from "../sql-text.ts";
-import { type Context, type Expression, isConstant, type Scalar, strict } from "../tree.ts";
 
 /** Checks and converts the arguments of the function called `name`, and makes its node. */
 export type Builder = (args: Expression[], context: Context, name: string) => Expression;

@@ -1,12 +1,10 @@
 // CAST and `::`, with SQL's names for types.
 import type { Node, TypeName } from "libpg-query";
-import { decimalType, MAX_DIGITS } from "../values/decimal.ts";
-import { suggestion } from "../values/names.ts";
-import type { DataType } from "../values/types.ts";
-import { cast, exactDecimalType } from "./coercion.ts";
-import { callFunction } from "./functions/index.ts";
-import { ExpressionError, quoted } from "./sql-text.ts";
-import { namesOf } from "./syntax.ts";
+import { decimalType, MAX_DIGITS } from "../../values/decimal.ts";
+import { suggestion } from "../../values/names.ts";
+import type { DataType } from "../../values/types.ts";
+import { namesOf } from "../parse/syntax.ts";
+import { ExpressionError, quoted } from "../sql-text.ts";
 import {
   BOOLEAN,
   type Context,
@@ -19,7 +17,9 @@ import {
   isConstant,
   TEXT,
   TIMESTAMP,
-} from "./tree.ts";
+} from "../tree.ts";
+import { cast, exactDecimalType } from "./coercion.ts";
+import { callFunction } from "./functions/index.ts";
 
 const spelled = (type: DataType, ...names: string[]): [string, DataType][] => names.map((name) => [name, type]);
 

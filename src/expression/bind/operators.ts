@@ -1,12 +1,12 @@
 // What the parser calls an A_Expr: operators, and the forms that it spells with keywords.
 import type { A_Expr, Node } from "libpg-query";
+import { parseArray } from "../casts.ts";
+import { functionName, namesOf } from "../parse/syntax.ts";
+import { ExpressionError } from "../sql-text.ts";
+import { type Expression, TEXT } from "../tree.ts";
 import type { Binder } from "./binder.ts";
-import { parseArray } from "./casts.ts";
 import { adapt, isUntyped } from "./coercion.ts";
 import { memberOf } from "./functions/comparison.ts";
-import { ExpressionError } from "./sql-text.ts";
-import { functionName, namesOf } from "./syntax.ts";
-import { type Expression, TEXT } from "./tree.ts";
 
 /** The parser's spellings of LIKE and ILIKE, which `!` negates. */
 const PATTERN_OPERATOR = /^(!?)~~(\*?)$/;

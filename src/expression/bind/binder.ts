@@ -1,14 +1,14 @@
 import type { BooleanTest, CaseExpr, CaseWhen, FuncCall, Node } from "libpg-query";
-import { suggestion } from "../values/names.ts";
-import { typeName } from "../values/type-names.ts";
-import type { DataType } from "../values/types.ts";
+import { suggestion } from "../../values/names.ts";
+import { typeName } from "../../values/type-names.ts";
+import type { DataType } from "../../values/types.ts";
+import { columnReference, functionName, locationOf } from "../parse/syntax.ts";
+import { ExpressionError, quoted } from "../sql-text.ts";
+import { BOOLEAN, type Context, constant, type Expression, UNKNOWN } from "../tree.ts";
 import { adapt, coerce, unify } from "./coercion.ts";
 import { callFunction, FUNCTIONS } from "./functions/index.ts";
 import { literal, parameter } from "./literals.ts";
 import { bindOperator } from "./operators.ts";
-import { ExpressionError, quoted } from "./sql-text.ts";
-import { columnReference, functionName, locationOf } from "./syntax.ts";
-import { BOOLEAN, type Context, constant, type Expression, UNKNOWN } from "./tree.ts";
 import { typeCast } from "./type-cast.ts";
 
 export type { Context };

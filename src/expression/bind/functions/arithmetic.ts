@@ -1,12 +1,12 @@
 // The operators + - * / and %. Integers and decimals are exact; a quotient of decimals is a double.
-import { decimalType, MAX_DIGITS, ratioToDouble, rescale, scaleOf } from "../../values/decimal.ts";
-import { scaleInterval } from "../../values/interval.ts";
-import { isNumeric } from "../../values/type-names.ts";
-import type { DataType, Interval, Whole } from "../../values/types.ts";
-import { absolute, add, multiply, negate, powerOfTen, quotient, remainder, subtract } from "../../values/whole.ts";
+import { decimalType, MAX_DIGITS, ratioToDouble, rescale, scaleOf } from "../../../values/decimal.ts";
+import { scaleInterval } from "../../../values/interval.ts";
+import { isNumeric } from "../../../values/type-names.ts";
+import type { DataType, Interval, Whole } from "../../../values/types.ts";
+import { absolute, add, multiply, negate, powerOfTen, quotient, remainder, subtract } from "../../../values/whole.ts";
+import { ExpressionError } from "../../sql-text.ts";
+import { type Context, constant, DOUBLE, type Expression, INTEGER, strict, UNKNOWN } from "../../tree.ts";
 import { adapt, cast, commonType } from "../coercion.ts";
-import { ExpressionError } from "../sql-text.ts";
-import { type Context, constant, DOUBLE, type Expression, INTEGER, strict, UNKNOWN } from "../tree.ts";
 import { aliased, type Builder, expectCount, nonZero, wrongTypes } from "./signature.ts";
 import { timeArithmetic } from "./time-arithmetic.ts";
 

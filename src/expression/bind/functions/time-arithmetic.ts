@@ -1,11 +1,11 @@
-import { dayOf, daysFromCivil, MICROS_PER_DAY } from "../../values/calendar.ts";
-import { addInterval, scaleInterval, wholeInterval } from "../../values/interval.ts";
-import { isNumeric, isTemporal } from "../../values/type-names.ts";
-import type { Interval, Whole } from "../../values/types.ts";
-import { quotient, remainder, subtract } from "../../values/whole.ts";
+import { dayOf, daysFromCivil, MICROS_PER_DAY } from "../../../values/calendar.ts";
+import { addInterval, scaleInterval, wholeInterval } from "../../../values/interval.ts";
+import { isNumeric, isTemporal } from "../../../values/type-names.ts";
+import type { Interval, Whole } from "../../../values/types.ts";
+import { quotient, remainder, subtract } from "../../../values/whole.ts";
+import { ExpressionError } from "../../sql-text.ts";
+import { type Context, DATE, DOUBLE, type Expression, INTEGER, INTERVAL, strict, TIMESTAMP } from "../../tree.ts";
 import { adapt, cast, isWhole } from "../coercion.ts";
-import { ExpressionError } from "../sql-text.ts";
-import { type Context, DATE, DOUBLE, type Expression, INTEGER, INTERVAL, strict, TIMESTAMP } from "../tree.ts";
 import { nonZero } from "./signature.ts";
 
 const FIRST_DAY = daysFromCivil(1, 1, 1);
