@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** A suite that needs more than Node and npm is named by its files' suffix, as in `name.data.test.ts`. */
-const SUITES = ["data", "s3", "browser", "runtimes", "java", "native", "spark"];
+const SUITES = ["data", "s3", "browser", "runtimes", "interchange", "native", "spark"];
 
 export default defineConfig({
   test: {

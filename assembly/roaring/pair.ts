@@ -14,6 +14,7 @@ import {
   endOf,
   isArray,
   isBitset,
+  isRuns,
   keyAt,
   runsOf,
 } from "./format";
@@ -101,6 +102,20 @@ function writeRest(roaring: usize, index: u32): void {
   const descriptors = descriptorsOf(roaring);
   for (; index < count; index++)
     writeContainer(keyAt(descriptors, index), containerAt(roaring, descriptors, count, index));
+}
+
+/** Writes a bitmap again with its touching runs joined, and returns its cardinality. */
+export function joinTouchingRuns(roaring: usize): f64 {
+  const count = containerCount(roaring);
+  const descriptors = descriptorsOf(roaring);
+  begin(false);
+  for (let i: u32 = 0; i < count; i++) {
+    const key = keyAt(descriptors, i);
+    const held = containerAt(roaring, descriptors, count, i);
+    if (isRuns(held)) writeRuns(key, RESULT_RUNS, uniteRuns(true, runsOf(held), endOf(held), 0, 0, RESULT_RUNS));
+    else writeContainer(key, held);
+  }
+  return finish();
 }
 
 /** The first container after `index` whose key is at least `key`, or `count`. */

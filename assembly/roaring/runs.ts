@@ -1,4 +1,5 @@
-// Loops over ascending runs, which may touch. Each returns the end of its output, and may pass an end by a vector.
+// Loops over ascending runs. Each returns the end of its output, and may pass an end by a vector.
+// CRoaring refuses runs that touch, so a bitmap holds none. Only `uniteRuns` and `complementRuns` take them.
 import { copyShort, lanesHeld, seekValue, storeLanes } from "./array";
 import { CHUNK_VALUES } from "./format";
 
@@ -101,7 +102,9 @@ export function uniteRuns(keepShared: bool, a: usize, aEnd: usize, b: usize, bEn
       out = inline.always(appendRun(out, start, stop));
       // Real sets cluster, so many runs in a row tend to end before the other side's next one starts.
       const limit = b < bEnd ? startOf(b) : CHUNK_VALUES;
-      for (; a + 4 < aEnd && startOf(a + 4) < limit; a += 4, out += 4) store<u32>(out, load<u32>(a));
+      for (; a + 4 < aEnd && startOf(a + 4) < limit && startOf(a + 4) > inline.always(stopOf(a)); a += 4, out += 4) {
+        store<u32>(out, load<u32>(a));
+      }
       start = startOf(a);
     } else if (!keepShared && nextStart < stop) {
       out = inline.always(appendRun(out, start, nextStart));

@@ -34,6 +34,13 @@ enum Fault {
   Trailing,
 }
 
+let touching = false;
+
+/** Whether the last validated bitmap had runs that touch, which the format allows. */
+export function hadTouchingRuns(): bool {
+  return touching;
+}
+
 function faultInArray(values: usize, end: usize): Fault {
   let unordered = i16x8.splat(0);
   for (; values + 18 <= end; values += 16) {
@@ -48,7 +55,10 @@ function faultInRuns(runs: usize, end: usize, cardinality: u32): Fault {
   let stop: u32 = 0;
   for (; runs < end; runs += 4) {
     const start = u32(load<u16>(runs));
-    if (start < stop) return Fault.ValueOrder;
+    if (start <= stop && stop) {
+      if (start < stop) return Fault.ValueOrder;
+      touching = true;
+    }
     stop = inline.always(stopOf(runs));
     cardinality -= stop - start;
   }
@@ -68,6 +78,7 @@ function refuse(fault: Fault, offset: usize): f64 {
 
 /** Returns the cardinality, or minus (16 times the offset of the first fault, plus the fault). */
 export function validate(roaring: usize, length: usize): f64 {
+  touching = false;
   if (length < 4) return refuse(Fault.Cut, length);
   const runs = hasRuns(roaring);
   if (!runs && load<u32>(roaring) != PLAIN_COOKIE) return refuse(Fault.Cookie, 0);

@@ -59,5 +59,7 @@ export function readPortable(source: Uint8Array | ArrayBuffer): Portable {
   if (bytes.length > 0) space.kernel.bytes.set(bytes, space.scratch);
   const size = space.exports.validate(space.scratch, bytes.length);
   const checked = space.view(space.scratch, bytes.length);
-  return size < 0 ? refuse(checked, -size) : copyPortable(checked, size);
+  if (size < 0) refuse(checked, -size);
+  if (space.exports.hadTouchingRuns()) return space.result(space.exports.joinTouchingRuns(space.scratch));
+  return copyPortable(checked, size);
 }

@@ -43,7 +43,8 @@ export function expectMembers(bitmap, sorted, label = "") {
   expect(bitmap.size, label).toBe(sorted.length);
   expect(sameValues(bitmap.toArray(), sorted), label).toBe(true);
   const bytes = bitmap.toBytes();
-  expect(Bitmap.fromBytes(bytes).size, label).toBe(sorted.length);
+  // The reader joins runs that touch, so the same length shows that there were none.
+  expect(Bitmap.fromBytes(bytes).byteLength, label).toBe(bytes.length);
   const peer = RoaringBitmap32.deserialize(bytes, "portable");
   expect(sameValues(peer.toUint32Array(), sorted), label).toBe(true);
   peer.dispose();

@@ -1,0 +1,50 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { Bitmap } from "../../src/bitmap/bitmap.ts";
+import { pythonEnvironment } from "../support/python.ts";
+import { seeded } from "../support/random.ts";
+import { mixedValues, SHAPES } from "./shapes.ts";
+
+const OPERATIONS = ["union", "intersection", "difference", "symmetricDifference"];
+
+/** pyroaring validates what it reads. */
+const DESCRIBE = `
+import base64, sys
+from pyroaring import BitMap
+for line in sys.stdin:
+    bitmap = BitMap.deserialize(base64.b64decode(line))
+    print(len(bitmap), sum(bitmap))`;
+
+function describedByCRoaring(bitmaps) {
+  const input = bitmaps.map((bitmap) => `${Buffer.from(bitmap.toBytes()).toString("base64")}\n`).join("");
+  const python = `${pythonEnvironment("pyroaring==1.2.0")}/python`;
+  return execFileSync(python, ["-c", DESCRIBE], { input, encoding: "utf8" }).trim().split("\n");
+}
+
+const describe = (bitmap) => `${bitmap.size} ${bitmap.toArray().reduce((sum, value) => sum + value, 0)}`;
+
+test("CRoaring takes the result of every operation on every pairing of containers", () => {
+  const random = seeded(13);
+  const shapes = () => Object.values(SHAPES).map((shape) => Bitmap.from(shape(random)));
+  const mixed = () => Bitmap.from(mixedValues(random));
+  const pairs = [
+    [Bitmap.range(0, 1000), Bitmap.from([2000, 2001, 2002, 3000])],
+    ...shapes().flatMap((left) => shapes().map((right) => [left, right])),
+    ...Array.from({ length: 30 }, () => [mixed(), mixed()]),
+  ];
+  const bitmaps = pairs.flatMap(([left, right]) => [
+    ...OPERATIONS.map((name) => left[name](right)),
+    Bitmap.union([left, right, Bitmap.range(40, 900)]),
+    left.slice(100, 50_000),
+  ]);
+  expect(describedByCRoaring(bitmaps)).toEqual(bitmaps.map(describe));
+});
+
+test("CRoaring takes a bitmap that was read with runs that touch", () => {
+  const runs = [0, 999, 2000, 0, 2001, 0, 2002, 0, 3000, 0];
+  const bytes = Buffer.concat([
+    Buffer.from("3b300000010000eb030500", "hex"),
+    Buffer.from(Uint16Array.from(runs).buffer),
+  ]);
+  expect(describedByCRoaring([Bitmap.fromBytes(bytes)])).toEqual([`1004 ${499_500 + 6003 + 3000}`]);
+});
