@@ -34,6 +34,11 @@ export class BlockWriter {
     return [this.#length - bytes.length, bytes.length, checksum(bytes)];
   }
 
+  /** Adds a block of JSON in UTF-8. */
+  addJson(value: unknown): BlockRef {
+    return this.add(new TextEncoder().encode(JSON.stringify(value)));
+  }
+
   /** Writes the file under a new random name in `folder`, and gives its path. */
   async save(store: Store, folder: string): Promise<string> {
     const path = `${folder}/${newFileName()}`;
@@ -71,6 +76,12 @@ export async function readBlocks(store: Store, path: string, refs: readonly Bloc
     }),
   );
   return blocks;
+}
+
+/** Reads a block that `addJson` wrote. */
+export async function readJsonBlock<Value>(store: Store, path: string, ref: BlockRef): Promise<Value> {
+  const [bytes] = await readBlocks(store, path, [ref]);
+  return JSON.parse(new TextDecoder().decode(bytes));
 }
 
 /** Checks a file's header and the given blocks, holding few of them at a time. */

@@ -60,7 +60,7 @@ export interface Snapshot<State = unknown> extends Contents<State>, Stamp {
 
 /** "TCMF" */
 const MAGIC = 0x464d4354;
-const FORMAT = 1;
+const FORMAT = 2;
 /** The bytes that hold the stamp. The pointer is a copy of them. */
 export const HEADER_LENGTH = 32;
 

@@ -9,6 +9,7 @@ import { Work } from "../cells/work.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { blockNames, decodeField, type Field, loadedBytes } from "../segment/columns.ts";
 import type { Segment, StoredCuboid } from "../segment/segment.ts";
+import type { Domain } from "./domain.ts";
 
 /** Leaves room for a query's scratch in the 4 GiB of one WASM memory. */
 const MOST_BYTES = 3 * 2 ** 30;
@@ -45,6 +46,8 @@ export class CellCache {
   readonly waveBytes: number;
   /** How much of its groups' sets a query may carry from one wave to the next. They are then there twice. */
   readonly carriedBytes: number;
+  /** The dimensions' values, which outlast a commit as the columns do. */
+  readonly domains: Map<string, Domain> = new Map();
   readonly #capacity: number;
   /** Least recently used first. */
   readonly #entries = new Map<string, Entry>();

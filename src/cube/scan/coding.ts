@@ -1,7 +1,7 @@
 import { TriecubeError } from "../../errors.ts";
 import { identityOf } from "../../values/compare.ts";
 import type { RowExpression, Value } from "../../values/types.ts";
-import type { Segment } from "../segment/segment.ts";
+import type { SegmentEntry } from "../segment/segment.ts";
 import type { Domain } from "./domain.ts";
 
 /** An expression of one column in one segment: its result for each code, or one result and no column if all agree. */
@@ -24,7 +24,7 @@ export class Coding {
   readonly #isFilter: boolean;
   readonly #timeColumn: string | undefined;
   readonly #places = new Map<unknown, number>();
-  readonly #bySegment = new Map<Segment, SegmentCoding>();
+  readonly #bySegment = new Map<string, SegmentCoding>();
   /** Absent when the results are the domain's own values. */
   readonly #ofDomain: Uint32Array | undefined;
 
@@ -64,11 +64,11 @@ export class Coding {
   }
 
   /** For an expression that is not deferred. */
-  inSegment(segment: Segment): SegmentCoding {
-    let coding = this.#bySegment.get(segment);
+  inSegment(segment: SegmentEntry): SegmentCoding {
+    let coding = this.#bySegment.get(segment.file);
     if (!coding) {
       const [column] = this.expression.columns;
-      const places = this.domains[0].places.get(segment) as Uint32Array;
+      const places = this.domains[0].places.get(segment.file) as Uint32Array;
       const ofDomain = this.#ofDomain;
       const table = ofDomain ? places.map((place) => ofDomain[place]) : places;
       const first = column === this.#timeColumn && !segment.undated ? 1 : 0;
@@ -76,18 +76,18 @@ export class Coding {
       while (same < table.length && table[same] === table[first]) same++;
       coding =
         same === table.length ? { column: undefined, table: table.subarray(first, first + 1) } : { column, table };
-      this.#bySegment.set(segment, coding);
+      this.#bySegment.set(segment.file, coding);
     }
     return coding;
   }
 
   /** The columns that a segment's cuboid must hold for this expression. */
-  columnsIn(segment: Segment): string[] {
+  columnsIn(segment: SegmentEntry): string[] {
     return this.deferred || this.inSegment(segment).column !== undefined ? this.expression.columns : [];
   }
 
   /** Whether this filter passes no row of a segment. */
-  excludes(segment: Segment): boolean {
+  excludes(segment: SegmentEntry): boolean {
     return this.columnsIn(segment).length === 0 && !this.deferred && this.inSegment(segment).table[0] === 0;
   }
 }

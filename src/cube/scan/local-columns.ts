@@ -3,7 +3,7 @@ import { TriecubeError } from "../../errors.ts";
 import type { RowExpression } from "../../values/types.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { dayOfTime } from "../segment/dimensions.ts";
-import type { Segment } from "../segment/segment.ts";
+import type { SegmentEntry } from "../segment/segment.ts";
 import type { AggregateRequest, AggregateResult } from "./request.ts";
 
 function refuse(column: string, cause: string): never {
@@ -22,7 +22,7 @@ function dayKey(schema: CubeSchema, column: string): RowExpression {
 /** Throws if a request would mix the ids of two local dictionaries. `read` answers other requests on the same cube. */
 export async function checkLocalColumns(
   schema: CubeSchema,
-  segments: readonly Segment[],
+  segments: readonly SegmentEntry[],
   { filters, keys, aggregates }: AggregateRequest,
   read: (request: AggregateRequest) => Promise<AggregateResult>,
 ): Promise<void> {

@@ -1,12 +1,14 @@
 // Decides what a request reads: which segments, which cuboid of each, and how many of them at a time.
 import { TriecubeError } from "../../errors.ts";
+import type { Store } from "../../store/store.ts";
 import type { RowExpression } from "../../values/types.ts";
 import type { NumberField } from "../cells/fold.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import { type Field, loadedBytes } from "../segment/columns.ts";
 import { describeSpan } from "../segment/days.ts";
 import { holdsDimension } from "../segment/dimensions.ts";
-import type { Segment } from "../segment/segment.ts";
+import { openSegments } from "../segment/directory.ts";
+import type { Segment, SegmentEntry } from "../segment/segment.ts";
 import type { CuboidOfSegment } from "./cell-cache.ts";
 import { Coding } from "./coding.ts";
 import type { Domains } from "./domain.ts";
@@ -42,7 +44,7 @@ export interface ReadPlan {
 function requireColumns(
   schema: CubeSchema,
   segments: readonly Segment[],
-  columns: readonly [string, "dimensions" | "distinct" | "measures"][],
+  columns: readonly (readonly [string, "dimensions" | "distinct" | "measures"])[],
 ): void {
   for (const [column, role] of columns) {
     const lacking = segments.filter((segment) => !segment[role].some(({ name }) => name === column));
@@ -102,7 +104,7 @@ function cheapestRead(segment: Segment, columns: string[], fields: Field[]): Cub
 }
 
 /** Whether filters of one column, such as the two ends of a range, together pass none of its values in a segment. */
-function passNoValue(filters: Coding[], segment: Segment): boolean {
+function passNoValue(filters: Coding[], segment: SegmentEntry): boolean {
   const tables = filters
     .map((filter) => filter.inSegment(segment))
     .flatMap(({ column, table }) => (column ? [table] : []));
@@ -125,8 +127,9 @@ function cutWaves(reads: CuboidRead[], waveBytes: number): CuboidRead[][] {
 
 /** `all` are the cube's segments in order of time. */
 export async function planRead(
+  store: Store,
   schema: CubeSchema,
-  all: readonly Segment[],
+  all: readonly SegmentEntry[],
   domains: Domains,
   request: AggregateRequest,
   waveBytes: number,
@@ -134,11 +137,8 @@ export async function planRead(
   const time = schema.time?.column;
   let segments = all;
   const code = async (expression: RowExpression, role: "filter" | "key"): Promise<Coding> => {
-    requireColumns(
-      schema,
-      segments,
-      expression.columns.map((column) => [column, "dimensions"]),
-    );
+    const needed = expression.columns.flatMap((column) => (column === time ? [] : [[column, "dimensions"] as const]));
+    if (needed.length > 0) requireColumns(schema, await openSegments(store, segments), needed);
     return new Coding(
       expression,
       role,
@@ -154,7 +154,7 @@ export async function planRead(
     const filter = await code(expression, "filter");
     filters.push(filter);
     const times = filters.filter((coding) => onTime(coding.expression) && !coding.deferred);
-    const isInGap = (segment: Segment): boolean => onTime(expression) === 1 && passNoValue(times, segment);
+    const isInGap = (segment: SegmentEntry): boolean => onTime(expression) === 1 && passNoValue(times, segment);
     segments = segments.filter((segment) => !filter.excludes(segment) && !isInGap(segment));
   }
   const keys: Coding[] = [];
@@ -166,15 +166,16 @@ export async function planRead(
 
   const { slots, slotsOfAggregates } = assignSlots(request.aggregates, (filter) => ownFilters.get(filter) as Coding);
   const fields = slots.map(({ field }) => field);
+  const opened = await openSegments(store, segments);
   requireColumns(
     schema,
-    segments,
+    opened,
     fields.flatMap((field) =>
       field.kind === "rows" ? [] : [[field.column, field.kind === "sets" ? "distinct" : "measures"]],
     ),
   );
   const codings = [...filters, ...keys, ...ownFilters.values()];
-  const reads = segments.map((segment) =>
+  const reads = opened.map((segment) =>
     cheapestRead(segment, [...new Set(codings.flatMap((coding) => coding.columnsIn(segment)))], fields),
   );
   return { filters, keys, slots, slotsOfAggregates, waves: cutWaves(reads, waveBytes) };

@@ -4,7 +4,7 @@ import type { UnitedSets } from "../cells/union.ts";
 import type { Work } from "../cells/work.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { describeSpan } from "../segment/days.ts";
-import type { Segment } from "../segment/segment.ts";
+import type { SegmentEntry } from "../segment/segment.ts";
 import type { CellCache } from "./cell-cache.ts";
 import { Domains } from "./domain.ts";
 import type { Groups } from "./key-ranges.ts";
@@ -21,26 +21,32 @@ export { CellCache } from "./cell-cache.ts";
 export class CubeReader {
   readonly #store: Store;
   readonly #schema: CubeSchema;
-  readonly #segments: readonly Segment[];
-  readonly #spans: Map<Segment, string | null>;
+  readonly #segments: readonly SegmentEntry[];
+  readonly #spans: Map<string, string | null> = new Map();
   readonly #cache: CellCache;
   readonly #domains: Domains;
 
-  constructor(store: Store, schema: CubeSchema, segments: readonly Segment[], cache: CellCache) {
-    const firstDay = ({ days }: Segment): number => days[0]?.[0] ?? 0;
+  constructor(store: Store, schema: CubeSchema, segments: readonly SegmentEntry[], cache: CellCache) {
+    const firstDay = ({ days }: SegmentEntry): number => days[0]?.[0] ?? 0;
     this.#store = store;
     this.#schema = schema;
     this.#segments = segments.toSorted((a, b) => firstDay(a) - firstDay(b));
-    this.#spans = new Map(segments.map((segment) => [segment, describeSpan([segment])]));
     this.#cache = cache;
-    this.#domains = new Domains(store, schema);
+    this.#domains = new Domains(store, schema, segments, cache.domains);
   }
 
   async aggregate(request: AggregateRequest): Promise<AggregateResult> {
     await checkLocalColumns(this.#schema, this.#segments, request, (other) => this.aggregate(other));
-    const plan = await planRead(this.#schema, this.#segments, this.#domains, request, this.#cache.waveBytes);
+    const plan = await planRead(
+      this.#store,
+      this.#schema,
+      this.#segments,
+      this.#domains,
+      request,
+      this.#cache.waveBytes,
+    );
     const segments = plan.waves.flat().map(({ segment, cuboid }) => ({
-      days: this.#spans.get(segment) ?? null,
+      days: this.#spanOf(segment),
       cuboid: cuboid.dimensions,
       cells: cuboid.cells,
     }));
@@ -69,6 +75,12 @@ export class CubeReader {
       aggregates: join("aggregates"),
       report: { segments, ...rollUp.work },
     };
+  }
+
+  #spanOf(segment: SegmentEntry): string | null {
+    const span = this.#spans.get(segment.file) ?? describeSpan([segment]);
+    this.#spans.set(segment.file, span);
+    return span;
   }
 
   #values(work: Work, aggregate: Aggregate, [slot, counts]: Groups["slots"], count: number, oneWave: boolean): Value[] {

@@ -83,7 +83,7 @@ export class WaveCells {
       radix: values.length,
       parts: this.#reads.map(({ segment }, input) => ({
         codes: this.#codesOf(input, expression.columns[i]),
-        map: work.put(places.get(segment) as Uint32Array),
+        map: work.put(places.get(segment.file) as Uint32Array),
         cells: feeds[input].cells,
       })),
     }));

@@ -2,7 +2,6 @@ import { Dictionary } from "../../dictionary/dictionary.ts";
 import { taskCopy } from "../../kernel/arena.ts";
 import { cubeModule } from "../../kernel/generated/cube.ts";
 import { BlockWriter } from "../../store/blocks.ts";
-import { DATA_FOLDER } from "../../store/layout.ts";
 import type { Store } from "../../store/store.ts";
 import { unpack } from "../../values/packed.ts";
 import { foldNumbers, MEASURE_KINDS, type NumberField, type Numbers } from "../cells/fold.ts";
@@ -14,6 +13,7 @@ import { blockNames, encodeNumbers, encodeSets, type Field } from "./columns.ts"
 import { type CellSource, type CuboidNode, CuboidTree } from "./cuboid-tree.ts";
 import { toDayRanges } from "./days.ts";
 import { dayOfTime } from "./dimensions.ts";
+import { saveSegment } from "./directory.ts";
 import type { Segment, StoredCuboid } from "./segment.ts";
 
 /** Makes the base cuboid's sets of one distinct column from the sources'. */
@@ -182,5 +182,5 @@ export async function assembleSegment(
     (work) => new Assembly(work, schema, sources, cuboids, uniteSources),
   );
   sources.length = 0;
-  return { ...segment, file: await file.save(store, DATA_FOLDER), bytes: file.byteLength };
+  return saveSegment(store, file, segment);
 }

@@ -1,5 +1,5 @@
 import { formatDate } from "../../values/calendar.ts";
-import type { DayRange, Segment } from "./segment.ts";
+import type { DayRange, SegmentEntry } from "./segment.ts";
 
 /** Ascending days, which may repeat, as ranges. */
 export function toDayRanges(days: Iterable<number>): DayRange[] {
@@ -17,7 +17,7 @@ export function listDays(ranges: readonly DayRange[]): number[] {
 }
 
 /** `FIRST..LAST` over some segments, or `null` if none has a dated row. */
-export function describeSpan(segments: readonly Segment[]): string | null {
+export function describeSpan(segments: readonly SegmentEntry[]): string | null {
   const ends = segments.flatMap(({ days }) => (days.length ? [days[0][0], days[days.length - 1][1]] : []));
   if (ends.length === 0) return null;
   ends.sort((a, b) => a - b);

@@ -14,7 +14,7 @@ import type { ColumnType, Value, Whole } from "../../values/types.ts";
 import { widenValues } from "../../values/widen.ts";
 import { blockNames } from "./columns.ts";
 import { listDays } from "./days.ts";
-import type { Segment, SegmentDimension, StoredCuboid } from "./segment.ts";
+import type { Segment, SegmentDimension, SegmentEntry, StoredCuboid } from "./segment.ts";
 
 export function dimensionOf(segment: Segment, name: string): SegmentDimension | undefined {
   return segment.dimensions.find((dimension) => dimension.name === name);
@@ -38,6 +38,12 @@ export interface DimensionValues {
   ofHost?: Uint32Array;
 }
 
+/** The values of a time column of day grain. */
+export function daysAsValues(segment: SegmentEntry, type: ColumnType): DimensionValues {
+  const days = listDays(segment.days);
+  return { values: pack(type.kind === "timestamp" ? days.map((day) => joinTimestamp(day, 0)) : days, type) };
+}
+
 export async function readDimension(
   store: Store,
   segment: Segment,
@@ -45,10 +51,7 @@ export async function readDimension(
   type: ColumnType,
 ): Promise<DimensionValues> {
   const { dictionary, host, type: stored } = dimensionOf(segment, name) as SegmentDimension;
-  if (!dictionary) {
-    const days = listDays(segment.days);
-    return { values: pack(type.kind === "timestamp" ? days.map((day) => joinTimestamp(day, 0)) : days, type) };
-  }
+  if (!dictionary) return daysAsValues(segment, type);
   const refs: BlockRef[] = host ? [dictionary, host.codes] : [dictionary];
   const [bytes, hostCodes] = await readBlocks(store, segment.file, refs);
   const values = Dictionary.fromBytes(bytes).decodePacked();

@@ -11,7 +11,8 @@ import { blockNames, decodeField, type Field, universeOf } from "./columns.ts";
 import type { CellSource, MeasureSource } from "./cuboid-tree.ts";
 import { listDays } from "./days.ts";
 import { type DimensionValues, dayOfTime, readDimension, storedName } from "./dimensions.ts";
-import type { Segment } from "./segment.ts";
+import { openSegments } from "./directory.ts";
+import type { Segment, SegmentEntry } from "./segment.ts";
 
 /** Whether to keep the rows of a day; `null` stands for rows with no time. */
 type DayTest = (day: number | null) => boolean;
@@ -104,14 +105,15 @@ function schemaOfSegment(schema: CubeSchema, segment: Segment): CubeSchema {
 export async function rewriteSegments(
   store: Store,
   schema: CubeSchema,
-  segments: readonly Segment[],
+  segments: readonly SegmentEntry[],
   { cuboids, keepDay }: { cuboids: string[][]; keepDay?: DayTest },
 ): Promise<Segment | undefined> {
-  const kept = segments.filter(
+  const entries = segments.filter(
     ({ days, undated }) =>
       !keepDay || [...listDays(days), ...(undated || days.length === 0 ? [null] : [])].some((day) => keepDay(day)),
   );
-  if (kept.length === 0) return undefined;
+  if (entries.length === 0) return undefined;
+  const kept = await openSegments(store, entries);
   const held = schemaOfSegment(schema, kept[0]);
   const sources = await Promise.all(kept.map((segment) => StoredSource.read(store, held, segment, keepDay)));
   const segment = await assembleSegment(store, held, sources, cuboids, (work, union, column, universe) =>

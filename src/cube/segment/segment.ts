@@ -34,8 +34,8 @@ export interface StoredCuboid {
   blocks: Record<string, BlockRef>;
 }
 
-/** An immutable file of cuboids over some days, as the manifest describes it. Segments may share days. */
-export interface Segment {
+/** An immutable file of cuboids over some days, as the manifest lists it. Segments may share days. */
+export interface SegmentEntry {
   file: string;
   bytes: number;
   rows: number;
@@ -45,6 +45,14 @@ export interface Segment {
   undated: boolean;
   /** Marks the segments of one load, in a cube with a local column and no time column. */
   load?: string;
+  /** Read it with `layoutOf`. Absent in format 1. */
+  layout?: number;
+  /** The block that holds the directory. Absent in format 1, whose entries hold it themselves. */
+  footer?: BlockRef;
+}
+
+/** What a segment's file holds, and where. */
+export interface SegmentDirectory {
   dimensions: SegmentDimension[];
   /** `universe` is one more than the largest id. */
   distinct: { name: string; universe: number }[];
@@ -52,3 +60,6 @@ export interface Segment {
   /** The base cuboid comes first. */
   cuboids: StoredCuboid[];
 }
+
+/** A segment that has been opened, or has just been written. */
+export interface Segment extends SegmentEntry, SegmentDirectory {}

@@ -10,8 +10,9 @@ import {
 } from "../../cube/cuboids/advice.ts";
 import type { AggregationGroup, CubeSchema } from "../../cube/model/schema.ts";
 import { dimensionOf } from "../../cube/segment/dimensions.ts";
+import { openSegments } from "../../cube/segment/directory.ts";
 import { rewriteSegments } from "../../cube/segment/rewrite.ts";
-import type { Segment } from "../../cube/segment/segment.ts";
+import type { Segment, SegmentEntry } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";
 import { dimensionsNeeded } from "../../sql/index.ts";
 import type { Store } from "../../store/store.ts";
@@ -151,7 +152,7 @@ async function apply(
     if (restage) done.clear();
     const state = requireCube(base, cube);
     const schema = { ...state.schema, groups, cuboids };
-    const segments: Segment[] = [];
+    const segments: SegmentEntry[] = [];
     for (const old of state.segments) {
       if (!done.has(old.file) && !signal?.aborted) {
         done.set(old.file, (await rewriteSegments(snapshots.store, schema, [old], { cuboids })) as Segment);
@@ -174,7 +175,8 @@ export async function advise(
   }
   const queries = [...history];
   const advice = await context.snapshots.read(async (snapshot): Promise<Advice> => {
-    const { schema, segments } = requireCube(snapshot, options.cube);
+    const { schema, segments: entries } = requireCube(snapshot, options.cube);
+    const segments = await openSegments(context.snapshots.store, entries);
     const { combinations, skipped } = await readHistory(
       cubesOf(snapshot).map((state) => state.schema),
       schema.name,

@@ -1,8 +1,11 @@
 import { describeSchema } from "../../cube/model/describe.ts";
 import type { Model } from "../../cube/model/model.ts";
 import { describeSpan } from "../../cube/segment/days.ts";
+import { openSegments } from "../../cube/segment/directory.ts";
 import type { Segment } from "../../cube/segment/segment.ts";
 import { dictionaryBytes } from "../../global-dictionary/state.ts";
+import type { Snapshot } from "../../store/manifest.ts";
+import type { Store } from "../../store/store.ts";
 import { typeName } from "../../values/type-names.ts";
 import { type CubeState, countRows, cubesOf, type DatabaseContext } from "../state/cube-state.ts";
 import { formatSelection } from "../state/days.ts";
@@ -73,7 +76,7 @@ function totalCuboids(segments: Segment[]): CubeInfo["cuboids"] {
   return [...totals.values()];
 }
 
-function describeCube({ schema, segments, removals }: CubeState): CubeInfo {
+function describeCube({ schema, removals }: CubeState, segments: Segment[]): CubeInfo {
   const firstDay = ({ days }: Segment): number => days[0]?.[0] ?? Number.MAX_SAFE_INTEGER;
   return {
     name: schema.name,
@@ -88,9 +91,12 @@ function describeCube({ schema, segments, removals }: CubeState): CubeInfo {
   };
 }
 
-export async function info({ snapshots }: DatabaseContext): Promise<StoreInfo> {
-  const snapshot = await snapshots.newest();
-  const cubes = cubesOf(snapshot).map(describeCube);
+export const info = ({ snapshots }: DatabaseContext): Promise<StoreInfo> =>
+  snapshots.read((snapshot) => describeStore(snapshots.store, snapshot));
+
+async function describeStore(store: Store, snapshot: Snapshot<CubeState>): Promise<StoreInfo> {
+  const cubes: CubeInfo[] = [];
+  for (const cube of cubesOf(snapshot)) cubes.push(describeCube(cube, await openSegments(store, cube.segments)));
   const dictionaries = [...snapshot.dictionaries].map(([name, state]) => ({
     name,
     keyType: state.keyType,
@@ -99,5 +105,5 @@ export async function info({ snapshots }: DatabaseContext): Promise<StoreInfo> {
   }));
   const bytes = totalBytes([...cubes, ...dictionaries]);
   // A copy, so that a caller's edits cannot reach the snapshot that queries use.
-  return structuredClone({ location: snapshots.store.location, version: snapshot.version, bytes, cubes, dictionaries });
+  return structuredClone({ location: store.location, version: snapshot.version, bytes, cubes, dictionaries });
 }

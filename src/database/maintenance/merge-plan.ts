@@ -1,6 +1,8 @@
 // Decides which segments to merge. It reads only the manifest.
+
 import type { CubeSchema } from "../../cube/model/schema.ts";
-import type { Segment } from "../../cube/segment/segment.ts";
+import { layoutOf } from "../../cube/segment/directory.ts";
+import type { SegmentEntry } from "../../cube/segment/segment.ts";
 import { WINDOWS, windowOf } from "../../cube/segment/windows.ts";
 import { countRows } from "../state/cube-state.ts";
 import { unionOfDays } from "../state/days.ts";
@@ -13,8 +15,11 @@ const UNDATED_BATCH = 8;
 /** A segment is rewritten only to take in others with at least this share of its rows, which bounds the total work. */
 const WORTHWHILE_SHARE = 1 / 4;
 
-function groupBy<Key>(segments: readonly Segment[], keyOf: (segment: Segment) => Key): Map<Key, Segment[]> {
-  const groups = new Map<Key, Segment[]>();
+function groupBy<Key>(
+  segments: readonly SegmentEntry[],
+  keyOf: (segment: SegmentEntry) => Key,
+): Map<Key, SegmentEntry[]> {
+  const groups = new Map<Key, SegmentEntry[]>();
   for (const segment of segments) {
     const key = keyOf(segment);
     if (!groups.get(key)?.push(segment)) groups.set(key, [segment]);
@@ -23,15 +28,13 @@ function groupBy<Key>(segments: readonly Segment[], keyOf: (segment: Segment) =>
 }
 
 /** Segments merge only if they hold the same columns, and local ids of the same load. */
-function kindOf({ dimensions, distinct, measures, load }: Segment): string {
-  return JSON.stringify([load, ...[dimensions, distinct, measures].map((list) => list.map(({ name }) => name).sort())]);
-}
+const kindOf = (segment: SegmentEntry): string => `${layoutOf(segment)} ${segment.load}`;
 
 /** Runs of neighbours that fit `capacity` rows together. */
-export function batchesWithin(segments: readonly Segment[], capacity: number): Segment[][] {
-  const lastDay = ({ days }: Segment): number => days.at(-1)?.[1] ?? Number.MIN_SAFE_INTEGER;
+export function batchesWithin(segments: readonly SegmentEntry[], capacity: number): SegmentEntry[][] {
+  const lastDay = ({ days }: SegmentEntry): number => days.at(-1)?.[1] ?? Number.MIN_SAFE_INTEGER;
   return [...groupBy(segments, kindOf).values()].flatMap((alike) => {
-    const batches: Segment[][] = [];
+    const batches: SegmentEntry[][] = [];
     let room = 0;
     for (const segment of alike.sort((a, b) => lastDay(a) - lastDay(b))) {
       if (segment.rows > capacity) continue;
@@ -44,7 +47,7 @@ export function batchesWithin(segments: readonly Segment[], capacity: number): S
 }
 
 /** Leaves out the segments that dwarf the others, so that a few late rows do not have a month rewritten. */
-function worthMerging(segments: readonly Segment[]): Segment[] {
+function worthMerging(segments: readonly SegmentEntry[]): SegmentEntry[] {
   const kept = segments.toSorted((a, b) => a.rows - b.rows);
   let others = countRows(kept);
   for (let largest = kept.at(-1); largest; largest = kept.at(-1)) {
@@ -56,16 +59,22 @@ function worthMerging(segments: readonly Segment[]): Segment[] {
 }
 
 /** The merges that are due after `loaded` joined the segments. */
-export function dueMerges(schema: CubeSchema, all: Segment[], loaded: Segment[], capacity: number): Segment[][] {
+export function dueMerges(
+  schema: CubeSchema,
+  all: SegmentEntry[],
+  loaded: SegmentEntry[],
+  capacity: number,
+): SegmentEntry[][] {
   const { time, merge: { spans = DEFAULT_SPANS, recentDays = 0 } = {} } = schema;
   if (spans.length === 0) return [];
-  const batchesOf = (segments: Segment[]): Segment[][] => batchesWithin(worthMerging(segments), capacity);
+  const batchesOf = (segments: SegmentEntry[]): SegmentEntry[][] => batchesWithin(worthMerging(segments), capacity);
   const undated = all.filter(({ days }) => days.length === 0);
   const merges = batchesOf(undated).filter((batch) => batch.length >= UNDATED_BATCH);
   if (!time) return merges;
 
   // A segment belongs where its newest rows do, whatever late or misdated ones it holds too.
-  const dayOf = ({ days }: Pick<Segment, "days">): number => newestPastDay(days, time) ?? days[0]?.[0] ?? -Infinity;
+  const dayOf = ({ days }: Pick<SegmentEntry, "days">): number =>
+    newestPastDay(days, time) ?? days[0]?.[0] ?? -Infinity;
   const dated = all.filter(({ days }) => days.length > 0);
   const present = Math.max(dayOf({ days: unionOfDays(dated) }), dayOf({ days: unionOfDays(loaded) }));
   const firstRecentDay = present + 1 - recentDays;

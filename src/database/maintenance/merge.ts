@@ -1,5 +1,5 @@
 import { rewriteSegments } from "../../cube/segment/rewrite.ts";
-import type { Segment } from "../../cube/segment/segment.ts";
+import type { SegmentEntry } from "../../cube/segment/segment.ts";
 import { segmentCapacity } from "../../cube/segment/write.ts";
 import {
   type CubeChoice,
@@ -32,7 +32,7 @@ export interface MergeReport {
   version: number;
 }
 
-type MergePlan = (state: CubeState, capacity: number) => Segment[][];
+type MergePlan = (state: CubeState, capacity: number) => SegmentEntry[][];
 
 async function commitMerges(
   context: DatabaseContext,
@@ -42,7 +42,7 @@ async function commitMerges(
   const { snapshots, memory } = context;
   const report = { cube: "", before: 0, after: 0 };
   // After a lost race, a batch of the same files needs no second merge.
-  const done = new Map<string, Segment>();
+  const done = new Map<string, SegmentEntry>();
   const change = async (base: StoreContents, restage: boolean) => {
     if (restage) done.clear();
     const state = requireCube(base, cube);
@@ -54,7 +54,9 @@ async function commitMerges(
       const key = batch.map(({ file }) => file).join();
       const merged =
         done.get(key) ??
-        ((await rewriteSegments(snapshots.store, schema, batch, { cuboids: cuboidsFor(batch) })) as Segment);
+        ((await rewriteSegments(snapshots.store, schema, batch, {
+          cuboids: await cuboidsFor(snapshots.store, batch),
+        })) as SegmentEntry);
       done.set(key, merged);
       for (const segment of batch) segments.delete(segment);
       segments.add(merged);
@@ -78,7 +80,11 @@ export function merge(context: DatabaseContext, options: MergeOptions): Promise<
 }
 
 /** Merges the windows that are complete now that `loaded` is in the cube. What one load has just cut stays as it is. */
-export function mergeDue(context: DatabaseContext, options: MergeOptions, loaded: Segment[]): Promise<MergeReport> {
+export function mergeDue(
+  context: DatabaseContext,
+  options: MergeOptions,
+  loaded: SegmentEntry[],
+): Promise<MergeReport> {
   const fresh = new Set(loaded.map(({ file }) => file));
   return commitMerges(context, options, ({ schema, segments }, capacity) =>
     dueMerges(schema, segments, loaded, capacity).filter((batch) => batch.some(({ file }) => !fresh.has(file))),

@@ -2,7 +2,7 @@
 import { localDictionaryName } from "../../cube/build/encode-ids/dictionary-names.ts";
 import { listDays } from "../../cube/segment/days.ts";
 import { rewriteSegments } from "../../cube/segment/rewrite.ts";
-import type { DayRange, Segment } from "../../cube/segment/segment.ts";
+import type { DayRange, SegmentEntry } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { Store } from "../../store/store.ts";
 import { type CubeState, type Receipt, type Removal, type StoreContents, withCube } from "../state/cube-state.ts";
@@ -25,12 +25,15 @@ export async function selectDays(
   const range = selection as DayRange;
   const keepDay = (day: number | null): boolean => inside === (day !== null && day >= range[0] && day <= range[1]);
 
-  const kept: Segment[] = [];
+  const kept: SegmentEntry[] = [];
   for (const segment of segments) {
     const share = shareIn(segment, selection);
     if (share === whole) kept.push(segment);
     if (share !== "some") continue;
-    const part = await rewriteSegments(store, schema, [segment], { cuboids: cuboidsFor([segment]), keepDay });
+    const part = await rewriteSegments(store, schema, [segment], {
+      cuboids: await cuboidsFor(store, [segment]),
+      keepDay,
+    });
     if (part) kept.push(part);
   }
   const cut = (receipt: Receipt): Receipt[] => {

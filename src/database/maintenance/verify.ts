@@ -1,8 +1,10 @@
 import { readLookup } from "../../cube/build/extract/stored-lookup.ts";
+import { openSegments } from "../../cube/segment/directory.ts";
 import { verifySegment } from "../../cube/segment/verify.ts";
 import { TriecubeError } from "../../errors.ts";
 import { verifyDictionary } from "../../global-dictionary/verify.ts";
 import { filesOf } from "../../store/manifest.ts";
+import type { Store } from "../../store/store.ts";
 import { type CubeState, cubesOf, type DatabaseContext, type StoreContents } from "../state/cube-state.ts";
 
 /** What was checked and found sound. */
@@ -17,7 +19,9 @@ export interface VerifyReport {
 const LISTED_FAULTS = 20;
 
 /** A segment's ids must all have been given out, or a later value would be counted as one of them. */
-async function verifyIds({ schema, segments, published }: CubeState, { dictionaries }: StoreContents): Promise<void> {
+async function verifyIds(store: Store, cube: CubeState, { dictionaries }: StoreContents): Promise<void> {
+  const { schema, published } = cube;
+  const segments = await openSegments(store, cube.segments);
   for (const { column, dictionary, scope } of schema.distinct) {
     if (dictionary === null || scope === "local" || (published && !dictionaries.has(dictionary))) continue;
     const size = Math.max(1, dictionaries.get(dictionary)?.size ?? 0);
@@ -40,13 +44,13 @@ export function verify({ snapshots }: DatabaseContext): Promise<VerifyReport> {
       ...segments.map((segment) => () => verifySegment(store, segment)),
       ...cubes.flatMap(({ lookups }) => lookups).map((entry) => () => readLookup(store, entry[1])),
       ...[...snapshot.dictionaries].map((entry) => () => verifyDictionary(store, ...entry)),
-      ...cubes.map((cube) => () => verifyIds(cube, snapshot)),
+      ...cubes.map((cube) => () => verifyIds(store, cube, snapshot)),
     ];
     const faults: TriecubeError[] = [];
     for (const check of checks) {
       await check().catch((error) => {
         if (error?.code !== "CORRUPT" && error?.code !== "NOT_FOUND") throw error;
-        faults.push(error);
+        if (faults.every(({ message }) => message !== error.message)) faults.push(error);
       });
     }
     if (faults.length > 0) {

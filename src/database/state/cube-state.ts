@@ -1,7 +1,8 @@
 // What a manifest keeps of each cube. docs/format/cube-state.md describes the fields.
 import type { StoredLookup } from "../../cube/build/extract/stored-lookup.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
-import type { DayRange, Segment } from "../../cube/segment/segment.ts";
+import { entryOf } from "../../cube/segment/directory.ts";
+import type { DayRange, SegmentEntry } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { Contents } from "../../store/manifest.ts";
 import type { Snapshots } from "../../store/snapshots.ts";
@@ -31,7 +32,7 @@ export interface Removal {
 
 export interface CubeState {
   schema: CubeSchema;
-  segments: Segment[];
+  segments: SegmentEntry[];
   /** The newest copy of each lookup, by its name. */
   lookups: [name: string, copy: StoredLookup][];
   receipts: Receipt[];
@@ -58,7 +59,8 @@ export type StoreContents = Contents<CubeState>;
 
 export const cubesOf = ({ cubes }: StoreContents): CubeState[] => [...cubes.values()].map(({ state }) => state);
 
-export const countRows = (segments: readonly Segment[]): number => segments.reduce((sum, { rows }) => sum + rows, 0);
+export const countRows = (segments: readonly SegmentEntry[]): number =>
+  segments.reduce((sum, { rows }) => sum + rows, 0);
 
 /** The cube of that name or, with no name, the only one. Gives `undefined` if there is none. */
 export function findCube(contents: StoreContents, name?: string): CubeState | undefined {
@@ -82,7 +84,8 @@ export function requireCube(contents: StoreContents, name?: string): CubeState {
 }
 
 /** The contents with one cube added or changed. */
-export function withCube({ cubes, dictionaries }: StoreContents, state: CubeState): StoreContents {
+export function withCube({ cubes, dictionaries }: StoreContents, cube: CubeState): StoreContents {
+  const state = { ...cube, segments: cube.segments.map(entryOf) };
   const files = [...state.segments, ...state.lookups.map(([, copy]) => copy)].map(({ file }) => file);
   return { dictionaries, cubes: new Map(cubes).set(state.schema.name, { state, files }) };
 }

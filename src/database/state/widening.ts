@@ -1,9 +1,11 @@
 // Whether stored rows keep their values and their meaning once their columns' types have widened.
+
 import { widenColumn } from "../../cube/columns/table.ts";
 import { quoted } from "../../cube/model/errors.ts";
 import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
 import { CellCache, CubeReader } from "../../cube/scan/reader.ts";
 import { dimensionOf, readDimension } from "../../cube/segment/dimensions.ts";
+import { openSegments } from "../../cube/segment/directory.ts";
 import type { Segment } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";
 import { bindRowExpression } from "../../expression/row-expression.ts";
@@ -80,7 +82,7 @@ export async function refuseLossyWidening(
     widened.map(({ name }) => name),
   );
   for (const { name, type } of widened.filter((column) => isNumeric(typeOf(next, column.name)))) {
-    for (const segment of segments) {
+    for (const segment of await openSegments(store, segments)) {
       const values = await storedValues(store, schema, segment, name);
       widenColumn(name, { type, values, codes: new Uint8Array() }, typeOf(next, name));
     }
