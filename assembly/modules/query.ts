@@ -1,0 +1,4 @@
+// Scans, expressions and operators share one memory, so that a batch passes between them with no copy.
+export { allocate, allocateZeroed, release, resize } from "../memory";
+export * from "../vector/convert";
+export * from "../vector/gather";

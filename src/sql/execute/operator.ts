@@ -1,0 +1,30 @@
+import type { Checkpoint } from "../../runtime/checkpoint.ts";
+import type { Batch } from "../../vector/vector.ts";
+import type { Workspace } from "../../vector/workspace.ts";
+import type { PhysicalPlan, PlanColumn } from "./plan.ts";
+
+/** Asks for only the rows whose `column` of dense ids is from `from` up to `to`. A NULL id counts as -1. */
+export interface IdRange {
+  column: string;
+  from: number;
+  to: number;
+}
+
+/** A plan node, ready to run. */
+export interface Operator {
+  readonly columns: PlanColumn[];
+  /**
+   * Gives the rows, and may be called again to give them again. Each batch is valid until the next is asked for. A
+   * consumer may stop early, so free memory in a `finally`.
+   */
+  batches(): AsyncIterable<Batch>;
+}
+
+/** What the operators of one query share. */
+export interface Execution {
+  readonly workspace: Workspace;
+  /** It is passed after every batch of every operator. Only longer work between two batches needs it. */
+  readonly checkpoint: Checkpoint;
+  /** The operator of a node's input, which counts its rows and time. */
+  open(plan: PhysicalPlan): Operator;
+}

@@ -1,0 +1,145 @@
+// A query's share of kernel memory.
+import { type QueryExports, queryModule } from "../kernel/generated/query.ts";
+import type { Kernel } from "../kernel/kernel.ts";
+import type { MemoryPool } from "../runtime/memory-pool.ts";
+
+export type QueryKernel = Kernel<QueryExports>;
+
+/** Kernel memory never shrinks. Past this size it is left to the collector whenever no query runs. */
+const KEPT_BYTES = 128 * 2 ** 20;
+/** Kernels may read and write this far past an allocation, so that vector loops need no scalar tail. */
+const SLACK = 64;
+const FIRST_CHUNK_BYTES = 1 << 12;
+const LARGEST_CHUNK_BYTES = 1 << 22;
+
+const kept = new Set<QueryKernel>();
+
+/** The memory of one query. All queries of a thread use one kernel, so no kernel function keeps state in globals. */
+export class Workspace {
+  readonly kernel: QueryKernel = queryModule.recent;
+  readonly pool: MemoryPool;
+  readonly #arenas = new Set<Arena>();
+
+  constructor(pool: MemoryPool) {
+    this.pool = pool;
+    kept.add(this.kernel);
+  }
+
+  arena(): Arena {
+    const arena = new Arena(this, () => this.#arenas.delete(arena));
+    this.#arenas.add(arena);
+    return arena;
+  }
+
+  /** Frees the arenas that are still open. */
+  close(): void {
+    for (const arena of this.#arenas) arena.close();
+    if (this.kernel.bytes.length > KEPT_BYTES) kept.delete(this.kernel);
+  }
+}
+
+/**
+ * Memory that is freed all at once, and counted against the pool meanwhile. A source resets its arena before it makes
+ * each batch. Any allocation may detach views of the kernel's memory, so take a view after the last.
+ */
+export class Arena {
+  readonly workspace: Workspace;
+  readonly kernel: QueryKernel;
+  readonly exports: QueryExports;
+  readonly #onClose: () => void;
+  /** Sizes by address. */
+  readonly #blocks = new Map<number, number>();
+  #bytes = 0;
+  #chunk = 0;
+  #next = 0;
+  #end = 0;
+
+  constructor(workspace: Workspace, onClose: () => void) {
+    this.workspace = workspace;
+    this.kernel = workspace.kernel;
+    this.exports = workspace.kernel.exports;
+    this.#onClose = onClose;
+  }
+
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  /** Uninitialised bytes, aligned to 16. */
+  allocate(bytes: number): number {
+    const size = Math.ceil((bytes + SLACK) / 16) * 16;
+    if (this.#next + size > this.#end) {
+      const chunkBytes = Math.max(
+        size,
+        FIRST_CHUNK_BYTES,
+        Math.min(2 * (this.#end - this.#chunk), LARGEST_CHUNK_BYTES),
+      );
+      this.#chunk = this.#next = this.#own(this.kernel.allocate(chunkBytes), chunkBytes);
+      this.#end = this.#chunk + chunkBytes;
+    }
+    this.#next += size;
+    return this.#next - size;
+  }
+
+  allocateZeroed(bytes: number): number {
+    const address = this.allocate(bytes);
+    this.kernel.bytes.fill(0, address, address + bytes);
+    return address;
+  }
+
+  put(data: ArrayBufferView): number {
+    const address = this.allocate(data.byteLength);
+    this.kernel.write(address, data);
+    return address;
+  }
+
+  /** A block of its own, which can be resized or freed before the others. */
+  block(bytes: number, { zeroed = false } = {}): number {
+    return this.#own(zeroed ? this.kernel.allocateZeroed(bytes) : this.kernel.allocate(bytes), bytes);
+  }
+
+  /** Moves a `block`, or 0, to a larger one. Its new bytes are uninitialised. */
+  resize(block: number, bytes: number): number {
+    if (!block) return this.block(bytes);
+    const moved = this.exports.resize(block, Math.min(bytes, 2 ** 32 - 1)) >>> 0;
+    this.#disown(block);
+    return this.#own(moved, bytes);
+  }
+
+  /** Frees a `block`. Zero is ignored. */
+  free(block: number): void {
+    if (!block) return;
+    this.#disown(block);
+    this.kernel.release(block);
+  }
+
+  /** Counts JavaScript's memory as the arena's, until it is reset. */
+  charge(bytes: number): void {
+    this.#bytes += bytes;
+    this.workspace.pool.charge(bytes);
+  }
+
+  /** Frees everything, but keeps the newest chunk for the next batch. */
+  reset(): void {
+    for (const block of this.#blocks.keys()) if (block !== this.#chunk) this.free(block);
+    this.#next = this.#chunk;
+    this.charge(this.#end - this.#chunk - this.#bytes);
+  }
+
+  close(): void {
+    this.#chunk = this.#end = 0;
+    this.reset();
+    this.#onClose();
+  }
+
+  #own(block: number, bytes: number): number {
+    this.#blocks.set(block, bytes);
+    this.charge(bytes);
+    return block;
+  }
+
+  #disown(block: number): void {
+    this.charge(-(this.#blocks.get(block) as number));
+    this.#blocks.delete(block);
+  }
+}
