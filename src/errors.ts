@@ -33,15 +33,50 @@ export type ErrorCode =
   /** The runtime lacks or forbids something that triecube needs. */
   | "RUNTIME";
 
+/** What is wrong with a statement, more exactly than its code tells. */
+export type SqlFault =
+  | "syntax"
+  | "undefined table"
+  | "undefined column"
+  | "undefined function"
+  | "ambiguous column"
+  | "type mismatch"
+  | "grouping"
+  | "too many rows"
+  | "division by zero"
+  | "invalid text"
+  | "out of range";
+
+/** The facts of an error, so that no program has to read its message. Each is there only where it applies. */
+export interface ErrorDetails {
+  fault?: SqlFault;
+  /** The message without its excerpt of the SQL. */
+  summary?: string;
+  /** An index into the SQL string, from 0. */
+  position?: number;
+  /** The same place as people count it, from 1. */
+  line?: number;
+  column?: number;
+  /** The parts of the name that was not found, such as `["e", "price"]`. */
+  name?: string[];
+  /** The cube that cannot answer. */
+  cube?: string;
+  /** The days that have no rows, as `YYYY-MM-DD..YYYY-MM-DD`. */
+  days?: string[];
+}
+
 /** The one error that triecube throws. Its message says what was found, where, and what to do. */
 export class TriecubeError extends Error {
   override readonly name = "TriecubeError";
   /** The kind of failure, for programs to tell errors apart. */
   readonly code: ErrorCode;
+  /** The facts behind the message. */
+  readonly details: ErrorDetails;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions & { details?: ErrorDetails }) {
     super(message, options);
     this.code = code;
+    this.details = options?.details ?? {};
   }
 }
 

@@ -6,7 +6,7 @@ import { CellCache } from "../cube/scan/reader.ts";
 import type { CubeTable } from "../cube/scan/request.ts";
 import { TriecubeError } from "../errors.ts";
 import type { Source } from "../input/index.ts";
-import { type Catalog, type CubeRead, explainQuery, type QueryResult, runQuery } from "../sql/index.ts";
+import type { Catalog, CubeRead, QueryOptions, QueryResult, ResultRow } from "../sql/index.ts";
 import type { Snapshot } from "../store/manifest.ts";
 import { memoryStore } from "../store/memory-store.ts";
 import { Snapshots } from "../store/snapshots.ts";
@@ -21,6 +21,7 @@ import type { Upkeep } from "./maintenance/options.ts";
 import type { RestoreOptions, RestoreReport } from "./maintenance/restore.ts";
 import type { VerifyReport } from "./maintenance/verify.ts";
 import type { PublishOptions, PublishReport } from "./publish/publish.ts";
+import { DatabaseSnapshot, type QueryDescription } from "./snapshot.ts";
 import { type CubeChoice, type CubeState, cubesOf, type DatabaseContext, requireCube } from "./state/cube-state.ts";
 import { StoredCube } from "./state/cube-table.ts";
 
@@ -49,6 +50,8 @@ export class Database {
   /** Absent once the database is closed. */
   #cache: CellCache | undefined;
   #catalogs = new WeakMap<Snapshot<CubeState>, Catalog>();
+  /** The earlier version that was last asked for, as a transaction asks for it again with each query. */
+  #earlier: Snapshot<CubeState> | undefined;
 
   /** Use `open`. */
   constructor(store: Store, { memory = DEFAULT_MEMORY, queryLog = false }: OpenOptions) {
@@ -71,9 +74,9 @@ export class Database {
   }
 
   /** Answers a SELECT statement exactly, or refuses it. `params` are the values of `$1`, `$2` and so on. */
-  async query(sql: string, params?: unknown[]): Promise<QueryResult> {
+  async query<Row = ResultRow>(sql: string, params?: unknown[], options?: QueryOptions): Promise<QueryResult<Row>> {
     const start = performance.now();
-    const result = await this.#read((catalog) => runQuery(catalog, sql, params));
+    const result = await this.#read((version) => version.query<Row>(sql, params, options));
     if (this.#logLength > 0) {
       this.#log.push({ sql, params, milliseconds: performance.now() - start });
       if (this.#log.length >= 2 * this.#logLength) this.#log = this.queryLog;
@@ -81,9 +84,32 @@ export class Database {
     return result;
   }
 
+  /** Answers a SELECT statement some rows at a time, so that a result of any size takes little memory. */
+  async *batches<Row = ResultRow>(
+    sql: string,
+    params?: unknown[],
+    options?: QueryOptions,
+  ): AsyncGenerator<QueryResult<Row>, void> {
+    yield* (await this.snapshot()).batches<Row>(sql, params, options);
+  }
+
+  /** The types of a statement's parameters and result columns. It reads no data. */
+  async describe(sql: string): Promise<QueryDescription> {
+    return (await this.snapshot()).describe(sql);
+  }
+
   /** Runs a query and says what it read: segments, cuboids, cells and ids. */
   async explain(sql: string, params?: unknown[]): Promise<CubeRead[]> {
-    return this.#read((catalog) => explainQuery(catalog, sql, params));
+    return this.#read((version) => version.explain(sql, params));
+  }
+
+  /** One version of the store, by default the newest, for queries that must all see the same rows. */
+  async snapshot(version?: number): Promise<DatabaseSnapshot> {
+    const { snapshots } = this.#open();
+    const newest = await snapshots.newest();
+    if (version === undefined || version === newest.version) return this.#versionOf(newest);
+    if (this.#earlier?.version !== version) this.#earlier = await snapshots.at(version);
+    return this.#versionOf(this.#earlier);
   }
 
   /** The cohort triangle: of the users who started in each period, how many were active in each later one. */
@@ -183,8 +209,12 @@ export class Database {
   }
 
   /** Runs `work` on one snapshot, which it keeps while others commit. */
-  #read<Result>(work: (catalog: Catalog) => Promise<Result>): Promise<Result> {
-    return this.#open().snapshots.read((snapshot) => work(this.#catalogOf(snapshot)));
+  #read<Result>(work: (version: DatabaseSnapshot) => Promise<Result>): Promise<Result> {
+    return this.#open().snapshots.read((snapshot) => work(this.#versionOf(snapshot)));
+  }
+
+  #versionOf(snapshot: Snapshot<CubeState>): DatabaseSnapshot {
+    return new DatabaseSnapshot(snapshot.version, this.#catalogOf(snapshot));
   }
 }
 

@@ -1,7 +1,8 @@
 // The options of the calls that read input or a history. Their values are checked where they are used.
+
+import type { SourceQueryOptions } from "./ad-hoc/query-source.ts";
 import type { AdviseOptions } from "./advise/advise.ts";
 import type { BuildOptions } from "./load/options.ts";
-import type { SourceQueryOptions } from "./load/query-source.ts";
 
 const READING = ["encoding", "delimiter", "dateOrder", "decimalMark", "ifAmbiguous"] as const;
 const RUNNING = ["memory", "workers", "maxBadRows", "signal", "onProgress", "host"] as const;

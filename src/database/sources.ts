@@ -1,9 +1,9 @@
 // Calls that need no store. Their code loads on first use.
 import type { BadRow, Source } from "../input/index.ts";
 import { type QueryResult, runQuery } from "../sql/index.ts";
+import type { SourceQueryOptions } from "./ad-hoc/query-source.ts";
 import type { Plan, PlanOptions } from "./advise/plan.ts";
 import type { ModelChoice, ModelOptions } from "./load/options.ts";
-import type { SourceQueryOptions } from "./load/query-source.ts";
 
 /** Answers one query on a source, with a cube that is made for it on the fly. */
 export async function querySource(
@@ -11,7 +11,7 @@ export async function querySource(
   sql: string,
   options: SourceQueryOptions = {},
 ): Promise<QueryResult & { badRows: BadRow[] }> {
-  const { cubeForQuery } = await import("./load/query-source.ts");
+  const { cubeForQuery } = await import("./ad-hoc/query-source.ts");
   const catalog = await cubeForQuery(source, sql, options);
   return { ...(await runQuery(catalog, sql, options.params)), badRows: catalog.badRows };
 }

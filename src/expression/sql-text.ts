@@ -1,4 +1,4 @@
-import { type ErrorCode, TriecubeError } from "../errors.ts";
+import { type ErrorCode, type ErrorDetails, type SqlFault, TriecubeError } from "../errors.ts";
 
 /** How many characters of a long line to show on each side of a fault. */
 const REACH = 60;
@@ -10,8 +10,8 @@ const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60
 export class ExpressionError extends TriecubeError {
   readonly location: number | undefined;
 
-  constructor(message: string, code: ErrorCode = "INVALID_SQL", location?: number) {
-    super(code, message);
+  constructor(message: string, code: ErrorCode = "INVALID_SQL", location?: number, fault?: SqlFault) {
+    super(code, message, { details: fault && { fault } });
     this.location = location;
   }
 }
@@ -35,8 +35,8 @@ export class SqlText {
   }
 
   /** An error that shows the line and column of `location`, which counts UTF-8 bytes as the parser does. */
-  error(code: ErrorCode, message: string, location?: number): TriecubeError {
-    if (location === undefined || location < 0) return new TriecubeError(code, message);
+  error(code: ErrorCode, message: string, location?: number, details?: ErrorDetails): TriecubeError {
+    if (location === undefined || location < 0) return new TriecubeError(code, message, { details });
     const bytes = new TextEncoder().encode(this.sql).subarray(0, Math.max(0, location - this.#origin));
     const head = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
     const lines = head.split("\n");
@@ -46,12 +46,15 @@ export class SqlText {
     const right = after.length > REACH ? [...after.slice(0, REACH), "…"] : after;
     const shown = [...left, ...right].join("").replace(/\p{Cc}/gu, " ");
     const indent = left.map((character) => (WIDE.test(character) ? "  " : " ")).join("");
-    const place = `At line ${lines.length}, column ${before.length + 1}:`;
-    return new TriecubeError(code, `${message}\n${place}\n  ${shown}\n  ${indent}^`);
+    const [line, column] = [lines.length, before.length + 1];
+    return new TriecubeError(code, `${message}\nAt line ${line}, column ${column}:\n  ${shown}\n  ${indent}^`, {
+      details: { ...details, summary: message, position: head.length, line, column },
+    });
   }
 
   /** Adds the place to an `ExpressionError`, and passes any other on. */
   place(error: unknown, location: number | undefined): unknown {
-    return error instanceof ExpressionError ? this.error(error.code, error.message, error.location ?? location) : error;
+    if (!(error instanceof ExpressionError)) return error;
+    return this.error(error.code, error.message, error.location ?? location, error.details);
   }
 }

@@ -1,14 +1,22 @@
 import { present, type ResultValue } from "../values/present.ts";
 import { typeName } from "../values/type-names.ts";
-import type { Value } from "../values/types.ts";
-import type { Output } from "./sources/source.ts";
+import type { DataType, Value } from "../values/types.ts";
+
+/** A row of a result, keyed by the columns' names. */
+export type ResultRow = Record<string, ResultValue>;
+
+/** A column of a result or a table, with the type that the engine gives it. */
+export interface TypedName {
+  name: string;
+  type: DataType;
+}
 
 /** The answer to a query. */
-export interface QueryResult {
+export interface QueryResult<Row = ResultRow> {
   /** Names are unique: a second `count` is `count_1`. */
   columns: { name: string; type: string }[];
   /** Each is keyed by the columns' names. */
-  rows: Record<string, ResultValue>[];
+  rows: Row[];
 }
 
 function uniqueNames(names: string[]): string[] {
@@ -36,12 +44,14 @@ function rowsOf(names: string[], columns: ResultValue[][], length: number): Quer
   return rows;
 }
 
-export function resultOf(outputs: Output[], values: Value[][], length: number): QueryResult {
-  const names = uniqueNames(outputs.map(({ name }) => name));
-  const types = outputs.map(({ expression }) => expression.type);
-  const columns = types.map((type, i) => present({ type, values: values[i] }));
-  return {
-    columns: names.map((name, i) => ({ name, type: typeName(types[i]) })),
-    rows: rowsOf(names, columns, length),
-  };
+export function presentColumns(columns: TypedName[]): QueryResult["columns"] {
+  return uniqueNames(columns.map(({ name }) => name)).map((name, i) => ({ name, type: typeName(columns[i].type) }));
+}
+
+/** `values` has a list for each column, and there is at least one column. */
+export function resultOf<Row>(typed: TypedName[], values: Value[][]): QueryResult<Row> {
+  const columns = presentColumns(typed);
+  const names = columns.map(({ name }) => name);
+  const presented = typed.map(({ type }, i) => present({ type, values: values[i] }));
+  return { columns, rows: rowsOf(names, presented, values[0].length) as Row[] };
 }

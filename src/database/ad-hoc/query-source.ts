@@ -5,12 +5,12 @@ import { type BadRow, type InputOptions, openInput, type Source } from "../../in
 import type { Catalog } from "../../sql/index.ts";
 import { memoryStore } from "../../store/memory-store.ts";
 import { requireKnownOptions } from "../../values/options.ts";
+import { chooseModel, DEFAULT_NAME } from "../load/choose-model.ts";
+import { listStoppableInputs } from "../load/stoppable.ts";
 import { OPTION_NAMES } from "../option-names.ts";
 import { type CubeState, withCube } from "../state/cube-state.ts";
 import { StoredCube } from "../state/cube-table.ts";
-import { chooseModel, DEFAULT_NAME } from "./choose-model.ts";
 import { fitQuery } from "./query-input.ts";
-import { listStoppableInputs } from "./stoppable.ts";
 
 /** How to query a source that has no cube. */
 export interface SourceQueryOptions extends InputOptions, BuildOptions {
