@@ -134,9 +134,9 @@ describe("a damaged file", () => {
       .filter(([path]) => path.startsWith("versions/"))
       .sort()
       .at(-1);
-    const db = await open(await replaced(files, path, bytes.with(4, 2)));
+    const db = await open(await replaced(files, path, bytes.with(4, 9)));
     for (const work of [() => summary(db), () => db.build(rowsOfDay(9)), () => db.vacuum()]) {
-      await expect(work()).rejects.toMatchObject(refusal("NEWER_FORMAT", path, "format version 2"));
+      await expect(work()).rejects.toMatchObject(refusal("NEWER_FORMAT", path, "format version 9"));
     }
   });
 });
