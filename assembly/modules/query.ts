@@ -1,4 +1,6 @@
 // Scans, expressions and operators share one memory, so that a batch passes between them with no copy.
+
+export * from "../expression/index";
 export { allocate, allocateZeroed, release, resize } from "../memory";
 export * from "../vector/convert";
 export * from "../vector/gather";

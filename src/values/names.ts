@@ -6,6 +6,11 @@ export function foldName(name: string): string {
   return name.toLowerCase();
 }
 
+/** A name as SQL takes it, whatever characters it has. */
+export function quoteName(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
 /** The insertions, deletions, changes and swaps of neighbours that turn `a` into `b`. */
 function editDistance(a: string, b: string): number {
   let older: number[] = [];

@@ -3,6 +3,7 @@ import { formatDate, formatTimestamp } from "./calendar.ts";
 import { decimalToDouble, doubleToDecimal, formatDecimal, rescale } from "./decimal.ts";
 import { formatInterval } from "./interval.ts";
 import type { DataType, Interval, Value, Vector, Whole } from "./types.ts";
+import { zoneOf } from "./zones.ts";
 
 /** A value as users get it. */
 export type ResultValue = null | string | number | bigint | boolean | Bitmap | ResultValue[];
@@ -18,16 +19,21 @@ export function formatValue(value: Value, type: DataType): string {
     case "date":
       return formatDate(value as number);
     case "timestamp":
-      return formatTimestamp(value as Whole);
+      return formatTimestamp(zoneOf(type).toLocal(value as Whole));
     case "decimal":
       return formatDecimal(value as Whole, type.scale);
     case "interval":
       return formatInterval(value as Interval);
     case "double":
-      return formatDouble(value as number);
+      return type.quotient && Number.isFinite(value) ? formatPlain(value as number) : formatDouble(value as number);
     default:
       return String(value);
   }
+}
+
+function formatPlain(value: number): string {
+  const { digits, scale } = doubleToDecimal(value);
+  return formatDecimal(digits, scale);
 }
 
 /** As PostgreSQL prints it, which turns to an exponent sooner than JavaScript does. */

@@ -2,7 +2,11 @@ import type { Bitmap } from "../bitmap/bitmap.ts";
 
 /** The type of a stored column. `unknown` is a column that has held only NULLs. */
 export type ColumnType =
-  | { kind: "text" | "integer" | "double" | "boolean" | "date" | "timestamp" | "uint32" | "unknown" }
+  | { kind: "text" | "integer" | "boolean" | "date" | "uint32" | "unknown" }
+  /** A `quotient` comes from dividing exact numbers. It is held as a double, and rounds as the decimal it stands for. */
+  | { kind: "double"; quotient?: true }
+  /** An instant that is shown on the clock of `zone`, or else of UTC. With `clock`, a clock reading in no zone. */
+  | { kind: "timestamp"; zone?: string; clock?: true }
   | { kind: "decimal"; precision: number; scale: number };
 
 /** The type of an expression. */
@@ -24,7 +28,7 @@ export interface Interval {
 
 /**
  * A value inside the engine. An integer is a `Whole`; a decimal is the `Whole` of its digits, without the point; a date
- * is days since 1970; a timestamp is the `Whole` microseconds since 1970 on the clock of the cube's zone.
+ * is days since 1970; a timestamp is the `Whole` microseconds since 1970.
  */
 export type Value = null | string | number | bigint | boolean | Interval | Bitmap | Value[];
 

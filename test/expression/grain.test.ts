@@ -3,7 +3,8 @@ import { compile } from "../../src/expression/compile.ts";
 import { cutOfGrain } from "../../src/expression/grain.ts";
 import { bindRowExpression } from "../../src/expression/row-expression.ts";
 import { SqlText } from "../../src/expression/sql-text.ts";
-import { parseTimestamp, truncateTimestamp } from "../../src/values/calendar.ts";
+import { parseTimestamp } from "../../src/values/calendar.ts";
+import { zoneNamed } from "../../src/values/zones.ts";
 
 const COLUMNS = [{ name: "ts", type: { kind: "timestamp" } }];
 const GRAINS = ["minute", "hour", "day"];
@@ -44,6 +45,6 @@ test.each([
   for (const [i, grain] of GRAINS.entries()) {
     const exact = i <= GRAINS.indexOf(coarsest);
     expect(cutOfGrain(expression, "ts", grain) === undefined).toBe(exact);
-    expect(on(TIMES.map((time) => truncateTimestamp(time, grain))) === on(TIMES)).toBe(exact);
+    expect(on(TIMES.map((time) => zoneNamed("UTC").startOf(time, grain))) === on(TIMES)).toBe(exact);
   }
 });

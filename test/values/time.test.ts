@@ -55,3 +55,25 @@ test("an unknown zone is refused by name", () => {
   expect(isZone("Europe/Atlantis")).toBe(false);
   expect(() => zoneNamed("Europe/Atlantis")).toThrow('"Europe/Atlantis"');
 });
+
+test.each(["BST", "ist", "EST", "CEST"])("the abbreviation %s is no zone", (name) => expect(isZone(name)).toBe(false));
+
+test.each([
+  ["Europe/Madrid", "2026-10-25 02:30", "2026-10-25 01:30:00"],
+  ["Europe/Madrid", "2026-03-29 02:30", "2026-03-29 01:30:00"],
+  ["America/Havana", "2026-11-01 00:00", "2026-11-01 04:00:00"],
+  ["America/Santiago", "2026-09-06 00:00", "2026-09-06 04:00:00"],
+])("in %s, the clock reading %s is the instant %s", (name, clock, instant) => {
+  expect(formatTimestamp(zoneNamed(name).toInstant(parseTimestamp(clock).micros))).toBe(instant);
+});
+
+test.each([
+  ["20260102", "2026-01-02 00:00:00", undefined],
+  ["2026/1/2 12:30 AM", "2026-01-02 00:30:00", undefined],
+  ["2026-01-02 +00", "2026-01-02 00:00:00", 0],
+  ["2026-01-02 -05", "2026-01-02 00:00:00", -18_000],
+  ["2026-01-02T10:00:00.5-05:30", "2026-01-02 10:00:00.5", -19_800],
+])("%s is read", (text, clock, offset) => {
+  const { micros, offsetSeconds } = parseTimestamp(text);
+  expect([formatTimestamp(micros), offsetSeconds]).toEqual([clock, offset]);
+});

@@ -93,7 +93,7 @@ test("values widen with their types", () => {
   expect(widenValues([1], typeOf("date"), typeOf("timestamp"))).toEqual([86_400_000_000]);
 });
 
-test.each(["decimal", "decimal(19,2)", "decimal(2,3)", "decimal(0,0)", "unknown", "int eger"])(
+test.each(["decimal", "decimal(39,2)", "decimal(2,3)", "decimal(0,0)", "unknown", "int eger"])(
   "%s is no column type",
   (name) => {
     expect(parseTypeName(name)).toBeUndefined();

@@ -3,11 +3,11 @@ import {
   civilFromDays,
   dayOf,
   daysFromCivil,
+  fieldOfDay,
   MICROS_PER_HOUR,
   MICROS_PER_MINUTE,
   type TimeUnit,
   timeOfDay,
-  weekdayOf,
 } from "../../../values/calendar.ts";
 import type { Interval, Whole } from "../../../values/types.ts";
 import { add, multiply, quotient, remainder } from "../../../values/whole.ts";
@@ -21,6 +21,7 @@ export interface TimeField {
   ofInterval?: (interval: Interval) => Whole;
 }
 
+const weekdayOf = (day: number): number => fieldOfDay(day, "isodow") - 1;
 const yearOf = (day: number): number => civilFromDays(day).year;
 const dayOfYear = (day: number): number => day - daysFromCivil(yearOf(day), 1, 0);
 /** An ISO week belongs to the year of its Thursday. */

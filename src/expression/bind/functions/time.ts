@@ -5,12 +5,12 @@ import {
   dayOf,
   isDateUnit,
   type TimeUnit,
-  truncateTimestamp,
   validDate,
 } from "../../../values/calendar.ts";
 import { decimalType } from "../../../values/decimal.ts";
 import type { Whole } from "../../../values/types.ts";
 import { quotient, subtract } from "../../../values/whole.ts";
+import { zoneNamed } from "../../../values/zones.ts";
 import { unitNamed } from "../../interval-text.ts";
 import { ExpressionError, quoted } from "../../sql-text.ts";
 import { type Context, constant, DATE, type Expression, INTEGER, strict, TEXT, TIMESTAMP } from "../../tree.ts";
@@ -31,6 +31,8 @@ const FIELD_FUNCTIONS: Record<string, string> = {
   weekday: "dow",
   weekofyear: "week",
 };
+
+const truncateTimestamp = (micros: Whole, unit: TimeUnit): Whole => zoneNamed("UTC").startOf(micros, unit);
 
 const MONTHS_IN: Partial<Record<TimeUnit, number>> = { month: 1, quarter: 3, year: 12 };
 

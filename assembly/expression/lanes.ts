@@ -1,0 +1,44 @@
+// Expressions are evaluated on lanes: arrays of 64-bit integers or doubles, and of bytes that are 0 or 1.
+// A kernel that can fail takes a `skip` byte for each row whose value does not matter, and returns the row at which it
+// stopped, which is `count` if it did not. Other rows may hold anything, so no kernel may trap on a value.
+
+export function integerAt(lane: usize, row: u32): i64 {
+  return load<i64>(lane + (row << 3));
+}
+
+export function setInteger(lane: usize, row: u32, value: i64): void {
+  store<i64>(lane + (row << 3), value);
+}
+
+export function doubleAt(lane: usize, row: u32): f64 {
+  return load<f64>(lane + (row << 3));
+}
+
+export function setDouble(lane: usize, row: u32, value: f64): void {
+  store<f64>(lane + (row << 3), value);
+}
+
+export function isSet(bytes: usize, row: u32): bool {
+  return load<bool>(bytes + row);
+}
+
+/** Copies the first value of a lane into all its rows. */
+export function repeatFirst(lane: usize, count: u32): void {
+  const pair = v128.load64_splat(lane);
+  for (let row: u32 = 0; row < count; row += 2) v128.store(lane + (row << 3), pair);
+}
+
+/** Overwrites the rows that `chosen` marks. */
+export function blendLanes(out: usize, from: usize, chosen: usize, count: u32): void {
+  for (let row: u32 = 0; row < count; row++) {
+    setInteger(out, row, select<i64>(integerAt(from, row), integerAt(out, row), isSet(chosen, row)));
+  }
+}
+
+/** Like `blendLanes`, for 32-bit codes. */
+export function blendCodes(out: usize, from: usize, chosen: usize, count: u32): void {
+  for (let row: u32 = 0; row < count; row++) {
+    const at = row << 2;
+    store<u32>(out + at, select<u32>(load<u32>(from + at), load<u32>(out + at), isSet(chosen, row)));
+  }
+}
