@@ -2,7 +2,7 @@
 
 import type * as Analysis from "../analysis/index.ts";
 import { DEFAULT_MEMORY } from "../cube/build/options.ts";
-import { CellCache } from "../cube/scan/reader.ts";
+import { CubeCache } from "../cube/scan/reader.ts";
 import type { CubeTable } from "../cube/scan/request.ts";
 import { TriecubeError } from "../errors.ts";
 import type { Source } from "../input/index.ts";
@@ -48,7 +48,7 @@ export class Database {
   readonly #logLength: number;
   #log: LoggedQuery[] = [];
   /** Absent once the database is closed. */
-  #cache: CellCache | undefined;
+  #cache: CubeCache | undefined;
   #catalogs = new WeakMap<Snapshot<CubeState>, Catalog>();
   /** The earlier version that was last asked for, as a transaction asks for it again with each query. */
   #earlier: Snapshot<CubeState> | undefined;
@@ -60,7 +60,7 @@ export class Database {
     }
     this.#context = { snapshots: new Snapshots(store), memory };
     this.#logLength = queryLog === true ? DEFAULT_LOG_LENGTH : Number(queryLog);
-    this.#cache = new CellCache(memory);
+    this.#cache = new CubeCache(memory);
   }
 
   /** The latest answered queries, oldest first, if `open` was asked to keep them. */
@@ -190,7 +190,7 @@ export class Database {
 
   #catalogOf(snapshot: Snapshot<CubeState>): Catalog {
     const { store } = this.#open().snapshots;
-    const toTable = (state: CubeState): CubeTable => new StoredCube(store, snapshot, state, this.#cache as CellCache);
+    const toTable = (state: CubeState): CubeTable => new StoredCube(store, snapshot, state, this.#cache as CubeCache);
     const catalog = this.#catalogs.get(snapshot) ?? { tables: cubesOf(snapshot).map(toTable) };
     this.#catalogs.set(snapshot, catalog);
     return catalog;

@@ -6,10 +6,10 @@ import { LOG_MODEL, rowsOfDay } from "../support/daily-log.ts";
 const { passes } = vi.hoisted(() => ({ passes: { cuts: 0 } }));
 
 // No real budget is small enough for this little data to need passes.
-vi.mock("../../src/cube/scan/cell-cache.ts", async (original) => {
-  const { CellCache } = await original();
+vi.mock("../../src/cube/scan/cube-cache.ts", async (original) => {
+  const { CubeCache } = await original();
   return {
-    CellCache: class extends CellCache {
+    CubeCache: class extends CubeCache {
       waveBytes = 1;
       carriedBytes = 100;
     },

@@ -1,7 +1,7 @@
 import { cubeModule } from "../../kernel/generated/cube.ts";
 import type { Codes } from "../../values/coded-column.ts";
-import { Grouping, type Key } from "./grouping.ts";
-import { type Packed, sequence, Work } from "./work.ts";
+import { CellScope, type Packed, sequence } from "./cell-scope.ts";
+import { CellGrouping, type Key } from "./grouping.ts";
 
 export interface Combinations {
   count: number;
@@ -12,15 +12,15 @@ export interface Combinations {
 }
 
 /** A key of one input that is its codes as they stand, which go up to `values`. */
-export function plainKey(work: Work, codes: Packed, values: number): Key {
+export function plainKey(work: CellScope, codes: Packed, values: number): Key {
   return { radix: values + 1, parts: [{ codes, map: work.put(sequence(values + 1)), cells: 0 }] };
 }
 
 /** The distinct combinations of codes among rows. `values` is each column's largest code. */
 export function combinationsOf(columns: { codes: Codes; values: number }[], rows: number): Combinations {
-  return new Work(cubeModule.recent).briefly((work) => {
+  return new CellScope(cubeModule.recent).briefly((work) => {
     const keys = columns.map(({ codes, values }) => plainKey(work, work.putCodes(codes), values));
-    const grouping = new Grouping(work, [{ cells: 0, count: rows }], keys);
+    const grouping = new CellGrouping(work, [{ cells: 0, count: rows }], keys);
     return {
       count: grouping.count,
       ofRow: work.kernel.u32(grouping.feeds[0].groups, rows).slice(),

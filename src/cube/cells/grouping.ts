@@ -1,4 +1,4 @@
-import type { Packed, Work } from "./work.ts";
+import type { CellScope, Packed } from "./cell-scope.ts";
 
 /** Some cells of one input: the address of their numbers, or 0 for all cells in order. */
 export interface CellList {
@@ -29,16 +29,16 @@ const DENSE_SLOTS_PER_CELL = 2;
 const WIDE_KEY_SPAN = 2 ** 62;
 
 /** Numbers the combinations of keys among the cells of several inputs. A single key's groups come in its order. */
-export class Grouping {
+export class CellGrouping {
   readonly count: number;
   readonly feeds: Feed[];
-  readonly #work: Work;
+  readonly #work: CellScope;
   readonly #groups: number;
   /** For each group, the position of one of its cells among all the listed cells. */
   readonly #examples: number;
   #examplesByInput: { groups: number; count: number; first: number }[] | undefined;
 
-  constructor(work: Work, inputs: readonly CellList[], keys: readonly Key[]) {
+  constructor(work: CellScope, inputs: readonly CellList[], keys: readonly Key[]) {
     const total = inputs.reduce((sum, input) => sum + input.count, 0);
     this.#work = work;
     this.#groups = work.own(work.wasm.allocateFilled(total * 4));
@@ -53,7 +53,7 @@ export class Grouping {
     work.wasm.resize(this.#examples, this.count * 4);
   }
 
-  #number(scratch: Work, keys: readonly Key[], total: number): number {
+  #number(scratch: CellScope, keys: readonly Key[], total: number): number {
     const { wasm } = scratch;
     const denseSpan = Math.max(4096, DENSE_SLOTS_PER_CELL * total);
     let wide = 0;

@@ -1,5 +1,5 @@
+import type { CellScope, Packed } from "./cell-scope.ts";
 import type { CellList, Feed } from "./grouping.ts";
-import type { Packed, Work } from "./work.ts";
 
 /** A test of one column: a byte for each code, 1 where cells pass. */
 export interface CodeTest {
@@ -8,7 +8,7 @@ export interface CodeTest {
 }
 
 /** The cells, out of `count`, that pass every test. */
-export function selectCells(work: Work, count: number, tests: readonly CodeTest[]): CellList {
+export function selectCells(work: CellScope, count: number, tests: readonly CodeTest[]): CellList {
   if (tests.length === 0) return { cells: 0, count };
   const { wasm } = work;
   const words = Math.ceil(count / 64);
@@ -27,7 +27,7 @@ export function selectCells(work: Work, count: number, tests: readonly CodeTest[
 }
 
 /** The cells of a feed for which `allowed[codes[codeCells[i]]]` is set. A feed with no groups stays so. */
-export function narrowFeed(work: Work, feed: Feed, { codes, allowed }: CodeTest, codeCells: number): Feed {
+export function narrowFeed(work: CellScope, feed: Feed, { codes, allowed }: CodeTest, codeCells: number): Feed {
   const table = work.put(allowed);
   let count = 0;
   const [cells, groups = 0] = (feed.groups ? [feed.cells, feed.groups] : [feed.cells]).map((list) => {

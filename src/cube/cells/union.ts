@@ -1,6 +1,6 @@
 import type { CodedColumn } from "../../values/coded-column.ts";
+import type { CellScope } from "./cell-scope.ts";
 import type { Feed } from "./grouping.ts";
-import type { Work } from "./work.ts";
 
 const CHUNK_IDS = 65_536;
 const CHUNK_BYTES = 8192;
@@ -14,9 +14,9 @@ export function listLimit(universe: number): number {
 }
 
 /** Each kernel's flat bitset. It is all zeros between calls, so it is kept, and only touched pages take memory. */
-const flats = new WeakMap<Work["kernel"], { pointer: number; chunks: number }>();
+const flats = new WeakMap<CellScope["kernel"], { pointer: number; chunks: number }>();
 
-function flatBitset({ kernel }: Work, chunks: number): number {
+function flatBitset({ kernel }: CellScope, chunks: number): number {
   let flat = flats.get(kernel);
   if (!flat || flat.chunks < chunks) {
     const pointer = kernel.allocateZeroed(chunks * CHUNK_BYTES);
@@ -56,7 +56,7 @@ export class SetUnion {
   readonly #groups: number;
   readonly #starts: number;
 
-  constructor(work: Work, feeds: readonly Feed[], groups: number) {
+  constructor(work: CellScope, feeds: readonly Feed[], groups: number) {
     this.#feeds = feeds;
     this.#cells = feeds.reduce((sum, feed) => sum + feed.count, 0);
     this.#groups = groups;
@@ -66,7 +66,7 @@ export class SetUnion {
   }
 
   /** `inputs` are the addresses of each input's entries. */
-  unite(work: Work, inputs: readonly number[], options: UnionOptions): UnitedSets {
+  unite(work: CellScope, inputs: readonly number[], options: UnionOptions): UnitedSets {
     const { wasm, kernel } = work;
     return work.briefly((scratch) => {
       const ordered = scratch.allocate(8 * this.#cells);
@@ -81,7 +81,7 @@ export class SetUnion {
   }
 
   /** Makes the sets of raw rows, which have one id each or none. */
-  uniteRows(work: Work, inputs: readonly CodedColumn<Uint32Array>[], universe: number): UnitedSets {
+  uniteRows(work: CellScope, inputs: readonly CodedColumn<Uint32Array>[], universe: number): UnitedSets {
     const { wasm } = work;
     return work.briefly((scratch) => {
       const ordered = scratch.allocate(8 * this.#groups);
@@ -97,8 +97,8 @@ export class SetUnion {
   }
 
   #uniteOrdered(
-    work: Work,
-    scratch: Work,
+    work: CellScope,
+    scratch: CellScope,
     { ordered, ends, idsRead }: { ordered: number; ends: number; idsRead: number },
     { universe, members, borrow = false }: UnionOptions,
   ): UnitedSets {

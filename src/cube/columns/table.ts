@@ -10,7 +10,7 @@ import type { ColumnType, Value, Whole } from "../../values/types.ts";
 import { widen, widener } from "../../values/widen.ts";
 import { concatNumbers, gather, groupRows, renumber, shift, usesEveryValue } from "./loops.ts";
 
-export interface Column extends CodedColumn {
+export interface TableColumn extends CodedColumn {
   type: ColumnType;
   /** The rows as the input spells them, kept while the column may yet turn out to be text. */
   raw?: CodedColumn<Utf8Column>;
@@ -19,7 +19,7 @@ export interface Column extends CodedColumn {
 /** Named columns of equal length. */
 export interface Table {
   rows: number;
-  columns: Map<string, Column>;
+  columns: Map<string, TableColumn>;
 }
 
 const TEXT: ColumnType = { kind: "text" };
@@ -66,7 +66,7 @@ export function concatCodes(columns: readonly CodedColumn[]): Codes {
 }
 
 function mapCodes({ columns }: Table, rows: number, change: (codes: Codes) => Codes): Table {
-  const changed = new Map<string, Column>();
+  const changed = new Map<string, TableColumn>();
   for (const [name, { raw, ...column }] of columns) {
     changed.set(name, { ...column, codes: change(column.codes), raw: raw && { ...raw, codes: change(raw.codes) } });
   }
@@ -92,7 +92,7 @@ function survives(value: Value, from: ColumnType, wide: Value, to: ColumnType): 
 }
 
 /** A column in a type that `unifyTypes` gave. With no `raw`, values become text as CAST spells them. */
-export function widenColumn(name: string, column: Column, type: ColumnType): CodedColumn {
+export function widenColumn(name: string, column: TableColumn, type: ColumnType): CodedColumn {
   const { codes, values, type: from } = column;
   if (from.kind === "unknown") return { codes, values: pack([], type) };
   if (type.kind === "text" && from.kind !== "text") {
@@ -114,7 +114,7 @@ export function widenColumn(name: string, column: Column, type: ColumnType): Cod
 
 /** A table with each column in the type that `typeOf` gives. */
 export function widenTable({ rows, columns }: Table, typeOf: (name: string) => ColumnType): Table {
-  const widened = new Map<string, Column>();
+  const widened = new Map<string, TableColumn>();
   for (const [name, column] of columns) {
     widened.set(name, { ...widenColumn(name, column, typeOf(name)), type: typeOf(name) });
   }

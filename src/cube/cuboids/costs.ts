@@ -1,8 +1,8 @@
 // What a cuboid of a known size takes to store and to query.
 import { toKeyBytes } from "../../dictionary/key-bytes.ts";
 import { columnLength } from "../../kernel/utf8-column.ts";
+import { widthFor } from "../cells/cell-scope.ts";
 import { listLimit } from "../cells/union.ts";
-import { widthFor } from "../cells/work.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import { idWidth } from "../segment/columns.ts";
 import type { RowPiece } from "../segment/segment.ts";

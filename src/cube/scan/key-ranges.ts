@@ -1,11 +1,11 @@
 // A query whose groups' sets do not fit in memory together is answered in passes, each for some of the groups.
-import type { Numbers } from "../cells/fold.ts";
+import type { Numbers } from "../aggregates/kinds.ts";
+import type { CellScope, Packed } from "../cells/cell-scope.ts";
 import type { UnitedSets } from "../cells/union.ts";
-import type { Packed, Work } from "../cells/work.ts";
 import type { Coding } from "./coding.ts";
 
 /** Groups in kernel memory: a column for each key and each slot of the plan. */
-export interface Groups {
+export interface RolledGroups {
   count: number;
   keys: Packed[];
   slots: (Numbers & { sets?: UnitedSets })[];
@@ -21,10 +21,10 @@ export const allGroups = (keys: readonly Coding[]): KeyRanges => keys.map(() => 
  * range is down to one place.
  */
 export function cutRanges(
-  { kernel }: Work,
+  { kernel }: CellScope,
   keys: readonly Coding[],
   ranges: KeyRanges,
-  groups: Groups,
+  groups: RolledGroups,
   parts: number,
 ): KeyRanges[] | undefined {
   const widths = ranges.map(({ start, end }, i) => Math.min(end, keys[i].results.length) - start);

@@ -2,15 +2,15 @@
 import { TriecubeError } from "../../errors.ts";
 import type { Store } from "../../store/store.ts";
 import type { RowExpression } from "../../values/types.ts";
-import type { NumberField } from "../cells/fold.ts";
+import type { NumberField } from "../aggregates/kinds.ts";
 import type { CubeSchema } from "../model/schema.ts";
-import { type Field, loadedBytes } from "../segment/columns.ts";
+import { type CuboidField, loadedBytes } from "../segment/columns.ts";
 import { describeSpan } from "../segment/days.ts";
 import { holdsDimension } from "../segment/dimensions.ts";
 import { openSegments } from "../segment/directory.ts";
 import type { Segment, SegmentEntry } from "../segment/segment.ts";
-import type { CuboidOfSegment } from "./cell-cache.ts";
 import { Coding } from "./coding.ts";
+import type { CuboidOfSegment } from "./cube-cache.ts";
 import type { Domains } from "./domain.ts";
 import type { Aggregate, AggregateRequest } from "./request.ts";
 
@@ -92,7 +92,7 @@ function assignSlots(
 }
 
 /** The cuboid that has the columns and costs the least: its cells, and the bytes of what is rolled up. */
-function cheapestRead(segment: Segment, columns: string[], fields: Field[]): CuboidRead {
+function cheapestRead(segment: Segment, columns: string[], fields: CuboidField[]): CuboidRead {
   return segment.cuboids
     .filter((cuboid) => columns.every((column) => holdsDimension(segment, cuboid, column)))
     .map((cuboid) => {

@@ -1,13 +1,13 @@
 import type { Store } from "../../store/store.ts";
 import type { Value } from "../../values/types.ts";
+import type { CellScope } from "../cells/cell-scope.ts";
 import type { UnitedSets } from "../cells/union.ts";
-import type { Work } from "../cells/work.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { describeSpan } from "../segment/days.ts";
 import type { SegmentEntry } from "../segment/segment.ts";
-import type { CellCache } from "./cell-cache.ts";
+import type { CubeCache } from "./cube-cache.ts";
 import { Domains } from "./domain.ts";
-import type { Groups } from "./key-ranges.ts";
+import type { RolledGroups } from "./key-ranges.ts";
 import { checkLocalColumns } from "./local-columns.ts";
 import { planRead } from "./read-plan.ts";
 import type { Aggregate, AggregateRequest, AggregateResult } from "./request.ts";
@@ -15,7 +15,7 @@ import { readBitmaps, readCounts, readExtremes, readNullFlags, readSizes, readSu
 import { RollUp } from "./roll-up.ts";
 import { valuesAt } from "./wave-cells.ts";
 
-export { CellCache } from "./cell-cache.ts";
+export { CubeCache } from "./cube-cache.ts";
 
 /** Answers grouped requests from one version of a cube's segments. */
 export class CubeReader {
@@ -23,10 +23,10 @@ export class CubeReader {
   readonly #schema: CubeSchema;
   readonly #segments: readonly SegmentEntry[];
   readonly #spans: Map<string, string | null> = new Map();
-  readonly #cache: CellCache;
+  readonly #cache: CubeCache;
   readonly #domains: Domains;
 
-  constructor(store: Store, schema: CubeSchema, segments: readonly SegmentEntry[], cache: CellCache) {
+  constructor(store: Store, schema: CubeSchema, segments: readonly SegmentEntry[], cache: CubeCache) {
     const firstDay = ({ days }: SegmentEntry): number => days[0]?.[0] ?? 0;
     this.#store = store;
     this.#schema = schema;
@@ -83,7 +83,13 @@ export class CubeReader {
     return span;
   }
 
-  #values(work: Work, aggregate: Aggregate, [slot, counts]: Groups["slots"], count: number, oneWave: boolean): Value[] {
+  #values(
+    work: CellScope,
+    aggregate: Aggregate,
+    [slot, counts]: RolledGroups["slots"],
+    count: number,
+    oneWave: boolean,
+  ): Value[] {
     const doubles = aggregate.kind !== "rows" && typeOf(this.#schema, aggregate.column).kind === "double";
     const sets = slot.sets as UnitedSets;
     switch (aggregate.kind) {

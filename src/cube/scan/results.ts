@@ -1,10 +1,10 @@
 // Turns groups' columns in kernel memory into values.
 import { Bitmap, trustedBitmap } from "../../bitmap/bitmap.ts";
 import { toWhole, type Value, type Whole } from "../../values/types.ts";
-import type { Numbers } from "../cells/fold.ts";
+import type { Numbers } from "../aggregates/kinds.ts";
+import type { CellScope } from "../cells/cell-scope.ts";
 import type { UnitedSets } from "../cells/union.ts";
-import type { Work } from "../cells/work.ts";
-import type { CellCache } from "./cell-cache.ts";
+import type { CubeCache } from "./cube-cache.ts";
 
 /** The flags of a set's entry, as assembly/cube/set-entry.ts has them. */
 const SAW_NULL = 1;
@@ -17,7 +17,7 @@ function tabulate(count: number, resultOf: (group: number) => Value): Value[] {
 }
 
 /** Reads 64-bit integers, with no `bigint` for those that are exact as numbers. */
-function wholeReader({ kernel }: Work, pointer: number, count: number): (group: number) => Whole {
+function wholeReader({ kernel }: CellScope, pointer: number, count: number): (group: number) => Whole {
   const halves = kernel.u32(pointer, count * 2);
   const wide = kernel.i64(pointer, count);
   return (group) => {
@@ -27,12 +27,12 @@ function wholeReader({ kernel }: Work, pointer: number, count: number): (group: 
   };
 }
 
-export function readCounts(work: Work, { data }: Numbers, count: number): Value[] {
+export function readCounts(work: CellScope, { data }: Numbers, count: number): Value[] {
   return tabulate(count, wholeReader(work, data.pointer, count));
 }
 
 export function readSums(
-  work: Work,
+  work: CellScope,
   { data, extra }: Numbers,
   counts: Numbers,
   count: number,
@@ -51,25 +51,30 @@ export function readSums(
   });
 }
 
-export function readExtremes(work: Work, { data, extra }: Numbers, count: number, doubles: boolean): Value[] {
+export function readExtremes(work: CellScope, { data, extra }: Numbers, count: number, doubles: boolean): Value[] {
   const present = work.kernel.u8(extra.pointer, count);
   const floats = work.kernel.f64(data.pointer, count);
   const wholeOf = wholeReader(work, data.pointer, count);
   return tabulate(count, (group) => (present[group] ? (doubles ? floats[group] : wholeOf(group)) : null));
 }
 
-export function readSizes(work: Work, sets: UnitedSets, count: number): Value[] {
+export function readSizes(work: CellScope, sets: UnitedSets, count: number): Value[] {
   const entries = work.kernel.u32(sets.entries, count * 2);
   return tabulate(count, (group) => entries[2 * group + 1]);
 }
 
-export function readNullFlags(work: Work, sets: UnitedSets, count: number): Value[] {
+export function readNullFlags(work: CellScope, sets: UnitedSets, count: number): Value[] {
   const entries = work.kernel.u32(sets.entries, count * 2);
   return tabulate(count, (group) => (entries[2 * group] & SAW_NULL) !== 0);
 }
 
 /** With a `cache`, the sets that were not written by the union are the cache's own. */
-export function readBitmaps({ kernel }: Work, sets: UnitedSets, count: number, cache: CellCache | undefined): Value[] {
+export function readBitmaps(
+  { kernel }: CellScope,
+  sets: UnitedSets,
+  count: number,
+  cache: CubeCache | undefined,
+): Value[] {
   const entries = kernel.u32(sets.entries, count * 2);
   const empty = Bitmap.from([]);
   return tabulate(count, (group) => {

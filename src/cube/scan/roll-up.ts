@@ -1,14 +1,14 @@
 import type { Store } from "../../store/store.ts";
+import { foldNumbers, type Numbers } from "../aggregates/kinds.ts";
+import { type Packed, ZEROS } from "../cells/cell-scope.ts";
 import { plainKey } from "../cells/combinations.ts";
-import { foldNumbers, type Numbers } from "../cells/fold.ts";
-import { type Feed, Grouping } from "../cells/grouping.ts";
+import { CellGrouping, type Feed } from "../cells/grouping.ts";
 import { SetUnion } from "../cells/union.ts";
-import { type Packed, ZEROS } from "../cells/work.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
-import { type Field, universeOf } from "../segment/columns.ts";
+import { type CuboidField, universeOf } from "../segment/columns.ts";
 import { storedName } from "../segment/dimensions.ts";
-import type { CellCache, Lease } from "./cell-cache.ts";
-import { allGroups, cutRanges, type Groups, type KeyRanges } from "./key-ranges.ts";
+import type { CubeCache, Lease } from "./cube-cache.ts";
+import { allGroups, cutRanges, type KeyRanges, type RolledGroups } from "./key-ranges.ts";
 import type { CuboidRead, ReadPlan, Slot } from "./read-plan.ts";
 import type { ReadReport } from "./request.ts";
 import { WaveCells } from "./wave-cells.ts";
@@ -18,10 +18,10 @@ export class RollUp {
   readonly work: Pick<ReadReport, "cells" | "ids" | "storedCounts"> = { cells: 0, ids: 0, storedCounts: true };
   readonly #store: Store;
   readonly #schema: CubeSchema;
-  readonly #cache: CellCache;
+  readonly #cache: CubeCache;
   readonly #plan: ReadPlan;
 
-  constructor(store: Store, schema: CubeSchema, cache: CellCache, plan: ReadPlan) {
+  constructor(store: Store, schema: CubeSchema, cache: CubeCache, plan: ReadPlan) {
     this.#store = store;
     this.#schema = schema;
     this.#cache = cache;
@@ -29,7 +29,7 @@ export class RollUp {
   }
 
   /** Passes the final groups to `finish` while they are still in memory: all at once, or if they do not fit, in parts. */
-  async run(finish: (lease: Lease, groups: Groups) => void, ranges = allGroups(this.#plan.keys)): Promise<void> {
+  async run(finish: (lease: Lease, groups: RolledGroups) => void, ranges = allGroups(this.#plan.keys)): Promise<void> {
     const before = { ...this.work };
     const parts = await this.#pass(finish, ranges);
     if (parts === undefined) return;
@@ -38,12 +38,15 @@ export class RollUp {
   }
 
   /** Gives up if the groups outgrow their memory, and gives the parts to take instead. */
-  async #pass(finish: (lease: Lease, groups: Groups) => void, ranges: KeyRanges): Promise<KeyRanges[] | undefined> {
+  async #pass(
+    finish: (lease: Lease, groups: RolledGroups) => void,
+    ranges: KeyRanges,
+  ): Promise<KeyRanges[] | undefined> {
     const { waves, keys } = this.#plan;
     // The leases of the groups so far, and of the wave in hand.
     const leases: Lease[] = [];
     try {
-      let groups: Groups | undefined;
+      let groups: RolledGroups | undefined;
       for (let wave = 0; ; wave++) {
         const [output, input] = [this.#cache.lease(), this.#cache.lease()];
         const earlier = leases.length;
@@ -67,7 +70,7 @@ export class RollUp {
   }
 
   /** Waits for every read, so that none outlives the lease when another fails. */
-  async #read(lease: Lease, reads: CuboidRead[], fields: (read: CuboidRead) => Field[]): Promise<Numbers[][]> {
+  async #read(lease: Lease, reads: CuboidRead[], fields: (read: CuboidRead) => CuboidField[]): Promise<Numbers[][]> {
     const outcomes = await Promise.allSettled(
       reads.map((read) => this.#cache.read(lease, this.#store, this.#schema, read, fields(read))),
     );
@@ -80,10 +83,10 @@ export class RollUp {
   async #wave(
     wave: number,
     ranges: KeyRanges,
-    earlier: Groups | undefined,
+    earlier: RolledGroups | undefined,
     input: Lease,
     output: Lease,
-  ): Promise<Groups> {
+  ): Promise<RolledGroups> {
     const { filters, keys, slots, waves } = this.#plan;
     const reads = waves[wave];
     const codes = await this.#read(input, reads, ({ segment, columns }) =>
@@ -102,7 +105,7 @@ export class RollUp {
       if (earlier) parts.push(...plainKey(input, earlier.keys[i], key.results.length).parts);
       return { radix: key.results.length, parts };
     });
-    const grouping = new Grouping(
+    const grouping = new CellGrouping(
       input,
       earlier ? [...selected, { cells: 0, count: earlier.count }] : selected,
       columns,
@@ -121,7 +124,7 @@ export class RollUp {
       const union = slot.filters.length || !unfiltered ? new SetUnion(input, feeds, count) : unfiltered;
       if (slot.filters.length === 0) unfiltered = union;
       const stored = union.largestGroup <= 1 && !slot.members && !open;
-      return { feeds, union, field: { ...slot.field, kind: stored ? "sizes" : "sets" } as Field };
+      return { feeds, union, field: { ...slot.field, kind: stored ? "sizes" : "sets" } as CuboidField };
     });
     const loaded = await this.#read(input, reads, () => steps.map(({ field }) => field));
     const rolled = steps.map(({ feeds, union, field }, i) => {

@@ -1,19 +1,19 @@
 import type { Value } from "../../values/types.ts";
-import { type Feed, Grouping, type KeyPart } from "../cells/grouping.ts";
+import { type CellScope, type Packed, ZEROS } from "../cells/cell-scope.ts";
+import { CellGrouping, type Feed, type KeyPart } from "../cells/grouping.ts";
 import { narrowFeed, selectCells } from "../cells/selection.ts";
-import { type Packed, type Work, ZEROS } from "../cells/work.ts";
 import type { Coding } from "./coding.ts";
 import type { KeyRanges } from "./key-ranges.ts";
 import type { CuboidRead } from "./read-plan.ts";
 
 /** Applies filters and keys to the cuboids of one wave. Every list here has one item for each cuboid. */
 export class WaveCells {
-  readonly #work: Work;
+  readonly #work: CellScope;
   readonly #reads: readonly CuboidRead[];
   readonly #codes: readonly Packed[][];
 
   /** `codes` follows each read's `columns`. */
-  constructor(work: Work, reads: readonly CuboidRead[], codes: readonly Packed[][]) {
+  constructor(work: CellScope, reads: readonly CuboidRead[], codes: readonly Packed[][]) {
     this.#work = work;
     this.#reads = reads;
     this.#codes = codes;
@@ -37,7 +37,7 @@ export class WaveCells {
   }
 
   /** The feeds' cells that pass further filters. */
-  narrow(work: Work, feeds: Feed[], filters: readonly Coding[]): Feed[] {
+  narrow(work: CellScope, feeds: Feed[], filters: readonly Coding[]): Feed[] {
     return filters.reduce(
       (kept, filter) =>
         this.#apply(work, filter, kept).map(({ codes, table, cells }, input) =>
@@ -71,7 +71,7 @@ export class WaveCells {
   }
 
   /** An expression's result for the `i`th cell of each feed is `table[codes[cells[i]]]`. */
-  #apply(work: Work, coding: Coding, feeds: Feed[]): { codes: Packed; table: Uint32Array; cells: number }[] {
+  #apply(work: CellScope, coding: Coding, feeds: Feed[]): { codes: Packed; table: Uint32Array; cells: number }[] {
     if (!coding.deferred) {
       return this.#reads.map(({ segment }, input) => {
         const { column, table } = coding.inSegment(segment);
@@ -87,7 +87,7 @@ export class WaveCells {
         cells: feeds[input].cells,
       })),
     }));
-    const combinations = new Grouping(work, feeds, columns);
+    const combinations = new CellGrouping(work, feeds, columns);
     const inputs = columns.map((column, i) =>
       valuesAt(work, combinations.valuesOf(column), combinations.count, domains[i].values),
     );
@@ -97,7 +97,7 @@ export class WaveCells {
 }
 
 /** The values that 32-bit places stand for. */
-export function valuesAt(work: Work, places: Packed, count: number, values: readonly Value[]): Value[] {
+export function valuesAt(work: CellScope, places: Packed, count: number, values: readonly Value[]): Value[] {
   const view = work.kernel.u32(places.pointer, count);
   const found = new Array<Value>(count);
   for (let i = 0; i < count; i++) found[i] = values[view[i]];

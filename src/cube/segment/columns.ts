@@ -4,22 +4,22 @@ import { TriecubeError } from "../../errors.ts";
 import { taskCopy } from "../../kernel/arena.ts";
 import { scaleOf } from "../../values/decimal.ts";
 import type { ColumnType } from "../../values/types.ts";
-import type { NumberField, Numbers } from "../cells/fold.ts";
+import type { NumberField, Numbers } from "../aggregates/kinds.ts";
+import { type CellScope, type Packed, sequence, widthFor, ZEROS } from "../cells/cell-scope.ts";
 import { listLimit, type UnitedSets } from "../cells/union.ts";
-import { type Packed, sequence, type Work, widthFor, ZEROS } from "../cells/work.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import type { Segment, StoredCuboid } from "./segment.ts";
 
 /** A distinct column's sets, or their sizes alone. */
 export type SetField = { kind: "sets" | "sizes"; column: string };
-export type Field = NumberField | SetField | { kind: "codes"; column: string };
+export type CuboidField = NumberField | SetField | { kind: "codes"; column: string };
 
 type SegmentColumns = Pick<Segment, "dimensions" | "distinct" | "measures">;
 
 const placeOf = (columns: { name: string }[], name: string): number => columns.findIndex((c) => c.name === name);
 
 /** The names of the blocks that hold a field: its data, then its `extra` or its members. */
-export function blockNames(segment: SegmentColumns, field: Field): string[] {
+export function blockNames(segment: SegmentColumns, field: CuboidField): string[] {
   switch (field.kind) {
     case "rows":
       return ["rows"];
@@ -39,7 +39,7 @@ export function blockNames(segment: SegmentColumns, field: Field): string[] {
 }
 
 /** About how much kernel memory a field of a cuboid takes once it is read. */
-export function loadedBytes(segment: Segment, cuboid: StoredCuboid, field: Field): number {
+export function loadedBytes(segment: Segment, cuboid: StoredCuboid, field: CuboidField): number {
   const [data, extra = 0] = blockNames(segment, field).map((name) => cuboid.blocks[name]?.[1] ?? 0);
   if (field.kind !== "sets" && field.kind !== "sizes") return data + extra;
   return 8 * cuboid.cells + (extra * 4) / idWidth(universeOf(segment, field.column));
@@ -52,13 +52,13 @@ export function universeOf(segment: SegmentColumns, column: string): number {
 export const idWidth = (universe: number): number => Math.max(1, widthFor(Math.max(0, universe - 1)));
 
 /** 64-bit numbers at the narrowest width that holds them all. */
-export function encodeNumbers(work: Work, numbers: Packed, count: number): Uint8Array {
+export function encodeNumbers(work: CellScope, numbers: Packed, count: number): Uint8Array {
   return work.takeBytes(numbers, count, work.wasm.numberWidth(numbers.pointer, count));
 }
 
 /** The block of sizes and the block of members, and the sizes added up. */
 export function encodeSets(
-  work: Work,
+  work: CellScope,
   sets: UnitedSets,
   count: number,
   universe: number,
@@ -79,12 +79,12 @@ export function encodeSets(
   });
 }
 
-function decodePacked(work: Work, bytes: Uint8Array | undefined, count: number): Packed {
+function decodePacked(work: CellScope, bytes: Uint8Array | undefined, count: number): Packed {
   return bytes?.length ? { pointer: work.put(bytes), width: bytes.length / count } : ZEROS;
 }
 
 function decodeSets(
-  work: Work,
+  work: CellScope,
   [sizeBytes, members]: (Uint8Array | undefined)[],
   count: number,
   universe: number,
@@ -111,8 +111,8 @@ function decodeSets(
 
 /** Brings a measure that was stored before its type widened to the type that it has now. */
 function widenMeasure(
-  work: Work,
-  field: Field,
+  work: CellScope,
+  field: CuboidField,
   stored: Numbers,
   count: number,
   from: ColumnType,
@@ -142,10 +142,10 @@ function widenMeasure(
  * as `data`. A cuboid of time alone stores no codes if its cells are in their order.
  */
 export function decodeField(
-  work: Work,
+  work: CellScope,
   segment: Segment,
   { cells }: StoredCuboid,
-  field: Field,
+  field: CuboidField,
   blocks: (Uint8Array | undefined)[],
   schema: CubeSchema,
 ): Numbers {

@@ -1,6 +1,6 @@
 import { Build } from "../../cube/build/build.ts";
 import { type BuildOptions, DEFAULT_MEMORY } from "../../cube/build/options.ts";
-import { CellCache } from "../../cube/scan/reader.ts";
+import { CubeCache } from "../../cube/scan/reader.ts";
 import { type BadRow, type InputOptions, openInput, type Source } from "../../input/index.ts";
 import type { Catalog } from "../../sql/index.ts";
 import { memoryStore } from "../../store/memory-store.ts";
@@ -47,7 +47,7 @@ export async function cubeForQuery(
       removals: [],
     };
     const contents = withCube({ cubes: new Map(), dictionaries }, state);
-    const cache = new CellCache(options.memory ?? DEFAULT_MEMORY);
+    const cache = new CubeCache(options.memory ?? DEFAULT_MEMORY);
     return { tables: [new StoredCube(store, contents, state, cache)], badRows: build.badRows };
   } finally {
     await Promise.all([build?.close(), opened.close()]);

@@ -11,8 +11,8 @@ import {
 import type { AggregationGroup, CubeSchema } from "../../cube/model/schema.ts";
 import { dimensionOf } from "../../cube/segment/dimensions.ts";
 import { openSegments } from "../../cube/segment/directory.ts";
-import { rewriteSegments } from "../../cube/segment/rewrite.ts";
 import type { Segment, SegmentEntry } from "../../cube/segment/segment.ts";
+import { rewriteSegments } from "../../cube/write/rewrite.ts";
 import { TriecubeError } from "../../errors.ts";
 import { dimensionsNeeded } from "../../sql/index.ts";
 import type { Store } from "../../store/store.ts";

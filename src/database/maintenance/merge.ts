@@ -1,6 +1,6 @@
-import { rewriteSegments } from "../../cube/segment/rewrite.ts";
 import type { SegmentEntry } from "../../cube/segment/segment.ts";
-import { segmentCapacity } from "../../cube/segment/write.ts";
+import { rewriteSegments } from "../../cube/write/rewrite.ts";
+import { segmentCapacity } from "../../cube/write/write-segment.ts";
 import {
   type CubeChoice,
   type CubeState,

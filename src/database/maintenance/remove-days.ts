@@ -1,8 +1,8 @@
 // Takes days out of a cube, with the receipts and local dictionaries that belong to them.
 import { localDictionaryName } from "../../cube/build/encode-ids/dictionary-names.ts";
 import { listDays } from "../../cube/segment/days.ts";
-import { rewriteSegments } from "../../cube/segment/rewrite.ts";
 import type { DayRange, SegmentEntry } from "../../cube/segment/segment.ts";
+import { rewriteSegments } from "../../cube/write/rewrite.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { Store } from "../../store/store.ts";
 import { type CubeState, type Receipt, type Removal, type StoreContents, withCube } from "../state/cube-state.ts";

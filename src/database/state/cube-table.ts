@@ -1,5 +1,5 @@
 import type { CubeSchema } from "../../cube/model/schema.ts";
-import { type CellCache, CubeReader } from "../../cube/scan/reader.ts";
+import { type CubeCache, CubeReader } from "../../cube/scan/reader.ts";
 import type { AggregateRequest, AggregateResult, CubeTable } from "../../cube/scan/request.ts";
 import type { Store } from "../../store/store.ts";
 import type { Value, Vector } from "../../values/types.ts";
@@ -16,7 +16,7 @@ export class StoredCube implements CubeTable {
   readonly #lookups = new Map<string, Vector[]>();
   readonly #codecs = new Map<string, IdCodec>();
 
-  constructor(store: Store, contents: StoreContents, state: CubeState, cache: CellCache) {
+  constructor(store: Store, contents: StoreContents, state: CubeState, cache: CubeCache) {
     this.schema = state.schema;
     this.#store = store;
     this.#state = state;

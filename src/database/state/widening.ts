@@ -3,7 +3,7 @@
 import { widenColumn } from "../../cube/columns/table.ts";
 import { quoted } from "../../cube/model/errors.ts";
 import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
-import { CellCache, CubeReader } from "../../cube/scan/reader.ts";
+import { CubeCache, CubeReader } from "../../cube/scan/reader.ts";
 import { dimensionOf, readDimension } from "../../cube/segment/dimensions.ts";
 import { openSegments } from "../../cube/segment/directory.ts";
 import type { Segment } from "../../cube/segment/segment.ts";
@@ -55,7 +55,7 @@ async function storedValues(store: Store, schema: CubeSchema, segment: Segment, 
   const type = typeOf(schema, column);
   if (dimensionOf(segment, column)) return (await readDimension(store, segment, column, type)).values;
   if (!segment.measures.some(({ name }) => name === column)) return pack([], type);
-  const { aggregates } = await new CubeReader(store, schema, [segment], new CellCache(CACHE_BYTES)).aggregate({
+  const { aggregates } = await new CubeReader(store, schema, [segment], new CubeCache(CACHE_BYTES)).aggregate({
     filters: [],
     keys: [],
     aggregates: (["min", "max"] as const).map((kind) => ({ kind, column })),

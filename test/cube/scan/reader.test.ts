@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { CellCache, CubeReader } from "../../../src/cube/scan/reader.ts";
-import { rewriteSegments } from "../../../src/cube/segment/rewrite.ts";
+import { CubeCache, CubeReader } from "../../../src/cube/scan/reader.ts";
 import { verifySegment } from "../../../src/cube/segment/verify.ts";
-import { writeSegment } from "../../../src/cube/segment/write.ts";
+import { rewriteSegments } from "../../../src/cube/write/rewrite.ts";
+import { writeSegment } from "../../../src/cube/write/write-segment.ts";
 import { memoryStore } from "../../../src/store/memory-store.ts";
 import { pack } from "../../../src/values/packed.ts";
 import { toWhole } from "../../../src/values/types.ts";
@@ -169,10 +169,10 @@ test.each([1, 2, 3, 4, 5, 6, 7, 8])(
     await verifySegment(store, merged);
     const all = loads.flat();
     const readers = [
-      [new CubeReader(store, schema, segments, new CellCache(2 ** 30)), all],
-      [new CubeReader(store, schema, segments, new CellCache(1)), all],
-      [new CubeReader(store, schema, segments, Object.assign(new CellCache(1), { carriedBytes: all.length })), all],
-      [new CubeReader(store, schema, [merged], new CellCache(2 ** 30)), all.filter(({ day }) => keepDay(day))],
+      [new CubeReader(store, schema, segments, new CubeCache(2 ** 30)), all],
+      [new CubeReader(store, schema, segments, new CubeCache(1)), all],
+      [new CubeReader(store, schema, segments, Object.assign(new CubeCache(1), { carriedBytes: all.length })), all],
+      [new CubeReader(store, schema, [merged], new CubeCache(2 ** 30)), all.filter(({ day }) => keepDay(day))],
     ];
     for (let round = 0; round < 25; round++) {
       const request = randomRequest(random);
@@ -189,7 +189,7 @@ test("daily counts come from stored sizes in one small read a segment, whatever 
   const segments = await Promise.all(loads.map((rows) => writeSegment(store, schema, [pieceOf(rows)], [["day"]])));
   for (const budget of [1, 2 ** 30]) {
     store.requests.length = 0;
-    const { report } = await new CubeReader(store, schema, segments, new CellCache(budget)).aggregate(
+    const { report } = await new CubeReader(store, schema, segments, new CubeCache(budget)).aggregate(
       usersBy(plain("day")),
     );
     expect(report).toMatchObject({ storedCounts: true, cells: 12, ids: 0 });
@@ -204,7 +204,7 @@ test("groups whose sets outgrow their memory are counted in passes", async () =>
   const requests = [];
   for (const carriedBytes of [2 ** 30, 2000]) {
     store.requests.length = 0;
-    const reader = new CubeReader(store, schema, segments, Object.assign(new CellCache(1), { carriedBytes }));
+    const reader = new CubeReader(store, schema, segments, Object.assign(new CubeCache(1), { carriedBytes }));
     await expectSameAsRows(reader, loads.flat(), usersBy(plain(schema.dimensions[1])));
     requests.push(store.requests.length);
   }
@@ -218,7 +218,7 @@ test("the least and the greatest id count, without touching the space between th
     store,
     schema,
     [await writeSegment(store, schema, [pieceOf(rows)], [[]])],
-    new CellCache(2 ** 30),
+    new CubeCache(2 ** 30),
   );
   expect((await reader.aggregate(usersBy())).aggregates).toEqual([[3]]);
 });
@@ -236,7 +236,7 @@ test("measures that were stored before their type widened are read at today's ty
     keys: [],
     aggregates: ["sum", "min", "max"].map((kind) => ({ kind, column: "amount" })),
   };
-  const cache = new CellCache(2 ** 30);
+  const cache = new CubeCache(2 ** 30);
   const read = async (type) =>
     (await new CubeReader(store, withType("amount", type), [segment], cache).aggregate(request)).aggregates.flat();
   expect(await read({ kind: "decimal", precision: 9, scale: 2 })).toEqual([700, -300, 1000]);

@@ -1,7 +1,7 @@
 // Turns saved rows and the ids of their keys into pieces that are ready to be cubed.
 import type { CodedColumn, Codes, PackedValues } from "../../../values/coded-column.ts";
 import { concatNumbers, gatherIds, narrow } from "../../columns/loops.ts";
-import { type Column, splitColumn, widenColumn } from "../../columns/table.ts";
+import { splitColumn, type TableColumn, widenColumn } from "../../columns/table.ts";
 import { type CubeSchema, dimensionNames, typeOf } from "../../model/schema.ts";
 import type { RowPiece } from "../../segment/segment.ts";
 import type { BatchRows } from "../extract/batch.ts";
@@ -31,7 +31,7 @@ function savedRows(schema: CubeSchema, { saved, start, end }: BatchSlice): Saved
     ...column,
     codes: savedRange<Codes>(column.codes, start, end),
   });
-  const columns = Array.from(saved.columns, ([name, { raw, ...column }]): [string, Saved<Column>] => [
+  const columns = Array.from(saved.columns, ([name, { raw, ...column }]): [string, Saved<TableColumn>] => [
     name,
     { ...cut(column), raw: raw && typeOf(schema, name).kind === "text" ? cut(raw) : undefined },
   ]);
@@ -45,7 +45,7 @@ export async function loadPiece(scratch: Scratch, schema: CubeSchema, slice: Bat
     ids: slice.ids,
   });
   const column = (name: string): CodedColumn =>
-    widenColumn(name, rows.columns.get(name) as Column, typeOf(schema, name));
+    widenColumn(name, rows.columns.get(name) as TableColumn, typeOf(schema, name));
   const idsOf = (name: string): CodedColumn<Uint32Array> => {
     const keyed = rows.keyed.get(name);
     if (!keyed) return { codes: column(name).codes, values: narrow(column(name).values as BigInt64Array) };

@@ -3,7 +3,7 @@ import { toKeyBytes } from "../../../dictionary/key-bytes.ts";
 import { sortKeys } from "../../../dictionary/sort.ts";
 import type { Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { Codes } from "../../../values/coded-column.ts";
-import { type Column, concatCodes, countValues, splitColumn, type Table } from "../../columns/table.ts";
+import { concatCodes, countValues, splitColumn, type Table, type TableColumn } from "../../columns/table.ts";
 import { type CubeSchema, type DistinctColumn, dimensionNames } from "../../model/schema.ts";
 import { localDictionaryName } from "../encode-ids/dictionary-names.ts";
 import { type KeyList, sampleList } from "../encode-ids/key-list.ts";
@@ -20,7 +20,7 @@ export interface KeyedColumn {
 /** Rows in the order of their days. */
 export interface BatchRows {
   /** Dimensions, derived columns, measures and ready-made ids, in the types that this batch needed. */
-  columns: Map<string, Column>;
+  columns: Map<string, TableColumn>;
   keyed: Map<string, KeyedColumn>;
 }
 
@@ -37,7 +37,7 @@ type SortedKeys = { dictionary: string; keys: Utf8Column };
 function sortColumn(
   cube: string,
   { dictionary, scope }: DistinctColumn,
-  column: Column,
+  column: TableColumn,
   days: readonly DayRows[],
   sorted: SortedKeys[],
 ): KeyedColumn {
@@ -55,7 +55,7 @@ function sortColumn(
 /** `unordered` has at least one row. */
 export async function prepareBatch(scratch: Scratch, schema: CubeSchema, unordered: Table): Promise<PreparedBatch> {
   const { table, days } = orderByDay(unordered, schema.time);
-  const column = (name: string): Column => table.columns.get(name) as Column;
+  const column = (name: string): TableColumn => table.columns.get(name) as TableColumn;
   const sorted: SortedKeys[] = [];
   const rows: BatchRows = { columns: new Map(), keyed: new Map() };
   for (const name of [...dimensionNames(schema), ...schema.measures]) {

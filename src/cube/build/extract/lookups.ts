@@ -5,7 +5,7 @@ import { concatColumns } from "../../../kernel/utf8-column.ts";
 import type { Store } from "../../../store/store.ts";
 import { pack } from "../../../values/packed.ts";
 import type { ColumnType } from "../../../values/types.ts";
-import { type Column, concatCodes, type Table, widenTable } from "../../columns/table.ts";
+import { concatCodes, type Table, type TableColumn, widenTable } from "../../columns/table.ts";
 import { qualified } from "../../model/lookups.ts";
 import { type CubeSchema, type LookupSchema, typeOf } from "../../model/schema.ts";
 import { readSettled } from "./read-splits.ts";
@@ -17,7 +17,7 @@ export type LookupSource = InputTable | StoredLookup;
 
 export const isStoredLookup = (source: LookupSource): source is StoredLookup => "file" in source;
 
-function concatColumn(parts: readonly Column[], type: ColumnType): Column {
+function concatColumn(parts: readonly TableColumn[], type: ColumnType): TableColumn {
   const keys = concatColumns(parts.map(({ values }) => toKeyBytes(values)));
   return { type, codes: concatCodes(parts), values: fromKeyBytes(keys, packedType(pack([], type))) };
 }
@@ -56,10 +56,10 @@ export async function loadLookup(
   );
   const finalType = (name: string): ColumnType => typeOf(widened, inSchema(name));
   const parts = batches.map((batch) => widenTable(batch, finalType));
-  const joined = lookup.columns.map((name): [string, Column] => [
+  const joined = lookup.columns.map((name): [string, TableColumn] => [
     name,
     concatColumn(
-      parts.map((part) => part.columns.get(name) as Column),
+      parts.map((part) => part.columns.get(name) as TableColumn),
       finalType(name),
     ),
   ]);

@@ -6,7 +6,7 @@ import type { PackedValues } from "../../../values/coded-column.ts";
 import { expand } from "../../../values/packed.ts";
 import type { ColumnType, Vector } from "../../../values/types.ts";
 import { concatNumbers } from "../../columns/loops.ts";
-import type { Column, Table } from "../../columns/table.ts";
+import type { Table, TableColumn } from "../../columns/table.ts";
 
 /** A lookup's file, as the manifest describes it. */
 export interface StoredLookup {
@@ -33,7 +33,7 @@ function valuesOf(type: ColumnType, [first, bytes]: ArrayBuffer[]): PackedValues
 export async function readLookupTable(store: Store, { file, rows, columns }: StoredLookup): Promise<Table> {
   const refs = columns.flatMap((column) => column.blocks);
   const buffers = (await readBlocks(store, file, refs)).map((block) => new Uint8Array(block).buffer);
-  const entries = columns.map(({ name, type, blocks }): [string, Column] => {
+  const entries = columns.map(({ name, type, blocks }): [string, TableColumn] => {
     const [codes, ...values] = buffers.splice(0, blocks.length);
     return [name, { type, codes: new Uint32Array(codes), values: valuesOf(type, values) }];
   });

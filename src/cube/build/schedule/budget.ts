@@ -1,6 +1,6 @@
 // Turns a memory budget into the sizes of a build's tasks.
 import type { CubeSchema } from "../../model/schema.ts";
-import { segmentCapacity } from "../../segment/write.ts";
+import { segmentCapacity } from "../../write/write-segment.ts";
 
 const MB = 2 ** 20;
 

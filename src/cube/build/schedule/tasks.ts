@@ -11,7 +11,7 @@ import type { ColumnType } from "../../../values/types.ts";
 import { type Table, widenTable } from "../../columns/table.ts";
 import { type CubeSchema, cuboidColumns, typeOf } from "../../model/schema.ts";
 import type { RowPiece } from "../../segment/segment.ts";
-import { writeSegment } from "../../segment/write.ts";
+import { writeSegment } from "../../write/write-segment.ts";
 import { sketchKeys, sketchSegment, weigh } from "../assemble/estimating.ts";
 import { type BatchSlice, loadPiece, splitPiece } from "../assemble/pieces.ts";
 import { type KeyRange, readStretch } from "../encode-ids/key-list.ts";

@@ -8,7 +8,7 @@ import { isNumeric, isTemporal, MAX_STORED_DIGITS, typeName } from "../../../val
 import type { ColumnType, DataType, RowExpression, Value } from "../../../values/types.ts";
 import { combinationsOf } from "../../cells/combinations.ts";
 import { gather } from "../../columns/loops.ts";
-import { type Column, countValues } from "../../columns/table.ts";
+import { countValues, type TableColumn } from "../../columns/table.ts";
 import { type CubeSchema, typeOf } from "../../model/schema.ts";
 import { widenSchema } from "../extract/requests.ts";
 
@@ -81,7 +81,13 @@ export async function compileFormulas(typed: CubeSchema, file = "the input"): Pr
 }
 
 /** Names the values on which a formula fails, found by halving. */
-function failure(formula: Formula, inputs: Column[], values: Value[][], count: number, error: TriecubeError): Error {
+function failure(
+  formula: Formula,
+  inputs: TableColumn[],
+  values: Value[][],
+  count: number,
+  error: TriecubeError,
+): Error {
   let [start, end] = [0, count];
   while (end - start > 1) {
     const middle = (start + end) >>> 1;
@@ -104,7 +110,7 @@ function failure(formula: Formula, inputs: Column[], values: Value[][], count: n
 }
 
 /** Evaluates a formula once for each combination of its inputs that some row has. */
-function evaluate(formula: Formula, inputs: Column[], rows: number): { results: Value[]; ofRow: Uint32Array } {
+function evaluate(formula: Formula, inputs: TableColumn[], rows: number): { results: Value[]; ofRow: Uint32Array } {
   const keys = inputs.map(({ codes, values }) => ({ codes, values: countValues(values) }));
   const { count, ofRow, codes } = keys.length
     ? combinationsOf(keys, rows)
@@ -118,7 +124,7 @@ function evaluate(formula: Formula, inputs: Column[], rows: number): { results: 
 }
 
 /** A computed column, from the columns that its formula reads. */
-export function computeColumn(formula: Formula, inputs: Column[], rows: number): Column {
+export function computeColumn(formula: Formula, inputs: TableColumn[], rows: number): TableColumn {
   const { results, ofRow } = evaluate(formula, inputs, rows);
   const type = formula.type as ColumnType;
   const values: Value[] = [];
@@ -128,7 +134,7 @@ export function computeColumn(formula: Formula, inputs: Column[], rows: number):
 }
 
 /** 1 for each row that the filter drops, and 0 for the others. */
-export function markDropped(filter: Formula, inputs: Column[], rows: number): Uint32Array {
+export function markDropped(filter: Formula, inputs: TableColumn[], rows: number): Uint32Array {
   const { results, ofRow } = evaluate(filter, inputs, rows);
   const marks = new Uint32Array(results.length);
   for (let i = 0; i < results.length; i++) if (results[i] !== true) marks[i] = 1;

@@ -9,10 +9,10 @@ import { formatValue } from "../../../values/present.ts";
 import { type Combinations, combinationsOf } from "../../cells/combinations.ts";
 import { concatNumbers, gather, invert, shift, translate } from "../../columns/loops.ts";
 import {
-  type Column,
   countValues,
   dropRows,
   type Table,
+  type TableColumn,
   takeRows,
   unifyTypes,
   widenColumn,
@@ -26,8 +26,8 @@ function codeTogether(columns: readonly CodedColumn[]): { codes: Uint32Array; va
   return { codes: concatNumbers(codes), values: interner.size };
 }
 
-const keysOf = (lookup: LookupSchema, table: Table): Column[] =>
-  lookup.on.map(([, key]) => table.columns.get(key) as Column);
+const keysOf = (lookup: LookupSchema, table: Table): TableColumn[] =>
+  lookup.on.map(([, key]) => table.columns.get(key) as TableColumn);
 
 function requireUniqueKeys(lookup: LookupSchema, table: Table, { count, ofRow }: Combinations): void {
   if (count === table.rows) return;
@@ -46,7 +46,7 @@ function requireUniqueKeys(lookup: LookupSchema, table: Table, { count, ofRow }:
 export function joinableRows(lookup: LookupSchema, whole: Table): Table {
   let table = whole;
   for (const [, key] of lookup.on) {
-    const { codes, values } = table.columns.get(key) as Column;
+    const { codes, values } = table.columns.get(key) as TableColumn;
     table = dropRows(table, gather(new Uint32Array(countValues(values) + 1).fill(1, 0, 1), codes));
   }
   const keys = keysOf(lookup, table).map((key) => codeTogether([key]));
@@ -55,7 +55,7 @@ export function joinableRows(lookup: LookupSchema, whole: Table): Table {
 }
 
 /** For each row of the `hosts`, one more than the row of `table` that it matches, or 0. */
-export function matchRows(lookup: LookupSchema, table: Table, hosts: readonly Column[]): Uint32Array {
+export function matchRows(lookup: LookupSchema, table: Table, hosts: readonly TableColumn[]): Uint32Array {
   const keys = keysOf(lookup, table).map((key, i) => {
     const type = unifyTypes(key.type, hosts[i].type);
     const [hostName, keyName] = lookup.on[i];

@@ -1,7 +1,7 @@
 // Applies a model's joins, filter and computed columns to a batch.
 import { TriecubeError } from "../../../errors.ts";
 import { translate } from "../../columns/loops.ts";
-import { type Column, dropRows, type Table } from "../../columns/table.ts";
+import { dropRows, type Table, type TableColumn } from "../../columns/table.ts";
 import { qualified } from "../../model/lookups.ts";
 import type { LookupSchema } from "../../model/schema.ts";
 import { computeColumn, type Formulas, markDropped } from "./expressions.ts";
@@ -21,7 +21,7 @@ class Deriver {
     this.#lookups = lookups;
   }
 
-  columns(names: readonly string[]): Column[] {
+  columns(names: readonly string[]): TableColumn[] {
     return names.map((name) => {
       const column = this.#table.columns.get(name) ?? this.#derive(name);
       this.#table.columns.set(name, column);
@@ -29,7 +29,7 @@ class Deriver {
     });
   }
 
-  #derive(name: string): Column {
+  #derive(name: string): TableColumn {
     if (this.#started.has(name)) {
       throw new TriecubeError("INVALID_MODEL", `"${name}" depends on itself. Change the computed columns or the keys.`);
     }
@@ -43,7 +43,7 @@ class Deriver {
     const matches =
       this.#matches.get(lookup) ?? matchRows(lookup, table, this.columns(lookup.on.map(([host]) => host)));
     this.#matches.set(lookup, matches);
-    const column = table.columns.get(own) as Column;
+    const column = table.columns.get(own) as TableColumn;
     return { ...column, codes: translate(matches, column.codes) };
   }
 }

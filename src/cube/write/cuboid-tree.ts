@@ -2,30 +2,30 @@ import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/key-bytes
 import { takeKeys } from "../../dictionary/sort.ts";
 import { columnLength } from "../../kernel/utf8-column.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
+import type { MeasureKind, Numbers } from "../aggregates/kinds.ts";
+import { type CellScope, type Packed, widthFor } from "../cells/cell-scope.ts";
 import { plainKey } from "../cells/combinations.ts";
-import type { MeasureKind, Numbers } from "../cells/fold.ts";
-import { type CellList, type Feed, Grouping, type Key } from "../cells/grouping.ts";
-import { type Packed, type Work, widthFor } from "../cells/work.ts";
+import { CellGrouping, type CellList, type Feed, type Key } from "../cells/grouping.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
-import { type DimensionValues, unifyDimensions } from "./dimensions.ts";
+import { type DimensionValues, unifyDimensions } from "../segment/dimensions.ts";
 
 /** A measure in the cells of one source. */
 export interface MeasureSource {
   /** It may leave out the cells that have no value, and number the others anew. */
   feed: Feed;
-  load(work: Work, kind: MeasureKind): Numbers;
+  load(work: CellScope, kind: MeasureKind): Numbers;
 }
 
 /** Cells to make a segment of: raw rows, or a stored base cuboid. */
 export interface CellSource {
-  list(work: Work): CellList;
+  list(work: CellScope): CellList;
   dimension(name: string): DimensionValues;
-  codes(work: Work, column: string): Packed;
+  codes(work: CellScope, column: string): Packed;
   /** How many rows each cell has. */
-  rows(work: Work): Numbers;
-  measure(work: Work, column: string, feed: Feed): MeasureSource;
+  rows(work: CellScope): Numbers;
+  measure(work: CellScope, column: string, feed: Feed): MeasureSource;
   /** One more than a distinct column's largest id. */
-  universe(work: Work, column: string): number;
+  universe(work: CellScope, column: string): number;
 }
 
 /** A cuboid's cells, and how they come from its parent's, or for the base from the sources'. */
@@ -51,10 +51,10 @@ export class CuboidTree {
   readonly dimensions = new Map<string, UsedDimension>();
   /** The base first, and every parent before its children. */
   readonly nodes: CuboidNode[];
-  readonly #work: Work;
+  readonly #work: CellScope;
   readonly #schema: CubeSchema;
 
-  constructor(work: Work, schema: CubeSchema, sources: readonly CellSource[], cuboids: readonly string[][]) {
+  constructor(work: CellScope, schema: CubeSchema, sources: readonly CellSource[], cuboids: readonly string[][]) {
     this.#work = work;
     this.#schema = schema;
     this.nodes = [this.#base(sources)];
@@ -81,7 +81,7 @@ export class CuboidTree {
         }));
         return { values, key: { radix: columnLength(toKeyBytes(values)) + 1, parts } };
       });
-      const grouping = new Grouping(
+      const grouping = new CellGrouping(
         work,
         lists,
         columns.map(({ key }) => key),
@@ -100,7 +100,7 @@ export class CuboidTree {
   }
 
   /** Drops the values that no cell has, and gives the cells' codes among the rest. */
-  #keepUsed(name: string, values: PackedValues, grouping: Grouping, key: Key): Packed {
+  #keepUsed(name: string, values: PackedValues, grouping: CellGrouping, key: Key): Packed {
     return this.#work.briefly((scratch) => {
       const codes = grouping.valuesOf(key, scratch);
       const marks = scratch.allocateZeroed(key.radix);
@@ -131,7 +131,7 @@ export class CuboidTree {
     return this.dimensions.get(name) as UsedDimension;
   }
 
-  #key(work: Work, node: CuboidNode, name: string): Key {
+  #key(work: CellScope, node: CuboidNode, name: string): Key {
     return plainKey(work, node.codes.get(name) as Packed, this.#used(name).count);
   }
 
@@ -141,7 +141,7 @@ export class CuboidTree {
     if (!base.dimensions.includes(host)) return;
     this.#work.briefly((scratch) => {
       const keys = [host, name].map((column) => this.#key(scratch, base, column));
-      const pairs = new Grouping(scratch, [{ cells: 0, count: base.cells }], keys);
+      const pairs = new CellGrouping(scratch, [{ cells: 0, count: base.cells }], keys);
       const { count, hasNull } = this.#used(host);
       if (pairs.count > count + Number(hasNull)) return;
       const [hostCodes, ownCodes] = keys.map((key) =>
@@ -164,7 +164,7 @@ export class CuboidTree {
     const names = [...dimensions, ...derived.map(({ column }) => column)];
     this.#work.briefly((scratch) => {
       const keys = names.map((name) => this.#key(scratch, parent, name));
-      const grouping = new Grouping(this.#work, [{ cells: 0, count: parent.cells }], keys);
+      const grouping = new CellGrouping(this.#work, [{ cells: 0, count: parent.cells }], keys);
       const codes = names.map(
         (name, i) => [name, this.#narrow(grouping.valuesOf(keys[i], scratch), grouping.count, name)] as const,
       );

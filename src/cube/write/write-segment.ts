@@ -1,13 +1,13 @@
 import type { Store } from "../../store/store.ts";
 import type { CodedColumn } from "../../values/coded-column.ts";
-import type { Numbers } from "../cells/fold.ts";
+import type { Numbers } from "../aggregates/kinds.ts";
+import { type CellScope, type Packed, ZEROS } from "../cells/cell-scope.ts";
 import type { CellList, Feed } from "../cells/grouping.ts";
-import { type Packed, type Work, ZEROS } from "../cells/work.ts";
 import type { CubeSchema } from "../model/schema.ts";
+import type { DimensionValues } from "../segment/dimensions.ts";
+import type { RowPiece, Segment } from "../segment/segment.ts";
 import { assembleSegment } from "./assemble.ts";
 import type { CellSource, MeasureSource } from "./cuboid-tree.ts";
-import type { DimensionValues } from "./dimensions.ts";
-import type { RowPiece, Segment } from "./segment.ts";
 
 /** Keeps every address of a segment's making well inside one WASM memory. */
 const MOST_BYTES = 3 * 2 ** 30;
@@ -19,7 +19,7 @@ export function segmentCapacity(schema: CubeSchema, memoryBytes: number): number
   return Math.max(1, Math.floor(Math.min(memoryBytes, MOST_BYTES) / bytesPerRow));
 }
 
-function ones(work: Work, count: number): Packed {
+function ones(work: CellScope, count: number): Packed {
   const pointer = work.allocate(count);
   work.kernel.u8(pointer, count).fill(1);
   return { pointer, width: 1 };
@@ -41,20 +41,20 @@ class RowSource implements CellSource {
     return { values: (this.#piece.dimensions.get(name) as CodedColumn).values };
   }
 
-  universe(work: Work, column: string): number {
+  universe(work: CellScope, column: string): number {
     const { values } = this.ids(column);
     return work.briefly((scratch) => work.wasm.largestId(scratch.put(values), values.length) >>> 0) + 1;
   }
 
-  codes(work: Work, column: string): Packed {
+  codes(work: CellScope, column: string): Packed {
     return work.putCodes((this.#piece.dimensions.get(column) as CodedColumn).codes);
   }
 
-  rows(work: Work): Numbers {
+  rows(work: CellScope): Numbers {
     return { data: ones(work, this.#piece.rows), extra: ZEROS };
   }
 
-  measure(work: Work, column: string, { groups, count }: Feed): MeasureSource {
+  measure(work: CellScope, column: string, { groups, count }: Feed): MeasureSource {
     const { codes, values } = this.#piece.measures.get(column) as CodedColumn<BigInt64Array | Float64Array>;
     const [keptGroups, kept] = [work.allocate(count * 4), work.allocate(count * 8)];
     const present = work.briefly((scratch) => {

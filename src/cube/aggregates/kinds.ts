@@ -1,5 +1,5 @@
-import type { Feed } from "./grouping.ts";
-import { type Packed, type Work, ZEROS } from "./work.ts";
+import { type CellScope, type Packed, ZEROS } from "../cells/cell-scope.ts";
+import type { Feed } from "../cells/grouping.ts";
 
 export const MEASURE_KINDS = ["count", "sum", "min", "max"] as const;
 export type MeasureKind = (typeof MEASURE_KINDS)[number];
@@ -15,7 +15,7 @@ export interface Numbers {
 
 /** Rolls the inputs' numbers up to `groups` totals of 64 bits. */
 export function foldNumbers(
-  work: Work,
+  work: CellScope,
   kind: NumberField["kind"],
   doubles: boolean,
   inputs: readonly Numbers[],

@@ -4,26 +4,26 @@ import { cubeModule } from "../../kernel/generated/cube.ts";
 import { BlockWriter } from "../../store/blocks.ts";
 import type { Store } from "../../store/store.ts";
 import { unpack } from "../../values/packed.ts";
-import { foldNumbers, MEASURE_KINDS, type NumberField, type Numbers } from "../cells/fold.ts";
+import { foldNumbers, MEASURE_KINDS, type NumberField, type Numbers } from "../aggregates/kinds.ts";
+import { CellScope } from "../cells/cell-scope.ts";
 import type { Feed } from "../cells/grouping.ts";
 import { SetUnion, type UnitedSets } from "../cells/union.ts";
-import { Work } from "../cells/work.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
-import { blockNames, encodeNumbers, encodeSets, type Field } from "./columns.ts";
+import { blockNames, type CuboidField, encodeNumbers, encodeSets } from "../segment/columns.ts";
+import { toDayRanges } from "../segment/days.ts";
+import { dayOfTime } from "../segment/dimensions.ts";
+import { saveSegment } from "../segment/directory.ts";
+import type { Segment, StoredCuboid } from "../segment/segment.ts";
 import { type CellSource, type CuboidNode, CuboidTree } from "./cuboid-tree.ts";
-import { toDayRanges } from "./days.ts";
-import { dayOfTime } from "./dimensions.ts";
-import { saveSegment } from "./directory.ts";
-import type { Segment, StoredCuboid } from "./segment.ts";
 
 /** Makes the base cuboid's sets of one distinct column from the sources'. */
-type UniteSources = (work: Work, union: SetUnion, column: string, universe: number) => UnitedSets;
+type UniteSources = (work: CellScope, union: SetUnion, column: string, universe: number) => UnitedSets;
 
 /** Computes a segment's columns one at a time, so that only one is in kernel memory at once. */
 class Assembly {
   readonly file = new BlockWriter();
   readonly segment: Segment;
-  readonly #work: Work;
+  readonly #work: CellScope;
   readonly #schema: CubeSchema;
   readonly #sources: readonly CellSource[];
   readonly #tree: CuboidTree;
@@ -31,7 +31,7 @@ class Assembly {
   readonly #blocks = new Map<CuboidNode, [name: string, bytes: Uint8Array][]>();
 
   constructor(
-    work: Work,
+    work: CellScope,
     schema: CubeSchema,
     sources: readonly CellSource[],
     cuboids: readonly string[][],
@@ -86,7 +86,7 @@ class Assembly {
     };
   }
 
-  #keep(node: CuboidNode, field: Field, blocks: Uint8Array[]): void {
+  #keep(node: CuboidNode, field: CuboidField, blocks: Uint8Array[]): void {
     const names = blockNames(this.segment, field);
     const kept = this.#blocks.get(node) ?? [];
     this.#blocks.set(node, kept.concat(blocks.map((bytes, i) => [names[i], bytes])));
@@ -103,7 +103,7 @@ class Assembly {
   }
 
   /** Visits the cuboids depth first with `rollUp`, holding each one's column only while its descendants need it. */
-  #descend<Column>(rollUp: (work: Work, node: CuboidNode, parent: Column | undefined) => Column): void {
+  #descend<Column>(rollUp: (work: CellScope, node: CuboidNode, parent: Column | undefined) => Column): void {
     const { nodes } = this.#tree;
     const visit = (node: CuboidNode, parent?: Column): void =>
       this.#work.briefly((work) => {
@@ -114,7 +114,7 @@ class Assembly {
   }
 
   /** `load` gives the sources' numbers, which `feeds` lead into the base. */
-  #addNumbers(field: NumberField, feeds: Feed[], load: (scratch: Work) => Numbers[]): void {
+  #addNumbers(field: NumberField, feeds: Feed[], load: (scratch: CellScope) => Numbers[]): void {
     const doubles = field.kind !== "rows" && typeOf(this.#schema, field.column).kind === "double";
     this.#descend<Numbers>((work, node, parent) => {
       const totals = parent
@@ -178,7 +178,7 @@ export async function assembleSegment(
   cuboids: readonly string[][],
   uniteSources: UniteSources,
 ): Promise<Segment> {
-  const { file, segment } = new Work(cubeModule.recent).briefly(
+  const { file, segment } = new CellScope(cubeModule.recent).briefly(
     (work) => new Assembly(work, schema, sources, cuboids, uniteSources),
   );
   sources.length = 0;

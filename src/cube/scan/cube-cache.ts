@@ -4,10 +4,10 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import { readBlocks } from "../../store/blocks.ts";
 import type { Store } from "../../store/store.ts";
 import { typeName } from "../../values/type-names.ts";
-import type { Numbers } from "../cells/fold.ts";
-import { Work } from "../cells/work.ts";
+import type { Numbers } from "../aggregates/kinds.ts";
+import { CellScope } from "../cells/cell-scope.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
-import { blockNames, decodeField, type Field, loadedBytes } from "../segment/columns.ts";
+import { blockNames, type CuboidField, decodeField, loadedBytes } from "../segment/columns.ts";
 import type { Segment, StoredCuboid } from "../segment/segment.ts";
 import type { Domain } from "./domain.ts";
 
@@ -19,14 +19,14 @@ const LEAST_CARRIED = 16 * 2 ** 20;
 const ENTRY_BYTES = 512;
 
 interface Entry {
-  work: Work;
+  work: CellScope;
   column: Numbers;
   bytes: number;
   users: number;
 }
 
 /** Kernel memory for one step of a query. The cached columns that it reads stay until it is closed. */
-export class Lease extends Work {
+export class Lease extends CellScope {
   readonly entries: Entry[] = [];
 
   override close(): void {
@@ -41,7 +41,7 @@ export interface CuboidOfSegment {
 }
 
 /** Keeps the most recently used columns of stored cuboids in kernel memory. It holds no results. */
-export class CellCache {
+export class CubeCache {
   /** How much a query may read at once. The rest of the budget is for the cache and for bytes in transit. */
   readonly waveBytes: number;
   /** How much of its groups' sets a query may carry from one wave to the next. They are then there twice. */
@@ -75,7 +75,7 @@ export class CellCache {
     store: Store,
     schema: CubeSchema,
     source: CuboidOfSegment,
-    fields: Field[],
+    fields: CuboidField[],
   ): Promise<Numbers[]> {
     const { segment, cuboid } = source;
     const prefix = `${segment.file}/${segment.cuboids.indexOf(cuboid)}/`;
@@ -100,7 +100,7 @@ export class CellCache {
       if (cached) return cached;
       const bytes = loadedBytes(segment, cuboid, field) + ENTRY_BYTES;
       this.makeRoom(bytes);
-      const work = new Work(lease.kernel);
+      const work = new CellScope(lease.kernel);
       try {
         const own = blockNames(segment, field).map((name) => blocks[names.indexOf(name)]);
         this.#entries.set(keys[i], {

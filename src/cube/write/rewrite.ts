@@ -1,18 +1,18 @@
 import { readBlocks } from "../../store/blocks.ts";
 import type { Store } from "../../store/store.ts";
 import { unpack } from "../../values/packed.ts";
-import type { Numbers } from "../cells/fold.ts";
+import type { Numbers } from "../aggregates/kinds.ts";
+import type { CellScope, Packed } from "../cells/cell-scope.ts";
 import type { CellList, Feed } from "../cells/grouping.ts";
 import { selectCells } from "../cells/selection.ts";
-import type { Packed, Work } from "../cells/work.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
+import { blockNames, type CuboidField, decodeField, universeOf } from "../segment/columns.ts";
+import { listDays } from "../segment/days.ts";
+import { type DimensionValues, dayOfTime, readDimension, storedName } from "../segment/dimensions.ts";
+import { openSegments } from "../segment/directory.ts";
+import type { Segment, SegmentEntry } from "../segment/segment.ts";
 import { assembleSegment } from "./assemble.ts";
-import { blockNames, decodeField, type Field, universeOf } from "./columns.ts";
 import type { CellSource, MeasureSource } from "./cuboid-tree.ts";
-import { listDays } from "./days.ts";
-import { type DimensionValues, dayOfTime, readDimension, storedName } from "./dimensions.ts";
-import { openSegments } from "./directory.ts";
-import type { Segment, SegmentEntry } from "./segment.ts";
 
 /** Whether to keep the rows of a day; `null` stands for rows with no time. */
 type DayTest = (day: number | null) => boolean;
@@ -42,7 +42,7 @@ class StoredSource implements CellSource {
     return source;
   }
 
-  list(work: Work): CellList {
+  list(work: CellScope): CellList {
     const { cells } = this.#segment.cuboids[0];
     const column = this.#schema.time?.column;
     const keepDay = this.#keepDay;
@@ -57,28 +57,28 @@ class StoredSource implements CellSource {
     return this.#dimensions.get(name) as DimensionValues;
   }
 
-  universe(_: Work, column: string): number {
+  universe(_: CellScope, column: string): number {
     return universeOf(this.#segment, column);
   }
 
-  codes(work: Work, column: string): Packed {
+  codes(work: CellScope, column: string): Packed {
     return this.#load(work, { kind: "codes", column: storedName(this.#segment, column) }).data;
   }
 
-  rows(work: Work): Numbers {
+  rows(work: CellScope): Numbers {
     return this.#load(work, { kind: "rows" });
   }
 
-  measure(_: Work, column: string, feed: Feed): MeasureSource {
+  measure(_: CellScope, column: string, feed: Feed): MeasureSource {
     return { feed, load: (work, kind) => this.#load(work, { kind, column }) };
   }
 
   /** The address of the cells' entries. */
-  sets(work: Work, column: string): number {
+  sets(work: CellScope, column: string): number {
     return this.#load(work, { kind: "sets", column }).data.pointer;
   }
 
-  #load(work: Work, field: Field): Numbers {
+  #load(work: CellScope, field: CuboidField): Numbers {
     const segment = this.#segment;
     const [base] = segment.cuboids;
     const blocks = blockNames(segment, field).map((name) => this.#blocks.get(name));

@@ -12,7 +12,7 @@ export interface Packed {
 export const ZEROS: Packed = { pointer: 0, width: 0 };
 
 /** The cube kernels, with blocks of their memory that are released together. */
-export class Work extends Scope {
+export class CellScope extends Scope {
   readonly kernel: Kernel<CubeExports>;
   readonly wasm: CubeExports;
 
@@ -23,8 +23,8 @@ export class Work extends Scope {
   }
 
   /** Runs synchronous `task` with scratch that is released when it ends. */
-  briefly<Result>(task: (scratch: Work) => Result): Result {
-    const scratch = new Work(this.kernel);
+  briefly<Result>(task: (scratch: CellScope) => Result): Result {
+    const scratch = new CellScope(this.kernel);
     try {
       return task(scratch);
     } finally {
