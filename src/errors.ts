@@ -63,6 +63,8 @@ export interface ErrorDetails {
   cube?: string;
   /** The days that have no rows, as `YYYY-MM-DD..YYYY-MM-DD`. */
   days?: string[];
+  /** PostgreSQL's code, for a failure that only the server's protocol has. */
+  sqlstate?: string;
 }
 
 /** The one error that triecube throws. Its message says what was found, where, and what to do. */

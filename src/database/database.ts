@@ -6,7 +6,9 @@ import { CubeCache } from "../cube/scan/reader.ts";
 import type { CubeTable } from "../cube/scan/request.ts";
 import { TriecubeError } from "../errors.ts";
 import type { Source } from "../input/index.ts";
-import type { Catalog, CubeRead, QueryOptions, QueryResult, ResultRow } from "../sql/index.ts";
+import type { ExportOptions } from "../output/export.ts";
+import type { Catalog, ColumnarResult, CubeRead, QueryOptions, QueryResult, ResultRow } from "../sql/index.ts";
+import { readAhead } from "../sql/read-ahead.ts";
 import type { Snapshot } from "../store/manifest.ts";
 import { memoryStore } from "../store/memory-store.ts";
 import { Snapshots } from "../store/snapshots.ts";
@@ -91,6 +93,20 @@ export class Database {
     options?: QueryOptions,
   ): AsyncGenerator<QueryResult<Row>, void> {
     yield* (await this.snapshot()).batches<Row>(sql, params, options);
+  }
+
+  /** A query's result as the bytes of a CSV, JSON, Arrow or Parquet file, a piece at a time. */
+  async *export(sql: string, params: unknown[] | undefined, options: ExportOptions): AsyncGenerator<Uint8Array, void> {
+    const write = (await import("../output/export.ts")).exporter(options);
+    yield* write(await this.columnar(sql, params, { signal: options.signal }));
+  }
+
+  /** As `DatabaseSnapshot.columnar`. It runs up to the first batch, and starts again if a vacuum gets in the way. */
+  async columnar(sql: string, params?: unknown[], options?: QueryOptions): Promise<ColumnarResult> {
+    return this.#read(async (version) => {
+      const { columns, batches } = await version.columnar(sql, params, options);
+      return { columns, batches: await readAhead(batches) };
+    });
   }
 
   /** The types of a statement's parameters and result columns. It reads no data. */

@@ -18,6 +18,7 @@ export type { DistinctModel, LookupModel, Model, TimeModel } from "../cube/model
 export type { AggregationGroup, Grain, MergeSettings, Retention } from "../cube/model/schema.ts";
 export { type ErrorCode, type ErrorDetails, TriecubeError } from "../errors.ts";
 export type { BadRow, InputOptions, Source } from "../input/index.ts";
+export type { ExportFormat, ExportOptions } from "../output/export.ts";
 export type { CubeRead, QueryOptions, QueryResult, ResultRow } from "../sql/index.ts";
 export type { VacuumOptions, VacuumReport } from "../store/vacuum.ts";
 export type { ResultValue } from "../values/present.ts";
@@ -33,5 +34,5 @@ export type { RestoreOptions, RestoreReport } from "./maintenance/restore.ts";
 export type { VerifyReport } from "./maintenance/verify.ts";
 export type { PublishOptions, PublishReport } from "./publish/publish.ts";
 export type { DatabaseSnapshot, QueryDescription } from "./snapshot.ts";
-export { inferModel, planCube, querySource } from "./sources.ts";
+export { exportSource, inferModel, planCube, querySource } from "./sources.ts";
 export type { CubeChoice } from "./state/cube-state.ts";

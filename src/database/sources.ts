@@ -1,6 +1,7 @@
 // Calls that need no store. Their code loads on first use.
 import type { BadRow, Source } from "../input/index.ts";
-import { type QueryResult, runQuery } from "../sql/index.ts";
+import type { ExportOptions } from "../output/export.ts";
+import { type ColumnarResult, type QueryResult, runQuery, streamQuery } from "../sql/index.ts";
 import type { SourceQueryOptions } from "./ad-hoc/query-source.ts";
 import type { Plan, PlanOptions } from "./advise/plan.ts";
 import type { ModelChoice, ModelOptions } from "./load/options.ts";
@@ -14,6 +15,29 @@ export async function querySource(
   const { cubeForQuery } = await import("./ad-hoc/query-source.ts");
   const catalog = await cubeForQuery(source, sql, options);
   return { ...(await runQuery(catalog, sql, options.params)), badRows: catalog.badRows };
+}
+
+/** As `querySource`, by columns and a batch at a time. */
+export async function streamSource(
+  source: Source,
+  sql: string,
+  options: SourceQueryOptions,
+): Promise<ColumnarResult & { badRows: BadRow[] }> {
+  const { cubeForQuery } = await import("./ad-hoc/query-source.ts");
+  const catalog = await cubeForQuery(source, sql, options);
+  return { ...(await streamQuery(catalog, sql, options.params, { signal: options.signal })), badRows: catalog.badRows };
+}
+
+/** As `querySource`, with the result as the bytes of a file, which `Database.export` describes. */
+export async function exportSource(
+  source: Source,
+  sql: string,
+  options: SourceQueryOptions & ExportOptions,
+): Promise<{ bytes: AsyncIterable<Uint8Array>; badRows: BadRow[] }> {
+  const { format, raw, ...reading } = { ...options };
+  const write = (await import("../output/export.ts")).exporter({ format, raw });
+  const result = await streamSource(source, sql, reading);
+  return { bytes: write(result), badRows: result.badRows };
 }
 
 /** The model that a first build of a source would use. It reads only a sample. */

@@ -1,21 +1,23 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
-import { type CubeRead, type QueryResult, querySource } from "../../../../src/database/index.ts";
 import { optionsOf } from "../../../../src/database/option-names.ts";
+import { streamSource } from "../../../../src/database/sources.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { escapeControls } from "../../../../src/output/escape.ts";
 import { toJson } from "../../../../src/output/json.ts";
 import { counted, formatCount } from "../../../../src/output/units.ts";
+import type { ColumnarResult, CubeRead } from "../../../../src/sql/index.ts";
 import { interruptible } from "../interrupt.ts";
 import { collect, memoryOption, type ReadOptions, withReadOptions } from "../options.ts";
 import { allowBadRowsFile, reportBadRows } from "../output/bad-rows.ts";
 import { withProgress } from "../output/progress.ts";
-import { formatOption, type OutputOptions, printResult, printSummary, withOutputOptions } from "../output/results.ts";
+import { type DestinationOptions, resultWriter, withDestinationOptions } from "../output/query-result.ts";
+import { formatOption, printSummary } from "../output/results.ts";
 import { print } from "../output/terminal.ts";
 import { isSource, openDatabase, openSource } from "../places.ts";
 import { loadParserForOneQuery } from "../sql-parser.ts";
 
-interface QueryFlags extends OutputOptions, ReadOptions {
+interface QueryFlags extends DestinationOptions, ReadOptions {
   param?: string[];
   table?: string;
 }
@@ -29,13 +31,11 @@ function withQuotingHint(error: unknown, table: string, sql: string): unknown {
   return new TriecubeError(error.code, `${error.message}\n${hint}`, { cause: error });
 }
 
-async function queryFile(path: string, sql: string, flags: QueryFlags): Promise<QueryResult> {
+async function queryFile(path: string, sql: string, flags: QueryFlags, signal: AbortSignal): Promise<ColumnarResult> {
   await allowBadRowsFile(flags.badRows);
   const source = await openSource([path], flags);
-  const result = await interruptible((signal) =>
-    withProgress((onProgress) =>
-      querySource(source, sql, optionsOf("querySource", { ...flags, params: flags.param, signal, onProgress })),
-    ),
+  const result = await withProgress((onProgress) =>
+    streamSource(source, sql, optionsOf("querySource", { ...flags, params: flags.param, signal, onProgress })),
   ).catch((error) => {
     throw withQuotingHint(error, flags.table ?? basename(path).split(".")[0], sql);
   });
@@ -44,11 +44,14 @@ async function queryFile(path: string, sql: string, flags: QueryFlags): Promise<
 }
 
 async function query(place: string, sql: string, flags: QueryFlags): Promise<void> {
+  const write = resultWriter(place, flags);
   await loadParserForOneQuery();
-  const result = isSource(place)
-    ? await queryFile(place, sql, flags)
-    : await (await openDatabase(place, flags)).query(sql, flags.param);
-  await printResult(result, flags);
+  await interruptible(async (signal) => {
+    const result = isSource(place)
+      ? await queryFile(place, sql, flags, signal)
+      : await (await openDatabase(place, flags)).columnar(sql, flags.param, { signal });
+    await write(result);
+  });
 }
 
 async function printRead({ cube, segments, cells, ids, storedCounts }: CubeRead): Promise<void> {
@@ -87,7 +90,7 @@ export function addQueryCommands(program: Command): void {
       "Answers a SQL query. A file is cubed on the fly, and its table has the file's name up to the first dot.",
     )
     .argument("<store|file>", "a store, or a file, a folder of files or - for standard input");
-  withReadOptions(withOutputOptions(withParams(asking)))
+  withReadOptions(withDestinationOptions(withParams(asking)))
     .option("--table <name>", "the table's name in the SQL (default: the file's)")
     .action(query);
 

@@ -22,6 +22,6 @@ export function note(text: string): void {
 }
 
 /** Writes to standard output, and waits until the reader has taken it. */
-export function print(text: string): Promise<void> {
+export function print(text: string | Uint8Array): Promise<void> {
   return new Promise((resolve) => process.stdout.write(text, () => resolve()));
 }
