@@ -93,7 +93,7 @@ const duck = await openDuckDb();
 for (const path of [json, parquet])
   if (!existsSync(path)) await duck.connection.run(`copy (from '${csv}') to '${path}'`);
 duck.close();
-if (!nativeDecoder(parquet)) throw new Error("Build the native reader first, with `npm run build:native`.");
+if (!nativeDecoder(parquet, () => {})) throw new Error("Build the native reader first, with `npm run build:native`.");
 
 const [fromCsv, fromJson, fromParquet] = [csv, json, parquet].map(timeBuild);
 const loaded = {

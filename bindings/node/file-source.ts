@@ -1,65 +1,14 @@
 // Files, folders, standard input and S3 objects as a source.
-import { readdirSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { TriecubeError } from "../../src/errors.ts";
-import type { FileSource, InputFile, InputOptions, InputStream, Split } from "../../src/input/index.ts";
-import { missingFile } from "../../src/store/file-errors.ts";
-import type { Store } from "../../src/store/store.ts";
+import type { FileAddress, FileSource, InputFile, InputOptions, InputStream } from "../../src/input/index.ts";
 import { nodeHost } from "./build-host.ts";
-import { attempt, gunzip, localFile, localStream } from "./local-file.ts";
-import { isLocalStore } from "./local-store.ts";
-import { openStore } from "./open-store.ts";
+import { localFile } from "./local-file.ts";
+import { type Listing, listLocal } from "./local-listing.ts";
 
-const S3_URL = /^(s3:\/\/[^/]+)\/?(.*)$/is;
-
-/** Hadoop and Spark leave `_SUCCESS`, `_temporary/` and `.crc` files beside the data. */
-const isHidden = (name: string) => name.startsWith(".") || (name.startsWith("_") && !name.includes("="));
-const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
-
-/** Inputs by their real path or URL, so that neither a link nor a repeated argument counts rows twice. */
-type Listing = [identity: string, input: InputFile | InputStream][];
-
-/** `parents` are the real paths of the folders above, to which a link may lead back. */
-function listLocal(path: string, parents: string[] = []): Listing {
-  const stats = path === "-" ? undefined : attempt(path, () => statSync(path));
-  if (!stats || !(stats.isFile() || stats.isDirectory())) return parents.length ? [] : [[path, localStream(path)]];
-  const real = attempt(path, () => realpathSync(path));
-  if (stats.isFile()) return [[real, localFile(path, stats.size)]];
-  if (parents.includes(real)) return [];
-  const names = attempt(path, () => readdirSync(path)).filter((name) => !isHidden(name));
-  if (isLocalStore(path)) {
-    if (parents.length) return [];
-    throw new TriecubeError("INVALID_ARGUMENT", `${path} is a store, not a folder of files to read. Name the files.`);
-  }
-  return names.sort().flatMap((name) => listLocal(join(path, name), [...parents, real]));
-}
-
-function remoteFile(bucket: Store, key: string, size: number): InputFile {
-  const location = `${bucket.location}/${key}`;
-  return {
-    name: location,
-    size,
-    location,
-    async read(range) {
-      const bytes = await bucket.read(key, range);
-      if (!bytes) throw missingFile(bucket, key);
-      return bytes;
-    },
-    gunzip,
-  };
-}
-
-async function listRemote(bucketUrl: string, key: string): Promise<InputFile[]> {
-  const bucket = await openStore(bucketUrl);
-  const size = /(^|\/)$/.test(key) ? undefined : await bucket.size(key);
-  if (size !== undefined) return [remoteFile(bucket, key, size)];
-  const prefix = key.replace(/([^/])$/, "$1/");
-  const found = (await bucket.list(prefix)).filter(
-    ({ path }) => !path.endsWith("/") && !path.slice(prefix.length).split("/").some(isHidden),
-  );
-  return found.map(({ path, size }) => remoteFile(bucket, path, size)).sort(byName);
-}
+const isS3 = (place: string): boolean => /^s3:\/\//i.test(place);
+/** Loaded on demand, which keeps the start of a local command short. */
+const loadS3 = () => import("./s3-input.ts");
 
 /**
  * Files to build from: paths of files or folders, `s3://` URLs of objects or prefixes, and `-` for standard input.
@@ -75,9 +24,8 @@ export function fileSource(paths: string | URL | (string | URL)[], options: Inpu
         if (/^https?:\/\//i.test(path)) {
           throw new TriecubeError("UNSUPPORTED", `${path} is a file on the web. Download it first, or pipe it in.`);
         }
-        const [, bucket, key] = S3_URL.exec(path) ?? [];
-        const found: Listing = bucket
-          ? (await listRemote(bucket, key)).map((file) => [file.name, file])
+        const found: Listing = isS3(path)
+          ? (await (await loadS3()).listS3(path)).map((file) => [file.name, file])
           : listLocal(path);
         if (!found.length)
           throw new TriecubeError("NOT_FOUND", `There are no files to read in ${path}. Check the path.`);
@@ -88,8 +36,8 @@ export function fileSource(paths: string | URL | (string | URL)[], options: Inpu
   };
 }
 
-/** Opens the file of a split that has a `location`, in a worker or on another machine. */
-export async function reopenFile({ location, size }: Pick<Split, "location" | "size">): Promise<InputFile> {
-  const [, bucket, key] = S3_URL.exec(location as string) ?? [];
-  return bucket ? remoteFile(await openStore(bucket), key, size) : localFile(location as string, size);
+/** Opens a file that has a `location` in a worker or on another machine. Reads fail if it is no longer that version. */
+export async function reopenFile({ location, size, version }: FileAddress): Promise<InputFile> {
+  const place = location as string;
+  return isS3(place) ? (await loadS3()).reopenObject(place, size, version) : localFile(place, size, version as string);
 }

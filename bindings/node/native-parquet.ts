@@ -60,10 +60,11 @@ function toArray(
   };
 }
 
-async function* decodeWith(reader: Reader): AsyncGenerator<DecodedRows> {
+async function* decodeWith(reader: Reader, check: () => void): AsyncGenerator<DecodedRows> {
   const dictionaries: ArrowArray[] = [];
   let memory = new Uint8Array();
-  for (let size = await reader.decode(); size !== null; ) {
+  const decode = () => reader.decode().finally(check);
+  for (let size = await decode(); size !== null; ) {
     if (size > memory.length) memory = new Uint8Array(Math.ceil(size * 1.5));
     const arrays = reader.take(memory).map(({ array, isIndexed, dictionary }, index) => {
       if (dictionary) dictionaries[index] = toArray(dictionary, ({ start, end }) => memory.slice(start, end));
@@ -71,17 +72,20 @@ async function* decodeWith(reader: Reader): AsyncGenerator<DecodedRows> {
       return isIndexed ? { ...view, dictionary: dictionaries[index] } : view;
     });
     // The next batch is decoded on another thread while this one is read. A reader that stops early never awaits it.
-    const next = reader.decode();
+    const next = decode();
     next.catch(() => {});
     yield { rows: arrays[0].length, arrays };
     size = await next;
   }
 }
 
-/** Gives `undefined` if there is no addon for this platform, or TRIECUBE_NATIVE is 0. */
-export function nativeDecoder(path: string): ParquetDecoder | undefined {
+/**
+ * Gives `undefined` if there is no addon for this platform, or TRIECUBE_NATIVE is 0. The addon opens the path itself,
+ * so `check` is called after each of its reads, and throws if the file has changed.
+ */
+export function nativeDecoder(path: string, check: () => void): ParquetDecoder | undefined {
   if (addon === undefined) addon = loadAddon();
   if (!addon || process.env.TRIECUBE_NATIVE === "0") return undefined;
   const { ParquetReader } = addon;
-  return (start, end, columns) => decodeWith(new ParquetReader(path, start, end, columns, BATCH_ROWS));
+  return (start, end, columns) => decodeWith(new ParquetReader(path, start, end, columns, BATCH_ROWS), check);
 }

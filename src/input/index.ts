@@ -12,9 +12,19 @@ export type {
   TypedColumn,
 } from "./batch/split.ts";
 export { contentChunks } from "./formats/detect.ts";
-export type { FileSource, Input, InputFile, InputOptions, InputStream, OpenedInput, Source } from "./source/inputs.ts";
+export type {
+  FileAddress,
+  FileSource,
+  Input,
+  InputFile,
+  InputOptions,
+  InputStream,
+  OpenedInput,
+  Source,
+} from "./source/inputs.ts";
 export { isFile, isStream } from "./source/inputs.ts";
 export { listInputs } from "./source/list-inputs.ts";
+export { tableName } from "./source/table-name.ts";
 export { readSplit } from "./table/read-split.ts";
 export type { Sample, SampleColumn } from "./table/sample.ts";
 export { type Settlement, settleSplits } from "./table/settle.ts";

@@ -3,7 +3,10 @@ import type { Store } from "./store.ts";
 
 /** The error for a file that a snapshot needs and the store lacks. */
 export function missingFile(store: Store, path: string): TriecubeError {
-  return new TriecubeError("NOT_FOUND", `${store.location}/${path} is missing. Restore it from a backup.`);
+  const remedy = store.readOnly
+    ? "The host may have an unfinished upload, or a cached copy of an older version. Upload the whole store, or try again later."
+    : "Restore it from a backup.";
+  return new TriecubeError("NOT_FOUND", `${store.location}/${path} is missing. ${remedy}`);
 }
 
 /** The error for a file whose bytes are not what was written. */

@@ -1,6 +1,8 @@
 import { TriecubeError } from "../errors.ts";
 import { failedOperation, readOnlyError } from "./file-errors.ts";
-import { bytesOfRange, encodePath, READ_STATUSES, type Reply, rangeHeader, sendWithRetries } from "./http.ts";
+import { encodePath, READ_STATUSES, type Reply, sendWithRetries } from "./http.ts";
+import { HttpFiles, isCompressed } from "./http-files.ts";
+import { POINTER_PATH } from "./layout.ts";
 import type { Store } from "./store.ts";
 
 /** Settings of `httpStore`. */
@@ -20,36 +22,44 @@ function parseUrl(url: string | URL): URL {
   );
 }
 
+/** A piece of a compressed file cannot be decoded, so only its headers are kept. */
+function readable(response: Response): Response {
+  if (response.status !== 206 || !isCompressed(response.headers)) return response;
+  response.body?.cancel().catch(() => {});
+  return new Response(null, response);
+}
+
 /** Reads a store's folder from any static web server, by range requests. A query in `url` goes with each request. */
 export function httpStore(url: string | URL, { headers }: HttpStoreOptions = {}): Store {
   const { origin, pathname, search } = parseUrl(url);
   // The query may hold a token, so messages leave it out.
   const location = origin + pathname.replace(/\/$/, "");
+  /** A missing file suggests that a cache on the way holds an old pointer. */
+  let doubtsPointer = false;
 
   async function request(path: string, init: RequestInit): Promise<Reply | undefined> {
     const place = `${location}/${encodePath(path)}`;
-    const reply = await sendWithRetries(place, () =>
-      fetch(place + search, { ...init, headers: { ...headers, ...init.headers } }),
+    // A query that no cache has seen reaches the origin, but might spoil a signed one.
+    const query = search || (doubtsPointer && path === POINTER_PATH ? `?fresh=${Date.now()}` : "");
+    const reply = await sendWithRetries(place, async () =>
+      readable(await fetch(place + query, { ...init, headers: { ...headers, ...init.headers } })),
     );
     if (reply.status === 404) return undefined;
     if (READ_STATUSES.includes(reply.status)) return reply;
     throw failedOperation("read", place, `the server answered ${reply.status}`, "Check the URL and your access to it.");
   }
 
+  const files = new HttpFiles(request);
   const refuse = (): Promise<never> => Promise.reject(readOnlyError(location));
   return {
     location,
     readOnly: true,
     async read(path, range) {
-      // Ranges are read from data files, which never change. Whole files are manifests and the pointer, which may.
-      const reply = await request(path, { headers: rangeHeader(range), cache: range ? "default" : "no-cache" });
-      return reply && bytesOfRange(reply, range);
+      const bytes = await (range ? files.readRange(path, range) : files.readFresh(path));
+      doubtsPointer ||= !bytes && path !== POINTER_PATH;
+      return bytes;
     },
-    async size(path) {
-      // With a range, fetch asks for the bytes uncompressed, so the length is the file's.
-      const reply = await request(path, { method: "HEAD", headers: { range: "bytes=0-" }, cache: "no-cache" });
-      return reply && (reply.status === 416 ? 0 : Number(reply.headers.get("content-length")));
-    },
+    size: (path) => files.size(path),
     create: refuse,
     replace: refuse,
     list: refuse,

@@ -16,14 +16,18 @@ const FIRST_PAUSE_MS = 60;
 /** S3 answers 409 when two conditional writes of one key overlap. */
 const PASSING_FAILURES = [408, 409, 429, 500, 502, 503, 504];
 
-/** Sends a request, and sends it again after a lost connection or a busy server. */
-export async function sendWithRetries(place: string, send: () => Promise<Response>): Promise<Reply> {
+/** Sends a request, and sends it again after a lost connection or a busy server, or if the reply `mayPass`. */
+export async function sendWithRetries(
+  place: string,
+  send: () => Promise<Response>,
+  mayPass?: (reply: Reply) => boolean,
+): Promise<Reply> {
   for (let tries = 1; ; tries++) {
     try {
       const response = await send();
       const { status, headers } = response;
-      const body = new Uint8Array(await response.arrayBuffer());
-      if (tries === TRIES || !PASSING_FAILURES.includes(status)) return { status, headers, body };
+      const reply = { status, headers, body: new Uint8Array(await response.arrayBuffer()) };
+      if (tries === TRIES || !(PASSING_FAILURES.includes(status) || mayPass?.(reply))) return reply;
     } catch (error) {
       // Node keeps the real reason one level down.
       const cause = (error as Error).cause ?? error;

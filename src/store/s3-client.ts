@@ -2,19 +2,21 @@ import { AwsClient } from "aws4fetch";
 import { TriecubeError } from "../errors.ts";
 import { failedOperation } from "./file-errors.ts";
 import { encodePath, type Reply, sendWithRetries } from "./http.ts";
+import {
+  type CredentialSource,
+  type Credentials,
+  credentialSource,
+  environmentVariable,
+  type S3Keys,
+} from "./s3-credentials.ts";
+import { xmlField } from "./s3-xml.ts";
 
 /** Settings of `s3Store`. What is left out comes from the environment variable named with it. */
-export interface S3StoreOptions {
+export interface S3StoreOptions extends S3Keys {
   /** The URL of a service other than Amazon's: `AWS_ENDPOINT_URL_S3` or `AWS_ENDPOINT_URL`. */
   endpoint?: string;
   /** `AWS_REGION` or `AWS_DEFAULT_REGION`, else us-east-1. */
   region?: string;
-  /** `AWS_ACCESS_KEY_ID`. With no key, requests are anonymous. */
-  accessKeyId?: string;
-  /** `AWS_SECRET_ACCESS_KEY`. */
-  secretAccessKey?: string;
-  /** `AWS_SESSION_TOKEN`. */
-  sessionToken?: string;
 }
 
 interface S3Request {
@@ -29,21 +31,17 @@ interface S3Request {
 
 const VERBS = { GET: "read", HEAD: "read", PUT: "write", DELETE: "delete" };
 
-const variable = (name: string): string | undefined => globalThis.process?.env[name] || undefined;
+const CAUSES: Record<string, string> = {
+  ExpiredToken: "The session token has expired. Sign in again, or get new keys.",
+  TokenRefreshRequired: "The session token has expired. Sign in again, or get new keys.",
+  RequestTimeTooSkewed: "This machine's clock is too far from the server's. Set it right.",
+};
 
-/** The text of the first `tag` element. S3's answers are flat, and listings ask for percent-encoded keys. */
-export const xmlField = (xml: string, tag: string): string | undefined =>
-  new RegExp(`<${tag}>([^<]*)</${tag}>`).exec(xml)?.[1];
+const errorCode = ({ status, body }: Reply): string | undefined =>
+  status < 300 ? undefined : xmlField(new TextDecoder().decode(body), "Code");
 
-function credentialsOf(options: S3StoreOptions): S3StoreOptions {
-  // Keys are taken as a set, so that a token from the environment never joins a key from the options.
-  if (options.accessKeyId || options.secretAccessKey) return options;
-  return {
-    accessKeyId: variable("AWS_ACCESS_KEY_ID"),
-    secretAccessKey: variable("AWS_SECRET_ACCESS_KEY"),
-    sessionToken: variable("AWS_SESSION_TOKEN"),
-  };
-}
+/** S3 gives this the status 400, like faults that never pass. */
+const isTimeout = (reply: Reply): boolean => errorCode(reply) === "RequestTimeout";
 
 /** Signs and sends the requests for one bucket. */
 export class S3Client {
@@ -51,12 +49,18 @@ export class S3Client {
   readonly region: string;
   readonly #bucket: string;
   readonly #bucketUrl: string;
-  readonly #signer: AwsClient | undefined;
+  readonly #credentials: CredentialSource;
+  readonly #signingKeys = new Map<string, ArrayBuffer>();
 
   constructor(bucket: string, options: S3StoreOptions) {
+    if (!/^\w[\w.-]*$/.test(bucket)) {
+      throw new TriecubeError("INVALID_ARGUMENT", 'An S3 URL is like "s3://bucket/prefix", with no keys in it.');
+    }
     this.#bucket = bucket;
-    this.endpoint = options.endpoint ?? variable("AWS_ENDPOINT_URL_S3") ?? variable("AWS_ENDPOINT_URL");
-    this.region = options.region ?? variable("AWS_REGION") ?? variable("AWS_DEFAULT_REGION") ?? "us-east-1";
+    this.endpoint =
+      options.endpoint ?? environmentVariable("AWS_ENDPOINT_URL_S3") ?? environmentVariable("AWS_ENDPOINT_URL");
+    this.region =
+      options.region ?? environmentVariable("AWS_REGION") ?? environmentVariable("AWS_DEFAULT_REGION") ?? "us-east-1";
     if (!/^[\w-]+$/.test(this.region)) {
       throw new TriecubeError(
         "INVALID_ARGUMENT",
@@ -70,43 +74,50 @@ export class S3Client {
     // Amazon's certificate does not cover a host name made from a bucket with dots.
     const inPath = this.endpoint?.replace(/\/$/, "") ?? (bucket.includes(".") ? `https://${host}` : undefined);
     this.#bucketUrl = inPath ? `${inPath}/${bucket}` : `https://${bucket}.${host}`;
-
-    const { accessKeyId, secretAccessKey, sessionToken } = credentialsOf(options);
-    if (accessKeyId && secretAccessKey) {
-      this.#signer = new AwsClient({ accessKeyId, secretAccessKey, sessionToken, region: this.region, service: "s3" });
-    } else if (accessKeyId || secretAccessKey) {
-      throw new TriecubeError(
-        "INVALID_ARGUMENT",
-        "S3 needs both an access key id and its secret access key. Give both.",
-      );
-    }
+    this.#credentials = credentialSource(options);
   }
 
-  async send({ method, key, expect, query = {}, headers, body }: S3Request): Promise<Reply> {
-    const place = `s3://${this.#bucket}/${key || (query.prefix ?? "")}`;
+  placeOf(key: string): string {
+    return `s3://${this.#bucket}/${key}`;
+  }
+
+  async send(request: S3Request): Promise<Reply> {
+    const { method, key, expect, query = {}, headers, body } = request;
+    const place = this.placeOf(key || (query.prefix ?? ""));
     const search = Object.entries(query).map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
     const url = `${this.#bucketUrl}/${encodePath(key)}${search.length > 0 ? "?" : ""}${search.join("&")}`;
     // A redirect is not followed, so that a session token goes to the endpoint alone.
     const init: RequestInit = { method, headers, body, redirect: "manual", cache: "no-store" };
-    const reply = await sendWithRetries(place, async () =>
-      fetch((await this.#signer?.sign(url, init)) ?? new Request(url, init)),
-    );
-    const xml = reply.status < 300 ? "" : new TextDecoder().decode(reply.body);
-    const code = xmlField(xml, "Code");
+    const keys = await this.#credentials();
+    const settings = { region: this.region, service: "s3", cache: this.#signingKeys };
+    const signer = typeof keys === "string" ? undefined : new AwsClient({ ...keys, ...settings });
+    const send = async () => fetch((await signer?.sign(url, init)) ?? new Request(url, init));
+    const reply = await sendWithRetries(place, send, isTimeout);
+    const code = errorCode(reply);
     if (code === "NoSuchBucket") {
       throw new TriecubeError("NOT_FOUND", `There is no bucket ${this.#bucket}. Create it, or check the endpoint.`);
     }
     if (expect.includes(reply.status)) return reply;
+    if (method === "HEAD" && (reply.status === 400 || reply.status === 403)) return this.#headByGet(request);
     const finding = `the server answered ${reply.status}${code ? ` (${code})` : ""}`;
-    throw failedOperation(VERBS[method], place, finding, this.#remedy(reply));
+    throw failedOperation(VERBS[method], place, finding, CAUSES[code ?? ""] ?? this.#remedy(reply, keys));
   }
 
-  #remedy({ status, headers }: Reply): string {
+  /** The answer to a HEAD has no body to name a failure's cause in, so the same is asked by a GET of one byte. */
+  async #headByGet({ key, expect }: S3Request): Promise<Reply> {
+    const range = { range: "bytes=0-0" };
+    const reply = await this.send({ method: "GET", key, headers: range, expect: [...expect, 206, 416] });
+    if (expect.includes(reply.status)) return reply;
+    const headers = new Headers(reply.headers);
+    headers.set("content-length", headers.get("content-range")?.split("/")[1] ?? "0");
+    return { ...reply, status: 200, headers };
+  }
+
+  #remedy({ status, headers }: Reply, keys: Credentials | string): string {
     const region = headers.get("x-amz-bucket-region");
     if (region && region !== this.region) return `The bucket is in ${region}: set AWS_REGION or the region option.`;
     if (status !== 403) return "Check the endpoint and the region, or try again later.";
-    return this.#signer
-      ? "Check the keys, and that they may list the bucket and get, put and delete its objects."
-      : "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or pass the keys as options.";
+    if (typeof keys === "string") return keys;
+    return "Check the keys, and that they may list the bucket and get, put and delete its objects.";
   }
 }

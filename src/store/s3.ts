@@ -2,31 +2,11 @@ import { TriecubeError } from "../errors.ts";
 import { concatBytes } from "./concat.ts";
 import { bytesOfRange, READ_STATUSES, rangeHeader } from "./http.ts";
 import { checkedPath, PROBE_PATH, VERSIONS_FOLDER } from "./layout.ts";
-import { S3Client, type S3StoreOptions, xmlField } from "./s3-client.ts";
-import type { Store, StoredFile } from "./store.ts";
+import { S3Client, type S3StoreOptions } from "./s3-client.ts";
+import { listObjects } from "./s3-listing.ts";
+import type { Store } from "./store.ts";
 
 export type { S3StoreOptions };
-
-async function listObjects(client: S3Client, root: string, prefix: string): Promise<StoredFile[]> {
-  const files: StoredFile[] = [];
-  const query: Record<string, string> = { "list-type": "2", "encoding-type": "url", prefix: root + prefix };
-  for (;;) {
-    const reply = await client.send({ method: "GET", key: "", query, expect: [200] });
-    const xml = new TextDecoder().decode(reply.body);
-    for (const entry of xml.split("<Contents>").slice(1)) {
-      const field = (tag: string): string => xmlField(entry, tag) ?? "";
-      const key = decodeURIComponent(field("Key").replaceAll("+", " "));
-      files.push({
-        path: key.slice(root.length),
-        size: Number(field("Size")),
-        modified: Date.parse(field("LastModified")),
-      });
-    }
-    const token = xmlField(xml, "NextContinuationToken");
-    if (!token) return files;
-    query["continuation-token"] = token;
-  }
-}
 
 /** A store at `s3://bucket/prefix`, on Amazon S3 or any service that honours `If-None-Match` on writes. */
 export function s3Store(url: string, options: S3StoreOptions = {}): Store {
@@ -79,7 +59,10 @@ export function s3Store(url: string, options: S3StoreOptions = {}): Store {
       return putIfAbsent(path, parts);
     },
     replace: async (path, bytes) => void (await put(path, [bytes])),
-    list: async (prefix) => listObjects(client, root, checkedPath(prefix)),
+    async list(prefix) {
+      const objects = await listObjects(client, keyOf(prefix));
+      return objects.map(({ path, size, modified }) => ({ path: path.slice(root.length), size, modified }));
+    },
     delete: async (path) => void (await client.send({ method: "DELETE", key: keyOf(path), expect: [200, 204, 404] })),
   };
 }

@@ -1,10 +1,10 @@
-import { appendFileSync, mkdirSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, renameSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { fileSource, reopenFile } from "../../bindings/node/file-source.ts";
-import { contentChunks, listInputs, openInput, readSplit } from "../../src/input/index.ts";
+import { contentChunks, listInputs, openInput, readSplit, tableName } from "../../src/input/index.ts";
 import { temporaryFolder } from "../support/stores.ts";
 import { readAll } from "./support.ts";
 
@@ -64,7 +64,7 @@ test("a file that grows is read as it was, and one that shrinks is refused", asy
   appendFileSync(path, "3\n");
   expect((await readAll(inputs, { read })).rows.flat()).toEqual(["1", "2"]);
   truncateSync(path, 3);
-  await expect(readAll(inputs)).rejects.toThrow("became shorter");
+  await expect(readAll(inputs)).rejects.toThrow("changed or replaced");
 });
 
 test("gives a file's content unzipped", async () => {
@@ -88,4 +88,52 @@ test("a store among the files is passed over, and refused if it is named", async
   const folder = folderOf(files);
   expect((await readAll(fileSource(folder))).rows).toEqual([["1"]]);
   await expect(readAll(fileSource(join(folder, "store")))).rejects.toThrow("is a store");
+});
+
+test.each(
+  Object.entries({
+    "rotated away": (path) => {
+      renameSync(path, `${path}.1`);
+      writeFileSync(path, "a\n3\n4\n5\n");
+    },
+    "emptied and filled again": (path) => writeFileSync(path, "a\n3\n4\n5\n"),
+    "replaced by one of its size": (path) => {
+      writeFileSync(`${path}.new`, "a\n3\n4\n");
+      renameSync(`${path}.new`, path);
+    },
+  }),
+)("a file that is %s is refused, here and where it is reopened", async (_, change) => {
+  const path = join(folderOf({ "a.csv": "a\n1\n2\n" }), "a.csv");
+  const table = await openInput(fileSource(path));
+  const [split] = table.splits(1000);
+  change(path);
+  const request = { columns: [{ name: "a" }], memoryBytes: 1 << 20 };
+  for (const reader of [table.read(split, request), await read(split, request)]) {
+    await expect(reader[Symbol.asyncIterator]().next()).rejects.toThrow("a.csv was changed or replaced");
+  }
+});
+
+test("folders are fully percent-decoded, and what is no escape stays", async () => {
+  const values = ["100%", "S%C3%A3o%20Paulo", "a+b%2520", "caf%E9", "%E6%9D%B1%E4%BA%AC"];
+  const folder = folderOf(Object.fromEntries(values.map((value, index) => [`n=${index}/v=${value}/a.csv`, "x\n1\n"])));
+  const { rows } = await readAll(fileSource(folder), { columns: ["v"] });
+  expect(rows.flat()).toEqual(["100%", "São Paulo", "a+b%20", "caf%E9", "東京"]);
+});
+
+test.each([
+  ["Delta", "_delta_log/00000000000000000000.json"],
+  ["Hudi", ".hoodie/hoodie.properties"],
+  ["Iceberg", "metadata/00001-a.metadata.json"],
+])("a %s table is refused, from above and from inside", async (format, log) => {
+  const folder = folderOf({ [`lake/${log}`]: "{}", "lake/data/dt=1/a.csv": "n\n1\n" });
+  for (const path of [".", "lake", "lake/data/dt=1"]) {
+    await expect(readAll(fileSource(join(folder, path)))).rejects.toThrow(new RegExp(`lake is an? ${format}`));
+  }
+});
+
+test("a table is called after its file or folder", async () => {
+  const paths = ["a/clicks-2026-01-03.csv.gz", "s3://b/clicks/dt=1/", "clicks/2026/01/", "2026-01-03.csv"];
+  expect(paths.map(tableName)).toEqual(["clicks", "clicks", "clicks", undefined]);
+  const folder = folderOf({ "visits/part-00000-abc.csv": "n\n1\n" });
+  expect((await openInput(fileSource(join(folder, "visits")))).name).toBe("visits");
 });

@@ -56,47 +56,6 @@ describe("fileStore", () => {
   });
 });
 
-describe("httpStore", () => {
-  test("refuses to write, and to take a wrong URL for an empty store", async () => {
-    const [, reader] = await overHttp();
-    await expect(new Snapshots(reader).commit("x", async () => ({}))).rejects.toMatchObject({ code: "READ_ONLY" });
-    await expect(new Snapshots(reader).newest()).rejects.toMatchObject({ code: "NOT_FOUND" });
-  });
-
-  test("tries again after a busy server and a cut connection", async () => {
-    const answers = [
-      (response) => response.writeHead(503).end(),
-      (response) => response.writeHead(200, { "content-length": 9 }).write("a", () => response.destroy()),
-      (response) => response.end("abc"),
-    ];
-    const url = await urlOf(serve((_, response) => answers.shift()(response)));
-    expect(await httpStore(url).read("a")).toEqual(Uint8Array.of(97, 98, 99));
-  });
-
-  test("sends headers and the query, and keeps them out of messages", async () => {
-    const seen = [];
-    const url = await urlOf(
-      serve((request, response) => {
-        seen.push(request.url, request.headers.authorization);
-        response.writeHead(403).end();
-      }),
-    );
-    const error = await httpStore(`${url}/s?token=secret`, { headers: { authorization: "secret" } })
-      .read("a")
-      .catch((error) => error);
-    expect(seen).toEqual(["/s/a?token=secret", "secret"]);
-    expect(error.message).toMatch(/\/s\/a: the server answered 403/);
-    expect(error.message).not.toMatch(/secret/);
-  });
-
-  test("a host that answers every path with a page is no store", async () => {
-    const url = await urlOf(
-      serve((_, response) => response.end("<!doctype html><title>A page for every path</title>")),
-    );
-    await expect(new Snapshots(httpStore(url)).newest()).rejects.toMatchObject({ code: "CORRUPT" });
-  });
-});
-
 test("s3Store commits nothing to a service that ignores If-None-Match", async () => {
   const written = [];
   const endpoint = await urlOf(

@@ -59,12 +59,12 @@ export async function readFingerprints(
   for (const tracked of inputs) {
     const { input, request } = tracked;
     if (!isFile(input) || isStopped()) continue;
-    const { location, size } = input;
+    const { location, size, version } = input;
     const keep = (fingerprint: Fingerprint): void => {
       tracked.fingerprint = fingerprint;
       tracked.shared?.release();
     };
-    if (host?.hashFile && location) elsewhere.push(host.hashFile({ location, size }, request).then(keep));
+    if (host?.hashFile && location) elsewhere.push(host.hashFile({ location, size, version }, request).then(keep));
     else keep(await hashFile(tracked.shared?.follower ?? input, request, isStopped));
   }
   await Promise.all(elsewhere);

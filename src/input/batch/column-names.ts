@@ -33,12 +33,22 @@ export function matchColumns(wanted: string[], names: string[]): number[] {
   return wanted.map((name) => indexes.get(columnKey(name)) ?? -1);
 }
 
+/** Escapes that are no UTF-8 stay as they are written, as does the sign in `100%`. */
+function percentDecoded(text: string): string {
+  return text.replace(/%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f])+/gi, (escapes) => {
+    try {
+      return decodeURIComponent(escapes);
+    } catch {
+      return escapes;
+    }
+  });
+}
+
 /** The columns that a path's `key=value` folders give, as Hive writes them, less those that the file has itself. */
 export function folderColumns(path: string, ownColumns: string[]): [name: string, value: string | null][] {
-  const decode = (text: string) => text.replace(/%([0-7][\da-f])/gi, (sequence) => decodeURIComponent(sequence));
   const found = new Map<string, [string, string | null]>();
   for (const folder of path.split(/[\\/]/).slice(0, -1)) {
-    const [, name, value] = /^([^=]+)=(.*)$/.exec(folder)?.map(decode) ?? [];
+    const [, name, value] = /^([^=]+)=(.*)$/.exec(folder)?.map(percentDecoded) ?? [];
     if (name) found.set(columnKey(name), [name, value === HIVE_NULL ? null : value]);
   }
   if (found.size) for (const name of ownColumns) found.delete(columnKey(name));

@@ -60,6 +60,8 @@ export interface Split {
   name: string;
   /** Present if another thread or machine can reopen the input. */
   location?: string;
+  /** The version of its file, which is the only one that may be read. */
+  version?: string;
   /** Whether it can be read more than once. */
   repeatable: boolean;
   /** The stored size of this part and of its whole input, or 0 if that is not known. */

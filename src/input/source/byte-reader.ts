@@ -38,7 +38,7 @@ async function* fileChunks(file: InputFile, offset = 0): Chunks {
   const read = () => file.read({ offset, length: Math.min(length, file.size - offset) });
   for (let ahead: Promise<Uint8Array> | undefined; offset < file.size; ) {
     const chunk = await (ahead ?? read());
-    if (!chunk.length) throw shrunk(file.name);
+    if (!chunk.length) throw changedInput(file.name);
     offset += chunk.length;
     length = Math.min(length * 2, LARGEST_RANGE);
     ahead = offset < file.size && length > 4 * FIRST_RANGE ? read() : undefined;
@@ -60,8 +60,8 @@ export async function* reusedChunks(file: InputFile): Chunks {
   }
 }
 
-export function shrunk(name: string): TriecubeError {
-  return new TriecubeError("IO", `${name} became shorter while it was read. Try again once it is complete.`);
+export function changedInput(name: string): TriecubeError {
+  return new TriecubeError("IO", `${name} was changed or replaced while it was read. Try again once it is complete.`);
 }
 
 export function storedFile(file: InputFile): StoredBytes {

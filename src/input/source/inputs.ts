@@ -27,6 +27,8 @@ export interface InputOptions {
 interface NamedInput {
   /** A path or another name, for messages. Its `key=value` folders are read as columns. */
   name: string;
+  /** The folder that was named, if this is one of the files in it. The table is called after it. */
+  folder?: string;
   options?: InputOptions;
   /** What the runtime offers a build, such as workers. */
   host?: unknown;
@@ -39,6 +41,8 @@ export interface InputFile extends NamedInput {
   size: number;
   /** A path or URL from which another thread or machine can reopen it. */
   location?: string;
+  /** With the size, it tells this content from any other that the file has had or will have: an ETag, for one. */
+  version?: string;
   /** The range is cut at the file's end. */
   read(range: ByteRange): Promise<Uint8Array>;
   /** Reads on from an offset without a copy. */
@@ -46,6 +50,9 @@ export interface InputFile extends NamedInput {
   /** A faster way to decode it, if it is Parquet. */
   decodeParquet?(): ParquetDecoder | undefined;
 }
+
+/** What it takes to reopen a file elsewhere. */
+export type FileAddress = Pick<InputFile, "location" | "size" | "version">;
 
 /** Bytes that can be read once. */
 export interface InputStream extends NamedInput {

@@ -26,6 +26,8 @@ const MEMBERS = Object.keys({
   gunzip: true,
   size: true,
   location: true,
+  version: true,
+  folder: true,
   read: true,
   readFrom: true,
   decodeParquet: true,

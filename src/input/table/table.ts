@@ -5,12 +5,13 @@ import type { ReadRequest, Split, SplitReader } from "../batch/split.ts";
 import { openPart } from "../formats/detect.ts";
 import { type InputOptions, isFile, type OpenedInput, type Source } from "../source/inputs.ts";
 import { listInputs } from "../source/list-inputs.ts";
+import { tableName } from "../source/table-name.ts";
 import { mayGrow, splitReader } from "./read.ts";
 import { emptyColumn, type Sample, sampleInput } from "./sample.ts";
 
 /** A source as one table. */
 export interface InputTable {
-  /** The first file's name up to the first dot. */
+  /** What `tableName` makes of the first file or folder. */
   name: string | undefined;
   /** What messages call the input that gave the columns. */
   label: string;
@@ -74,7 +75,25 @@ async function openMember(input: OpenedInput, index: number, given: InputOptions
   const file = isFile(input) ? input : undefined;
   const size = file?.size ?? 0;
   const location = isPortable ? file?.location : undefined;
-  return { part, whole: { input: index, name: input.name, location, repeatable, bytes: size, size, layout, options } };
+  return {
+    part,
+    whole: {
+      input: index,
+      name: input.name,
+      location,
+      version: file?.version,
+      repeatable,
+      bytes: size,
+      size,
+      layout,
+      options,
+    },
+  };
+}
+
+function nameOf(input: OpenedInput): string | undefined {
+  if (input.folder) return tableName(`${input.folder}/`);
+  return isFile(input) && !/^input( \d+)?$/.test(input.name) ? tableName(input.name) : undefined;
 }
 
 function columnsOf({ name, layout }: Split): string[] {
@@ -118,10 +137,9 @@ export async function openInput(source: Source, options: InputOptions = {}): Pro
 
   const columns = columnsOf(first.whole);
   const bytes = inputs.every(isFile) ? inputs.reduce((total, file) => total + file.size, 0) : undefined;
-  const fileName = first.whole.name.split(/[\\/]/).at(-1) as string;
   let sample: Promise<Sample> | undefined;
   return {
-    name: isFile(inputs[first.whole.input]) && !/^input( \d+)?$/.test(fileName) ? fileName.split(".")[0] : undefined,
+    name: nameOf(inputs[first.whole.input]),
     label: first.whole.name,
     columns,
     nested: first.part.layout.nested,

@@ -1,4 +1,5 @@
 // What a runtime may lend to a build: room for temporary files, and somewhere else to run tasks.
+import type { FileAddress } from "../../../input/index.ts";
 import type { Fingerprint, FingerprintRequest } from "../../../input/table/fingerprint.ts";
 import type { Store } from "../../../store/store.ts";
 import type { ScratchSpace } from "./scratch.ts";
@@ -43,7 +44,7 @@ export interface BuildHost {
   /** Without it, what does not fit in memory goes to the store that is built. */
   scratchSpace?(): Promise<OwnedSpace>;
   /** Without it, the coordinator reads each file for its receipt. */
-  hashFile?(file: { location: string; size: number }, request: FingerprintRequest): Promise<Fingerprint>;
+  hashFile?(file: FileAddress, request: FingerprintRequest): Promise<Fingerprint>;
   /** Gives `undefined` if the job is best done in this thread. */
   executor(job: BuildJob): Promise<Executor | undefined>;
 }
