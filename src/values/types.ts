@@ -2,7 +2,9 @@ import type { Bitmap } from "../bitmap/bitmap.ts";
 
 /** The type of a stored column. `unknown` is a column that has held only NULLs. */
 export type ColumnType =
-  | { kind: "text" | "integer" | "boolean" | "date" | "uint32" | "unknown" }
+  /** `id` marks ids, which are read in one spelling: `101.0` as `101`. */
+  | { kind: "text"; id?: true }
+  | { kind: "integer" | "boolean" | "date" | "uint32" | "unknown" }
   /** A `quotient` comes from dividing exact numbers. It is held as a double, and rounds as the decimal it stands for. */
   | { kind: "double"; quotient?: true }
   /** An instant that is shown on the clock of `zone`, or else of UTC. With `clock`, a clock reading in no zone. */

@@ -7,7 +7,7 @@ import type { ColumnType } from "../../values/types.ts";
 import { ColumnCatalog, type KnownColumn, UNKNOWN_TYPE } from "./column-catalog.ts";
 import { resolveCuboidRules } from "./cuboid-rules.ts";
 import { modelError, quoted } from "./errors.ts";
-import { type CompleteModel, completeModel } from "./inference/complete-model.ts";
+import { type CompleteModel, completeModel, isSparse } from "./inference/complete-model.ts";
 import { withComputedRoles } from "./inference/computed-roles.ts";
 import { deriveColumns, resolveLookups } from "./lookups.ts";
 import { expanded, MAX_DIMENSIONS, type Model } from "./model.ts";
@@ -54,7 +54,7 @@ function resolveTime({ time }: CompleteModel, catalog: ColumnCatalog, override?:
   return { column: catalog.find(column, "time"), grain, zone: override ?? zone };
 }
 
-function resolveDistinct(model: CompleteModel, catalog: ColumnCatalog, types: Map<string, ColumnType>) {
+function resolveDistinct(model: CompleteModel, catalog: ColumnCatalog, types: Map<string, ColumnType>, sample: Sample) {
   const resolved = new Map<string, DistinctColumn>();
   for (const { column: name, dictionary, scope = "global" } of model.distinct.map(expanded)) {
     const column = catalog.find(name, "distinct");
@@ -66,7 +66,8 @@ function resolveDistinct(model: CompleteModel, catalog: ColumnCatalog, types: Ma
         `gives ${quoted(column)} a dictionary, but uint32 ids need none. Remove one of them.`,
       );
     }
-    resolved.set(column, { column, dictionary: readyMade ? null : (dictionary ?? column), scope });
+    const entry = { column, dictionary: readyMade ? null : (dictionary ?? column), scope };
+    resolved.set(column, isSparse(sample, column) ? { ...entry, sparse: true } : entry);
   }
   // A dictionary that is called after a column follows the column's spelling.
   const entries = [...resolved.values()];
@@ -142,7 +143,7 @@ export async function resolveModel(given: Model, context: ModelContext): Promise
     time,
     dimensions,
     derived,
-    distinct: resolveDistinct(model, catalog, types),
+    distinct: resolveDistinct(model, catalog, types, context.sample),
     measures: catalog.findAll(model.measures, "measures"),
     rows: model.rows === false ? false : undefined,
     key: model.key ? catalog.find(model.key, "key") : undefined,

@@ -1,4 +1,5 @@
 import type { ColumnType } from "../../values/types.ts";
+import { userColumn } from "./inference/user-column.ts";
 
 /** How finely a cube keeps its times. */
 export type Grain = "day" | "hour" | "minute";
@@ -15,6 +16,8 @@ export interface DistinctColumn {
   /** The dictionary's name; a local column has one under this name for each day. `null` for `uint32` columns. */
   dictionary: string | null;
   scope: "global" | "local";
+  /** Whether most rows of the first load's sample had no value in it. */
+  sparse?: true;
 }
 
 /** A lookup's column, named `lookup.column`, that any cuboid with all its host dimensions can answer. */
@@ -111,9 +114,9 @@ export function rowColumns(schema: CubeSchema): string[] {
   return schema.columns.map(({ name }) => name).filter((name) => withRole.has(name) || !ofLookups.has(name));
 }
 
-/** The column that orders a day's rows before their time does: the first distinct column whose ids span days. */
+/** The column that orders a day's rows before their time does: the user, if those ids span days. */
 export function mainId({ distinct }: CubeSchema): string | undefined {
-  return distinct.find(({ scope }) => scope === "global")?.column;
+  return userColumn({ distinct: distinct.filter(({ scope }) => scope === "global") });
 }
 
 /** The type of a column that the schema is known to hold. */

@@ -4,6 +4,7 @@ import { evolveSchema } from "../../cube/model/change.ts";
 import type { KnownColumn } from "../../cube/model/column-catalog.ts";
 import { describeSchema } from "../../cube/model/describe.ts";
 import { modelError, quoted } from "../../cube/model/errors.ts";
+import { hasNoRoles, openRoles, suggestKey } from "../../cube/model/inference/complete-model.ts";
 import { expanded, type LookupModel, type Model } from "../../cube/model/model.ts";
 import { resolveModel } from "../../cube/model/resolve.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
@@ -18,7 +19,6 @@ import type { ModelChoice, ModelOptions } from "./options.ts";
 export const DEFAULT_NAME = "events";
 /** The end of `clicks-2026-01-03` or `20260103_07`. It tells a day's file from the next, which joins the same cube. */
 const DATE_STAMP = /(^|[-_ ]|(?<=\D))(19|20)\d\d[-_]?(0[1-9]|1[0-2])[-_]?(0[1-9]|[12]\d|3[01])[-_T\d]*$/;
-const ROLES = ["time", "dimensions", "distinct", "measures"] as const;
 
 /** A build's schema and lookups. `close` lets go of the lookups' sources. */
 export interface ChosenModel {
@@ -106,7 +106,7 @@ export async function chooseModel(
       lookupColumns.push(await columnsOf(opened));
     }
     const sample = await input.sample();
-    if (sample.rows === 0 && ROLES.every((role) => model[role] === undefined)) {
+    if (sample.rows === 0 && hasNoRoles(model)) {
       if (sample.fault) throw sample.fault;
       throw new TriecubeError(
         "INVALID_INPUT",
@@ -125,9 +125,11 @@ export async function chooseModel(
     });
     const schema = stored ? evolveSchema(stored, resolved) : resolved;
     const read = new Set(schema.columns.map((column) => foldName(column.name)));
+    const inferred = openRoles(model).length > 0;
     const choice = {
       model: describeSchema(schema),
-      inferred: ROLES.some((role) => model[role] === undefined),
+      inferred,
+      suggestedKey: stored || schema.key || schema.rows === false || !schema.time ? undefined : suggestKey(sample),
       leftOut: [...input.columns, ...input.nested].filter((column) => !read.has(foldName(column))),
       storedLookups: [...lookups].flatMap(([lookup, source]) => ("sample" in source ? [] : [lookup])),
     };

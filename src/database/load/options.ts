@@ -31,6 +31,8 @@ export interface ModelChoice {
   inferred: boolean;
   /** The columns of the input that the cube does not read. */
   leftOut: string[];
+  /** On a first build with no `key`, a column such as `event_id` that could be one. */
+  suggestedKey?: string;
   /** The lookups that were given no source, so that their stored copies are used. */
   storedLookups: string[];
 }

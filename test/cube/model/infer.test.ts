@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { userColumn } from "../../../src/cube/model/inference/user-column.ts";
 import { inferModel, planCube } from "../../../src/database/index.ts";
 import { csvFile, refusal } from "../../support/daily-log.ts";
 import { seeded } from "../../support/random.ts";
@@ -33,17 +34,18 @@ test("gives each column the role that its name and values suggest", async () => 
     name: "log",
     time: "dt",
     dimensions: ["birthday", "country_id", "city", "http_status", "d7"],
-    distinct: ["user_id", "CustomerID", { column: "pay_user_id", dictionary: "user_id" }, "token"],
+    distinct: ["user_id", "CustomerID", { column: "pay_user_id", dictionary: "user_id" }],
     measures: ["quantity", "price"],
+    details: ["token", "comment", "received"],
   });
-  expect([leftOut, inferred]).toEqual([["comment", "received"], true]);
+  expect([leftOut, inferred]).toEqual([[], true]);
 });
 
 test("infers only what is left out, and makes no dimension of an id that was not chosen", async () => {
-  const { model, leftOut } = await inferModel(LOG, { distinct: ["USER_ID"], measures: ["price"], time: null });
+  const { model } = await inferModel(LOG, { distinct: ["USER_ID"], measures: ["price"], time: null });
   expect(model).toMatchObject({ time: null, distinct: ["user_id"], measures: ["price"] });
   expect(model.dimensions).toEqual(["birthday", "dt", "country_id", "city", "http_status", "d7"]);
-  expect(leftOut).toEqual(expect.arrayContaining(["pay_user_id", "token", "quantity"]));
+  expect(model.details).toEqual(expect.arrayContaining(["pay_user_id", "token", "quantity"]));
 });
 
 test("takes an epoch for the time only under a name that says so", async () => {
@@ -51,6 +53,7 @@ test("takes an epoch for the time only under a name that says so", async () => {
   expect([await timeOf("event_ts"), await timeOf("bytes")]).toEqual(["event_ts", null]);
 });
 
+const NOON = "2026-01-01 12:00:00";
 const uuid = (n) => `${n.toString(16).padStart(8, "0")}-1b9d-4bcd-9b2d-ab8dfbbd4bed`;
 
 test.each([
@@ -77,6 +80,58 @@ test.each([
   expect(["dimensions", "distinct", "measures"].find((list) => model[list].includes(name))).toBe(role);
 });
 
+test("keeps every column of a product log and of a table of users, and suggests a key", async () => {
+  const log = table(3000, (i) => ({
+    messageId: uuid(i - (i % 50 === 1)),
+    ts: NOON,
+    sent_at: NOON,
+    user_id: i % 3 ? `u${i % 700}` : "",
+    session_id: `s${i >> 3}`,
+    url: `https://shop.example/p/${i % 300}`,
+    tags: `[${i % 3}]`,
+  }));
+  expect(await inferModel(log)).toMatchObject({
+    model: { dimensions: [], distinct: ["user_id", "session_id"], details: ["messageId", "sent_at", "url", "tags"] },
+    leftOut: [],
+    suggestedKey: "messageId",
+  });
+  expect((await inferModel(log, { key: "messageId" })).suggestedKey).toBeUndefined();
+  expect((await inferModel(log, { rows: false })).leftOut).toEqual(["messageId", "sent_at", "url", "tags"]);
+  const users = table(500, (i) => ({ user_id: i, name: `Name ${i}`, plan: `p${i % 3}` }));
+  expect((await inferModel(users)).model).toMatchObject({ dimensions: ["plan"], details: ["name"] });
+});
+
+test("a model that lists its dimensions gets no details", async () => {
+  const { model, leftOut } = await inferModel(LOG, { dimensions: ["city"] });
+  expect([model.details, leftOut.includes("comment")]).toEqual([undefined, true]);
+});
+
+test("rare columns do not crowd out common ones", async () => {
+  const rare = (row) => Array.from({ length: 400 }, (_, c) => [`k${c}`, row === c ? "x" : ""]);
+  const wide = table(400, (row) => ({ ...Object.fromEntries(rare(row)), user: row, city: `c${row % 50}` }));
+  const { model, leftOut } = await inferModel(wide);
+  expect([model.dimensions.length, model.dimensions.includes("city")]).toEqual([16, true]);
+  expect(model.details.length + leftOut.length).toBe(385);
+});
+
+test.each([
+  [["InvoiceNo", "CustomerID"], "CustomerID"],
+  [["user_agent_id", "visitor_id"], "visitor_id"],
+  [["session_id", "anonymous_id", "pay_user_id", "user_id"], "user_id"],
+  [["properties.$insert_id", "properties.$device_id", "properties.distinct_id"], "properties.distinct_id"],
+  [["order.id", "user.id"], "user.id"],
+  [["user_id?", "session_id", "user_pseudo_id"], "user_pseudo_id"],
+  [["order_id", "user_id?"], "user_id"],
+  [["session_id", "handle"], "handle"],
+])("the user among %j is %s", (names, user) => {
+  const distinct = names.map((name) => ({
+    column: name.replace("?", ""),
+    scope: "global",
+    sparse: name.endsWith("?"),
+  }));
+  expect(userColumn({ distinct })).toBe(user);
+});
+
 test("a row's id is counted where nothing else is", async () => {
   expect((await inferModel(table(3000, (id) => ({ id, plan: "pro" })))).model.distinct).toEqual(["id"]);
 });
@@ -86,6 +141,11 @@ test.each([
   [{ updated_at: "2026-01-02 10:00:00", created_at: "2026-01-01 10:00:00" }, "created_at"],
   [{ eventtime: 1767225600 }, "eventtime"],
   [{ signup_date: "2025-01-01" }, "signup_date"],
+  [{ client_event_time: NOON, server_upload_time: NOON, event_time: NOON }, "event_time"],
+  [{ sentAt: NOON, originalTimestamp: NOON, receivedAt: NOON, timestamp: NOON }, "timestamp"],
+  [{ client_ts: NOON, received_at: NOON }, "received_at"],
+  [{ event_date: "2026-01-01", event_timestamp: 1767225600000000 }, "event_timestamp"],
+  [{ "user.created_at": NOON, "props.processing_time_ms": 1767225600000, "props.time": 1767225600 }, "props.time"],
 ])("the time of %j is %s", async (row, time) => {
   expect((await inferModel(table(5, (user) => ({ ...row, user })))).model.time).toBe(time);
 });
@@ -109,8 +169,8 @@ test("keeps the 63 dimensions with the fewest values", async () => {
   const wide = table(80, (row) =>
     Object.fromEntries(Array.from({ length: 70 }, (_, c) => [`c${c}`, `v${row % (70 - c)}`])),
   );
-  const { model, leftOut } = await inferModel(wide);
-  expect([model.dimensions.length, leftOut]).toEqual([63, ["c0", "c1", "c2", "c3", "c4", "c5", "c6"]]);
+  const { model } = await inferModel(wide);
+  expect([model.dimensions.length, model.details]).toEqual([63, ["c0", "c1", "c2", "c3", "c4", "c5", "c6"]]);
 });
 
 test("a printed model infers nothing and prints as itself", async () => {

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { BuildHost } from "../../../../src/cube/build/schedule/host.ts";
+import { expanded } from "../../../../src/cube/model/model.ts";
 import { type BuildReport, inferModel, type ModelChoice, open } from "../../../../src/database/index.ts";
 import { optionsOf } from "../../../../src/database/option-names.ts";
 import { toJsonLines } from "../../../../src/output/json.ts";
@@ -24,13 +25,26 @@ function noteLeftOut({ leftOut }: ModelChoice): void {
   if (leftOut.length > 0) note(`Columns left out: ${leftOut.join(", ")}`);
 }
 
+function noteZone({ time }: ModelChoice["model"]): void {
+  if (!time) return;
+  const { column, zone = "UTC" } = expanded(time);
+  note(`Days are those of ${column} in the zone ${zone}. To choose another, give --zone.`);
+}
+
+function noteKey({ suggestedKey }: ModelChoice): void {
+  if (suggestedKey === undefined) return;
+  note(`If rows may be delivered twice, give --key ${suggestedKey} ("key" in a model) to drop the repeats.`);
+}
+
 function noteModel(choice: ModelChoice): void {
   if (choice.inferred) {
     note(
       `Inferred this model. To change it, give --model, --time, --distinct or --dimensions.\n${toJsonLines(choice.model)}`,
     );
-    noteLeftOut(choice);
+    noteZone(choice.model);
   }
+  noteLeftOut(choice);
+  noteKey(choice);
   for (const name of choice.storedLookups)
     note(`Using the stored copy of lookup ${name}. Give --model to read it anew.`);
 }
@@ -67,6 +81,7 @@ async function init(files: string[], flags: ModelFlags): Promise<void> {
   const choice = await inferModel(await openSource(files, flags), await toModelOptions(flags));
   await print(`${toJsonLines(choice.model)}\n`);
   noteLeftOut(choice);
+  noteKey(choice);
 }
 
 /** `host` runs the tasks of `build` in place of this machine's workers. */

@@ -1,44 +1,24 @@
 // Guesses what each column of a sample is for, from its name, its type and how many different values it has.
 import type { SampleColumn } from "../../../input/index.ts";
+import {
+  ACTOR_WORDS,
+  AMBIGUOUS_WORDS,
+  CATEGORY_WORDS,
+  GROUPING_WORDS,
+  ID_WORDS,
+  QUANTITY_WORDS,
+  ROW_WORDS,
+  TIME_WORDS,
+  words,
+  wordsOf,
+} from "../../../input/typing/name-hints.ts";
 import { foldName } from "../../../values/names.ts";
-import { isNumeric, isTemporal } from "../../../values/type-names.ts";
+import { isNumeric } from "../../../values/type-names.ts";
 
-export type Role = "dimension" | "distinct" | "measure";
+export type Role = "dimension" | "distinct" | "measure" | "detail";
 
-const words = (list: string): Set<string> => new Set(list.split(" "));
-
-const TIME_NAMES = words("dt ds date day time ts timestamp datetime 日期 时间");
-const TIME_WORDS = words(`${[...TIME_NAMES].join(" ")} at epoch created`);
-/** Times of the user, or of what later became of a row, rather than of the event itself. */
-const SIDE_TIME_WORDS = words(
-  "signup sign registered registration register joined join install first last updated update modified deleted " +
-    "received ingested loaded processed expires expiry due end ended ship shipped delivery delivered",
-);
-const ID_WORDS = words("id ids uid uuid guid key no nr number 编号");
-const PERSON_WORDS = words(
-  "user username uid uuid guid customer visitor session member buyer player person author actor subscriber patient " +
-    "student email ip cookie anonymous distinct openid unionid imei idfa idfv gaid oaid msisdn 用户 客户 会员",
-);
-/** Words that name a kind, such as a device of "ios", as often as an individual. */
-const AMBIGUOUS_WORDS = words("client device visit account phone mobile login 设备");
-const ACTOR_WORDS = new Set([...PERSON_WORDS, ...AMBIGUOUS_WORDS]);
-/** Things that users are broken down by, even where only an id names them. */
-const GROUPING_WORDS = words(
-  "country region state province city category campaign channel source platform store shop site app plan brand " +
-    "product item sku page ad experiment variant department",
-);
-/** What a row of a log is called. */
-const ROW_WORDS = words("event request message log row record trace span insert");
-const TRADE_WORDS = words("order transaction invoice");
-const PROSE_WORDS = words("message msg comment comments text body note notes review content description");
-const QUANTITY_WORDS = words(
-  "amount amt price cost revenue sales value total sum quantity qty count cnt num number duration seconds ms bytes " +
-    "size score weight distance speed delay clicks views 金额 数量 价格",
-);
-const CATEGORY_WORDS = words(
-  "year quarter month week weekday day hour minute code status type kind level tier grade class category group flag " +
-    "is has version zip zipcode postcode age gender",
-);
+/** Text that has ever more values as a log grows. */
+const OPEN_TEXT_WORDS = words("url uri href link referrer referer agent query search");
 
 /** Below this many values, a sample says little about how many different ones a column has. */
 const TELLING_ROWS = 1000;
@@ -48,39 +28,24 @@ const FEW_VALUES = 100;
 const FEW_KINDS = 10;
 /** A column repeats its values if it has this many rows for each. */
 const ROWS_PER_VALUE = 4;
+/** A row's own id differs in this share of the rows at least, since some rows are delivered twice. */
+const NEARLY_ALL = 0.8;
 
-const WORD = /\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lo}{1,2}/gu;
-const GLUED = /^(.+?)(id|timestamp|datetime|time|date)$/;
 const RANDOM_ID = /^[\da-f]{8}(-?[\da-f]{4}){2}[\da-f-]*$/i;
+/** Sentences, addresses and JSON are no ids. */
+const NO_ID = /[ /{[]/;
 
-/** `visitorid` and `eventtime` are two words each, but `paid` and `update` are one. */
-function unglued(word: string): string[] {
-  const [, stem, end] = GLUED.exec(word) ?? [];
-  return [ACTOR_WORDS, GROUPING_WORDS, ROW_WORDS, TRADE_WORDS].some((set) => set.has(stem)) ? [stem, end] : [word];
+function inferTextRole({ name, distinct, examples }: SampleColumn, present: number, isGroupable: boolean): Role {
+  if (examples.some((example) => /^[{[]/.test(example) && /[}\]]$/.test(example))) return "detail";
+  if (distinct <= FEW_VALUES) return "dimension";
+  if (examples.every((example) => RANDOM_ID.test(example))) return "distinct";
+  const isOpen = OPEN_TEXT_WORDS.has(wordsOf(name).at(-1) ?? "") || examples.some((example) => example.includes("://"));
+  return isGroupable && !isOpen && distinct <= present / 2 ? "dimension" : "detail";
 }
 
-/** `CustomerID` and `customer_id` both give `customer` and `id`. */
-function wordsOf(name: string): string[] {
-  return (name.match(WORD) ?? []).map(foldName).flatMap(unglued);
-}
-
-/** The column that most likely says when a row happened. */
-export function inferTime(columns: SampleColumn[], rows: number): string | undefined {
-  const scored = columns.flatMap(({ name, type, temporal, nulls }) => {
-    const parts = wordsOf(name);
-    const named = parts.some((word) => TIME_WORDS.has(word));
-    // A number is a time only under a name that says so, and a birthday is not when anything was logged.
-    if (!(isTemporal(type) || (temporal && named)) || /birth|dob/i.test(name)) return [];
-    const score = 4 * (1 - nulls / rows) + Number(isTemporal(type)) + Number(TIME_NAMES.has(foldName(name)));
-    const isAside = parts.some((word) => SIDE_TIME_WORDS.has(word));
-    return [{ name, score: score + Number(parts.includes("event")) - 2 * Number(isAside) }];
-  });
-  return scored.sort((a, b) => b.score - a.score)[0]?.name;
-}
-
-/** What a column other than the time column is for. Free text and further timestamps are for nothing. */
-export function inferRole(column: SampleColumn, rows: number): Role | undefined {
-  const { name, type, distinct, nulls, numeric, temporal, examples } = column;
+/** What a column other than the time column is for. */
+export function inferRole(column: SampleColumn, rows: number): Role {
+  const { name, type, distinct, nulls, numeric, temporal } = column;
   const parts = wordsOf(name);
   const last = parts.at(-1) ?? "";
   const has = (set: Set<string>): boolean => parts.some((word) => set.has(word));
@@ -90,7 +55,8 @@ export function inferRole(column: SampleColumn, rows: number): Role | undefined 
   const isGroupable = distinct <= Math.max(TELLING_ROWS, present / ROWS_PER_VALUE);
   const hasFractions = type.kind === "double" || type.kind === "decimal";
 
-  if (type.kind === "timestamp") return undefined;
+  if (type.kind === "uint32") return "distinct";
+  if (type.kind === "timestamp") return "detail";
   if (type.kind === "boolean" || type.kind === "date" || parts[0] === "is" || parts[0] === "has") return "dimension";
   if (ID_WORDS.has(last) && !(last === "number" && (hasFractions || parts.length === 1))) {
     return !has(ACTOR_WORDS) && (few || (has(GROUPING_WORDS) && isGroupable)) ? "dimension" : "distinct";
@@ -109,22 +75,27 @@ export function inferRole(column: SampleColumn, rows: number): Role | undefined 
   }
   if (type.kind === "unknown") return has(QUANTITY_WORDS) ? "measure" : "dimension";
   if (isNumeric(type)) {
-    if (temporal && has(TIME_WORDS)) return undefined;
+    if (temporal && has(TIME_WORDS)) return "detail";
     return type.kind === "integer" && few && !has(QUANTITY_WORDS) ? "dimension" : "measure";
   }
-  if (numeric && QUANTITY_WORDS.has(last)) return "measure";
-  const hasSpaces = examples.some((example) => example.includes(" "));
-  if (hasSpaces && PROSE_WORDS.has(last) && distinct > Math.max(FEW_VALUES, present / 2)) return undefined;
-  if (distinct > FEW_VALUES && examples.every((example) => RANDOM_ID.test(example))) return "distinct";
-  if (isGroupable) return "dimension";
-  return hasSpaces ? undefined : "distinct";
+  return numeric && QUANTITY_WORDS.has(last) ? "measure" : inferTextRole(column, present, isGroupable);
+}
+
+/** Whether a detail's values look like ids, though its name does not say so. */
+export function mayBeId({ type, examples }: SampleColumn): boolean {
+  return type.kind === "text" && examples.length > 0 && !examples.some((example) => NO_ID.test(example));
+}
+
+/** Whether a column is named like `event_id`, `messageId` or `id`, and its values seldom repeat. */
+export function namesRows({ name, distinct }: SampleColumn, rows: number): boolean {
+  const parts = wordsOf(name);
+  const isNamedSo = /^(id|uuid|guid)$/.test(parts.at(-1) ?? "") && parts.slice(0, -1).every((w) => ROW_WORDS.has(w));
+  return isNamedSo && distinct > 0 && distinct >= Math.floor(rows * (rows < TELLING_ROWS ? 0.5 : NEARLY_ALL));
 }
 
 /** Whether a column only numbers the rows. Its dictionary would outgrow the cube, to tell what `count(*)` does. */
-export function isRowId({ name, distinct }: SampleColumn, rows: number): boolean {
-  const parts = wordsOf(name);
-  const isNamedSo = parts.length === 1 ? parts[0] === "id" : parts.length === 2 && ROW_WORDS.has(parts[0]);
-  return isNamedSo && rows >= TELLING_ROWS && distinct === rows;
+export function isRowId(column: SampleColumn, rows: number): boolean {
+  return rows >= TELLING_ROWS && namesRows(column, rows);
 }
 
 /** `pay_user_id` holds users too, so it shares the dictionary of `user_id`, and the two can be intersected. */

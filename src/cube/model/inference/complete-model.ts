@@ -1,56 +1,100 @@
 import { columnKey } from "../../../input/batch/column-names.ts";
-import type { Sample } from "../../../input/index.ts";
+import type { Sample, SampleColumn } from "../../../input/index.ts";
 import { parseTypeName } from "../../../values/type-names.ts";
 import { expanded, MAX_DIMENSIONS, type Model } from "../model.ts";
-import { inferDictionary, inferRole, inferTime, isRowId, type Role } from "./column-role.ts";
+import { inferDictionary, inferRole, isRowId, mayBeId, namesRows, type Role } from "./column-role.ts";
+import { inferTime } from "./time-column.ts";
+
+const REQUIRED_ROLES = ["time", "dimensions", "distinct", "measures"] as const;
 
 /** A model that leaves no role to infer. */
-export type CompleteModel = Model & Required<Pick<Model, "time" | "dimensions" | "distinct" | "measures">>;
+export type CompleteModel = Model & Required<Pick<Model, (typeof REQUIRED_ROLES)[number]>>;
+
+/** A column is rare if less than this share of the rows has a value in it. */
+const RARE_SHARE = 0.02;
+/** Rare columns get a role, the fullest first, only while it has fewer columns than this. */
+const ROOM: Record<Role, number> = { dimension: 16, distinct: 8, measure: 16, detail: 256 };
+
+/** The roles that a model leaves to inference. */
+export const openRoles = (model: Model): string[] => REQUIRED_ROLES.filter((role) => model[role] === undefined);
+export const hasNoRoles = (model: Model): boolean => openRoles(model).length === REQUIRED_ROLES.length;
+
+const namesOf = (columns: SampleColumn[]): string[] => columns.map(({ name }) => name);
+const keyOf = (entry: string | { column: string }): string => columnKey(expanded(entry).column);
+
+/** The columns that get a role, in their order. Every common one does, so rare keys never crowd one out. */
+function admit(columns: SampleColumn[], role: Role, rows: number): SampleColumn[] {
+  const fullest = new Set(columns.toSorted((a, b) => a.nulls - b.nulls).slice(0, ROOM[role]));
+  return columns.filter((column) => rows - column.nulls >= rows * RARE_SHARE || fullest.has(column));
+}
+
+/** The columns to count. Where no name says which, the id of the row is the one, or else text that looks like ids. */
+function chooseIds(roles: Map<SampleColumn, Role>, isDeclared: (name: string) => boolean, rows: number) {
+  const inRole = (role: Role): SampleColumn[] => [...roles.keys()].filter((column) => roles.get(column) === role);
+  const named = inRole("distinct");
+  const countable = named.filter((column) => isDeclared(column.name) || !isRowId(column, rows));
+  const choices = [countable, [...named, ...inRole("detail").filter(mayBeId)]];
+  return admit(choices.find((choice) => choice.length > 0) ?? [], "distinct", rows);
+}
 
 /** Fills in the roles that a model leaves out, from the sampled columns that it has given none. */
 export function completeModel(model: Model, { rows, columns }: Sample): CompleteModel {
-  const named = [
-    ...(model.dimensions ?? []),
-    ...(model.distinct ?? []),
-    ...(model.measures ?? []),
-    ...(model.details ?? []),
-  ];
-  const taken = new Set(named.map((entry) => columnKey(expanded(entry).column)));
+  const counted = [...(model.distinct ?? []), ...(model.measures ?? [])].map(keyOf);
+  const taken = new Set([...counted, ...[...(model.dimensions ?? []), ...(model.details ?? [])].map(keyOf)]);
   const types = new Map(
     Object.entries(model.types ?? {}).map(([name, type]) => [columnKey(name), parseTypeName(type)]),
   );
   const typed = columns.map((column) => ({ ...column, type: types.get(columnKey(column.name)) ?? column.type }));
 
-  const counted = new Set(
-    [...(model.distinct ?? []), ...(model.measures ?? [])].map((entry) => expanded(entry).column),
-  );
-  const mayBeTime = typed.filter(({ name }) => !counted.has(name));
-  const time = model.time === undefined ? (inferTime(mayBeTime, Math.max(rows, 1)) ?? null) : model.time;
-  if (time) taken.add(columnKey(expanded(time).column));
+  const isOpenToTime = ({ name }: SampleColumn): boolean =>
+    !counted.includes(columnKey(name)) && types.get(columnKey(name))?.kind !== "text";
+  const time =
+    model.time === undefined ? (inferTime(typed.filter(isOpenToTime), Math.max(rows, 1)) ?? null) : model.time;
+  if (time) taken.add(keyOf(time));
 
   const free = typed.filter(({ name }) => !taken.has(columnKey(name)));
+  const roles = new Map(free.map((column) => [column, inferRole(column, rows)]));
   const inRole = (role: Role) =>
-    free.filter((column) => (column.type.kind === "uint32" ? "distinct" : inferRole(column, rows)) === role);
-  const namesIn = (role: Role): string[] => inRole(role).map(({ name }) => name);
+    admit(
+      free.filter((column) => roles.get(column) === role),
+      role,
+      rows,
+    );
 
   const hosts = (model.lookups ?? []).flatMap(({ on }) => Object.keys(on).map(columnKey));
-  const isHost = ({ name }: { name: string }): boolean => hosts.includes(columnKey(name));
+  const isHost = ({ name }: SampleColumn): boolean => hosts.includes(columnKey(name));
   // A lookup's key is a dimension whatever it looks like, unless it is an id that is counted.
-  const keys = free.filter((column) => isHost(column) && !inRole("distinct").includes(column));
+  const keys = free.filter((column) => isHost(column) && roles.get(column) !== "distinct");
   const candidates = [...keys, ...inRole("dimension").sort((a, b) => a.distinct - b.distinct)];
-  const kept = new Set([...new Set(candidates)].slice(0, MAX_DIMENSIONS - Number(time !== null)));
+  const grouped = new Set([...new Set(candidates)].slice(0, MAX_DIMENSIONS - Number(time !== null)));
 
-  const countable = inRole("distinct").filter((column) => types.has(columnKey(column.name)) || !isRowId(column, rows));
-  // In a table of users, the id of the row is the one to count.
-  const distinct = countable.length > 0 ? countable.map(({ name }) => name) : namesIn("distinct");
-  const ids = distinct.filter((name) => !types.has(columnKey(name)));
-  return {
+  const isDeclared = (name: string): boolean => types.has(columnKey(name));
+  const ids = namesOf(chooseIds(roles, isDeclared, rows).filter((column) => !grouped.has(column)));
+  const sharing = ids.filter((name) => !isDeclared(name));
+  const complete = {
     ...model,
     time,
-    dimensions: model.dimensions ?? free.filter((column) => kept.has(column)).map(({ name }) => name),
+    dimensions: model.dimensions ?? namesOf(free.filter((column) => grouped.has(column))),
     distinct:
       model.distinct ??
-      distinct.map((column) => (ids.includes(column) ? { column, dictionary: inferDictionary(column, ids) } : column)),
-    measures: model.measures ?? namesIn("measure").filter((name) => !isHost({ name })),
+      ids.map((column) => (isDeclared(column) ? column : { column, dictionary: inferDictionary(column, sharing) })),
+    measures: model.measures ?? namesOf(inRole("measure").filter((column) => !isHost(column))),
   };
+  // A model that lists its dimensions has left the other columns out on purpose.
+  if (model.details || model.rows === false || model.dimensions) return complete;
+  const placed = new Set([...complete.dimensions, ...complete.distinct, ...complete.measures].map(keyOf));
+  const rest = free.filter(({ name }) => !placed.has(columnKey(name)));
+  return { ...complete, details: namesOf(admit(rest, "detail", rows)) };
+}
+
+/** A column that would tell a redelivered row from a new one, if the model took it as its `key`. */
+export function suggestKey({ rows, columns }: Sample): string | undefined {
+  const candidates = columns.filter((column) => column.nulls <= rows / 2 && namesRows(column, rows));
+  // `event_id` says more than `id`.
+  return candidates.sort((a, b) => b.distinct - a.distinct || b.name.length - a.name.length)[0]?.name;
+}
+
+/** Whether most of the sampled rows have no value in a column. */
+export function isSparse({ rows, columns }: Sample, name: string): boolean {
+  return columns.some((column) => columnKey(column.name) === columnKey(name) && column.nulls > rows / 2);
 }

@@ -10,7 +10,7 @@ import type { CubeSchema } from "../schema.ts";
 import { inferRole, type Role } from "./column-role.ts";
 import type { CompleteModel } from "./complete-model.ts";
 
-const LIST_OF = { dimension: "dimensions", distinct: "distinct", measure: "measures" } as const;
+const LIST_OF = { dimension: "dimensions", distinct: "distinct", measure: "measures", detail: "details" } as const;
 const NO_SAMPLE = { numeric: false, temporal: false, distinct: 0, nulls: 0, examples: [] };
 
 /** Unknown where the sampled types do not suit the expression. The build says so if the final ones do not either. */
@@ -59,7 +59,7 @@ export async function withComputedRoles(
     if (!idle.includes(key)) continue;
     const isInferred = !used.includes(key) && type.kind !== "unknown";
     const role = (stored && storedRole(stored, name)) ?? (isInferred && inferRole({ name, type, ...NO_SAMPLE }, 0));
-    if (role) Object.assign(completed, { [LIST_OF[role]]: [...completed[LIST_OF[role]], name] });
+    if (role) Object.assign(completed, { [LIST_OF[role]]: [...(completed[LIST_OF[role]] ?? []), name] });
   }
   return completed;
 }
