@@ -1,3 +1,4 @@
+export { addRowHashes, hashNumbers, hashTexts, keepLowHashes } from "../build/row-hashes";
 export { countGroups, floorScale, gather, invert, narrow, orderByGroup, renumber, shift } from "../build/rows";
 export { markCodes } from "../cube/packed";
 export { allocate, allocateZeroed, release } from "../memory";

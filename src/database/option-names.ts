@@ -20,7 +20,15 @@ const MODELLING = [
 ] as const;
 
 export const OPTION_NAMES = {
-  build: [...READING, ...RUNNING, ...MODELLING, "append", "replace", "onModel"] satisfies (keyof BuildOptions)[],
+  build: [
+    ...READING,
+    ...RUNNING,
+    ...MODELLING,
+    "append",
+    "allowRepeats",
+    "replace",
+    "onModel",
+  ] satisfies (keyof BuildOptions)[],
   querySource: [...READING, ...RUNNING, "table", "params"] satisfies (keyof SourceQueryOptions)[],
   advise: ["cube", "apply", "signal"] satisfies (keyof AdviseOptions)[],
 };

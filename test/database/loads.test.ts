@@ -127,7 +127,7 @@ describe("append", () => {
   ])("knows %s that came as a stream", async (_, encode) => {
     const db = await built();
     const add = async (rows) => (await db.build(new Blob([encode(rows)]).stream(), append)).rows;
-    expect([await add(LATE), await add(LATE.toReversed()), await add(LATE)]).toEqual([20, 20, 0]);
+    expect([await add(LATE), await add(rowsOfDay(1, { seed: 2 })), await add(LATE)]).toEqual([20, 20, 0]);
   });
 
   test.each([3, 3000])("refuses a file that only extends one of %i rows", async (rows) => {

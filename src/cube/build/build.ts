@@ -1,5 +1,6 @@
 // A build's coordinator. It plans tasks and sees only their metadata; docs/scale.md describes the plan.
 import type { BadRow } from "../../input/index.ts";
+import { inParallel } from "../../store/in-parallel.ts";
 import { type DictionaryState, newCommitId } from "../../store/manifest.ts";
 import type { Store } from "../../store/store.ts";
 import type { Table } from "../columns/table.ts";
@@ -13,6 +14,7 @@ import { type StartingDictionary, startingDictionaries } from "./encode-ids/star
 import type { PreparedBatch } from "./extract/batch.ts";
 import { type BuildInput, type Extraction, extractInput } from "./extract/extraction.ts";
 import { isStoredLookup } from "./extract/lookups.ts";
+import { joinSamples, type RowSample, sampleCeiling } from "./extract/row-sample.ts";
 import { type StoredLookup, writeLookup } from "./extract/stored-lookup.ts";
 import { type BuildOptions, checkOptions } from "./options.ts";
 import { Runner } from "./schedule/runner.ts";
@@ -84,6 +86,21 @@ export class Build {
       days: toDayRanges(days.filter((day) => day !== null).sort((a, b) => a - b)),
       undated: this.schema.time !== null && days.includes(null),
     };
+  }
+
+  /** A sample of each input's rows, by its place in the list of inputs. One with no rows has none. */
+  async rowSamples(): Promise<RowSample[]> {
+    const { rows } = this.coverage();
+    const samples: RowSample[] = [];
+    for (const source of new Set(this.#extraction.batches.map((batch) => batch.source))) {
+      const ceiling = sampleCeiling(this.coverage(source).rows, rows);
+      const batches = this.#extraction.batches.filter((batch) => batch.source === source);
+      const thinned = await inParallel(batches, async ({ sample }) =>
+        joinSamples([await this.#runner.scratch.load<RowSample>(sample)], ceiling),
+      );
+      samples[source] = joinSamples(thinned);
+    }
+    return samples;
   }
 
   /** Writes dictionaries, segments and lookups for one version of the store. After a lost race, call it again. */

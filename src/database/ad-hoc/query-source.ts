@@ -6,6 +6,7 @@ import type { Catalog } from "../../sql/index.ts";
 import { memoryStore } from "../../store/memory-store.ts";
 import { requireKnownOptions } from "../../values/options.ts";
 import { chooseModel, DEFAULT_NAME } from "../load/choose-model.ts";
+import { zippedTwins } from "../load/repeats/zipped-twins.ts";
 import { listStoppableInputs } from "../load/stoppable.ts";
 import { OPTION_NAMES } from "../option-names.ts";
 import { type CubeState, withCube } from "../state/cube-state.ts";
@@ -27,7 +28,12 @@ export async function cubeForQuery(
   options: SourceQueryOptions,
 ): Promise<Catalog & { badRows: BadRow[] }> {
   requireKnownOptions("querySource", options, OPTION_NAMES.querySource);
-  const opened = await openInput(await listStoppableInputs(source, options.signal), options);
+  const inputs = await listStoppableInputs(source, options.signal);
+  const twins = await zippedTwins(inputs);
+  const opened = await openInput(
+    inputs.filter((input) => !twins.includes(input)),
+    options,
+  );
   let build: Build | undefined;
   try {
     const table = options.table ?? (opened.name || DEFAULT_NAME);

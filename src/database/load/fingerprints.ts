@@ -9,7 +9,11 @@ import {
   hashChunks,
   hashFile,
 } from "../../input/table/fingerprint.ts";
+import { inParallel } from "../../store/in-parallel.ts";
 import type { Receipt } from "../state/cube-state.ts";
+
+/** Enough to hide a remote store's latency, while their buffers stay small. */
+const FILES_AT_ONCE = 8;
 
 /** An input and its fingerprint. Rows and Arrow tables are no files, and have none. */
 export interface TrackedInput {
@@ -24,8 +28,10 @@ export interface TrackedInput {
 
 /** A stream's fingerprint fills as the stream is read. A file's waits for `readFingerprints`. */
 export function track(input: OpenedInput, receipts: readonly Receipt[]): TrackedInput {
+  // Stored hashes cover the folders' values with their escapes of non-ASCII bytes as written.
+  const path = input.name.replace(/%(?=[89a-f][\da-f])/gi, "%25");
   const request = {
-    context: JSON.stringify(folderColumns(input.name, [])),
+    context: JSON.stringify(folderColumns(path, [])),
     lengths: receipts.map(({ bytes }) => bytes),
   };
   if (!isStream(input)) return { input, request };
@@ -55,17 +61,17 @@ export async function readFingerprints(
   host: BuildHost | undefined,
   isStopped: () => unknown,
 ): Promise<void> {
-  const elsewhere: Promise<unknown>[] = [];
-  for (const tracked of inputs) {
-    const { input, request } = tracked;
-    if (!isFile(input) || isStopped()) continue;
-    const { location, size, version } = input;
-    const keep = (fingerprint: Fingerprint): void => {
-      tracked.fingerprint = fingerprint;
-      tracked.shared?.release();
-    };
-    if (host?.hashFile && location) elsewhere.push(host.hashFile({ location, size, version }, request).then(keep));
-    else keep(await hashFile(tracked.shared?.follower ?? input, request, isStopped));
-  }
-  await Promise.all(elsewhere);
+  await inParallel(
+    inputs,
+    async (tracked) => {
+      const { input, request, shared } = tracked;
+      if (!isFile(input) || isStopped()) return;
+      const { location, size, version } = input;
+      tracked.fingerprint = await (host?.hashFile && location
+        ? host.hashFile({ location, size, version }, request)
+        : hashFile(shared?.follower ?? input, request, isStopped));
+      shared?.release();
+    },
+    host?.hashFile ? inputs.length : FILES_AT_ONCE,
+  );
 }

@@ -43,6 +43,8 @@ export interface BuildOptions extends ModelOptions, ExecutionOptions {
   append?: boolean;
   /** Replaces exactly `2026-01-03`, `FROM..TO` or `all`, and refuses rows outside that range. */
   replace?: string;
+  /** Takes rows that repeat those of another file, which are otherwise refused as a second copy. */
+  allowRepeats?: boolean;
   /** Called before the input is read. */
   onModel?: (choice: ModelChoice) => void;
 }
@@ -57,8 +59,10 @@ export interface BuildReport {
   days: string | null;
   /** The rows that `maxBadRows` tolerated and left out. */
   badRows: BadRow[];
-  /** The files that an append skipped, since the cube held them already. */
+  /** The files that were left out, since they were loaded before or are copies of other inputs. */
   skipped: string[];
+  /** Those of them whose rows a replace has since taken out. */
+  superseded: string[];
   /** How many rows `replace` took out. */
   replacedRows: number;
   /** The days that the retention period dropped. */

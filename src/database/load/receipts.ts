@@ -4,7 +4,7 @@ import type { Retention } from "../../cube/model/schema.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { Fingerprint } from "../../input/table/fingerprint.ts";
 import type { CubeState, Receipt } from "../state/cube-state.ts";
-import { formatDays, unionOfDays } from "../state/days.ts";
+import { type DaySelection, formatDays, holdsDays, shareIn, unionOfDays } from "../state/days.ts";
 
 /** Whether a receipt's length was known in time to tell if the content extends it. */
 export function canJudge(print: Fingerprint, { bytes }: Receipt): boolean {
@@ -16,10 +16,20 @@ export function findStart({ beginnings }: Fingerprint, receipts: readonly Receip
   return receipts.find(({ bytes, hash }) => beginnings.get(bytes) === hash);
 }
 
-/** Whether the cube holds some content. Throws if it holds only a part, as adding that again would count it twice. */
-export function isHeld(name: string, print: Fingerprint, receipts: readonly Receipt[]): boolean {
+/**
+ * The receipt that says that some content was loaded. It throws if the cube holds only a part, as adding that again
+ * would count it twice. With `allowRepeats`, only a file of the same name is the same file.
+ */
+export function findHolder(
+  name: string,
+  print: Fingerprint,
+  all: readonly Receipt[],
+  allowRepeats = false,
+): Receipt | undefined {
+  const receipts = allowRepeats ? all.filter((receipt) => receipt.name === name) : all;
   const same = receipts.filter((receipt) => receipt.bytes === print.bytes && receipt.hash === print.hash);
-  if (same.some(({ partial }) => partial !== true)) return true;
+  const holder = same.findLast(({ partial }) => partial !== true);
+  if (holder) return holder;
   if (same.length > 0) {
     throw new TriecubeError(
       "OVERLAP",
@@ -27,31 +37,57 @@ export function isHeld(name: string, print: Fingerprint, receipts: readonly Rece
     );
   }
   const extended = findStart(print, receipts);
-  if (!extended) return false;
+  if (!extended) return undefined;
   throw new TriecubeError(
     "OVERLAP",
-    `${name} only extends ${extended.name}, whose ${extended.bytes} bytes the cube holds already. Load it with --replace, or append only the new rows.`,
+    `${name} only extends ${extended.name}, whose ${extended.bytes} bytes were loaded before. Load it with --replace, or append only the new rows.`,
   );
 }
 
 /** A cube's receipts once its retention period is `next`. If that is longer, expired rows are missing like any others. */
 export function receiptsUnder(next: Retention | null | undefined, { schema, receipts }: CubeState): Receipt[] {
   if ((next?.days ?? Infinity) <= (schema.retention?.days ?? Infinity)) return receipts;
-  return receipts.map((receipt) => (receipt.partial ? { ...receipt, partial: true } : receipt));
+  return receipts.map((receipt) => (receipt.partial === "expired" ? { ...receipt, partial: true } : receipt));
+}
+
+/**
+ * The receipts once `added` files have replaced some days. Those of the replaced files stay, so that the next append
+ * does not bring their rows back. A replace of everything may be the first piece of a reload, so it forgets the files
+ * that no new one stands in for.
+ */
+export function receiptsAfterReplace(before: readonly Receipt[], replaced: DaySelection, added: Receipt[]): Receipt[] {
+  const [oldHashes, newHashes] = [before, added].map((receipts) => new Set(receipts.map(({ hash }) => hash)));
+  const repairs = added.filter(({ hash }) => !oldHashes.has(hash));
+  const repaired = unionOfDays(repairs);
+  const kept = before.flatMap((receipt): Receipt[] => {
+    const share = shareIn(receipt, replaced);
+    if (share === "none") return [receipt];
+    const isStoodIn = replaced !== "all" || (repairs.length > 0 && holdsDays(repaired, receipt.days));
+    if (!isStoodIn || newHashes.has(receipt.hash)) return [];
+    return [
+      {
+        ...receipt,
+        partial: receipt.partial === true || "replaced",
+        sample: share === "all" ? undefined : receipt.sample,
+      },
+    ];
+  });
+  return [...kept, ...added];
 }
 
 /** Joins the parts of each file's receipt. One that is again as it was in `originals` is no longer partial. */
 export function joinReceipts(parts: readonly Receipt[], originals: readonly Receipt[]): Receipt[] {
+  const keyOf = ({ hash, name }: Receipt): string => `${hash} ${name}`;
   const joined = new Map<string, Receipt>();
   for (const part of parts) {
-    const other = joined.get(part.hash) ?? part;
+    const other = joined.get(keyOf(part)) ?? part;
     const days = unionOfDays([other, part]);
-    joined.set(part.hash, { ...other, days, undated: other.undated || part.undated });
+    joined.set(keyOf(part), { ...other, days, undated: other.undated || part.undated });
   }
   for (const original of originals) {
-    const receipt = joined.get(original.hash);
+    const receipt = joined.get(keyOf(original));
     const isAsItWas = receipt?.undated === original.undated && `${receipt.days}` === `${original.days}`;
-    if (isAsItWas) joined.set(original.hash, original);
+    if (isAsItWas) joined.set(keyOf(original), original);
   }
   return [...joined.values()];
 }

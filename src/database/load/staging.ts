@@ -15,7 +15,7 @@ import {
 } from "../state/cube-state.ts";
 import { type DaySelection, formatSelection, shareIn } from "../state/days.ts";
 import { refuseLossyWidening } from "../state/widening.ts";
-import { receiptsUnder } from "./receipts.ts";
+import { receiptsAfterReplace, receiptsUnder } from "./receipts.ts";
 
 /** A load as one attempt to commit it left it. */
 export interface Outcome {
@@ -65,11 +65,12 @@ export class Staging {
 
     const staged = await this.#stage(cleared);
     const copies = new Map([...rest.lookups, ...staged.lookups]);
+    const earlier = receiptsUnder(schema.retention, before);
     const state: CubeState = {
       schema,
       segments: [...rest.segments, ...staged.segments],
       lookups: [...copies].filter(([name]) => schema.lookups.some((lookup) => lookup.name === name)),
-      receipts: [...receiptsUnder(schema.retention, rest), ...receipts],
+      receipts: replace ? receiptsAfterReplace(earlier, replace, receipts) : [...earlier, ...receipts],
       removals: rest.removals,
     };
     const added = { cubes: cleared.cubes, dictionaries: new Map([...cleared.dictionaries, ...staged.dictionaries]) };

@@ -3,6 +3,7 @@ import { openSegments } from "../../cube/segment/directory.ts";
 import { verifySegment } from "../../cube/segment/verify.ts";
 import { TriecubeError } from "../../errors.ts";
 import { verifyDictionary } from "../../global-dictionary/verify.ts";
+import { verifyBlocks } from "../../store/blocks.ts";
 import { filesOf } from "../../store/manifest.ts";
 import type { Store } from "../../store/store.ts";
 import { type CubeState, cubesOf, type DatabaseContext, type StoreContents } from "../state/cube-state.ts";
@@ -40,9 +41,11 @@ export function verify({ snapshots }: DatabaseContext): Promise<VerifyReport> {
   return snapshots.read(async (snapshot) => {
     const cubes = cubesOf(snapshot);
     const segments = cubes.flatMap((cube) => cube.segments);
+    const samples = cubes.flatMap(({ receipts }) => receipts.flatMap(({ sample }) => sample ?? []));
     const checks: (() => Promise<unknown>)[] = [
       ...segments.map((segment) => () => verifySegment(store, segment)),
       ...cubes.flatMap(({ lookups }) => lookups).map((entry) => () => readLookup(store, entry[1])),
+      ...samples.map((sample) => () => verifyBlocks(store, sample.file, [sample.block])),
       ...[...snapshot.dictionaries].map((entry) => () => verifyDictionary(store, ...entry)),
       ...cubes.map((cube) => () => verifyIds(store, cube, snapshot)),
     ];

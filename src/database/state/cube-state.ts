@@ -4,22 +4,35 @@ import type { CubeSchema } from "../../cube/model/schema.ts";
 import { entryOf } from "../../cube/segment/directory.ts";
 import type { DayRange, SegmentEntry } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";
+import type { BlockRef } from "../../store/blocks.ts";
 import type { Contents } from "../../store/manifest.ts";
 import type { Snapshots } from "../../store/snapshots.ts";
 import { foldName, suggestion } from "../../values/names.ts";
 import type { DaySelection } from "./days.ts";
 
-/** Says that the cube holds a file's rows. */
+/** Where the sample of a file's rows is. */
+export interface StoredSample {
+  file: string;
+  block: BlockRef;
+}
+
+/** Says that a file's rows were loaded. */
 export interface Receipt {
   name: string;
   /** The length of the content, unzipped. */
   bytes: number;
   hash: string;
-  /** The days on which the cube still holds rows of the file. */
+  /** The file's size and its ETag, or the like. While they stay the same, the file need not be read to be known. */
+  version?: string;
+  sample?: StoredSample;
+  /** The days on which the cube still holds rows of the file, or what replaced them. */
   days: DayRange[];
   undated: boolean;
-  /** Set once some of the file's days are gone: `"expired"` while the retention period would take all those again. */
-  partial?: true | "expired";
+  /**
+   * Set once some of the file's rows are gone: `"replaced"` if others took their place, and `"expired"` while the
+   * retention period would take all those again.
+   */
+  partial?: true | "expired" | "replaced";
 }
 
 /** Says where to find rows that were taken out. */
@@ -86,6 +99,7 @@ export function requireCube(contents: StoreContents, name?: string): CubeState {
 /** The contents with one cube added or changed. */
 export function withCube({ cubes, dictionaries }: StoreContents, cube: CubeState): StoreContents {
   const state = { ...cube, segments: cube.segments.map(entryOf) };
-  const files = [...state.segments, ...state.lookups.map(([, copy]) => copy)].map(({ file }) => file);
+  const samples = state.receipts.flatMap(({ sample }) => sample ?? []);
+  const files = [...state.segments, ...state.lookups.map(([, copy]) => copy), ...samples].map(({ file }) => file);
   return { dictionaries, cubes: new Map(cubes).set(state.schema.name, { state, files }) };
 }

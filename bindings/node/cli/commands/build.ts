@@ -17,6 +17,7 @@ import { allowStore, openSource } from "../places.ts";
 interface BuildFlags extends ModelFlags, ReadOptions {
   append?: boolean;
   replace?: string;
+  allowRepeats?: boolean;
 }
 
 const FILES = "CSV, JSON, Parquet or Arrow files, folders of them, or - for standard input";
@@ -51,7 +52,13 @@ function noteModel(choice: ModelChoice): void {
 
 function noteReport(report: BuildReport, seconds: number): void {
   const { cube, rows, days, skipped, replacedRows, expired, mergeError } = report;
-  for (const name of skipped) note(`Skipped ${name}: the cube already holds its content.`);
+  const superseded = new Set(report.superseded);
+  for (const name of skipped) {
+    const reason = superseded.has(name)
+      ? "its rows were replaced. To bring them back, load all the files of its days with --replace"
+      : "the cube already holds its content";
+    note(`Skipped ${name}: ${reason}.`);
+  }
   if (rows > 0 || skipped.length === 0) {
     const speed = `${seconds.toFixed(1)} s, ${formatCount(rows / seconds)} rows/s`;
     note(`Built ${counted(rows, "row")}${days ? ` of ${days}` : ""} into cube ${cube} (${speed}).`);
@@ -93,7 +100,8 @@ export function addBuildCommands(program: Command, host?: BuildHost): void {
     .argument("<store>", "a folder, which is made if need be, or an s3:// URL")
     .argument("<file...>", FILES)
     .addOption(new Option("--append", "add to days that the cube holds; skip files that it holds").conflicts("replace"))
-    .option("--replace <range>", "replace exactly 2026-01-03, FROM..TO or all");
+    .option("--replace <range>", "replace exactly 2026-01-03, FROM..TO or all")
+    .option("--allow-repeats", "take rows that repeat those of another file");
   withModelOptions(withReadOptions(building)).action((place, files, flags) => build(place, files, flags, host));
 
   const inferring = program

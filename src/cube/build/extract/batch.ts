@@ -9,6 +9,8 @@ import { localDictionaryName } from "../encode-ids/dictionary-names.ts";
 import { type KeyList, sampleList } from "../encode-ids/key-list.ts";
 import type { Saved, Scratch } from "../schedule/scratch.ts";
 import { cutToGrain, type DayRows, orderByDay } from "./day-order.ts";
+import { inputColumns } from "./requests.ts";
+import { type RowSample, sampleRows } from "./row-sample.ts";
 
 /** A distinct column whose values have moved to key lists: one list, or one a day if the column is local. */
 export interface KeyedColumn {
@@ -29,6 +31,7 @@ export interface PreparedBatch {
   days: DayRows[];
   saved: Saved<BatchRows>;
   lists: KeyList[];
+  sample: Saved<RowSample>;
 }
 
 type SortedKeys = { dictionary: string; keys: Utf8Column };
@@ -66,7 +69,8 @@ export async function prepareBatch(scratch: Scratch, schema: CubeSchema, unorder
     if (distinct.dictionary === null) rows.columns.set(name, column(name));
     else rows.keyed.set(name, sortColumn(schema.name, distinct, column(name), days, sorted));
   }
-  const saved = await scratch.save({ rows, keys: sorted.map(({ keys }) => keys) });
+  const sample = sampleRows(table, inputColumns(schema), days);
+  const saved = await scratch.save({ rows, keys: sorted.map(({ keys }) => keys), sample });
   const lists = sorted.map(({ dictionary, keys }, i) => ({ dictionary, keys: saved.keys[i], ...sampleList(keys) }));
-  return { rows: table.rows, days, saved: saved.rows, lists };
+  return { rows: table.rows, days, saved: saved.rows, lists, sample: saved.sample };
 }
