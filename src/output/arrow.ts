@@ -31,7 +31,7 @@ function arrowTypeOf(column: string, type: DataType): [arrow.DataType, Conversio
     case "date":
       return [arrow.dateDay(), (days) => (days as number) * MS_PER_DAY];
     case "timestamp":
-      return [arrow.timestamp(arrow.TimeUnit.MICROSECOND, (type as { zone?: string }).zone), toBigInt];
+      return [arrow.timestamp(arrow.TimeUnit.MICROSECOND, type.zone), toBigInt];
     case "interval": {
       const toParts = (value: Value): unknown => {
         const { months, days, microseconds } = value as Interval;

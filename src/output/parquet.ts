@@ -37,7 +37,7 @@ function parquetTypeOf(column: string, name: string, type: DataType): [SchemaEle
     case "date":
       return [element({ type: "INT32", converted_type: "DATE" }), unchanged];
     case "timestamp": {
-      const isAdjustedToUTC = (type as { zone?: string }).zone !== undefined;
+      const isAdjustedToUTC = type.zone !== undefined;
       return [
         element({ type: "INT64", logical_type: { type: "TIMESTAMP", unit: "MICROS", isAdjustedToUTC } }),
         toBigInt,

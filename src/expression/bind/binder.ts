@@ -1,6 +1,7 @@
 import type { BooleanTest, CaseExpr, CaseWhen, FuncCall, Node } from "libpg-query";
 import { suggestion } from "../../values/names.ts";
 import { typeName } from "../../values/type-names.ts";
+import { TypedParameter } from "../../values/typed-parameter.ts";
 import type { DataType } from "../../values/types.ts";
 import { columnReference, functionName, locationOf } from "../parse/syntax.ts";
 import { ExpressionError, quoted } from "../sql-text.ts";
@@ -103,7 +104,7 @@ export class Binder {
     if (names) return this.scope.column(names, location ?? 0);
     if ("A_Expr" in node) return bindOperator(node.A_Expr, this);
     if ("FuncCall" in node) return this.#function(node.FuncCall);
-    if ("ParamRef" in node) return parameter(node.ParamRef.number ?? 0, this.context);
+    if ("ParamRef" in node) return this.#parameter(node.ParamRef.number ?? 0);
     if ("CaseExpr" in node) return this.#case(node.CaseExpr);
     if ("BooleanTest" in node) return this.#truthTest(node.BooleanTest);
     if ("TypeCast" in node) {
@@ -132,6 +133,13 @@ export class Binder {
       `${REFUSED[kind] ?? `This kind of expression (${kind})`} is not supported.`,
       "UNSUPPORTED",
     );
+  }
+
+  #parameter(number: number): Expression {
+    const [bound, given] = [parameter(number, this.context), this.context.parameters?.[number - 1]];
+    if (!(given instanceof TypedParameter)) return bound;
+    const names = [{ String: { sval: given.type } }];
+    return typeCast(bound, { names, arrayBounds: given.isArray ? [] : undefined }, this.context);
   }
 
   #function(node: FuncCall): Expression {

@@ -1,6 +1,7 @@
 import type { A_Const } from "libpg-query";
 import { decimalType, doubleToDecimal, MAX_DIGITS, parseDecimal } from "../../values/decimal.ts";
 import { fits64Bits } from "../../values/packed.ts";
+import { TypedParameter } from "../../values/typed-parameter.ts";
 import { toWhole, type Value, type Whole } from "../../values/types.ts";
 import { multiply } from "../../values/whole.ts";
 import { zoneNamed } from "../../values/zones.ts";
@@ -66,7 +67,8 @@ export function parameter(number: number, context: Context): Expression {
   if (number < 1 || number > parameters.length) {
     throw new ExpressionError(`There is no value for $${number}: the query was given ${parameters.length}.`);
   }
-  const value = parameters[number - 1];
+  const given = parameters[number - 1];
+  const value = given instanceof TypedParameter ? given.value : given;
   const bind = (item: unknown): Constant => {
     const bound = scalarParameter(item, context);
     if (bound) return bound;
