@@ -3,9 +3,9 @@
 import { writeFileSync } from "node:fs";
 import { open } from "../src/database/index.ts";
 import { manifestPath, POINTER_PATH } from "../src/store/layout.ts";
-import { filesOf } from "../src/store/manifest.ts";
 import { memoryStore } from "../src/store/memory-store.ts";
 import { Snapshots } from "../src/store/snapshots.ts";
+import { filesOf } from "../src/store/used-files.ts";
 import { FIXTURE_DAYS, fixtureFile, fixtureModel } from "../test/support/fixture-rows.ts";
 
 const store = memoryStore();
@@ -14,7 +14,7 @@ for (let day = 0; day < FIXTURE_DAYS; day++) await db.build(fixtureFile(day), { 
 
 const newest = await new Snapshots(store).newest();
 const files: Record<string, string> = {};
-for (const path of [POINTER_PATH, manifestPath(newest.version), ...filesOf(newest)]) {
+for (const path of [POINTER_PATH, manifestPath(newest.version), ...(await filesOf(store, newest)).keys()]) {
   files[path] = Buffer.from((await store.read(path)) as Uint8Array).toString("base64");
 }
 const format = Buffer.from(files[POINTER_PATH], "base64").readUInt32LE(4);

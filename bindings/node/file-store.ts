@@ -90,11 +90,17 @@ async function writeNewFile(file: string, parts: readonly Uint8Array[], durable:
   }
 }
 
-/** Makes a folder's entries durable. Windows cannot flush a folder. */
+/** Makes a folder's entries durable. Windows cannot flush a folder, and some mounts refuse to. */
 async function syncFolder(folder: string): Promise<void> {
   if (process.platform === "win32") return;
   const handle = await open(folder, "r");
-  await handle.sync().finally(() => handle.close());
+  try {
+    await handle.sync();
+  } catch (error) {
+    if (!["EINVAL", "ENOTSUP"].includes(codeOf(error))) throw error;
+  } finally {
+    await handle.close();
+  }
 }
 
 /** Node's recursive mkdir never returns from a file system that answers ENOENT for a folder whose parent exists. */

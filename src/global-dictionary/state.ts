@@ -22,3 +22,9 @@ export function requireKeyType(name: string, state: DictionaryState, keyType: st
 export function dictionaryBytes(state: DictionaryState): number {
   return partsOf(state).reduce((sum, part) => sum + part.bytes, 0);
 }
+
+/** The paths of a dictionary's files that none of some other states of it has. */
+export function newParts(state: DictionaryState, ...others: DictionaryState[]): string[] {
+  const known = new Set(others.flatMap(partsOf).map(({ path }) => path));
+  return partsOf(state).flatMap(({ path }) => (known.has(path) ? [] : path));
+}

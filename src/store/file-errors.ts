@@ -9,6 +9,14 @@ export function missingFile(store: Store, path: string): TriecubeError {
   return new TriecubeError("NOT_FOUND", `${store.location}/${path} is missing. ${remedy}`);
 }
 
+/** Whether an error may be a vacuum's doing. */
+export const isMissingFile = (error: unknown): boolean => error instanceof TriecubeError && error.code === "NOT_FOUND";
+
+/** For `catch`, where a vacuum may have taken a file that is not needed. */
+export function ignoreMissingFile(error: unknown): undefined {
+  if (!isMissingFile(error)) throw error;
+}
+
 /** The error for a file whose bytes are not what was written. */
 export function damagedFile(store: Store, path: string, finding: string): TriecubeError {
   return new TriecubeError("CORRUPT", `${store.location}/${path} is damaged: ${finding}. Restore it from a backup.`);

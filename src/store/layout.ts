@@ -9,6 +9,8 @@ export const SCRATCH_FOLDER = "scratch";
 export const VERSIONS_FOLDER = "versions";
 /** A copy of the newest manifest's header, for readers that cannot list. */
 export const POINTER_PATH = `${VERSIONS_FOLDER}/newest.tcm`;
+/** Present while a writer that keeps losing races asks the others to wait. */
+export const TURN_PATH = `${VERSIONS_FOLDER}/turn.tcm`;
 /** An empty file that is created twice, to learn whether a service refuses the second time. */
 export const PROBE_PATH = `${VERSIONS_FOLDER}/probe.tcm`;
 
@@ -33,13 +35,22 @@ export function isGeneratedPath(path: string): boolean {
 /** Where a version's manifest is. */
 export const manifestPath = (version: number): string => `${VERSIONS_FOLDER}/${`${version}`.padStart(12, "0")}.tcm`;
 
-/** The versions whose manifests are among the files, ascending. */
-export function versionsAmong(files: readonly { path: string }[]): number[] {
-  return files
-    .flatMap(({ path }) => /^versions\/(\d{12})\.tcm$/.exec(path)?.[1] ?? [])
+/** Where a version's manifest is set aside, to outlast its successors'. */
+export const keptManifestPath = (version: number): string => manifestPath(version).replace(".", ".kept.");
+
+const numbersAmong = (files: readonly { path: string }[], pattern: RegExp): number[] =>
+  files
+    .flatMap(({ path }) => pattern.exec(path)?.[1] ?? [])
     .sort()
     .map(Number);
-}
+
+/** The versions whose manifests are among the files, ascending. */
+export const versionsAmong = (files: readonly { path: string }[]): number[] =>
+  numbersAmong(files, /^versions\/(\d{12})\.tcm$/);
+
+/** Likewise, those that were set aside. */
+export const keptVersionsAmong = (files: readonly { path: string }[]): number[] =>
+  numbersAmong(files, /^versions\/(\d{12})\.kept\.tcm$/);
 
 /** Gives `path` back unless it could lead out of a store, as one from a forged manifest might. */
 export function checkedPath(path: string): string {

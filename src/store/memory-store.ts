@@ -2,6 +2,11 @@ import { concatBytes } from "./concat.ts";
 import { checkedPath } from "./layout.ts";
 import type { Store } from "./store.ts";
 
+const LOCATION = "memory:";
+
+/** Whether a store's files take this process's memory. */
+export const isInMemory = ({ location }: Store): boolean => location === LOCATION;
+
 /** A new, empty store that lives as long as the returned object. */
 export function memoryStore(): Store {
   const files = new Map<string, { bytes: Uint8Array; modified: number }>();
@@ -9,7 +14,7 @@ export function memoryStore(): Store {
     files.set(checkedPath(path), { bytes: concatBytes(parts), modified: Date.now() });
   };
   return {
-    location: "memory:",
+    location: LOCATION,
     // A copy, so that the reader may change or transfer it.
     read: async (path, range) => files.get(path)?.bytes.slice(range?.offset, range && range.offset + range.length),
     size: async (path) => files.get(path)?.bytes.length,

@@ -1,10 +1,13 @@
 import { stoppedError, TriecubeError } from "../errors.ts";
-import { lostFiles, successorOf, tryCommit, untilWon } from "./commit.ts";
-import { missingFile, readOnlyError } from "./file-errors.ts";
-import { listVersions, movePointer, readNewest, readVersion } from "./history.ts";
+import { lostFiles, retryWhileVacuumed, tryCommit, untilWon } from "./commit.ts";
+import { isMissingFile, missingFile, readOnlyError } from "./file-errors.ts";
+import type { RecordCache } from "./garbage.ts";
+import { listVersions, movePointer, readKeptManifest, readNewest } from "./history.ts";
 import type { Contents, Snapshot } from "./manifest.ts";
 import type { Store } from "./store.ts";
-import { tidy } from "./vacuum.ts";
+import { propose } from "./successor.ts";
+import { Turn } from "./turn.ts";
+import { dueVacuum, tidy } from "./vacuum.ts";
 
 /**
  * Gives what should follow `base`, or `undefined` to commit nothing. It is called again after a lost race. `restage`
@@ -12,11 +15,22 @@ import { tidy } from "./vacuum.ts";
  */
 export type Change<State> = (base: Snapshot<State>, restage: boolean) => Promise<Partial<Contents<State>> | undefined>;
 
+export interface CommitOptions {
+  signal?: AbortSignal;
+  /** `false` leaves a vacuum that falls due to a later call of `tidy`, so that the commit does not wait for it. */
+  tidy?: boolean;
+}
+
+/** A writer that has lost races for this long asks the others to wait for it. */
+const PATIENCE_MS = 500;
+
 /** Reads and commits the versions of one store. `State` is what each cube keeps in the manifest. */
 export class Snapshots<State = unknown> {
   readonly store: Store;
+  readonly #records: RecordCache = new Map();
   #known: Snapshot<State> | undefined;
   #lastCommit: Promise<unknown> = Promise.resolve();
+  #dueVacuum: "expired" | "full" | undefined;
 
   constructor(store: Store) {
     if (typeof store?.read !== "function") {
@@ -27,19 +41,21 @@ export class Snapshots<State = unknown> {
 
   /** The newest snapshot. It is the same object for as long as nothing is committed. */
   async newest(): Promise<Snapshot<State>> {
-    this.#known = await readNewest(this.store, this.#known);
+    const newest = await readNewest(this.store, this.#known);
+    // A call that overlapped this one may have read the same version.
+    if (newest.id !== this.#known?.id) this.#known = newest;
     return this.#known;
   }
 
-  /** The versions that vacuum has not removed, ascending. */
+  /** The unbroken run of versions that vacuum has not removed, ascending. */
   versions(): Promise<number[]> {
     return listVersions(this.store);
   }
 
   /** An earlier snapshot. */
   async at(version: number): Promise<Snapshot<State>> {
-    const snapshot = await readVersion<State>(this.store, version);
-    if (snapshot) return snapshot;
+    const manifest = await readKeptManifest(this.store, version);
+    if (manifest) return manifest.load(this.#known);
     throw new TriecubeError(
       "NOT_FOUND",
       `${this.store.location} has no version ${version}. It may have been vacuumed.`,
@@ -47,49 +63,63 @@ export class Snapshots<State = unknown> {
   }
 
   /** Runs `work` on the newest snapshot, and again on a newer one if a vacuum takes a file from under it. */
-  async read<Result>(work: (snapshot: Snapshot<State>) => Promise<Result>): Promise<Result> {
-    for (;;) {
-      const snapshot = await this.newest();
-      try {
-        return await work(snapshot);
-      } catch (error) {
-        if (!(await this.wasVacuumed(snapshot, error))) throw error;
-      }
-    }
+  read<Result>(work: (snapshot: Snapshot<State>) => Promise<Result>): Promise<Result> {
+    return retryWhileVacuumed(this, work);
   }
 
   /** Whether a failure to read `snapshot` may be a vacuum's doing, so that a newer one is worth a try. */
   async wasVacuumed(snapshot: Snapshot<State>, error: unknown): Promise<boolean> {
-    return error instanceof TriecubeError && error.code === "NOT_FOUND" && (await this.newest()).id !== snapshot.id;
+    return isMissingFile(error) && (await this.newest()).id !== snapshot.id;
   }
 
   /** Commits a change atomically and gives the snapshot that has it. One handle's commits take turns. */
-  commit(action: string, change: Change<State>, { signal }: { signal?: AbortSignal } = {}): Promise<Snapshot<State>> {
-    const committed = this.#lastCommit.then(() => this.#commit(action, change, signal));
+  async commit(action: string, change: Change<State>, options: CommitOptions = {}): Promise<Snapshot<State>> {
+    if (this.store.readOnly) throw readOnlyError(this.store.location);
+    const turn = new Turn(this.store);
+    const committed = this.#lastCommit.then(() =>
+      this.#commit(action, change, turn, options.signal).finally(() => turn.release()),
+    );
     this.#lastCommit = committed.catch(() => {});
-    return committed;
+    const snapshot = await committed;
+    if (options.tidy !== false) await this.tidy();
+    return snapshot;
   }
 
-  async #commit(action: string, change: Change<State>, signal?: AbortSignal): Promise<Snapshot<State>> {
+  /** Runs the vacuum that this handle's commits have made due, if any. If it fails, a later one makes up for it. */
+  async tidy(): Promise<void> {
+    const scope = this.#dueVacuum;
+    this.#dueVacuum = undefined;
+    const target = { store: this.store, newest: () => this.newest(), records: this.#records };
+    if (scope) await tidy(target, scope).catch(() => {});
+  }
+
+  #commit(action: string, change: Change<State>, turn: Turn, signal?: AbortSignal): Promise<Snapshot<State>> {
     const { store } = this;
-    if (store.readOnly) throw readOnlyError(store.location);
     let lost: string[] = [];
+    let firstTry: number | undefined;
+    const stage = async (base: Snapshot<State>) => {
+      const changes = await change(base, lost.length > 0);
+      if (!changes) return { base };
+      const { dictionaries, cubes } = changes;
+      return { base, proposal: await propose(store, base, { action, dictionaries, cubes }) };
+    };
     return untilWon(store, async () => {
-      const [base, changes] = await this.read(async (base) => [base, await change(base, lost.length > 0)] as const);
-      if (!changes) return base;
-      const { dictionaries = base.dictionaries, cubes = base.cubes } = changes;
-      const next = successorOf(base, { action, dictionaries, cubes });
+      await turn.wait(signal);
+      if (firstTry !== undefined && performance.now() - firstTry > PATIENCE_MS) await turn.claim();
+      firstTry ??= performance.now();
+      const { base, proposal } = await this.read(stage);
+      if (!proposal) return base;
       const lostBefore = lost;
-      lost = await lostFiles(store, base, next);
+      lost = await lostFiles(store, base, proposal.added);
       const lostForGood = lost.find((path) => lostBefore.includes(path));
       if (lostForGood) throw missingFile(store, lostForGood);
       if (signal?.aborted) throw stoppedError(signal);
-      if (lost.length > 0 || !(await tryCommit(store, base, next))) return undefined;
+      if (lost.length > 0 || !(await tryCommit(store, base, proposal))) return undefined;
+      const { next } = proposal;
       this.#known = next;
-      // The commit stands even if these fail, and later commits make up for them.
-      await movePointer(store, next)
-        .then(() => tidy(store, base, next))
-        .catch(() => {});
+      if (this.#dueVacuum !== "full") this.#dueVacuum = dueVacuum(base, next) ?? this.#dueVacuum;
+      // The commit stands even if this fails, and the next one makes up for it.
+      await movePointer(store, next).catch(() => {});
       return next;
     });
   }

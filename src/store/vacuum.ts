@@ -1,16 +1,23 @@
 // Vacuum cannot see running writers. So it first commits the list of files that it will delete, which makes a writer
 // that staged one of them stage again, and only then deletes them.
 import { TriecubeError } from "../errors.ts";
-import { successorOf, tryCommit, untilWon } from "./commit.ts";
-import { listVersions, movePointer, readNewest, readVersion } from "./history.ts";
+import { retryWhileVacuumed, tryCommit, untilWon } from "./commit.ts";
+import { DAY_MS, type ExpiryRule, keepByAge, keepByAgeAndSize, releasedBetweenVacuums } from "./expiry.ts";
+import { filesUsedSince, findGarbage, type RecordCache } from "./garbage.ts";
+import { movePointer, readNewest } from "./history.ts";
 import { inParallel } from "./in-parallel.ts";
-import { DATA_FOLDER, isGeneratedPath, manifestPath, SCRATCH_FOLDER, VERSIONS_FOLDER } from "./layout.ts";
-import { filesOf, type Snapshot } from "./manifest.ts";
-import type { Store, StoredFile } from "./store.ts";
+import { keptManifestPath, manifestPath } from "./layout.ts";
+import type { Snapshot } from "./manifest.ts";
+import { isInMemory } from "./memory-store.ts";
+import type { Store } from "./store.ts";
+import { propose } from "./successor.ts";
 
 /** How long vacuum spares what is no longer, or not yet, in use. */
 export interface VacuumOptions {
-  /** Milliseconds for which a superseded version can still be read and restored. A day by default. */
+  /**
+   * Milliseconds for which a superseded version can still be read and restored. By default a day, or less where old
+   * versions would outgrow half the store. What undoes a drop or a replace stays for the whole day.
+   */
   keep?: number;
   /** Milliseconds for which files that no commit names are taken to be a running writer's. A day by default. */
   keepUnfinished?: number;
@@ -25,97 +32,67 @@ export interface VacuumReport {
   bytes: number;
 }
 
-const DAY_MS = 86_400_000;
-const TIDY_INTERVAL_MS = DAY_MS / 4;
-/** Commits tidy after this many versions, and leave at least as many. */
-const TIDY_VERSIONS = 64;
-
-/** Whether a version may go, given the one that superseded it. */
-type Expiry = (version: Snapshot, successor: Snapshot) => boolean;
-
-/** Counts the expired versions at the start of `versions`, and collects their files. */
-async function findExpired(store: Store, versions: number[], hasExpired: Expiry): Promise<[number, Set<string>]> {
-  const files = new Set<string>();
-  let count = 0;
-  let previous: Snapshot | undefined;
-  for (const [index, version] of versions.entries()) {
-    const snapshot = await readVersion(store, version);
-    // Another vacuum may have taken it already.
-    if (!snapshot) continue;
-    if (previous) {
-      if (!hasExpired(previous, snapshot)) break;
-      for (const path of filesOf(previous)) files.add(path);
-    }
-    count = index;
-    previous = snapshot;
-  }
-  return [count, files];
+/** A store, as one handle knows it. */
+export interface VacuumTarget {
+  store: Store;
+  newest(): Promise<Snapshot>;
+  records: RecordCache;
 }
 
-async function findGarbage(store: Store, base: Snapshot, hasExpired: Expiry, abandonedBy: number) {
-  const versions = (await listVersions(store)).filter((version) => version <= base.version);
-  const [count, superseded] = await findExpired(store, versions, hasExpired);
-  const needed = filesOf(base);
-  await inParallel(versions.slice(count), async (version) => {
-    const snapshot = await readVersion(store, version);
-    if (snapshot) for (const path of filesOf(snapshot)) needed.add(path);
-  });
-  for (const path of base.condemned) superseded.add(path);
+/** The first commit in each such period also looks for the files of writers that died. */
+const FULL_VACUUM_MS = DAY_MS / 4;
+/** Commits vacuum after this many versions, if their bytes have not called for it sooner. */
+const VERSIONS_BETWEEN_VACUUMS = 64;
 
-  const listings = await Promise.all(
-    [DATA_FOLDER, VERSIONS_FOLDER, SCRATCH_FOLDER].map((name) => store.list(`${name}/`)),
-  );
-  const unused = listings.flat().filter(({ path }) => isGeneratedPath(path) && !needed.has(path));
-  // A long build's first scratch files are old, but it lives as long as it adds to its folder.
-  const owner = ({ path }: StoredFile): string => /^scratch\/\w+\//.exec(path)?.[0] ?? path;
-  const running = new Set(unused.filter((file) => file.modified > abandonedBy).map(owner));
-  const files = unused.filter((file) => superseded.has(file.path) || !running.has(owner(file)));
-  return { expired: versions.slice(0, count), files };
-}
-
-async function commitFence(store: Store, base: Snapshot, condemned: string[]): Promise<Snapshot | undefined> {
-  const fence = successorOf(base, { action: "vacuum", condemned });
-  return (await tryCommit(store, base, fence)) ? fence : undefined;
-}
-
-async function sweep(store: Store, hasExpired: Expiry, keepUnfinished: number): Promise<VacuumReport> {
-  let newest = await readNewest(store);
-  // With no manifest this is no store, or one that lost its manifests and may yet get them back.
-  if (newest.version === 0) return { versions: 0, files: 0, bytes: 0 };
-  const garbage = await findGarbage(store, newest, hasExpired, Date.now() - keepUnfinished);
-  let { files } = garbage;
-  if (files.length > 0) {
-    let checked = newest.version;
-    newest = await untilWon(store, async () => {
-      const base = await readNewest(store);
-      // Writers that committed meanwhile may have brought some of the files into use.
-      for (; checked < base.version; checked++) {
-        const used = filesOf((await readVersion(store, checked + 1)) ?? base);
-        files = files.filter(({ path }) => !used.has(path));
-      }
-      return commitFence(store, base, [...new Set([...base.condemned, ...files.map(({ path }) => path)])]);
+/** Commits another list of condemned files. */
+async function commitFence(target: VacuumTarget, condemn: (base: Snapshot) => Promise<string[]>): Promise<Snapshot> {
+  const { store } = target;
+  const fence = await untilWon(store, async () => {
+    const [base, proposal] = await retryWhileVacuumed(target, async (base) => {
+      return [base, await propose(store, base, { action: "vacuum", condemned: await condemn(base) })] as const;
     });
-  }
-  await movePointer(store, newest);
-  for (const version of garbage.expired) await store.delete(manifestPath(version));
-  await inParallel(files, ({ path }) => store.delete(path));
-  if (newest.condemned.length > 0) await liftFence(store);
-  return {
-    versions: garbage.expired.length,
-    files: files.length,
-    bytes: files.reduce((sum, { size }) => sum + size, 0),
-  };
+    return (await tryCommit(store, base, proposal)) ? proposal.next : undefined;
+  });
+  await movePointer(store, fence);
+  return fence;
 }
 
-/** Takes the files that are gone off the list, which keeps later manifests small. */
-async function liftFence(store: Store): Promise<void> {
-  const lifted = await untilWon(store, async () => {
-    const base = await readNewest(store);
-    const present = new Set((await store.list(`${DATA_FOLDER}/`)).map(({ path }) => path));
-    const condemned = base.condemned.filter((path) => present.has(path));
-    return commitFence(store, base, condemned);
+async function sweep(target: VacuumTarget, rule: ExpiryRule, abandonedBy?: number): Promise<VacuumReport> {
+  const { store, records: cache } = target;
+  const [newest, garbage] = await retryWhileVacuumed(target, async (newest) => {
+    // With no manifest this is no store, or one that lost its manifests and may yet get them back.
+    return [newest, newest.version > 0 && (await findGarbage(store, newest, { rule, cache, abandonedBy }))] as const;
   });
-  await movePointer(store, lifted);
+  if (!garbage) return { versions: 0, files: 0, bytes: 0 };
+  const { expired, setAside, dropped, files } = garbage;
+  let checked = newest.version;
+  const condemn = async (base: Snapshot): Promise<string[]> => {
+    // Writers that committed meanwhile may have brought some of the files into use.
+    for (const path of await filesUsedSince(store, checked, base)) files.delete(path);
+    checked = base.version;
+    return [...new Set([...base.condemned, ...files.keys()])];
+  };
+  if (files.size > 0) await commitFence(target, condemn);
+  else await movePointer(store, newest);
+
+  await inParallel(setAside, async (version) => {
+    const bytes = await store.read(manifestPath(version));
+    if (bytes) await store.create(keptManifestPath(version), [bytes]);
+  });
+  for (const version of expired) await store.delete(manifestPath(version));
+  await inParallel(dropped, (version) => store.delete(keptManifestPath(version)));
+  const sizes = await inParallel(files, async ([path, known]) => {
+    const bytes = known || (await store.size(path));
+    await store.delete(path);
+    return bytes ?? [];
+  });
+  // Taking the files that are gone off the list keeps later manifests small.
+  if (files.size > 0) await commitFence(target, async (base) => base.condemned.filter((path) => !files.has(path)));
+  return {
+    versions: expired.length - setAside.length + dropped.length,
+    files: sizes.flat().length,
+    bytes: sizes.flat().reduce((sum, bytes) => sum + bytes, 0),
+  };
 }
 
 /** Removes old versions, and the files that no kept version and no running writer needs. */
@@ -126,21 +103,21 @@ export async function vacuum({ store }: { store: Store }, options: VacuumOptions
       throw new TriecubeError("INVALID_ARGUMENT", `${name} is ${String(value)}. Give 0 or more milliseconds.`);
     }
   }
-  const supersededBy = Date.now() - keep;
-  return sweep(store, (_, successor) => keep === 0 || successor.time <= supersededBy, keepUnfinished);
+  const rule = options.keep === undefined ? keepByAgeAndSize(isInMemory(store)) : keepByAge(keep);
+  return sweep({ store, newest: () => readNewest(store), records: new Map() }, rule, Date.now() - keepUnfinished);
+}
+
+/** The vacuum that is due after a commit, if any: of expired versions, or also of the files of writers that died. */
+export function dueVacuum(base: Snapshot, next: Snapshot): "expired" | "full" | undefined {
+  const period = ({ time }: Snapshot): number => Math.floor(time / FULL_VACUUM_MS);
+  if (base.version > 0 && period(base) !== period(next)) return "full";
+  const { live = 0, released = 0 } = next.bytes ?? {};
+  const steps = (bytes = 0): number => Math.floor(bytes / releasedBetweenVacuums(live));
+  const isHeavy = steps(released) > steps(base.bytes?.released);
+  return isHeavy || next.version % VERSIONS_BETWEEN_VACUUMS === 0 ? "expired" : undefined;
 }
 
 /** The vacuum that follows a commit now and then, so that nobody has to schedule one. */
-export async function tidy(store: Store, base: Snapshot, next: Snapshot): Promise<void> {
-  const cubesOf = ({ cubes }: Snapshot): string => JSON.stringify([...cubes]);
-  // Dictionaries only grow, so a version that differs from the next in them alone has nothing to restore.
-  const hasExpired: Expiry = (version, successor) =>
-    successor.time <= next.time - DAY_MS ||
-    (version.version <= next.version - TIDY_VERSIONS && cubesOf(version) === cubesOf(successor));
-  const period = ({ time }: Snapshot): number => Math.floor(time / TIDY_INTERVAL_MS);
-  const due =
-    (base.version > 0 && period(base) !== period(next)) ||
-    (next.version % TIDY_VERSIONS === 0 &&
-      (await findExpired(store, (await listVersions(store)).slice(0, 2), hasExpired))[0]);
-  if (due) await sweep(store, hasExpired, DAY_MS);
+export async function tidy(target: VacuumTarget, scope: "expired" | "full"): Promise<void> {
+  await sweep(target, keepByAgeAndSize(isInMemory(target.store)), scope === "full" ? Date.now() - DAY_MS : undefined);
 }

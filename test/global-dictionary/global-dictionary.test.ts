@@ -10,7 +10,7 @@ import { memoryStore } from "../../src/store/memory-store.ts";
 import { Snapshots } from "../../src/store/snapshots.ts";
 import { vacuum } from "../../src/store/vacuum.ts";
 import { seeded } from "../support/random.ts";
-import { countingStore } from "../support/stores.ts";
+import { countingStore, unusedFiles } from "../support/stores.ts";
 import { keysFrom, useSmallLimits } from "./small-limits.ts";
 
 const open = (store = memoryStore(), options) => GlobalDictionary.open(store, "users", options);
@@ -143,7 +143,7 @@ describe("growth", () => {
     expect(bytesOf(store, "create")).toBeLessThan(6 * users.byteLength);
     expect((await store.list("versions/")).length).toBeLessThan(140);
     await vacuum(new Snapshots(store), { keep: 0 });
-    expect((await store.list("data/")).reduce((sum, { size }) => sum + size, 0)).toBe(users.byteLength);
+    expect(await unusedFiles(store)).toEqual([]);
   });
 
   test("no merge makes a run past its limit", async () => {

@@ -11,7 +11,7 @@ import { memoryStore } from "../../src/store/memory-store.ts";
 import { Snapshots } from "../../src/store/snapshots.ts";
 import { vacuum } from "../../src/store/vacuum.ts";
 import { seeded } from "../support/random.ts";
-import { atEveryFailure, countingStore, temporaryFolder } from "../support/stores.ts";
+import { atEveryFailure, countingStore, temporaryFolder, unusedFiles } from "../support/stores.ts";
 import { keysFrom, useSmallLimits } from "./small-limits.ts";
 
 useSmallLimits();
@@ -156,7 +156,7 @@ describe("processes", () => {
       await expectToHold(store, reported);
     }
     await vacuum(new Snapshots(store), { keep: 0, keepUnfinished: 0 });
-    const users = await expectToHold(store, reported);
-    expect((await store.list("data/")).reduce((sum, { size }) => sum + size, 0)).toBe(users.byteLength);
+    await expectToHold(store, reported);
+    expect(await unusedFiles(store)).toEqual([]);
   });
 });

@@ -107,9 +107,9 @@ export const CONTRACT = {
 
   async "racing commits all count, and a reader follows them through a vacuum"(store, reader) {
     const increment = async ({ cubes }) => ({
-      cubes: new Map([["c", { state: (cubes.get("c")?.state ?? 0) + 1, files: [] }]]),
+      cubes: new Map([["c", { count: (cubes.get("c")?.count ?? 0) + 1 }]]),
     });
-    const count = async (snapshots) => (await snapshots.newest()).cubes.get("c").state;
+    const count = async (snapshots) => (await snapshots.newest()).cubes.get("c").count;
     await new Snapshots(store).commit("count", increment);
     const longLived = new Snapshots(reader);
     const before = await count(longLived);

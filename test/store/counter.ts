@@ -5,13 +5,13 @@ import { Snapshots } from "../../src/store/snapshots.ts";
 export async function stageCount(store, count) {
   const writer = new BlockWriter();
   const ref = writer.add(Uint32Array.of(count));
-  return { cubes: new Map([["counter", { state: { count, ref }, files: [await writer.save(store, "data")] }]]) };
+  return { cubes: new Map([["counter", { count, parts: [{ file: await writer.save(store, "data"), ref }] }]]) };
 }
 
 export async function countIn(store, snapshot) {
   const cube = snapshot.cubes.get("counter");
   if (!cube) return 0;
-  const [block] = await readBlocks(store, cube.files[0], [cube.state.ref]);
+  const [block] = await readBlocks(store, cube.parts[0].file, [cube.parts[0].ref]);
   return new DataView(block.buffer, block.byteOffset).getUint32(0, true);
 }
 

@@ -3,9 +3,9 @@ import { describe, expect, test } from "vitest";
 import { fileStore } from "../../bindings/node/file-store.ts";
 import { copyFiles } from "../../src/store/copy.ts";
 import { manifestPath, POINTER_PATH } from "../../src/store/layout.ts";
-import { filesOf } from "../../src/store/manifest.ts";
 import { memoryStore } from "../../src/store/memory-store.ts";
 import { Snapshots } from "../../src/store/snapshots.ts";
+import { filesOf } from "../../src/store/used-files.ts";
 import { vacuum } from "../../src/store/vacuum.ts";
 import { atEveryFailure, countingStore, interceptedStore, temporaryFolder } from "../support/stores.ts";
 import { countIn, increment, readCount, stageCount } from "./counter.ts";
@@ -85,7 +85,7 @@ describe("reading", () => {
   test("a copy of one snapshot is a store", async () => {
     const [source, target] = [await storeAt(3), memoryStore()];
     const snapshot = await new Snapshots(source).newest();
-    await copyFiles(source, target, filesOf(snapshot));
+    await copyFiles(source, target, (await filesOf(source, snapshot)).keys());
     await new Snapshots(target).commit("publish", async () => snapshot);
     expect([await readCount(target), (await target.list("data/")).length]).toEqual([3, 1]);
   });
@@ -94,7 +94,7 @@ describe("reading", () => {
 describe("committing", () => {
   test("any name is an ordinary name, and none becomes a path", async () => {
     const store = memoryStore();
-    const cubes = new Map(["__proto__", "../a", "", "你"].map((name) => [name, { state: name, files: [] }]));
+    const cubes = new Map(["__proto__", "../a", "", "你"].map((name) => [name, { name }]));
     await new Snapshots(store).commit("name", async () => ({ cubes }));
     expect((await new Snapshots(store).newest()).cubes).toEqual(cubes);
     expect((await store.list("")).map(({ path }) => path)).toEqual([manifestPath(1), POINTER_PATH]);

@@ -1,7 +1,7 @@
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
 import { BlockWriter } from "../../src/store/blocks.ts";
-import { newFileName, newScratchFolder } from "../../src/store/layout.ts";
+import { newFileName, newScratchFolder, TURN_PATH } from "../../src/store/layout.ts";
 import { memoryStore } from "../../src/store/memory-store.ts";
 import { Snapshots } from "../../src/store/snapshots.ts";
 import { vacuum } from "../../src/store/vacuum.ts";
@@ -139,11 +139,29 @@ test("daily commits tidy up after themselves", async () => {
   expect((await paths(store, "")).length).toBeLessThan(12);
 });
 
-test("frequent commits that change no cube do not pile up, and those that do can all be restored", async () => {
+test("old versions are bounded by their number and their size, and each that is listed can be read", async () => {
   const store = memoryStore();
   const snapshots = new Snapshots(store);
-  for (let i = 0; i < 400; i++) await snapshots.commit("touch", async () => ({}));
-  expect((await snapshots.versions()).length).toBeLessThan(130);
-  await increment(store, 200);
-  expect(await paths(store, "data/")).toHaveLength(200);
+  await increment(store, 700);
+  const versions = await snapshots.versions();
+  expect(versions.length).toBeLessThan(100);
+  expect((await paths(store, "data/")).length).toBeLessThan(100);
+  for (const version of versions) {
+    const snapshot = await snapshots.at(version);
+    expect(await countIn(store, snapshot)).toBe(snapshot.cubes.get("counter").count);
+  }
+});
+
+test("a writer that needs longer than another's pause between commits still gets its turn", async () => {
+  const store = memoryStore();
+  let isDone = false;
+  const frequent = (async () => {
+    for (const snapshots = new Snapshots(store); !isDone; await setTimeout(5)) {
+      await snapshots.commit("touch", async () => ({}));
+    }
+  })();
+  await new Snapshots(store).commit("slow", () => setTimeout(300).then(() => stageCount(store, 1)));
+  isDone = true;
+  await frequent;
+  expect([await readCount(store), await store.size(TURN_PATH)]).toEqual([1, undefined]);
 });

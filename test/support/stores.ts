@@ -3,6 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { TriecubeError } from "../../src/errors.ts";
+import { Snapshots } from "../../src/store/snapshots.ts";
+import { filesOf } from "../../src/store/used-files.ts";
 
 const OPERATIONS = ["read", "size", "create", "replace", "list", "delete"];
 
@@ -12,6 +14,14 @@ export function temporaryFolder() {
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
+
+/** The data files that the newest version does not need. */
+export async function unusedFiles(store) {
+  const used = await filesOf(store, await new Snapshots(store).newest());
+  return (await store.list("data/")).map(({ path }) => path).filter((path) => !used.has(path));
+}
+
+export const storedBytes = async (store) => (await store.list("")).reduce((sum, { size }) => sum + size, 0);
 
 /** Passes every operation through `intercept(operation, path, proceed, argument)`. Workers cannot reopen the result. */
 export function interceptedStore(store, intercept) {

@@ -1,4 +1,5 @@
 // A build's coordinator. It plans tasks and sees only their metadata; docs/scale.md describes the plan.
+import { newParts } from "../../global-dictionary/state.ts";
 import type { BadRow } from "../../input/index.ts";
 import { inParallel } from "../../store/in-parallel.ts";
 import { type DictionaryState, newCommitId } from "../../store/manifest.ts";
@@ -32,6 +33,8 @@ export interface BuildTarget {
   dictionaries: ReadonlyMap<string, DictionaryState>;
   /** By default they are chosen from a sample. */
   cuboids?: string[][];
+  /** `false` leaves it to the caller to merge the dictionaries' runs. */
+  mergeRuns?: boolean;
 }
 
 /** Files that are written and wait for a commit. */
@@ -41,7 +44,11 @@ export interface Staged {
   cuboids: string[][] | undefined;
   /** Only those that are new or changed. */
   dictionaries: Map<string, DictionaryState>;
+  /** The dictionaries on whose state the segments' ids rest. */
+  dictionariesRead: string[];
   lookups: Map<string, StoredLookup>;
+  /** The segments' files and the dictionaries' new ones. */
+  files: string[];
 }
 
 /** Input that has been read once, and can be staged against any version of its store. */
@@ -123,13 +130,16 @@ export class Build {
 
     runner.startPhase("cube", rows);
     const dictionaries = new Map<string, DictionaryState>();
+    const files: string[] = [];
     const keepDictionary = async ([name, { state: old, kept }]: [string, StartingDictionary]): Promise<void> => {
       const state = numbering.states.get(name) ?? old;
       if (!kept || (state.size === old.size && target.dictionaries.has(name))) return;
-      dictionaries.set(
-        name,
-        state.runs.length > 1 ? await runner.run("compact", { state, pageBytes: runner.budget.pageBytes }) : state,
-      );
+      const mayMerge = state.runs.length > 1 && target.mergeRuns !== false;
+      const merged = mayMerge ? await runner.run("compact", { state, pageBytes: runner.budget.pageBytes }) : state;
+      dictionaries.set(name, merged);
+      files.push(...newParts(merged, old));
+      // A new run that was merged at once is in no version, so it would wait a day for a vacuum.
+      await Promise.allSettled(newParts(state, old, merged).map((path) => runner.store.delete(path)));
     };
     const [segments, lookups] = await Promise.all([
       cubeBatches(runner, schema, batches, numbering.ids, cuboids ?? []),
@@ -140,7 +150,8 @@ export class Build {
       const load = newCommitId();
       for (const segment of segments) segment.load = load;
     }
-    return { segments, cuboids, dictionaries, lookups };
+    for (const { file } of segments) files.push(file);
+    return { segments, cuboids, dictionaries, dictionariesRead: [...before.keys()], lookups, files };
   }
 
   /** What staging would build, and how large it would be. Gives `undefined` if there are no rows. */

@@ -9,7 +9,7 @@ import { chooseModel, DEFAULT_NAME } from "../load/choose-model.ts";
 import { zippedTwins } from "../load/repeats/zipped-twins.ts";
 import { listStoppableInputs } from "../load/stoppable.ts";
 import { OPTION_NAMES } from "../option-names.ts";
-import { type CubeState, withCube } from "../state/cube-state.ts";
+import { emptyCube, withCube } from "../state/cube-state.ts";
 import { StoredCube } from "../state/cube-table.ts";
 import { fitQuery } from "./query-input.ts";
 
@@ -45,13 +45,7 @@ export async function cubeForQuery(
     // A query may name columns that it never reads.
     const named = columns.map(({ name, type }) => ({ name, type, declared: false }));
     const known = new Map([...named, ...build.schema.columns].map((column) => [column.name, column]));
-    const state: CubeState = {
-      schema: { ...build.schema, columns: [...known.values()] },
-      segments,
-      lookups: [],
-      receipts: [],
-      removals: [],
-    };
+    const state = { ...emptyCube({ ...build.schema, columns: [...known.values()] }), segments };
     const contents = withCube({ cubes: new Map(), dictionaries }, state);
     const cache = new CubeCache(options.memory ?? DEFAULT_MEMORY);
     return { tables: [new StoredCube(store, contents, state, cache)], badRows: build.badRows };

@@ -5,10 +5,11 @@ import type { CubeSchema } from "../../cube/model/schema.ts";
 import { validateModel } from "../../cube/model/validate.ts";
 import { describeSpan } from "../../cube/segment/days.ts";
 import { TriecubeError } from "../../errors.ts";
-import { type InputTable, isFile, type OpenedInput, openInput, type Source } from "../../input/index.ts";
+import { type InputTable, isFile, openInput, type Source } from "../../input/index.ts";
 import { readOnlyError } from "../../store/file-errors.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import { refusePublished } from "../../store/published.ts";
+import type { Store } from "../../store/store.ts";
 import { requireKnownOptions } from "../../values/options.ts";
 import { mergeDue } from "../maintenance/merge.ts";
 import { checkSelection } from "../maintenance/remove-days.ts";
@@ -27,6 +28,15 @@ import { TrackedInputs } from "./tracked-inputs.ts";
 /** How often a load starts again because other writers changed the model or loaded some of its files. */
 const MOST_ATTEMPTS = 5;
 
+/** The receipts that bear on a load. */
+async function receiptsFor(
+  store: Store,
+  cube: CubeState | undefined,
+  options: BuildOptions,
+): Promise<readonly Receipt[]> {
+  return cube && options.append ? (await receiptsUnder(store, nextRetention(options, cube), cube)).read(store) : [];
+}
+
 /** One reading of the input, and what the store held when it began. */
 class Load {
   readonly #context: DatabaseContext;
@@ -35,24 +45,24 @@ class Load {
   readonly #started: CubeState | undefined;
   readonly #inputs: TrackedInputs;
 
-  constructor(context: DatabaseContext, snapshot: Snapshot<CubeState>, inputs: OpenedInput[], options: BuildOptions) {
+  constructor(context: DatabaseContext, snapshot: Snapshot<CubeState>, inputs: TrackedInputs, options: BuildOptions) {
     refusePublished(context.snapshots.store, snapshot);
     this.#context = context;
     this.#options = options;
     this.#replace = options.replace === undefined ? undefined : parseDays(options.replace);
     this.#started = targetCube(snapshot, options);
-    this.#inputs = new TrackedInputs(inputs, this.#receiptsOf(this.#started), options);
+    this.#inputs = inputs;
   }
 
   /** Gives `undefined` if another writer made it necessary to read the input again. */
-  async run(version: number): Promise<BuildReport | undefined> {
+  async run(version: number, receipts: readonly Receipt[]): Promise<BuildReport | undefined> {
     const inputs = this.#inputs;
     const { append, allowRepeats } = this.#options;
     try {
       // Only an append must know its files before it reads them. Any other load hashes them meanwhile.
       if (append) {
         await inputs.hash();
-        await inputs.skipHeldFiles(this.#receiptsOf(this.#started));
+        await inputs.skipHeldFiles(receipts);
         if (this.#started && inputs.skipped.length > 0 && inputs.inputs.length === 0) {
           return this.#nothingAdded(this.#started.schema, version);
         }
@@ -64,11 +74,6 @@ class Load {
     } finally {
       inputs.close();
     }
-  }
-
-  /** The receipts that bear on this load. */
-  #receiptsOf(cube: CubeState | undefined): Receipt[] {
-    return cube && this.#options.append ? receiptsUnder(nextRetention(this.#options, cube), cube) : [];
   }
 
   #nothingAdded(schema: CubeSchema, version: number): BuildReport {
@@ -118,7 +123,7 @@ class Load {
       const bound = cube && !this.#startsAnew(cube);
       const schema = bound ? reconcile(this.#started?.schema, cube.schema, build.schema) : build.schema;
       if (!schema) return "stale";
-      const held = this.#receiptsOf(cube);
+      const held = await receiptsFor(snapshots.store, cube, this.#options);
       const share = await this.#inputs.heldShare(held);
       if (share === "all") this.#inputs.skipAll(held);
       if (share !== "none") return share === "all" ? "held" : "stale";
@@ -173,8 +178,12 @@ export async function load(context: DatabaseContext, source: Source, options: Bu
   }
   if (options.model !== undefined) validateModel(options.model);
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-    const [inputs, snapshot] = [await listStoppableInputs(source, options.signal), await snapshots.newest()];
-    const report = await new Load(context, snapshot, inputs, options).run(snapshot.version);
+    const inputs = await listStoppableInputs(source, options.signal);
+    const [snapshot, receipts] = await snapshots.read(
+      async (newest) => [newest, await receiptsFor(snapshots.store, targetCube(newest, options), options)] as const,
+    );
+    const tracked = new TrackedInputs(inputs, receipts, options);
+    const report = await new Load(context, snapshot, tracked, options).run(snapshot.version, receipts);
     if (report) return report;
     const isArrayOfRows = Array.isArray(source) && source.length > 1 && inputs.length === 1;
     if (!isArrayOfRows && !inputs.every(isFile)) break;

@@ -3,6 +3,8 @@
 import type { Retention } from "../../cube/model/schema.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { Fingerprint } from "../../input/table/fingerprint.ts";
+import type { PagedList } from "../../store/paged-list.ts";
+import type { Store } from "../../store/store.ts";
 import type { CubeState, Receipt } from "../state/cube-state.ts";
 import { type DaySelection, formatDays, holdsDays, shareIn, unionOfDays } from "../state/days.ts";
 
@@ -45,9 +47,16 @@ export function findHolder(
 }
 
 /** A cube's receipts once its retention period is `next`. If that is longer, expired rows are missing like any others. */
-export function receiptsUnder(next: Retention | null | undefined, { schema, receipts }: CubeState): Receipt[] {
+export async function receiptsUnder(
+  store: Store,
+  next: Retention | null | undefined,
+  { schema, receipts }: CubeState,
+): Promise<PagedList<Receipt>> {
   if ((next?.days ?? Infinity) <= (schema.retention?.days ?? Infinity)) return receipts;
-  return receipts.map((receipt) => (receipt.partial === "expired" ? { ...receipt, partial: true } : receipt));
+  const held = await receipts.read(store);
+  return receipts.with(
+    held.map((receipt) => (receipt.partial === "expired" ? { ...receipt, partial: true } : receipt)),
+  );
 }
 
 /**

@@ -2,12 +2,14 @@
 import type { Build, Staged } from "../../cube/build/build.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import type { Segment } from "../../cube/segment/segment.ts";
+import { inParallel } from "../../store/in-parallel.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import type { Store } from "../../store/store.ts";
 import { expiredDays, removeDays } from "../maintenance/remove-days.ts";
 import {
   type CubeState,
   countRows,
+  emptyCube,
   type Receipt,
   requireCube,
   type StoreContents,
@@ -29,10 +31,10 @@ export interface Outcome {
 /** Stages a build on any snapshot, and again on the next only if it must. */
 export class Staging {
   readonly #store: Store;
-  readonly #build: Build;
-  #last: { dictionaries: string; staged: Staged } | undefined;
+  readonly #build: Pick<Build, "stage">;
+  #last: { dictionaries: StoreContents["dictionaries"]; staged: Staged } | undefined;
 
-  constructor(store: Store, build: Build) {
+  constructor(store: Store, build: Pick<Build, "stage">) {
     this.#store = store;
     this.#build = build;
   }
@@ -42,10 +44,20 @@ export class Staging {
     this.#last = undefined;
   }
 
+  /** Deletes what was staged. Call it only once it is certain that no commit has it. */
+  async discard(): Promise<void> {
+    const files = this.#last?.staged.files ?? [];
+    this.#last = undefined;
+    await inParallel(files, (path) => this.#store.delete(path).catch(() => {}));
+  }
+
   async #stage({ dictionaries }: StoreContents): Promise<Staged> {
-    const key = JSON.stringify([...dictionaries]);
-    if (this.#last?.dictionaries !== key)
-      this.#last = { dictionaries: key, staged: await this.#build.stage({ dictionaries }) };
+    const last = this.#last;
+    const isAsItWas = (name: string): boolean =>
+      JSON.stringify(dictionaries.get(name)) === JSON.stringify(last?.dictionaries.get(name));
+    if (last?.staged.dictionariesRead.every(isAsItWas)) return last.staged;
+    await this.discard();
+    this.#last = { dictionaries, staged: await this.#build.stage({ dictionaries }) };
     return this.#last.staged;
   }
 
@@ -56,7 +68,7 @@ export class Staging {
     { schema, receipts, replace }: { schema: CubeSchema; receipts: Receipt[]; replace?: DaySelection },
   ): Promise<Outcome> {
     const { version } = base;
-    const before = cube ?? { schema, segments: [], lookups: [], receipts: [], removals: [] };
+    const before = cube ?? emptyCube(schema);
     const cleared = replace
       ? await removeDays(this.#store, base, before, { action: "replace", days: replace, version })
       : withCube(base, before);
@@ -65,13 +77,15 @@ export class Staging {
 
     const staged = await this.#stage(cleared);
     const copies = new Map([...rest.lookups, ...staged.lookups]);
-    const earlier = receiptsUnder(schema.retention, before);
+    const earlier = await receiptsUnder(this.#store, schema.retention, before);
     const state: CubeState = {
+      ...rest,
       schema,
       segments: [...rest.segments, ...staged.segments],
       lookups: [...copies].filter(([name]) => schema.lookups.some((lookup) => lookup.name === name)),
-      receipts: replace ? receiptsAfterReplace(earlier, replace, receipts) : [...earlier, ...receipts],
-      removals: rest.removals,
+      receipts: replace
+        ? earlier.with(receiptsAfterReplace(await earlier.read(this.#store), replace, receipts))
+        : earlier.append(receipts),
     };
     const added = { cubes: cleared.cubes, dictionaries: new Map([...cleared.dictionaries, ...staged.dictionaries]) };
     const days = expiredDays(state);

@@ -1,5 +1,5 @@
 import { TriecubeError } from "../../errors.ts";
-import { type CubeChoice, countRows, type DatabaseContext, requireCube } from "../state/cube-state.ts";
+import { type CubeChoice, countRows, type DatabaseContext, requireCube, withCube } from "../state/cube-state.ts";
 import { formatSelection, parseDays } from "../state/days.ts";
 import { removeDays } from "./remove-days.ts";
 
@@ -32,7 +32,10 @@ export async function drop({ snapshots }: DatabaseContext, range: string, option
     report.rows = countRows(state.segments) - countRows(requireCube(next, report.cube).segments);
     if (options.removeCube)
       return { ...next, cubes: new Map([...next.cubes].filter(([name]) => name !== report.cube)) };
-    return report.rows > 0 ? next : undefined;
+    if (report.rows === 0) return undefined;
+    // An empty cube holds no message and no post, so its streams start afresh.
+    const emptied = { ...requireCube(next, report.cube), logs: undefined, postKeys: undefined };
+    return days === "all" ? withCube(next, emptied) : next;
   });
   return { ...report, version };
 }

@@ -1,10 +1,15 @@
+// Merges are made outside any commit, so that other writers go on meanwhile. A short commit then swaps them in.
 import type { SegmentEntry } from "../../cube/segment/segment.ts";
 import { rewriteSegments } from "../../cube/write/rewrite.ts";
 import { segmentCapacity } from "../../cube/write/write-segment.ts";
+import { stoppedError } from "../../errors.ts";
+import { readOnlyError } from "../../store/file-errors.ts";
+import type { Store } from "../../store/store.ts";
 import {
   type CubeChoice,
   type CubeState,
   type DatabaseContext,
+  findCube,
   requireCube,
   type StoreContents,
   withCube,
@@ -34,43 +39,75 @@ export interface MergeReport {
 
 type MergePlan = (state: CubeState, capacity: number) => SegmentEntry[][];
 
-async function commitMerges(
-  context: DatabaseContext,
-  { cube, signal }: MergeOptions,
-  plan: MergePlan,
-): Promise<MergeReport> {
-  const { snapshots, memory } = context;
-  const report = { cube: "", before: 0, after: 0 };
-  // After a lost race, a batch of the same files needs no second merge.
-  const done = new Map<string, SegmentEntry>();
-  const change = async (base: StoreContents, restage: boolean) => {
-    if (restage) done.clear();
-    const state = requireCube(base, cube);
-    const { schema } = state;
-    const segments = new Set(state.segments);
-    // The stored cuboids that are merged are in memory beside the new ones.
-    for (const batch of plan(state, segmentCapacity(schema, memory / 2))) {
-      if (signal?.aborted) break;
-      const key = batch.map(({ file }) => file).join();
-      const merged =
-        done.get(key) ??
-        ((await rewriteSegments(snapshots.store, schema, batch, {
-          cuboids: await cuboidsFor(snapshots.store, batch),
-        })) as SegmentEntry);
-      done.set(key, merged);
-      for (const segment of batch) segments.delete(segment);
-      segments.add(merged);
+/** A segment that is written, and the files of those that it stands for. */
+interface Merged {
+  segment: SegmentEntry;
+  inputs: string[];
+}
+
+/** How often merges are planned again because other writers changed their segments. */
+const MOST_PLANS = 3;
+
+const discard = (store: Store, merges: readonly Merged[]): Promise<unknown> =>
+  Promise.allSettled(merges.map(({ segment }) => store.delete(segment.file)));
+
+async function writeMerges(store: Store, { schema }: CubeState, batches: SegmentEntry[][], signal?: AbortSignal) {
+  const merges: Merged[] = [];
+  try {
+    for (const batch of batches) {
+      if (signal?.aborted) throw stoppedError(signal);
+      const segment = await rewriteSegments(store, schema, batch, { cuboids: await cuboidsFor(store, batch) });
+      merges.push({ segment: segment as SegmentEntry, inputs: batch.map(({ file }) => file) });
     }
-    Object.assign(report, { cube: schema.name, before: state.segments.length, after: segments.size });
-    const isChanged = report.after < report.before || signal?.aborted;
-    return isChanged ? withCube(base, { ...state, segments: [...segments] }) : undefined;
-  };
-  const { version } = await snapshots.commit("merge", change, { signal });
-  return { ...report, version };
+    if (signal?.aborted) throw stoppedError(signal);
+    return merges;
+  } catch (error) {
+    await discard(store, merges);
+    throw error;
+  }
+}
+
+/** The cube with those of the merges whose inputs it still has, and which those are. */
+function swapIn(state: CubeState, merges: readonly Merged[]): [CubeState, Merged[]] {
+  const held = new Set(state.segments.map(({ file }) => file));
+  const fitting = merges.filter(({ inputs }) => inputs.every((file) => held.has(file)));
+  const gone = new Set(fitting.flatMap(({ inputs }) => inputs));
+  const segments = [...state.segments.filter(({ file }) => !gone.has(file)), ...fitting.map(({ segment }) => segment)];
+  return [{ ...state, segments }, fitting];
+}
+
+async function commitMerges(context: DatabaseContext, options: MergeOptions, plan: MergePlan): Promise<MergeReport> {
+  const { snapshots, memory } = context;
+  const { store } = snapshots;
+  const { signal } = options;
+  let before: number | undefined;
+  for (let plans = 1; ; plans++) {
+    const { snapshot, state, merges } = await snapshots.read(async (snapshot) => {
+      const state = requireCube(snapshot, options.cube);
+      // The stored cuboids that are merged are in memory beside the new ones.
+      const batches = plan(state, segmentCapacity(state.schema, memory / 2));
+      return { snapshot, state, merges: await writeMerges(store, state, batches, signal) };
+    });
+    const cube = state.schema.name;
+    before ??= state.segments.length;
+    if (merges.length === 0) return { cube, before, after: state.segments.length, version: snapshot.version };
+
+    let [next, swapped] = [state, [] as Merged[]];
+    const change = async (base: StoreContents, restage: boolean): Promise<StoreContents | undefined> => {
+      const current = findCube(base, cube);
+      [next, swapped] = current && !restage ? swapIn(current, merges) : [state, []];
+      return swapped.length > 0 ? withCube(base, next) : undefined;
+    };
+    const { version } = await snapshots.commit("merge", change, { signal });
+    const outdated = merges.filter((merge) => !swapped.includes(merge));
+    await discard(store, outdated);
+    if (outdated.length === 0 || plans === MOST_PLANS) return { cube, before, after: next.segments.length, version };
+  }
 }
 
 /** Merges as many segments as the memory budget allows. */
 export function merge(context: DatabaseContext, options: MergeOptions): Promise<MergeReport> {
+  if (context.snapshots.store.readOnly) throw readOnlyError(context.snapshots.store.location);
   const days = parseDays(options.days ?? "all");
   return commitMerges(context, options, (state, capacity) => {
     checkSelection(state, days);
@@ -79,11 +116,11 @@ export function merge(context: DatabaseContext, options: MergeOptions): Promise<
   });
 }
 
-/** Merges the windows that are complete now that `loaded` is in the cube. What one load has just cut stays as it is. */
+/** Makes the merges that are due now that `loaded` is in the cube. What one load has just cut stays as it is. */
 export function mergeDue(
   context: DatabaseContext,
   options: MergeOptions,
-  loaded: SegmentEntry[],
+  loaded: readonly SegmentEntry[],
 ): Promise<MergeReport> {
   const fresh = new Set(loaded.map(({ file }) => file));
   return commitMerges(context, options, ({ schema, segments }, capacity) =>

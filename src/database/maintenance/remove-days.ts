@@ -8,7 +8,7 @@ import type { Store } from "../../store/store.ts";
 import { type CubeState, type Receipt, type Removal, type StoreContents, withCube } from "../state/cube-state.ts";
 import { cuboidsFor } from "../state/cuboids.ts";
 import { type DaySelection, daysInside, daysOutside, formatSelection, shareIn, unionOfDays } from "../state/days.ts";
-import { newestPastDay } from "../state/today.ts";
+import { newestPastDay, todayIn } from "../state/today.ts";
 
 const KEPT_REMOVALS = 32;
 
@@ -19,7 +19,7 @@ export async function selectDays(
   selection: DaySelection,
   side: "inside" | "outside",
   cause: Receipt["partial"] = true,
-): Promise<Pick<CubeState, "segments" | "receipts">> {
+): Promise<{ segments: SegmentEntry[]; receipts: Receipt[] }> {
   const inside = side === "inside";
   const whole = inside ? "all" : "none";
   const range = selection as DayRange;
@@ -42,7 +42,7 @@ export async function selectDays(
     const days = (inside ? daysInside : daysOutside)(receipt.days, range);
     return [{ ...receipt, days, undated: receipt.undated && !inside, partial: receipt.partial === true || cause }];
   };
-  return { segments: kept, receipts: receipts.flatMap(cut) };
+  return { segments: kept, receipts: (await receipts.read(store)).flatMap(cut) };
 }
 
 /** The names of the local dictionaries of the selected days. */
@@ -77,15 +77,16 @@ export async function removeDays(
   const dictionaries = new Map(contents.dictionaries);
   for (const name of localDictionaries(state, removal.days)) dictionaries.delete(name);
   const kept = await selectDays(store, state, removal.days, "outside", removal.action !== "expire" || "expired");
+  const receipts = state.receipts.with(kept.receipts);
   const removals = [...state.removals, removal].slice(-KEPT_REMOVALS);
-  return withCube({ cubes: contents.cubes, dictionaries }, { ...state, ...kept, removals });
+  return withCube({ cubes: contents.cubes, dictionaries }, { ...state, segments: kept.segments, receipts, removals });
 }
 
 /** The days that the model's retention period no longer covers, if the cube holds any. */
 export function expiredDays({ schema: { retention, time }, segments }: CubeState): DayRange | undefined {
   if (!retention || !time) return undefined;
   const held = unionOfDays(segments);
-  const newest = newestPastDay(held, time);
+  const newest = newestPastDay(held, todayIn(time));
   const expired = newest === undefined ? [] : daysInside(held, [-Infinity, newest - retention.days]);
   return expired.length > 0 ? [expired[0][0], expired[expired.length - 1][1]] : undefined;
 }

@@ -10,6 +10,7 @@ import {
   type CubeState,
   countRows,
   type DatabaseContext,
+  emptyCube,
   findCube,
   type Removal,
   requireCube,
@@ -17,6 +18,7 @@ import {
   withCube,
 } from "../state/cube-state.ts";
 import { type DaySelection, daysInside, daysOutside, formatSelection, parseDays, unionOfDays } from "../state/days.ts";
+import { restoreLogs, selectedDays } from "../state/offsets.ts";
 import { refuseLossyWidening } from "../state/widening.ts";
 import type { DaysReport } from "./drop.ts";
 import { checkSelection, localDictionaries, removeDays, selectDays } from "./remove-days.ts";
@@ -82,12 +84,9 @@ async function planRestore(snapshots: Snapshots<CubeState>, base: StoreContents,
   const asked = options.days === undefined ? undefined : parseDays(options.days);
   if (options.version === undefined) return planUndo(snapshots, requireCube(base, options.cube), asked);
   const source = await snapshots.at(options.version);
+  const { schema, lookups } = findCube(base, options.cube) ?? requireCube(source, options.cube);
   // A cube that was removed comes back as if it had been emptied.
-  const current = findCube(base, options.cube) ?? {
-    ...requireCube(source, options.cube),
-    segments: [],
-    receipts: [],
-  };
+  const current = findCube(base, options.cube) ?? { ...emptyCube(schema), lookups };
   return { source, days: asked ?? "all", spared: [], current } satisfies RestorePlan;
 }
 
@@ -112,7 +111,7 @@ export async function restore({ snapshots }: DatabaseContext, options: RestoreOp
     checkSelection(old, days);
     const isWhole = days === "all" && spared.length === 0;
     if (!isWhole) refuseOtherModel(old.schema, current.schema, source.version);
-    const { schema, lookups } = isWhole ? old : current;
+    const { schema, lookups, postKeys } = isWhole ? old : current;
 
     const emptied = await removeDays(store, base, current, { action: "restore", days, version: base.version });
     const rest = requireCube(emptied, name);
@@ -124,19 +123,24 @@ export async function restore({ snapshots }: DatabaseContext, options: RestoreOp
     };
     const back = await take(source, old, days);
     await refuseLossyWidening(store, { ...old, ...back }, schema);
-    const parts = [rest, back];
+    const parts = [{ segments: rest.segments, receipts: [...(await rest.receipts.read(store))] }, back];
     for (const range of spared) parts.push(await take(base, current, range));
 
     const segments = parts.flatMap((part) => part.segments);
-    const receipts = joinReceipts(
-      parts.flatMap((part) => part.receipts),
-      [...current.receipts, ...old.receipts],
+    const originals = await Promise.all([current, old].map((cube) => cube.receipts.read(store)));
+    const receipts = current.receipts.with(
+      joinReceipts(
+        parts.flatMap((part) => part.receipts),
+        originals.flat(),
+      ),
     );
+    const logs = restoreLogs(current.logs ?? [], old.logs ?? [], selectedDays(days, spared));
     const rows = countRows(back.segments);
     const replacedRows = countRows(current.segments) + rows - countRows(segments);
     Object.assign(report, { cube: name, days: formatSelection(days), rows, replacedRows });
     const removals = replacedRows > 0 ? rest.removals : current.removals;
-    return withCube({ cubes: emptied.cubes, dictionaries }, { ...rest, schema, lookups, segments, receipts, removals });
+    const state = { ...rest, schema, lookups, segments, receipts, logs, postKeys, removals };
+    return withCube({ cubes: emptied.cubes, dictionaries }, state);
   });
   return { ...report, version };
 }

@@ -4,8 +4,9 @@ import { verifySegment } from "../../cube/segment/verify.ts";
 import { TriecubeError } from "../../errors.ts";
 import { verifyDictionary } from "../../global-dictionary/verify.ts";
 import { verifyBlocks } from "../../store/blocks.ts";
-import { filesOf } from "../../store/manifest.ts";
+import { pagesOf } from "../../store/paged-list.ts";
 import type { Store } from "../../store/store.ts";
+import { filesOf } from "../../store/used-files.ts";
 import { type CubeState, cubesOf, type DatabaseContext, type StoreContents } from "../state/cube-state.ts";
 
 /** What was checked and found sound. */
@@ -41,8 +42,11 @@ export function verify({ snapshots }: DatabaseContext): Promise<VerifyReport> {
   return snapshots.read(async (snapshot) => {
     const cubes = cubesOf(snapshot);
     const segments = cubes.flatMap((cube) => cube.segments);
-    const samples = cubes.flatMap(({ receipts }) => receipts.flatMap(({ sample }) => sample ?? []));
+    const receipts = await Promise.all(cubes.map((cube) => cube.receipts.read(store)));
+    const samples = receipts.flat().flatMap(({ sample }) => sample ?? []);
+    const pages = [...snapshot.lists.values()].flatMap(({ pieces }) => pagesOf(pieces));
     const checks: (() => Promise<unknown>)[] = [
+      ...pages.map((page) => () => verifyBlocks(store, page.path, [page.block])),
       ...segments.map((segment) => () => verifySegment(store, segment)),
       ...cubes.flatMap(({ lookups }) => lookups).map((entry) => () => readLookup(store, entry[1])),
       ...samples.map((sample) => () => verifyBlocks(store, sample.file, [sample.block])),
@@ -62,7 +66,7 @@ export function verify({ snapshots }: DatabaseContext): Promise<VerifyReport> {
       throw new TriecubeError(faults[0].code, lines.join("\n"));
     }
     const { version, dictionaries } = snapshot;
-    const files = filesOf(snapshot).size;
+    const files = (await filesOf(store, snapshot)).size;
     return { version, cubes: cubes.length, segments: segments.length, dictionaries: dictionaries.size, files };
   });
 }

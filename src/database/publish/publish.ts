@@ -3,15 +3,16 @@ import type { CubeSchema, DistinctColumn } from "../../cube/model/schema.ts";
 import { TriecubeError } from "../../errors.ts";
 import { columnsNamedBy } from "../../expression/row-expression.ts";
 import { copyFiles } from "../../store/copy.ts";
-import { filesOf } from "../../store/manifest.ts";
 import { Snapshots } from "../../store/snapshots.ts";
 import type { Store } from "../../store/store.ts";
+import { filesOf } from "../../store/used-files.ts";
 import { vacuum } from "../../store/vacuum.ts";
 import { foldName, suggestion } from "../../values/names.ts";
 import {
   type CubeState,
   cubesOf,
   type DatabaseContext,
+  emptyCube,
   requireCube,
   type StoreContents,
   withCube,
@@ -90,7 +91,7 @@ async function publicContents(snapshot: StoreContents, options: PublishOptions):
   const stripped = await Promise.all(
     cubes.map(async (cube): Promise<CubeState> => {
       const schema = await publicSchema(cube.schema, exposed);
-      return { ...cube, schema, receipts: [], removals: [], published: true };
+      return { ...emptyCube(schema), segments: cube.segments, lookups: cube.lookups, published: true };
     }),
   );
   return stripped.reduce(withCube, { dictionaries, cubes: new Map() });
@@ -113,10 +114,10 @@ export function publish(
   const copy = new Snapshots<CubeState>(target);
   return snapshots.read(async (snapshot) => {
     const contents = await publicContents(snapshot, options);
-    const files = filesOf(contents);
+    const files = await filesOf(snapshots.store, contents);
     await copy.commit("publish", async (base) => {
       checkTarget(target, base);
-      await copyFiles(snapshots.store, target, files);
+      await copyFiles(snapshots.store, target, files.keys());
       return contents;
     });
     // Anyone can fetch an earlier version, which may hold values or days that are now withheld.

@@ -6,9 +6,11 @@ import type { DayRange, SegmentEntry } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { BlockRef } from "../../store/blocks.ts";
 import type { Contents } from "../../store/manifest.ts";
+import { PagedList } from "../../store/paged-list.ts";
 import type { Snapshots } from "../../store/snapshots.ts";
 import { foldName, suggestion } from "../../values/names.ts";
 import type { DaySelection } from "./days.ts";
+import type { LogState } from "./offsets.ts";
 
 /** Where the sample of a file's rows is. */
 export interface StoredSample {
@@ -43,12 +45,19 @@ export interface Removal {
   version: number;
 }
 
+/** Says that a post with a key was counted: a digest of the key, when it was committed, and its number of rows. */
+export type PostKey = [digest: string, time: number, rows: number];
+
 export interface CubeState {
   schema: CubeSchema;
   segments: SegmentEntry[];
   /** The newest copy of each lookup, by its name. */
   lookups: [name: string, copy: StoredLookup][];
-  receipts: Receipt[];
+  receipts: PagedList<Receipt>;
+  /** How far its streams have read. */
+  logs?: LogState[];
+  /** The keys of the latest posts, oldest first. */
+  postKeys?: PagedList<PostKey>;
   /** The latest few, oldest first. */
   removals: Removal[];
   /** Set in a copy that `publish` made, which cannot be built on. */
@@ -70,7 +79,7 @@ export interface CubeChoice {
 
 export type StoreContents = Contents<CubeState>;
 
-export const cubesOf = ({ cubes }: StoreContents): CubeState[] => [...cubes.values()].map(({ state }) => state);
+export const cubesOf = ({ cubes }: StoreContents): CubeState[] => [...cubes.values()];
 
 export const countRows = (segments: readonly SegmentEntry[]): number =>
   segments.reduce((sum, { rows }) => sum + rows, 0);
@@ -96,10 +105,13 @@ export function requireCube(contents: StoreContents, name?: string): CubeState {
   throw new TriecubeError("NOT_FOUND", `The store holds no cube ${JSON.stringify(name)}.${help}`);
 }
 
+/** A cube that has never had rows. */
+export function emptyCube(schema: CubeSchema): CubeState {
+  return { schema, segments: [], lookups: [], receipts: PagedList.of(), removals: [] };
+}
+
 /** The contents with one cube added or changed. */
 export function withCube({ cubes, dictionaries }: StoreContents, cube: CubeState): StoreContents {
   const state = { ...cube, segments: cube.segments.map(entryOf) };
-  const samples = state.receipts.flatMap(({ sample }) => sample ?? []);
-  const files = [...state.segments, ...state.lookups.map(([, copy]) => copy), ...samples].map(({ file }) => file);
-  return { dictionaries, cubes: new Map(cubes).set(state.schema.name, { state, files }) };
+  return { dictionaries, cubes: new Map(cubes).set(state.schema.name, state) };
 }
