@@ -2,7 +2,7 @@
 import type { BlockRef } from "./blocks.ts";
 import { inParallel } from "./in-parallel.ts";
 import type { Contents, DictionaryState, Snapshot, Stamp } from "./manifest.ts";
-import { fromRunEntries, listName, listsOf, RUNS_LIST, type RunEntry } from "./manifest-lists.ts";
+import { type DictionaryEntry, fromDictionaryEntries, listName, listsOf, RUNS_LIST } from "./manifest-lists.ts";
 import { type ListPiece, type Page, PagedList, pagesOf, readPage, textOf } from "./paged-list.ts";
 import type { Store } from "./store.ts";
 
@@ -101,7 +101,7 @@ export async function fromManifestBody(store: Store, body: ManifestBody, known?:
     return [cube, { ...stored.state, ...Object.fromEntries([...lazy, ...(await Promise.all(read))]) }];
   };
   const [entries, cubes] = await Promise.all([load(RUNS_LIST, runs), Promise.all(storedCubes.map(loadCube))]);
-  return { ...facts, dictionaries: fromRunEntries(entries as RunEntry[]), cubes: new Map(cubes), lists };
+  return { ...facts, dictionaries: fromDictionaryEntries(entries as DictionaryEntry[]), cubes: new Map(cubes), lists };
 }
 
 /** Format 1 has every list in the manifest itself. The next commit moves the long ones to pages. */

@@ -2,45 +2,47 @@
 import type { Contents, DictionaryState, Run, Snapshot } from "./manifest.ts";
 import { PagedList } from "./paged-list.ts";
 
-/** One run of a dictionary. An empty dictionary has one entry with no run. */
-export interface RunEntry {
-  dictionary: string;
-  keyType: string;
-  run?: Run;
-}
+/** A dictionary's settings, or one of its runs, which follow them. */
+export type DictionaryEntry = ({ dictionary: string } & Omit<DictionaryState, "size" | "runs">) | { run: Run };
 
 export const RUNS_LIST = "runs";
 
 export const listName = (cube: string, key: string): string => JSON.stringify([cube, key]);
 
-/** Unchanged runs keep their entries, which is how a list sees at a glance that they are unchanged. */
-const entriesOfRuns = new WeakMap<Run, RunEntry>();
+/** What is unchanged keeps its entry, which is how a list sees at a glance that it is unchanged. */
+const entriesOf = new WeakMap<DictionaryState | Run, DictionaryEntry>();
 
-function toRunEntries(dictionaries: Contents["dictionaries"]): RunEntry[] {
-  const entries: RunEntry[] = [];
-  for (const [dictionary, { keyType, runs }] of dictionaries) {
-    if (runs.length === 0) entries.push({ dictionary, keyType });
-    for (const run of runs) {
-      let entry = entriesOfRuns.get(run);
-      if (entry?.dictionary !== dictionary) {
-        entry = { dictionary, keyType, run };
-        entriesOfRuns.set(run, entry);
-      }
-      entries.push(entry);
+function toDictionaryEntries(dictionaries: Contents["dictionaries"]): DictionaryEntry[] {
+  const entries: DictionaryEntry[] = [];
+  const add = (source: DictionaryState | Run, entry: DictionaryEntry): void => {
+    entriesOf.set(source, entry);
+    entries.push(entry);
+  };
+  for (const [dictionary, state] of dictionaries) {
+    const known = entriesOf.get(state);
+    if (known && "dictionary" in known && known.dictionary === dictionary) entries.push(known);
+    else {
+      const { size, runs, ...settings } = state;
+      add(state, { dictionary, ...settings });
     }
+    for (const run of state.runs) add(run, entriesOf.get(run) ?? { run });
   }
   return entries;
 }
 
-export function fromRunEntries(entries: readonly RunEntry[]): Contents["dictionaries"] {
+export function fromDictionaryEntries(entries: readonly DictionaryEntry[]): Contents["dictionaries"] {
   const dictionaries = new Map<string, DictionaryState>();
+  let state!: DictionaryState;
   for (const entry of entries) {
-    const state = dictionaries.get(entry.dictionary) ?? { keyType: entry.keyType, size: 0, runs: [] };
-    dictionaries.set(entry.dictionary, state);
-    if (!entry.run) continue;
-    state.size += entry.run.size;
-    state.runs.push(entry.run);
-    entriesOfRuns.set(entry.run, entry);
+    if ("run" in entry) {
+      state.size += entry.run.size;
+      state.runs.push(entry.run);
+    } else {
+      const { dictionary, ...settings } = entry;
+      state = { ...settings, size: 0, runs: [] };
+      dictionaries.set(dictionary, state);
+    }
+    entriesOf.set("run" in entry ? entry.run : state, entry);
   }
   return dictionaries;
 }
@@ -50,7 +52,7 @@ export function listsOf({ dictionaries, cubes }: Contents, base?: Snapshot): Map
   const former = (name: string): PagedList<object> => base?.lists.get(name) ?? PagedList.of();
   const runs = former(RUNS_LIST);
   const lists = new Map([
-    [RUNS_LIST, dictionaries === base?.dictionaries ? runs : runs.with(toRunEntries(dictionaries))],
+    [RUNS_LIST, dictionaries === base?.dictionaries ? runs : runs.with(toDictionaryEntries(dictionaries))],
   ]);
   for (const [cube, state] of cubes) {
     for (const [key, value] of Object.entries(state as object)) {
