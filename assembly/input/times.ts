@@ -21,6 +21,12 @@ const MONTHS =
   "january  february march    april    may      june     july     august   septemberoctober  november december ";
 const WEEKDAYS = "monday   tuesday  wednesdaythursday friday   saturday sunday   ";
 const NAME_WIDTH = 9;
+const LONGEST_ABBREVIATION: usize = 5;
+const SERIAL_OF_1970: i64 = 25569;
+/** From 1982 to 2091. Smaller numbers may as well count days since 1970. */
+const FIRST_SERIAL: i64 = 30000;
+const LAST_SERIAL: i64 = 69999;
+const SERIAL_UNIT: u32 = 1000000000;
 const ISO_LENGTH: usize = 19;
 /** A bit for each digit among the first 16 bytes of such a timestamp. */
 const ISO_DIGITS = 0b1101101101101111;
@@ -37,7 +43,7 @@ export class Moment {
   private width: i32;
 
   /** Reads trimmed text, and gives its traits. */
-  read(at: usize, end: usize, order: DateOrder): u32 {
+  read(at: usize, end: usize, order: DateOrder, takesSerials: bool): u32 {
     this.at = at;
     this.end = end;
     this.traits = 0;
@@ -47,8 +53,11 @@ export class Moment {
     if (this.name(WEEKDAYS)) this.separator();
     const expanded = this.accept(PLUS);
     const first = this.part();
-    const isRead = this.width >= 8 ? this.readDigits(first) : this.readDate(first, expanded, order) && this.readClock();
-    return isRead && this.at == end ? this.traits : Trait.Misfit;
+    let isRead: bool;
+    if (this.width >= 8) isRead = this.readDigits(first);
+    else if (this.width == 5 && !expanded) isRead = takesSerials && this.readSerial(first);
+    else isRead = this.readDate(first, expanded, order) && this.readClock();
+    return isRead && this.at == this.end ? this.traits : Trait.Misfit | (this.traits & Trait.NamedZone);
   }
 
   @inline
@@ -110,7 +119,7 @@ export class Moment {
     const isOrdinal = this.acceptWord("st") || this.acceptWord("nd") || this.acceptWord("rd") || this.acceptWord("th");
     const start = this.at;
     if (!this.accept(POINT)) this.accept(COMMA);
-    this.accept(SPACE);
+    while (this.accept(SPACE));
     return this.at == start ? 0 : isOrdinal ? SPACE : byte;
   }
 
@@ -145,7 +154,8 @@ export class Moment {
     const b = this.part();
     const bWidth = this.width;
     const second = this.separator();
-    const c = this.number();
+    let c = this.number();
+    if (!aWidth && this.width <= 2 && this.next == COLON) c = this.yearAtEnd();
     const cWidth = this.width;
     if (!second || bWidth > 2) return false;
     if (separator == IDEOGRAPH && !this.acceptIdeograph()) return false;
@@ -160,6 +170,25 @@ export class Moment {
     this.traits |= Trait.Ordered | (separator != POINT ? Trait.Undotted : cWidth == 2 ? Trait.Loose : 0);
     if (order == DateOrder.YearFirst) return isYearFirst && aWidth == 2 && this.setDay(fullYear(a), b, c);
     return order == DateOrder.DayFirst ? this.setDay(year, b, a) : this.setDay(year, a, b);
+  }
+
+  /** Takes the year off the end of `Thu Jan 01 12:00:00 UTC 2026`, and steps back to the time of day. */
+  private yearAtEnd(): i64 {
+    const clock = this.at - this.width - 1;
+    this.at = this.end - 5;
+    const year = this.at > clock && this.accept(SPACE) ? this.number() : -1;
+    const isYear = this.width == 4 && this.at == this.end;
+    this.at = clock;
+    this.end -= 5;
+    return isYear ? year : -1;
+  }
+
+  /** Reads a spreadsheet's count of days, whose fraction is the time of day to the second. */
+  private readSerial(days: i64): bool {
+    const seconds = (this.fraction(SERIAL_UNIT) * SECONDS_PER_DAY + SERIAL_UNIT / 2) / SERIAL_UNIT;
+    if (seconds) this.traits |= Trait.Clock;
+    this.micros = ((days - SERIAL_OF_1970) * SECONDS_PER_DAY + seconds) * MICROS_PER_SECOND;
+    return days >= FIRST_SERIAL && days <= LAST_SERIAL;
   }
 
   private setDay(year: i64, month: i64, day: i64): bool {
@@ -197,6 +226,7 @@ export class Moment {
     this.accept(COMMA);
     if (!this.accept(SPACE) && !this.acceptWord("t") && !this.accept(COLON)) return false;
     while (this.accept(SPACE));
+    this.acceptWord("at ");
     const hour = this.number();
     if (this.width > 2 || !this.accept(COLON)) return false;
     const minute = this.number();
@@ -218,10 +248,13 @@ export class Moment {
   private readOffset(): bool {
     if (this.at == this.end) return true;
     this.traits |= Trait.Zoned;
-    if (this.accept(0x5a) || this.accept(0x7a)) return true;
+    if (this.accept(0x5a) || this.accept(0x7a)) return this.skipZoneName();
     if ((this.acceptWord("utc") || this.acceptWord("gmt")) && this.at == this.end) return true;
     const isWest = this.accept(MINUS);
-    if (!isWest && !this.accept(PLUS)) return false;
+    if (!isWest && !this.accept(PLUS)) {
+      if (this.end - this.at <= LONGEST_ABBREVIATION && this.next - 65 < 26) this.traits |= Trait.NamedZone;
+      return false;
+    }
     let hours = this.number();
     let minutes: i64 = 0;
     if (this.width == 4) {
@@ -231,7 +264,23 @@ export class Moment {
       minutes = this.number();
     }
     this.micros += (isWest ? 60 : -60) * (hours * 60 + minutes) * MICROS_PER_SECOND;
-    return u64(hours) < 24 && u64(minutes) < 60;
+    return u64(hours) < 24 && u64(minutes) < 60 && this.skipZoneName();
+  }
+
+  /** After an offset, a zone's name adds nothing: Go's ` CET m=+0.5` or ` +03`, JavaScript's ` (CET)`, Java's `[UTC]`. */
+  private skipZoneName(): bool {
+    if (this.at == this.end) return true;
+    const isSpaced = this.accept(SPACE);
+    const first = this.next;
+    const last = byteAt(this.end - 1);
+    const isBracketed = (first == 0x28 && last == 0x29) || (first == 0x5b && last == 0x5d);
+    const start = this.at;
+    while (this.at < this.end && this.next != SPACE) this.at++;
+    const isName =
+      isSpaced && this.at - start <= LONGEST_ABBREVIATION && (first - 65 < 26 || first == PLUS || first == MINUS);
+    const isRead = isBracketed || (isName && (this.at == this.end || this.acceptWord(" m=")));
+    this.at = this.end;
+    return isRead;
   }
 
   /** Reads 20260131, with or without a time of day, or an epoch, whose unit follows from its count of digits. */

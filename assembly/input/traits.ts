@@ -22,4 +22,9 @@ export enum Trait {
   Ordered = 1024,
   /** Such a date with something else than points between its parts. */
   Undotted = 2048,
+  /** A misfit that is a time but for its zone, an abbreviation such as BST, which means several. */
+  NamedZone = 4096,
 }
+
+/** A bit beside a style. With it a time may be a spreadsheet's serial number, and a number may be NaN. */
+export const LENIENT: u32 = 256;

@@ -1,10 +1,12 @@
-// Surveys and converts the different values of a column, which come in Arrow's layout. Blank values are NULL.
+// Surveys and converts the different values of a column, which come in Arrow's layout.
+// Blanks and words such as `n/a` are NULL.
 import { GROUP, Interner, SPAN, setSpan } from "../intern/interner";
 import { floorDivide } from "./calendar";
 import { isWord, trimEnd, trimStart } from "./characters";
+import { isMissingValue } from "./missing";
 import { numeral } from "./numbers";
 import { moment } from "./times";
-import { Trait } from "./traits";
+import { LENIENT, Trait } from "./traits";
 
 /** What to read values as. src/input/typing/survey.ts has the same list. */
 enum Kind {
@@ -41,8 +43,12 @@ function readValue(bytes: usize, offsets: usize, index: usize, kind: Kind, style
   const at = trimStart(bytes + load<u32>(offset), bytes + load<u32>(offset, 4));
   const end = trimEnd(at, bytes + load<u32>(offset, 4));
   if (at == end) return BLANK;
-  if (kind == Kind.Time) return moment.read(at, end, style);
-  return kind == Kind.Boolean ? readBoolean(at, end) : numeral.read(at, end, style);
+  const isLenient = (style & LENIENT) != 0;
+  let traits: u32;
+  if (kind == Kind.Time) traits = moment.read(at, end, style & ~LENIENT, isLenient);
+  else traits = kind == Kind.Boolean ? readBoolean(at, end) : numeral.read(at, end, style & ~LENIENT);
+  const mayBeMissing = traits & (isLenient ? Trait.Misfit : Trait.Misfit | Trait.NotFinite);
+  return mayBeMissing && isMissingValue(at, end) ? BLANK : traits;
 }
 
 /** JavaScript reads every field. */
@@ -59,6 +65,8 @@ class Survey {
   writtenScale: i32;
   /** Differs between two styles that read the values differently. */
   digest: u32;
+  /** The misfits that are times with a zone's abbreviation. */
+  namedZones: i32;
 }
 
 const found = changetype<Survey>(memory.data(offsetof<Survey>(), 8));
@@ -72,6 +80,7 @@ export function survey(bytes: usize, offsets: usize, count: i32, kind: i32, styl
     if (traits == BLANK) continue;
     if (traits & Trait.Misfit) {
       found.misfits++;
+      found.namedZones += i32((traits & Trait.NamedZone) != 0);
       continue;
     }
     found.fits++;

@@ -5,6 +5,7 @@ import { JsonScanner } from "../input/json";
 
 export { appendFixed, appendIndexed, appendStrings, areStrings } from "../input/arrays";
 export { mapCodes, shiftFor } from "../input/codes";
+export { destroyIds, respellIds, surveyIds } from "../input/id-spelling";
 export { convert, cutTimes, keepDifferent, survey } from "../input/typing";
 export { allocate, allocateZeroed, release } from "../memory";
 

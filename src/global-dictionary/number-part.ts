@@ -5,21 +5,25 @@ import { DATA_FOLDER } from "../store/layout.ts";
 import type { DictionaryState } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
 import type { NewPart } from "./append.ts";
+import { lookUpIds } from "./id-forms.ts";
 import { fillMissing, gather, idsFrom, startsOf } from "./id-lists.ts";
 import { DictionaryReader } from "./reader.ts";
 
 /**
  * Finds the ids of sorted lists that are cut to one range, and stores the keys that are new. An id below `state.size`
  * is final. A new key's id is `state.size` plus its rank among the range's new keys, until `appendParts` places the
- * range. Running it twice gives the same ids, and leaves only unused files behind.
+ * range. Running it twice gives the same ids, and leaves only unused files behind. With
+ * `areIds`, a key is also found in the other spellings that the dictionary is known to hold.
  */
 export async function numberPart(
   store: Store,
   state: DictionaryState,
   lists: readonly Utf8Column[],
+  areIds = false,
 ): Promise<{ ids: Uint32Array[]; part: NewPart }> {
   const merged = lists.length === 1 ? undefined : mergeKeys(lists);
-  const known = await new DictionaryReader(store, state).lookUp(merged?.keys ?? lists[0]);
+  const [reader, keys] = [new DictionaryReader(store, state), merged?.keys ?? lists[0]];
+  const known = await (areIds ? lookUpIds(reader, keys) : reader.lookUp(keys));
   const writer = new ForestWriter(store, DATA_FOLDER);
   await writer.add(known.absent);
   const part = { size: columnLength(known.absent), keys: await writer.finish() };

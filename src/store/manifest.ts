@@ -26,6 +26,8 @@ export interface DictionaryState {
   size: number;
   /** In id order. */
   runs: Run[];
+  /** How its first `surveyed` keys spell ids, where not canonically. */
+  idForms?: { surveyed: number; forms: string[] };
 }
 
 /**

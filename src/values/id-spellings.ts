@@ -1,43 +1,69 @@
-// The spellings of one id. Files are read in the first by assembly/input/id-spelling.ts; older stores hold any.
+// The spellings of one id. Files are read in the canonical one by assembly/input/id-spelling.ts, and a dictionary that
+// was filled in some other way may hold any.
+import type { ColumnType, DataType } from "./types.ts";
+
+export const ID_TYPE: ColumnType = { kind: "text", id: true };
+
+export const isIdType = (type: DataType): boolean => type.kind === "text" && type.id === true;
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const WHOLE = /^-?(0|[1-9]\d*)$/;
-const GROUPED = /^-?[1-9]\d{0,2}([,'’\u00a0\u202f])\d{3}(\1\d{3})*(\.0+)?$/;
-const ZERO_FRACTION = /^(-?(?:0|[1-9]\d*))[.,]0+$/;
+const GROUPED = /^(-?[1-9]\d{0,2}([,'’\u00a0\u202f])\d{3}(?:\2\d{3})*)(\.0+)?$/;
+const ZERO_FRACTION = /^(-?(?:0|[1-9]\d*))([.,]0+)$/;
 const EXPONENT = /^-?\d([.,]\d+e[+-]?|e[+-])\d{1,3}$/i;
 
-/** The spelling in which an id is read: a whole number's digits, a UUID in lower case, and anything else as it is. */
-export function canonicalId(text: string): string {
-  const id = text.replace(/^[ \t]+/, "").trimEnd();
-  if (WHOLE.test(id)) return id;
-  if (UUID.test(id)) return id.toLowerCase();
-  if (GROUPED.test(id)) return id.replace(/\.0+$|[^\d-]/g, "");
-  const number = EXPONENT.test(id) ? Number(id.replace(",", ".")) : undefined;
-  return Number.isSafeInteger(number) ? String(number) : (ZERO_FRACTION.exec(id)?.[1] ?? text);
+/** A way to write ids: UUIDs in capitals, numbers with an exponent, or `mark|ending` for thousands and decimals. */
+export type IdForm = "capitals" | "exponent" | `${string}|${string}`;
+
+/** pandas writes one zero, and the decimals of databases and warehouses have from 2 to 18 places. */
+const COMMON_FORMS: IdForm[] = [
+  "capitals",
+  "exponent",
+  ",|",
+  ",|.00",
+  "|,0",
+  ...[1, 2, 3, 4, 6, 9, 10, 18].map((places): IdForm => `|.${"0".repeat(places)}`),
+];
+
+export const isUuid = (text: string): boolean => UUID.test(text);
+
+/** The canonical spelling of an id that is written otherwise, and how it is written. */
+export function respelledId(text: string): { id: string; form: IdForm } | undefined {
+  if (WHOLE.test(text)) return undefined;
+  if (UUID.test(text)) return /[A-F]/.test(text) ? { id: text.toLowerCase(), form: "capitals" } : undefined;
+  const [, groups, mark, zeros = ""] = GROUPED.exec(text) ?? [];
+  if (groups) return { id: groups.replaceAll(mark, ""), form: `${mark}|${zeros}` };
+  const [, digits, ending] = ZERO_FRACTION.exec(text) ?? [];
+  if (digits) return { id: digits, form: `|${ending}` };
+  const number = EXPONENT.test(text) ? Number(text.replace(",", ".")) : undefined;
+  return Number.isSafeInteger(number) ? { id: String(number), form: "exponent" } : undefined;
 }
 
-/** As R, Go and C write a float, as Java does, and as a spreadsheet does. */
+/** The spelling in which an id is read: a whole number's digits, a UUID in lower case, and anything else as it is. */
+export const canonicalId = (text: string): string => respelledId(text)?.id ?? text;
+
+/** As R, Go and C write a float, as Java does, and as numpy and a spreadsheet do. */
 function withExponents(digits: string): string[] {
-  if (digits.length < 6 || !Number.isSafeInteger(Number(digits))) return [];
+  if (!Number.isSafeInteger(Number(digits))) return [];
   const [mantissa, exponent] = Number(digits).toExponential().split("e+");
   const signed = `+${exponent.padStart(2, "0")}`;
-  const isRound = !mantissa.includes(".");
-  const spreadsheet = isRound ? [`${mantissa}E${signed}`, `${mantissa}.00E${signed}`] : [];
-  return [`${mantissa}e${signed}`, `${mantissa}${isRound ? ".0" : ""}E${exponent}`, ...spreadsheet];
+  const pointed = mantissa.includes(".") ? mantissa : `${mantissa}.0`;
+  const padded = [`${pointed.padEnd(20, "0")}e${signed}`, `${pointed.padEnd(4, "0")}E${signed}`];
+  return [`${mantissa}e${signed}`, `${mantissa}E${signed}`, `${pointed}E${exponent}`, ...padded];
 }
 
-/** How else programs commonly write an id that is in its canonical spelling. */
-export function otherSpellings(id: string): string[] {
-  if (UUID.test(id)) return /[a-f]/.test(id) ? [id.toUpperCase()] : [];
+/** How a canonical id is written in a form, if that changes it. */
+export function spellIn(form: IdForm, id: string): string[] {
+  if (form === "capitals") return UUID.test(id) && /[a-f]/.test(id) ? [id.toUpperCase()] : [];
   if (!WHOLE.test(id)) return [];
-  // pandas writes one zero, and the decimals of databases and warehouses have 2, 4, 9, 10 or 18 places.
-  const fractions = [1, 2, 3, 4, 6, 9, 10, 18].map((places) => `${id}.${"0".repeat(places)}`);
-  const grouped = id.replace(/\B(?=(\d{3})+$)/g, ",");
-  return [...fractions, `${id},0`, ...(grouped === id ? [] : [grouped, `${grouped}.00`]), ...withExponents(id)];
+  if (form === "exponent") return withExponents(id);
+  const [mark, ending] = form.split("|");
+  const spelled = (mark ? id.replace(/\B(?=(\d{3})+$)/g, mark) : id) + ending;
+  return spelled === id ? [] : [spelled];
 }
 
 /** All that a stored column of ids may hold for the id that `text` spells, the canonical spelling first. */
 export function idSpellings(text: string): string[] {
   const id = canonicalId(text);
-  return [...new Set([id, text, ...otherSpellings(id)])];
+  return [...new Set([id, text, ...COMMON_FORMS.flatMap((form) => spellIn(form, id))])];
 }

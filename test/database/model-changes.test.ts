@@ -91,7 +91,7 @@ test("text in a column that is stored as dates is refused", async () => {
   const db = await open();
   await db.build(csvFile([{ dt: "2024-01-01", joined: "2023-01-01" }]));
   await expect(db.build(csvFile([{ dt: "2024-01-02", joined: "never" }]))).rejects.toMatchObject(
-    refusal("INVALID_INPUT", '"joined" is stored as date'),
+    refusal("INVALID_INPUT", 'line 2, column "joined": The value "never" is no date'),
   );
 });
 

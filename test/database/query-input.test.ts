@@ -10,7 +10,7 @@ const withStrays = (count) =>
   new Blob([
     "dt,zip,amount,qty\n",
     "2026-01-01,10115,1.25,2\n".repeat(count),
-    "soon,EC1,n/a,2\n",
+    "soon,EC1,TBD,2\n",
     "2026-02-01,10117,3,2\n",
   ]);
 

@@ -235,7 +235,7 @@ test("a sample describes columns and consumes nothing", async () => {
   expect((await table.sample()).columns).toMatchObject([
     { type: { kind: "integer" }, temporal: true, numeric: true },
     { type: { kind: "text" }, temporal: false, numeric: false, distinct: 9, examples: ["00", "01", "02", "03", "04"] },
-    { type: { kind: "text" }, numeric: true },
+    { type: { kind: "integer" }, numeric: true },
     { type: { kind: "unknown" }, distinct: 0 },
   ]);
   const reader = table.read(table.splits(1)[0], { columns: [], memoryBytes: 1e8 });

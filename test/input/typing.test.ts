@@ -16,7 +16,9 @@ describe("the narrowest type", () => {
     [["1.234,5", "1\u00a0000", "2'000"], "decimal(5,1)", "1234.5", "1000.0", "2000.0"],
     [["1,234,567"], "integer", "1234567"],
     [["1.234"], "decimal(4,3)", "1.234"],
-    [["NaN", "-inf", "1.5"], "double", "NaN", "-Infinity", "1.5"],
+    [["NaN", "-inf", "1.5"], "double", null, "-Infinity", "1.5"],
+    [["1", "NA", "n/a", "NULL", "None", "-", "—", "#N/A", "nan"], "integer", "1", ...Array(8).fill(null)],
+    [["2026-01-01", "0000-00-00", "NaT"], "date", "2026-01-01", null, null],
     [["0.30000000000000004", "123.5"], "double", "0.30000000000000004", "123.5"],
     [["TRUE", "false"], "boolean", "true", "false"],
     [["2024-02-29", "2026/1/5"], "date", "2024-02-29", "2026-01-05"],
@@ -35,7 +37,8 @@ describe("the narrowest type", () => {
     ["123456789012345678", "0.5"],
     ["192.168.100.200"],
     ["1.2.10"],
-    ["1", "NA"],
+    ["1", "NA", "DE"],
+    ["NA"],
     ["yes", "no"],
     ["2023-02-29"],
     ["2026-01-01", "1"],
@@ -49,7 +52,8 @@ describe("the narrowest type", () => {
     const decimal = { kind: "decimal", precision: 9, scale: 2 };
     expect(await typed(["1"], { atLeast: decimal })).toEqual(["decimal(18,2)", "1.00"]);
     expect(await typed(["2.5"], { atLeast: { kind: "integer" } })).toEqual(["decimal(18,1)", "2.5"]);
-    expect(await typed(["1.0", "x"], { atLeast: decimal })).toEqual(["text", "1.0", "x"]);
+    expect(await typed(["1", "x"], { atLeast: { kind: "integer" } })).toEqual(["text", "1", "x"]);
+    await expect(typed(["1.0", "x"], { atLeast: decimal })).rejects.toThrow('line 3, column "x": The value "x"');
     expect(await typed([""], { atLeast: { kind: "date" } })).toEqual(["date", null]);
     expect(await typed(["007", "+1"], MEASURE)).toEqual(["integer", "7", "1"]);
   });
@@ -66,6 +70,8 @@ test.each([
   [{ kind: "uint32" }, "0", "0", "-1"],
   [{ kind: "decimal", precision: 4, scale: 2 }, "99.99", "99.99", "100"],
   [{ kind: "decimal", precision: 4, scale: 2 }, "0.100", "0.10", "0.125"],
+  [{ kind: "decimal", precision: 38, scale: 9 }, "9000000000.5", "9000000000.500000000", "10000000000"],
+  [{ kind: "double" }, "NaN", "NaN", "none at all"],
   [{ kind: "double" }, "1e3", "1000", "1e"],
   [{ kind: "boolean" }, "Y", "true", "2"],
   [{ kind: "date" }, "20260131", "2026-01-31", "20260132"],
@@ -104,6 +110,15 @@ describe("times", () => {
     "Sat, 31 Jan 2026 14:05:00 GMT",
     "31/Jan/2026:15:05:00 +0100",
     "2026年1月31日 14:05",
+    "2026-01-31 14:05:00 +0000 UTC",
+    "2026-01-31 15:05:00 +0100 CET m=+0.000012",
+    "2026-01-31 17:05:00 +0300 +03",
+    "Sat Jan 31 2026 15:05:00 GMT+0100 (Central European Standard Time)",
+    "Saturday, January 31, 2026, 2:05 PM",
+    "January 31, 2026 at 2:05 PM",
+    "Sat Jan 31 14:05:00 UTC 2026",
+    "Sat Jan 31 15:05:00 +0100 2026",
+    "2026-01-31T15:05+01:00[Europe/Paris]",
     "20260131140500",
     "202601311405",
     "20260131T140500Z",
@@ -116,12 +131,17 @@ describe("times", () => {
     expect(await typed([field], TIME)).toEqual(["timestamp", "2026-01-31 14:05:00"]);
   });
 
-  test.each(["46053", "2026-13-01", "2026-01-31 24:00", "2026-01-31 10:5", "2026-01-31 10:00 EST", "today"])(
-    "refuses %s",
-    async (field) => {
-      await expect(typed([field], TIME)).rejects.toThrow(`"${field}" is no date or timestamp`);
-    },
-  );
+  test.each([
+    "46053",
+    "2026-13-01",
+    "2026-01-31 24:00",
+    "2026-01-31 10:5",
+    "2026-01-31 10:00 EST",
+    "today",
+    "2026-01-31 10:00 +01:00 or so",
+  ])("refuses %s", async (field) => {
+    await expect(typed([field], TIME)).rejects.toThrow(`"${field}" is no date or timestamp`);
+  });
 
   test("agree with Date over the centuries", async () => {
     const random = seeded(9);

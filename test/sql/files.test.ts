@@ -52,8 +52,8 @@ test("a fault in the SQL is reported before any row is read", async () => {
 });
 
 test("a bad value in a summed column is reported with its line", async () => {
-  const file = new Blob(["price\n1.5\nn/a\n2\n"]);
-  await expect(querySource(file, "select sum(price) from events")).rejects.toThrow(/line 3.*n\/a/is);
+  const file = new Blob(["price\n1.5\nTBD\n2\n"]);
+  await expect(querySource(file, "select sum(price) from events")).rejects.toThrow(/line 3.*TBD/is);
   expect((await querySource(file, "select sum(price) from events", { maxBadRows: 1 })).rows).toEqual([{ sum: 3.5 }]);
 });
 

@@ -1,4 +1,6 @@
 // A build's coordinator. It plans tasks and sees only their metadata; docs/scale.md describes the plan.
+
+import { surveyIdForms } from "../../global-dictionary/id-forms.ts";
 import { newParts } from "../../global-dictionary/state.ts";
 import type { BadRow } from "../../input/index.ts";
 import { inParallel } from "../../store/in-parallel.ts";
@@ -80,6 +82,10 @@ export class Build {
     return this.#extraction.schema;
   }
 
+  get missingIds(): Record<string, number> {
+    return this.#extraction.missingIds;
+  }
+
   get badRows(): BadRow[] {
     return this.#extraction.badRows;
   }
@@ -122,10 +128,11 @@ export class Build {
     );
 
     runner.startPhase("number", rows);
+    for (const start of before.values()) if (start.areIds) start.state = await surveyIdForms(runner.store, start.state);
     const lists = batches.flatMap((batch) => batch.lists);
     const [cuboids, numbering] = await Promise.all([
       target.cuboids ?? this.chooseCuboids(),
-      numberKeys(runner, lists, (name) => before.get(name)?.state as DictionaryState, rows),
+      numberKeys(runner, lists, (name) => before.get(name) as StartingDictionary, rows),
     ]);
 
     runner.startPhase("cube", rows);
@@ -140,6 +147,11 @@ export class Build {
       files.push(...newParts(merged, old));
       // A new run that was merged at once is in no version, so it would wait a day for a vacuum.
       await Promise.allSettled(newParts(state, old, merged).map((path) => runner.store.delete(path)));
+      if (!kept || state === target.dictionaries.get(name)) return;
+      dictionaries.set(
+        name,
+        state.runs.length > 1 ? await runner.run("compact", { state, pageBytes: runner.budget.pageBytes }) : state,
+      );
     };
     const [segments, lookups] = await Promise.all([
       cubeBatches(runner, schema, batches, numbering.ids, cuboids ?? []),

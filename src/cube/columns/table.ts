@@ -25,7 +25,8 @@ export interface Table {
 const TEXT: ColumnType = { kind: "text" };
 
 /** The narrowest type that takes the values of both. */
-export const unifyTypes = (a: ColumnType, b: ColumnType): ColumnType => widen(a, b) ?? TEXT;
+export const unifyTypes = (a: ColumnType, b: ColumnType): ColumnType =>
+  widen(a, b) ?? [a, b].find(({ kind }) => kind === "text") ?? TEXT;
 
 export const countValues = (values: PackedValues | Uint32Array): number =>
   "offsets" in values ? values.offsets.length - 1 : values.length;

@@ -89,6 +89,7 @@ export function evolveSchema(stored: CubeSchema, next: CubeSchema): CubeSchema {
   const gainedIds = next.distinct.filter(({ column }) => !stored.distinct.some((old) => old.column === column));
   return {
     ...next,
+    styles: stored.styles,
     columns: next.columns.map((column) => (column.declared ? column : (types.get(column.name) ?? column))),
     dimensions: oldFirst(stored.dimensions, next.dimensions),
     measures: oldFirst(stored.measures, next.measures),

@@ -23,8 +23,8 @@ function describeLookup({ name, file, on, columns }: LookupSchema, schema: CubeS
 export function describeSchema(schema: CubeSchema): Model<never> {
   const { name, time, measures, details, rows, key, computed, where, lookups, groups, cuboids, retention, merge } =
     schema;
-  const isImplied = ({ name, type }: SchemaColumn): boolean =>
-    type.kind === "text" && schema.distinct.some(({ column }) => column === name);
+  const isImplied = ({ name, type, verbatim }: SchemaColumn): boolean =>
+    type.kind === "text" && !verbatim && schema.distinct.some(({ column }) => column === name);
   const declared = schema.columns.filter((column) => column.declared && !isImplied(column));
   return {
     name,

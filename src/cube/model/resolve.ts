@@ -7,6 +7,7 @@ import type { ColumnType } from "../../values/types.ts";
 import { ColumnCatalog, type KnownColumn, UNKNOWN_TYPE } from "./column-catalog.ts";
 import { resolveCuboidRules } from "./cuboid-rules.ts";
 import { modelError, quoted } from "./errors.ts";
+import { withIdTypes, withMatchingKeys } from "./id-types.ts";
 import { type CompleteModel, completeModel, isSparse } from "./inference/complete-model.ts";
 import { withComputedRoles } from "./inference/computed-roles.ts";
 import { deriveColumns, resolveLookups } from "./lookups.ts";
@@ -89,7 +90,7 @@ function checkRoleTypes({ time, measures }: CubeSchema, types: Map<string, Colum
 
 /** The type with which a build starts. One that is not declared only widens. */
 function typeColumn({ name, type }: KnownColumn, schema: CubeSchema, declared?: ColumnType): SchemaColumn {
-  if (declared) return { name, type: declared, declared: true };
+  if (declared) return { name, type: declared, declared: true, ...(declared.kind === "text" && { verbatim: true }) };
   const isMeasure = schema.measures.includes(name);
   const isComputed = schema.computed.some(({ column }) => column === name);
   if (schema.distinct.some(({ column }) => column === name) && !isComputed) {
@@ -158,5 +159,6 @@ export async function resolveModel(given: Model, context: ModelContext): Promise
   const details = catalog.findAll(model.details ?? [], "details").filter((name) => !inCuboids.includes(name));
   if (details.length > 0 && model.rows !== false) schema.details = details;
   checkRoleTypes(schema, types);
-  return { ...schema, columns: catalog.used.map((column) => typeColumn(column, schema, types.get(column.name))) };
+  const columns = catalog.used.map((column) => typeColumn(column, schema, types.get(column.name)));
+  return withMatchingKeys(withIdTypes({ ...schema, columns }));
 }

@@ -1,3 +1,4 @@
+import type { Style } from "../../input/batch/split.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { userColumn } from "./inference/user-column.ts";
 
@@ -49,6 +50,8 @@ export interface SchemaColumn {
   type: ColumnType;
   /** A declared type is enforced; an inferred one widens when later rows need it. */
   declared: boolean;
+  /** Whether the model declares it `text`, so that even as a distinct column it keeps every value as written. */
+  verbatim?: true;
 }
 
 /** Each build drops the days that are older than this. */
@@ -91,6 +94,8 @@ export interface CubeSchema {
   cuboids: string[][];
   retention?: Retention;
   merge?: MergeSettings;
+  /** The date orders and decimal marks that loads have shown. They settle what a later file leaves ambiguous. */
+  styles?: Style[];
 }
 
 /** The dimensions and derived columns: all that a cuboid can filter and group by. */

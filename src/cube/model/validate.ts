@@ -35,7 +35,7 @@ function checkValues({ time, types = {}, lookups = [], merge, rows, details, key
     if (parseTypeName(String(type))) continue;
     throw modelError(
       `types.${column}`,
-      `is ${quoted(type)}. Give text, integer, decimal(p,s) with up to 18 digits, double, boolean, date, timestamp or uint32.`,
+      `is ${quoted(type)}. Give text, integer, decimal(p,s) with up to 38 digits, double, boolean, date, timestamp or uint32.`,
     );
   }
   for (const [index, { on }] of lookups.entries()) {

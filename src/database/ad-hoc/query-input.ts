@@ -1,5 +1,6 @@
 // A sample shows neither every column of a source nor which values are strays. A query on it tells the rest.
 import { UNKNOWN_TYPE } from "../../cube/model/column-catalog.ts";
+import { withSampledSpellings } from "../../cube/model/id-types.ts";
 import type { Model } from "../../cube/model/model.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { NamedColumn } from "../../expression/row-expression.ts";
@@ -75,7 +76,7 @@ export async function fitQuery(
   }
   const roles: Split["roles"] = needed.map(({ name, type }) => [name, isNumeric(type) ? "measure" : "time"]);
   return {
-    model,
+    model: withSampledSpellings(model, columns),
     columns,
     input: {
       ...input,

@@ -17,8 +17,6 @@ import type { ModelChoice, ModelOptions } from "./options.ts";
 
 /** The name of a cube that neither the caller nor a file names. */
 export const DEFAULT_NAME = "events";
-/** The end of `clicks-2026-01-03` or `20260103_07`. It tells a day's file from the next, which joins the same cube. */
-const DATE_STAMP = /(^|[-_ ]|(?<=\D))(19|20)\d\d[-_]?(0[1-9]|1[0-2])[-_]?(0[1-9]|[12]\d|3[01])[-_T\d]*$/;
 
 /** A build's schema and lookups. `close` lets go of the lookups' sources. */
 export interface ChosenModel {
@@ -89,8 +87,7 @@ export async function chooseModel(
   anew: boolean,
 ): Promise<ChosenModel> {
   const given = withoutUndefined(options.model ?? {}) as Partial<Model>;
-  const name =
-    state?.schema.name ?? options.cube ?? given.name ?? (input.name?.replace(DATE_STAMP, "") || DEFAULT_NAME);
+  const name = state?.schema.name ?? options.cube ?? given.name ?? (input.name || DEFAULT_NAME);
   const combined = { ...inheritedParts(given, state?.schema, anew), ...given, name };
   const model = validateModel({ ...combined, ...overridesOf(options, combined) });
 

@@ -77,7 +77,7 @@ class Load {
   }
 
   #nothingAdded(schema: CubeSchema, version: number): BuildReport {
-    const nothing = { rows: 0, days: null, badRows: [], replacedRows: 0, expired: null };
+    const nothing = { rows: 0, days: null, badRows: [], missingIds: {}, replacedRows: 0, expired: null };
     const { skipped, superseded } = this.#inputs;
     return { cube: schema.name, model: describeSchema(schema), ...nothing, skipped, superseded, version };
   }
@@ -149,10 +149,10 @@ class Load {
   }
 
   async #finish(build: Build, outcome: Outcome, version: number): Promise<BuildReport> {
-    const { badRows } = build;
+    const { badRows, missingIds } = build;
     const { schema, loaded, replacedRows, expired } = outcome;
     const [rows, days] = [countRows(loaded), describeSpan(loaded)];
-    const report = { ...this.#nothingAdded(schema, version), rows, days, badRows, replacedRows, expired };
+    const report = { ...this.#nothingAdded(schema, version), rows, days, badRows, missingIds, replacedRows, expired };
     const { memory = this.#context.memory, signal } = this.#options;
     try {
       // Idle workers would take the memory that the merge needs.

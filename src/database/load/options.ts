@@ -59,6 +59,8 @@ export interface BuildReport {
   days: string | null;
   /** The rows that `maxBadRows` tolerated and left out. */
   badRows: BadRow[];
+  /** For each distinct column, how many rows had no id in it: an empty field, or a word such as `NULL`. */
+  missingIds: Record<string, number>;
   /** The files that were left out, since they were loaded before or are copies of other inputs. */
   skipped: string[];
   /** Those of them whose rows a replace has since taken out. */

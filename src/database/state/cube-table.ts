@@ -1,3 +1,4 @@
+import { withIdTypes } from "../../cube/model/id-types.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { type CubeCache, CubeReader } from "../../cube/scan/reader.ts";
 import type { AggregateRequest, AggregateResult, CubeTable } from "../../cube/scan/request.ts";
@@ -17,7 +18,7 @@ export class StoredCube implements CubeTable {
   readonly #codecs = new Map<string, IdCodec>();
 
   constructor(store: Store, contents: StoreContents, state: CubeState, cache: CubeCache) {
-    this.schema = state.schema;
+    this.schema = withIdTypes(state.schema);
     this.#store = store;
     this.#state = state;
     this.#contents = contents;

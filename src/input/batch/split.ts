@@ -49,6 +49,8 @@ export interface Guess extends Style {
   options: string[];
   /** What holds when nothing in the file says otherwise. */
   usual?: string;
+  /** What the cube's earlier loads showed. */
+  remembered?: string;
   line: number;
   value: string;
 }
@@ -85,8 +87,11 @@ export interface ColumnRequest {
   type?: ColumnType;
   /** Without `type`, the batch's type is the narrowest one that holds its values and this type's. */
   atLeast?: ColumnType;
-  /** Without `type`, a value that is no time, or no number, makes a bad row, where it would make the column text. */
-  role?: "time" | "measure";
+  /**
+   * Without `type`, a value that is no time, or no number, makes a bad row, where it would make the column text. Ids
+   * are given their one spelling before they are typed.
+   */
+  role?: "time" | "measure" | "id";
   /** Cuts timestamps to the start of this unit. */
   grain?: "day" | "hour" | "minute";
   /** Whether the name is beyond doubt, so that JSON or rows that never use it mean NULL. */
@@ -100,6 +105,8 @@ export interface ReadRequest {
   maxBadRows?: number;
   /** The zone into which offsets and epochs are converted. UTC by default. */
   zone?: string;
+  /** The styles of earlier loads, for values that this input leaves ambiguous. */
+  remembered?: Style[];
   signal?: AbortSignal;
   /** Gets the rows and stored bytes read since its last call. */
   onProgress?: (rows: number, bytes: number) => void;
@@ -147,6 +154,8 @@ export interface SplitReport {
   unseen: string[];
   evidence: Style[];
   guesses: Guess[];
+  /** For each column with the role `id`, how many rows have none. */
+  missingIds?: Record<string, number>;
 }
 
 /** The batches of a split. At too many bad rows it ends early: `settleSplits` says whether they are real. */

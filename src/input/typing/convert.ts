@@ -3,12 +3,12 @@ import { bytesAt, columnLength, decodeStrings, type Utf8Column } from "../../ker
 import { MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE } from "../../values/calendar.ts";
 import type { CodedColumn } from "../../values/coded-column.ts";
 import { scaleOf } from "../../values/decimal.ts";
-import { isTemporal } from "../../values/type-names.ts";
+import { isTemporal, MAX_STORED_DIGITS } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { zoneNamed } from "../../values/zones.ts";
 import { copyCodes, type InputKernel, Origin } from "../batch/batch-builder.ts";
 import type { ColumnRequest, RawColumn } from "../batch/split.ts";
-import { Kind, styleCode } from "./survey.ts";
+import { Kind } from "./survey.ts";
 
 /** What became of a value, as in assembly/input/typing.ts. */
 const Status = { Converted: 0, Deferred: 1, Blank: 2, Failed: 3 } as const;
@@ -16,8 +16,9 @@ const GRAINS = { day: MICROS_PER_DAY, hour: MICROS_PER_HOUR, minute: MICROS_PER_
 
 export interface Conversion {
   type: ColumnType;
-  /** The decimal mark or the order of dates. */
+  /** The decimal mark or the order of dates, and that as the kernel takes it. */
   choice: string;
+  style: number;
   grain: ColumnRequest["grain"];
   zone: string;
 }
@@ -41,7 +42,7 @@ export function keepText({ codes, values }: RawColumn, origins: number): Convert
 
 function boundsOf(type: ColumnType): [bigint, bigint] {
   if (type.kind === "uint32") return [0n, 2n ** 32n - 1n];
-  if (type.kind !== "decimal") return [-(2n ** 63n), 2n ** 63n - 1n];
+  if (type.kind !== "decimal" || type.precision > MAX_STORED_DIGITS) return [-(2n ** 63n), 2n ** 63n - 1n];
   return [1n - 10n ** BigInt(type.precision), 10n ** BigInt(type.precision) - 1n];
 }
 
@@ -55,7 +56,11 @@ function roundDeferred(values: Utf8Column, statuses: Uint8Array, doubles: Float6
 }
 
 /** Converts to any type but text. Blank values become NULL. */
-export function convert(kernel: InputKernel, raw: RawColumn, { type, choice, grain, zone }: Conversion): Converted {
+export function convert(
+  kernel: InputKernel,
+  raw: RawColumn,
+  { type, choice, style, grain, zone }: Conversion,
+): Converted {
   const { exports } = kernel;
   const count = columnLength(raw.values);
   const rows = raw.codes.length;
@@ -71,7 +76,6 @@ export function convert(kernel: InputKernel, raw: RawColumn, { type, choice, gra
     const values = scope.allocate(count * 8);
     const statuses = scope.allocate(count);
     const text = [scope.put(raw.values.bytes), scope.put(raw.values.offsets)] as const;
-    const style = styleCode(kind, choice);
     const occurred = exports.convert(...text, count, kind, style, scaleOf(type), ...boundsOf(type), values, statuses);
     const hasDeferred = occurred & (1 << Status.Deferred);
     if (isDouble && hasDeferred)

@@ -3,8 +3,8 @@ import { foldName } from "../../values/names.ts";
 
 export const words = (list: string): Set<string> => new Set(list.split(" "));
 
-export const DATE_WORDS = words("dt ds date day timestamp tstamp datetime datum fecha 日期");
-export const TIME_NAMES = words(`${[...DATE_WORDS].join(" ")} time ts 时间`);
+const DATE_WORDS = words("dt ds date timestamp tstamp datetime datum fecha 日期");
+export const TIME_NAMES = words(`${[...DATE_WORDS].join(" ")} day time ts 时间`);
 export const TIME_WORDS = words(`${[...TIME_NAMES].join(" ")} at epoch created`);
 export const ID_WORDS = words("id ids uid uuid guid key no nr number 编号");
 /** People who have an account. */
@@ -86,6 +86,7 @@ export function hintsOf(name: string): NameHints {
   const isVersion = VERSION_WORDS.has(last) || parts.includes("version");
   const isCode = isId || isVersion || [ID_WORDS, GROUPING_WORDS, CATEGORY_WORDS].some((set) => set.has(last));
   const isAmount = has(AMOUNT_WORDS) && !isCode;
-  const isTime = has(TIME_WORDS) && !isId && (!isAmount || last === "ms");
-  return { isId, isVersion, isTime, isDate: isTime && has(DATE_WORDS) && last !== "day", isAmount, isCode };
+  // `created_at` and `created_utc` are times, and `created_by` is not.
+  const isTime = has(TIME_WORDS) && (has(TIME_NAMES) || !(isId || last === "by"));
+  return { isId, isVersion, isTime, isDate: has(DATE_WORDS) && !isAmount && !isId, isAmount, isCode };
 }

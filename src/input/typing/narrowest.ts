@@ -3,6 +3,8 @@ import type { ColumnType } from "../../values/types.ts";
 import { widen } from "../../values/widen.ts";
 import { Origin } from "../batch/batch-builder.ts";
 import type { ColumnRequest } from "../batch/split.ts";
+import { holdsIds } from "./ids.ts";
+import { hintsOf } from "./name-hints.ts";
 import { Kind, type Survey, Trait } from "./survey.ts";
 
 /** A double holds any number of this many digits. Past them a binary float's digits are noise. */
@@ -31,6 +33,10 @@ export function narrowestType(kind: number, survey: Survey, origins: number, req
     return { kind: survey.traits & Trait.Clock || floor.kind === "timestamp" ? "timestamp" : "date" };
   }
   const exact = exactType(survey, origins);
+  // 1.1 and 1.10 are two versions, or two ids.
+  const isLabel = role !== "measure" && (holdsIds(request) || hintsOf(request.name).isVersion);
+  const hasFractions = exact?.kind !== "integer" && !(origins & Origin.Float);
+  if (isLabel && hasFractions && floor.kind !== "decimal" && floor.kind !== "double") return { kind: "text" };
   const type = exact && (widen(floor, exact) ?? exact);
   if (type?.kind === "integer") return type;
   if (type?.kind === "decimal" && survey.integerDigits + type.scale <= MAX_STORED_DIGITS) return type;

@@ -11,21 +11,42 @@ export const isSameSetting = (a: Style, b: Style): boolean => a.setting === b.se
 
 /**
  * The style that a guess should have had, or `undefined` if nothing settles it. The same column of the same file counts
- * first, then the file's other columns, then the same column of other files.
+ * first, then the file's other columns, then the same column of other files, then the cube's earlier loads.
  */
 export function settleStyle(guess: Guess, inFile: Style[], elsewhere: Style[]): string | undefined {
   const choicesOf = (styles: Style[]) => [...new Set(styles.map((style) => style.choice))];
   const own = choicesOf(inFile.filter((style) => isSameSetting(style, guess)));
   const beside = choicesOf(inFile.filter((style) => style.setting === guess.setting));
   const further = choicesOf(elsewhere.filter((style) => isSameSetting(style, guess)));
-  const choices = own.length
-    ? own
-    : guess.usual
-      ? [...new Set([guess.usual, ...beside])]
-      : beside.length
-        ? beside
-        : further;
+  const usual = guess.usual ? [guess.usual] : [];
+  // Dates with points start with the day, however other files write theirs with slashes.
+  const firm = guess.setting === "dateOrder" ? usual : [];
+  const outside = [firm, further, guess.remembered ? [guess.remembered] : [], usual].find((list) => list.length) ?? [];
+  // Other columns alone do not overrule the usual reading: they only put it in doubt.
+  const doubted = beside.length && !outside.includes(beside[0]) ? usual : [];
+  const choices = [own, [...new Set([...doubted, ...beside])], outside].find((list) => list.length) ?? [];
   return choices.length === 1 && guess.options.includes(choices[0]) ? choices[0] : undefined;
+}
+
+/** What earlier loads showed of a column or, failing that, of all the others alike. */
+export function recallStyle(remembered: Style[], { column, setting }: Omit<Style, "choice">): string | undefined {
+  const alike = remembered.filter((style) => style.setting === setting);
+  const own = alike.find((style) => style.column === column);
+  return (own ?? (alike.every(({ choice }) => choice === alike[0].choice) ? alike[0] : undefined))?.choice;
+}
+
+/** `remembered`, brought up to date by a load's evidence. A column that its files spell in two ways is forgotten. */
+export function learnStyles(remembered: Style[], evidence: Style[]): Style[] {
+  const learnt = new Map<string, Style | undefined>();
+  for (const style of evidence) {
+    const key = `${style.setting} ${style.column}`;
+    learnt.set(key, learnt.has(key) && learnt.get(key)?.choice !== style.choice ? undefined : style);
+  }
+  const known = new Map([
+    ...remembered.map((style) => [`${style.setting} ${style.column}`, style] as const),
+    ...learnt,
+  ]);
+  return [...known.values()].filter((style) => style !== undefined);
 }
 
 function advice({ setting }: Style, options: string[]): string {

@@ -4,6 +4,7 @@ import { isNumeric, isTemporal } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { type InputKernel, Origin, type RawBatch } from "../batch/batch-builder.ts";
 import type { ColumnRequest, Split, Style } from "../batch/split.ts";
+import { hintsOf } from "./name-hints.ts";
 
 /** What to read values as, as in assembly/input/typing.ts. */
 export const Kind = { Exact: 0, Double: 1, Time: 2, Boolean: 3 } as const;
@@ -18,17 +19,20 @@ export const Trait = {
   NotFinite: 64,
   NotInteger: 128,
   Clock: 256,
-  Ordered: 1024,
   Undotted: 2048,
 } as const;
 
 const DATE_ORDERS = ["dmy", "mdy", "ymd"];
 const DECIMAL_MARKS = [".", ","];
+/** Beside a style, it admits serial numbers among times and NaN among numbers, as in assembly/input/traits.ts. */
+const LENIENT = 256;
 const ANY_NUMBER = 2 ** 31 - 1;
 
-/** How a column's different values read in one style. The fields are those of assembly/input/typing.ts. */
+/** How a column's different values read in one style. The counts are those of assembly/input/typing.ts. */
 export interface Survey {
   choice: string;
+  /** The choice as the kernel takes it. */
+  style: number;
   fits: number;
   misfits: number;
   traits: number;
@@ -37,6 +41,7 @@ export interface Survey {
   scale: number;
   writtenScale: number;
   digest: number;
+  namedZones: number;
 }
 
 /** A column that is not text. */
@@ -45,16 +50,18 @@ export interface Finding {
   setting: Style["setting"];
   /** The styles that fit equally well. */
   surveys: Survey[];
-  /** Whether the values alone narrowed the styles down, and neither an option nor the format. */
+  /** Whether the values or an option show how the file's author spells, which a typed format does not. */
   isEvidence: boolean;
   usual?: string;
 }
 
-type Column = RawBatch["columns"][number];
-
-/** A style as the kernel takes it. */
-export function styleCode(kind: number, choice: string): number {
-  return kind === Kind.Time ? DATE_ORDERS.indexOf(choice) : choice.charCodeAt(0);
+/** A column whose values are in the kernel's memory. */
+interface Subject {
+  kernel: InputKernel;
+  text: readonly [bytes: number, offsets: number, count: number];
+  origins: number;
+  request: ColumnRequest;
+  split: Split;
 }
 
 function kindOf(type: ColumnType | undefined): number | undefined {
@@ -63,27 +70,34 @@ function kindOf(type: ColumnType | undefined): number | undefined {
   return isTemporal(type) ? Kind.Time : type.kind === "boolean" ? Kind.Boolean : undefined;
 }
 
-function findAs(
-  kernel: InputKernel,
-  column: Column,
-  addresses: number[],
+function surveyIn(
+  { kernel, text, origins, request }: Subject,
   kind: number,
+  choice: string,
   tolerance: number,
-  split: Split,
-) {
+): Survey {
+  const isLenient =
+    kind === Kind.Time ? hintsOf(request.name).isDate : request.type?.kind === "double" || origins & Origin.Float;
+  const style = (kind === Kind.Time ? DATE_ORDERS.indexOf(choice) : choice.charCodeAt(0)) | (isLenient ? LENIENT : 0);
+  const address = kernel.exports.survey(...text, kind, style, tolerance);
+  const [fits, misfits, traits, styled, integerDigits, scale, writtenScale, digest, namedZones] = new Int32Array(
+    kernel.bytes.buffer,
+    address,
+    9,
+  );
+  return { choice, style, fits, misfits, traits, styled, integerDigits, scale, writtenScale, digest, namedZones };
+}
+
+function findAs(subject: Subject, kind: number, tolerance: number): Finding {
+  const { origins, split } = subject;
   const setting = kind === Kind.Time ? "dateOrder" : "decimalMark";
-  const given = kind !== Kind.Time && column.origins & Origin.Scalar ? "." : split.options[setting];
+  const isTyped = kind !== Kind.Time && (origins & Origin.Scalar) !== 0;
+  const given = isTyped ? "." : split.options[setting];
   const all: Survey[] = [];
   for (const choice of given ? [given] : kind === Kind.Time ? DATE_ORDERS : DECIMAL_MARKS) {
-    const count = columnLength(column.values);
-    const address = kernel.exports.survey(addresses[0], addresses[1], count, kind, styleCode(kind, choice), tolerance);
-    const [fits, misfits, traits, styled, integerDigits, scale, writtenScale, digest] = new Int32Array(
-      kernel.bytes.buffer,
-      address,
-      8,
-    );
-    all.push({ choice, fits, misfits, traits, styled, integerDigits, scale, writtenScale, digest });
-    if (!misfits && styled < 0) break;
+    const survey = surveyIn(subject, kind, choice, tolerance);
+    all.push(survey);
+    if (!survey.misfits && survey.styled < 0) break;
   }
   const fewest = Math.min(...all.map((survey) => survey.misfits));
   const surveys = all.filter((survey) => survey.misfits === fewest);
@@ -96,43 +110,65 @@ function findAs(
     kind,
     setting,
     surveys: isAlike ? [first] : surveys,
-    isEvidence: !given && surveys.length === 1 && first.styled >= 0,
+    isEvidence: !isTyped && surveys.length === 1 && first.styled >= 0,
     usual: isUsual ? first.choice : undefined,
-  } satisfies Finding;
+  };
 }
 
-const hasSemicolons = ({ layout }: Split) => layout.format === "csv" && layout.delimiter === ";";
+export const hasSemicolons = ({ layout }: Split): boolean => layout.format === "csv" && layout.delimiter === ";";
 
 /** Whether the values can hardly be anything else. Without a decimal comma beside it, 1.234.567 may be a version. */
-function isConvincing({ choice, misfits, traits }: Survey, doubtful: number, split: Split): boolean {
-  if (misfits || traits & doubtful) return false;
+export function isConvincing({ choice, traits }: Survey, split: Split): boolean {
+  if (traits & Trait.Loose) return false;
   return choice !== "," || (traits & Trait.Marked) !== 0 || hasSemicolons(split) || split.options.decimalMark === ",";
+}
+
+/** The kind that every value must have. Among times and fractions, a value that is none is a bad row. */
+function expectedKind({ type, atLeast, role }: ColumnRequest): number | undefined {
+  if (type && type.kind !== "unknown") return kindOf(type);
+  if (role === "time" || role === "measure") return role === "time" ? Kind.Time : Kind.Exact;
+  return atLeast?.kind === "integer" || atLeast?.kind === "boolean" ? undefined : kindOf(atLeast);
+}
+
+/** The kinds that a column of no type yet may have, the likeliest first. */
+function possibleKinds({ origins, request }: Subject): number[] {
+  const { isAmount, isDate } = hintsOf(request.name);
+  // A format with numbers of its own means its strings as text, unless their name says otherwise.
+  if (origins === Origin.String) return isAmount ? [Kind.Exact, Kind.Time] : [Kind.Time];
+  return isDate ? [Kind.Time, Kind.Exact, Kind.Boolean] : [Kind.Exact, Kind.Time, Kind.Boolean];
+}
+
+function findKind(subject: Subject): Finding | undefined {
+  const { origins, request, split, text } = subject;
+  const stored = kindOf(request.atLeast);
+  const { isTime, isId } = hintsOf(request.name);
+  for (const kind of stored === undefined ? possibleKinds(subject) : [stored]) {
+    const finding = findAs(subject, kind, 0);
+    const [survey] = finding.surveys;
+    const isOnlyBlanks = !survey.fits && text[2] > 0 && stored === undefined;
+    // In quotes and under such a name, 20260102 and epochs can only be times.
+    const isQuotedTime = kind === Kind.Time && origins === Origin.String && isTime && !isId;
+    if (!survey.misfits && !isOnlyBlanks && (isQuotedTime || isConvincing(survey, split))) return finding;
+  }
+  return undefined;
 }
 
 /** Gives `undefined` for a column of text. */
 export function examine(
   kernel: InputKernel,
-  column: Column,
+  { values, origins }: RawBatch["columns"][number],
   request: ColumnRequest,
   split: Split,
 ): Finding | undefined {
-  const { type, atLeast, role } = request;
-  const declared = type && type.kind !== "unknown";
-  const expected = declared ? kindOf(type) : role && (role === "time" ? Kind.Time : Kind.Exact);
-  if (expected === undefined && (declared || atLeast?.kind === "text")) return undefined;
+  const expected = expectedKind(request);
+  if (expected === undefined && (request.type ?? request.atLeast)?.kind === "text") return undefined;
   return kernel.scoped((scope) => {
-    const addresses = [scope.put(column.values.bytes), scope.put(column.values.offsets)];
-    if (expected !== undefined) return findAs(kernel, column, addresses, expected, ANY_NUMBER, split);
-    const stored = kindOf(atLeast);
-    // A format with numbers of its own means its strings as text, but has no other way to write an ISO date.
-    const isStrings = column.origins === Origin.String && stored === undefined;
-    const kinds = isStrings ? [Kind.Time] : [Kind.Exact, Kind.Time, Kind.Boolean];
-    const doubtful = Trait.Loose | (isStrings ? Trait.Ordered : 0);
-    for (const kind of stored === undefined ? kinds : [stored]) {
-      const finding = findAs(kernel, column, addresses, kind, 0, split);
-      const isOnlyBlanks = !finding.surveys[0].fits && columnLength(column.values) > 0 && stored === undefined;
-      if (isConvincing(finding.surveys[0], doubtful, split) && !isOnlyBlanks) return finding;
-    }
-    return undefined;
+    const text = [scope.put(values.bytes), scope.put(values.offsets), columnLength(values)] as const;
+    const subject = { kernel, text, origins, request, split };
+    if (expected === undefined) return findKind(subject);
+    const finding = findAs(subject, expected, ANY_NUMBER);
+    // Fractions that are neither summed nor named as amounts may turn out to be codes, but not by a few odd values.
+    const mayBeCodes = expected === Kind.Exact && !request.type && !request.role && !hintsOf(request.name).isAmount;
+    return mayBeCodes && finding.surveys[0].misfits > finding.surveys[0].fits ? undefined : finding;
   });
 }

@@ -1,17 +1,20 @@
 // Types every column of a batch, and takes out the rows whose values do not fit.
 import type { Codes } from "../../values/coded-column.ts";
-import { isTemporal, typeName } from "../../values/type-names.ts";
+import { ID_TYPE } from "../../values/id-spellings.ts";
 import type { ColumnType } from "../../values/types.ts";
 import type { RawBatch } from "../batch/batch-builder.ts";
 import { columnKey } from "../batch/column-names.ts";
 import type { Reading } from "../batch/reading.ts";
 import type { Batch, ColumnRequest, Guess, RawColumn, ReadRequest, Style, TypedColumn } from "../batch/split.ts";
 import { convert, keepText, spellingAt } from "./convert.ts";
+import { countNulls, holdsIds, type SpelledColumn, spellIds } from "./ids.ts";
 import { narrowestType } from "./narrowest.ts";
-import { isSameSetting, settleStyle } from "./styles.ts";
-import { examine, type Finding, type Survey } from "./survey.ts";
+import { isSameSetting, recallStyle, settleStyle } from "./styles.ts";
+import { examine, type Finding, hasSemicolons, type Survey } from "./survey.ts";
+import { WHY_CUT, whyNot } from "./why-not.ts";
 
-type Outcome = TypedColumn & { failed?: Uint8Array };
+/** `failed` and `cut` mark the raw values that make a row bad. */
+type Outcome = TypedColumn & { failed?: Uint8Array; cut?: Uint8Array };
 
 function addStyle<Entry extends Style>(styles: Entry[], entry: Entry): void {
   if (!styles.some((style) => isSameSetting(style, entry) && style.choice === entry.choice)) styles.push(entry);
@@ -24,6 +27,7 @@ function chooseSurvey(
   index: number,
   column: string,
   finding: Finding,
+  remembered: Style[],
 ): Survey {
   const { surveys, setting, usual } = finding;
   const [first] = surveys;
@@ -35,6 +39,7 @@ function chooseSurvey(
     choice: first.choice,
     options: surveys.map((survey) => survey.choice),
     usual,
+    remembered: recallStyle(remembered, { column, setting }),
     line: batch.lineOf(codes.indexOf(first.styled + 1)),
     value: spellingAt(values, first.styled),
   };
@@ -45,16 +50,6 @@ function chooseSurvey(
   return chosen;
 }
 
-function whyNot(type: ColumnType, request: ColumnRequest): string {
-  if (type.kind === "text")
-    return "is a floating-point number too large to be exact. Write it as an integer or as text.";
-  if (isTemporal(type) || request.role === "time") {
-    return "is no date or timestamp in this column's spelling. Write it like 2026-01-31 or 2026-01-31 14:30:00.";
-  }
-  if (request.type) return `does not fit the column's type, ${typeName(type)}. Correct it, or change the model's type.`;
-  return "is not a number in this column's spelling. Correct it, or leave the field empty for NULL.";
-}
-
 function withoutRows(codes: Codes, rows: number[]): Codes {
   const kept = codes.slice();
   for (const [dropped, row] of rows.entries()) kept.copyWithin(row - dropped, row + 1, rows[dropped + 1]);
@@ -63,18 +58,21 @@ function withoutRows(codes: Codes, rows: number[]): Codes {
 
 /** Reports each row that has a failed value, up to `limit`, and gives their indexes. */
 function rejectRows(reading: Reading, batch: RawBatch, requests: ColumnRequest[], columns: Outcome[], limit: number) {
-  const suspects = columns.flatMap(({ failed, raw }, index) => (failed ? { failed, raw, index } : []));
+  const suspects = columns.flatMap(({ failed, cut, raw }, index) =>
+    [cut, failed].flatMap((marks) => (marks ? { failed: marks, isCut: marks === cut, raw, index } : [])),
+  );
   const rejected: number[] = [];
   for (let row = 0; suspects.length && row < batch.rows && rejected.length < limit; row++) {
     const suspect = suspects.find(({ failed, raw }) => raw.codes[row] && failed[raw.codes[row] - 1]);
     if (!suspect) continue;
     const spell = ({ codes, values }: RawColumn) => (codes[row] ? spellingAt(values, codes[row] - 1) : null);
     const request = requests[suspect.index];
+    const value = spell(suspect.raw) as string;
     reading.reject({
       line: batch.lineOf(row),
       column: request.name,
-      value: spell(suspect.raw) as string,
-      reason: `The value ${whyNot(columns[suspect.index].type, request)}`,
+      value,
+      reason: `The value ${suspect.isCut ? WHY_CUT : whyNot(value, columns[suspect.index].type, request)}`,
       row: JSON.stringify(Object.fromEntries(requests.map(({ name }, index) => [name, spell(columns[index].raw)]))),
     });
     rejected.push(row);
@@ -82,10 +80,29 @@ function rejectRows(reading: Reading, batch: RawBatch, requests: ColumnRequest[]
   return rejected;
 }
 
+/** The batch with its ids in their one spelling. */
+function withSpelledIds({ builder, split }: Reading, batch: RawBatch, { columns, remembered = [] }: ReadRequest) {
+  const spell = (column: SpelledColumn, index: number): SpelledColumn => {
+    if (!holdsIds(columns[index])) return column;
+    const { name } = columns[index];
+    const shown = hasSemicolons(split) ? "," : recallStyle(remembered, { column: name, setting: "decimalMark" });
+    return spellIds(builder.kernel, column, name, split.options.decimalMark ?? shown ?? ".");
+  };
+  return { ...batch, columns: batch.columns.map(spell) };
+}
+
+function countMissingIds({ report }: Reading, requests: ColumnRequest[], columns: TypedColumn[]): void {
+  for (const [index, { name, role }] of requests.entries()) {
+    const missing = role === "id" ? countNulls(columns[index].codes) : 0;
+    if (missing) report.missingIds = { ...report.missingIds, [name]: (report.missingIds?.[name] ?? 0) + missing };
+  }
+}
+
 /** The batch has a raw column for each of the request's. */
-export function typeBatch(reading: Reading, batch: RawBatch, request: ReadRequest): Batch {
+export function typeBatch(reading: Reading, unspelled: RawBatch, request: ReadRequest): Batch {
+  const batch = withSpelledIds(reading, unspelled, request);
   const { kernel } = reading.builder;
-  const { columns: requests, zone = "UTC", maxBadRows = 0 } = request;
+  const { columns: requests, zone = "UTC", maxBadRows = 0, remembered = [] } = request;
   // All evidence comes first, since one column may settle another.
   const findings = requests.map((wanted, index) => {
     const finding = examine(kernel, batch.columns[index], wanted, reading.split);
@@ -96,29 +113,28 @@ export function typeBatch(reading: Reading, batch: RawBatch, request: ReadReques
     return finding;
   });
   const columns = requests.map((wanted, index): Outcome => {
-    const { origins, ...raw } = batch.columns[index];
+    const { origins, cut, ...raw } = batch.columns[index];
     const finding = findings[index];
     if (finding) {
-      const survey = chooseSurvey(reading, batch, index, columnKey(wanted.name), finding);
+      const survey = chooseSurvey(reading, batch, index, columnKey(wanted.name), finding, remembered);
       const declared = wanted.type?.kind === "unknown" ? undefined : wanted.type;
       const type = declared ?? narrowestType(finding.kind, survey, origins, wanted);
       // With no value that fits, any type of the expected kind tells the blank ones from the bad.
       const tried: ColumnType = type.kind === "unknown" && wanted.role === "time" ? { kind: "date" } : type;
-      const conversion = { type: tried, choice: survey.choice, grain: wanted.grain, zone };
-      if (type.kind !== "text") return { type, raw, ...convert(kernel, raw, conversion) };
+      const conversion = { type: tried, choice: survey.choice, style: survey.style, grain: wanted.grain, zone };
+      if (type.kind !== "text") return { type, raw, cut, ...convert(kernel, raw, conversion) };
     }
-    return { type: { kind: "text" }, raw, ...keepText(raw, origins) };
+    return { type: holdsIds(wanted) ? ID_TYPE : { kind: "text" }, raw, cut, ...keepText(raw, origins) };
   });
 
   const rejected = rejectRows(reading, batch, requests, columns, maxBadRows + 1);
   const keep = (codes: Codes) => (rejected.length ? withoutRows(codes, rejected) : codes);
-  return {
-    rows: batch.rows - rejected.length,
-    columns: columns.map(({ type, codes, values, raw }) => ({
-      type,
-      codes: keep(codes),
-      values,
-      raw: { codes: keep(raw.codes), values: raw.values },
-    })),
-  };
+  const kept = columns.map(({ type, codes, values, raw }) => ({
+    type,
+    codes: keep(codes),
+    values,
+    raw: { codes: keep(raw.codes), values: raw.values },
+  }));
+  countMissingIds(reading, requests, kept);
+  return { rows: batch.rows - rejected.length, columns: kept };
 }

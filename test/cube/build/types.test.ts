@@ -24,12 +24,12 @@ describe("a late row that contradicts the inferred type", () => {
   });
 
   it("keeps each spelling of the numbers that become text", async () => {
-    const db = await cubeOf({}, "1.50,1", "1.5,1\n2,1\n", "none,1\n");
+    const db = await cubeOf({}, "15,1", "1.50,1\nNA,1\n", "abc,1\n");
     expect(await rowsOf(db, COUNTS)).toEqual([
-      ["1.5", 1],
-      ["1.50", 25_000],
-      ["2", 1],
-      ["none", 1],
+      ["1.50", 1],
+      ["15", 25_000],
+      ["NA", 1],
+      ["abc", 1],
     ]);
   });
 

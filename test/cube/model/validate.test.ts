@@ -46,7 +46,7 @@ test.each([
     'distinct[0].scpoe is not a setting. Did you mean "scope"?',
   ],
   [{ name: "t", distinct: [{ dictionary: "u" }] }, "distinct[0].column is missing."],
-  [{ name: "t", types: { amount: "decimal(30,2)" } }, "up to 18 digits"],
+  [{ name: "t", types: { amount: "decimal(39,2)" } }, "up to 38 digits"],
   [{ name: "t", lookups: [{ name: "c", on: {} }] }, "lookups[0].on is empty"],
   [{ name: "t", retention: { days: 0 } }, "retention.days is 0. Give a whole number of 1 or more."],
   [{ name: "t", merge: { spans: [7, 30] } }, "a multiple of the one before"],

@@ -63,6 +63,8 @@ function noteReport(report: BuildReport, seconds: number): void {
     const speed = `${seconds.toFixed(1)} s, ${formatCount(rows / seconds)} rows/s`;
     note(`Built ${counted(rows, "row")}${days ? ` of ${days}` : ""} into cube ${cube} (${speed}).`);
   }
+  const missing = Object.entries(report.missingIds).map(([column, count]) => `${column} in ${counted(count, "row")}`);
+  if (missing.length > 0) note(`Missing ids, empty or a word such as NULL, count as nobody: ${missing.join(", ")}.`);
   if (replacedRows > 0)
     note(`They replace ${counted(replacedRows, "row")}. To undo that within a day, run triecube restore.`);
   if (expired) note(`Dropped ${expired}, which the retention period no longer covers.`);

@@ -1,6 +1,7 @@
 // Gives every key an id: parts of each dictionary number their new keys from zero, and a prefix sum places them.
 import { appendParts } from "../../../global-dictionary/append.ts";
 import { chooseBoundaries } from "../../../global-dictionary/boundaries.ts";
+import { withCanonicalIds } from "../../../global-dictionary/id-forms.ts";
 import { bytesAt, columnLength } from "../../../kernel/utf8-column.ts";
 import type { DictionaryState } from "../../../store/manifest.ts";
 import type { ListIds } from "../assemble/pieces.ts";
@@ -8,6 +9,7 @@ import type { Runner } from "../schedule/runner.ts";
 import { byteLengthOf, type Saved } from "../schedule/scratch.ts";
 import type { PartRequest, TaskResult } from "../schedule/tasks.ts";
 import { type KeyList, type KeyRange, stretchOf } from "./key-list.ts";
+import type { StartingDictionary } from "./starting-dictionaries.ts";
 
 /** Sorting and merging take about this much for a key, beside its bytes. */
 const BYTES_PER_KEY = 12;
@@ -38,7 +40,7 @@ interface Part {
   request: PartRequest;
 }
 
-function cutDictionary(state: DictionaryState, lists: readonly KeyList[], partBytes: number): Part[] {
+function cutDictionary({ state, areIds }: StartingDictionary, lists: readonly KeyList[], partBytes: number): Part[] {
   const weight = weightOf(lists);
   const ranges = chooseRanges(lists, Math.ceil(weight / partBytes));
   return ranges.map((range) => {
@@ -46,7 +48,7 @@ function cutDictionary(state: DictionaryState, lists: readonly KeyList[], partBy
     return {
       weight: weight / ranges.length,
       lists: lists.filter((_, i) => stretches[i]),
-      request: { state, range, stretches: stretches.filter((stretch) => stretch !== undefined) },
+      request: { state, areIds, range, stretches: stretches.filter((stretch) => stretch !== undefined) },
     };
   });
 }
@@ -66,11 +68,11 @@ function packParts(parts: readonly Part[], partBytes: number): Part[][] {
   return tasks;
 }
 
-/** `stateOf` gives each dictionary as it stands before the build. */
+/** `startOf` gives each dictionary as it stands before the build. */
 export async function numberKeys(
   runner: Runner,
   allLists: readonly KeyList[],
-  stateOf: (dictionary: string) => DictionaryState,
+  startOf: (dictionary: string) => StartingDictionary,
   rows: number,
 ): Promise<Numbering> {
   const totalWeight = weightOf(allLists);
@@ -79,7 +81,7 @@ export async function numberKeys(
   const listsOf = new Map<string, KeyList[]>(allLists.map(({ dictionary }) => [dictionary, []]));
   for (const list of allLists) listsOf.get(list.dictionary)?.push(list);
   const partsOf = new Map(
-    Array.from(listsOf, ([name, lists]) => [name, cutDictionary(stateOf(name), lists, partBytes)]),
+    Array.from(listsOf, ([name, lists]) => [name, cutDictionary(startOf(name), lists, partBytes)]),
   );
 
   const results = new Map<Part, TaskResult<"number">[number]>();
@@ -93,16 +95,16 @@ export async function numberKeys(
 
   const states: Numbering["states"] = new Map();
   const ids: Numbering["ids"] = new Map(
-    allLists.map((list) => [list, { firstNew: stateOf(list.dictionary).size, parts: [] }]),
+    allLists.map((list) => [list, { firstNew: startOf(list.dictionary).state.size, parts: [] }]),
   );
   for (const [name, parts] of partsOf) {
     const numbered = parts.flatMap((part) => results.get(part) ?? []);
     const { state, shifts } = appendParts(
       name,
-      stateOf(name),
+      startOf(name).state,
       numbered.map(({ part }) => part),
     );
-    states.set(name, state);
+    states.set(name, startOf(name).areIds ? withCanonicalIds(state) : state);
     for (const [p, { lists }] of parts.entries()) {
       for (const [i, list] of lists.entries()) ids.get(list)?.parts.push({ ids: numbered[p].ids[i], shift: shifts[p] });
     }

@@ -1,5 +1,6 @@
 import { emptyDictionary, requireKeyType } from "../../../global-dictionary/state.ts";
 import type { DictionaryState } from "../../../store/manifest.ts";
+import { isIdType } from "../../../values/id-spellings.ts";
 import { MAX_STORED_DIGITS, typeName } from "../../../values/type-names.ts";
 import type { ColumnType } from "../../../values/types.ts";
 import { type CubeSchema, typeOf } from "../../model/schema.ts";
@@ -11,6 +12,8 @@ export interface StartingDictionary {
   state: DictionaryState;
   /** A local dictionary of a cube with no time column serves one load, and is not stored. */
   kept: boolean;
+  /** Whether all that the build adds to it are ids in their canonical spelling. */
+  areIds: boolean;
 }
 
 /** Decimals of one scale are the same keys, whatever their precision. */
@@ -34,7 +37,7 @@ export function startingDictionaries(
     for (const name of names) {
       const state = found.get(name)?.state ?? (kept ? stored.get(name) : undefined) ?? emptyDictionary(keyTypeOf(type));
       requireKeyType(name, state, keyTypeOf(type));
-      found.set(name, { state, kept });
+      found.set(name, { state, kept, areIds: isIdType(type) && found.get(name)?.areIds !== false });
     }
   }
   return found;

@@ -10,6 +10,7 @@ import type { Runner } from "../schedule/runner.ts";
 import { compileFormulas } from "../transform/expressions.ts";
 import { joinableRows } from "../transform/join.ts";
 import type { PreparedBatch } from "./batch.ts";
+import { countMissingIds, requireSomeId, withLearntStyles } from "./findings.ts";
 import { type LookupSource, loadLookup } from "./lookups.ts";
 import { readSettled } from "./read-splits.ts";
 import { inputColumns, requestFor, widenSchema } from "./requests.ts";
@@ -31,6 +32,7 @@ export interface Extraction {
   batches: (PreparedBatch & { source: number })[];
   lookups: Map<string, Table>;
   badRows: BadRow[];
+  missingIds: Record<string, number>;
 }
 
 /** Gives computed columns their types. A stray word in a column of numbers shows only here, so it is pointed out. */
@@ -73,15 +75,17 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
     ...requestFor(schema, column),
     known: build.knownColumns?.includes(column.name),
   }));
-  const request = { ...reading, columns, maxBadRows };
+  const request = { ...reading, columns, maxBadRows, remembered: schema.styles };
   const planned = input.splits(runner.budget.splitBytes(input.bytes ?? 0), runner.budget.slots);
   const { results, badRows } = await readSettled(planned, request, (splits) =>
     Promise.all(splits.map((split) => runner.run("extract", { split, request, schema }, !split.location))),
   );
   if (input.bytes === undefined) await runner.scaleTo(runner.bytesRead);
 
+  const reports = results.map(({ report }) => report);
+  requireSomeId(schema, reports, input.label);
   const seen = results.flatMap(({ types }) => types);
-  schema = await typeFormulas(schema, widenSchema(schema, seen));
+  schema = await typeFormulas(schema, widenSchema(withLearntStyles(schema, reports), seen));
   const savedLookups = await runner.scratch.save(joinable);
   const batches = await Promise.all(
     results.map(async ({ split, prepared, waiting }) => {
@@ -91,5 +95,5 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
       return [...prepared, ...late].flatMap((batch) => (batch ? [{ ...batch, source: split.input }] : []));
     }),
   );
-  return { schema, batches: batches.flat(), lookups, badRows };
+  return { schema, batches: batches.flat(), lookups, badRows, missingIds: countMissingIds(reports) };
 }

@@ -1,7 +1,9 @@
 // What a schema asks of its input, and the types that come back.
 import type { Batch, ColumnRequest } from "../../../input/index.ts";
+import { isIdType } from "../../../values/id-spellings.ts";
 import type { ColumnType } from "../../../values/types.ts";
 import { type Table, unifyTypes } from "../../columns/table.ts";
+import { isCountedId } from "../../model/id-types.ts";
 import { qualified } from "../../model/lookups.ts";
 import type { CubeSchema, SchemaColumn } from "../../model/schema.ts";
 
@@ -9,6 +11,7 @@ export function columnNamed(schema: CubeSchema, name: string): SchemaColumn {
   return schema.columns.find((column) => column.name === name) as SchemaColumn;
 }
 
+const isWholeId = ({ kind }: ColumnType): boolean => kind === "integer" || kind === "uint32";
 const mayWiden = ({ declared, type }: SchemaColumn): boolean => !declared && type.kind !== "text";
 
 /**
@@ -22,6 +25,7 @@ export function hasRowLogic({ computed, where, lookups }: CubeSchema): boolean {
 /** Asks for `column`, which its file calls `name`. */
 export function requestFor(schema: CubeSchema, column: SchemaColumn, name = column.name): ColumnRequest {
   const request: ColumnRequest = mayWiden(column) ? { name, atLeast: column.type } : { name, type: column.type };
+  if (isCountedId(schema, column) && (isIdType(column.type) || isWholeId(column.type))) request.role = "id";
   if (schema.measures.includes(column.name)) request.role = "measure";
   if (schema.time?.column === column.name) {
     request.role = "time";

@@ -65,14 +65,15 @@ async function prepare(
 /** One range of a dictionary, and where the batches' keys in it are. */
 export interface PartRequest {
   state: DictionaryState;
+  areIds: boolean;
   range: KeyRange;
   stretches: Saved<Utf8Column>[];
 }
 
 /** Finds the ids of each part's keys, and stores those that are new. */
 async function number({ store, scratch }: TaskContext, task: { parts: PartRequest[]; pageBytes: number }) {
-  const numberOne = async ({ state, range, stretches }: PartRequest) =>
-    numberPart(store, state, await inParallel(stretches, (stretch) => readStretch(scratch, stretch, range)));
+  const numberOne = async ({ state, areIds, range, stretches }: PartRequest) =>
+    numberPart(store, state, await inParallel(stretches, (stretch) => readStretch(scratch, stretch, range)), areIds);
   return scratch.save(await withPageLimit(task.pageBytes, () => inParallel(task.parts, numberOne)));
 }
 

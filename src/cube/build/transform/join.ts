@@ -3,7 +3,9 @@
 import { Interner } from "../../../dictionary/interner.ts";
 import { toKeyBytes } from "../../../dictionary/key-bytes.ts";
 import { TriecubeError } from "../../../errors.ts";
+import { decodeStrings, encodeStrings, type Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { CodedColumn } from "../../../values/coded-column.ts";
+import { canonicalId, isIdType } from "../../../values/id-spellings.ts";
 import { expand } from "../../../values/packed.ts";
 import { formatValue } from "../../../values/present.ts";
 import { type Combinations, combinationsOf } from "../../cells/combinations.ts";
@@ -54,12 +56,19 @@ export function joinableRows(lookup: LookupSchema, whole: Table): Table {
   return table;
 }
 
+/** Keys that were stored or typed as something else, in the spelling of the ids that they must match. */
+function asIds({ codes, values }: CodedColumn): CodedColumn {
+  return { codes, values: encodeStrings(decodeStrings(values as Utf8Column).map(canonicalId)) };
+}
+
 /** For each row of the `hosts`, one more than the row of `table` that it matches, or 0. */
 export function matchRows(lookup: LookupSchema, table: Table, hosts: readonly TableColumn[]): Uint32Array {
   const keys = keysOf(lookup, table).map((key, i) => {
     const type = unifyTypes(key.type, hosts[i].type);
     const [hostName, keyName] = lookup.on[i];
-    return codeTogether([widenColumn(keyName, key, type), widenColumn(hostName, hosts[i], type)]);
+    const widened = widenColumn(keyName, key, type);
+    const spelled = isIdType(hosts[i].type) && !isIdType(key.type) ? asIds(widened) : widened;
+    return codeTogether([spelled, widenColumn(hostName, hosts[i], type)]);
   });
   const { count, ofRow } = combinationsOf(keys, keys[0].codes.length);
   return gather(invert(ofRow.subarray(0, table.rows), count), ofRow.subarray(table.rows));

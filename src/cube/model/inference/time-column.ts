@@ -1,5 +1,13 @@
 import type { SampleColumn } from "../../../input/index.ts";
-import { allWordsOf, TIME_NAMES, TIME_WORDS, USER_WORDS, words, wordsOf } from "../../../input/typing/name-hints.ts";
+import {
+  allWordsOf,
+  hintsOf,
+  TIME_NAMES,
+  TIME_WORDS,
+  USER_WORDS,
+  words,
+  wordsOf,
+} from "../../../input/typing/name-hints.ts";
 import { isTemporal } from "../../../values/type-names.ts";
 
 /** When a row travelled. That is near the event's time, so it serves where the row has no better one. */
@@ -28,9 +36,7 @@ function scoreOf({ name, type, typeOfMost, nulls }: SampleColumn, rows: number):
 export function inferTime(columns: SampleColumn[], rows: number): string | undefined {
   // A number is a time only under a name that says so, and a birthday is not when anything was logged.
   const candidates = columns.filter(
-    ({ name, type, temporal }) =>
-      (isTemporal(type) || (temporal && wordsOf(name).some((word) => TIME_WORDS.has(word)))) &&
-      !/birth|dob/i.test(name),
+    ({ name, type, temporal }) => (isTemporal(type) || (temporal && hintsOf(name).isTime)) && !/birth|dob/i.test(name),
   );
   return candidates.sort((a, b) => scoreOf(b, rows) - scoreOf(a, rows))[0]?.name;
 }

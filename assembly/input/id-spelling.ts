@@ -1,0 +1,210 @@
+// Gives each id one spelling, whichever program saved it. src/values/id-spellings.ts does the same for constants.
+import { GROUP, Interner, SPAN, setSpan } from "../intern/interner";
+import { APOSTROPHE, byteAt, COMMA, isDigit, MINUS, PLUS, POINT, trimEnd, trimStart, ZERO } from "./characters";
+import { isMissingId } from "./missing";
+import { numeral } from "./numbers";
+import { inexactFrom, spellDecimal } from "./spell";
+import { Trait } from "./traits";
+
+/** What is known of a column, as bits. src/input/typing/ids.ts has the same list, up to `HugeSingle`. */
+enum Rule {
+  /** `1.204` is 1204, as the file's decimal mark is a comma. */
+  PointsGroup = 1,
+  /** R's `NA` is no id. Elsewhere it may be Namibia. */
+  NaIsMissing = 2,
+  /** The values passed through no spreadsheet, as their format has types. */
+  Typed = 4,
+  /** Some were binary floats too large to be exact. */
+  HugeDouble = 8,
+  HugeSingle = 16,
+  /** There are ids such as `1.204`, so `1.000` is no whole float. */
+  Dotted = 32,
+  /** Some exponent follows more than six digits, so the program that wrote them cuts none. */
+  LongMantissa = 64,
+  /** Long ids end with zeros, as a spreadsheet leaves them. */
+  Zeroed = 128,
+  /** Some value is not to be kept as it is. */
+  Changes = 256,
+}
+
+enum Outcome {
+  Kept,
+  Respelled,
+  Missing,
+  /** Its last digits are lost. */
+  Cut,
+}
+
+const UUID_LENGTH: usize = 36;
+const UUID_DASHES: u32 = (1 << 8) | (1 << 13) | (1 << 18) | (1 << 23);
+/** A spreadsheet keeps this many digits of a number. */
+const SPREADSHEET_DIGITS: usize = 15;
+/** It shows a number of this many digits, or more, with an exponent. */
+const SHOWN_WITH_EXPONENT: i32 = 12;
+/** `%g` and spreadsheets write this many digits before an exponent. */
+const SHORT_MANTISSA: i32 = 6;
+/** So many zeros at the ends of long ids, and no other digit there, are no chance. */
+const TELLING_ZEROS: usize = 6;
+const ROOM: usize = 48;
+const TEXT = memory.data(GROUP * 48, 16);
+const SPANS = memory.data(GROUP * 8, 16);
+const OUTCOMES = memory.data(GROUP, 16);
+
+let rules: u32 = 0;
+let cutZeros: usize = 0;
+let hasFullTail = false;
+let hasLastDigit = false;
+
+function skipDigits(at: usize, end: usize): usize {
+  while (at < end && isDigit(byteAt(at))) at++;
+  return at;
+}
+
+function areZeros(at: usize, end: usize): bool {
+  while (at < end && byteAt(at) == ZERO) at++;
+  return at == end;
+}
+
+function hasCapital(at: usize): bool {
+  return v128.any_true(i8x16.lt_u(i8x16.sub(v128.load(at), i8x16.splat(65)), i8x16.splat(6)));
+}
+
+/** Writes a UUID in lower case. Gives false for anything else. */
+function lowerUuid(at: usize, to: usize): bool {
+  for (let i: usize = 0; i < UUID_LENGTH; i++) {
+    const byte = byteAt(at + i);
+    const isDash = i < 32 && ((UUID_DASHES >> u32(i)) & 1) != 0;
+    if (isDash ? byte != MINUS : !isDigit(byte) && (byte | 32) - 97 >= 6) return false;
+    store<u8>(to + i, byte | 32);
+  }
+  return true;
+}
+
+/** Digits alone are an id as they are, unless a spreadsheet has put zeros in place of the last ones. */
+function checkDigits(at: usize, end: usize): Outcome {
+  if (end - at <= SPREADSHEET_DIGITS || rules & Rule.Typed || byteAt(at) == ZERO) return Outcome.Kept;
+  const tail = at + SPREADSHEET_DIGITS;
+  if (areZeros(tail, end)) cutZeros += end - tail;
+  else hasFullTail = true;
+  if (byteAt(tail - 1) != ZERO && byteAt(tail - 5) != ZERO) hasLastDigit = true;
+  return rules & Rule.Zeroed ? Outcome.Cut : Outcome.Kept;
+}
+
+/** Whether the float just read has lost digits. Its mantissa ends at `exponent`. */
+function isCut(start: usize, exponent: usize): bool {
+  const written = i32(exponent - start) - i32(exponent - start > 1);
+  if (written > SHORT_MANTISSA) rules |= Rule.LongMantissa;
+  if (!(abs(numeral.toDouble()) < inexactFrom((rules & Rule.HugeSingle) != 0))) return true;
+  if (written >= numeral.integerDigits || byteAt(exponent + 1) != PLUS || rules & Rule.LongMantissa) return false;
+  if (byteAt(exponent) != 0x45) return written == SHORT_MANTISSA;
+  return numeral.integerDigits >= SHOWN_WITH_EXPONENT || (written > 2 && !areZeros(start + 2, exponent));
+}
+
+/** Spells a whole number that has thousands marks or an exponent. `start` is after its sign. */
+function respellNumeral(at: usize, start: usize, end: usize, mark: u32, span: usize, to: usize): Outcome {
+  const traits = numeral.read(at, end, mark);
+  if (traits & (Trait.Misfit | Trait.Loose)) return Outcome.Kept;
+  if (traits & Trait.Exponent) {
+    let exponent = start;
+    while ((byteAt(exponent) | 32) != 0x65) exponent++;
+    if (isDigit(byteAt(start + 1)) || numeral.scale > 0) return Outcome.Kept;
+    if (isCut(start, exponent)) return Outcome.Cut;
+  }
+  if (!numeral.fits(0)) return Outcome.Kept;
+  setSpan(span, to, spellDecimal(to, numeral.negative, numeral.units(0), 0) - to);
+  return Outcome.Respelled;
+}
+
+function respellNumber(at: usize, end: usize, span: usize, to: usize): Outcome {
+  const start = at + usize(byteAt(at) == MINUS);
+  const stop = skipDigits(start, end);
+  if (stop == start) return Outcome.Kept;
+  if (stop == end) {
+    setSpan(span, at, end - at);
+    return checkDigits(start, end) == Outcome.Cut ? Outcome.Cut : Outcome.Respelled;
+  }
+  const next = byteAt(stop);
+  if (stop - start > 1 && byteAt(start) == ZERO) return Outcome.Kept;
+  if (next != POINT && next != COMMA) {
+    const mayBeNumber = (next | 32) == 0x65 || next == APOSTROPHE || next >= 0x80;
+    return mayBeNumber
+      ? respellNumeral(at, start, end, rules & Rule.PointsGroup ? COMMA : POINT, span, to)
+      : Outcome.Kept;
+  }
+  const mayBeGroup = stop - start <= 3 && byteAt(start) != ZERO && skipDigits(stop + 1, end) == stop + 4;
+  if (mayBeGroup && (stop + 4 == end || (byteAt(stop + 4) | 32) != 0x65)) {
+    if (next == COMMA) return respellNumeral(at, start, end, POINT, span, to);
+    // Four groups may be an IP address.
+    if (rules & Rule.PointsGroup)
+      return end - stop < 12 ? respellNumeral(at, start, end, COMMA, span, to) : Outcome.Kept;
+    if (!areZeros(stop + 1, end) && stop + 4 == end && !(rules & Rule.Typed)) rules |= Rule.Dotted;
+    if (rules & Rule.Dotted) return Outcome.Kept;
+  }
+  if (stop + 1 == end) return Outcome.Kept;
+  if (!areZeros(stop + 1, end))
+    return stop - start == 1 ? respellNumeral(at, start, end, next, span, to) : Outcome.Kept;
+  setSpan(span, at, stop - at);
+  if (!(rules & (Rule.HugeDouble | Rule.HugeSingle))) return Outcome.Respelled;
+  numeral.read(start, stop, POINT);
+  return numeral.toDouble() < inexactFrom((rules & Rule.HugeSingle) != 0) ? Outcome.Respelled : Outcome.Cut;
+}
+
+/** Points `span` at the spelling of value `index`, which may be written at `to`. A missing id is NULL. */
+function respell(bytes: usize, offsets: usize, index: usize, span: usize, to: usize): Outcome {
+  const first = bytes + load<u32>(offsets + (index << 2));
+  const last = bytes + load<u32>(offsets + (index << 2), 4);
+  const at = inline.always(trimStart(first, last));
+  const end = inline.always(trimEnd(at, last));
+  let outcome = Outcome.Kept;
+  if (end - at == UUID_LENGTH && byteAt(at + 8) == MINUS) {
+    const differs = last - first != UUID_LENGTH || hasCapital(at) || hasCapital(at + 16) || hasCapital(at + 20);
+    if (differs && lowerUuid(at, to)) outcome = Outcome.Respelled;
+    setSpan(span, to, UUID_LENGTH);
+  } else if (isMissingId(at, end) || (rules & Rule.NaIsMissing && end - at == 2 && load<u16>(at) == 0x414e)) {
+    setSpan(span, 0, 0);
+    return Outcome.Missing;
+  } else {
+    outcome = respellNumber(at, end, span, to);
+    if (load<u32>(span) == first && load<u32>(span, 4) == last - first && outcome != Outcome.Cut) return Outcome.Kept;
+  }
+  if (outcome != Outcome.Respelled) setSpan(span, first, last - first);
+  return outcome;
+}
+
+/** Adds to the `given` rules what the values show. Gives 0 if all are to be kept as they are. */
+export function surveyIds(bytes: usize, offsets: usize, count: usize, given: u32): u32 {
+  rules = given;
+  cutZeros = 0;
+  hasFullTail = hasLastDigit = false;
+  for (let i: usize = 0; i < count; i++) {
+    if (respell(bytes, offsets, i, SPANS, TEXT) != Outcome.Kept) rules |= Rule.Changes;
+  }
+  if (cutZeros >= TELLING_ZEROS && hasLastDigit && !hasFullTail) rules |= Rule.Zeroed | Rule.Changes;
+  return rules & Rule.Changes ? rules : 0;
+}
+
+/**
+ * Gives an interner of the ids in their one spelling. `map` gets the new code of each old code, and `cut` a 1 at each
+ * new value whose digits are lost.
+ */
+export function respellIds(bytes: usize, offsets: usize, count: u32, surveyed: u32, map: usize, cut: usize): usize {
+  rules = surveyed;
+  const ids = Interner.create();
+  store<u32>(map, 0);
+  for (let done: u32 = 0; done < count; done += GROUP) {
+    const size = min(GROUP, count - done);
+    const codes = map + (usize(done + 1) << 2);
+    for (let i: usize = 0; i < usize(size); i++) {
+      store<u8>(i, respell(bytes, offsets, usize(done) + i, SPANS + i * SPAN, TEXT + i * ROOM), OUTCOMES);
+    }
+    ids.internSpans(SPANS, size, codes);
+    for (let i: usize = 0; i < usize(size); i++) {
+      if (load<u8>(i, OUTCOMES) == u8(Outcome.Cut)) store<u8>(cut + load<u32>(codes + (i << 2)) - 1, 1);
+    }
+  }
+  return changetype<usize>(ids);
+}
+
+export function destroyIds(ids: usize): void {
+  changetype<Interner>(ids).destroy();
+}

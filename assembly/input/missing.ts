@@ -1,0 +1,41 @@
+// Words that programs and people write where they have no value.
+import { byteAt } from "./characters";
+
+/** In lower case. None can be a number, a time or a boolean. */
+const NO_VALUE = "na|n/a|#n/a|<na>|nan|nat|null|(null)|none|nil|undefined|-|--|\\n|0000-00-00|0000-00-00 00:00:00|";
+/** Letter case counts among ids, since Nan and Null are names. */
+const NO_ID = "NULL|null|None|none|NONE|undefined|NaN|nan|NAN|-|\\N|(null)|<NA>|#N/A|N/A|n/a|";
+const LONGEST_ID_WORD: usize = 9;
+const LONGEST_WORD: usize = 19;
+
+function isListed(at: usize, end: usize, list: string, foldsCase: bool): bool {
+  let next = at;
+  let matches = true;
+  for (let i = 0; i < list.length; i++) {
+    const wanted = u32(list.charCodeAt(i));
+    if (wanted == 0x7c) {
+      if (matches && next == end) return true;
+      next = at;
+      matches = true;
+    } else if (matches) {
+      const byte = byteAt(next++);
+      matches = (foldsCase && byte - 65 < 26 ? byte + 32 : byte) == wanted;
+    }
+  }
+  return false;
+}
+
+/** Whether trimmed text stands for NULL among numbers, times or booleans. */
+export function isMissingValue(at: usize, end: usize): bool {
+  // An en dash or an em dash.
+  const three = load<u32>(at) & 0xffffff;
+  if (end - at == 3 && (three == 0x9380e2 || three == 0x9480e2)) return true;
+  return end - at <= LONGEST_WORD && isListed(at, end, NO_VALUE, true);
+}
+
+/** Whether trimmed text stands for NULL among ids. */
+export function isMissingId(at: usize, end: usize): bool {
+  if (at == end) return true;
+  // No such word ends with a digit, and most ids do.
+  return end - at <= LONGEST_ID_WORD && byteAt(end - 1) - 48 >= 10 && isListed(at, end, NO_ID, false);
+}

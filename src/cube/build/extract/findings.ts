@@ -1,0 +1,36 @@
+// What the readers of a build's splits found out about its values.
+import { TriecubeError } from "../../../errors.ts";
+import { columnKey, learnStyles, type SplitReport } from "../../../input/index.ts";
+import { quoted } from "../../model/errors.ts";
+import type { CubeSchema } from "../../model/schema.ts";
+
+/** For each distinct column that some rows have no id in, how many. */
+export function countMissingIds(reports: SplitReport[]): Record<string, number> {
+  const counts = new Map<string, number>();
+  for (const [column, rows] of reports.flatMap(({ missingIds = {} }) => Object.entries(missingIds))) {
+    counts.set(column, (counts.get(column) ?? 0) + rows);
+  }
+  return Object.fromEntries(counts);
+}
+
+/** The schema with the date orders and decimal marks that the input has shown. */
+export function withLearntStyles(schema: CubeSchema, reports: SplitReport[]): CubeSchema {
+  const styles = learnStyles(
+    schema.styles ?? [],
+    reports.flatMap(({ evidence }) => evidence),
+  );
+  return { ...schema, styles: styles.length > 0 ? styles : undefined };
+}
+
+/** Refuses rows that mention none of a cube's ids. They would count as nobody, and most likely a key was renamed. */
+export function requireSomeId({ name, distinct }: CubeSchema, reports: SplitReport[], label: string): void {
+  const read = reports.filter(({ rows }) => rows > 0);
+  const isUnseen = (column: string): boolean =>
+    read.every(({ unseen }) => unseen.some((other) => columnKey(other) === columnKey(column)));
+  if (read.length === 0 || distinct.length === 0 || !distinct.every(({ column }) => isUnseen(column))) return;
+  const ids = distinct.map(({ column }) => quoted(column)).join(" or ");
+  throw new TriecubeError(
+    "INVALID_INPUT",
+    `No row of ${label} has the key ${ids}, by which cube ${quoted(name)} counts. If the key was renamed, give it its old name. If these rows have no id, write the key with null.`,
+  );
+}

@@ -1,0 +1,52 @@
+// A dictionary that an older version or `add` filled may hold `101.0` for the id 101. Such an id keeps its number.
+import { takeKeys } from "../dictionary/sort.ts";
+import { MISSING } from "../dictionary/trie.ts";
+import { decodeStrings, encodeStrings, type Utf8Column } from "../kernel/utf8-column.ts";
+import type { DictionaryState } from "../store/manifest.ts";
+import type { Store } from "../store/store.ts";
+import { type IdForm, respelledId, spellIn } from "../values/id-spellings.ts";
+import { fillMissing, missingPositions, startsOf } from "./id-lists.ts";
+import type { DictionaryReader } from "./reader.ts";
+import { RunReader } from "./run-reader.ts";
+
+/** The state with all its keys surveyed for other spellings than the canonical one. Each key is read only once ever. */
+export async function surveyIdForms(store: Store, state: DictionaryState): Promise<DictionaryState> {
+  const { surveyed = 0, forms = [] } = state.idForms ?? {};
+  if (surveyed === state.size) return state;
+  const found = new Set(forms);
+  const bases = startsOf(state.runs.map((run) => run.size));
+  for (const [index, run] of state.runs.entries()) {
+    if (bases[index] + run.size <= surveyed) continue;
+    for await (const { keys } of new RunReader(store, run, bases[index]).entries()) {
+      for (const key of decodeStrings(keys)) {
+        const form = respelledId(key)?.form;
+        if (form) found.add(form);
+      }
+    }
+  }
+  return { ...state, idForms: { surveyed: state.size, forms: [...found] } };
+}
+
+/** A surveyed state, after canonical ids were added to it. */
+export function withCanonicalIds(state: DictionaryState): DictionaryState {
+  const { surveyed = 0, forms = [] } = state.idForms ?? {};
+  return surveyed === state.size ? state : { ...state, idForms: { surveyed: state.size, forms } };
+}
+
+/** As `reader.lookUp`, for canonical ids that a surveyed dictionary may hold in another spelling. */
+export async function lookUpIds(reader: DictionaryReader, sorted: Utf8Column): ReturnType<DictionaryReader["lookUp"]> {
+  const known = await reader.lookUp(sorted);
+  const forms = (reader.state.idForms?.forms ?? []) as IdForm[];
+  if (forms.length === 0) return known;
+  const absent = decodeStrings(known.absent);
+  const found = new Uint32Array(absent.length).fill(MISSING);
+  for (const form of forms) {
+    const spellings = absent.map((id, index) => (found[index] === MISSING ? spellIn(form, id) : []));
+    const ids = await reader.encode(encodeStrings(spellings.flat()));
+    let next = 0;
+    for (const [index, { length }] of spellings.entries()) {
+      for (const end = next + length; next < end; next++) found[index] = Math.min(found[index], ids[next]);
+    }
+  }
+  return { ids: fillMissing(known.ids, found), absent: takeKeys(known.absent, missingPositions(found)) };
+}

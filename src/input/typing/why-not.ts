@@ -1,0 +1,31 @@
+import { isTemporal, MAX_STORED_DIGITS, typeName } from "../../values/type-names.ts";
+import type { ColumnType } from "../../values/types.ts";
+import type { ColumnRequest } from "../batch/split.ts";
+
+const AS_TEXT = `give the column the type text in the model's "types"`;
+const NAMED_ZONE = /\d:\d\d.* (?![AP]M\b|UTC|GMT)([A-Z]{2,5})( \d{4})?$/;
+
+/** Ends the sentence "The value …" for a value whose last digits a spreadsheet or a float has lost. */
+export const WHY_CUT = `has lost its last digits, as a floating-point number too large to be exact or in a spreadsheet, so it may stand for several ids. Export the ids as text or, if it is whole, ${AS_TEXT}.`;
+
+/** Ends the sentence "The value …" for a value that does not fit its column. */
+export function whyNot(value: string, type: ColumnType, request: ColumnRequest): string {
+  if (type.kind === "text") {
+    return "is a floating-point number too large to be exact. Write it as an integer or as text.";
+  }
+  if (isTemporal(type) || request.role === "time") {
+    const zone = NAMED_ZONE.exec(value)?.[1];
+    const remedy = zone
+      ? `, as abbreviations such as ${zone} stand for several zones. Write an offset such as +01:00, or leave it out and give --zone`
+      : " in this column's spelling. Write it like 2026-01-31 or 2026-01-31 14:30:00";
+    return `is no date or timestamp${remedy}${request.role || request.type ? "" : `, or ${AS_TEXT}`}.`;
+  }
+  if (request.type) {
+    const isWide = type.kind === "decimal" && type.precision > MAX_STORED_DIGITS;
+    const limit = isWide
+      ? `, of which ${MAX_STORED_DIGITS} digits are stored, ${type.scale} of them after the point`
+      : "";
+    return `does not fit the column's type, ${typeName(type)}${limit}. Correct it, or change the model's type.`;
+  }
+  return `is not a number in this column's spelling. Correct it, leave the field empty for NULL, or ${AS_TEXT}.`;
+}
