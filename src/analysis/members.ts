@@ -1,32 +1,59 @@
-import { Bitmap } from "../bitmap/bitmap.ts";
-import { typeOf } from "../cube/model/schema.ts";
-import { present, type ResultValue } from "../values/present.ts";
-import { typeName } from "../values/type-names.ts";
-import { type AnalysisOptions, checkOptions, conditionsRule, flagRule, invalid } from "./options.ts";
+import * as v from "valibot";
+import type { Bitmap } from "../bitmap/bitmap.ts";
+import { requireOptions } from "../values/options.ts";
+import type { ResultValue } from "../values/present.ts";
+import { COHORT_RULES } from "./cohorts.ts";
+import { FUNNEL_RULES } from "./funnel/options.ts";
+import { Inquiry, type Subject } from "./inquiry.ts";
+import {
+  type Behaviour,
+  byBehaviour,
+  byFunnelStep,
+  byRetentionCell,
+  type FunnelStep,
+  type MemberSets,
+  type RetentionCell,
+} from "./member-sets.ts";
+import {
+  type AnalysisOptions,
+  checkOptions,
+  conditionsRule,
+  countRule,
+  dayRule,
+  flagRule,
+  invalid,
+} from "./options.ts";
 import { besideNames, keyFields, type Report } from "./report.ts";
-import { dayIs, readSets, type Subject } from "./sets.ts";
 
 /** Whom to list. With no option, it is everyone. */
-export interface MembersOptions extends AnalysisOptions {
-  /** SQL conditions. A member has a row for each of them. */
-  did?: string[];
-  /** SQL conditions. A member has a row for none of them. */
-  didNot?: string[];
-  /** Leaves out those who have a row before `from`. */
-  new?: boolean;
+export interface MembersOptions extends AnalysisOptions, Behaviour {
+  /** Lists the users of a funnel's step. */
+  funnel?: FunnelStep;
+  /** Lists the users of a cell of a retention triangle. */
+  retention?: RetentionCell;
 }
 
 /** A cohort whose ids are looked up a batch at a time, as they are read. */
 export interface Members extends AsyncIterable<Record<string, ResultValue>> {
-  /** The columns of the breakdown, then the distinct column. */
+  /** The columns of the breakdown, then the counted column. */
   columns: Report<unknown>["columns"];
+  /** The column or expression that is listed. */
+  column: string;
   /** How many rows there are. */
   size: number;
   /** The same rows in arrays, which is faster than one at a time. */
   batches(): AsyncIterable<Record<string, ResultValue>[]>;
 }
 
-const RULES = { did: conditionsRule, didNot: conditionsRule, new: flagRule };
+const RULES = {
+  did: conditionsRule,
+  didNot: conditionsRule,
+  new: flagRule,
+  funnel: v.optional(v.unknown()),
+  retention: v.optional(v.unknown()),
+};
+const { period: _, ...STEP_RULES } = { ...FUNNEL_RULES, step: countRule(1), dropped: flagRule };
+const CELL_RULES = { ...COHORT_RULES, cohort: dayRule, offset: countRule(0) };
 const BATCH_SIZE = 1 << 16;
 
 /** Runs of up to a batch of ids, each with the fields of its group. Small groups share a batch. */
@@ -43,33 +70,43 @@ function* inBatches<Key>(cohorts: [Key, Bitmap][]): Generator<{ keys: Key[]; ids
   if (batch.ids.length > 0) yield batch;
 }
 
-export async function members(subject: Subject, options: MembersOptions): Promise<Members> {
+function checkChoice(options: MembersOptions): void {
   checkOptions("members", options, RULES);
-  const { did = [], didNot = [], from } = options;
-  if (options.new && !from) throw invalid("new lists those first seen from some day on. Give that day as from.");
-  const { table } = subject;
-  const inRange = options.new ? dayIs(table.schema, ">=", from) : undefined;
-  const wanted = (did.length === 0 ? [undefined] : did).map((sql) => [sql, inRange]);
-  const unwanted = didNot.map((sql): (string | undefined)[] => [sql, inRange]);
-  if (options.new) unwanted.push([dayIs(table.schema, "<", from)]);
-  const breakdown = await readSets(subject, options, { history: options.new, sets: [...wanted, ...unwanted] });
+  const { funnel, retention, did, didNot } = options;
+  if ([funnel, retention, did ?? didNot ?? options.new].filter((choice) => choice !== undefined).length > 1) {
+    throw invalid("members lists by behaviour (did, didNot, new), by funnel or by retention. Give one of the three.");
+  }
+  if (funnel !== undefined) requireOptions("funnel", funnel, STEP_RULES);
+  if (retention !== undefined) requireOptions("retention", retention, CELL_RULES);
+}
 
-  const { column } = breakdown;
-  const type = typeOf(table.schema, column);
+function readMembers(inquiry: Inquiry, options: MembersOptions): Promise<MemberSets> {
+  if (options.funnel) return byFunnelStep(inquiry, options.funnel);
+  return options.retention ? byRetentionCell(inquiry, options.retention) : byBehaviour(inquiry, options, options.from);
+}
+
+export async function members(subject: Subject, options: MembersOptions): Promise<Members> {
+  checkChoice(options);
+  const { did = [], didNot = [], funnel, retention } = options;
+  const conditions = [...did, ...didNot, ...(funnel?.steps ?? []), retention?.start, retention?.activity];
+  const inquiry = await Inquiry.start(subject, options, conditions);
+  const { breakdown, membersOf } = await readMembers(inquiry, options);
+
+  const column = inquiry.counted.name;
   const columns = besideNames(breakdown.columns, [column]);
-  const cohorts = breakdown.groups.map(({ key, slices: [{ sets }] }): [Record<string, ResultValue>, Bitmap] => [
+  const cohorts = breakdown.groups.map(({ key, slices }): [Record<string, ResultValue>, Bitmap] => [
     keyFields(columns, key),
-    Bitmap.intersection(sets.slice(0, wanted.length)).difference(Bitmap.union(sets.slice(wanted.length))),
+    membersOf(slices),
   ]);
 
   async function* batches(): AsyncGenerator<Record<string, ResultValue>[]> {
     for (const { keys, ids } of inBatches(cohorts)) {
-      const values = present({ type, values: await table.decode(column, Uint32Array.from(ids)) });
-      yield values.map((value, i) => ({ ...keys[i], [column]: value }));
+      yield (await inquiry.ids.decode(ids)).map((value, i) => ({ ...keys[i], [column]: value }));
     }
   }
   return {
-    columns: [...columns, { name: column, type: typeName(type) }],
+    columns: [...columns, { name: column, type: inquiry.ids.type }],
+    column,
     size: cohorts.reduce((total, [, cohort]) => total + cohort.size, 0),
     batches,
     async *[Symbol.asyncIterator]() {

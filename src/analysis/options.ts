@@ -11,11 +11,11 @@ export type Period = "day" | "week" | "month";
 export interface AnalysisOptions {
   /** Needed only if the store holds several cubes. */
   cube?: string;
-  /** The distinct column to count. By default the only one, or else the only one with `user` in its name. */
+  /** The column or SQL expression to count. By default the id that stands for the user. */
   column?: string;
   /** A SQL condition that every row must meet. */
   where?: string;
-  /** Columns or SQL expressions. Each group is analysed on its own rows. */
+  /** Columns or SQL expressions to break the result down by. */
   by?: string | string[];
   /** The first day, as `YYYY-MM-DD`. */
   from?: string;
@@ -23,9 +23,11 @@ export interface AnalysisOptions {
   to?: string;
   /** The values of `$1`, `$2` and so on, in any of the conditions. */
   params?: unknown[];
+  /** Stops the analysis, which then rejects with the code `ABORTED`. */
+  signal?: AbortSignal;
 }
 
-const dayRule = v.optional(
+export const dayRule = v.optional(
   v.custom<string>((text) => typeof text === "string" && parseDate(text) !== undefined, "a date such as 2026-01-31"),
 );
 
@@ -41,12 +43,13 @@ export function countRule(least: number): v.GenericSchema<number | undefined> {
 
 const COMMON_RULES = {
   cube: v.optional(v.string("a cube's name")),
-  column: v.optional(v.string("a distinct column's name")),
+  column: v.optional(v.string("a column's name or a SQL expression")),
   where: conditionRule,
   by: v.optional(v.union([v.string(), v.array(v.string())], "a column's name, or an array of them")),
   from: dayRule,
   to: dayRule,
   params: v.optional(v.array(v.unknown(), "an array")),
+  signal: v.optional(v.instance(AbortSignal, "an AbortSignal")),
 };
 
 export function invalid(message: string): TriecubeError {

@@ -20,6 +20,9 @@ export function periodStart(number: number, period: Period): string {
   return formatDate(period === "day" ? number : number * 7 - WEEK_SHIFT);
 }
 
+/** The first day of the period that holds a date or timestamp. */
+export const periodLabel = (text: string, period: Period): string => periodStart(periodNumber(text, period), period);
+
 /** The periods to report: from `from`, or the first with rows in any group, to the last with rows. */
 export function periodRange(groups: Group[], period: Period, { from }: AnalysisOptions): [first: number, last: number] {
   let [first, last] = [Infinity, -Infinity];

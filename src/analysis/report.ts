@@ -1,6 +1,8 @@
 import { TriecubeError } from "../errors.ts";
 import type { QueryResult } from "../sql/index.ts";
 import type { ResultValue } from "../values/present.ts";
+import type { Inquiry } from "./inquiry.ts";
+import type { Breakdown } from "./sets.ts";
 
 const MAX_ROWS = 5_000_000;
 
@@ -13,6 +15,10 @@ export type ReportRow<Fields> = Fields & Record<string, ResultValue>;
 export interface Report<Fields> {
   columns: Columns;
   rows: ReportRow<Fields>[];
+  /** The column or expression that was counted. */
+  column: string;
+  /** The statements that the figures come from. */
+  sql: string;
 }
 
 /** Renames the columns of the breakdown whose names are taken. */
@@ -32,18 +38,24 @@ export function keyFields(columns: Columns, key: ResultValue[]): Record<string, 
 }
 
 /** Each group's rows behind its key. `types` names the fields in order. */
-export function report<Fields extends object, Group extends { key: ResultValue[] }>(
-  breakdown: { columns: Columns; groups: Group[] },
+export function report<Fields extends object, Part>(
+  { counted, statements }: Inquiry,
+  breakdown: Breakdown<Part>,
   types: Record<string, string>,
-  rowsOf: (group: Group) => Fields[],
+  rowsOf: (slices: Part[]) => Fields[],
 ): Report<Fields> {
   const columns = besideNames(breakdown.columns, Object.keys(types));
   const rows = breakdown.groups.flatMap((group) => {
     const key = keyFields(columns, group.key);
-    return columns.length === 0 ? rowsOf(group) : rowsOf(group).map((fields) => ({ ...key, ...fields }));
+    return columns.length === 0 ? rowsOf(group.slices) : rowsOf(group.slices).map((fields) => ({ ...key, ...fields }));
   });
   const own = Object.entries(types).map(([name, type]) => ({ name, type }));
-  return { columns: [...columns, ...own], rows: rows as ReportRow<Fields>[] };
+  return {
+    columns: [...columns, ...own],
+    rows: rows as ReportRow<Fields>[],
+    column: counted.name,
+    sql: statements.join(";\n\n"),
+  };
 }
 
 /** Refuses a result before any of it is computed. */

@@ -1,21 +1,13 @@
-import * as v from "valibot";
 import { countCohorts } from "../bitmap/cohorts.ts";
 import { firstIndex } from "../kernel/utf8-column.ts";
-import { type AnalysisOptions, checkOptions, conditionRule, countRule, type Period, periodRule } from "./options.ts";
+import { COHORT_RULES, type CohortDefinition, readCohorts } from "./cohorts.ts";
+import { Inquiry, type Subject } from "./inquiry.ts";
+import { type AnalysisOptions, checkOptions, countRule } from "./options.ts";
 import { periodNumber, periodRange, periodStart } from "./periods.ts";
 import { checkRowCount, type Report, report } from "./report.ts";
-import { type Group, readSets, type Subject } from "./sets.ts";
 
 /** What to count in a retention triangle. */
-export interface RetentionOptions extends AnalysisOptions {
-  /** `day` by default. */
-  period?: Period;
-  /** The SQL condition for a row that puts a user in a cohort. By default any row does. */
-  start?: string;
-  /** The SQL condition for a row that counts as coming back. By default any row does. */
-  activity?: string;
-  /** Whether users join only the cohort of their `first` starting row, the default, or of `every` one. */
-  cohorts?: "first" | "every";
+export interface RetentionOptions extends AnalysisOptions, CohortDefinition {
   /** The greatest offset to report. By default each cohort runs to the last period with rows. */
   periods?: number;
 }
@@ -34,20 +26,14 @@ export interface RetentionRow {
   rate: number;
 }
 
-const RULES = {
-  period: periodRule,
-  start: conditionRule,
-  activity: conditionRule,
-  cohorts: v.optional(v.picklist(["first", "every"], "first or every")),
-  periods: countRule(0),
-};
+const RULES = { ...COHORT_RULES, periods: countRule(0) };
 const TYPES = { cohort: "date", size: "integer", offset: "integer", users: "integer", rate: "double" };
 
 export async function retention(subject: Subject, options: RetentionOptions): Promise<Report<RetentionRow>> {
   checkOptions("retention", options, RULES);
   const { period = "day", start, activity, cohorts = "first", periods = Infinity } = options;
-  const sets = start === activity ? [[start]] : [[start], [activity]];
-  const breakdown = await readSets(subject, options, { unit: period, history: true, sets });
+  const inquiry = await Inquiry.start(subject, options, [start, activity]);
+  const breakdown = await readCohorts(inquiry, options);
   const [first, last] = periodRange(breakdown.groups, period, options);
   const widthAt = (number: number): number => (number < first ? 0 : Math.min(last - number, periods) + 1);
 
@@ -55,7 +41,7 @@ export async function retention(subject: Subject, options: RetentionOptions): Pr
   const cells = starts.reduce((total, slice) => total + widthAt(periodNumber(slice.start, period)), 0);
   checkRowCount(cells, "Use a longer period, set periods, or narrow from and to.");
 
-  return report(breakdown, TYPES, ({ slices }: Group) => {
+  return report(inquiry, breakdown, TYPES, (slices) => {
     const numbers = slices.map((slice) => periodNumber(slice.start, period));
     const followed = slices.map(({ sets }, i) => {
       const end = numbers[i] + (sets[0].size > 0 ? widthAt(numbers[i]) : 0);

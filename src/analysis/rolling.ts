@@ -1,9 +1,11 @@
 import { Bitmap } from "../bitmap/bitmap.ts";
 import { windowUnionSizes } from "../bitmap/window.ts";
+import { Inquiry, type Subject } from "./inquiry.ts";
+import { NOBODY } from "./member-ids.ts";
 import { type AnalysisOptions, checkOptions, countRule, type Period, periodRule } from "./options.ts";
 import { periodNumber, periodRange, periodStart } from "./periods.ts";
 import { checkRowCount, type Report, report } from "./report.ts";
-import { type Group, NOBODY, readSets, type Subject } from "./sets.ts";
+import { readSets } from "./sets.ts";
 
 /** What to count period by period. */
 export interface RollingOptions extends AnalysisOptions {
@@ -45,7 +47,8 @@ function trailingSizes(sets: Bitmap[], width: number): number[] {
 export async function rolling(subject: Subject, options: RollingOptions): Promise<Report<RollingRow>> {
   checkOptions("rolling", options, RULES);
   const { period = "day", window = period === "day" ? 7 : 1 } = options;
-  const breakdown = await readSets(subject, options, { unit: period, history: true, sets: [[]] });
+  const inquiry = await Inquiry.start(subject, options);
+  const breakdown = await readSets(inquiry, { unit: period, history: true, sets: [[]] });
   const [earliest] = periodRange(breakdown.groups, period, {});
   const [first, last] = periodRange(breakdown.groups, period, options);
   const count = Math.max(0, last - first + 1);
@@ -54,7 +57,7 @@ export async function rolling(subject: Subject, options: RollingOptions): Promis
   // The list starts with one set for all the periods that no window reaches, then those that only windows do.
   const lead = 1 + Math.min(window, first - earliest);
 
-  return report(breakdown, TYPES, ({ slices }: Group): RollingRow[] => {
+  return report(inquiry, breakdown, TYPES, (slices): RollingRow[] => {
     if (count === 0) return [];
     const sets = new Array<Bitmap>(lead + count).fill(NOBODY);
     const older: Bitmap[] = [];

@@ -1,126 +1,71 @@
-// Every analysis starts from one SQL query for sets of ids, and goes on with bitmap algebra.
-import { Bitmap } from "../bitmap/bitmap.ts";
-import type { CubeSchema, TimeColumn } from "../cube/model/schema.ts";
-import type { CubeTable } from "../cube/scan/request.ts";
-import { TriecubeError } from "../errors.ts";
-import { parseExpression } from "../expression/row-expression.ts";
-import { type Catalog, type QueryResult, runQuery } from "../sql/index.ts";
-import { foldName, suggestion } from "../values/names.ts";
+// Most analyses start from a query for sets of ids, and go on with bitmap algebra.
+import type { Bitmap } from "../bitmap/bitmap.ts";
+import type { QueryResult } from "../sql/index.ts";
 import type { ResultValue } from "../values/present.ts";
-import { type AnalysisOptions, invalid } from "./options.ts";
-
-/** The cube to analyse, among those that its conditions' subqueries may read. */
-export interface Subject {
-  table: CubeTable;
-  catalog: Catalog;
-}
-
-type Condition = string | undefined;
+import { type Condition, conjunction, type Inquiry } from "./inquiry.ts";
+import { type KeyedSets, sameKey } from "./member-ids.ts";
+import { invalid } from "./options.ts";
 
 export interface SetRequest {
-  /** Splits each group's rows by this unit of time, and leaves out those with no time. */
+  /** Splits each group's rows by this unit of time. */
   unit?: string;
+  /** Whether rows with no time make a last slice. By default a request with a unit leaves them out. */
+  undated?: boolean;
   /** Whether rows before `from` are read too. */
   history?: boolean;
+  /** Whether all rows make one group, whatever the breakdown. */
+  whole?: boolean;
   /** One set of ids for each entry: those with a row that meets all its conditions. */
   sets: Condition[][];
 }
 
-/** The rows of one value of the breakdown. */
-export interface Group {
+/** A stretch of time. `start` is a timestamp's text, and empty where there is no time. */
+export interface Slice {
+  start: string;
+  sets: Bitmap[];
+}
+
+/** One value of the breakdown, with its slices in order of time. */
+export interface Group<Part = Slice> {
   key: ResultValue[];
-  /** In order of time. `start` is a timestamp's text, and empty if the request has no unit. */
-  slices: { start: string; sets: Bitmap[] }[];
+  slices: Part[];
 }
 
-export interface Breakdown {
-  /** The distinct column that the ids belong to. */
-  column: string;
+export interface Breakdown<Part = Slice> {
   columns: QueryResult["columns"];
-  groups: Group[];
+  groups: Group<Part>[];
 }
 
-export const NOBODY: Bitmap = Bitmap.from([]);
-
-const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
-
-/** On lines of its own, so that an error shows just that text, and a comment in it ends. */
-const bracketed = (sql: string): string => `(\n${sql}\n)`;
-
-function conjunction(conditions: Condition[]): string {
-  return conditions.flatMap((sql) => (sql === undefined ? [] : bracketed(sql))).join(" and ");
-}
-
-export function timeColumn({ name, time }: CubeSchema): TimeColumn {
-  if (time) return time;
-  const message = `The cube ${JSON.stringify(name)} has no time column, which this takes. Name one in its model.`;
-  throw new TriecubeError("UNANSWERABLE", message);
-}
-
-/** The condition that a row's day compares so with `day`, if one is given. */
-export function dayIs(schema: CubeSchema, operator: string, day: string | undefined): Condition {
-  return day && `${identifier(timeColumn(schema).column)}::date ${operator} '${day}'`;
-}
-
-function countedColumn(schema: CubeSchema, wanted: string | undefined): string {
-  const names = schema.distinct.map(({ column }) => column);
-  if (names.length === 0) {
-    const message = `The cube ${JSON.stringify(schema.name)} has no distinct column to count. Name one in its model.`;
-    throw new TriecubeError("UNANSWERABLE", message);
-  }
-  const matches = names.filter((name) =>
-    wanted === undefined ? names.length === 1 || /user/i.test(name) : foldName(name) === foldName(wanted),
-  );
-  if (matches.length === 1) return matches[0];
-  const choice = ` Give one of ${names.join(", ")} as column (--column).`;
-  if (wanted === undefined) throw invalid(`The cube has several distinct columns.${choice}`);
-  throw invalid(`${JSON.stringify(wanted)} is not a distinct column.${suggestion(wanted, names) || choice}`);
-}
-
-export async function readSets(subject: Subject, options: AnalysisOptions, request: SetRequest): Promise<Breakdown> {
-  const { schema } = subject.table;
-  const column = countedColumn(schema, options.column);
-  const breakdown = [options.by ?? []].flat().map((text) => {
-    const name = schema.columns.find((each) => foldName(each.name) === foldName(text))?.name;
-    return name === undefined ? { name: text, sql: text } : { name, sql: identifier(name) };
-  });
-  // Each piece must be a whole expression, so that none can reach into the statement around it.
-  for (const sql of [options.where, ...breakdown.map((by) => by.sql), ...request.sets.flat()]) {
-    if (sql !== undefined) await parseExpression(sql);
-  }
-
-  const time = request.unit && identifier(timeColumn(schema).column);
-  const keys = breakdown.map(({ sql }) => bracketed(sql));
-  if (time) keys.push(`date_trunc('${request.unit}', ${time})`);
-  const aggregates = request.sets
-    .map(conjunction)
-    .map((filter) => `bitmap_agg(${identifier(column)})${filter && ` filter (where ${filter})`}`);
-  const where = conjunction([
-    options.where,
-    request.history ? undefined : dayIs(schema, ">=", options.from),
-    dayIs(schema, "<=", options.to),
-    time && `${time} is not null`,
-  ]);
-  const ordinals = keys.map((_, i) => i + 1).join(", ");
-  const statement = [
-    `select ${[...keys, ...aggregates].map((sql, i) => `${sql} as "#${i}"`).join(",\n")}`,
-    `from ${identifier(schema.name)}`,
-    where && `where ${where}`,
-    ordinals && `group by ${ordinals} order by ${ordinals}`,
-  ];
-  const { columns, rows } = await runQuery(subject.catalog, statement.join("\n"), options.params);
-
-  const list = breakdown.find((_, i) => columns[i].type.endsWith("[]"));
-  if (list) throw invalid(`by is ${JSON.stringify(list.name)}, an array. Give its elements one by one.`);
-
-  const groups: Group[] = [];
+/** Groups ordered rows whose keys are the values of `names`, and perhaps a time after them. */
+export function toBreakdown<Row extends { key: ResultValue[] }>(
+  names: string[],
+  { keyTypes, rows }: Pick<KeyedSets, "keyTypes"> & { rows: Row[] },
+): Breakdown<Row & { start: string }> {
+  const list = names.find((_, i) => keyTypes[i].endsWith("[]"));
+  if (list) throw invalid(`by is ${JSON.stringify(list)}, an array. Give its elements one by one.`);
+  const groups: Group<Row & { start: string }>[] = [];
   for (const row of rows) {
-    const values = Object.values(row);
-    const key = values.slice(0, breakdown.length);
-    const latest = groups.at(-1)?.key;
-    if (!latest || key.some((value, i) => !Object.is(value, latest[i]))) groups.push({ key, slices: [] });
-    const sets = values.slice(keys.length).map((set) => (set as Bitmap | null) ?? NOBODY);
-    groups[groups.length - 1].slices.push({ start: time ? (values[breakdown.length] as string) : "", sets });
+    const key = row.key.slice(0, names.length);
+    if (groups.length === 0 || !sameKey(key, groups[groups.length - 1].key)) groups.push({ key, slices: [] });
+    groups[groups.length - 1].slices.push({ ...row, start: (row.key[names.length] as string | null) ?? "" });
   }
-  return { column, columns: breakdown.map(({ name }, i) => ({ name, type: columns[i].type })), groups };
+  return { columns: names.map((name, i) => ({ name, type: keyTypes[i] })), groups };
+}
+
+export async function readSets(inquiry: Inquiry, request: SetRequest): Promise<Breakdown> {
+  const { unit, undated, history, whole } = request;
+  const by = whole ? [] : inquiry.by;
+  const keys = by.map(({ sql }) => sql);
+  if (unit) keys.push(`date_trunc('${unit}', ${inquiry.time.sql})`);
+  const rows = inquiry.rows([unit && !undated ? `${inquiry.time.sql} is not null` : undefined], history);
+  const sets = await inquiry.ids.readSets({
+    keys,
+    member: inquiry.counted.sql,
+    filters: request.sets.map(conjunction),
+    run: (outputs, aggregates) => inquiry.grouped(outputs, aggregates, rows),
+  });
+  return toBreakdown(
+    by.map(({ name }) => name),
+    sets,
+  );
 }

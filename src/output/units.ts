@@ -14,3 +14,11 @@ export function formatBytes(bytes: number): string {
   const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), BYTE_UNITS.length - 1);
   return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${BYTE_UNITS[power]}`;
 }
+
+const TIME_UNITS = Object.entries({ d: 86_400, h: 3600, min: 60 });
+
+/** `45 s`, `2.5 h` */
+export function formatSeconds(seconds: number): string {
+  const [unit, length] = TIME_UNITS.find(([, least]) => seconds >= least) ?? ["s", 1];
+  return `${Number((seconds / length).toFixed(1))} ${unit}`;
+}

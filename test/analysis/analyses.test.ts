@@ -65,7 +65,16 @@ describe.each(["day", "week", "month"])("by %s", (period) => {
       });
     });
     const conditions = { start: "event = $1", activity: "event = 'view' -- came back", params: ["cart"] };
-    const { rows } = await db.retention({ period, cohorts, from, to, by: "COUNTRY", periods: 5, ...conditions });
+    const { rows } = await db.retention({
+      period,
+      cohorts,
+      from,
+      to,
+      by: "COUNTRY",
+      byRows: true,
+      periods: 5,
+      ...conditions,
+    });
     expect(expected.length).toBeGreaterThan(5);
     expect(rows).toEqual(expected);
   });
@@ -112,7 +121,7 @@ describe.each(["day", "week", "month"])("by %s", (period) => {
     });
     const funnel = await db.funnel({ steps: events.map((event) => `event = '${event}'`), period, ordered, from, to });
     expect(funnel.rows.map((row) => [row.period, row.step, row.users])).toEqual(expected);
-    expect(funnel.note).toContain("within one day is not known");
+    expect(funnel.note).toContain(ordered ? "within one day is not known" : "any order");
   });
 });
 
@@ -218,6 +227,10 @@ test.each([
   ["rolling", { from: "2026-02-02", to: "2026-02-01" }, "after to"],
   ["funnel", undefined, "an object of options"],
   ["funnel", { steps: [] }, "needs steps"],
+  ["funnel", { steps: ["true"], within: "an hour" }, "such as 30m"],
+  ["funnel", { steps: ["true"], within: "1h" }, "Give whole days"],
+  ["members", { funnel: { steps: ["true"], step: 2 } }, "from 1 to 1"],
+  ["members", { did: ["true"], retention: { cohort: "2026-01-01" } }, "one of the three"],
   ["members", { new: true }, "Give that day as from"],
 ])("%s with %j is refused", async (name, options, words) => {
   await expect(db[name](options)).rejects.toMatchObject({

@@ -50,7 +50,9 @@ test("each analysis runs from the command line", async () => {
 
   const funnel = await run("funnel", "--step", "event='view'", "--step", "event='buy'");
   expect(cells(funnel)[1]).toBe("2 event='buy' 1 33.3% 33.3%");
-  expect(funnel.stderr).toContain("within one day is not known");
+  expect(funnel.stderr).toContain("Counted user_id");
+  const steps = ["--step", "event='view'", "--step", "event='buy'", "--within", "1d"];
+  expect(cells(await succeed(["funnel", "events.csv", ...steps], { cwd }))[1]).toBe("2 event='buy' 1 33.3% 33.3% 1 d");
 
   expect((await run("members", "--did-not", "event = 'buy'", "-f", "csv")).stdout).toBe("user_id\n'=c\na\n");
 

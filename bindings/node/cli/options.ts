@@ -1,9 +1,9 @@
 // The options that several commands share, and how their values are read.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { InputOptions } from "../../../src/database/index.ts";
+import { millisecondsOf } from "../../../src/values/duration.ts";
 
 const SIZE_UNITS = new Map(["k", "m", "g", "t"].map((unit, i) => [unit, 1024 ** (i + 1)]));
-const MS_PER = new Map(Object.entries({ s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }));
 
 export function parseCount(text: string): number {
   if (/^\d+$/.test(text)) return Number(text);
@@ -19,9 +19,8 @@ export function parseSize(text: string): number {
 
 /** Gives milliseconds. */
 export function parseDuration(text: string): number {
-  if (text === "0") return 0;
-  const [, number, unit] = /^(\d+(?:\.\d+)?)([smhd])$/.exec(text) ?? [];
-  if (unit) return Number(number) * (MS_PER.get(unit) as number);
+  const milliseconds = text === "0" ? 0 : millisecondsOf(text);
+  if (milliseconds !== undefined) return milliseconds;
   throw new InvalidArgumentError("Give 0, or a time such as 30m, 12h or 7d.");
 }
 

@@ -3,6 +3,7 @@ import type {
   AnalysisOptions,
   Database,
   FunnelOptions,
+  FunnelReport,
   MembersOptions,
   QueryResult,
   Report,
@@ -11,24 +12,32 @@ import type {
   RetentionRow,
   RollingOptions,
 } from "../../../../src/database/index.ts";
-import { collect, cubeOption, memoryOption, parseCount } from "../options.ts";
+import { formatSeconds } from "../../../../src/output/units.ts";
+import { openDataset } from "../dataset.ts";
+import { interruptible } from "../interrupt.ts";
+import { collect, cubeOption, parseCount, type ReadOptions, withReadOptions } from "../options.ts";
 import { type OutputOptions, printBatches, printResult, withOutputOptions } from "../output/results.ts";
 import { note } from "../output/terminal.ts";
-import { openDatabase } from "../places.ts";
 
-type Flags<Options> = Options & OutputOptions & { memory?: number; param?: string[] };
+type Flags<Options> = Options & OutputOptions & ReadOptions & { param?: string[] };
 
 const periodOption = (description: string): Option =>
   new Option("--period <period>", description).choices(["day", "week", "month"]);
 
 const percent = (rate: ResultValue): string | null => (rate === null ? null : `${(Number(rate) * 100).toFixed(1)}%`);
 
-/** Opens the store, and parts the flags that are the analysis's from those that are not. */
+/** Opens the store or file, and parts the flags that are the analysis's from those that are not. */
 function action<Options extends AnalysisOptions>(
-  run: (db: Database, options: Options, output: OutputOptions) => Promise<void>,
+  run: (db: Database, options: Options, output: OutputOptions) => Promise<{ column: string }>,
 ): (place: string, flags: Flags<Options>) => Promise<void> {
-  return async (place, { format, raw, memory, param, ...options }) =>
-    run(await openDatabase(place, { memory }), { ...options, params: param } as unknown as Options, { format, raw });
+  return (place, flags) =>
+    interruptible(async (signal) => {
+      const { format, raw, param, memory, workers, maxBadRows, badRows, ...rest } = flags;
+      const { encoding, delimiter, dateOrder, decimalMark, ...own } = rest;
+      const db = await openDataset(place, flags, signal);
+      const { column } = await run(db, { ...own, params: param, signal } as unknown as Options, { format, raw });
+      if (own.column === undefined) note(`Counted ${column}. To count another column, give --column.`);
+    });
 }
 
 /** A line for each cohort and a column for each offset. */
@@ -51,36 +60,54 @@ function triangle({ columns, rows }: Report<RetentionRow>, percentages: boolean)
 const retention = action<RetentionOptions & { percent?: boolean }>(async (db, { percent, ...options }, output) => {
   const report = await db.retention(options);
   await printResult(output.format === "table" ? triangle(report, percent === true) : report, output);
+  return report;
 });
 
-const rolling = action<RollingOptions>(async (db, options, output) => printResult(await db.rolling(options), output));
+const rolling = action<RollingOptions>(async (db, options, output) => {
+  const report = await db.rolling(options);
+  await printResult(report, output);
+  return report;
+});
+
+/** With percentages, and times in their own units. */
+function readableFunnel({ columns, rows }: FunnelReport): QueryResult {
+  return {
+    columns: columns.map((column) => (column.name === "medianSeconds" ? { ...column, name: "medianTime" } : column)),
+    rows: rows.map((row) => ({
+      ...row,
+      rate: percent(row.rate),
+      stepRate: percent(row.stepRate),
+      medianTime: typeof row.medianSeconds === "number" ? formatSeconds(row.medianSeconds) : null,
+    })),
+  };
+}
 
 const funnel = action<Omit<FunnelOptions, "steps"> & { step: string[] }>(async (db, { step, ...options }, output) => {
   const report = await db.funnel({ ...options, steps: step });
-  const forReading = report.rows.map((row) => ({ ...row, rate: percent(row.rate), stepRate: percent(row.stepRate) }));
-  await printResult(output.format === "table" ? { ...report, rows: forReading } : report, output);
+  await printResult(output.format === "table" ? readableFunnel(report) : report, output);
   note(report.note);
+  return report;
 });
 
 const members = action<MembersOptions>(async (db, options, output) => {
   const cohort = await db.members(options);
   await printBatches(cohort.columns, cohort.batches(), output);
+  return cohort;
 });
 
 function addAnalysis(program: Command, name: string, description: string): Command {
   const command = program
     .command(name)
     .description(description)
-    .argument("<store>")
+    .argument("<store>", "a store, or a file or folder of rows")
     .addOption(cubeOption())
-    .option("--column <name>", "the distinct column (default: the only one, or the only one named like user)")
+    .option("--column <sql>", "the column or expression to count (default: the id that stands for the user)")
     .option("--where <sql>", "a condition that every row must meet")
     .option("--by <column>", "a column or expression to break down by; may be repeated", collect)
     .option("--from <day>", "the first day, as YYYY-MM-DD")
     .option("--to <day>", "the last day")
-    .option("--param <value>", "the value of $1, then $2...", collect)
-    .addOption(memoryOption());
-  return withOutputOptions(command).optionsGroup(`Options of ${name}:`);
+    .option("--param <value>", "the value of $1, then $2...", collect);
+  return withReadOptions(withOutputOptions(command)).optionsGroup(`Options of ${name}:`);
 }
 
 export function addAnalysisCommands(program: Command): void {
@@ -90,6 +117,7 @@ export function addAnalysisCommands(program: Command): void {
     .option("--start <sql>", "the condition for a row that puts a user in a cohort (default: any row)")
     .option("--activity <sql>", "the condition for a row that counts as coming back (default: any row)")
     .addOption(cohorts.choices(["first", "every"]))
+    .option("--by-rows", "analyse each group on its own rows (default: users go by their starting row)")
     .option("--periods <n>", "the greatest offset to show", parseCount)
     .option("--percent", "in the table, show shares of each cohort")
     .action(retention);
@@ -102,7 +130,9 @@ export function addAnalysisCommands(program: Command): void {
   addAnalysis(program, "funnel", "count the users who did one thing, and also the next")
     .requiredOption("--step <sql>", "the condition for a step; give it once for each", collect)
     .addOption(periodOption("a funnel for each period (default: one for all days)"))
-    .option("--ordered", "count a step only in the time grain of the one before it, or later")
+    .option("--ordered", "count a step only if a row of its own meets it, no earlier than the step before")
+    .option("--within <time>", "the longest time from the first step, as 30m, 1h or 7d; implies --ordered")
+    .option("--by-rows", "analyse each group on its own rows (default: users go by their first step)")
     .action(funnel);
 
   addAnalysis(program, "members", "list the original ids of a cohort")
