@@ -140,18 +140,13 @@ export class Build {
     const files: string[] = [];
     const keepDictionary = async ([name, { state: old, kept }]: [string, StartingDictionary]): Promise<void> => {
       const state = numbering.states.get(name) ?? old;
-      if (!kept || (state.size === old.size && target.dictionaries.has(name))) return;
+      if (!kept || state === target.dictionaries.get(name)) return;
       const mayMerge = state.runs.length > 1 && target.mergeRuns !== false;
       const merged = mayMerge ? await runner.run("compact", { state, pageBytes: runner.budget.pageBytes }) : state;
       dictionaries.set(name, merged);
       files.push(...newParts(merged, old));
       // A new run that was merged at once is in no version, so it would wait a day for a vacuum.
       await Promise.allSettled(newParts(state, old, merged).map((path) => runner.store.delete(path)));
-      if (!kept || state === target.dictionaries.get(name)) return;
-      dictionaries.set(
-        name,
-        state.runs.length > 1 ? await runner.run("compact", { state, pageBytes: runner.budget.pageBytes }) : state,
-      );
     };
     const [segments, lookups] = await Promise.all([
       cubeBatches(runner, schema, batches, numbering.ids, cuboids ?? []),

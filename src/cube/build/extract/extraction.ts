@@ -24,6 +24,8 @@ export interface BuildInput {
   lookups?: ReadonlyMap<string, LookupSource>;
   /** The columns that the cube has already. JSON that never mentions one gives NULLs, where a new one is refused. */
   knownColumns?: readonly string[];
+  /** Whether this is a small piece of a stream, which may well have no id at all. */
+  partial?: boolean;
 }
 
 export interface Extraction {
@@ -83,7 +85,7 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
   if (input.bytes === undefined) await runner.scaleTo(runner.bytesRead);
 
   const reports = results.map(({ report }) => report);
-  requireSomeId(schema, reports, input.label);
+  if (!build.partial) requireSomeId(schema, reports, input.label);
   const seen = results.flatMap(({ types }) => types);
   schema = await typeFormulas(schema, widenSchema(withLearntStyles(schema, reports), seen));
   const savedLookups = await runner.scratch.save(joinable);
