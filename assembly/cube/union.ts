@@ -1,5 +1,6 @@
 // Uniting cells' sets by group. Entries are first ordered by group, so that one flat bitset serves every group in
 // turn and stays in cache. The bitset is all zeros between groups.
+import { allocateFilled, release } from "../memory";
 import { countFlat, flatToRoaring, orIntoFlat } from "../roaring/flat";
 import { cellAt } from "./packed";
 import { listBits } from "./select";
@@ -9,6 +10,8 @@ import { addressOf, ROARING, roaringSpan, SAW_NULL, sizeOf, writeEntry } from ".
 const SHORT_LIST: u32 = 16;
 /** Short lists are gathered into runs of this many bytes before their bits are set. */
 const RUN_BYTES: usize = 4096;
+/** Among more ids than these chunks hold, a few scattered ones would each make a page of the bitset resident. */
+const DENSE_CHUNKS: u32 = 2048;
 
 export function countGroups(groups: usize, count: usize, sizes: usize): void {
   for (let i: usize = 0; i < count; i++) {
@@ -77,7 +80,28 @@ function setBits(flat: usize, ids: usize, end: usize): void {
   for (; ids < end; ids += 4) inline.always(setBit(flat, load<u32>(ids)));
 }
 
-/** Unites lists into a list at `out` without scanning the bitset, and gives its size. */
+/** Drops a list's repeats, in place, and gives its size. A slot holds a position plus one. */
+function dropRepeatsByHash(ids: usize, count: u32): u32 {
+  const bits = 33 - clz(count);
+  const table = allocateFilled(usize(4) << bits);
+  let kept: u32 = 0;
+  for (let i: u32 = 0; i < count; i++) {
+    const id = load<u32>(ids + (i << 2));
+    let slot = (id * 0x9e3779b1) >> (32 - bits);
+    let held = load<u32>(table + (slot << 2));
+    while (held && load<u32>(ids + ((held - 1) << 2)) != id) {
+      slot = (slot + 1) & ((1 << bits) - 1);
+      held = load<u32>(table + (slot << 2));
+    }
+    if (held) continue;
+    store<u32>(ids + (kept << 2), id);
+    store<u32>(table + (slot << 2), ++kept);
+  }
+  release(table);
+  return kept;
+}
+
+/** Unites lists into a list at `out` without scanning the bitset, and gives its size. With no bitset, it hashes. */
 function uniteFew(first: usize, last: usize, mayRepeat: bool, flat: usize, out: usize): u32 {
   let end = out;
   for (let entry = first; entry < last; entry += 8) {
@@ -92,6 +116,7 @@ function uniteFew(first: usize, last: usize, mayRepeat: bool, flat: usize, out: 
     } while (to < end);
   }
   if (!mayRepeat) return sizeOf(first);
+  if (!flat) return dropRepeatsByHash(out, u32((end - out) >> 2));
   let kept = out;
   for (let at = out; at < end; at += 4) {
     const id = load<u32>(at);
@@ -167,7 +192,7 @@ export function uniteGroups(
     }
     const sawNull = flags & SAW_NULL;
     if (total <= u64(listLimit) && !(flags & ROARING)) {
-      const size = total ? inline.always(uniteFew(first, last, !single, flat, lists)) : 0;
+      const size = total ? inline.always(uniteFew(first, last, !single, chunks > DENSE_CHUNKS ? 0 : flat, lists)) : 0;
       writeEntry(result, lists, sawNull, size);
       if (keep) lists += size << 2;
       continue;

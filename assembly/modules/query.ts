@@ -2,5 +2,7 @@
 
 export * from "../expression/index";
 export { allocate, allocateZeroed, release, resize } from "../memory";
+export * from "../rows/decode";
+export * from "../rows/filter";
 export * from "../vector/convert";
 export * from "../vector/gather";

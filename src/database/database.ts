@@ -7,6 +7,7 @@ import type { CubeTable } from "../cube/scan/request.ts";
 import { TriecubeError } from "../errors.ts";
 import type { Source } from "../input/index.ts";
 import type { ExportOptions } from "../output/export.ts";
+import { MemoryPool } from "../runtime/memory-pool.ts";
 import type { Catalog, ColumnarResult, CubeRead, QueryOptions, QueryResult, ResultRow } from "../sql/index.ts";
 import { readAhead } from "../sql/read-ahead.ts";
 import type { Snapshot } from "../store/manifest.ts";
@@ -62,7 +63,7 @@ export class Database {
     }
     this.#context = { snapshots: new Snapshots(store), memory };
     this.#logLength = queryLog === true ? DEFAULT_LOG_LENGTH : Number(queryLog);
-    this.#cache = new CubeCache(memory);
+    this.#cache = new CubeCache(new MemoryPool(memory));
   }
 
   /** The latest answered queries, oldest first, if `open` was asked to keep them. */

@@ -15,11 +15,13 @@ export const ZEROS: Packed = { pointer: 0, width: 0 };
 export class CellScope extends Scope {
   readonly kernel: Kernel<CubeExports>;
   readonly wasm: CubeExports;
+  /** The same, by the name that a query's arena gives them. */
+  readonly exports: CubeExports;
 
   constructor(kernel: Kernel<CubeExports>) {
     super(kernel);
     this.kernel = kernel;
-    this.wasm = kernel.exports;
+    this.wasm = this.exports = kernel.exports;
   }
 
   /** Runs synchronous `task` with scratch that is released when it ends. */
@@ -36,9 +38,10 @@ export class CellScope extends Scope {
     return { pointer: this.put(codes), width: codes.BYTES_PER_ELEMENT };
   }
 
-  /** A coded column's values, placed so that each is at its code. NULL's place holds anything. */
+  /** A coded column's values, placed so that each is at its code. NULL's place holds zero. */
   putTable(values: Uint32Array | BigInt64Array | Float64Array): number {
     const table = this.allocate(values.BYTES_PER_ELEMENT + values.byteLength);
+    this.kernel.u8(table, values.BYTES_PER_ELEMENT).fill(0);
     this.kernel.write(table + values.BYTES_PER_ELEMENT, values);
     return table;
   }
@@ -46,6 +49,21 @@ export class CellScope extends Scope {
   /** A column of `count` zeros that kernels may write to. */
   zeros(count: number, width: number): Packed {
     return { pointer: this.allocateZeroed(count * width), width };
+  }
+
+  /** A byte of 1 for each of `count` cells. */
+  ones(count: number): Packed {
+    const pointer = this.allocate(count);
+    this.kernel.u8(pointer, count).fill(1);
+    return { pointer, width: 1 };
+  }
+
+  /** A column's values at some cells: the address of their numbers, or 0 for all in order. */
+  take(column: Packed, { cells, count }: { cells: number; count: number }): Packed {
+    if (!cells) return column;
+    const pointer = this.allocate(count * column.width);
+    this.wasm.lookUp(cells, 4, count, column.pointer, column.width, pointer);
+    return { pointer, width: column.width };
   }
 
   /** `table[code]` for each of `count` codes. */

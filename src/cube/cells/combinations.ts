@@ -28,3 +28,19 @@ export function combinationsOf(columns: { codes: Codes; values: number }[], rows
     };
   });
 }
+
+/** Each different number once, and for each of the numbers its code among those, in as few bytes as that takes. */
+export function distinctNumbers(numbers: BigInt64Array): { values: BigInt64Array; codes: Codes } {
+  return new CellScope(cubeModule.recent).briefly((scope) => {
+    const { wasm, kernel } = scope;
+    const { length } = numbers;
+    const [wide, keys, examples] = [scope.put(numbers), scope.allocate(4 * length), scope.allocate(4 * length)];
+    const count = wasm.numberHashed(wide, length, keys, examples);
+    wasm.shift(keys, length, 0, 1);
+    const values = BigInt64Array.from(kernel.u32(examples, count), (example) => numbers[example]);
+    return {
+      values,
+      codes: new (count < 2 ** 8 ? Uint8Array : count < 2 ** 16 ? Uint16Array : Uint32Array)(kernel.u32(keys, length)),
+    };
+  });
+}

@@ -9,6 +9,8 @@ export interface CellList {
 /** Cells of one input, and the address of each one's group number. */
 export interface Feed extends CellList {
   groups: number;
+  /** Whether the cells are rows, which have an id or none where other cells have a set. */
+  ofRows?: boolean;
 }
 
 /** How one input's listed cells get a key: the `i`th has `map[codes[cells[i]]]`. */
@@ -44,9 +46,10 @@ export class CellGrouping {
     this.#groups = work.own(work.wasm.allocateFilled(total * 4));
     this.#examples = work.allocate(total * 4);
     let groups = this.#groups;
-    this.feeds = inputs.map(({ cells, count }) => {
+    this.feeds = inputs.map((input) => {
+      const { count } = input;
       groups += count * 4;
-      return { cells, count, groups: groups - count * 4 };
+      return { ...input, groups: groups - count * 4 };
     });
     this.count =
       keys.length && total ? work.briefly((scratch) => this.#number(scratch, keys, total)) : Math.sign(total);

@@ -35,5 +35,5 @@ export function narrowFeed(work: CellScope, feed: Feed, { codes, allowed }: Code
     count = work.wasm.filterList(list, feed.count, codes.pointer, codes.width, codeCells, table, out);
     return out;
   });
-  return { cells, groups, count };
+  return { ...feed, cells, groups, count };
 }

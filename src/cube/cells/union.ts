@@ -1,4 +1,4 @@
-import type { CodedColumn } from "../../values/coded-column.ts";
+import type { Numbers } from "../aggregates/kinds.ts";
 import type { CellScope } from "./cell-scope.ts";
 import type { Feed } from "./grouping.ts";
 
@@ -16,7 +16,9 @@ export function listLimit(universe: number): number {
 /** Each kernel's flat bitset. It is all zeros between calls, so it is kept, and only touched pages take memory. */
 const flats = new WeakMap<CellScope["kernel"], { pointer: number; chunks: number }>();
 
-function flatBitset({ kernel }: CellScope, chunks: number): number {
+export const chunksOf = (universe: number): number => Math.ceil(universe / CHUNK_IDS);
+
+export function flatBitset({ kernel }: CellScope, chunks: number): number {
   let flat = flats.get(kernel);
   if (!flat || flat.chunks < chunks) {
     const pointer = kernel.allocateZeroed(chunks * CHUNK_BYTES);
@@ -47,52 +49,82 @@ export interface UnionOptions {
   borrow?: boolean;
 }
 
-/** Unites sets by group, for any number of distinct columns of the same cells. */
-export class SetUnion {
-  /** The most cells that any group has. */
-  readonly largestGroup: number;
-  readonly #feeds: readonly Feed[];
-  readonly #cells: number;
-  readonly #groups: number;
-  readonly #starts: number;
+/** The sizes of groups, in some feeds together. */
+function countGroups(scope: CellScope, feeds: readonly Feed[], groups: number): number {
+  const sizes = scope.allocateZeroed(groups * 4);
+  for (const feed of feeds) scope.wasm.countGroups(feed.groups, feed.count, sizes);
+  return sizes;
+}
 
-  constructor(work: CellScope, feeds: readonly Feed[], groups: number) {
+const countCells = (feeds: readonly Feed[]): number => feeds.reduce((sum, feed) => sum + feed.count, 0);
+
+/**
+ * Unites sets by group, for any number of distinct columns of the same cells. Where some cells are rows and others are
+ * not, each group's rows are united first, and then stand as one more cell.
+ */
+export class SetUnion {
+  /** The most cells that any group has. It is `Infinity` if all cells are rows, which store no sizes. */
+  readonly largestGroup: number = Infinity;
+  readonly #feeds: readonly Feed[];
+  readonly #groups: number;
+  /** Where each group starts among the rows, and among the cells. Each is 0 if there are none. */
+  readonly #rowStarts: number = 0;
+  readonly #cellStarts: number = 0;
+  readonly #cellFeeds: Feed[];
+
+  constructor(scope: CellScope, feeds: readonly Feed[], groups: number) {
+    const { wasm } = scope;
+    const rowFeeds = feeds.filter(({ ofRows }) => ofRows);
     this.#feeds = feeds;
-    this.#cells = feeds.reduce((sum, feed) => sum + feed.count, 0);
     this.#groups = groups;
-    this.#starts = work.allocateZeroed(groups * 4);
-    for (const feed of feeds) work.wasm.countGroups(feed.groups, feed.count, this.#starts);
-    this.largestGroup = work.wasm.groupStarts(this.#starts, groups);
+    this.#cellFeeds = feeds.filter(({ ofRows }) => !ofRows);
+    if (rowFeeds.length > 0) {
+      this.#rowStarts = countGroups(scope, rowFeeds, groups);
+      if (this.#cellFeeds.length > 0) {
+        const listed = scope.allocate(groups * 4);
+        this.#cellFeeds.push({
+          cells: listed,
+          groups: listed,
+          count: wasm.listNonZero(this.#rowStarts, groups, listed),
+        });
+      }
+      wasm.groupStarts(this.#rowStarts, groups);
+      if (this.#cellFeeds.length === 0) return;
+    }
+    this.#cellStarts = countGroups(scope, this.#cellFeeds, groups);
+    this.largestGroup = wasm.groupStarts(this.#cellStarts, groups);
   }
 
-  /** `inputs` are the addresses of each input's entries. */
-  unite(work: CellScope, inputs: readonly number[], options: UnionOptions): UnitedSets {
-    const { wasm, kernel } = work;
-    return work.briefly((scratch) => {
-      const ordered = scratch.allocate(8 * this.#cells);
+  /** Each input's `data` is its cells' entries or, for rows, their ids; their `extra` then says which have one. */
+  unite(scope: CellScope, inputs: readonly Numbers[], options: UnionOptions): UnitedSets {
+    const { wasm, kernel } = scope;
+    if (!this.#cellStarts) return this.#uniteRows(scope, inputs, options);
+    return scope.briefly((scratch) => {
+      const entries = inputs.filter((_, input) => !this.#feeds[input].ofRows).map(({ data }) => data.pointer);
+      if (this.#rowStarts) entries.push(this.#uniteRows(scratch, inputs, { ...options, members: true }).entries);
+      const ordered = scratch.allocate(8 * countCells(this.#cellFeeds));
       const ends = scratch.allocate(this.#groups * 4);
-      kernel.bytes.copyWithin(ends, this.#starts, this.#starts + this.#groups * 4);
+      kernel.bytes.copyWithin(ends, this.#cellStarts, this.#cellStarts + this.#groups * 4);
       let idsRead = 0;
-      this.#feeds.forEach((feed, input) => {
-        idsRead += wasm.orderEntries(inputs[input], feed.cells, feed.groups, feed.count, ends, ordered);
+      this.#cellFeeds.forEach((feed, input) => {
+        idsRead += wasm.orderEntries(entries[input], feed.cells, feed.groups, feed.count, ends, ordered);
       });
-      return this.#uniteOrdered(work, scratch, { ordered, ends, idsRead }, options);
+      const borrow = options.borrow && !this.#rowStarts;
+      return this.#uniteOrdered(scope, scratch, { ordered, ends, idsRead }, { ...options, borrow });
     });
   }
 
-  /** Makes the sets of raw rows, which have one id each or none. */
-  uniteRows(work: CellScope, inputs: readonly CodedColumn<Uint32Array>[], universe: number): UnitedSets {
-    const { wasm } = work;
-    return work.briefly((scratch) => {
+  #uniteRows(scope: CellScope, inputs: readonly Numbers[], options: UnionOptions): UnitedSets {
+    const { wasm } = scope;
+    return scope.briefly((scratch) => {
+      const rows = countCells(this.#feeds.filter(({ ofRows }) => ofRows));
       const ordered = scratch.allocate(8 * this.#groups);
-      wasm.emptyLists(this.#starts, this.#groups, scratch.allocate(4 * this.#cells), ordered);
-      this.#feeds.forEach(({ groups, count }, input) => {
-        const { codes, values } = inputs[input];
-        scratch.briefly((own) =>
-          wasm.listIds(own.put(codes), codes.BYTES_PER_ELEMENT, own.putTable(values), groups, count, ordered),
-        );
+      wasm.emptyLists(this.#rowStarts, this.#groups, scratch.allocate(4 * rows), ordered);
+      this.#feeds.forEach(({ cells, groups, count, ofRows }, input) => {
+        if (ofRows)
+          wasm.listIds(inputs[input].data.pointer, inputs[input].extra.pointer, cells, groups, count, ordered);
       });
-      return this.#uniteOrdered(work, scratch, { ordered, ends: 0, idsRead: this.#cells }, { universe, members: true });
+      return this.#uniteOrdered(scope, scratch, { ordered, ends: 0, idsRead: rows }, { ...options, borrow: false });
     });
   }
 
@@ -104,7 +136,7 @@ export class SetUnion {
   ): UnitedSets {
     const { wasm, kernel } = work;
     const groups = this.#groups;
-    const chunks = Math.ceil(universe / CHUNK_IDS);
+    const chunks = chunksOf(universe);
     const limit = listLimit(universe);
     const flat = flatBitset(work, chunks);
     const entries = work.allocate(groups * 8);

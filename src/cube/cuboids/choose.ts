@@ -2,8 +2,8 @@
 import { Scope } from "../../kernel/kernel.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import type { RowPiece } from "../segment/segment.ts";
-import { type CuboidSize, queryTime, STORAGE_BUDGET, shapeOf, storedBytes } from "./costs.ts";
-import { type Choice, type Cuboid, namesOf, requiredCuboids, smallestChoices } from "./lattice.ts";
+import { type CuboidSize, queryTime, ROW_TIME, STORAGE_BUDGET, shapeOf, storedBytes } from "./costs.ts";
+import { type Choice, type Cuboid, namesOf, smallestChoices, toCuboid } from "./lattice.ts";
 import { Sketcher } from "./sketches.ts";
 import { Workload } from "./workload.ts";
 
@@ -15,6 +15,10 @@ const LEAST_BENEFIT = 0.05;
 /** A search stops once it reaches cuboids that are nearly as slow as the base, or this many steps from its start. */
 const SLOWEST_SHARE = 0.7;
 const MOST_STEPS = 8;
+/** Beside a row table, the base is built only if it answers in less than this share of the rows' time. */
+const BASE_SHARE = 0.5;
+/** Fewer rows than this are read as fast as any cuboid, so a small load spends neither time nor bytes on one. */
+const LEAST_CUBED_ROWS = 1024;
 /** New cells turn up more and more slowly, so a sample's rate of growth overstates the whole's. */
 const GROWTH_DAMPING = 1.3;
 
@@ -51,7 +55,10 @@ class Planner {
   /** Every cuboid that was estimated. */
   readonly candidates = new Map<string, Candidate>();
   readonly #estimate: (cuboid: Cuboid) => Candidate;
-  readonly #base: Candidate;
+  /** The time of a query that no chosen cuboid answers: on the rows or, if the cube keeps none, on the base. */
+  readonly #slowest: number;
+  /** The base, if it is built in any case. */
+  readonly #given: Cuboid | undefined;
   readonly #workload: Workload;
   #room: number;
 
@@ -64,15 +71,19 @@ class Planner {
       const size = sizeOf(cuboid);
       return { cuboid, bytes: storedBytes(cuboid, size, shape, universes), time: queryTime(size, universes) };
     };
-    const [base, ...required] = requiredCuboids(schema);
-    this.#base = this.#estimate(base);
-    this.#workload = new Workload(base.length, schema.time !== null, this.#base.time);
-    this.#room = this.#base.bytes * STORAGE_BUDGET;
+    const [base, ...required] = [schema.dimensions, ...schema.cuboids].map((names) => toCuboid(schema, names));
+    const keepsRows = schema.rows !== false;
+    const { time, bytes } = this.#estimate(base);
+    this.#given = keepsRows ? undefined : base;
+    this.#slowest = keepsRows ? sample.rows * ROW_TIME : time;
+    this.#workload = new Workload(base.length, schema.time !== null, this.#slowest);
+    this.#room = bytes * STORAGE_BUDGET;
 
     const roots = smallestChoices(schema);
     // Daily users, retention and rolling windows all read the cuboid of time alone.
     const nearRoots = roots.flatMap((root) => [root, ...root.larger()]);
     if (schema.time && nearRoots.some(({ cuboid }) => cuboid.join() === "0")) required.push([0]);
+    if (keepsRows && time < this.#slowest * BASE_SHARE) required.push(base);
     for (const cuboid of required) this.#choose(this.#candidate(cuboid));
 
     for (let round = 0; round < MOST_CHOSEN; round++) {
@@ -90,14 +101,14 @@ class Planner {
   }
 
   #choose(candidate: Candidate): void {
-    if (this.chosen.includes(candidate) || candidate.cuboid.length === this.#base.cuboid.length) return;
+    if (this.chosen.includes(candidate) || candidate.cuboid.length === this.#given?.length) return;
     this.chosen.push(candidate);
     this.#workload.add(candidate.cuboid, candidate.time);
     this.#room -= candidate.bytes;
   }
 
   #score({ cuboid, bytes, time }: Candidate): number {
-    if (cuboid.length === 0 || bytes > this.#room || time > this.#base.time * SLOWEST_SHARE) return 0;
+    if (cuboid.length === 0 || bytes > this.#room || time > this.#slowest * SLOWEST_SHARE) return 0;
     const benefit = this.#workload.benefit(cuboid, time);
     return benefit < LEAST_BENEFIT ? 0 : benefit / bytes;
   }
@@ -115,18 +126,19 @@ class Planner {
   #climb(root: Choice): void {
     let choice: Choice | undefined = root;
     for (let step = 0; choice && step < MOST_STEPS; step++) {
-      if (this.#candidate(choice.cuboid).time > this.#base.time * SLOWEST_SHARE) return;
+      if (this.#candidate(choice.cuboid).time > this.#slowest * SLOWEST_SHARE) return;
       choice = this.#best(choice.larger(), ({ cuboid }) => this.#candidate(cuboid));
     }
   }
 }
 
-/** The cuboids to build beside the base, and all that were weighed. `sample` has at least one row. */
+/** The cuboids to build beside the row table or the base, and all that were weighed. `sample` has at least one row. */
 export function planCuboids(
   schema: CubeSchema,
   sample: RowPiece,
   totalRows: number,
 ): { chosen: string[][]; weighed: string[][] } {
+  if (schema.rows !== false && totalRows < LEAST_CUBED_ROWS) return { chosen: schema.cuboids, weighed: [] };
   const { chosen, candidates } = new Planner(schema, sample, totalRows);
   const names = (list: Iterable<Candidate>): string[][] => Array.from(list, ({ cuboid }) => namesOf(schema, cuboid));
   return { chosen: names(chosen), weighed: names(candidates.values()).filter((cuboid) => cuboid.length > 0) };

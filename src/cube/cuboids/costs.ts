@@ -28,6 +28,8 @@ export const STORAGE_BUDGET = 1.5;
 
 /** Nanoseconds of a roll-up, as measured: selecting and grouping a cell costs as much as uniting a dozen ids. */
 const CELL_TIME = 10;
+/** The same for a row that stands as a cell, with its id. */
+export const ROW_TIME = 6;
 const ID_TIME = 0.8;
 const BITSET_BYTE_TIME = 0.06;
 /** How many times the mean cell's rows the fullest cell is taken to have. */

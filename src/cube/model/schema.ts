@@ -119,6 +119,17 @@ export function rowColumns(schema: CubeSchema): string[] {
   return schema.columns.map(({ name }) => name).filter((name) => withRole.has(name) || !ofLookups.has(name));
 }
 
+/**
+ * The columns whose values the row table holds apart from the codes, ids and measures that cuboids are made of: the
+ * details, what the cube only reads, the exact time, and local columns, whose ids have no meaning outside their day.
+ */
+export function detailNames(schema: CubeSchema): string[] {
+  const asIds = schema.distinct.filter(({ scope }) => scope === "global").map(({ column }) => column);
+  const isCut = (name: string): boolean => name === schema.time?.column && typeOf(schema, name).kind !== "date";
+  const held = new Set([...dimensionNames(schema).filter((name) => !isCut(name)), ...schema.measures, ...asIds]);
+  return rowColumns(schema).filter((name) => !held.has(name));
+}
+
 /** The column that orders a day's rows before their time does: the user, if those ids span days. */
 export function mainId({ distinct }: CubeSchema): string | undefined {
   return userColumn({ distinct: distinct.filter(({ scope }) => scope === "global") });

@@ -1,3 +1,4 @@
+import type { LruCache } from "../../runtime/lru-cache.ts";
 import type { Store } from "../../store/store.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
 import { unpack } from "../../values/packed.ts";
@@ -18,6 +19,17 @@ export interface Domain {
   places: Map<string, Uint32Array>;
 }
 
+/** What a value takes in an array, beside its text. */
+const VALUE_BYTES = 32;
+
+function bytesOf({ values, packed, places }: Domain): number {
+  const textBytes = "offsets" in packed ? packed.bytes.length : 0;
+  return [...places.values()].reduce(
+    (sum, { byteLength }) => sum + byteLength,
+    VALUE_BYTES * values.length + 2 * textBytes,
+  );
+}
+
 /** Whether each of a domain's values is in some segment. */
 function isTight({ values, places }: Domain): boolean {
   const used = new Uint8Array(values.length);
@@ -33,10 +45,10 @@ export class Domains {
   readonly #store: Store;
   readonly #schema: CubeSchema;
   readonly #segments: readonly SegmentEntry[];
-  readonly #known: Map<string, Domain>;
+  readonly #known: LruCache<string, Domain>;
 
   /** `known` is shared by all versions of a store. */
-  constructor(store: Store, schema: CubeSchema, segments: readonly SegmentEntry[], known: Map<string, Domain>) {
+  constructor(store: Store, schema: CubeSchema, segments: readonly SegmentEntry[], known: LruCache<string, Domain>) {
     this.#store = store;
     this.#schema = schema;
     this.#segments = segments;
@@ -50,7 +62,7 @@ export class Domains {
     let domain = await this.#extend(column, segments, known);
     const lostSome = known && [...known.places.keys()].some((file) => !domain.places.has(file));
     if (lostSome && !isTight(domain)) domain = await this.#extend(column, segments, undefined);
-    this.#known.set(key, domain);
+    this.#known.set(key, domain, bytesOf(domain));
     return domain;
   }
 

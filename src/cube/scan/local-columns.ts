@@ -1,9 +1,10 @@
 // A local column has a dictionary for each day, or for each load of a cube with no time, so ids of two never meet.
 import { TriecubeError } from "../../errors.ts";
+import { pack } from "../../values/packed.ts";
 import type { RowExpression } from "../../values/types.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
-import { dayOfTime } from "../segment/dimensions.ts";
 import type { SegmentEntry } from "../segment/segment.ts";
+import { daysOfTimes } from "../segment/times.ts";
 import type { AggregateRequest, AggregateResult } from "./request.ts";
 
 function refuse(column: string, cause: string): never {
@@ -15,7 +16,7 @@ function dayKey(schema: CubeSchema, column: string): RowExpression {
   return {
     type: { kind: "date" },
     columns: [column],
-    evaluate: ([times]) => times.map((time) => (time === null ? null : dayOfTime(time, type))),
+    evaluate: ([times]) => times.map((time) => (time === null ? null : daysOfTimes(pack([time], type), type)[0])),
   };
 }
 

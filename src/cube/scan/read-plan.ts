@@ -4,18 +4,20 @@ import type { Store } from "../../store/store.ts";
 import type { RowExpression } from "../../values/types.ts";
 import type { NumberField } from "../aggregates/kinds.ts";
 import type { CubeSchema } from "../model/schema.ts";
-import { type CuboidField, loadedBytes } from "../segment/columns.ts";
+import type { CuboidField } from "../segment/columns.ts";
 import { describeSpan } from "../segment/days.ts";
 import { holdsDimension } from "../segment/dimensions.ts";
 import { openSegments } from "../segment/directory.ts";
 import type { Segment, SegmentEntry } from "../segment/segment.ts";
 import { Coding } from "./coding.ts";
-import type { CuboidOfSegment } from "./cube-cache.ts";
 import type { Domains } from "./domain.ts";
+import { fieldBytes, type SegmentCells } from "./read-fields.ts";
 import type { Aggregate, AggregateRequest } from "./request.ts";
 
 /** Scratch for each cell that is read: its number, its group, and its set's entry in group order. */
 const SCRATCH_BYTES_PER_CELL = 16;
+/** A row has a bare id in place of the entry. */
+const SCRATCH_BYTES_PER_ROW = 12;
 
 /** One column to roll up. Aggregates that need the same one share it. */
 export interface Slot {
@@ -25,7 +27,8 @@ export interface Slot {
   members: boolean;
 }
 
-export interface CuboidRead extends CuboidOfSegment {
+export interface CuboidRead extends SegmentCells {
+  cells: number;
   /** The dimensions that filters and keys look at here. */
   columns: string[];
   bytes: number;
@@ -93,12 +96,14 @@ function assignSlots(
 
 /** The cuboid that has the columns and costs the least: its cells, and the bytes of what is rolled up. */
 function cheapestRead(segment: Segment, columns: string[], fields: CuboidField[]): CuboidRead {
-  return segment.cuboids
-    .filter((cuboid) => columns.every((column) => holdsDimension(segment, cuboid, column)))
+  const able = segment.cuboids.filter((cuboid) => columns.every((column) => holdsDimension(segment, cuboid, column)));
+  // Rows have no stored counts, so they stand in only where no cuboid can answer.
+  return (able.length > 0 ? able : [undefined])
     .map((cuboid) => {
-      const scratch = cuboid.cells * (SCRATCH_BYTES_PER_CELL + 2 * columns.length);
-      const bytes = fields.reduce((sum, field) => sum + loadedBytes(segment, cuboid, field), scratch);
-      return { segment, cuboid, columns, bytes };
+      const cells = cuboid?.cells ?? segment.rows;
+      const scratch = cells * ((cuboid ? SCRATCH_BYTES_PER_CELL : SCRATCH_BYTES_PER_ROW) + 2 * columns.length);
+      const bytes = fields.reduce((sum, field) => sum + fieldBytes({ segment, cuboid }, field), scratch);
+      return { segment, cuboid, cells, columns, bytes };
     })
     .reduce((best, read) => (read.bytes <= best.bytes ? read : best));
 }

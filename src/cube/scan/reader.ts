@@ -1,3 +1,4 @@
+import { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { Store } from "../../store/store.ts";
 import type { Value } from "../../values/types.ts";
 import type { CellScope } from "../cells/cell-scope.ts";
@@ -35,22 +36,18 @@ export class CubeReader {
     this.#domains = new Domains(store, schema, segments, cache.domains);
   }
 
-  async aggregate(request: AggregateRequest): Promise<AggregateResult> {
-    await checkLocalColumns(this.#schema, this.#segments, request, (other) => this.aggregate(other));
-    const plan = await planRead(
-      this.#store,
-      this.#schema,
-      this.#segments,
-      this.#domains,
-      request,
-      this.#cache.waveBytes,
+  async aggregate(request: AggregateRequest, checkpoint = new Checkpoint()): Promise<AggregateResult> {
+    await checkLocalColumns(this.#schema, this.#segments, request, (other) => this.aggregate(other, checkpoint));
+    const plan = await checkpoint.race(
+      planRead(this.#store, this.#schema, this.#segments, this.#domains, request, this.#cache.waveBytes),
     );
-    const segments = plan.waves.flat().map(({ segment, cuboid }) => ({
+    const segments = plan.waves.flat().map(({ segment, cuboid, cells }) => ({
       days: this.#spanOf(segment),
-      cuboid: cuboid.dimensions,
-      cells: cuboid.cells,
+      cuboid: cuboid?.dimensions ?? this.#schema.dimensions,
+      ...(!cuboid && { rowTable: true as const }),
+      cells,
     }));
-    const rollUp = new RollUp(this.#store, this.#schema, this.#cache, plan);
+    const rollUp = new RollUp({ store: this.#store, schema: this.#schema, cache: this.#cache, checkpoint }, plan);
     const passes: Omit<AggregateResult, "report">[] = [];
     await rollUp.run((work, { count, keys, slots }) => {
       passes.push({

@@ -1,5 +1,7 @@
+import type { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { RowExpression, Value, Vector } from "../../values/types.ts";
 import type { CubeSchema } from "../model/schema.ts";
+import type { RowTable } from "../rows/request.ts";
 
 /** What to compute for each group. `filters` narrow the rows further, as SQL's FILTER does. */
 export type Aggregate = { filters?: RowExpression[] } & (
@@ -25,7 +27,10 @@ export interface AggregateRequest {
 export interface SegmentRead {
   /** `YYYY-MM-DD..YYYY-MM-DD`, or `null` when the cube has no time column. */
   days: string | null;
+  /** All the dimensions, if the row table stood in for a cuboid. */
   cuboid: string[];
+  /** Set if it did: each row was then a cell. */
+  rowTable?: true;
   cells: number;
 }
 
@@ -51,7 +56,8 @@ export interface AggregateResult {
 /** One version of one cube, as SQL sees it. */
 export interface CubeTable {
   readonly schema: CubeSchema;
-  aggregate(request: AggregateRequest): Promise<AggregateResult>;
+  readonly rows: RowTable;
+  aggregate(request: AggregateRequest, checkpoint?: Checkpoint): Promise<AggregateResult>;
   /** The newest stored copy of a lookup, in the order of its schema's `columns`. */
   lookup(name: string): Promise<Vector[]>;
   /** The original values of a distinct column's ids. */

@@ -1,14 +1,14 @@
-import type { Store } from "../../store/store.ts";
-import { foldNumbers, type Numbers } from "../aggregates/kinds.ts";
+import { type Numbers, rollUpNumbers } from "../aggregates/kinds.ts";
 import { type Packed, ZEROS } from "../cells/cell-scope.ts";
 import { plainKey } from "../cells/combinations.ts";
 import { CellGrouping, type Feed } from "../cells/grouping.ts";
 import { SetUnion } from "../cells/union.ts";
-import { type CubeSchema, typeOf } from "../model/schema.ts";
+import { typeOf } from "../model/schema.ts";
 import { type CuboidField, universeOf } from "../segment/columns.ts";
 import { storedName } from "../segment/dimensions.ts";
 import type { CubeCache, Lease } from "./cube-cache.ts";
 import { allGroups, cutRanges, type KeyRanges, type RolledGroups } from "./key-ranges.ts";
+import { type ReadContext, readFields } from "./read-fields.ts";
 import type { CuboidRead, ReadPlan, Slot } from "./read-plan.ts";
 import type { ReadReport } from "./request.ts";
 import { WaveCells } from "./wave-cells.ts";
@@ -16,15 +16,13 @@ import { WaveCells } from "./wave-cells.ts";
 /** Reads a plan's waves in turn, each rolled up together with the groups of those before it. */
 export class RollUp {
   readonly work: Pick<ReadReport, "cells" | "ids" | "storedCounts"> = { cells: 0, ids: 0, storedCounts: true };
-  readonly #store: Store;
-  readonly #schema: CubeSchema;
+  readonly #context: ReadContext;
   readonly #cache: CubeCache;
   readonly #plan: ReadPlan;
 
-  constructor(store: Store, schema: CubeSchema, cache: CubeCache, plan: ReadPlan) {
-    this.#store = store;
-    this.#schema = schema;
-    this.#cache = cache;
+  constructor(context: ReadContext, plan: ReadPlan) {
+    this.#context = context;
+    this.#cache = context.cache;
     this.#plan = plan;
   }
 
@@ -72,7 +70,7 @@ export class RollUp {
   /** Waits for every read, so that none outlives the lease when another fails. */
   async #read(lease: Lease, reads: CuboidRead[], fields: (read: CuboidRead) => CuboidField[]): Promise<Numbers[][]> {
     const outcomes = await Promise.allSettled(
-      reads.map((read) => this.#cache.read(lease, this.#store, this.#schema, read, fields(read))),
+      reads.map((read) => readFields(this.#context, lease, read, fields(read))),
     );
     return outcomes.map((outcome) => {
       if (outcome.status === "rejected") throw outcome.reason;
@@ -129,17 +127,13 @@ export class RollUp {
     const loaded = await this.#read(input, reads, () => steps.map(({ field }) => field));
     const rolled = steps.map(({ feeds, union, field }, i) => {
       const inputs = [...loaded.map((fields) => fields[i]), ...(earlier ? [earlier.slots[i]] : [])];
-      if (!union) return this.#fold(output, slots[i], inputs, feeds, count);
+      if (!union) return this.#rollUpNumbers(output, slots[i], inputs, feeds, count);
       const { column } = field as { column: string };
-      const sets = union.unite(
-        output,
-        inputs.map(({ data }) => data.pointer),
-        {
-          universe: waves.flat().reduce((most, { segment }) => Math.max(most, universeOf(segment, column)), 1),
-          members: slots[i].members || open,
-          borrow: wave === waves.length - 1,
-        },
-      );
+      const sets = union.unite(output, inputs, {
+        universe: waves.flat().reduce((most, { segment }) => Math.max(most, universeOf(segment, column)), 1),
+        members: slots[i].members || open,
+        borrow: wave === waves.length - 1,
+      });
       if (field.kind === "sets") {
         this.work.storedCounts = false;
         this.work.ids += sets.idsRead;
@@ -149,9 +143,9 @@ export class RollUp {
     return { count, keys: groupKeys, slots: rolled };
   }
 
-  #fold(output: Lease, { field }: Slot, inputs: Numbers[], feeds: Feed[], count: number): Numbers {
-    const doubles = field.kind !== "rows" && typeOf(this.#schema, field.column).kind === "double";
-    return foldNumbers(output, field.kind as Exclude<typeof field.kind, "sets">, doubles, inputs, feeds, count);
+  #rollUpNumbers(output: Lease, { field }: Slot, inputs: Numbers[], feeds: Feed[], count: number): Numbers {
+    const doubles = field.kind !== "rows" && typeOf(this.#context.schema, field.column).kind === "double";
+    return rollUpNumbers(output, field.kind as Exclude<typeof field.kind, "sets">, doubles, inputs, feeds, count);
   }
 
   /**
@@ -161,7 +155,9 @@ export class RollUp {
   #openGroups(wave: number, work: Lease, groupKeys: Packed[], count: number): boolean | number {
     const { keys, waves } = this.#plan;
     if (wave === waves.length - 1) return false;
-    const place = keys.findIndex((key) => !key.deferred && key.expression.columns[0] === this.#schema.time?.column);
+    const place = keys.findIndex(
+      (key) => !key.deferred && key.expression.columns[0] === this.#context.schema.time?.column,
+    );
     if (place < 0) return true;
     const later = new Uint8Array(keys[place].results.length);
     for (const { segment } of waves.slice(wave + 1).flat()) {

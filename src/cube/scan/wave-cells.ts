@@ -22,12 +22,12 @@ export class WaveCells {
   /** The cells that pass every filter, with no groups yet. */
   select(filters: readonly Coding[]): Feed[] {
     const ready = filters.filter((filter) => !filter.deferred);
-    const selected = this.#reads.map(({ segment, cuboid }, input) => {
+    const selected = this.#reads.map(({ segment, cuboid, cells }, input) => {
       const tests = ready
         .map((filter) => filter.inSegment(segment))
         .filter(({ column }) => column !== undefined)
         .map(({ column, table }) => ({ codes: this.#codesOf(input, column), allowed: new Uint8Array(table) }));
-      return { ...selectCells(this.#work, cuboid.cells, tests), groups: 0 };
+      return { ...selectCells(this.#work, cells, tests), groups: 0, ofRows: !cuboid };
     });
     return this.narrow(
       this.#work,

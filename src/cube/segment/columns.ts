@@ -4,7 +4,7 @@ import { TriecubeError } from "../../errors.ts";
 import { taskCopy } from "../../kernel/arena.ts";
 import { scaleOf } from "../../values/decimal.ts";
 import type { ColumnType } from "../../values/types.ts";
-import type { NumberField, Numbers } from "../aggregates/kinds.ts";
+import { NUMBER_AGGREGATES, type NumberField, type Numbers } from "../aggregates/kinds.ts";
 import { type CellScope, type Packed, sequence, widthFor, ZEROS } from "../cells/cell-scope.ts";
 import { listLimit, type UnitedSets } from "../cells/union.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
@@ -21,8 +21,6 @@ const placeOf = (columns: { name: string }[], name: string): number => columns.f
 /** The names of the blocks that hold a field: its data, then its `extra` or its members. */
 export function blockNames(segment: SegmentColumns, field: CuboidField): string[] {
   switch (field.kind) {
-    case "rows":
-      return ["rows"];
     case "codes":
       return [`d${placeOf(segment.dimensions, field.column)}`];
     case "sizes":
@@ -30,11 +28,8 @@ export function blockNames(segment: SegmentColumns, field: CuboidField): string[
       const place = placeOf(segment.distinct, field.column);
       return field.kind === "sets" ? [`sizes${place}`, `ids${place}`] : [`sizes${place}`];
     }
-    default: {
-      const place = placeOf(segment.measures, field.column);
-      if (field.kind === "count") return [`count${place}`];
-      return [`${field.kind}${place}`, `${field.kind === "sum" ? "carry" : "count"}${place}`];
-    }
+    default:
+      return NUMBER_AGGREGATES[field.kind].blocks(field.kind === "rows" ? 0 : placeOf(segment.measures, field.column));
   }
 }
 
@@ -154,7 +149,19 @@ export function decodeField(
   }
   if (!blocks[0]) return { data: work.putCodes(sequence(cells, segment.undated ? 0 : 1)), extra: ZEROS };
   const stored = { data: decodePacked(work, blocks[0], cells), extra: decodePacked(work, blocks[1], cells) };
-  if (field.kind === "rows" || field.kind === "count" || field.kind === "codes") return stored;
+  return field.kind === "codes" ? stored : inPresentType(work, segment, field as NumberField, stored, cells, schema);
+}
+
+/** Stored numbers in the type that `schema` gives their measure. */
+export function inPresentType(
+  work: CellScope,
+  segment: Segment,
+  field: NumberField,
+  stored: Numbers,
+  cells: number,
+  schema: CubeSchema,
+): Numbers {
+  if (field.kind === "rows" || !NUMBER_AGGREGATES[field.kind].isTyped) return stored;
   const from = segment.measures[placeOf(segment.measures, field.column)].type;
   const type = typeOf(schema, field.column);
   const unchanged = type.kind === "double" ? from.kind === "double" : scaleOf(from) === scaleOf(type);

@@ -5,29 +5,26 @@ import { sortKeys } from "../../dictionary/sort.ts";
 import { columnLength, concatColumns } from "../../kernel/utf8-column.ts";
 import { type BlockRef, readBlocks } from "../../store/blocks.ts";
 import type { Store } from "../../store/store.ts";
-import { dayOf, joinTimestamp } from "../../values/calendar.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
 import { pack, unpack } from "../../values/packed.ts";
 import { formatValue } from "../../values/present.ts";
 import { sameType } from "../../values/type-names.ts";
-import type { ColumnType, Value, Whole } from "../../values/types.ts";
+import type { ColumnType, Value } from "../../values/types.ts";
 import { widenValues } from "../../values/widen.ts";
 import { blockNames } from "./columns.ts";
 import { listDays } from "./days.ts";
 import type { Segment, SegmentDimension, SegmentEntry, StoredCuboid } from "./segment.ts";
+import { startsOfDays } from "./times.ts";
 
 export function dimensionOf(segment: Segment, name: string): SegmentDimension | undefined {
   return segment.dimensions.find((dimension) => dimension.name === name);
 }
 
-/** The day of a time column's value. */
-export function dayOfTime(value: Value, type: ColumnType): number {
-  return type.kind === "timestamp" ? dayOf(value as Whole) : (value as number);
-}
-
 /** A dimension may also widen to text, as when codes 1 and 2 are followed by A7. */
-function retype(values: Value[], from: ColumnType, to: ColumnType): Value[] {
-  return to.kind === "text" ? values.map((value) => formatValue(value, from)) : widenValues(values, from, to);
+export function retype(values: Value[], from: ColumnType, to: ColumnType): Value[] {
+  return to.kind === "text"
+    ? values.map((value) => (value === null ? null : formatValue(value, from)))
+    : widenValues(values, from, to);
 }
 
 /** A dimension as one segment holds it. */
@@ -40,8 +37,7 @@ export interface DimensionValues {
 
 /** The values of a time column of day grain. */
 export function daysAsValues(segment: SegmentEntry, type: ColumnType): DimensionValues {
-  const days = listDays(segment.days);
-  return { values: pack(type.kind === "timestamp" ? days.map((day) => joinTimestamp(day, 0)) : days, type) };
+  return { values: startsOfDays(listDays(segment.days), type) };
 }
 
 export async function readDimension(

@@ -12,8 +12,9 @@ const opened = new WeakMap<SegmentEntry, Segment>();
 /** A number that is the same for segments that hold the same columns, which are those that can merge. */
 export function layoutOf(segment: SegmentEntry): number {
   if (segment.layout !== undefined) return segment.layout;
-  const { dimensions, distinct, measures } = segment as Segment;
-  const names = [dimensions, distinct, measures].map((columns) => columns.map(({ name }) => name).sort());
+  const { dimensions, distinct, measures, rowTable } = segment as Segment;
+  const values = rowTable ? [rowTable.columns.filter(({ type }) => type)] : [];
+  const names = [dimensions, distinct, measures, ...values].map((columns) => columns.map(({ name }) => name).sort());
   return checksum(new TextEncoder().encode(JSON.stringify(names)));
 }
 

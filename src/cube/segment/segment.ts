@@ -12,6 +12,8 @@ export interface RowPiece {
   dimensions: Map<string, CodedColumn>;
   ids: Map<string, CodedColumn<Uint32Array>>;
   measures: Map<string, CodedColumn<BigInt64Array | Float64Array>>;
+  /** The columns of `detailNames`, among which the time column is exact. */
+  details: Map<string, CodedColumn>;
 }
 
 export interface SegmentDimension {
@@ -34,7 +36,24 @@ export interface StoredCuboid {
   blocks: Record<string, BlockRef>;
 }
 
-/** An immutable file of cuboids over some days, as the manifest lists it. Segments may share days. */
+/** One column of a row table. A column of several roles is there once for each. */
+export interface RowColumn {
+  name: string;
+  /** `codes` are a dimension's. `wideIds` are ids kept as numbers, since the largest has no 32-bit code. */
+  encoding: "codes" | "ids" | "wideIds" | "numbers" | "text";
+  /** Of numbers and text. */
+  type?: ColumnType;
+}
+
+export interface StoredRowTable {
+  columns: RowColumn[];
+  /** The rows in each page but the last. */
+  pageRows: number;
+  index: BlockRef;
+  bytes: number;
+}
+
+/** An immutable file of rows and cuboids over some days, as the manifest lists it. Segments may share days. */
 export interface SegmentEntry {
   file: string;
   bytes: number;
@@ -57,8 +76,9 @@ export interface SegmentDirectory {
   /** `universe` is one more than the largest id. */
   distinct: { name: string; universe: number }[];
   measures: { name: string; type: ColumnType }[];
-  /** The base cuboid comes first. */
+  /** With no row table, the base cuboid is there and comes first. */
   cuboids: StoredCuboid[];
+  rowTable?: StoredRowTable;
 }
 
 /** A segment that has been opened, or has just been written. */

@@ -1,129 +1,101 @@
-import { readBlocks } from "../../store/blocks.ts";
 import type { Store } from "../../store/store.ts";
-import { unpack } from "../../values/packed.ts";
-import type { Numbers } from "../aggregates/kinds.ts";
-import type { CellScope, Packed } from "../cells/cell-scope.ts";
-import type { CellList, Feed } from "../cells/grouping.ts";
-import { selectCells } from "../cells/selection.ts";
-import { type CubeSchema, typeOf } from "../model/schema.ts";
-import { blockNames, type CuboidField, decodeField, universeOf } from "../segment/columns.ts";
+import { planCuboids } from "../cuboids/choose.ts";
+import { type CubeSchema, detailNames } from "../model/schema.ts";
+import { readPiece } from "../rows/read-piece.ts";
 import { listDays } from "../segment/days.ts";
-import { type DimensionValues, dayOfTime, readDimension, storedName } from "../segment/dimensions.ts";
 import { openSegments } from "../segment/directory.ts";
-import type { Segment, SegmentEntry } from "../segment/segment.ts";
+import { findRowColumn, hasRows, type RowSegment } from "../segment/pages.ts";
+import type { RowPiece, Segment, SegmentEntry } from "../segment/segment.ts";
 import { assembleSegment } from "./assemble.ts";
-import type { CellSource, MeasureSource } from "./cuboid-tree.ts";
+import { BaseSource, readBase } from "./base-source.ts";
+import { editPiece, type SegmentEdit } from "./edit.ts";
+import { writeSegment } from "./write-segment.ts";
 
-/** Whether to keep the rows of a day; `null` stands for rows with no time. */
-type DayTest = (day: number | null) => boolean;
+/** Cuboids that were chosen for fewer rows than this are chosen again once the rows have doubled. */
+const TELLING_ROWS = 16_384;
 
-/** A stored base cuboid, read whole. */
-class StoredSource implements CellSource {
-  readonly #schema: CubeSchema;
-  readonly #segment: Segment;
-  readonly #keepDay: DayTest | undefined;
-  readonly #blocks = new Map<string, Uint8Array>();
-  readonly #dimensions = new Map<string, DimensionValues>();
-
-  private constructor(schema: CubeSchema, segment: Segment, keepDay: DayTest | undefined) {
-    this.#schema = schema;
-    this.#segment = segment;
-    this.#keepDay = keepDay;
-  }
-
-  static async read(store: Store, schema: CubeSchema, segment: Segment, keepDay?: DayTest): Promise<StoredSource> {
-    const source = new StoredSource(schema, segment, keepDay);
-    const { blocks } = segment.cuboids[0];
-    const bytes = await readBlocks(store, segment.file, Object.values(blocks));
-    for (const [place, name] of Object.keys(blocks).entries()) source.#blocks.set(name, bytes[place]);
-    for (const { name } of segment.dimensions) {
-      source.#dimensions.set(name, await readDimension(store, segment, name, typeOf(schema, name)));
-    }
-    return source;
-  }
-
-  list(work: CellScope): CellList {
-    const { cells } = this.#segment.cuboids[0];
-    const column = this.#schema.time?.column;
-    const keepDay = this.#keepDay;
-    if (!keepDay || column === undefined) return { cells: 0, count: cells };
-    const type = typeOf(this.#schema, column);
-    const days = [null, ...unpack(this.dimension(column).values, type).map((value) => dayOfTime(value, type))];
-    const allowed = Uint8Array.from(days, (day) => Number(keepDay(day)));
-    return selectCells(work, cells, [{ codes: this.codes(work, column), allowed }]);
-  }
-
-  dimension(name: string): DimensionValues {
-    return this.#dimensions.get(name) as DimensionValues;
-  }
-
-  universe(_: CellScope, column: string): number {
-    return universeOf(this.#segment, column);
-  }
-
-  codes(work: CellScope, column: string): Packed {
-    return this.#load(work, { kind: "codes", column: storedName(this.#segment, column) }).data;
-  }
-
-  rows(work: CellScope): Numbers {
-    return this.#load(work, { kind: "rows" });
-  }
-
-  measure(_: CellScope, column: string, feed: Feed): MeasureSource {
-    return { feed, load: (work, kind) => this.#load(work, { kind, column }) };
-  }
-
-  /** The address of the cells' entries. */
-  sets(work: CellScope, column: string): number {
-    return this.#load(work, { kind: "sets", column }).data.pointer;
-  }
-
-  #load(work: CellScope, field: CuboidField): Numbers {
-    const segment = this.#segment;
-    const [base] = segment.cuboids;
-    const blocks = blockNames(segment, field).map((name) => this.#blocks.get(name));
-    return decodeField(work, segment, base, field, blocks, this.#schema);
-  }
+export interface RewriteOptions extends SegmentEdit {
+  /** The cuboids to build, beside a base that is needed. By default those of the largest segment, or a new choice if it has none. */
+  cuboids?: string[][];
+  /** Where the new segment goes. By default, beside the old ones. */
+  target?: Store;
 }
 
-/** The schema without the columns that it gained after `segment` was built. */
-function schemaOfSegment(schema: CubeSchema, segment: Segment): CubeSchema {
+/** The schema without the columns that it gained after `segment` was built, and without rows if that has none. */
+export function schemaOfSegment(schema: CubeSchema, segment: Segment): CubeSchema {
   const holds = (columns: { name: string }[], name: string): boolean => columns.some((column) => column.name === name);
-  return {
+  const held = {
     ...schema,
     dimensions: schema.dimensions.filter((name) => holds(segment.dimensions, name)),
     derived: schema.derived.filter(({ column }) => holds(segment.dimensions, column)),
     distinct: schema.distinct.filter(({ column }) => holds(segment.distinct, column)),
     measures: schema.measures.filter((name) => holds(segment.measures, name)),
   };
+  if (!hasRows(segment)) return { ...held, rows: false };
+  // A detail that has since been given a role stays a detail here.
+  const values = schema.columns.filter(({ name }) => findRowColumn(segment, name, "numbers", "text", "codes") >= 0);
+  const all = { ...held, details: values.map(({ name }) => name) };
+  const lacking = detailNames(all).filter((name) => !all.details.includes(name));
+  return { ...all, columns: schema.columns.filter(({ name }) => !lacking.includes(name)) };
+}
+
+/** The cuboids of the segment with the most rows. */
+function inheritedCuboids(segments: readonly Segment[]): { cuboids: string[][]; rows: number } {
+  const largest = segments.reduce((best, segment) => (segment.rows >= best.rows ? segment : best));
+  return { cuboids: largest.cuboids.map(({ dimensions }) => dimensions), rows: largest.rows };
+}
+
+async function rewriteRows(store: Store, schema: CubeSchema, segments: RowSegment[], options: RewriteOptions) {
+  const pieces: RowPiece[] = [];
+  for (const segment of segments) {
+    const piece = await editPiece(schema, await readPiece(store, schema, segment), options);
+    if (piece.rows > 0) pieces.push(piece);
+  }
+  if (pieces.length === 0) return undefined;
+  const rows = pieces.reduce((sum, piece) => sum + piece.rows, 0);
+  const inherited = inheritedCuboids(segments);
+  const hasOutgrown = inherited.cuboids.length === 0 || (inherited.rows < TELLING_ROWS && rows >= 2 * inherited.rows);
+  const sample = pieces.reduce((best, piece) => (piece.rows >= best.rows ? piece : best));
+  const cuboids = options.cuboids ?? (hasOutgrown ? planCuboids(schema, sample, rows).chosen : inherited.cuboids);
+  return writeSegment(options.target ?? store, schema, pieces, cuboids);
+}
+
+async function rewriteBases(store: Store, schema: CubeSchema, segments: Segment[], options: RewriteOptions) {
+  const bases = await Promise.all(segments.map((segment) => readBase(store, schema, segment)));
+  const inherited = inheritedCuboids(segments).cuboids;
+  // With no rows to weigh others by, a lone base gets the cuboids that every build would give it.
+  const usual = [...schema.cuboids, ...(schema.time && schema.groups.length === 0 ? [[schema.time.column]] : [])];
+  const cuboids = options.cuboids ?? (inherited.length > 1 ? inherited : usual);
+  return assembleSegment(
+    options.target ?? store,
+    schema,
+    cuboids,
+    (scope) => new BaseSource(scope, schema, bases.splice(0), options),
+  );
 }
 
 /**
- * Makes one segment out of the base cuboids of others, which must hold the same columns: to merge them, to drop days,
- * or to change their cuboids. Gives `undefined` if no row is kept.
+ * Makes one segment out of others of one layout: to merge them, to edit their rows, or to change their cuboids. It has
+ * those columns of `schema` that they hold, so a column is left out by leaving it out of the schema. With `rows: false`
+ * there, it has a base cuboid in place of a row table. Gives `undefined` if no row is kept.
  */
 export async function rewriteSegments(
   store: Store,
   schema: CubeSchema,
-  segments: readonly SegmentEntry[],
-  { cuboids, keepDay }: { cuboids: string[][]; keepDay?: DayTest },
+  entries: readonly SegmentEntry[],
+  options: RewriteOptions = {},
 ): Promise<Segment | undefined> {
-  const entries = segments.filter(
+  const { keepDay } = options;
+  const wanted = entries.filter(
     ({ days, undated }) =>
       !keepDay || [...listDays(days), ...(undated || days.length === 0 ? [null] : [])].some((day) => keepDay(day)),
   );
-  if (entries.length === 0) return undefined;
-  const kept = await openSegments(store, entries);
-  const held = schemaOfSegment(schema, kept[0]);
-  const sources = await Promise.all(kept.map((segment) => StoredSource.read(store, held, segment, keepDay)));
-  const segment = await assembleSegment(store, held, sources, cuboids, (work, union, column, universe) =>
-    work.briefly((scratch) =>
-      union.unite(
-        work,
-        sources.map((source) => source.sets(scratch, column)),
-        { universe, members: true },
-      ),
-    ),
-  );
-  return kept[0].load === undefined ? segment : { ...segment, load: kept[0].load };
+  if (wanted.length === 0) return undefined;
+  const segments = await openSegments(store, wanted);
+  const [first] = segments;
+  const held = schemaOfSegment(schema, first);
+  const segment = await (segments.every(hasRows)
+    ? rewriteRows(store, held, segments, options)
+    : rewriteBases(store, held, segments, options));
+  return !segment || first.load === undefined ? segment : { ...segment, load: first.load };
 }

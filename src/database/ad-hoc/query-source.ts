@@ -2,6 +2,7 @@ import { Build } from "../../cube/build/build.ts";
 import { type BuildOptions, DEFAULT_MEMORY } from "../../cube/build/options.ts";
 import { CubeCache } from "../../cube/scan/reader.ts";
 import { type BadRow, type InputOptions, openInput, type Source } from "../../input/index.ts";
+import { MemoryPool } from "../../runtime/memory-pool.ts";
 import type { Catalog } from "../../sql/index.ts";
 import { memoryStore } from "../../store/memory-store.ts";
 import { requireKnownOptions } from "../../values/options.ts";
@@ -47,7 +48,7 @@ export async function cubeForQuery(
     const known = new Map([...named, ...build.schema.columns].map((column) => [column.name, column]));
     const state = { ...emptyCube({ ...build.schema, columns: [...known.values()] }), segments };
     const contents = withCube({ cubes: new Map(), dictionaries }, state);
-    const cache = new CubeCache(options.memory ?? DEFAULT_MEMORY);
+    const cache = new CubeCache(new MemoryPool(options.memory ?? DEFAULT_MEMORY));
     return { tables: [new StoredCube(store, contents, state, cache)], badRows: build.badRows };
   } finally {
     await Promise.all([build?.close(), opened.close()]);

@@ -59,7 +59,7 @@ export interface Advice {
   coverage: number;
   /** About what `cuboids` would take. */
   bytes: number;
-  /** What the cuboids beside the base take now. */
+  /** What the cuboids beside the row table or the base take now. */
   currentBytes: number;
   applied: boolean;
 }
@@ -183,10 +183,14 @@ export async function advise(
       queries,
     );
     const groups = proposeGroups(combinations);
-    const bytesOf = (from: number, to?: number): number =>
-      segments.flatMap(({ cuboids }) => cuboids.slice(from, to)).reduce((sum, { bytes }) => sum + bytes, 0);
-    const currentBytes = bytesOf(1);
-    const budget = Math.max(currentBytes, bytesOf(0, 1));
+    const total = (bytesOf: (segment: Segment) => number): number =>
+      segments.reduce((sum, one) => sum + bytesOf(one), 0);
+    // What answers when no cuboid does: the row table, or else the base.
+    const fallbackBytes = total(({ rowTable, cuboids }) => (rowTable ?? cuboids[0]).bytes);
+    const currentBytes = total(({ rowTable, cuboids }) =>
+      cuboids.slice(rowTable ? 0 : 1).reduce((sum, { bytes }) => sum + bytes, 0),
+    );
+    const budget = Math.max(currentBytes, fallbackBytes);
     const picked = await pickCuboids(context.snapshots.store, schema, segments, combinations, budget);
     const shareOf = (lists: string[][]): number =>
       countQueries(combinations.filter((read) => lists.some((list) => covers(list, read)))) /

@@ -24,7 +24,9 @@ export interface SegmentInfo {
   days: string | null;
   rows: number;
   bytes: number;
-  /** The base cuboid comes first. */
+  /** Of its row table, or `null` if it has none. */
+  rowBytes: number | null;
+  /** With no row table, the base cuboid is there and comes first. */
   cuboids: CuboidInfo[];
 }
 
@@ -63,7 +65,7 @@ const totalBytes = (items: readonly { bytes: number }[]): number => items.reduce
 function describeSegment(segment: Segment): SegmentInfo {
   const { file, rows, bytes } = segment;
   const cuboids = segment.cuboids.map(({ dimensions, cells, bytes }) => ({ dimensions, cells, bytes }));
-  return { file, days: describeSpan([segment]), rows, bytes, cuboids };
+  return { file, days: describeSpan([segment]), rows, bytes, rowBytes: segment.rowTable?.bytes ?? null, cuboids };
 }
 
 function totalCuboids(segments: Segment[]): CubeInfo["cuboids"] {

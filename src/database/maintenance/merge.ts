@@ -14,7 +14,6 @@ import {
   type StoreContents,
   withCube,
 } from "../state/cube-state.ts";
-import { cuboidsFor } from "../state/cuboids.ts";
 import { parseDays, shareIn } from "../state/days.ts";
 import { batchesWithin, dueMerges } from "./merge-plan.ts";
 import { checkSelection } from "./remove-days.ts";
@@ -56,7 +55,7 @@ async function writeMerges(store: Store, { schema }: CubeState, batches: Segment
   try {
     for (const batch of batches) {
       if (signal?.aborted) throw stoppedError(signal);
-      const segment = await rewriteSegments(store, schema, batch, { cuboids: await cuboidsFor(store, batch) });
+      const segment = await rewriteSegments(store, schema, batch);
       merges.push({ segment: segment as SegmentEntry, inputs: batch.map(({ file }) => file) });
     }
     if (signal?.aborted) throw stoppedError(signal);

@@ -6,7 +6,6 @@ import { rewriteSegments } from "../../cube/write/rewrite.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { Store } from "../../store/store.ts";
 import { type CubeState, type Receipt, type Removal, type StoreContents, withCube } from "../state/cube-state.ts";
-import { cuboidsFor } from "../state/cuboids.ts";
 import { type DaySelection, daysInside, daysOutside, formatSelection, shareIn, unionOfDays } from "../state/days.ts";
 import { newestPastDay, todayIn } from "../state/today.ts";
 
@@ -30,10 +29,7 @@ export async function selectDays(
     const share = shareIn(segment, selection);
     if (share === whole) kept.push(segment);
     if (share !== "some") continue;
-    const part = await rewriteSegments(store, schema, [segment], {
-      cuboids: await cuboidsFor(store, [segment]),
-      keepDay,
-    });
+    const part = await rewriteSegments(store, schema, [segment], { keepDay });
     if (part) kept.push(part);
   }
   const cut = (receipt: Receipt): Receipt[] => {

@@ -1,15 +1,18 @@
 import { withIdTypes } from "../../cube/model/id-types.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
+import type { RowTable } from "../../cube/rows/request.ts";
 import { type CubeCache, CubeReader } from "../../cube/scan/reader.ts";
 import type { AggregateRequest, AggregateResult, CubeTable } from "../../cube/scan/request.ts";
+import type { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { Store } from "../../store/store.ts";
 import type { Value, Vector } from "../../values/types.ts";
-import type { CubeState, StoreContents } from "./cube-state.ts";
+import { type CubeState, countRows, type StoreContents } from "./cube-state.ts";
 import type { IdCodec } from "./id-codec.ts";
 
-/** One version of a stored cube. Counting needs neither dictionaries nor lookups, so their code loads on demand. */
+/** One version of a stored cube. Counting needs no dictionaries, lookups or scans of rows, so their code loads on demand. */
 export class StoredCube implements CubeTable {
   readonly schema: CubeSchema;
+  readonly rows: RowTable;
   readonly #store: Store;
   readonly #state: CubeState;
   readonly #contents: StoreContents;
@@ -23,10 +26,20 @@ export class StoredCube implements CubeTable {
     this.#state = state;
     this.#contents = contents;
     this.#reader = new CubeReader(store, state.schema, state.segments, cache);
+    const source = { schema: state.schema, segments: state.segments, published: state.published };
+    const stored = async () => new (await import("../../cube/rows/stored-rows.ts")).StoredRows(store, source, cache);
+    this.rows = {
+      source,
+      count: countRows(state.segments),
+      gap: async (request) => (await stored()).gap(request),
+      async *scan(request, context) {
+        yield* (await stored()).scan(request, context);
+      },
+    };
   }
 
-  aggregate(request: AggregateRequest): Promise<AggregateResult> {
-    return this.#reader.aggregate(request);
+  aggregate(request: AggregateRequest, checkpoint?: Checkpoint): Promise<AggregateResult> {
+    return this.#reader.aggregate(request, checkpoint);
   }
 
   async lookup(name: string): Promise<Vector[]> {

@@ -10,6 +10,7 @@ import type { Segment } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";
 import { bindRowExpression } from "../../expression/row-expression.ts";
 import { columnsOf, type Expression } from "../../expression/tree.ts";
+import { MemoryPool } from "../../runtime/memory-pool.ts";
 import type { Store } from "../../store/store.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
 import { scaleOf } from "../../values/decimal.ts";
@@ -55,7 +56,12 @@ async function storedValues(store: Store, schema: CubeSchema, segment: Segment, 
   const type = typeOf(schema, column);
   if (dimensionOf(segment, column)) return (await readDimension(store, segment, column, type)).values;
   if (!segment.measures.some(({ name }) => name === column)) return pack([], type);
-  const { aggregates } = await new CubeReader(store, schema, [segment], new CubeCache(CACHE_BYTES)).aggregate({
+  const { aggregates } = await new CubeReader(
+    store,
+    schema,
+    [segment],
+    new CubeCache(new MemoryPool(CACHE_BYTES)),
+  ).aggregate({
     filters: [],
     keys: [],
     aggregates: (["min", "max"] as const).map((kind) => ({ kind, column })),

@@ -3,6 +3,7 @@ import { CubeCache, CubeReader } from "../../../src/cube/scan/reader.ts";
 import { verifySegment } from "../../../src/cube/segment/verify.ts";
 import { rewriteSegments } from "../../../src/cube/write/rewrite.ts";
 import { writeSegment } from "../../../src/cube/write/write-segment.ts";
+import { MemoryPool } from "../../../src/runtime/memory-pool.ts";
 import { memoryStore } from "../../../src/store/memory-store.ts";
 import { pack } from "../../../src/values/packed.ts";
 import { toWhole } from "../../../src/values/types.ts";
@@ -28,6 +29,9 @@ const schema = {
   derived: [{ column: "region", hosts: ["city"] }],
   distinct: [{ column: "user", dictionary: null, scope: "global" }],
   measures: ["amount", "ratio"],
+  lookups: [],
+  groups: [],
+  cuboids: [],
 };
 const withType = (name, type) => ({
   ...schema,
@@ -51,6 +55,7 @@ function pieceOf(rows) {
     dimensions: coded([...DIMENSIONS, "region"]),
     ids: coded(["user"], (values) => Uint32Array.from(values)),
     measures: coded(schema.measures),
+    details: new Map(),
   };
 }
 
@@ -160,19 +165,34 @@ test.each([1, 2, 3, 4, 5, 6, 7, 8])(
     const loads = [0, 4, 6, 10].map((day, i) =>
       randomRows(random, random.pick([1, 40, 2500]), day, random.pick([30, 2000, 300_000]), seed % 2 ? i : 0),
     );
+    const written = seed % 3 ? schema : { ...schema, rows: false };
     const segments = await Promise.all(
-      loads.map((rows) => writeSegment(store, schema, [rows.slice(0, 20), rows.slice(20)].map(pieceOf), cuboids())),
+      loads.map((rows) => writeSegment(store, written, [rows.slice(0, 20), rows.slice(20)].map(pieceOf), cuboids())),
     );
     expect(segments.map(({ rows }) => rows)).toEqual(loads.map(({ length }) => length));
     const keepDay = (day) => day !== 7 && day !== null;
     const merged = await rewriteSegments(store, schema, segments, { cuboids: cuboids(), keepDay });
     await verifySegment(store, merged);
     const all = loads.flat();
+    const withoutRows = (segment) => rewriteSegments(store, { ...schema, rows: false }, [segment]);
+    const mixed = await Promise.all(segments.map((segment, i) => (i % 2 ? segment : withoutRows(segment))));
     const readers = [
-      [new CubeReader(store, schema, segments, new CubeCache(2 ** 30)), all],
-      [new CubeReader(store, schema, segments, new CubeCache(1)), all],
-      [new CubeReader(store, schema, segments, Object.assign(new CubeCache(1), { carriedBytes: all.length })), all],
-      [new CubeReader(store, schema, [merged], new CubeCache(2 ** 30)), all.filter(({ day }) => keepDay(day))],
+      [new CubeReader(store, schema, mixed, new CubeCache(new MemoryPool(2 ** 30))), all],
+      [new CubeReader(store, schema, segments, new CubeCache(new MemoryPool(2 ** 30))), all],
+      [new CubeReader(store, schema, segments, new CubeCache(new MemoryPool(1))), all],
+      [
+        new CubeReader(
+          store,
+          schema,
+          segments,
+          Object.assign(new CubeCache(new MemoryPool(1)), { carriedBytes: all.length }),
+        ),
+        all,
+      ],
+      [
+        new CubeReader(store, schema, [merged], new CubeCache(new MemoryPool(2 ** 30))),
+        all.filter(({ day }) => keepDay(day)),
+      ],
     ];
     for (let round = 0; round < 25; round++) {
       const request = randomRequest(random);
@@ -189,7 +209,7 @@ test("daily counts come from stored sizes in one small read a segment, whatever 
   const segments = await Promise.all(loads.map((rows) => writeSegment(store, schema, [pieceOf(rows)], [["day"]])));
   for (const budget of [1, 2 ** 30]) {
     store.requests.length = 0;
-    const { report } = await new CubeReader(store, schema, segments, new CubeCache(budget)).aggregate(
+    const { report } = await new CubeReader(store, schema, segments, new CubeCache(new MemoryPool(budget))).aggregate(
       usersBy(plain("day")),
     );
     expect(report).toMatchObject({ storedCounts: true, cells: 12, ids: 0 });
@@ -204,7 +224,12 @@ test("groups whose sets outgrow their memory are counted in passes", async () =>
   const requests = [];
   for (const carriedBytes of [2 ** 30, 2000]) {
     store.requests.length = 0;
-    const reader = new CubeReader(store, schema, segments, Object.assign(new CubeCache(1), { carriedBytes }));
+    const reader = new CubeReader(
+      store,
+      schema,
+      segments,
+      Object.assign(new CubeCache(new MemoryPool(1)), { carriedBytes }),
+    );
     await expectSameAsRows(reader, loads.flat(), usersBy(plain(schema.dimensions[1])));
     requests.push(store.requests.length);
   }
@@ -218,7 +243,7 @@ test("the least and the greatest id count, without touching the space between th
     store,
     schema,
     [await writeSegment(store, schema, [pieceOf(rows)], [[]])],
-    new CubeCache(2 ** 30),
+    new CubeCache(new MemoryPool(2 ** 30)),
   );
   expect((await reader.aggregate(usersBy())).aggregates).toEqual([[3]]);
 });
@@ -236,7 +261,7 @@ test("measures that were stored before their type widened are read at today's ty
     keys: [],
     aggregates: ["sum", "min", "max"].map((kind) => ({ kind, column: "amount" })),
   };
-  const cache = new CubeCache(2 ** 30);
+  const cache = new CubeCache(new MemoryPool(2 ** 30));
   const read = async (type) =>
     (await new CubeReader(store, withType("amount", type), [segment], cache).aggregate(request)).aggregates.flat();
   expect(await read({ kind: "decimal", precision: 9, scale: 2 })).toEqual([700, -300, 1000]);

@@ -22,6 +22,7 @@ async function printCube({ name, model, columns, days, rows, bytes, segments, cu
   await printSummary(segments, [
     ["segment", "left", (segment) => segment.days ?? "(no days)"],
     ["rows", "right", (segment) => formatCount(segment.rows)],
+    ["row table", "right", ({ rowBytes }) => (rowBytes === null ? "none" : formatBytes(rowBytes))],
     ["cuboids", "right", (segment) => formatCount(segment.cuboids.length)],
     ["size", "right", (segment) => formatBytes(segment.bytes)],
   ]);

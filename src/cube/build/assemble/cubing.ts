@@ -22,9 +22,8 @@ export async function cubeBatches(
   ids: ReadonlyMap<KeyList, Saved<ListIds>>,
   cuboids: string[][],
 ): Promise<Segment[]> {
-  const rows = batches.reduce((sum, batch) => sum + batch.rows, 0);
   const days = batches.map((batch) => batch.days);
-  const cuts = cutSegments(days, runner.budget.segmentRows(schema, rows));
+  const cuts = cutSegments(days, runner.budget.segmentRows(schema, batches));
   const wholes = batches.map((batch) => ({
     ...wholeBatch(batch),
     ids: batch.lists.map((list) => ids.get(list) as Saved<ListIds>),

@@ -131,7 +131,7 @@ export async function estimateBuild(
   await Promise.all(
     cutSegments(
       batches.map(({ days }) => days),
-      runner.budget.segmentRows(schema, rows),
+      runner.budget.segmentRows(schema, batches),
     ).map(async (runs) => {
       const slices = runs.map(({ batch, start, end }) => ({ ...wholes[batch], start, end }));
       const segment = await runner.run("sketchSegment", { schema, slices, cuboids });

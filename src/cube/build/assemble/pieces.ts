@@ -2,7 +2,7 @@
 import type { CodedColumn, Codes, PackedValues } from "../../../values/coded-column.ts";
 import { concatNumbers, gatherIds, narrow } from "../../columns/loops.ts";
 import { splitColumn, type TableColumn, widenColumn } from "../../columns/table.ts";
-import { type CubeSchema, dimensionNames, typeOf } from "../../model/schema.ts";
+import { type CubeSchema, detailNames, dimensionNames, typeOf } from "../../model/schema.ts";
 import type { RowPiece } from "../../segment/segment.ts";
 import type { BatchRows } from "../extract/batch.ts";
 import { type Saved, type Scratch, savedRange } from "../schedule/scratch.ts";
@@ -31,11 +31,15 @@ function savedRows(schema: CubeSchema, { saved, start, end }: BatchSlice): Saved
     ...column,
     codes: savedRange<Codes>(column.codes, start, end),
   });
-  const columns = Array.from(saved.columns, ([name, { raw, ...column }]): [string, Saved<TableColumn>] => [
+  const cutColumn = (name: string, { raw, ...column }: Saved<TableColumn>): [string, Saved<TableColumn>] => [
     name,
     { ...cut(column), raw: raw && typeOf(schema, name).kind === "text" ? cut(raw) : undefined },
-  ]);
-  return { columns: new Map(columns), keyed: new Map(Array.from(saved.keyed, ([name, keyed]) => [name, cut(keyed)])) };
+  ];
+  return {
+    columns: new Map(Array.from(saved.columns, ([name, column]) => cutColumn(name, column))),
+    keyed: new Map(Array.from(saved.keyed, ([name, keyed]) => [name, cut(keyed)])),
+    details: new Map(detailNames(schema).map((name) => cutColumn(name, saved.details.get(name) as Saved<TableColumn>))),
+  };
 }
 
 /** Reads a slice, in the schema's types. */
@@ -59,6 +63,9 @@ export async function loadPiece(scratch: Scratch, schema: CubeSchema, slice: Bat
     dimensions: new Map(dimensionNames(schema).map((name) => [name, column(name)])),
     ids: new Map(schema.distinct.map(({ column: name }) => [name, idsOf(name)])),
     measures: new Map(schema.measures.map((name) => [name, column(name)])) as RowPiece["measures"],
+    details: new Map(
+      Array.from(rows.details, ([name, detail]) => [name, widenColumn(name, detail, typeOf(schema, name))]),
+    ),
   };
   // A few late rows must not bring all their batch's values into a segment's memory.
   return piece.rows * 2 < slice.batchRows ? splitPiece(piece, [piece.rows])[0] : piece;
@@ -71,5 +78,12 @@ export function splitPiece(piece: RowPiece, runs: readonly number[]): RowPiece[]
     return runs.map((_, i) => new Map(parts.map((part) => [part.name, part.runs[i]])));
   };
   const [dimensions, ids, measures] = [split(piece.dimensions), split(piece.ids), split(piece.measures)];
-  return runs.map((rows, i) => ({ rows, dimensions: dimensions[i], ids: ids[i], measures: measures[i] }));
+  const details = split(piece.details);
+  return runs.map((rows, i) => ({
+    rows,
+    dimensions: dimensions[i],
+    ids: ids[i],
+    measures: measures[i],
+    details: details[i],
+  }));
 }

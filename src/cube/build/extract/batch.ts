@@ -4,11 +4,11 @@ import { sortKeys } from "../../../dictionary/sort.ts";
 import type { Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { Codes } from "../../../values/coded-column.ts";
 import { concatCodes, countValues, splitColumn, type Table, type TableColumn } from "../../columns/table.ts";
-import { type CubeSchema, type DistinctColumn, dimensionNames } from "../../model/schema.ts";
+import { type CubeSchema, type DistinctColumn, detailNames, dimensionNames } from "../../model/schema.ts";
 import { localDictionaryName } from "../encode-ids/dictionary-names.ts";
 import { type KeyList, sampleList } from "../encode-ids/key-list.ts";
-import type { Saved, Scratch } from "../schedule/scratch.ts";
-import { cutToGrain, type DayRows, orderByDay } from "./day-order.ts";
+import { byteLengthOf, type Saved, type Scratch } from "../schedule/scratch.ts";
+import { type DayRows, orderByDay } from "./day-order.ts";
 import { inputColumns } from "./requests.ts";
 import { type RowSample, sampleRows } from "./row-sample.ts";
 
@@ -24,6 +24,7 @@ export interface BatchRows {
   /** Dimensions, derived columns, measures and ready-made ids, in the types that this batch needed. */
   columns: Map<string, TableColumn>;
   keyed: Map<string, KeyedColumn>;
+  details: Map<string, TableColumn>;
 }
 
 export interface PreparedBatch {
@@ -32,6 +33,8 @@ export interface PreparedBatch {
   saved: Saved<BatchRows>;
   lists: KeyList[];
   sample: Saved<RowSample>;
+  /** The size of the different texts in its dimensions and details. */
+  textBytes: number;
 }
 
 type SortedKeys = { dictionary: string; keys: Utf8Column };
@@ -57,13 +60,16 @@ function sortColumn(
 
 /** `unordered` has at least one row. */
 export async function prepareBatch(scratch: Scratch, schema: CubeSchema, unordered: Table): Promise<PreparedBatch> {
-  const { table, days } = orderByDay(unordered, schema.time);
+  const { table, days, grains } = orderByDay(unordered, schema.time);
   const column = (name: string): TableColumn => table.columns.get(name) as TableColumn;
   const sorted: SortedKeys[] = [];
-  const rows: BatchRows = { columns: new Map(), keyed: new Map() };
+  const rows: BatchRows = { columns: new Map(), keyed: new Map(), details: new Map() };
   for (const name of [...dimensionNames(schema), ...schema.measures]) {
-    rows.columns.set(name, name === schema.time?.column ? cutToGrain(column(name), schema.time.grain) : column(name));
+    rows.columns.set(name, grains && name === schema.time?.column ? grains : column(name));
   }
+  // The time may yet widen from dates to timestamps, which are kept exact beside their grain.
+  const exactTime = schema.time && schema.rows !== false ? [schema.time.column] : [];
+  for (const name of [...exactTime, ...detailNames(schema)]) rows.details.set(name, column(name));
   for (const distinct of schema.distinct) {
     const name = distinct.column;
     if (distinct.dictionary === null) rows.columns.set(name, column(name));
@@ -71,6 +77,8 @@ export async function prepareBatch(scratch: Scratch, schema: CubeSchema, unorder
   }
   const sample = sampleRows(table, inputColumns(schema), days);
   const saved = await scratch.save({ rows, keys: sorted.map(({ keys }) => keys), sample });
+  const texts = [...rows.columns.values(), ...rows.details.values()].filter(({ type }) => type.kind === "text");
+  const textBytes = byteLengthOf(texts.map(({ values }) => values));
   const lists = sorted.map(({ dictionary, keys }, i) => ({ dictionary, keys: saved.keys[i], ...sampleList(keys) }));
-  return { rows: table.rows, days, saved: saved.rows, lists, sample: saved.sample };
+  return { rows: table.rows, days, saved: saved.rows, textBytes, lists, sample: saved.sample };
 }

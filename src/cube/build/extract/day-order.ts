@@ -1,30 +1,39 @@
 // Orders a batch's rows by day, so that any run of days is a run of rows.
-import { fromKeyBytes, toKeyBytes } from "../../../dictionary/key-bytes.ts";
-import { sortKeys } from "../../../dictionary/sort.ts";
-import { CLOCK_UNITS, MICROS_PER_DAY } from "../../../values/calendar.ts";
-import { floorScale, groupRows, shift, translate } from "../../columns/loops.ts";
+
+import { zoneOf } from "../../../values/zones.ts";
+import { distinctNumbers } from "../../cells/combinations.ts";
+import { gather, groupRows, translate } from "../../columns/loops.ts";
 import { type Table, type TableColumn, takeRows } from "../../columns/table.ts";
-import type { Grain, TimeColumn } from "../../model/schema.ts";
+import type { TimeColumn } from "../../model/schema.ts";
+import { daysOfTimes } from "../../segment/times.ts";
 
 /** How many rows a day has. `null` stands for the rows with no time, which come first. */
 export type DayRows = [day: number | null, rows: number];
 
-/** A time column with each value at the start of its grain. */
-export function cutToGrain(time: TableColumn, grain: Grain): TableColumn {
+/** A time column with each value at the start of its grain, and each start there once. */
+function cutToGrain(time: TableColumn, { grain }: TimeColumn): TableColumn {
   if (time.type.kind !== "timestamp") return time;
-  const unit = grain === "day" ? MICROS_PER_DAY : CLOCK_UNITS[grain];
-  return { ...time, values: floorScale(time.values as BigInt64Array, unit, unit) };
+  const starts = (time.values as BigInt64Array).slice();
+  zoneOf(time.type).truncate(starts, grain);
+  const { values, codes } = distinctNumbers(starts);
+  return { type: time.type, values, codes: translate(time.codes, codes) };
 }
 
-export function orderByDay(table: Table, time: TimeColumn | null): { table: Table; days: DayRows[] } {
+/** `grains` is the time column of the ordered table, cut to its grain. */
+export function orderByDay(
+  table: Table,
+  time: TimeColumn | null,
+): { table: Table; days: DayRows[]; grains?: TableColumn } {
   if (!time) return { table, days: [[null, table.rows]] };
-  const { type, codes, values } = table.columns.get(time.column) as TableColumn;
-  const dayOfValue = type.kind === "timestamp" ? floorScale(values as BigInt64Array, MICROS_PER_DAY, 1) : values;
-  const { keys, ranks } = sortKeys(toKeyBytes(dayOfValue));
-  const days = [null, ...Array.from(fromKeyBytes(keys, "integer") as BigInt64Array, Number)];
-  const { sizes, order } = groupRows(translate(codes, shift(ranks, 1)) as Uint32Array, days.length);
+  const grains = cutToGrain(table.columns.get(time.column) as TableColumn, time);
+  const dayOfValue = daysOfTimes(grains.values, grains.type);
+  const days = [null, ...[...new Set(dayOfValue)].sort((a, b) => a - b)];
+  const rankOf = new Map(days.map((day, rank) => [day, rank]));
+  const ranks = Uint32Array.from(dayOfValue, (day) => rankOf.get(day) as number);
+  const { sizes, order } = groupRows(translate(grains.codes, ranks) as Uint32Array, days.length);
   return {
     table: order ? takeRows(table, order) : table,
     days: days.map((day, i): DayRows => [day, sizes[i]]).filter(([, rows]) => rows > 0),
+    grains: order ? { ...grains, codes: gather(grains.codes, order) } : grains,
   };
 }

@@ -27,10 +27,7 @@ export function requestFor(schema: CubeSchema, column: SchemaColumn, name = colu
   const request: ColumnRequest = mayWiden(column) ? { name, atLeast: column.type } : { name, type: column.type };
   if (isCountedId(schema, column) && (isIdType(column.type) || isWholeId(column.type))) request.role = "id";
   if (schema.measures.includes(column.name)) request.role = "measure";
-  if (schema.time?.column === column.name) {
-    request.role = "time";
-    if (!hasRowLogic(schema)) request.grain = schema.time.grain;
-  }
+  if (schema.time?.column === column.name) request.role = "time";
   return request;
 }
 

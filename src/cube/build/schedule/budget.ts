@@ -58,8 +58,10 @@ export class Budget {
     return evenShare(keyBytes, this.slots, LEAST_SHARED.keyBytes, Math.min(this.#live / 8, 64 * MB));
   }
 
-  segmentRows(schema: CubeSchema, rows: number): number {
+  segmentRows(schema: CubeSchema, batches: readonly { rows: number; textBytes: number }[]): number {
+    const rows = batches.reduce((sum, batch) => sum + batch.rows, 0);
+    const textBytes = batches.reduce((sum, batch) => sum + batch.textBytes, 0);
     const shared = Math.max(LEAST_SHARED.rows, Math.ceil(rows / this.slots));
-    return Math.min(shared, segmentCapacity(schema, this.#live));
+    return Math.min(shared, segmentCapacity(schema, this.#live, textBytes / rows));
   }
 }

@@ -9,7 +9,7 @@ import type { DictionaryState } from "../../../store/manifest.ts";
 import type { Store } from "../../../store/store.ts";
 import type { ColumnType } from "../../../values/types.ts";
 import { type Table, widenTable } from "../../columns/table.ts";
-import { type CubeSchema, cuboidColumns, typeOf } from "../../model/schema.ts";
+import { type CubeSchema, cuboidColumns, rowColumns, typeOf } from "../../model/schema.ts";
 import type { RowPiece } from "../../segment/segment.ts";
 import { writeSegment } from "../../write/write-segment.ts";
 import { sketchKeys, sketchSegment, weigh } from "../assemble/estimating.ts";
@@ -58,7 +58,9 @@ async function prepare(
   const { schema } = task;
   const typed = widenTable(await scratch.load<Table>(task.table), (name) => typeOf(schema, name));
   const lookups = await scratch.load<Map<string, Table>>(task.lookups);
-  const table = applyRowLogic(typed, await compileFormulas(schema, task.file), lookups, cuboidColumns(schema));
+  const table = applyRowLogic(typed, await compileFormulas(schema, task.file), lookups, [
+    ...new Set([...cuboidColumns(schema), ...rowColumns(schema)]),
+  ]);
   return table.rows > 0 ? prepareBatch(scratch, schema, table) : undefined;
 }
 

@@ -1,0 +1,97 @@
+// Gives one column of a segment's rows as vectors, a page at a time.
+
+import { scaleOf } from "../../values/decimal.ts";
+import type { ColumnType } from "../../values/types.ts";
+import { CodeBook } from "../../vector/code-book.ts";
+import { valuesOf, vectorOf } from "../../vector/convert.ts";
+import { constantVector, flatKindOf, type Vector } from "../../vector/vector.ts";
+import type { Arena } from "../../vector/workspace.ts";
+import { universeOf } from "../segment/columns.ts";
+import { retype } from "../segment/dimensions.ts";
+import { type PageEntry, rowsInPage } from "../segment/pages.ts";
+import type { RowColumn } from "../segment/segment.ts";
+import { decodeCodes, decodeNumbers, splitTextPage } from "./decode-page.ts";
+import { PAGES_PER_READ, type SegmentPages } from "./segment-pages.ts";
+
+const INTEGER: ColumnType = { kind: "integer" };
+
+/** What the codes of a dimension stand for. */
+export interface DimensionBook {
+  book: CodeBook;
+  /** For a column that is stored through its host: its code for each of the host's codes. */
+  ofHost?: Uint32Array;
+}
+
+export class ColumnScan {
+  readonly column: RowColumn;
+  readonly dimension: DimensionBook | undefined;
+  /** Whether the stored numbers are those of the column's present type. */
+  readonly isCurrent: boolean;
+  readonly #pages: SegmentPages;
+  readonly #place: number;
+  readonly #type: ColumnType;
+  #loaded = { first: 0, pages: [] as Uint8Array[] };
+
+  constructor(pages: SegmentPages, place: number, type: ColumnType, dimension?: DimensionBook) {
+    this.column = pages.segment.rowTable.columns[place];
+    this.dimension = dimension;
+    this.#pages = pages;
+    this.#place = place;
+    this.#type = type;
+    const stored = this.column.type;
+    this.isCurrent = !stored || (stored.kind === type.kind && scaleOf(stored) === scaleOf(type));
+  }
+
+  entry(page: number): PageEntry {
+    return this.#pages.index.entry(this.#place, page);
+  }
+
+  has(page: number): boolean {
+    return this.#loaded.pages[page - this.#loaded.first] !== undefined;
+  }
+
+  /** Must have resolved before `decode` is asked for the page. */
+  async load(page: number): Promise<void> {
+    const first = page - (page % PAGES_PER_READ);
+    this.#loaded = { first, pages: await this.#pages.read(this.#place, first) };
+  }
+
+  /** A page as it is stored. A dimension's codes may be its host's. */
+  decode(page: number, arena: Arena): Vector {
+    const bytes = this.#loaded.pages[page - this.#loaded.first];
+    const { segment } = this.#pages;
+    const { name, encoding, type = INTEGER } = this.column;
+    const length = rowsInPage(segment, page);
+    if (encoding === "numbers" || encoding === "wideIds") {
+      const { nulls: missing } = this.entry(page);
+      if (missing === length) return constantVector(null, type, length);
+      const [data, nulls] = [arena.allocate(8 * length), missing && arena.allocate(length)];
+      decodeNumbers(arena, bytes, length, nulls, data);
+      if (nulls) arena.exports.presenceToNulls(nulls, length);
+      if (type.kind === "boolean") arena.exports.integersToFlags(data, length, data);
+      return { kind: flatKindOf(type) ?? "int64", type, length, data, nulls };
+    }
+    const data = arena.allocate(4 * length);
+    const text = encoding === "text" ? splitTextPage(bytes) : undefined;
+    decodeCodes(arena, text?.codes ?? bytes, length, data);
+    if (encoding === "ids") return { kind: "id", type, length, data, bound: universeOf(segment, name) };
+    const book = text
+      ? this.#pages.textBook(this.#place, page, () => new CodeBook(this.#type, text.values()))
+      : (this.dimension as DimensionBook).book;
+    return { kind: "coded", type: this.#type, length, data, book };
+  }
+
+  /** Some of the rows that `decode` gave, as the column is today. */
+  finish(vector: Vector, arena: Arena): Vector {
+    const type = this.#type;
+    const ofHost = this.dimension?.ofHost;
+    if (ofHost && vector.kind === "coded") {
+      const data = arena.allocate(4 * vector.length);
+      arena.exports.gatherValues(arena.put(ofHost), 4, vector.data, vector.length, data);
+      return { ...vector, data };
+    }
+    if (this.column.encoding !== "numbers") return vector;
+    if (this.isCurrent || vector.kind === "constant") return { ...vector, type };
+    return vectorOf(retype(valuesOf(vector, arena), vector.type as ColumnType, type), type, arena);
+  }
+}

@@ -1,0 +1,139 @@
+// A scan's filters, made ready for one segment: each judges a page by its bounds, and else picks its rows.
+import { compile } from "../../expression/compile.ts";
+import { SqlText } from "../../expression/sql-text.ts";
+import type { Expression } from "../../expression/tree.ts";
+import { firstIndex } from "../../kernel/utf8-column.ts";
+import type { CodeBook } from "../../vector/code-book.ts";
+import { flatten, type RowList } from "../../vector/gather.ts";
+import type { CodedVector, FlatVector, IdVector, Vector } from "../../vector/vector.ts";
+import type { Arena } from "../../vector/workspace.ts";
+import type { PageEntry } from "../segment/pages.ts";
+import type { ColumnScan, DimensionBook } from "./column-scan.ts";
+import type { RowFilter } from "./request.ts";
+
+export interface PageFilter {
+  scan: ColumnScan;
+  /** How many of a page's rows pass, as far as its entry tells. */
+  judge(entry: PageEntry): "none" | "some" | "all";
+  /** Writes the listed rows that pass to `out`, and gives their count. A list of address 0 is all rows. */
+  select(stored: Vector, list: RowList, out: number, arena: Arena): number;
+}
+
+/** Ids that lie further apart than this many bits each are kept in a hash table. */
+const MOST_BITS_PER_ID = 2048;
+
+/** For NULL and then each of a book's values, 1 if the condition holds and else 0. */
+export function testValues(condition: Expression, book: CodeBook): Uint8Array {
+  const results = compile(condition, new SqlText("")).evaluate([[null, ...book.values]], book.size + 1);
+  return Uint8Array.from(results, (result) => Number(result === true));
+}
+
+function codeFilter(scan: ColumnScan, condition: Expression, tables: Arena): PageFilter {
+  const { book, ofHost } = scan.dimension as DimensionBook;
+  const own = testValues(condition, book);
+  const allowed = ofHost ? Uint8Array.from(ofHost, (code) => own[code]) : own;
+  const before = new Uint32Array(allowed.length + 1);
+  for (let code = 0; code < allowed.length; code++) before[code + 1] = before[code] + allowed[code];
+  const table = tables.put(allowed);
+  return {
+    scan,
+    judge({ least, greatest }) {
+      const passing = before[Number(greatest) + 1] - before[Number(least)];
+      return passing === 0 ? "none" : passing > greatest - least ? "all" : "some";
+    },
+    select: (stored, { rows, length }, out, { exports }) =>
+      exports.selectRowsByCode((stored as CodedVector).data, table, rows, length, out),
+  };
+}
+
+function judgeRange(entry: PageEntry, least: bigint, greatest: bigint): ReturnType<PageFilter["judge"]> {
+  if (entry.greatest < least || entry.least > greatest) return "none";
+  return entry.least >= least && entry.greatest <= greatest && entry.nulls === 0 ? "all" : "some";
+}
+
+function numberFilter(scan: ColumnScan, least: bigint, greatest: bigint, keepNulls: boolean): PageFilter {
+  const hasBounds = scan.column.encoding !== "codes" && scan.isCurrent;
+  return {
+    scan,
+    judge: (entry) => (!hasBounds || (keepNulls && entry.nulls > 0) ? "some" : judgeRange(entry, least, greatest)),
+    select(stored, { rows, length }, out, arena) {
+      const { data, nulls } = flatten(scan.finish(stored, arena), arena) as FlatVector;
+      return arena.exports.selectRowsByRange(data, nulls, least, greatest, keepNulls, rows, length, out);
+    },
+  };
+}
+
+function idRangeFilter(scan: ColumnScan, from: number, to: number): PageFilter {
+  if (scan.column.encoding === "wideIds") {
+    return numberFilter(scan, BigInt(from), BigInt(Math.min(to, 2 ** 32) - 1), from < 0 && to >= 0);
+  }
+  const [least, greatest] = [Math.max(0, from + 1), Math.min(to, 2 ** 32 - 1)];
+  return {
+    scan,
+    judge: (entry) => (least > greatest ? "none" : judgeRange(entry, BigInt(least), BigInt(greatest))),
+    select: (stored, { rows, length }, out, { exports }) =>
+      exports.selectRowsByCodeRange((stored as IdVector).data, least, greatest - least, rows, length, out),
+  };
+}
+
+/** A set of ids in kernel memory, in the terms of `selectRowsByIdSet`. */
+export type IdSet = [set: number, least: number, span: number, bits: number];
+
+export function putIdSet(ids: Uint32Array, arena: Arena): IdSet {
+  const [least = 0, greatest = 0] = [ids[0], ids.at(-1)];
+  const span = greatest - least;
+  const isSparse = span > MOST_BITS_PER_ID * (ids.length + 1024) || span === 2 ** 32 - 1;
+  const bits = isSparse ? 33 - Math.clz32(ids.length) : 0;
+  const set = arena.allocateZeroed(isSparse ? 8 * 2 ** bits : Math.ceil(span / 8) + 2);
+  arena.exports.fillIdSet(arena.put(ids), ids.length, least, bits, set);
+  return [set, least, span, bits];
+}
+
+function idSetFilter(
+  scan: ColumnScan,
+  { ids, not = false, nulls = false }: RowFilter & { kind: "ids" },
+  set: IdSet,
+): PageFilter {
+  const isWide = scan.column.encoding === "wideIds";
+  return {
+    scan,
+    judge(entry) {
+      const [least, greatest] = [entry.least, entry.greatest].map((bound) => Number(bound) - Number(!isWide));
+      if (not || (nulls && (least < 0 || entry.nulls > 0))) return "some";
+      return ids[firstIndex(ids.length, (i) => ids[i] >= least)] <= greatest ? "some" : "none";
+    },
+    select(stored, { rows, length }, out, arena) {
+      const column = (isWide ? flatten(stored, arena) : stored) as FlatVector;
+      return arena.exports.selectRowsByIdSet(
+        column.data,
+        isWide,
+        column.nulls ?? 0,
+        ...set,
+        not,
+        nulls,
+        rows,
+        length,
+        out,
+      );
+    },
+  };
+}
+
+/** `tables` must last as long as the filter. `sets` has the filter's ids, if it lists any. */
+export function preparePageFilter(
+  filter: RowFilter,
+  scan: ColumnScan,
+  tables: Arena,
+  sets: Map<RowFilter, IdSet>,
+): PageFilter {
+  switch (filter.kind) {
+    case "dimension":
+      return codeFilter(scan, filter.condition, tables);
+    case "range":
+      return numberFilter(scan, filter.least, filter.greatest, false);
+    case "idRange":
+      return idRangeFilter(scan, filter.from, filter.to);
+    case "ids":
+      return idSetFilter(scan, filter, sets.get(filter) as IdSet);
+  }
+}

@@ -1,0 +1,130 @@
+// The rows of a cube's segments, for queries.
+import type { Store } from "../../store/store.ts";
+import { CodeBook } from "../../vector/code-book.ts";
+import type { Batch } from "../../vector/vector.ts";
+import { typeOf } from "../model/schema.ts";
+import { listDays, toDayRanges } from "../segment/days.ts";
+import { daysAsValues, readDimension } from "../segment/dimensions.ts";
+import { openSegment, openSegments } from "../segment/directory.ts";
+import { countPages, hasRows, type RowSegment } from "../segment/pages.ts";
+import type { Segment, SegmentEntry } from "../segment/segment.ts";
+import { daysOfTimes } from "../segment/times.ts";
+import { gapError } from "./gap-error.ts";
+import { putIdSet, testValues } from "./page-filters.ts";
+import type { RowFilter, RowGap, RowRequest, RowSource, RowTable, ScanContext } from "./request.ts";
+import { type BlockCache, SegmentPages } from "./segment-pages.ts";
+import { missingColumn, SegmentScan } from "./segment-scan.ts";
+
+/** A segment, and those of its days that a request may have rows of. `null` stands for rows with no time. */
+interface Candidate {
+  segment: Segment;
+  days: (number | null)[];
+}
+
+/** A range of times is cut down to this, so that the days of its ends can be told. */
+const FARTHEST_TIME = 2n ** 62n;
+
+export class StoredRows implements RowTable {
+  readonly source: RowSource;
+  readonly count: number;
+  readonly #store: Store;
+  readonly #cache: BlockCache;
+
+  constructor(store: Store, source: RowSource, cache: { blocks: BlockCache }) {
+    this.source = source;
+    this.count = source.segments.reduce((sum, { rows }) => sum + rows, 0);
+    this.#store = store;
+    this.#cache = cache.blocks;
+  }
+
+  /** Days are in the manifest, so a segment of other days is mostly passed over unopened. */
+  async #daysWanted(entry: SegmentEntry, filters: RowFilter[]): Promise<Candidate["days"]> {
+    const { schema } = this.source;
+    const hasUndated = entry.undated || entry.days.length === 0;
+    const tests = filters.filter(({ column }) => column === schema.time?.column);
+    if (!schema.time || tests.length === 0) return [...(hasUndated ? [null] : []), ...listDays(entry.days)];
+    const { column, grain } = schema.time;
+    const type = typeOf(schema, column);
+    const { values } =
+      grain === "day"
+        ? daysAsValues(entry, type)
+        : await readDimension(this.#store, await openSegment(this.#store, entry), column, type);
+    const days = [null, ...daysOfTimes(values, type)];
+    const passes = tests.map((filter): ArrayLike<number | boolean> => {
+      if (filter.kind === "dimension") return testValues(filter.condition, new CodeBook(type, values));
+      if (filter.kind !== "range") return days.map(() => true);
+      const ends = [filter.least, filter.greatest].map((end) =>
+        end < -FARTHEST_TIME ? -FARTHEST_TIME : end > FARTHEST_TIME ? FARTHEST_TIME : end,
+      );
+      const [first, last] = daysOfTimes(BigInt64Array.from(ends), type);
+      return days.map((day) => day !== null && day >= first && day <= last);
+    });
+    return days.filter((day, code) => (day !== null || hasUndated) && passes.every((pass) => pass[code]));
+  }
+
+  /** In the order of their first days. */
+  async #candidates({ filters }: RowRequest): Promise<Candidate[]> {
+    const firstDay = ({ days }: SegmentEntry): number => days[0]?.[0] ?? Number.MIN_SAFE_INTEGER;
+    const entries = this.source.segments.toSorted((a, b) => firstDay(a) - firstDay(b));
+    const days = await Promise.all(entries.map((entry) => this.#daysWanted(entry, filters)));
+    const segments = await openSegments(
+      this.#store,
+      entries.filter((_, i) => days[i].length > 0),
+    );
+    return days.filter(({ length }) => length > 0).map((own, i) => ({ segment: segments[i], days: own }));
+  }
+
+  #gapAmong(candidates: Candidate[], request: RowRequest): RowGap | undefined {
+    const lacks = candidates.map(
+      ({ segment }) => !hasRows(segment) || missingColumn(this.source.schema, segment, request),
+    );
+    const lack = lacks.includes(true) || lacks.find((column) => column !== undefined);
+    if (lack === undefined) return undefined;
+    const days = candidates.flatMap((candidate, i) => (lacks[i] === lack ? candidate.days : []));
+    return {
+      days: toDayRanges(days.filter((day) => day !== null).sort((a, b) => a - b)),
+      undated: days.includes(null),
+      ...(lack !== true && { column: lack as string }),
+    };
+  }
+
+  async gap(request: RowRequest): Promise<RowGap | undefined> {
+    return this.#gapAmong(await this.#candidates(request), request);
+  }
+
+  async *scan(request: RowRequest, { workspace, checkpoint }: ScanContext): AsyncGenerator<Batch> {
+    const candidates = await checkpoint.race(this.#candidates(request));
+    const gap = this.#gapAmong(candidates, request);
+    if (gap) throw gapError(this.#store.location, this.source, gap);
+    const segments = candidates.map(({ segment }) => segment as RowSegment);
+    const { index = 0, count = 1 } = request.share ?? {};
+    const total = segments.reduce((sum, segment) => sum + countPages(segment), 0);
+    let [start, end] = [index, index + 1].map((part) => Math.floor((total * part) / count));
+
+    const [shared, tables, arena] = [workspace.arena(), workspace.arena(), workspace.arena()];
+    try {
+      const sets = new Map(
+        request.filters.flatMap((filter) =>
+          filter.kind === "ids" ? [[filter as RowFilter, putIdSet(filter.ids, shared)]] : [],
+        ),
+      );
+      const state = { schema: this.source.schema, request, checkpoint, sets };
+      for (const segment of segments) {
+        const [first, last] = [Math.max(0, start), Math.min(end, countPages(segment))];
+        [start, end] = [start - countPages(segment), end - countPages(segment)];
+        if (first >= last) continue;
+        tables.reset();
+        const pages = await checkpoint.race(SegmentPages.open(this.#store, this.#cache, segment));
+        const scan = await SegmentScan.open(pages, state, tables);
+        for (let page = first; page < last; page++) {
+          if (checkpoint.due) await checkpoint.pause();
+          arena.reset();
+          const batch = await scan.read(page, arena);
+          if (batch) yield batch;
+        }
+      }
+    } finally {
+      for (const own of [shared, tables, arena]) own.close();
+    }
+  }
+}

@@ -1,0 +1,138 @@
+// The base cuboids of segments that have no row table, as the source of a new segment.
+import { readBlocks } from "../../store/blocks.ts";
+import type { Store } from "../../store/store.ts";
+import { type NumberField, type Numbers, rollUpNumbers } from "../aggregates/kinds.ts";
+import type { CellScope, Packed } from "../cells/cell-scope.ts";
+import type { CellList, Feed } from "../cells/grouping.ts";
+import { listMembers, type SetMembers } from "../cells/members.ts";
+import { selectCells } from "../cells/selection.ts";
+import { type CubeSchema, dimensionNames, typeOf } from "../model/schema.ts";
+import { blockNames, type CuboidField, decodeField, universeOf } from "../segment/columns.ts";
+import { type DimensionValues, readDimension, storedName } from "../segment/dimensions.ts";
+import type { Segment } from "../segment/segment.ts";
+import { daysOfTimes } from "../segment/times.ts";
+import { type CellSource, joinDimension, type SourceField, type UsedDimension } from "./cell-source.ts";
+import type { SegmentEdit } from "./edit.ts";
+
+/** A base cuboid, read whole. */
+export interface StoredBase {
+  segment: Segment;
+  blocks: Map<string, Uint8Array>;
+  dimensions: Map<string, DimensionValues>;
+}
+
+export async function readBase(store: Store, schema: CubeSchema, segment: Segment): Promise<StoredBase> {
+  const refs = segment.cuboids[0].blocks;
+  const bytes = await readBlocks(store, segment.file, Object.values(refs));
+  const dimensions: StoredBase["dimensions"] = new Map();
+  for (const name of dimensionNames(schema)) {
+    dimensions.set(name, await readDimension(store, segment, name, typeOf(schema, name)));
+  }
+  return { segment, blocks: new Map(Object.keys(refs).map((name, i) => [name, bytes[i]])), dimensions };
+}
+
+export class BaseSource implements CellSource {
+  readonly cells: number;
+  readonly rows: number;
+  readonly dimensions = new Map<string, UsedDimension>();
+  readonly #schema: CubeSchema;
+  readonly #bases: readonly StoredBase[];
+  /** The cells that are kept of each base. */
+  readonly #lists: CellList[];
+  /** The sets of the columns whose ids change, spelled out for each base. */
+  readonly #edited = new Map<string, SetMembers[]>();
+
+  constructor(scope: CellScope, schema: CubeSchema, bases: readonly StoredBase[], edit: SegmentEdit) {
+    this.#schema = schema;
+    this.#bases = bases;
+    this.#lists = bases.map((base) => this.#select(scope, base, edit));
+    this.cells = this.#lists.reduce((sum, { count }) => sum + count, 0);
+    for (const name of dimensionNames(schema)) {
+      scope.briefly((scratch) => {
+        const parts = bases.map((base, i) => ({
+          ...(base.dimensions.get(name) as DimensionValues),
+          codes: scratch.take(this.#codes(scratch, base, name), this.#lists[i]),
+          cells: this.#lists[i].count,
+        }));
+        this.dimensions.set(name, joinDimension(scope, parts, typeOf(schema, name)));
+      });
+    }
+    this.rows = scope.briefly((scratch) => {
+      const { inputs, feeds } = this.numbers(scratch, { kind: "rows" });
+      const { data } = rollUpNumbers(
+        scratch,
+        "rows",
+        false,
+        inputs,
+        feeds(scratch, scratch.allocateZeroed(4 * this.cells)),
+        1,
+      );
+      return Number(scratch.kernel.i64(data.pointer, 1)[0]);
+    });
+    for (const { column } of schema.distinct) {
+      const change = { removed: edit.removeIds?.get(column), renumber: edit.renumberIds?.get(column) };
+      if (!change.removed && !change.renumber) continue;
+      const members = bases.map((base, i) =>
+        scope.briefly((scratch) => {
+          const entries = this.#load(scratch, base, { kind: "sets", column }).data.pointer;
+          return listMembers(scope, entries, this.#lists[i], universeOf(base.segment, column), change);
+        }),
+      );
+      this.#edited.set(column, members);
+    }
+  }
+
+  #select(scope: CellScope, base: StoredBase, { keepDay }: SegmentEdit): CellList {
+    const { cells } = base.segment.cuboids[0];
+    const column = this.#schema.time?.column;
+    if (!keepDay || column === undefined) return { cells: 0, count: cells };
+    const days = daysOfTimes((base.dimensions.get(column) as DimensionValues).values, typeOf(this.#schema, column));
+    const allowed = Uint8Array.from([null, ...days], (day) => Number(keepDay(day)));
+    return selectCells(scope, cells, [{ codes: this.#codes(scope, base, column), allowed }]);
+  }
+
+  #codes(scope: CellScope, base: StoredBase, name: string): Packed {
+    return this.#load(scope, base, { kind: "codes", column: storedName(base.segment, name) }).data;
+  }
+
+  #load(scope: CellScope, { segment, blocks }: StoredBase, field: CuboidField): Numbers {
+    const bytes = blockNames(segment, field).map((name) => blocks.get(name));
+    return decodeField(scope, segment, segment.cuboids[0], field, bytes, this.#schema);
+  }
+
+  readonly #feeds = (_: CellScope, groups: number): Feed[] => {
+    let end = groups;
+    return this.#lists.map((list) => {
+      end += 4 * list.count;
+      return { ...list, groups: end - 4 * list.count };
+    });
+  };
+
+  universe(column: string): number {
+    const universes = this.#edited.get(column)?.map(({ universe }) => universe);
+    return Math.max(...(universes ?? this.#bases.map(({ segment }) => universeOf(segment, column))));
+  }
+
+  numbers(scope: CellScope, field: NumberField): SourceField {
+    return { inputs: this.#bases.map((base) => this.#load(scope, base, field)), feeds: this.#feeds };
+  }
+
+  sets(scope: CellScope, column: string): SourceField {
+    const edited = this.#edited.get(column);
+    if (!edited) {
+      return {
+        inputs: this.#bases.map((base) => this.#load(scope, base, { kind: "sets", column })),
+        feeds: this.#feeds,
+      };
+    }
+    return {
+      inputs: edited.map(({ ids }) => ids),
+      feeds: (scratch, groups) =>
+        this.#feeds(scratch, groups).map((feed, i) => {
+          const { owners } = edited[i];
+          const own = scratch.take({ pointer: feed.groups, width: 4 }, owners);
+          return { cells: 0, count: owners.count, groups: own.pointer, ofRows: true };
+        }),
+    };
+  }
+}

@@ -1,0 +1,73 @@
+// How a rewrite changes the rows of its segments.
+import type { Bitmap } from "../../bitmap/bitmap.ts";
+import type { CodedColumn } from "../../values/coded-column.ts";
+import { gather } from "../columns/loops.ts";
+import { splitColumn } from "../columns/table.ts";
+import { type CubeSchema, typeOf } from "../model/schema.ts";
+import type { RowPiece } from "../segment/segment.ts";
+import { daysOfTimes } from "../segment/times.ts";
+
+export interface SegmentEdit {
+  /** Whether to keep the rows of a day; `null` stands for rows with no time. */
+  keepDay?: (day: number | null) => boolean;
+  /** A byte for each row of a segment, 0 to drop it. It is not asked about segments that have no row table. */
+  keepRows?: (rows: RowPiece) => Uint8Array | Promise<Uint8Array>;
+  /**
+   * For some distinct columns, ids whose rows are dropped. A segment with no row table cannot tell their rows from
+   * others, so there the ids leave the sets, and the counts and sums stay.
+   */
+  removeIds?: ReadonlyMap<string, Bitmap>;
+  /** For some distinct columns, what gives the new id for each of a list of old ones. It comes after `removeIds`. */
+  renumberIds?: ReadonlyMap<string, (ids: Uint32Array) => Uint32Array>;
+}
+
+function mapColumns(
+  piece: RowPiece,
+  rows: number,
+  change: (column: CodedColumn<never>) => CodedColumn<never>,
+): RowPiece {
+  const map = <Values>(columns: Map<string, CodedColumn<Values>>): Map<string, CodedColumn<Values>> =>
+    new Map(Array.from(columns, ([name, column]) => [name, change(column as CodedColumn<never>)]));
+  const { dimensions, ids, measures, details } = piece;
+  return { rows, dimensions: map(dimensions), ids: map(ids), measures: map(measures), details: map(details) };
+}
+
+/** The rows that an edit leaves, with their new ids. */
+export async function editPiece(schema: CubeSchema, piece: RowPiece, edit: SegmentEdit): Promise<RowPiece> {
+  const { keepDay, keepRows, removeIds = [], renumberIds = [] } = edit;
+  const tests = keepRows ? [await keepRows(piece)] : [];
+  if (keepDay && schema.time) {
+    const { codes, values } = piece.dimensions.get(schema.time.column) as CodedColumn;
+    const days = [null, ...daysOfTimes(values, typeOf(schema, schema.time.column))];
+    tests.push(
+      gather(
+        Uint8Array.from(days, (day) => Number(keepDay(day))),
+        codes,
+      ),
+    );
+  }
+  for (const [name, removed] of removeIds) {
+    const column = piece.ids.get(name);
+    if (!column) continue;
+    const stays = new Uint8Array(column.values.length + 1).fill(1);
+    column.values.forEach((id, i) => {
+      if (removed.has(id)) stays[i + 1] = 0;
+    });
+    tests.push(gather(stays, column.codes));
+  }
+
+  let kept = new Uint32Array(piece.rows);
+  for (let row = 0; row < piece.rows; row++) kept[row] = row;
+  for (const test of tests) kept = kept.filter((row) => test[row] !== 0);
+  const edited =
+    kept.length === piece.rows
+      ? { ...piece, ids: new Map(piece.ids) }
+      : mapColumns(piece, kept.length, ({ codes, values }) => ({ codes: gather(codes, kept), values }));
+  for (const [name, renumber] of renumberIds) {
+    const column = edited.ids.get(name);
+    if (!column) continue;
+    const [{ codes, values }] = splitColumn(column, [edited.rows]);
+    edited.ids.set(name, { codes, values: renumber(values) });
+  }
+  return edited;
+}
