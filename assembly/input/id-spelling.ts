@@ -1,6 +1,18 @@
 // Gives each id one spelling, whichever program saved it. src/values/id-spellings.ts does the same for constants.
 import { GROUP, Interner, SPAN, setSpan } from "../intern/interner";
-import { APOSTROPHE, byteAt, COMMA, isDigit, MINUS, PLUS, POINT, trimEnd, trimStart, ZERO } from "./characters";
+import {
+  APOSTROPHE,
+  BACKSLASH,
+  byteAt,
+  COMMA,
+  isDigit,
+  MINUS,
+  PLUS,
+  POINT,
+  trimEnd,
+  trimStart,
+  ZERO,
+} from "./characters";
 import { isMissingId } from "./missing";
 import { numeral } from "./numbers";
 import { inexactFrom, spellDecimal } from "./spell";
@@ -65,19 +77,31 @@ function areZeros(at: usize, end: usize): bool {
   return at == end;
 }
 
-function hasCapital(at: usize): bool {
-  return v128.any_true(i8x16.lt_u(i8x16.sub(v128.load(at), i8x16.splat(65)), i8x16.splat(6)));
+function within(bytes: v128, least: i8, count: i8): v128 {
+  return i8x16.lt_u(i8x16.sub(bytes, i8x16.splat(least)), i8x16.splat(count));
 }
 
-/** Writes a UUID in lower case. Gives false for anything else. */
-function lowerUuid(at: usize, to: usize): bool {
-  for (let i: usize = 0; i < UUID_LENGTH; i++) {
-    const byte = byteAt(at + i);
-    const isDash = i < 32 && ((UUID_DASHES >> u32(i)) & 1) != 0;
-    if (isDash ? byte != MINUS : !isDigit(byte) && (byte | 32) - 97 >= 6) return false;
-    store<u8>(to + i, byte | 32);
-  }
-  return true;
+function hasCapital(at: usize): bool {
+  return v128.any_true(within(v128.load(at), 65, 6));
+}
+
+/** Writes 16 bytes of a UUID, from `offset`, in lower case. Gives false if they are not its digits and dashes. */
+function lowerPart(at: usize, to: usize, offset: u32): bool {
+  const bytes = v128.load(at + offset);
+  const lower = v128.or(bytes, i8x16.splat(32));
+  v128.store(to + offset, lower);
+  const dashes = (UUID_DASHES >> offset) & 0xffff;
+  const digits = u32(i8x16.bitmask(v128.or(within(bytes, i8(ZERO), 10), within(lower, 97, 6))));
+  return digits == (dashes ^ 0xffff) && u32(i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(i8(MINUS))))) == dashes;
+}
+
+/** Whether a value is short, has only letters and digits, and is no word for a missing id. Most ids are so. */
+function isPlain(at: usize, length: usize): bool {
+  const marks = u32(i8x16.bitmask(i8x16.lt_s(v128.load(at), i8x16.splat(i8(ZERO)))));
+  const first = byteAt(at);
+  const mayBeWord =
+    u32((first | 32) == 0x6e) | u32(first == BACKSLASH) | u32(first == 0x3c) | u32(load<u16>(at) == 0x6e75);
+  return length - 1 < SPREADSHEET_DIGITS && !((marks & ((1 << u32(length)) - 1)) | mayBeWord);
 }
 
 /** Digits alone are an id as they are, unless a spreadsheet has put zeros in place of the last ones. */
@@ -103,7 +127,7 @@ function isCut(start: usize, exponent: usize): bool {
 /** Spells a whole number that has thousands marks or an exponent. `start` is after its sign. */
 function respellNumeral(at: usize, start: usize, end: usize, mark: u32, span: usize, to: usize): Outcome {
   const traits = numeral.read(at, end, mark);
-  if (traits & (Trait.Misfit | Trait.Loose)) return Outcome.Kept;
+  if (traits & (Trait.Misfit | Trait.Loose) || !isDigit(byteAt(end - 1))) return Outcome.Kept;
   if (traits & Trait.Exponent) {
     let exponent = start;
     while ((byteAt(exponent) | 32) != 0x65) exponent++;
@@ -158,7 +182,7 @@ function respell(bytes: usize, offsets: usize, index: usize, span: usize, to: us
   let outcome = Outcome.Kept;
   if (end - at == UUID_LENGTH && byteAt(at + 8) == MINUS) {
     const differs = last - first != UUID_LENGTH || hasCapital(at) || hasCapital(at + 16) || hasCapital(at + 20);
-    if (differs && lowerUuid(at, to)) outcome = Outcome.Respelled;
+    if (differs && lowerPart(at, to, 0) && lowerPart(at, to, 16) && lowerPart(at, to, 20)) outcome = Outcome.Respelled;
     setSpan(span, to, UUID_LENGTH);
   } else if (isMissingId(at, end) || (rules & Rule.NaIsMissing && end - at == 2 && load<u16>(at) == 0x414e)) {
     setSpan(span, 0, 0);
@@ -177,6 +201,8 @@ export function surveyIds(bytes: usize, offsets: usize, count: usize, given: u32
   cutZeros = 0;
   hasFullTail = hasLastDigit = false;
   for (let i: usize = 0; i < count; i++) {
+    const start = load<u32>(offsets + (i << 2));
+    if (inline.always(isPlain(bytes + start, load<u32>(offsets + (i << 2), 4) - start))) continue;
     if (respell(bytes, offsets, i, SPANS, TEXT) != Outcome.Kept) rules |= Rule.Changes;
   }
   if (cutZeros >= TELLING_ZEROS && hasLastDigit && !hasFullTail) rules |= Rule.Zeroed | Rule.Changes;

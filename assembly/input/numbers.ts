@@ -57,6 +57,25 @@ export class Numeral {
 
   /** Reads trimmed text, and gives its traits. */
   read(at: usize, end: usize, decimalMark: u32): u32 {
+    const traits = inline.always(this.readSigned(at, end, decimalMark));
+    return traits & Trait.Misfit ? this.readNegative(at, end, decimalMark) : traits;
+  }
+
+  /** Reads the other ways to write -3.00: with a typographic minus, in brackets, or with the minus last. */
+  private readNegative(at: usize, end: usize, decimalMark: u32): u32 {
+    const isTypographic = (load<u32>(at) & 0xffffff) == 0x9288e2;
+    const isBracketed = byteAt(at) == 0x28 && byteAt(end - 1) == 0x29;
+    if (!isTypographic && !isBracketed && byteAt(end - 1) != MINUS) return Trait.Misfit;
+    at += isTypographic ? 3 : usize(isBracketed);
+    end -= usize(!isTypographic);
+    if (at >= end || !isDigit(byteAt(at))) return Trait.Misfit;
+    const traits = this.readSigned(at, end, decimalMark);
+    this.negative = true;
+    // (555) may as well be a code.
+    return isTypographic || traits & Trait.Marked ? traits : traits | Trait.Loose;
+  }
+
+  private readSigned(at: usize, end: usize, decimalMark: u32): u32 {
     this.digits = 0;
     this.scale = this.writtenScale = this.integerDigits = this.significant = 0;
     this.negative = byteAt(at) == MINUS;

@@ -142,6 +142,7 @@ describe("odd values", () => {
 test.each([
   [text("date,user_id", "46024,a"), "2026-01-02"],
   [text("order_date,user_id", "46024.99999999,a", "46023.5,a"), "2026-01-03"],
+  [text("event_time,signup_date,user_id", "46024.25,45000,a"), "2026-01-02"],
   [[{ event_date: "20260102", user_id: "a" }], "2026-01-02"],
   [[{ ts: "1767355200000", user_id: "a" }], "2026-01-02"],
   [[{ dt: "01/13/2026", user_id: "a" }], "2026-01-13"],

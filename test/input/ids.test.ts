@@ -19,7 +19,18 @@ test.each([
 
 test("other spellings stay as they are", async () => {
   const fields = ["007", "007.0", "7", "1234567.890", "1234567.89", "12e45", "1e5", "+44123", "Ann", "ann ", "Nan"];
-  fields.push("NA", "1.204", "1.000", "10.0.0.0", "1,20", "555 123 456", "5.", "1e-05", `${UUID.toUpperCase()}0`);
+  fields.push(
+    "NA",
+    "1.204",
+    "1.000",
+    "10.0.0.0",
+    "1,20",
+    "555 123 456",
+    "5.",
+    "5.0-",
+    "1e-05",
+    `${UUID.toUpperCase()}0`,
+  );
   expect(await ids(fields)).toEqual(fields);
 });
 

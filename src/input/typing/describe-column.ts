@@ -77,7 +77,7 @@ function timeDespiteOdd({ survey, type, oddShare }: Attempt, { isTime }: NameHin
 /** The type of text that is amounts, if it is. Codes such as 85123A, and sizes such as XL, are text among digits. */
 function amountDespiteOdd(asNumber: Attempt, hints: NameHints, { origins }: Column, split: Split) {
   const { survey, type, oddShare, oddValues } = asNumber;
-  if (hints.isCode || !survey.misfits || !isConvincing(survey, split)) return undefined;
+  if (hints.isCode || !survey.misfits || !isConvincing(survey, split, hints.isAmount)) return undefined;
   if (hints.isAmount) return oddShare <= 0.5 ? type : undefined;
   const isFew = oddShare <= FEW_ODD || (oddValues.length === 1 && oddShare * 3 < 1);
   const areWords = survey.fits >= HOPELESS * oddValues.length && !oddValues.some((value) => /\d/.test(value));

@@ -70,7 +70,7 @@ export interface NameHints {
   isId: boolean;
   isVersion: boolean;
   isTime: boolean;
-  /** Under `time`, 46023 may as well be a duration. Under `date` it is a spreadsheet's serial number. */
+  /** Under `time`, 46023 may as well be a duration. Under `date` or `created_at` it is a spreadsheet's serial number. */
   isDate: boolean;
   isAmount: boolean;
   /** Some of its values may be all digits, and others not. */
@@ -88,5 +88,6 @@ export function hintsOf(name: string): NameHints {
   const isAmount = has(AMOUNT_WORDS) && !isCode;
   // `created_at` and `created_utc` are times, and `created_by` is not.
   const isTime = has(TIME_WORDS) && (has(TIME_NAMES) || !(isId || last === "by"));
-  return { isId, isVersion, isTime, isDate: has(DATE_WORDS) && !isAmount && !isId, isAmount, isCode };
+  const namesMoment = has(DATE_WORDS) || last === "at" || last === "ts" || (last === "time" && parts[0] === "event");
+  return { isId, isVersion, isTime, isDate: namesMoment && !isAmount && !isId, isAmount, isCode };
 }

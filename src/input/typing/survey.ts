@@ -118,8 +118,8 @@ function findAs(subject: Subject, kind: number, tolerance: number): Finding {
 export const hasSemicolons = ({ layout }: Split): boolean => layout.format === "csv" && layout.delimiter === ";";
 
 /** Whether the values can hardly be anything else. Without a decimal comma beside it, 1.234.567 may be a version. */
-export function isConvincing({ choice, traits }: Survey, split: Split): boolean {
-  if (traits & Trait.Loose) return false;
+export function isConvincing({ choice, traits }: Survey, split: Split, isAmount: boolean): boolean {
+  if (traits & Trait.Loose && !isAmount) return false;
   return choice !== "," || (traits & Trait.Marked) !== 0 || hasSemicolons(split) || split.options.decimalMark === ",";
 }
 
@@ -141,14 +141,19 @@ function possibleKinds({ origins, request }: Subject): number[] {
 function findKind(subject: Subject): Finding | undefined {
   const { origins, request, split, text } = subject;
   const stored = kindOf(request.atLeast);
-  const { isTime, isId } = hintsOf(request.name);
+  const { isTime, isId, isAmount } = hintsOf(request.name);
   for (const kind of stored === undefined ? possibleKinds(subject) : [stored]) {
     const finding = findAs(subject, kind, 0);
     const [survey] = finding.surveys;
     const isOnlyBlanks = !survey.fits && text[2] > 0 && stored === undefined;
     // In quotes and under such a name, 20260102 and epochs can only be times.
     const isQuotedTime = kind === Kind.Time && origins === Origin.String && isTime && !isId;
-    if (!survey.misfits && !isOnlyBlanks && (isQuotedTime || isConvincing(survey, split))) return finding;
+    if (
+      !survey.misfits &&
+      !isOnlyBlanks &&
+      (isQuotedTime || isConvincing(survey, split, isAmount && kind === Kind.Exact))
+    )
+      return finding;
   }
   return undefined;
 }
