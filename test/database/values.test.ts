@@ -67,7 +67,9 @@ describe("one user in two spellings", () => {
   test("stays two where the column is declared text, on later days too", async () => {
     const store = memoryStore();
     await built([day(1, "101.0", "NULL")], { model: { name: "events", types: { user_id: "text" } } }, store);
-    expect(await (await built([day(2, 101, "None")], {}, store))(USERS)).toEqual([[4]]);
+    await built([day(2, 101, "None")], {}, store);
+    const query = await built([day(3, "101.00")], { model: { name: "events", types: {} } }, store);
+    expect(await query(USERS)).toEqual([[5]]);
   });
 });
 
@@ -99,6 +101,7 @@ describe("odd values", () => {
 
   test.each([
     ["amount", [1, 2, "TBD"]],
+    ["price_per_item", [1, 2, "TBD"]],
     ["ratio", [0.5, 1.5, 2.5, 3.5, "#DIV/0!"]],
     ["latency", [...numbers, "timeout"]],
     ["signup_date", [...dates, "Invalid date"]],

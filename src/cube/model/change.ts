@@ -90,7 +90,10 @@ export function evolveSchema(stored: CubeSchema, next: CubeSchema): CubeSchema {
   return {
     ...next,
     styles: stored.styles,
-    columns: next.columns.map((column) => (column.declared ? column : (types.get(column.name) ?? column))),
+    columns: next.columns.map((column) => {
+      const old = types.get(column.name);
+      return old && (old.verbatim || !column.declared) ? old : column;
+    }),
     dimensions: oldFirst(stored.dimensions, next.dimensions),
     measures: oldFirst(stored.measures, next.measures),
     distinct: [...stored.distinct, ...gainedIds],

@@ -126,7 +126,7 @@ export async function chooseModel(
     const choice = {
       model: describeSchema(schema),
       inferred,
-      suggestedKey: stored || schema.key || schema.rows === false || !schema.time ? undefined : suggestKey(sample),
+      suggestedKey: stored ? undefined : suggestKey(schema, sample),
       leftOut: [...input.columns, ...input.nested].filter((column) => !read.has(foldName(column))),
       storedLookups: [...lookups].flatMap(([lookup, source]) => ("sample" in source ? [] : [lookup])),
     };

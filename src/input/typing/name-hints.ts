@@ -83,8 +83,10 @@ export function hintsOf(name: string): NameHints {
   const has = (set: Set<string>): boolean => parts.some((word) => set.has(word));
   const isPerson = USER_WORDS.has(last) || VISITOR_WORDS.has(last);
   const isId = SURE_ID_WORDS.has(last) || (parts.length === 1 ? isPerson : ID_WORDS.has(last) && has(ACTOR_WORDS));
-  const isVersion = VERSION_WORDS.has(last) || parts.includes("version");
-  const isCode = isId || isVersion || [ID_WORDS, GROUPING_WORDS, CATEGORY_WORDS].some((set) => set.has(last));
+  const isVersion = VERSION_WORDS.has(last) || (parts.at(-2) === "version" && /^(name|number|no|string)$/.test(last));
+  // `price_per_item` is no item.
+  const namesKind = !parts.includes("per") && [ID_WORDS, GROUPING_WORDS, CATEGORY_WORDS].some((set) => set.has(last));
+  const isCode = isId || isVersion || namesKind;
   const isAmount = has(AMOUNT_WORDS) && !isCode;
   // `created_at` and `created_utc` are times, and `created_by` is not.
   const isTime = has(TIME_WORDS) && (has(TIME_NAMES) || !(isId || last === "by"));

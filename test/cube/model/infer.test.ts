@@ -97,6 +97,7 @@ test("keeps every column of a product log and of a table of users, and suggests 
   });
   expect((await inferModel(log, { key: "messageId" })).suggestedKey).toBeUndefined();
   expect((await inferModel(log, { rows: false })).leftOut).toEqual(["messageId", "sent_at", "url", "tags"]);
+  expect((await inferModel(table(5, (i) => ({ ts: NOON, uuid: uuid(i) })))).suggestedKey).toBeUndefined();
   const users = table(500, (i) => ({ user_id: i, name: `Name ${i}`, plan: `p${i % 3}` }));
   expect((await inferModel(users)).model).toMatchObject({ dimensions: ["plan"], details: ["name"] });
 });

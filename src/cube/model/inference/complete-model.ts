@@ -1,9 +1,12 @@
 import { columnKey } from "../../../input/batch/column-names.ts";
 import type { Sample, SampleColumn } from "../../../input/index.ts";
+import { wordsOf } from "../../../input/typing/name-hints.ts";
 import { parseTypeName } from "../../../values/type-names.ts";
 import { expanded, MAX_DIMENSIONS, type Model } from "../model.ts";
+import type { CubeSchema } from "../schema.ts";
 import { inferDictionary, inferRole, isRowId, mayBeId, namesRows, type Role } from "./column-role.ts";
 import { inferTime } from "./time-column.ts";
+import { userColumn } from "./user-column.ts";
 
 const REQUIRED_ROLES = ["time", "dimensions", "distinct", "measures"] as const;
 
@@ -88,8 +91,13 @@ export function completeModel(model: Model, { rows, columns }: Sample): Complete
 }
 
 /** A column that would tell a redelivered row from a new one, if the model took it as its `key`. */
-export function suggestKey({ rows, columns }: Sample): string | undefined {
-  const candidates = columns.filter((column) => column.nulls <= rows / 2 && namesRows(column, rows));
+export function suggestKey(schema: CubeSchema, { rows, columns }: Sample): string | undefined {
+  if (schema.key || schema.rows === false || !schema.time) return undefined;
+  // A bare `id` or `uuid` may be the user's, and then repeats are no copies.
+  const mayBeUser = ({ name }: SampleColumn): boolean => wordsOf(name).length === 1 && name === userColumn(schema);
+  const candidates = columns.filter(
+    (column) => column.nulls <= rows / 2 && namesRows(column, rows) && !mayBeUser(column),
+  );
   // `event_id` says more than `id`.
   return candidates.sort((a, b) => b.distinct - a.distinct || b.name.length - a.name.length)[0]?.name;
 }
