@@ -147,11 +147,11 @@ export function convert(
   return occurred;
 }
 
-/** Takes deferred times from `localized`, then replaces each time by its count of whole `step`s, times `unit`. */
-export function cutTimes(values: usize, localized: usize, statuses: usize, count: usize, step: i64, unit: i64): void {
+/** Takes deferred times from `deferred` and the rest from `others`, and writes each as its count of whole `step`s. */
+export function cutTimes(deferred: usize, others: usize, statuses: usize, count: usize, step: i64, out: usize): void {
   for (let i: usize = 0; i < count; i++) {
-    const from = load<u8>(statuses + i) == u8(Status.Deferred) ? localized : values;
-    store<i64>(values + (i << 3), floorDivide<i64>(load<i64>(from + (i << 3)), step) * unit);
+    const from = load<u8>(statuses + i) == u8(Status.Deferred) ? deferred : others;
+    store<i64>(out + (i << 3), floorDivide<i64>(load<i64>(from + (i << 3)), step));
   }
 }
 

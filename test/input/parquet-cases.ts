@@ -60,10 +60,10 @@ export function parquetCases() {
     }
   });
 
-  test("moves instants into the zone, and leaves local times", async () => {
+  test("leaves instants, and reads local times on the zone's clock", async () => {
     const select = "select timestamptz '2025-05-30 23:59:59Z' as a, timestamp_ns '2025-05-30 23:59:59.123456789' as b";
     const { rows } = await readAll(fileSource(await write("zones.parquet", select)), { zone: "Europe/Madrid" });
-    expect(rows).toEqual([["2025-05-31 01:59:59", "2025-05-30 23:59:59.123456"]]);
+    expect(rows).toEqual([["2025-05-30 23:59:59", "2025-05-30 21:59:59.123456"]]);
   });
 
   test("names a nested column, the row of a bad value, and a damaged file", async () => {

@@ -152,13 +152,18 @@ describe("times", () => {
     expect(values.map((value) => new Date(`${value.replace(" ", "T")}Z`).toISOString())).toEqual(dates);
   });
 
-  test("offsets and epochs move into the zone, and a bare time stays", async () => {
+  test("a bare time is on the zone's clock, and so are the days of offsets and epochs", async () => {
     const fields = ["2025-05-30T23:59:59Z", "2025-05-30 23:59:59", "1748649599", "1969-12-31 23:59:59.5"];
     const settings = { zone: "Europe/Madrid" };
     const days = await typed(fields, { type: { kind: "date" } }, settings);
     expect(days).toEqual(["date", "2025-05-31", "2025-05-30", "2025-05-31", "1969-12-31"]);
-    const [, ...hours] = await typed(fields, { ...TIME, grain: "hour" }, settings);
-    expect(hours).toEqual(["2025-05-31 01:00:00", "2025-05-30 23:00:00", "2025-05-31 01:00:00", "1969-12-31 23:00:00"]);
+    const [, ...instants] = await typed(fields, TIME, settings);
+    expect(instants).toEqual([
+      "2025-05-30 23:59:59",
+      "2025-05-30 21:59:59",
+      "2025-05-30 23:59:59",
+      "1969-12-31 22:59:59.5",
+    ]);
   });
 });
 

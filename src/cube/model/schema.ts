@@ -1,5 +1,6 @@
 import type { Style } from "../../input/batch/split.ts";
 import type { ColumnType } from "../../values/types.ts";
+import { inZone } from "../../values/zones.ts";
 import { userColumn } from "./inference/user-column.ts";
 
 /** How finely a cube keeps its times. */
@@ -135,7 +136,7 @@ export function mainId({ distinct }: CubeSchema): string | undefined {
   return userColumn({ distinct: distinct.filter(({ scope }) => scope === "global") });
 }
 
-/** The type of a column that the schema is known to hold. */
+/** The type of a column that the schema is known to hold. A timestamp's has the cube's zone. */
 export function typeOf(schema: CubeSchema, name: string): ColumnType {
-  return (schema.columns.find((column) => column.name === name) as SchemaColumn).type;
+  return inZone((schema.columns.find((column) => column.name === name) as SchemaColumn).type, schema.time?.zone);
 }

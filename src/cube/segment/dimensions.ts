@@ -14,7 +14,7 @@ import { widenValues } from "../../values/widen.ts";
 import { blockNames } from "./columns.ts";
 import { listDays } from "./days.ts";
 import type { Segment, SegmentDimension, SegmentEntry, StoredCuboid } from "./segment.ts";
-import { startsOfDays } from "./times.ts";
+import { startsOfDays, upgradeTimes } from "./times.ts";
 
 export function dimensionOf(segment: Segment, name: string): SegmentDimension | undefined {
   return segment.dimensions.find((dimension) => dimension.name === name);
@@ -51,6 +51,7 @@ export async function readDimension(
   const refs: BlockRef[] = host ? [dictionary, host.codes] : [dictionary];
   const [bytes, hostCodes] = await readBlocks(store, segment.file, refs);
   const values = Dictionary.fromBytes(bytes).decodePacked();
+  if (type.kind === "timestamp") upgradeTimes(values, stored, type.zone);
   return {
     values: sameType(stored, type) ? values : pack(retype(unpack(values, stored), stored, type), type),
     ofHost: hostCodes && new Uint32Array(Uint8Array.from(hostCodes).buffer),

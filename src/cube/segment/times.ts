@@ -3,7 +3,7 @@ import { MICROS_PER_DAY } from "../../values/calendar.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
 import { pack, unpack } from "../../values/packed.ts";
 import type { ColumnType } from "../../values/types.ts";
-import { zoneOf } from "../../values/zones.ts";
+import { inZone, zoneOf } from "../../values/zones.ts";
 
 const DAY = BigInt(MICROS_PER_DAY);
 
@@ -21,4 +21,12 @@ export function startsOfDays(days: number[], type: ColumnType): PackedValues {
   const starts = BigInt64Array.from(days, (day) => BigInt(day) * DAY);
   zoneOf(type).toInstants(starts);
   return starts;
+}
+
+/**
+ * Turns stored timestamps into instants, in place. Format 1 kept the readings of the cube's clocks, and so has no zone
+ * in their type.
+ */
+export function upgradeTimes(values: PackedValues, stored: ColumnType, zone: string | undefined): void {
+  if (stored.kind === "timestamp" && !stored.zone) zoneOf(inZone(stored, zone)).toInstants(values as BigInt64Array);
 }

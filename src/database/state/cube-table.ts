@@ -45,7 +45,7 @@ export class StoredCube implements CubeTable {
   async lookup(name: string): Promise<Vector[]> {
     const { readLookup } = await import("../../cube/build/extract/stored-lookup.ts");
     const [[, copy]] = this.#state.lookups.filter(([stored]) => stored === name);
-    const columns = this.#lookups.get(name) ?? (await readLookup(this.#store, copy));
+    const columns = this.#lookups.get(name) ?? (await readLookup(this.#store, copy, this.schema.time?.zone));
     this.#lookups.set(name, columns);
     return columns;
   }

@@ -1,25 +1,23 @@
 // Turns a raw column into values of a type, once for each different value.
 import { bytesAt, columnLength, decodeStrings, type Utf8Column } from "../../kernel/utf8-column.ts";
-import { MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE } from "../../values/calendar.ts";
+import { MICROS_PER_DAY } from "../../values/calendar.ts";
 import type { CodedColumn } from "../../values/coded-column.ts";
 import { scaleOf } from "../../values/decimal.ts";
 import { isTemporal, MAX_STORED_DIGITS } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { zoneNamed } from "../../values/zones.ts";
 import { copyCodes, type InputKernel, Origin } from "../batch/batch-builder.ts";
-import type { ColumnRequest, RawColumn } from "../batch/split.ts";
+import type { RawColumn } from "../batch/split.ts";
 import { Kind } from "./survey.ts";
 
 /** What became of a value, as in assembly/input/typing.ts. */
 const Status = { Converted: 0, Deferred: 1, Blank: 2, Failed: 3 } as const;
-const GRAINS = { day: MICROS_PER_DAY, hour: MICROS_PER_HOUR, minute: MICROS_PER_MINUTE };
 
 export interface Conversion {
   type: ColumnType;
   /** The decimal mark or the order of dates, and that as the kernel takes it. */
   choice: string;
   style: number;
-  grain: ColumnRequest["grain"];
   zone: string;
 }
 
@@ -56,11 +54,7 @@ function roundDeferred(values: Utf8Column, statuses: Uint8Array, doubles: Float6
 }
 
 /** Converts to any type but text. Blank values become NULL. */
-export function convert(
-  kernel: InputKernel,
-  raw: RawColumn,
-  { type, choice, style, grain, zone }: Conversion,
-): Converted {
+export function convert(kernel: InputKernel, raw: RawColumn, { type, choice, style, zone }: Conversion): Converted {
   const { exports } = kernel;
   const count = columnLength(raw.values);
   const rows = raw.codes.length;
@@ -80,12 +74,15 @@ export function convert(
     const hasDeferred = occurred & (1 << Status.Deferred);
     if (isDouble && hasDeferred)
       roundDeferred(raw.values, kernel.u8(statuses, count), kernel.f64(values, count), choice);
-    if (kind === Kind.Time) {
-      const localized = scope.allocate(count * 8);
-      kernel.bytes.copyWithin(localized, values, values + count * 8);
-      if (hasDeferred) zoneNamed(zone).localize(kernel.i64(localized, count));
-      const step = BigInt(type.kind === "date" ? MICROS_PER_DAY : grain ? GRAINS[grain] : 1);
-      exports.cutTimes(values, localized, statuses, count, step, type.kind === "date" ? 1n : step);
+    if (kind === Kind.Time && (type.kind === "date" || !zoneNamed(zone).isUtc)) {
+      // A date is the day of a clock reading, and a timestamp is an instant. Only times with an offset are instants yet.
+      const isDate = type.kind === "date";
+      const shifted = scope.allocate(count * 8);
+      kernel.bytes.copyWithin(shifted, values, values + count * 8);
+      if (!isDate) zoneNamed(zone).toInstants(kernel.i64(shifted, count));
+      else if (hasDeferred) zoneNamed(zone).localize(kernel.i64(shifted, count));
+      const [ofInstants, ofClocks] = isDate ? [shifted, values] : [values, shifted];
+      exports.cutTimes(ofInstants, ofClocks, statuses, count, isDate ? BigInt(MICROS_PER_DAY) : 1n, values);
     }
 
     const map = scope.allocate((count + 1) * 4);

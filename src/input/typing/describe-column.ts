@@ -59,7 +59,7 @@ function attempt(kernel: InputKernel, split: Split, name: string, column: Column
   const type = narrowestType(kind, survey, column.origins, { name, role });
   if (survey.fits * HOPELESS <= survey.misfits) return { survey, type, oddShare: 1, oddValues: [] };
   if (!survey.misfits) return { survey, type, oddShare: 0, oddValues: [] };
-  const conversion = { type, choice: survey.choice, style: survey.style, grain: undefined, zone: "UTC" };
+  const conversion = { type, choice: survey.choice, style: survey.style, zone: "UTC" };
   const { codes, failed = new Uint8Array() } = convert(kernel, column, conversion);
   const odd = countRows(column.codes, failed);
   const oddValues = [...failed.keys()]

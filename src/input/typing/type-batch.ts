@@ -121,7 +121,7 @@ export function typeBatch(reading: Reading, unspelled: RawBatch, request: ReadRe
       const type = declared ?? narrowestType(finding.kind, survey, origins, wanted);
       // With no value that fits, any type of the expected kind tells the blank ones from the bad.
       const tried: ColumnType = type.kind === "unknown" && wanted.role === "time" ? { kind: "date" } : type;
-      const conversion = { type: tried, choice: survey.choice, style: survey.style, grain: wanted.grain, zone };
+      const conversion = { type: tried, choice: survey.choice, style: survey.style, zone };
       if (type.kind !== "text") return { type, raw, cut, ...convert(kernel, raw, conversion) };
     }
     return { type: holdsIds(wanted) ? ID_TYPE : { kind: "text" }, raw, cut, ...keepText(raw, origins) };

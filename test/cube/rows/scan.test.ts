@@ -157,3 +157,24 @@ test("a scan names the days that lack rows or a column, and reads the others", a
   );
   expect(await scanRows(partial, ["city"], recent)).toHaveLength(100);
 });
+
+test("the hour that daylight saving repeats stays two hours of one day", async () => {
+  const own = memoryStore();
+  const times = ["2026-10-24T22:30:00Z", "2026-10-25T00:30:00Z", "2026-10-25T01:30:00Z", "2026-10-25T22:59:59Z"];
+  const model = {
+    name: "t",
+    time: { column: "ts", grain: "hour", zone: "Europe/Madrid" },
+    dimensions: [],
+    distinct: [],
+    measures: [],
+  };
+  const report = await (await open(own)).build(
+    times.toReversed().map((ts) => ({ ts })),
+    { model },
+  );
+  expect(report.days).toBe("2026-10-25..2026-10-25");
+  const zoned = await cubeOf(own);
+  expect(await scanRows(zoned, ["ts"])).toEqual(times.map((time) => [Date.parse(time) * 1000]));
+  const hour = { columns: ["ts"], evaluate: ([values]) => values };
+  expect((await zoned.aggregate({ filters: [], keys: [hour], aggregates: [] })).groups).toBe(4);
+});

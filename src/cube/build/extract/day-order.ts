@@ -1,6 +1,6 @@
 // Orders a batch's rows by day, so that any run of days is a run of rows.
 
-import { zoneOf } from "../../../values/zones.ts";
+import { inZone, zoneOf } from "../../../values/zones.ts";
 import { distinctNumbers } from "../../cells/combinations.ts";
 import { gather, groupRows, translate } from "../../columns/loops.ts";
 import { type Table, type TableColumn, takeRows } from "../../columns/table.ts";
@@ -25,7 +25,8 @@ export function orderByDay(
   time: TimeColumn | null,
 ): { table: Table; days: DayRows[]; grains?: TableColumn } {
   if (!time) return { table, days: [[null, table.rows]] };
-  const grains = cutToGrain(table.columns.get(time.column) as TableColumn, time);
+  const exact = table.columns.get(time.column) as TableColumn;
+  const grains = cutToGrain({ ...exact, type: inZone(exact.type, time.zone) }, time);
   const dayOfValue = daysOfTimes(grains.values, grains.type);
   const days = [null, ...[...new Set(dayOfValue)].sort((a, b) => a - b)];
   const rankOf = new Map(days.map((day, rank) => [day, rank]));

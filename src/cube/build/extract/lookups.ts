@@ -47,7 +47,7 @@ export async function loadLookup(
   const inSchema = (column: string): string => qualified(lookup, column);
   const columns = lookup.columns.map((name) => requestFor(schema, columnNamed(schema, inSchema(name)), name));
   const batches = isStoredLookup(source)
-    ? [await readLookupTable(store, source)]
+    ? [await readLookupTable(store, source, schema.time?.zone)]
     : await readBatches(source, { ...request, columns });
   const seen = batches.flatMap((batch) => [...batch.columns]);
   const widened = widenSchema(

@@ -5,8 +5,10 @@ import type { Store } from "../../../store/store.ts";
 import type { PackedValues } from "../../../values/coded-column.ts";
 import { expand } from "../../../values/packed.ts";
 import type { ColumnType, Vector } from "../../../values/types.ts";
+import { inZone } from "../../../values/zones.ts";
 import { concatNumbers } from "../../columns/loops.ts";
 import type { Table, TableColumn } from "../../columns/table.ts";
+import { upgradeTimes } from "../../segment/times.ts";
 
 /** A lookup's file, as the manifest describes it. */
 export interface StoredLookup {
@@ -30,18 +32,24 @@ function valuesOf(type: ColumnType, [first, bytes]: ArrayBuffer[]): PackedValues
   return type.kind === "double" ? new Float64Array(first) : new BigInt64Array(first);
 }
 
-export async function readLookupTable(store: Store, { file, rows, columns }: StoredLookup): Promise<Table> {
+export async function readLookupTable(
+  store: Store,
+  { file, rows, columns }: StoredLookup,
+  zone?: string,
+): Promise<Table> {
   const refs = columns.flatMap((column) => column.blocks);
   const buffers = (await readBlocks(store, file, refs)).map((block) => new Uint8Array(block).buffer);
   const entries = columns.map(({ name, type, blocks }): [string, TableColumn] => {
-    const [codes, ...values] = buffers.splice(0, blocks.length);
-    return [name, { type, codes: new Uint32Array(codes), values: valuesOf(type, values) }];
+    const [codes, ...rest] = buffers.splice(0, blocks.length);
+    const values = valuesOf(type, rest);
+    upgradeTimes(values, type, zone);
+    return [name, { type: inZone(type, zone), codes: new Uint32Array(codes), values }];
   });
   return { rows, columns: new Map(entries) };
 }
 
 /** A stored lookup's columns, in the order of its schema. */
-export async function readLookup(store: Store, stored: StoredLookup): Promise<Vector[]> {
-  const { columns } = await readLookupTable(store, stored);
+export async function readLookup(store: Store, stored: StoredLookup, zone?: string): Promise<Vector[]> {
+  const { columns } = await readLookupTable(store, stored, zone);
   return Array.from(columns.values(), (column) => ({ type: column.type, values: expand(column, column.type) }));
 }

@@ -63,7 +63,9 @@ export async function compileFormulas(typed: CubeSchema, file = "the input"): Pr
   const computed = new Map<string, Formula>();
   const pending = new Set(schema.computed.map(({ column }) => column));
   const compile = async (label: string, sql: string, condition: boolean): Promise<Formula> => {
-    const columns = schema.columns.filter(({ name }) => !pending.has(name));
+    const columns = schema.columns.flatMap(({ name }) =>
+      pending.has(name) ? [] : { name, type: typeOf(schema, name) },
+    );
     return { ...(await compileRowExpression(sql, columns, { zone, condition })), label, file };
   };
   for (const { column, sql } of typed.computed) {
