@@ -1,4 +1,5 @@
 export { Bitmap } from "./bitmap/bitmap.ts";
+export { Bitmap64 } from "./bitmap/bitmap64/bitmap64.ts";
 export { BitmapBuilder } from "./bitmap/builder.ts";
 export { DictionaryBuilder } from "./dictionary/builder.ts";
 export { Dictionary, type DictionaryOptions } from "./dictionary/dictionary.ts";

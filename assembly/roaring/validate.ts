@@ -31,10 +31,15 @@ enum Fault {
   Offset,
   ValueOrder,
   Cardinality,
-  Trailing,
 }
 
 let touching = false;
+let validated: usize = 0;
+
+/** How many bytes the last validated bitmap took. More may follow it. */
+export function validatedLength(): usize {
+  return validated;
+}
 
 /** Whether the last validated bitmap had runs that touch, which the format allows. */
 export function hadTouchingRuns(): bool {
@@ -102,5 +107,6 @@ export function validate(roaring: usize, length: usize): f64 {
     offset += bytes;
     total += cardinalityOf(held);
   }
-  return offset < length ? refuse(Fault.Trailing, offset) : f64(total);
+  validated = offset;
+  return f64(total);
 }

@@ -4,7 +4,7 @@ import { copyPortable, type Portable } from "./portable.ts";
 import { workspace } from "./workspace.ts";
 
 /** Twice the size of a bitmap of 65,536 bitsets, the largest that a sensible writer makes. */
-const MAX_BYTES = 2 ** 30;
+export const MAX_BYTES: number = 2 ** 30;
 
 /** In the order of `Fault` in assembly/roaring/validate.ts, which counts from 1. */
 const FAULTS = [
@@ -15,7 +15,6 @@ const FAULTS = [
   "a container's offset is wrong",
   "a container's values are out of order or range",
   "a container's count differs from its contents",
-  "more bytes follow the bitmap",
 ];
 
 /** The 64-bit format is a u64 count, then a u32 key and a 32-bit bitmap for each. Java's older one has a 5-byte head. */
@@ -25,17 +24,11 @@ function is64Bit(bytes: Uint8Array): boolean {
   return (bytes.length === 8 && zero(0, 8)) || (zero(4, 8) && cookieAt(12)) || (bytes[0] < 2 && cookieAt(9));
 }
 
-function refuse(bytes: Uint8Array, verdict: number): never {
-  if (is64Bit(bytes)) {
-    throw new TriecubeError(
-      "UNSUPPORTED",
-      "These bytes are a 64-bit Roaring bitmap, and a Bitmap holds 32-bit values. Write a 32-bit bitmap instead.",
-    );
-  }
-  throw new TriecubeError(
+export function invalidBytes(bytes: Uint8Array, fault: string, offset: number, kind = ""): TriecubeError {
+  return new TriecubeError(
     "CORRUPT",
-    `These ${bytes.length} bytes are not a valid bitmap: ${FAULTS[(verdict % 16) - 1]}, at byte ${Math.floor(verdict / 16)}. ` +
-      "Pass exactly one whole bitmap in the portable Roaring format.",
+    `These ${bytes.length} bytes are not a valid ${kind}bitmap: ${fault}, at byte ${offset}. ` +
+      `Pass exactly one whole bitmap in the portable ${kind}Roaring format.`,
   );
 }
 
@@ -45,21 +38,47 @@ function asBytes(source: Uint8Array | ArrayBuffer): Uint8Array {
   // A view from another realm, such as an iframe, fails `instanceof`.
   const view: unknown = source;
   if (ArrayBuffer.isView(view)) return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
-  refuseArgument("The argument of Bitmap.fromBytes", source, "a Uint8Array or an ArrayBuffer");
+  refuseArgument("The argument of fromBytes", source, "a Uint8Array or an ArrayBuffer");
 }
 
-/** Keeps the copy that was checked, so that later changes to `source` cannot reach it. */
-export function readPortable(source: Uint8Array | ArrayBuffer): Portable {
+type Refusal = (fault: string, offset: number) => TriecubeError;
+/** Checks and copies the bitmap that starts at an offset, and tells where it ends. */
+type ReadAt = (offset: number, refuse: Refusal) => [portable: Portable, end: number];
+
+/** Lets `read` take bitmaps out of `source`. It keeps the copies that were checked, which later changes cannot reach. */
+export function readEachPortable<Result>(
+  source: Uint8Array | ArrayBuffer,
+  read: (bytes: Uint8Array, readAt: ReadAt) => Result,
+): Result {
   const bytes = asBytes(source);
   if (bytes.length > MAX_BYTES) {
     throw new TriecubeError("LIMIT", `A bitmap may take 1 GiB, and these are ${bytes.length} bytes. Pass one bitmap.`);
   }
   const space = workspace();
+  const { exports } = space;
   space.reserve(bytes.length + 4, bytes.length + 4);
   if (bytes.length > 0) space.kernel.bytes.set(bytes, space.scratch);
-  const size = space.exports.validate(space.scratch, bytes.length);
-  const checked = space.view(space.scratch, bytes.length);
-  if (size < 0) refuse(checked, -size);
-  if (space.exports.hadTouchingRuns()) return space.result(space.exports.joinTouchingRuns(space.scratch));
-  return copyPortable(checked, size);
+  return read(bytes, (offset, refuse) => {
+    const start = space.scratch + offset;
+    const size = exports.validate(start, bytes.length - offset);
+    if (size < 0) throw refuse(FAULTS[(-size % 16) - 1], offset + Math.floor(-size / 16));
+    const length = exports.validatedLength();
+    if (exports.hadTouchingRuns()) return [space.result(exports.joinTouchingRuns(start)), offset + length];
+    return [copyPortable(space.view(start, length), size), offset + length];
+  });
+}
+
+export function readPortable(source: Uint8Array | ArrayBuffer): Portable {
+  return readEachPortable(source, (bytes, readAt) => {
+    const refuse: Refusal = (fault, offset) =>
+      is64Bit(bytes)
+        ? new TriecubeError(
+            "UNSUPPORTED",
+            "These bytes are a 64-bit Roaring bitmap. If it is in the portable format, read it with Bitmap64.",
+          )
+        : invalidBytes(bytes, fault, offset);
+    const [portable, end] = readAt(0, refuse);
+    if (end < bytes.length) throw refuse("more bytes follow the bitmap", end);
+    return portable;
+  });
 }

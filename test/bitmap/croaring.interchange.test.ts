@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { Bitmap } from "../../src/bitmap/bitmap.ts";
+import { Bitmap64 } from "../../src/bitmap/bitmap64/bitmap64.ts";
 import { pythonEnvironment } from "../support/python.ts";
 import { seeded } from "../support/random.ts";
-import { mixedValues, SHAPES } from "./shapes.ts";
+import { mixedValues, mixedValues64, SHAPES } from "./shapes.ts";
 
 const OPERATIONS = ["union", "intersection", "difference", "symmetricDifference"];
 
@@ -15,10 +16,19 @@ for line in sys.stdin:
     bitmap = BitMap.deserialize(base64.b64decode(line))
     print(len(bitmap), sum(bitmap))`;
 
-function describedByCRoaring(bitmaps) {
+const REWRITE_64 = `
+import base64, sys
+from pyroaring import BitMap64
+for line in sys.stdin:
+    bitmap = BitMap64(list(BitMap64.deserialize(base64.b64decode(line))))
+    print(base64.b64encode(bitmap.serialize()).decode())`;
+
+function throughCRoaring(program, bitmaps) {
   const input = bitmaps.map((bitmap) => `${Buffer.from(bitmap.toBytes()).toString("base64")}\n`).join("");
   const python = `${pythonEnvironment("pyroaring==1.2.0")}/python`;
-  return execFileSync(python, ["-c", DESCRIBE], { input, encoding: "utf8" }).trim().split("\n");
+  return execFileSync(python, ["-c", program], { input, encoding: "utf8", maxBuffer: 2 ** 28 })
+    .trim()
+    .split("\n");
 }
 
 const describe = (bitmap) => `${bitmap.size} ${bitmap.toArray().reduce((sum, value) => sum + value, 0)}`;
@@ -37,7 +47,7 @@ test("CRoaring takes the result of every operation on every pairing of container
     Bitmap.union([left, right, Bitmap.range(40, 900)]),
     left.slice(100, 50_000),
   ]);
-  expect(describedByCRoaring(bitmaps)).toEqual(bitmaps.map(describe));
+  expect(throughCRoaring(DESCRIBE, bitmaps)).toEqual(bitmaps.map(describe));
 });
 
 test("CRoaring takes a bitmap that was read with runs that touch", () => {
@@ -46,5 +56,14 @@ test("CRoaring takes a bitmap that was read with runs that touch", () => {
     Buffer.from("3b300000010000eb030500", "hex"),
     Buffer.from(Uint16Array.from(runs).buffer),
   ]);
-  expect(describedByCRoaring([Bitmap.fromBytes(bytes)])).toEqual([`1004 ${499_500 + 6003 + 3000}`]);
+  expect(throughCRoaring(DESCRIBE, [Bitmap.fromBytes(bytes)])).toEqual([`1004 ${499_500 + 6003 + 3000}`]);
+});
+
+test("CRoaring reads our 64-bit bytes, and we read its own", () => {
+  const random = seeded(14);
+  const mixed = () => Bitmap64.from(mixedValues64(random));
+  const bitmaps = [Bitmap64.from([]), ...OPERATIONS.flatMap((name) => [mixed(), mixed()[name](mixed())])];
+  for (const [i, line] of throughCRoaring(REWRITE_64, bitmaps).entries()) {
+    expect(Bitmap64.fromBytes(Buffer.from(line, "base64")).equals(bitmaps[i])).toBe(true);
+  }
 });

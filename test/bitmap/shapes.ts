@@ -34,6 +34,14 @@ export function mixedValues(random) {
   return keys.flatMap((key) => atKey(key, random.pick(Object.values(SHAPES))(random)));
 }
 
+/** 64-bit values in no order, under a few high halves that two such sets often share. */
+export function mixedValues64(random) {
+  const shapes = [SHAPES.absent, SHAPES.edges, SHAPES.few, SHAPES.crowded, SHAPES.array, SHAPES.shortRuns];
+  return [2n ** 32n - 1n, 0n, 1n, 2n ** 31n, 77n].flatMap((high) =>
+    atKey(random.pick([0, 65535]), random.pick(shapes)(random)).map((low) => (high << 32n) + BigInt(low)),
+  );
+}
+
 export const ascending = (values) => Uint32Array.from(new Set(values)).sort();
 
 const sameValues = (a, b) => Buffer.from(a.buffer).equals(Buffer.from(b.buffer, b.byteOffset, b.byteLength));

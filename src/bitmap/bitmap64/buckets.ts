@@ -1,0 +1,90 @@
+// A 64-bit set is a 32-bit bitmap for each value of the high 32 bits, its key.
+import { Bitmap } from "../bitmap.ts";
+
+/** Keys ascend, and no bitmap is empty. Neither array changes once it is made. */
+export interface Buckets {
+  keys: number[];
+  bitmaps: Bitmap[];
+}
+
+export function addBucket({ keys, bitmaps }: Buckets, key: number, bitmap: Bitmap): void {
+  if (bitmap.size === 0) return;
+  keys.push(key);
+  bitmaps.push(bitmap);
+}
+
+/** How an operation treats the keys of one side alone, and what it makes of two bitmaps of one key. */
+export interface Operation {
+  keepsLeft: boolean;
+  keepsRight: boolean;
+  ofBoth(left: Bitmap, right: Bitmap): Bitmap;
+}
+
+export function combineBuckets(left: Buckets, right: Buckets, { keepsLeft, keepsRight, ofBoth }: Operation): Buckets {
+  const result: Buckets = { keys: [], bitmaps: [] };
+  const keep = (side: Buckets, place: number): void => {
+    result.keys.push(side.keys[place]);
+    result.bitmaps.push(side.bitmaps[place]);
+  };
+  let [i, j] = [0, 0];
+  while (i < left.keys.length && j < right.keys.length) {
+    const order = left.keys[i] - right.keys[j];
+    if (order === 0) addBucket(result, left.keys[i], ofBoth(left.bitmaps[i], right.bitmaps[j]));
+    else if (order < 0 && keepsLeft) keep(left, i);
+    else if (order > 0 && keepsRight) keep(right, j);
+    if (order <= 0) i++;
+    if (order >= 0) j++;
+  }
+  while (keepsLeft && i < left.keys.length) keep(left, i++);
+  while (keepsRight && j < right.keys.length) keep(right, j++);
+  return result;
+}
+
+export function countShared(left: Buckets, right: Buckets): number {
+  let shared = 0;
+  for (let i = 0, j = 0; i < left.keys.length && j < right.keys.length; ) {
+    const order = left.keys[i] - right.keys[j];
+    if (order === 0) shared += left.bitmaps[i].intersectionSize(right.bitmaps[j]);
+    if (order <= 0) i++;
+    if (order >= 0) j++;
+  }
+  return shared;
+}
+
+/** Calls `visit` with each key that any operand has, ascending, and with that key's bitmaps. */
+export function groupByKey(operands: Buckets[], visit: (key: number, bitmaps: Bitmap[]) => void): void {
+  const all = operands.flatMap(({ bitmaps }) => bitmaps);
+  // Each entry is a key above its bitmap's place, so that one numeric sort groups them.
+  const entries = new BigUint64Array(all.length);
+  const words = new Uint32Array(entries.buffer);
+  let place = 0;
+  for (const { keys } of operands) {
+    for (const key of keys) {
+      words[2 * place + 1] = key;
+      words[2 * place] = place++;
+    }
+  }
+  entries.sort();
+  for (let at = 0; at < words.length; ) {
+    const key = words[at + 1];
+    const group: Bitmap[] = [];
+    for (; words[at + 1] === key; at += 2) group.push(all[words[at]]);
+    visit(key, group);
+  }
+}
+
+/** The buckets of values in any order. It may reorder them. */
+export function bucketsOfValues(values: BigUint64Array): Buckets {
+  const words = new Uint32Array(values.buffer, values.byteOffset, 2 * values.length);
+  let grouped = 1;
+  while (grouped < values.length && words[2 * grouped - 1] <= words[2 * grouped + 1]) grouped++;
+  if (grouped < values.length) values.sort();
+  const lows = new Uint32Array(values.length);
+  const buckets: Buckets = { keys: [], bitmaps: [] };
+  for (let start = 0, end = 0; start < values.length; start = end) {
+    const key = words[2 * start + 1];
+    for (; words[2 * end + 1] === key; end++) lows[end] = words[2 * end];
+    addBucket(buckets, key, Bitmap.from(lows.subarray(start, end)));
+  }
+  return buckets;
+}
