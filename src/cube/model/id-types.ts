@@ -13,9 +13,13 @@ export function isCountedId({ distinct, computed }: CubeSchema, { name, verbatim
 
 /** The schema with its distinct columns of text typed as ids, which format 1 does not record. */
 export function withIdTypes(schema: CubeSchema): CubeSchema {
-  const mark = (column: SchemaColumn): SchemaColumn =>
-    column.type.kind === "text" && isCountedId(schema, column) ? { ...column, type: ID_TYPE } : column;
-  return { ...schema, columns: schema.columns.map(mark) };
+  const lacksType = (column: SchemaColumn): boolean =>
+    column.type.kind === "text" && !isIdType(column.type) && isCountedId(schema, column);
+  if (!schema.columns.some(lacksType)) return schema;
+  return {
+    ...schema,
+    columns: schema.columns.map((column) => (lacksType(column) ? { ...column, type: ID_TYPE } : column)),
+  };
 }
 
 /** The schema with each lookup's keys read as the text that they must match is: as ids, or as written. */
