@@ -184,9 +184,10 @@ export class Database {
     return (await import("./maintenance/info.ts")).info(this.#open());
   }
 
-  /** Copies the newest version to a store for others to read, by default without the values of distinct columns. */
+  /** Copies the newest version to a store for others to read, by default without what tells who its users are. */
   async publish(target: Store, options: PublishOptions = {}): Promise<PublishReport> {
-    return (await import("./publish/publish.ts")).publish(await this.#openFor("publish", options), target, options);
+    const [{ publish }, context] = [await import("./publish/publish.ts"), await this.#openFor("publish", options)];
+    return publish(context, (snapshot, cube) => this.#tableOf(snapshot, cube), target, options);
   }
 
   /** Lets go of the caches at once. It is optional, as the garbage collector does the same. */
@@ -205,10 +206,14 @@ export class Database {
     return this.#open();
   }
 
+  #tableOf(snapshot: Snapshot<CubeState>, cube: CubeState): CubeTable {
+    return new StoredCube(this.#open().snapshots.store, snapshot, cube, this.#cache as CubeCache);
+  }
+
   #catalogOf(snapshot: Snapshot<CubeState>): Catalog {
-    const { store } = this.#open().snapshots;
-    const toTable = (state: CubeState): CubeTable => new StoredCube(store, snapshot, state, this.#cache as CubeCache);
-    const catalog = this.#catalogs.get(snapshot) ?? { tables: cubesOf(snapshot).map(toTable) };
+    const catalog = this.#catalogs.get(snapshot) ?? {
+      tables: cubesOf(snapshot).map((cube) => this.#tableOf(snapshot, cube)),
+    };
     this.#catalogs.set(snapshot, catalog);
     return catalog;
   }

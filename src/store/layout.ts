@@ -13,6 +13,8 @@ export const POINTER_PATH = `${VERSIONS_FOLDER}/newest.tcm`;
 export const TURN_PATH = `${VERSIONS_FOLDER}/turn.tcm`;
 /** An empty file that is created twice, to learn whether a service refuses the second time. */
 export const PROBE_PATH = `${VERSIONS_FOLDER}/probe.tcm`;
+/** Random bytes that decide the numbers of users in published copies. */
+export const SECRET_PATH = "secret.key";
 
 /** Lower-case hexadecimal digits. */
 export function toHex(bytes: Uint8Array): string {

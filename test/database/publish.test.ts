@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { fileStore } from "../../bindings/node/file-store.ts";
 import { open } from "../../src/database/index.ts";
 import { GlobalDictionary } from "../../src/global-dictionary/global-dictionary.ts";
@@ -29,7 +29,13 @@ async function built(model = LOG_MODEL, store = memoryStore()) {
 test("a static host serves a published copy, which counts but names nobody", async () => {
   const [db, folder] = [await built(), temporaryFolder()];
   const target = fileStore(folder);
-  expect(await db.publish(target)).toEqual({ cubes: ["events"], dictionaries: [], files: 1 });
+  expect(await db.publish(target)).toEqual({
+    cubes: ["events"],
+    dictionaries: [],
+    columns: ["dt", "country", "amount"].map((column) => ({ cube: "events", column })),
+    leftOut: [],
+    files: 1,
+  });
   const [{ path }] = await target.list("versions/").then((files) => files.filter((file) => /\d/.test(file.path)));
   expect(Buffer.from(await target.read(path)).toString()).not.toContain("private-name");
 
@@ -68,19 +74,111 @@ test("nothing is built on a copy, and no copy overwrites a store", async () => {
   await expect(db.publish(other)).rejects.toMatchObject(refusal("INVALID_ARGUMENT", "was not published"));
 });
 
-test.each([
-  [{ dimensions: ["user_id"] }, "also a dimension"],
-  [{ lookups: [{ name: "users", source: [{ id: "u1", plan: "pro" }], on: { user_id: "id" } }] }, 'the lookup "users"'],
-])("ids that %j stores elsewhere are published only when asked for", async (change, reason) => {
-  const [db, target] = [await built({ ...LOG_MODEL, ...change }), memoryStore()];
-  await expect(db.publish(target)).rejects.toMatchObject(refusal("INVALID_ARGUMENT", reason));
-  expect(await target.list("data/")).toEqual([]);
-  expect(await db.publish(target, { dictionaries: ["user_id"] })).toMatchObject({ dictionaries: ["user_id"] });
+const idsOf = async (store, where = "true") => {
+  const { rows } = await (await open(store)).query(`select bitmap_agg(user_id) as ids from events where ${where}`);
+  return [...rows[0].ids];
+};
+
+describe.each([true, false])("with rows %s in the source, the copy's numbers", (rows) => {
+  const users = Array.from({ length: 200 }, (_, i) => ({ dt: "2026-01-01", user_id: 1000 + i, half: i < 100 }));
+  const model = { name: "events", dimensions: ["half"], distinct: ["user_id"], measures: [], rows };
+
+  async function published() {
+    const [db, target] = [await open(), memoryStore()];
+    await db.build(users, { model });
+    await db.publish(target);
+    return { db, target };
+  }
+
+  test("do not follow the ids' order, and differ from store to store", async () => {
+    const [first, second] = [await published(), await published()];
+    const [lower, all] = [await idsOf(first.target, "half"), await idsOf(first.target)];
+    expect([lower.length, all.length]).toEqual([100, 200]);
+    expect(lower).not.toEqual(all.slice(0, 100));
+    expect(lower).not.toEqual(await idsOf(second.target, "half"));
+    expect((await first.target.list("")).map(({ path }) => path)).not.toContain("secret.key");
+  });
+
+  test("stay as days are added, so that old files are kept, and stay exact as the ids outgrow them", async () => {
+    const { db, target } = await published();
+    const [before, [file]] = [await idsOf(target, "half"), await target.list("data/")];
+    await db.build([{ dt: "2026-01-02", user_id: 1000, half: true }]);
+    await db.publish(target);
+    expect(await idsOf(target, "half")).toEqual(before);
+    expect((await target.list("data/")).map(({ path }) => path)).toContain(file.path);
+    await db.build(Array.from({ length: 900 }, (_, i) => ({ dt: "2026-01-03", user_id: 1100 + i, half: false })));
+    await db.publish(target);
+    expect(await idsOf(target)).toHaveLength(1000);
+    await (await open(target)).verify();
+  });
 });
 
-test("an id that is also a measure is not published", async () => {
-  const db = await built({ ...LOG_MODEL, distinct: ["amount"] });
-  await expect(db.publish(memoryStore())).rejects.toMatchObject(refusal("INVALID_ARGUMENT", "also a measure"));
+describe("what singles users out", () => {
+  const people = Array.from({ length: 600 }, (_, i) => ({
+    dt: "2026-01-01",
+    user_id: `person-${i % 30}`,
+    contact: i % 30 === 7 ? "seven@example.org" : "none",
+    origin: `10.0.0.${i % 3}`,
+    kunde: `Kunde ${i % 30}`,
+    last_name: i % 2 ? "Meier" : "Schulz",
+    telefon: 4_917_000_000 + (i % 30),
+    app_version: `1.2.3.${i % 2}`,
+    country: ["DE", "FR"][i % 2],
+    amount: i,
+    url: `/home/${i % 4}`,
+  }));
+  const PRIVATE = ["user_id", "contact", "origin", "kunde", "last_name", "telefon"];
+  const model = {
+    name: "events",
+    dimensions: ["user_id", "contact", "origin", "kunde", "last_name", "app_version", "country"],
+    distinct: ["user_id"],
+    measures: ["telefon", "amount"],
+    details: ["url"],
+    where: "country <> 'secret-land'",
+    lookups: [
+      {
+        name: "countries",
+        source: ["DE", "FR"].map((code) => ({ code, region: "Europe", manager: "secret-boss" })),
+        on: { country: "code" },
+        derived: ["region"],
+      },
+      { name: "users", source: [{ id: "person-1", plan: "pro" }], on: { user_id: "id" } },
+    ],
+  };
+
+  async function published(options) {
+    const [db, target] = [await open(), memoryStore()];
+    await db.build(people, { model });
+    return { db, target, report: await db.publish(target, options), copy: await open(target) };
+  }
+
+  test("is left out and named, and the rest answers as before", async () => {
+    const { db, target, report, copy } = await published();
+    expect(report.leftOut.map(({ column }) => column).sort()).toEqual([...PRIVATE, "users.id"].sort());
+    const sql = `select app_version, region, "users.plan", count(distinct user_id), sum(amount) from events group by 1, 2, 3 order by 1, 3`;
+    expect(await copy.query(sql)).toEqual(await db.query(sql));
+    for (const column of [...PRIVATE, "url", "manager"]) {
+      await expect(copy.query(`select ${column} from events group by 1`)).rejects.toThrow();
+    }
+    for (const { path } of await target.list("")) {
+      expect(Buffer.from(await target.read(path)).toString()).not.toMatch(/secret-|person-|example\.org|Meier|Kunde/);
+    }
+    await copy.verify();
+  });
+
+  test("goes only where it is named, and so do the rows", async () => {
+    const { db, report, copy } = await published({ include: ["Kunde"], rows: true });
+    expect(report.leftOut.map(({ column }) => column)).not.toContain("kunde");
+    const sql = "select kunde, url, median(amount) from events group by 1, 2 order by 1, 2";
+    expect(await copy.query(sql)).toEqual(await db.query(sql));
+    await expect(copy.query("select contact from events")).rejects.toThrow();
+  });
+});
+
+test("ids that are their own values are published only when asked for", async () => {
+  const db = await built({ ...LOG_MODEL, measures: [], distinct: ["amount"], types: { amount: "uint32" } });
+  await expect(db.publish(memoryStore())).rejects.toMatchObject(refusal("INVALID_ARGUMENT", "--dictionaries amount"));
+  expect(await db.publish(memoryStore(), { dictionaries: ["amount"] })).toMatchObject({ cubes: ["events"] });
 });
 
 test("ids that the model's SQL spells out stay private", async () => {

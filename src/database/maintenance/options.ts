@@ -14,6 +14,8 @@ const RULES = {
   publish: {
     cube,
     dictionaries: v.optional(v.union([v.boolean(), v.array(v.string())], "true, or an array of distinct columns")),
+    include: v.optional(v.array(v.string(), "an array of columns")),
+    rows: v.optional(v.boolean("true or false")),
   },
 };
 

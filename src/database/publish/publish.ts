@@ -1,8 +1,10 @@
-// Copies one snapshot to a store that others may read, without the values behind its ids.
-import type { CubeSchema, DistinctColumn } from "../../cube/model/schema.ts";
+// Copies one snapshot to a store that others may read, without what tells who its users are.
+import type { CubeSchema } from "../../cube/model/schema.ts";
+import type { CubeTable } from "../../cube/scan/request.ts";
+import { openSegments } from "../../cube/segment/directory.ts";
 import { TriecubeError } from "../../errors.ts";
-import { columnsNamedBy } from "../../expression/row-expression.ts";
 import { copyFiles } from "../../store/copy.ts";
+import type { Snapshot } from "../../store/manifest.ts";
 import { Snapshots } from "../../store/snapshots.ts";
 import type { Store } from "../../store/store.ts";
 import { filesOf } from "../../store/used-files.ts";
@@ -12,11 +14,14 @@ import {
   type CubeState,
   cubesOf,
   type DatabaseContext,
-  emptyCube,
   requireCube,
   type StoreContents,
   withCube,
 } from "../state/cube-state.ts";
+import { copyCube } from "./copy-cube.ts";
+import { type CubeSurvey, findPrivateColumns } from "./private-columns.ts";
+import { keysOfPrivateHosts, publicSchema, visibleColumns } from "./public-schema.ts";
+import { Secret, shuffleSide } from "./secret.ts";
 
 /** What to publish. */
 export interface PublishOptions {
@@ -24,77 +29,82 @@ export interface PublishOptions {
   cube?: string;
   /** The distinct columns whose values readers may see, or `true` for all. None by default. */
   dictionaries?: boolean | string[];
+  /** Columns whose values readers may see although they single users out. */
+  include?: string[];
+  /** Whether the copy has the row table, and with it each row's exact time and details. */
+  rows?: boolean;
 }
 
 /** What the copy holds. */
 export interface PublishReport {
   cubes: string[];
   dictionaries: string[];
+  /** The columns whose values readers see. */
+  columns: { cube: string; column: string }[];
+  /** The columns whose values stayed behind since they single users out. */
+  leftOut: { cube: string; column: string; reason: string }[];
   files: number;
 }
 
-/** Where else than in its dictionary a distinct column's values are stored, if anywhere. */
-function otherCopy({ dimensions, derived, measures, lookups }: CubeSchema, { column, dictionary }: DistinctColumn) {
-  if (dictionary === null) return "its uint32 ids are its values";
-  if (dimensions.includes(column) || derived.some((entry) => entry.column === column)) return "it is also a dimension";
-  if (measures.includes(column)) return "it is also a measure, with its least and greatest values";
-  const lookup = lookups.find(
-    ({ name, on, columns }) =>
-      on.some(([host]) => host === column) || columns.some((own) => `${name}.${own}` === column),
-  );
-  return lookup && `the lookup ${JSON.stringify(lookup.name)} holds its values`;
-}
-
-function exposedColumns(cubes: CubeState[], { dictionaries = false }: PublishOptions): DistinctColumn[] {
-  const columns = cubes.flatMap(({ schema }) => schema.distinct);
-  if (!Array.isArray(dictionaries)) return dictionaries === true ? columns : [];
-  return dictionaries.flatMap((name) => {
-    const named = columns.filter(({ column }) => foldName(column) === foldName(name));
-    if (named.length > 0) return named;
-    const help = suggestion(
-      name,
-      columns.map(({ column }) => column),
-    );
-    throw new TriecubeError("INVALID_ARGUMENT", `${JSON.stringify(name)} is no distinct column.${help}`);
+function requireNames(names: string[], known: string[], kind: string): string[] {
+  return names.flatMap((name) => {
+    const found = known.filter((column) => foldName(column) === foldName(name));
+    if (found.length > 0) return found;
+    throw new TriecubeError("INVALID_ARGUMENT", `${JSON.stringify(name)} is no ${kind}.${suggestion(name, known)}`);
   });
 }
 
-/** Leaves out the names of the builder's files, and SQL that may spell out ids, as `user_id <> 'qa'` does. */
-async function publicSchema(schema: CubeSchema, exposed: DistinctColumn[]): Promise<CubeSchema> {
-  const hidden = schema.distinct.filter((entry) => !exposed.includes(entry)).map(({ column }) => foldName(column));
-  const isPublic = async (sql: string): Promise<boolean> =>
-    (await columnsNamedBy(sql)).every((name) => !hidden.includes(foldName(name)));
-  const computed: CubeSchema["computed"] = [];
-  for (const formula of schema.computed) if (await isPublic(formula.sql)) computed.push(formula);
-  const where = schema.where !== null && (await isPublic(schema.where)) ? schema.where : null;
-  return { ...schema, computed, where, lookups: schema.lookups.map((lookup) => ({ ...lookup, file: undefined })) };
+/** The columns that the options let readers see. */
+function allowedColumns(schemas: CubeSchema[], { dictionaries = false, include = [] }: PublishOptions): Set<string> {
+  const ids = schemas.flatMap(({ distinct }) => distinct.map(({ column }) => column));
+  const columns = schemas.flatMap((schema) => schema.columns.map(({ name }) => name));
+  const named = Array.isArray(dictionaries)
+    ? requireNames(dictionaries, ids, "distinct column")
+    : dictionaries
+      ? ids
+      : [];
+  const allowed = new Set([...named, ...requireNames(include, columns, "column")]);
+  const bare = schemas
+    .flatMap(({ distinct }) => distinct)
+    .find((id) => id.dictionary === null && !allowed.has(id.column));
+  if (!bare) return allowed;
+  throw new TriecubeError(
+    "INVALID_ARGUMENT",
+    `Publishing would expose the values of ${JSON.stringify(bare.column)}, as its uint32 ids are its values. If readers may see them, add --dictionaries ${bare.column}.`,
+  );
 }
 
-async function publicContents(snapshot: StoreContents, options: PublishOptions): Promise<StoreContents> {
-  const isWhole = options.cube === undefined && snapshot.cubes.size > 0;
-  const cubes = isWhole ? cubesOf(snapshot) : [requireCube(snapshot, options.cube)];
-  const exposed = exposedColumns(cubes, options);
-  for (const { schema } of cubes) {
-    for (const entry of schema.distinct) {
-      const reason = !exposed.includes(entry) && otherCopy(schema, entry);
-      if (!reason) continue;
-      throw new TriecubeError(
-        "INVALID_ARGUMENT",
-        `Publishing would expose the values of ${JSON.stringify(entry.column)}, as ${reason}. If readers may see them, add --dictionaries ${entry.column}.`,
-      );
+/** A cube's public schema, and why each private column is left out of it. */
+async function screenCube(survey: CubeSurvey, allowed: Set<string>, withRows: boolean) {
+  const { schema } = survey.cube;
+  const unnamed = (column: string): boolean => !allowed.has(column);
+  const ids = schema.distinct.map(({ column }) => column).filter(unnamed);
+  const ofAllowedHosts = keysOfPrivateHosts(schema, (host) => allowed.has(host));
+  const visible = visibleColumns(schema, withRows).filter(
+    (column) => unnamed(column) && !ofAllowedHosts.includes(column),
+  );
+  const reasons = await findPrivateColumns(survey, visible);
+  for (const key of keysOfPrivateHosts(schema, (host) => reasons.has(host) || ids.includes(host)).filter(unnamed)) {
+    reasons.set(key, "it is the key of a lookup of people");
+  }
+  return {
+    cube: survey.cube,
+    reasons,
+    schema: await publicSchema(schema, new Set([...ids, ...reasons.keys()]), withRows),
+  };
+}
+
+/** The `shuffleSide` of each dictionary that stays behind. Cubes that share one must get the same numbers. */
+async function shuffleSides(store: Store, cubes: CubeState[], shown: Set<string>): Promise<Map<string, number>> {
+  const sides = new Map<string, number>();
+  for (const { schema, segments } of cubes) {
+    for (const { name, universe } of (await openSegments(store, segments)).flatMap(({ distinct }) => distinct)) {
+      const dictionary = schema.distinct.find(({ column }) => column === name)?.dictionary;
+      if (dictionary && !shown.has(dictionary))
+        sides.set(dictionary, Math.max(sides.get(dictionary) ?? 0, shuffleSide(universe)));
     }
   }
-  const isExposed = (name: string): boolean =>
-    exposed.some(({ dictionary, scope }) => scope === "global" && dictionary === name);
-  const dictionaries = new Map([...snapshot.dictionaries].filter(([name]) => isExposed(name)));
-  // Receipts name the files of the machine that built the cube.
-  const stripped = await Promise.all(
-    cubes.map(async (cube): Promise<CubeState> => {
-      const schema = await publicSchema(cube.schema, exposed);
-      return { ...emptyCube(schema), segments: cube.segments, lookups: cube.lookups, published: true };
-    }),
-  );
-  return stripped.reduce(withCube, { dictionaries, cubes: new Map() });
+  return sides;
 }
 
 function checkTarget(target: Store, base: StoreContents): void {
@@ -108,20 +118,59 @@ function checkTarget(target: Store, base: StoreContents): void {
 
 export function publish(
   { snapshots }: DatabaseContext,
+  tableOf: (snapshot: Snapshot<CubeState>, cube: CubeState) => CubeTable,
   target: Store,
   options: PublishOptions,
 ): Promise<PublishReport> {
+  const { store } = snapshots;
   const copy = new Snapshots<CubeState>(target);
   return snapshots.read(async (snapshot) => {
-    const contents = await publicContents(snapshot, options);
-    const files = await filesOf(snapshots.store, contents);
+    checkTarget(target, await copy.newest());
+    const isWhole = options.cube === undefined && snapshot.cubes.size > 0;
+    const cubes = isWhole ? cubesOf(snapshot) : [requireCube(snapshot, options.cube)];
+    const withRows = options.rows === true;
+    const allowed = allowedColumns(
+      cubes.map(({ schema }) => schema),
+      options,
+    );
+    const screened: Awaited<ReturnType<typeof screenCube>>[] = [];
+    for (const cube of cubes) {
+      screened.push(await screenCube({ store, cube, tableOf: (part) => tableOf(snapshot, part) }, allowed, withRows));
+    }
+    const shownIds = cubes
+      .flatMap(({ schema }) => schema.distinct)
+      .filter(({ column, scope }) => allowed.has(column) && scope === "global");
+    const shown = new Set(shownIds.flatMap(({ dictionary }) => dictionary ?? []));
+    const dictionaries = new Map([...snapshot.dictionaries].filter(([name]) => shown.has(name)));
+    const [secret, sides] = [await Secret.of(store), await shuffleSides(store, cubes, shown)];
+
+    let contents: StoreContents = { dictionaries, cubes: new Map() };
     await copy.commit("publish", async (base) => {
       checkTarget(target, base);
-      await copyFiles(snapshots.store, target, files.keys());
+      contents = { dictionaries, cubes: new Map() };
+      await copyFiles(store, target, (await filesOf(store, contents)).keys());
+      for (const { cube, schema } of screened) {
+        const copied = await copyCube(
+          { source: store, target, secret, cube, schema, sides },
+          base.cubes.get(schema.name),
+        );
+        contents = withCube(contents, copied);
+      }
       return contents;
     });
     // Anyone can fetch an earlier version, which may hold values or days that are now withheld.
     await vacuum(copy, { keep: 0 });
-    return { cubes: [...contents.cubes.keys()], dictionaries: [...contents.dictionaries.keys()], files: files.size };
+    return {
+      cubes: [...contents.cubes.keys()],
+      dictionaries: [...dictionaries.keys()],
+      columns: screened.flatMap(({ schema }) => {
+        const columns = [schema.time?.column ?? [], visibleColumns(schema, withRows)].flat();
+        return columns.map((column) => ({ cube: schema.name, column }));
+      }),
+      leftOut: screened.flatMap(({ schema, reasons }) =>
+        Array.from(reasons, ([column, reason]) => ({ cube: schema.name, column, reason })),
+      ),
+      files: (await filesOf(target, contents)).size,
+    };
   });
 }

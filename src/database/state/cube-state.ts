@@ -62,6 +62,8 @@ export interface CubeState {
   removals: Removal[];
   /** Set in a copy that `publish` made, which cannot be built on. */
   published?: true;
+  /** In such a copy, a secret digest of what each file was made from, so that it need not be made again. */
+  origins?: { origin: string; file: string }[];
 }
 
 /** What every operation on a database works with. */

@@ -63,9 +63,15 @@ async function vacuum(place: string, flags: VacuumOptions): Promise<void> {
 
 async function publish(place: string, target: string, flags: PublishOptions): Promise<void> {
   const database = await openDatabase(place);
-  const { cubes, dictionaries } = await database.publish(await openStore(allowStore(target)), flags);
+  const { cubes, dictionaries, columns, leftOut } = await database.publish(await openStore(allowStore(target)), flags);
   const values = dictionaries.length > 0 ? `with the values of ${dictionaries.join(", ")}` : "with no dictionary";
   await say(`Published ${cubes.join(", ")} to ${target}, ${values}.`);
+  for (const name of cubes) {
+    const shown = columns.filter(({ cube }) => cube === name).map(({ column }) => column);
+    await say(`Public in ${name}: ${shown.join(", ") || "only counts"}${flags.rows ? ", row by row" : ""}.`);
+  }
+  for (const { cube, column, reason } of leftOut) await say(`Left out of ${cube}: ${column}, as ${reason}.`);
+  if (leftOut.length > 0) await say("To publish one of those all the same, name it in --include.");
 }
 
 export function addUpkeepCommands(program: Command): void {
@@ -96,9 +102,11 @@ export function addUpkeepCommands(program: Command): void {
       parseDuration,
     )
     .action(vacuum);
-  command("publish", "copy the newest version for others to read, without the values of ids")
+  command("publish", "copy the newest version for others to read, without what names its users")
     .argument("<target>", "an empty or earlier published folder, or an s3:// URL")
     .option("--cube <name>", "only this cube")
     .option("--dictionaries [columns]", "let readers see the values of all distinct columns, or of these", parseNames)
+    .option("--include <columns>", "publish these columns although they single users out", parseNames)
+    .option("--rows", "publish the row table too, with exact times and details")
     .action(publish);
 }

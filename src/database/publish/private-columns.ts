@@ -1,0 +1,90 @@
+// Finds the columns that single users out, which a published copy must not hold.
+import { countedColumn } from "../../analysis/counted-column.ts";
+import { type CubeSchema, dimensionNames, typeOf } from "../../cube/model/schema.ts";
+import type { CubeTable } from "../../cube/scan/request.ts";
+import { openSegments } from "../../cube/segment/directory.ts";
+import { schemaOfSegment } from "../../cube/write/rewrite.ts";
+import { QUANTITY_WORDS, wordsOf } from "../../input/typing/name-hints.ts";
+import { runQuery, streamQuery } from "../../sql/index.ts";
+import type { Store } from "../../store/store.ts";
+import { quoteName } from "../../values/names.ts";
+import type { CubeState } from "../state/cube-state.ts";
+import { isPersonalName, personalValueTest } from "./personal-data.ts";
+
+/** A column with fewer values that only one user has is a list of rare kinds, and no list of people. */
+const LEAST_PERSONAL_VALUES = 8;
+/** Integers that are all at least this large, and no quantity, are numbers of accounts, phones or the like. */
+const LEAST_IDENTIFIER = 1_000_000;
+
+export interface CubeSurvey {
+  store: Store;
+  cube: CubeState;
+  tableOf(cube: CubeState): CubeTable;
+}
+
+async function faultOfValues(table: CubeTable, column: string, user: string | undefined): Promise<string | undefined> {
+  const users = user === undefined || user === column ? "0" : `count(distinct ${quoteName(user)})`;
+  const sql = `select ${quoteName(column)}, ${users} from ${quoteName(table.schema.name)} group by 1`;
+  const kindOf = personalValueTest(column);
+  let [values, ofOneUser] = [0, 0];
+  for await (const [own, counts] of (await streamQuery({ tables: [table] }, sql)).batches) {
+    const kind = kindOf(own.find(kindOf));
+    if (kind) return `it holds ${kind}`;
+    values += counts.filter((count) => count !== 0).length;
+    ofOneUser += counts.filter((count) => count === 1).length;
+  }
+  const isPersonal = ofOneUser >= LEAST_PERSONAL_VALUES && 2 * ofOneUser >= values;
+  return isPersonal ? "most of its values belong to a single user" : undefined;
+}
+
+async function faultOfNumbers(table: CubeTable, column: string): Promise<string | undefined> {
+  if (typeOf(table.schema, column).kind !== "integer" || wordsOf(column).some((word) => QUANTITY_WORDS.has(word)))
+    return;
+  const sql = `select min(${quoteName(column)}) as least from ${quoteName(table.schema.name)}`;
+  const [{ least }] = (await runQuery({ tables: [table] }, sql)).rows;
+  return Number(least) >= LEAST_IDENTIFIER ? "its numbers look like identifiers" : undefined;
+}
+
+async function faultOfLookupValues(table: CubeTable, column: string): Promise<string | undefined> {
+  const kindOf = personalValueTest(column);
+  for (const { name, columns } of table.schema.lookups) {
+    const place = columns.findIndex((own) => `${name}.${own}` === column);
+    const kind = place >= 0 && kindOf((await table.lookup(name))[place].values.find(kindOf));
+    if (kind) return `it holds ${kind}`;
+  }
+}
+
+const holds = (schema: CubeSchema, column: string): boolean =>
+  [...dimensionNames(schema), ...schema.measures, ...(schema.details ?? [])].includes(column);
+
+/** Why each of the `columns` that singles users out does so. A column may be younger than some of the segments. */
+export async function findPrivateColumns(
+  { store, cube, tableOf }: CubeSurvey,
+  columns: string[],
+): Promise<Map<string, string>> {
+  const { schema } = cube;
+  const segments = await openSegments(store, cube.segments);
+  const held = segments.map((segment) => schemaOfSegment(schema, segment));
+  const counted = countedColumn(schema);
+  const user = schema.distinct.find(({ column, scope }) => column === counted && scope === "global")?.column;
+
+  async function faultOf(column: string): Promise<string | undefined> {
+    if (schema.distinct.some((entry) => entry.column === column)) return "it holds the values of an id";
+    if (isPersonalName(column)) return "it is named like personal data";
+    const places = [...held.keys()].filter((i) => holds(held[i], column));
+    const table = tableOf({ ...cube, segments: places.map((i) => segments[i]) });
+    const inLookup = await faultOfLookupValues(table, column);
+    if (inLookup || places.length === 0) return inLookup;
+    if (!dimensionNames(schema).includes(column) && typeOf(schema, column).kind !== "text")
+      return faultOfNumbers(table, column);
+    const haveUsers = places.every((i) => held[i].distinct.some((entry) => entry.column === user));
+    return faultOfValues(table, column, haveUsers ? user : undefined);
+  }
+
+  const faults = new Map<string, string>();
+  for (const column of columns) {
+    const fault = await faultOf(column);
+    if (fault) faults.set(column, fault);
+  }
+  return faults;
+}
