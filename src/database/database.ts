@@ -226,7 +226,10 @@ export class Database {
     return this.#open().snapshots.read((snapshot) => {
       const { schema } = requireCube(snapshot, choice?.cube);
       const catalog = this.#catalogOf(snapshot);
-      return run(analyses, { catalog, table: catalog.tables.find((table) => table.schema === schema) as CubeTable });
+      return run(analyses, {
+        catalog,
+        table: catalog.tables.find((table) => table.schema.name === schema.name) as CubeTable,
+      });
     });
   }
 
