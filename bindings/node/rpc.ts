@@ -5,7 +5,8 @@ import { type Outcome, outcomeOf, resultOf } from "./outcome.ts";
 /** A `MessagePort`, a `Worker` or a worker's `parentPort`. */
 export interface Port {
   postMessage(message: unknown, transfer?: ArrayBuffer[]): void;
-  on(event: string, listener: (value: never) => void): unknown;
+  // biome-ignore lint/suspicious/noExplicitAny: each event has a value of its own type
+  on(event: string, listener: (value: any) => void): unknown;
 }
 
 /** Each method takes one argument that can be cloned, and a signal that aborts with the caller's or with the port. */

@@ -7,6 +7,7 @@ import { addDictCommands } from "./commands/dict.ts";
 import { addInfoCommand } from "./commands/info.ts";
 import { addPlanCommands } from "./commands/plan.ts";
 import { addQueryCommands } from "./commands/query.ts";
+import { addServeCommand } from "./commands/serve.ts";
 import { addUiCommand } from "./commands/ui.ts";
 import { addUpkeepCommands } from "./commands/upkeep.ts";
 import { runProgram } from "./run.ts";
@@ -33,5 +34,6 @@ addInfoCommand(program);
 addUpkeepCommands(program);
 addDictCommands(program);
 addUiCommand(program);
+addServeCommand(program);
 
 await runProgram(program, process.argv.slice(2));

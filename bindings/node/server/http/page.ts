@@ -1,9 +1,8 @@
 // The explorer's own files. They hold no data.
 import { readFile } from "node:fs/promises";
+import { packagedFile } from "../packaged-file.ts";
 import type { Reply } from "./reply.ts";
 
-/** Beside the built modules. */
-const PAGE = new URL("explorer/", import.meta.url);
 const PAGE_FILES = new Map([
   ["/", ["index.html", "text/html"]],
   ["/main.js", ["main.js", "text/javascript"]],
@@ -16,5 +15,5 @@ export async function pageFile(path: string): Promise<Reply | undefined> {
   const [file, type] = PAGE_FILES.get(path) ?? [];
   if (!file) return undefined;
   const headers = { "content-type": `${type}; charset=utf-8` };
-  return { status: 200, headers, body: await readFile(new URL(file, PAGE)) };
+  return { status: 200, headers, body: await readFile(packagedFile(`explorer/${file}`)) };
 }
