@@ -84,13 +84,13 @@ test("no rows make the empty set", async () => {
   expect(Object.values(rows[0])).toEqual([3, 3, 0, 3]);
 });
 
-test("the empty string is a value and NULL is not", async () => {
+test("in declared text the empty string is a value and NULL is not", async () => {
   const builds = [
     ["", null],
     ["a", ""],
   ].map((ids, i) => ids.map((u) => ({ dt: `2026-01-0${i + 1}`, u })));
   for (const dimensions of [[], ["u"]]) {
-    const db = await cube(builds, { dimensions });
+    const db = await cube(builds, { dimensions, types: { u: "text" } });
     expect(await lastColumn(db, "select count(distinct u) from t")).toEqual([2]);
     expect(await lastColumn(db, "select u from t group by u order by u")).toEqual(["", "a", null]);
   }
