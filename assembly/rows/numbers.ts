@@ -114,15 +114,15 @@ export function encodeNumberPage(
   return isWide ? encodeStream(highs, count, end) : end;
 }
 
-/** Decodes a page. `present` is 0 if no number is NULL. `scratch` has 8 bytes for each number, and 128 more. */
-export function decodeNumberPage(page: usize, present: usize, count: u32, scratch: usize, out: usize): void {
+/** Decodes a page, and gives its end. `present` is 0 if no number is NULL. `scratch` has 8 bytes for each number, and 128 more. */
+export function decodeNumberPage(page: usize, present: usize, count: u32, scratch: usize, out: usize): usize {
   const least = load<i64>(page);
   const factor = load<u64>(page, 8);
   const places = u32(load<u8>(page, 16));
   const isWide = load<bool>(page, 17);
   const highs = scratch + (count << 2) + 64;
-  const end = decodeStream(page + HEADER, count, scratch);
-  if (isWide) decodeStream(end, count, highs);
+  let end = decodeStream(page + HEADER, count, scratch);
+  if (isWide) end = decodeStream(end, count, highs);
   if (isWide || factor >> 32) {
     for (let i: u32 = 0; i < count; i++) {
       const high = isWide ? u64(load<u32>(highs + (i << 2))) << 32 : 0;
@@ -141,7 +141,8 @@ export function decodeNumberPage(page: usize, present: usize, count: u32, scratc
     const power = powerOfTen(places);
     for (let at = out; at < out + (count << 3); at += 8) store<f64>(at, f64(load<i64>(at)) / power);
   }
-  if (!present) return;
-  for (let i: u32 = 0; i < count; i++)
+  for (let i: u32 = 0; present && i < count; i++) {
     store<i64>(out + (i << 3), load<i64>(out + (i << 3)) & -i64(load<u8>(present + i)));
+  }
+  return end;
 }

@@ -9,7 +9,7 @@ import type { Store } from "../../store/store.ts";
 import type { Table } from "../columns/table.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import { toDayRanges } from "../segment/days.ts";
-import type { DayRange, Segment } from "../segment/segment.ts";
+import type { CuboidChoice, DayRange, Segment } from "../segment/segment.ts";
 import { cubeBatches, wholeBatch } from "./assemble/cubing.ts";
 import { type BuildEstimate, estimateBuild } from "./assemble/estimating.ts";
 import { numberKeys } from "./encode-ids/numbering.ts";
@@ -34,7 +34,7 @@ export interface Coverage {
 export interface BuildTarget {
   dictionaries: ReadonlyMap<string, DictionaryState>;
   /** By default they are chosen from a sample. */
-  cuboids?: string[][];
+  cuboids?: CuboidChoice[];
   /** `false` leaves it to the caller to merge the dictionaries' runs. */
   mergeRuns?: boolean;
 }
@@ -42,8 +42,8 @@ export interface BuildTarget {
 /** Files that are written and wait for a commit. */
 export interface Staged {
   segments: Segment[];
-  /** The cuboids that were built beside the base. Absent if there was no row to choose them from. */
-  cuboids: string[][] | undefined;
+  /** The cuboids that were built. Absent if there was no row to choose them from. */
+  cuboids: CuboidChoice[] | undefined;
   /** Only those that are new or changed. */
   dictionaries: Map<string, DictionaryState>;
   /** The dictionaries on whose state the segments' ids rest. */
@@ -173,7 +173,7 @@ export class Build {
   }
 
   /** The cuboids that staging builds by default. Gives `undefined` if there are no rows. */
-  async chooseCuboids(): Promise<string[][] | undefined> {
+  async chooseCuboids(): Promise<CuboidChoice[] | undefined> {
     const { rows } = this.coverage();
     const sample = this.#sample();
     return (

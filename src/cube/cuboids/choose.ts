@@ -1,121 +1,152 @@
 // The default planner: greedy by benefit per byte, under a storage budget, on estimates from a sample.
-import { Scope } from "../../kernel/kernel.ts";
-import type { CubeSchema } from "../model/schema.ts";
-import type { RowPiece } from "../segment/segment.ts";
-import { type CuboidSize, queryTime, ROW_TIME, STORAGE_BUDGET, shapeOf, storedBytes } from "./costs.ts";
+import { type CubeSchema, mainId } from "../model/schema.ts";
+import type { CuboidChoice, RowPiece } from "../segment/segment.ts";
+import { type CuboidSize, cellBytes, queryTime, ROW_TIME, setBytes, shapeOf } from "./costs.ts";
 import { type Choice, type Cuboid, namesOf, smallestChoices, toCuboid } from "./lattice.ts";
-import { Sketcher } from "./sketches.ts";
+import { sampleSizes } from "./sample-sizes.ts";
 import { Workload } from "./workload.ts";
 
-const SAMPLE_ROWS = 16_384;
 /** Each cuboid costs a pass over its parent in every build and merge. */
 const MOST_CHOSEN = 12;
 /** In the units of `Workload.benefit`: about one percent off the typical query. */
 const LEAST_BENEFIT = 0.05;
-/** A search stops once it reaches cuboids that are nearly as slow as the base, or this many steps from its start. */
+/** A search stops once it reaches cuboids that are nearly as slow as the rows or base, or this many steps from its start. */
 const SLOWEST_SHARE = 0.7;
 const MOST_STEPS = 8;
-/** Beside a row table, the base is built only if it answers in less than this share of the rows' time. */
-const BASE_SHARE = 0.5;
+/** Beside a row table, the base is built only if it has this many rows for each cell. */
+const BASE_ROWS_PER_CELL = 3;
 /** Fewer rows than this are read as fast as any cuboid, so a small load spends neither time nor bytes on one. */
 const LEAST_CUBED_ROWS = 1024;
-/** New cells turn up more and more slowly, so a sample's rate of growth overstates the whole's. */
-const GROWTH_DAMPING = 1.3;
+/** How often another distinct column is counted, for each time that the main id is. */
+const OTHER_ID_WEIGHT = 0.25;
+
+/** With no row table, the cuboids beside the base may take this many times its bytes. */
+const BASE_BUDGET = 1.5;
+/**
+ * Beside a row table, cuboids may take about what the global dictionaries save. A store without those spells each id
+ * out at least once a day. A cube with few ids or no days has the budget for each row.
+ */
+const BUDGET = { perDailyId: 13.5, perRow: 6 };
 
 interface Candidate {
   cuboid: Cuboid;
-  bytes: number;
-  time: number;
+  size: CuboidSize;
+  /** The places of the distinct columns that it holds, once it is chosen. */
+  columns?: number[];
 }
 
-/** Estimates any cuboid of a piece from a sample of its ids, each with all its rows. */
-function sampleSizes(schema: CubeSchema, piece: RowPiece): (cuboid: Cuboid) => CuboidSize {
-  const sketcher = new Sketcher();
-  // Its blocks go with the sketcher's kernel.
-  const scope = new Scope(sketcher.kernel);
-  const share = Math.min(1, SAMPLE_ROWS / piece.rows);
-  const halves = [0, share / 2].map((from) =>
-    sketcher.hashRows(scope, schema, piece, sketcher.sample(scope, piece, from, share / 2)),
-  );
-  const scale = piece.rows / Math.max(1, halves[0].count + halves[1].count);
-  const sketches = Array.from({ length: 1 + schema.distinct.length }, () => sketcher.create());
-  return (cuboid) => {
-    for (const sketch of sketches) sketcher.clear(sketch);
-    const [half, whole] = halves.map((rows) => {
-      sketcher.observe(rows, cuboid, sketches);
-      return Math.max(1, sketcher.count(sketches[0]));
-    });
-    const growth = Math.min(1, Math.max(0, Math.log2(whole / half))) ** GROWTH_DAMPING;
-    return { cells: whole * scale ** growth, ids: sketches.slice(1).map((sketch) => sketcher.count(sketch) * scale) };
-  };
+/** Distinct columns that go into a cuboid together, and the queries that count them. */
+interface IdGroup {
+  columns: number[];
+  weight: number;
+  workload: Workload;
 }
+
+/** One more cuboid, or one more group of columns in a chosen one. */
+type Step = [Candidate, IdGroup];
 
 class Planner {
   readonly chosen: Candidate[] = [];
   /** Every cuboid that was estimated. */
   readonly candidates = new Map<string, Candidate>();
-  readonly #estimate: (cuboid: Cuboid) => Candidate;
-  /** The time of a query that no chosen cuboid answers: on the rows or, if the cube keeps none, on the base. */
+  readonly #sizeOf: (cuboid: Cuboid) => CuboidSize;
+  readonly #bytes: (candidate: Candidate, columns: number[]) => number;
+  readonly #universes: number[];
+  /** The time of a query that no chosen cuboid answers. */
   readonly #slowest: number;
-  /** The base, if it is built in any case. */
-  readonly #given: Cuboid | undefined;
-  readonly #workload: Workload;
+  /** Every cuboid has the first. With no row table to fall back on, that has all columns. */
+  readonly #groups: IdGroup[];
   #room: number;
 
   constructor(schema: CubeSchema, sample: RowPiece, totalRows: number) {
-    const sizeOf = sampleSizes(schema, sample);
-    const shape = shapeOf(schema, [sample]);
-    // The whole load has more ids than the sample, though not in proportion.
-    const universes = sizeOf([]).ids.map((ids) => Math.ceil(ids * Math.sqrt(totalRows / sample.rows)) + 1);
-    this.#estimate = (cuboid) => {
-      const size = sizeOf(cuboid);
-      return { cuboid, bytes: storedBytes(cuboid, size, shape, universes), time: queryTime(size, universes) };
-    };
-    const [base, ...required] = [schema.dimensions, ...schema.cuboids].map((names) => toCuboid(schema, names));
     const keepsRows = schema.rows !== false;
-    const { time, bytes } = this.#estimate(base);
-    this.#given = keepsRows ? undefined : base;
-    this.#slowest = keepsRows ? sample.rows * ROW_TIME : time;
-    this.#workload = new Workload(base.length, schema.time !== null, this.#slowest);
-    this.#room = bytes * STORAGE_BUDGET;
+    const shape = shapeOf(schema, [sample]);
+    this.#sizeOf = sampleSizes(schema, sample);
+    // The whole load has more ids than the sample, though not in proportion.
+    this.#universes = this.#sizeOf([]).ids.map((ids) => Math.ceil(ids * Math.sqrt(totalRows / sample.rows)) + 1);
+    this.#bytes = ({ cuboid, size, columns: held }, columns) =>
+      columns.reduce(
+        (sum, place) => sum + setBytes(size, place, shape, this.#universes[place]),
+        held ? 0 : cellBytes(cuboid, size, shape),
+      );
+
+    const all = schema.distinct.map((_, place) => place);
+    const main = Math.max(
+      0,
+      schema.distinct.findIndex(({ column }) => column === mainId(schema)),
+    );
+    const split =
+      keepsRows && all.length > 1 ? [main, ...all.filter((place) => place !== main)].map((place) => [place]) : [all];
+    const base = this.#candidate(toCuboid(schema, schema.dimensions));
+    this.#slowest = keepsRows ? sample.rows * ROW_TIME : this.#time(base, all);
+    this.#groups = split.map((columns, i) => ({
+      columns,
+      weight: i === 0 ? 1 : OTHER_ID_WEIGHT,
+      workload: new Workload(base.cuboid.length, schema.time !== null, this.#slowest),
+    }));
+    const dailyIds = schema.time ? this.#sizeOf([0]).ids.reduce((sum, ids) => sum + ids, 0) : 0;
+    this.#room = keepsRows
+      ? Math.max(BUDGET.perDailyId * dailyIds, BUDGET.perRow * sample.rows)
+      : this.#bytes(base, all) * (1 + BASE_BUDGET);
 
     const roots = smallestChoices(schema);
+    const required = schema.cuboids.map((names) => toCuboid(schema, names));
+    if (!keepsRows || base.size.cells * BASE_ROWS_PER_CELL <= sample.rows) required.unshift(base.cuboid);
     // Daily users, retention and rolling windows all read the cuboid of time alone.
     const nearRoots = roots.flatMap((root) => [root, ...root.larger()]);
     if (schema.time && nearRoots.some(({ cuboid }) => cuboid.join() === "0")) required.push([0]);
-    if (keepsRows && time < this.#slowest * BASE_SHARE) required.push(base);
-    for (const cuboid of required) this.#choose(this.#candidate(cuboid));
+    for (const cuboid of required) for (const group of this.#groups) this.#take([this.#candidate(cuboid), group]);
+    this.#search(roots, this.chosen.length + MOST_CHOSEN);
+  }
 
-    for (let round = 0; round < MOST_CHOSEN; round++) {
-      for (const root of roots) this.#climb(root);
-      const best = this.#best([...this.candidates.values()], (candidate) => candidate);
-      if (!best || this.#score(best) === 0) break;
-      this.#choose(best);
+  #search(roots: Choice[], mostChosen: number): void {
+    const [first, ...others] = this.#groups;
+    for (let climbed = -1; ; ) {
+      const hasRoom = this.chosen.length < mostChosen;
+      if (hasRoom && climbed < this.chosen.length) for (const root of roots) this.#climb(root);
+      climbed = this.chosen.length;
+      const steps = [
+        ...(hasRoom ? Array.from(this.candidates.values(), (candidate): Step => [candidate, first]) : []),
+        ...this.chosen.flatMap((candidate) => others.map((group): Step => [candidate, group])),
+      ];
+      const best = this.#best(steps, (step) => step);
+      if (!best || this.#score(best) === 0) return;
+      this.#take(best);
     }
   }
 
   #candidate(cuboid: Cuboid): Candidate {
-    const candidate = this.candidates.get(cuboid.join()) ?? this.#estimate(cuboid);
+    const candidate = this.candidates.get(cuboid.join()) ?? { cuboid, size: this.#sizeOf(cuboid) };
     this.candidates.set(cuboid.join(), candidate);
     return candidate;
   }
 
-  #choose(candidate: Candidate): void {
-    if (this.chosen.includes(candidate) || candidate.cuboid.length === this.#given?.length) return;
-    this.chosen.push(candidate);
-    this.#workload.add(candidate.cuboid, candidate.time);
-    this.#room -= candidate.bytes;
+  #time({ size }: Candidate, columns: number[]): number {
+    return queryTime(size, columns, this.#universes);
   }
 
-  #score({ cuboid, bytes, time }: Candidate): number {
-    if (cuboid.length === 0 || bytes > this.#room || time > this.#slowest * SLOWEST_SHARE) return 0;
-    const benefit = this.#workload.benefit(cuboid, time);
+  #take([candidate, { columns, workload }]: Step): void {
+    if (candidate.columns && columns.every((place) => candidate.columns?.includes(place))) return;
+    this.#room -= this.#bytes(candidate, columns);
+    if (!candidate.columns) this.chosen.push(candidate);
+    candidate.columns = [...(candidate.columns ?? []), ...columns];
+    workload.add(candidate.cuboid, this.#time(candidate, columns));
+  }
+
+  #score([candidate, { columns, weight, workload }]: Step): number {
+    if (candidate.columns && columns.every((place) => candidate.columns?.includes(place))) return 0;
+    const [bytes, time] = [this.#bytes(candidate, columns), this.#time(candidate, columns)];
+    if (candidate.cuboid.length === 0 || bytes > this.#room || time > this.#slowest * SLOWEST_SHARE) return 0;
+    const benefit = weight * workload.benefit(candidate.cuboid, time);
     return benefit < LEAST_BENEFIT ? 0 : benefit / bytes;
   }
 
   /** The item of the best score, or among equals the fastest. */
-  #best<Item>(items: Item[], candidateOf: (item: Item) => Candidate): Item | undefined {
-    const scored = items.map((item) => ({ item, score: this.#score(candidateOf(item)), time: candidateOf(item).time }));
+  #best<Item>(items: Item[], stepOf: (item: Item) => Step): Item | undefined {
+    const scored = items.map((item) => {
+      const step = stepOf(item);
+      return { item, score: this.#score(step), time: this.#time(step[0], step[1].columns) };
+    });
     return scored.sort((a, b) => b.score - a.score || a.time - b.time)[0]?.item;
   }
 
@@ -124,22 +155,35 @@ class Planner {
    * country, adds no cells, so the path soon takes it.
    */
   #climb(root: Choice): void {
+    const [first] = this.#groups;
     let choice: Choice | undefined = root;
     for (let step = 0; choice && step < MOST_STEPS; step++) {
-      if (this.#candidate(choice.cuboid).time > this.#slowest * SLOWEST_SHARE) return;
-      choice = this.#best(choice.larger(), ({ cuboid }) => this.#candidate(cuboid));
+      if (this.#time(this.#candidate(choice.cuboid), first.columns) > this.#slowest * SLOWEST_SHARE) return;
+      choice = this.#best(choice.larger(), ({ cuboid }) => [this.#candidate(cuboid), first]);
     }
   }
 }
 
-/** The cuboids to build beside the row table or the base, and all that were weighed. `sample` has at least one row. */
+/** Cuboids that hold every distinct column. */
+export const wholeCuboids = (cuboids: readonly string[][]): CuboidChoice[] =>
+  cuboids.map((dimensions) => ({ dimensions }));
+
+/** The cuboids to build, and all that were weighed. `sample` has at least one row. */
 export function planCuboids(
   schema: CubeSchema,
   sample: RowPiece,
   totalRows: number,
-): { chosen: string[][]; weighed: string[][] } {
-  if (schema.rows !== false && totalRows < LEAST_CUBED_ROWS) return { chosen: schema.cuboids, weighed: [] };
+): { chosen: CuboidChoice[]; weighed: string[][] } {
+  if (schema.rows !== false && totalRows < LEAST_CUBED_ROWS)
+    return { chosen: wholeCuboids(schema.cuboids), weighed: [] };
   const { chosen, candidates } = new Planner(schema, sample, totalRows);
-  const names = (list: Iterable<Candidate>): string[][] => Array.from(list, ({ cuboid }) => namesOf(schema, cuboid));
-  return { chosen: names(chosen), weighed: names(candidates.values()).filter((cuboid) => cuboid.length > 0) };
+  return {
+    chosen: chosen.map(({ cuboid, columns = [] }) => ({
+      dimensions: namesOf(schema, cuboid),
+      distinct: columns.map((place) => schema.distinct[place].column),
+    })),
+    weighed: Array.from(candidates.values(), ({ cuboid }) => namesOf(schema, cuboid)).filter(
+      ({ length }) => length > 0,
+    ),
+  };
 }

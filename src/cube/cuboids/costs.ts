@@ -5,6 +5,7 @@ import { widthFor } from "../cells/cell-scope.ts";
 import { listLimit } from "../cells/union.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import { idWidth } from "../segment/columns.ts";
+import { PACKED_CELLS } from "../segment/packed-numbers.ts";
 import type { RowPiece } from "../segment/segment.ts";
 import type { Cuboid } from "./lattice.ts";
 
@@ -23,17 +24,16 @@ export interface RowShape {
   magnitudes: number[];
 }
 
-/** The extra cuboids may take this many times the bytes of the base. */
-export const STORAGE_BUDGET = 1.5;
-
 /** Nanoseconds of a roll-up, as measured: selecting and grouping a cell costs as much as uniting a dozen ids. */
 const CELL_TIME = 10;
 /** The same for a row that stands as a cell, with its id. */
-export const ROW_TIME = 6;
+export const ROW_TIME = 8;
 const ID_TIME = 0.8;
 const BITSET_BYTE_TIME = 0.06;
 /** How many times the mean cell's rows the fullest cell is taken to have. */
 const SKEW = 20;
+/** What bit-packing leaves of a column of cells, most of which are far from the fullest. */
+const PACKED_SHARE = 0.45;
 const DOUBLE_MAGNITUDE = 2 ** 62;
 
 function magnitudeOf(values: BigInt64Array | Float64Array): number {
@@ -61,27 +61,34 @@ export function shapeOf(schema: CubeSchema, pieces: readonly RowPiece[]): RowSha
 const signedWidth = (magnitude: number): number =>
   magnitude ? Math.min(8, Math.ceil((Math.log2(magnitude + 1) + 1) / 8)) : 0;
 
-/** `universes` are the sizes of the distinct columns' dictionaries. */
-export function storedBytes(cuboid: Cuboid, { cells, ids }: CuboidSize, shape: RowShape, universes: number[]): number {
+const fullestCell = (cells: number, { rows }: RowShape): number =>
+  Math.min(rows, (rows / cells) ** 2, (SKEW * rows) / cells);
+
+/** What a cuboid takes without its sets. */
+export function cellBytes(cuboid: Cuboid, { cells }: CuboidSize, shape: RowShape): number {
   if (cells === 0) return 0;
-  const fullest = Math.min(shape.rows, (shape.rows / cells) ** 2, (SKEW * shape.rows) / cells);
-  let cellBytes = signedWidth(fullest);
-  for (const place of cuboid) cellBytes += widthFor(shape.values[place]);
+  const fullest = fullestCell(cells, shape);
+  let bytes = signedWidth(fullest);
+  for (const place of cuboid) bytes += widthFor(shape.values[place]);
   for (const magnitude of shape.magnitudes) {
     const carry = magnitude === DOUBLE_MAGNITUDE ? 8 : 0;
-    cellBytes +=
-      signedWidth(fullest) + signedWidth(magnitude * Math.sqrt(fullest)) + carry + 2 * signedWidth(magnitude);
+    bytes += signedWidth(fullest) + signedWidth(magnitude * Math.sqrt(fullest)) + carry + 2 * signedWidth(magnitude);
   }
-  return ids.reduce((sum, count, i) => {
-    // Most ids are in cells well above the mean size.
-    const width = (2 * count) / cells > listLimit(universes[i]) ? 2 : idWidth(universes[i]);
-    const sizes = cells * signedWidth((2 * fullest * count) / shape.rows);
-    return sum + sizes + Math.min(count * width, (cells * universes[i]) / 8);
-  }, cells * cellBytes);
+  return cells * bytes * (cells > PACKED_CELLS ? PACKED_SHARE : 1);
 }
 
-/** The time to roll the whole cuboid up, for a count of the distinct column with the most ids. */
-export function queryTime({ cells, ids }: CuboidSize, universes: number[]): number {
-  const unions = ids.map((count, i) => Math.min(count * ID_TIME, (cells * universes[i] * BITSET_BYTE_TIME) / 8));
+/** What the sets of the distinct column at a place take. `universe` is the size of its dictionary. */
+export function setBytes({ cells, ids }: CuboidSize, place: number, shape: RowShape, universe: number): number {
+  if (cells === 0) return 0;
+  const count = ids[place];
+  // Most ids are in cells well above the mean size.
+  const width = (2 * count) / cells > listLimit(universe) ? 2 : idWidth(universe);
+  const sizes = cells * signedWidth((2 * fullestCell(cells, shape) * count) / shape.rows);
+  return sizes + Math.min(count * width, (cells * universe) / 8);
+}
+
+/** The time to roll the whole cuboid up, for a count of that one of some distinct columns which has the most ids. */
+export function queryTime({ cells, ids }: CuboidSize, places: number[], universes: number[]): number {
+  const unions = places.map((i) => Math.min(ids[i] * ID_TIME, (cells * universes[i] * BITSET_BYTE_TIME) / 8));
   return cells * CELL_TIME + Math.max(0, ...unions);
 }

@@ -83,7 +83,7 @@ export function smallestChoices(schema: CubeSchema): Choice[] {
   });
 }
 
-/** The base, then the cuboids that the model names. Beside a row table, the base is allowed but not required. */
+/** The base, which every model allows, then the cuboids that it names. */
 export function requiredCuboids(schema: CubeSchema): Cuboid[] {
   return unique([schema.dimensions, ...schema.cuboids].map((names) => toCuboid(schema, names)));
 }

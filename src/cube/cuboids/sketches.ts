@@ -4,7 +4,7 @@ import { planModule } from "../../kernel/generated/plan.ts";
 import type { Scope } from "../../kernel/kernel.ts";
 import { columnLength, type Utf8Column } from "../../kernel/utf8-column.ts";
 import type { CodedColumn, Codes } from "../../values/coded-column.ts";
-import type { CubeSchema } from "../model/schema.ts";
+import { type CubeSchema, mainId } from "../model/schema.ts";
 import type { RowPiece } from "../segment/segment.ts";
 import type { Cuboid } from "./lattice.ts";
 
@@ -47,9 +47,9 @@ export class Sketcher {
     this.kernel.scoped((scope) => this.kernel.exports.mergeRegisters(sketch, scope.put(bytes)));
   }
 
-  /** The rows whose first distinct column hashes into a part of [0, 1). */
-  sample(scope: Scope, piece: RowPiece, from: number, share: number): RowList {
-    const [codes = new Uint8Array(piece.rows)] = Array.from(piece.ids.values(), (column) => column.codes);
+  /** The rows whose main id hashes into a part of [0, 1). */
+  sample(scope: Scope, schema: CubeSchema, piece: RowPiece, from: number, share: number): RowList {
+    const codes = piece.ids.get(mainId(schema) ?? schema.distinct[0]?.column)?.codes ?? new Uint8Array(piece.rows);
     const rows = scope.allocate(piece.rows * 4);
     const [first, span] = [from, share].map((part) => Math.floor(part * 2 ** 32));
     return {

@@ -4,7 +4,7 @@ import type { Store } from "../../store/store.ts";
 import type { RowExpression } from "../../values/types.ts";
 import type { NumberField } from "../aggregates/kinds.ts";
 import type { CubeSchema } from "../model/schema.ts";
-import type { CuboidField } from "../segment/columns.ts";
+import { type CuboidField, holdsSets } from "../segment/columns.ts";
 import { describeSpan } from "../segment/days.ts";
 import { holdsDimension } from "../segment/dimensions.ts";
 import { openSegments } from "../segment/directory.ts";
@@ -96,7 +96,11 @@ function assignSlots(
 
 /** The cuboid that has the columns and costs the least: its cells, and the bytes of what is rolled up. */
 function cheapestRead(segment: Segment, columns: string[], fields: CuboidField[]): CuboidRead {
-  const able = segment.cuboids.filter((cuboid) => columns.every((column) => holdsDimension(segment, cuboid, column)));
+  const able = segment.cuboids.filter(
+    (cuboid) =>
+      columns.every((column) => holdsDimension(segment, cuboid, column)) &&
+      fields.every((field) => field.kind !== "sets" || holdsSets(segment, cuboid, field.column)),
+  );
   // Rows have no stored counts, so they stand in only where no cuboid can answer.
   return (able.length > 0 ? able : [undefined])
     .map((cuboid) => {

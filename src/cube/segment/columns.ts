@@ -8,6 +8,7 @@ import { NUMBER_AGGREGATES, type NumberField, type Numbers } from "../aggregates
 import { type CellScope, type Packed, sequence, widthFor, ZEROS } from "../cells/cell-scope.ts";
 import { listLimit, type UnitedSets } from "../cells/union.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
+import { decodeColumn, encodeColumn } from "./packed-numbers.ts";
 import type { Segment, StoredCuboid } from "./segment.ts";
 
 /** A distinct column's sets, or their sizes alone. */
@@ -36,8 +37,15 @@ export function blockNames(segment: SegmentColumns, field: CuboidField): string[
 /** About how much kernel memory a field of a cuboid takes once it is read. */
 export function loadedBytes(segment: Segment, cuboid: StoredCuboid, field: CuboidField): number {
   const [data, extra = 0] = blockNames(segment, field).map((name) => cuboid.blocks[name]?.[1] ?? 0);
-  if (field.kind !== "sets" && field.kind !== "sizes") return data + extra;
+  if (field.kind !== "sets" && field.kind !== "sizes") {
+    return cuboid.packed ? Math.max(data + extra, (field.kind === "codes" ? 2 : 6) * cuboid.cells) : data + extra;
+  }
   return 8 * cuboid.cells + (extra * 4) / idWidth(universeOf(segment, field.column));
+}
+
+/** Whether a cuboid has the sets of a distinct column. */
+export function holdsSets(segment: SegmentColumns, cuboid: StoredCuboid, column: string): boolean {
+  return blockNames(segment, { kind: "sizes", column })[0] in cuboid.blocks;
 }
 
 export function universeOf(segment: SegmentColumns, column: string): number {
@@ -48,7 +56,7 @@ export const idWidth = (universe: number): number => Math.max(1, widthFor(Math.m
 
 /** 64-bit numbers at the narrowest width that holds them all. */
 export function encodeNumbers(work: CellScope, numbers: Packed, count: number): Uint8Array {
-  return work.takeBytes(numbers, count, work.wasm.numberWidth(numbers.pointer, count));
+  return encodeColumn(work, numbers, count, work.wasm.numberWidth(numbers.pointer, count));
 }
 
 /** The block of sizes and the block of members, and the sizes added up. */
@@ -74,20 +82,17 @@ export function encodeSets(
   });
 }
 
-function decodePacked(work: CellScope, bytes: Uint8Array | undefined, count: number): Packed {
-  return bytes?.length ? { pointer: work.put(bytes), width: bytes.length / count } : ZEROS;
-}
-
 function decodeSets(
   work: CellScope,
   [sizeBytes, members]: (Uint8Array | undefined)[],
-  count: number,
+  cuboid: StoredCuboid,
   universe: number,
 ): Packed {
   const { wasm } = work;
+  const count = cuboid.cells;
   const entries = work.allocate(count * 8);
   work.briefly((scratch) => {
-    const sizes = decodePacked(scratch, sizeBytes, count);
+    const sizes = decodeColumn(scratch, sizeBytes, cuboid);
     // With no members at hand, every set passes for a list whose address is never followed.
     const limit = members ? listLimit(universe) : 0xffffffff;
     let lists = 0;
@@ -139,16 +144,17 @@ function widenMeasure(
 export function decodeField(
   work: CellScope,
   segment: Segment,
-  { cells }: StoredCuboid,
+  cuboid: StoredCuboid,
   field: CuboidField,
   blocks: (Uint8Array | undefined)[],
   schema: CubeSchema,
 ): Numbers {
+  const { cells } = cuboid;
   if (field.kind === "sets" || field.kind === "sizes") {
-    return { data: decodeSets(work, blocks, cells, universeOf(segment, field.column)), extra: ZEROS };
+    return { data: decodeSets(work, blocks, cuboid, universeOf(segment, field.column)), extra: ZEROS };
   }
   if (!blocks[0]) return { data: work.putCodes(sequence(cells, segment.undated ? 0 : 1)), extra: ZEROS };
-  const stored = { data: decodePacked(work, blocks[0], cells), extra: decodePacked(work, blocks[1], cells) };
+  const stored = { data: decodeColumn(work, blocks[0], cuboid), extra: decodeColumn(work, blocks[1], cuboid) };
   return field.kind === "codes" ? stored : inPresentType(work, segment, field as NumberField, stored, cells, schema);
 }
 

@@ -27,11 +27,20 @@ export interface SegmentDimension {
   host?: { name: string; codes: BlockRef };
 }
 
+/** A cuboid to build. */
+export interface CuboidChoice {
+  dimensions: string[];
+  /** The distinct columns whose sets it holds. All of them by default. */
+  distinct?: string[];
+}
+
 export interface StoredCuboid {
   dimensions: string[];
   cells: number;
-  /** For each distinct column, the sizes of the cells' sets added up. */
+  /** For each distinct column, the sizes of the cells' sets added up; 0 if it does not hold them. */
   ids: number[];
+  /** Set if its columns of integers are bit-packed. */
+  packed?: true;
   bytes: number;
   blocks: Record<string, BlockRef>;
 }

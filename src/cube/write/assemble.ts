@@ -1,5 +1,4 @@
 import { Dictionary } from "../../dictionary/dictionary.ts";
-import { taskCopy } from "../../kernel/arena.ts";
 import { cubeModule } from "../../kernel/generated/cube.ts";
 import { BlockWriter } from "../../store/blocks.ts";
 import type { Store } from "../../store/store.ts";
@@ -17,7 +16,8 @@ import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { blockNames, type CuboidField, encodeNumbers, encodeSets } from "../segment/columns.ts";
 import { toDayRanges } from "../segment/days.ts";
 import { saveSegment } from "../segment/directory.ts";
-import type { Segment, StoredCuboid } from "../segment/segment.ts";
+import { encodeColumn, PACKED_CELLS } from "../segment/packed-numbers.ts";
+import type { CuboidChoice, Segment, StoredCuboid } from "../segment/segment.ts";
 import { daysOfTimes } from "../segment/times.ts";
 import type { CellSource, SourceField } from "./cell-source.ts";
 import { type CuboidNode, CuboidTree } from "./cuboid-tree.ts";
@@ -37,12 +37,17 @@ class Assembly {
   /** Blocks wait here so that each cuboid's lie together in the file, where one request can read them. */
   readonly #blocks = new Map<CuboidNode, [name: string, bytes: Uint8Array][]>();
 
-  constructor(scope: CellScope, schema: CubeSchema, source: CellSource, cuboids: readonly string[][]) {
+  constructor(scope: CellScope, schema: CubeSchema, source: CellSource, cuboids: readonly CuboidChoice[]) {
     this.#scope = scope;
     this.#schema = schema;
     this.#source = source;
     const keepsRows = source instanceof RowSource && schema.rows !== false;
-    this.#tree = new CuboidTree(scope, schema, source, keepsRows ? cuboids : [schema.dimensions, ...cuboids]);
+    this.#tree = new CuboidTree(
+      scope,
+      schema,
+      source,
+      keepsRows ? cuboids : [{ dimensions: schema.dimensions }, ...cuboids],
+    );
     this.segment = this.#describe();
     if (keepsRows) this.segment.rowTable = source.writeTable(this.file, this.#tree.root.codes.keys());
     if (this.#tree.cuboids.length > 0) this.#addCuboids();
@@ -73,7 +78,14 @@ class Assembly {
       distinct: schema.distinct.map(({ column }) => ({ name: column, universe: source.universe(column) })),
       measures: schema.measures.map((name) => ({ name, type: typeOf(schema, name) })),
       cuboids: this.#tree.cuboids.map(
-        ({ dimensions, cells }): StoredCuboid => ({ dimensions, cells, ids: [], bytes: 0, blocks: {} }),
+        ({ dimensions, cells }): StoredCuboid => ({
+          dimensions,
+          cells,
+          ids: schema.distinct.map(() => 0),
+          ...(cells > PACKED_CELLS && { packed: true }),
+          bytes: 0,
+          blocks: {},
+        }),
       ),
     };
   }
@@ -83,7 +95,7 @@ class Assembly {
     for (const node of cuboids) this.#addCodes(node);
     this.#addNumbers({ kind: "rows" });
     for (const column of this.#schema.measures) for (const kind of MEASURE_KINDS) this.#addNumbers({ kind, column });
-    for (const { name, universe } of this.segment.distinct) this.#addSets(name, universe);
+    for (const place of this.segment.distinct.keys()) this.#addSets(place);
     cuboids.forEach((node, place) => {
       const cuboid = this.segment.cuboids[place];
       for (const [name, bytes] of this.#blocks.get(node) ?? []) {
@@ -100,21 +112,35 @@ class Assembly {
   }
 
   #addCodes(node: CuboidNode): void {
-    const { wasm, kernel } = this.#scope;
+    const { wasm } = this.#scope;
     for (const [column, codes] of node.codes) {
       const isTimeAlone = node.codes.size === 1 && column === this.#schema.time?.column;
       if (isTimeAlone && wasm.codesAscend(codes.pointer, codes.width, node.cells)) continue;
-      this.#keep(node, { kind: "codes", column }, [taskCopy(kernel.u8(codes.pointer, node.cells * codes.width))]);
+      this.#keep(node, { kind: "codes", column }, [encodeColumn(this.#scope, codes, node.cells, codes.width)]);
     }
   }
 
   /** Visits the cuboids depth first, holding each one's field only while its descendants need it. */
-  #descend(parent: CuboidNode, { inputs, feeds }: SourceField, rollUp: RollUp): void {
+  #descend(parent: CuboidNode, field: SourceField, rollUp: RollUp, isWanted = (_: CuboidNode): boolean => true): void {
+    const { inputs, feeds } = field;
     for (const node of this.#tree.cuboids) {
       if (node.parent !== parent) continue;
       this.#scope.briefly((scope) => {
-        const own = scope.briefly((scratch) => rollUp(scope, node, inputs, feeds(scratch, node.groups)));
-        this.#descend(node, { inputs: [own], feeds: (_, groups) => [{ cells: 0, count: node.cells, groups }] }, rollUp);
+        const own: SourceField = isWanted(node)
+          ? {
+              inputs: [scope.briefly((scratch) => rollUp(scope, node, inputs, feeds(scratch, node.groups)))],
+              feeds: (_, groups) => [{ cells: 0, count: node.cells, groups }],
+            }
+          : // Its children are fed straight from its parent.
+            {
+              inputs,
+              feeds: (scratch, groups) =>
+                feeds(
+                  scratch,
+                  scratch.take({ pointer: groups, width: 4 }, { cells: node.groups, count: parent.cells }).pointer,
+                ),
+            };
+        this.#descend(node, own, rollUp, isWanted);
       });
     }
   }
@@ -134,17 +160,19 @@ class Assembly {
     this.#scope.briefly((scope) => this.#descend(this.#tree.root, this.#source.numbers(scope, field), rollUp));
   }
 
-  #addSets(column: string, universe: number): void {
+  #addSets(place: number): void {
+    const { name: column, universe } = this.segment.distinct[place];
+    const isWanted = ({ distinct }: CuboidNode): boolean => distinct?.includes(column) ?? true;
     const rollUp: RollUp = (scope, node, inputs, feeds) => {
       const sets = scope.briefly((scratch) =>
         new SetUnion(scratch, feeds, node.cells).unite(scope, inputs, { universe, members: true }),
       );
       const [sizes, members, ids] = encodeSets(scope, sets, node.cells, universe);
       this.#keep(node, { kind: "sets", column }, [sizes, members]);
-      this.segment.cuboids[this.#tree.cuboids.indexOf(node)].ids.push(ids);
+      this.segment.cuboids[this.#tree.cuboids.indexOf(node)].ids[place] = ids;
       return { data: { pointer: sets.entries, width: 8 }, extra: ZEROS };
     };
-    this.#scope.briefly((scope) => this.#descend(this.#tree.root, this.#source.sets(scope, column), rollUp));
+    this.#scope.briefly((scope) => this.#descend(this.#tree.root, this.#source.sets(scope, column), rollUp, isWanted));
   }
 }
 
@@ -152,7 +180,7 @@ class Assembly {
 export function assembleSegment(
   store: Store,
   schema: CubeSchema,
-  cuboids: readonly string[][],
+  cuboids: readonly CuboidChoice[],
   openSource: (scope: CellScope) => CellSource,
 ): Promise<Segment> {
   const { file, segment } = new CellScope(cubeModule.recent).briefly(

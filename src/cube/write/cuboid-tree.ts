@@ -2,11 +2,11 @@ import { type CellScope, type Packed, widthFor } from "../cells/cell-scope.ts";
 import { plainKey } from "../cells/combinations.ts";
 import { CellGrouping, type Key } from "../cells/grouping.ts";
 import type { CubeSchema } from "../model/schema.ts";
+import type { CuboidChoice } from "../segment/segment.ts";
 import type { CellSource, UsedDimension } from "./cell-source.ts";
 
 /** A cuboid's cells, and how they come from its parent's. */
-export interface CuboidNode {
-  dimensions: string[];
+export interface CuboidNode extends CuboidChoice {
   /** Absent for the root, whose cells are the source's. */
   parent: CuboidNode | undefined;
   cells: number;
@@ -27,15 +27,18 @@ export class CuboidTree {
   readonly #schema: CubeSchema;
   readonly #source: CellSource;
 
-  constructor(scope: CellScope, schema: CubeSchema, source: CellSource, cuboids: readonly string[][]) {
+  constructor(scope: CellScope, schema: CubeSchema, source: CellSource, cuboids: readonly CuboidChoice[]) {
     this.#scope = scope;
     this.#schema = schema;
     this.#source = source;
     const codes = new Map(Array.from(source.dimensions, ([name, dimension]) => [name, dimension.codes]));
     this.root = { dimensions: schema.dimensions, parent: undefined, cells: source.cells, groups: 0, codes };
     for (const { column, hosts } of schema.derived) if (hosts.length === 1) this.#storeThroughHost(column, hosts[0]);
-    const wanted = cuboids.map((cuboid) => schema.dimensions.filter((name) => cuboid.includes(name)));
-    for (const dimensions of wanted.sort((a, b) => b.length - a.length)) this.#add(dimensions);
+    const wanted = cuboids.map((cuboid) => ({
+      ...cuboid,
+      dimensions: schema.dimensions.filter((name) => cuboid.dimensions.includes(name)),
+    }));
+    for (const cuboid of wanted.sort((a, b) => b.dimensions.length - a.dimensions.length)) this.#add(cuboid);
   }
 
   #used(name: string): UsedDimension {
@@ -72,7 +75,7 @@ export class CuboidTree {
     });
   }
 
-  #add(dimensions: string[]): void {
+  #add({ dimensions, distinct }: CuboidChoice): void {
     const ancestors = this.cuboids.filter((node) => dimensions.every((name) => node.dimensions.includes(name)));
     if (ancestors.some((node) => node.dimensions.length === dimensions.length)) return;
     const parent = ancestors.reduce((best, node) => (node.cells <= best.cells ? node : best), this.root);
@@ -88,7 +91,7 @@ export class CuboidTree {
         (name, i) => [name, this.#narrow(grouping.valuesOf(keys[i], scratch), grouping.count, name)] as const,
       );
       const [{ groups }] = grouping.feeds;
-      this.cuboids.push({ dimensions, parent, cells: grouping.count, groups, codes: new Map(codes) });
+      this.cuboids.push({ dimensions, distinct, parent, cells: grouping.count, groups, codes: new Map(codes) });
     });
   }
 }

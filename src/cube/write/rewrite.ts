@@ -1,11 +1,12 @@
 import type { Store } from "../../store/store.ts";
-import { planCuboids } from "../cuboids/choose.ts";
+import { planCuboids, wholeCuboids } from "../cuboids/choose.ts";
 import { type CubeSchema, detailNames } from "../model/schema.ts";
 import { readPiece } from "../rows/read-piece.ts";
+import { holdsSets } from "../segment/columns.ts";
 import { listDays } from "../segment/days.ts";
 import { openSegments } from "../segment/directory.ts";
 import { findRowColumn, hasRows, type RowSegment } from "../segment/pages.ts";
-import type { RowPiece, Segment, SegmentEntry } from "../segment/segment.ts";
+import type { CuboidChoice, RowPiece, Segment, SegmentEntry } from "../segment/segment.ts";
 import { assembleSegment } from "./assemble.ts";
 import { BaseSource, readBase } from "./base-source.ts";
 import { editPiece, type SegmentEdit } from "./edit.ts";
@@ -40,9 +41,13 @@ export function schemaOfSegment(schema: CubeSchema, segment: Segment): CubeSchem
 }
 
 /** The cuboids of the segment with the most rows. */
-function inheritedCuboids(segments: readonly Segment[]): { cuboids: string[][]; rows: number } {
+function inheritedCuboids(segments: readonly Segment[]): { cuboids: CuboidChoice[]; rows: number } {
   const largest = segments.reduce((best, segment) => (segment.rows >= best.rows ? segment : best));
-  return { cuboids: largest.cuboids.map(({ dimensions }) => dimensions), rows: largest.rows };
+  const cuboids = largest.cuboids.map((cuboid) => ({
+    dimensions: cuboid.dimensions,
+    distinct: largest.distinct.map(({ name }) => name).filter((name) => holdsSets(largest, cuboid, name)),
+  }));
+  return { cuboids, rows: largest.rows };
 }
 
 async function rewriteRows(store: Store, schema: CubeSchema, segments: RowSegment[], options: RewriteOptions) {
@@ -56,7 +61,11 @@ async function rewriteRows(store: Store, schema: CubeSchema, segments: RowSegmen
   const inherited = inheritedCuboids(segments);
   const hasOutgrown = inherited.cuboids.length === 0 || (inherited.rows < TELLING_ROWS && rows >= 2 * inherited.rows);
   const sample = pieces.reduce((best, piece) => (piece.rows >= best.rows ? piece : best));
-  const cuboids = options.cuboids ?? (hasOutgrown ? planCuboids(schema, sample, rows).chosen : inherited.cuboids);
+  const cuboids = options.cuboids
+    ? wholeCuboids(options.cuboids)
+    : hasOutgrown
+      ? planCuboids(schema, sample, rows).chosen
+      : inherited.cuboids;
   return writeSegment(options.target ?? store, schema, pieces, cuboids);
 }
 
@@ -65,7 +74,7 @@ async function rewriteBases(store: Store, schema: CubeSchema, segments: Segment[
   const inherited = inheritedCuboids(segments).cuboids;
   // With no rows to weigh others by, a lone base gets the cuboids that every build would give it.
   const usual = [...schema.cuboids, ...(schema.time && schema.groups.length === 0 ? [[schema.time.column]] : [])];
-  const cuboids = options.cuboids ?? (inherited.length > 1 ? inherited : usual);
+  const cuboids = !options.cuboids && inherited.length > 1 ? inherited : wholeCuboids(options.cuboids ?? usual);
   return assembleSegment(
     options.target ?? store,
     schema,

@@ -1,6 +1,6 @@
 import type { Store } from "../../store/store.ts";
 import { type CubeSchema, detailNames, dimensionNames } from "../model/schema.ts";
-import type { RowPiece, Segment } from "../segment/segment.ts";
+import type { CuboidChoice, RowPiece, Segment } from "../segment/segment.ts";
 import { assembleSegment } from "./assemble.ts";
 import { RowSource } from "./row-source.ts";
 
@@ -28,7 +28,7 @@ export function writeSegment(
   store: Store,
   schema: CubeSchema,
   pieces: RowPiece[],
-  cuboids: string[][],
+  cuboids: CuboidChoice[],
 ): Promise<Segment> {
   return assembleSegment(store, schema, cuboids, (scope) => new RowSource(scope, schema, pieces.splice(0)));
 }

@@ -28,8 +28,9 @@ export interface Plan {
   cube: string;
   /** The input's rows. */
   rows: number | null;
-  /** The whole store: the cuboids that would be built, and the dictionaries. */
+  /** The whole store: the rows, the cuboids that would be built, and the dictionaries. */
   bytes: number | null;
+  rowBytes: number | null;
   dictionaryBytes: number | null;
   /** The base first. With data and thousands of allowed cuboids, only those that the planner weighed. */
   cuboids: PlannedCuboid[];
@@ -37,13 +38,14 @@ export interface Plan {
 
 function planWithoutData(schema: CubeSchema): Plan {
   const required = requiredCuboids(schema).length;
+  const isBaseBuilt = schema.rows === false || schema.cuboids.some(({ length }) => length === schema.dimensions.length);
   const cuboids = listCuboids(schema).map((cuboid, i) => ({
     dimensions: namesOf(schema, cuboid),
     rows: null,
     bytes: null,
-    built: i < required,
+    built: i === 0 ? isBaseBuilt : i < required,
   }));
-  return { cube: schema.name, rows: null, bytes: null, dictionaryBytes: null, cuboids };
+  return { cube: schema.name, rows: null, bytes: null, rowBytes: null, dictionaryBytes: null, cuboids };
 }
 
 /** With no rows to go by, a lookup has the columns that the model names. */
@@ -81,9 +83,9 @@ export async function plan(source: Source | undefined, options: PlanOptions): Pr
     opened.push(build);
     const estimate = await build.estimate();
     if (!estimate) return planWithoutData(build.schema);
-    const { cuboids, dictionaryBytes } = estimate;
-    const bytes = cuboids.reduce((sum, cuboid) => sum + (cuboid.built ? cuboid.bytes : 0), dictionaryBytes);
-    return { cube: build.schema.name, rows: build.coverage().rows, bytes, dictionaryBytes, cuboids };
+    const { cuboids, dictionaryBytes, rowBytes } = estimate;
+    const bytes = cuboids.reduce((sum, cuboid) => sum + (cuboid.built ? cuboid.bytes : 0), dictionaryBytes + rowBytes);
+    return { cube: build.schema.name, rows: build.coverage().rows, bytes, rowBytes, dictionaryBytes, cuboids };
   } finally {
     for (const resource of opened.reverse()) await resource.close();
   }

@@ -37,7 +37,7 @@ test("the planner builds only what the rules allow, and all that the model names
   const db = await open();
   const groups = [{ includes: ["dt", "platform", "event"], mandatory: ["dt"], joints: [["platform", "event"]] }];
   await db.build(log, { model: { name: "events", groups, cuboids: [["channel"]] } });
-  expect((await cuboidsOf(db)).slice(1).sort()).toEqual(["channel", "dt", "dt,platform,event"]);
+  expect((await cuboidsOf(db)).sort()).toEqual(["channel", "dt", "dt,platform,event"]);
 });
 
 test("a group takes the heaviest dimension and weighs the rest again", () => {
@@ -73,7 +73,7 @@ test("advice from the query log is built from stored cuboids, and changes no ans
   await db.advise(db.queryLog, { apply: true });
   const [cube] = (await db.info()).cubes;
   expect(cube.model.cuboids).toEqual(advice.cuboids);
-  expect(cube.cuboids.slice(1).reduce((sum, { bytes }) => sum + bytes, 0)).toBe(advice.bytes);
+  expect(cube.cuboids.reduce((sum, { bytes }) => sum + bytes, 0)).toBe(advice.bytes);
   expect(await answers()).toEqual(before);
   expect(await db.explain(BY_CITY)).toMatchObject([{ storedCounts: true, segments: [{ cuboid: ["city", "event"] }] }]);
   await expect(db.advise(["select nothing from events"])).rejects.toMatchObject(refusal("INVALID_INPUT", "nothing"));

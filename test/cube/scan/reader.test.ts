@@ -162,12 +162,19 @@ test.each([1, 2, 3, 4, 5, 6, 7, 8])(
     const random = seeded(seed);
     const store = memoryStore();
     const cuboids = () => Array.from({ length: random.below(6) }, () => DIMENSIONS.filter(() => random.chance(0.4)));
+    const choices = () => cuboids().map((dimensions) => ({ dimensions, distinct: random.chance(0.3) ? [] : ["user"] }));
     const loads = [0, 4, 6, 10].map((day, i) =>
-      randomRows(random, random.pick([1, 40, 2500]), day, random.pick([30, 2000, 300_000]), seed % 2 ? i : 0),
+      randomRows(
+        random,
+        random.pick([1, 40, 2500, seed > 5 ? 9000 : 300]),
+        day,
+        random.pick([30, 2000, 300_000]),
+        seed % 2 ? i : 0,
+      ),
     );
     const written = seed % 3 ? schema : { ...schema, rows: false };
     const segments = await Promise.all(
-      loads.map((rows) => writeSegment(store, written, [rows.slice(0, 20), rows.slice(20)].map(pieceOf), cuboids())),
+      loads.map((rows) => writeSegment(store, written, [rows.slice(0, 20), rows.slice(20)].map(pieceOf), choices())),
     );
     expect(segments.map(({ rows }) => rows)).toEqual(loads.map(({ length }) => length));
     const keepDay = (day) => day !== 7 && day !== null;
@@ -206,7 +213,9 @@ const usersBy = (...keys) => ({ filters: [], keys, aggregates: [{ kind: "distinc
 test("daily counts come from stored sizes in one small read a segment, whatever the budget", async () => {
   const store = countingStore(memoryStore());
   const loads = [4, 8, 12].map((day) => randomRows(seeded(day), 3000, day, 2000, 0));
-  const segments = await Promise.all(loads.map((rows) => writeSegment(store, schema, [pieceOf(rows)], [["day"]])));
+  const segments = await Promise.all(
+    loads.map((rows) => writeSegment(store, schema, [pieceOf(rows)], [{ dimensions: ["day"] }])),
+  );
   for (const budget of [1, 2 ** 30]) {
     store.requests.length = 0;
     const { report } = await new CubeReader(store, schema, segments, new CubeCache(new MemoryPool(budget))).aggregate(
@@ -242,7 +251,7 @@ test("the least and the greatest id count, without touching the space between th
   const reader = new CubeReader(
     store,
     schema,
-    [await writeSegment(store, schema, [pieceOf(rows)], [[]])],
+    [await writeSegment(store, schema, [pieceOf(rows)], [{ dimensions: [] }])],
     new CubeCache(new MemoryPool(2 ** 30)),
   );
   expect((await reader.aggregate(usersBy())).aggregates).toEqual([[3]]);

@@ -27,7 +27,7 @@ async function plan(files: string[], flags: ModelFlags & ReadOptions & Format): 
     withProgress((onProgress) => planCube(source, { ...options, signal, onProgress })),
   );
   if (flags.format === "json") return print(`${toJsonLines(planned)}\n`);
-  const { cuboids, bytes, dictionaryBytes } = planned;
+  const { cuboids, bytes, rowBytes, dictionaryBytes } = planned;
   await printSummary(
     cuboids.toSorted((a, b) => Number(b.built) - Number(a.built)),
     [
@@ -41,7 +41,8 @@ async function plan(files: string[], flags: ModelFlags & ReadOptions & Format): 
   note(
     bytes === null || dictionaryBytes === null
       ? `The rules allow ${counted(cuboids.length, "cuboid")}. Give data to see their sizes and which would be built.`
-      : `A build would make ${built} of these cuboids, in about ${formatBytes(bytes)}, ${formatBytes(dictionaryBytes)} of it dictionaries.`,
+      : `A build would make ${built} of these cuboids. The store would take about ${formatBytes(bytes)}, with ` +
+          `${formatBytes(rowBytes ?? 0)} of rows and ${formatBytes(dictionaryBytes)} of dictionaries.`,
   );
 }
 

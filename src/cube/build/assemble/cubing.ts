@@ -1,6 +1,6 @@
 // Turns numbered batches into segments.
 import type { CubeSchema } from "../../model/schema.ts";
-import type { RowPiece, Segment } from "../../segment/segment.ts";
+import type { CuboidChoice, RowPiece, Segment } from "../../segment/segment.ts";
 import type { KeyList } from "../encode-ids/key-list.ts";
 import type { PreparedBatch } from "../extract/batch.ts";
 import type { Runner } from "../schedule/runner.ts";
@@ -20,7 +20,7 @@ export async function cubeBatches(
   schema: CubeSchema,
   batches: readonly PreparedBatch[],
   ids: ReadonlyMap<KeyList, Saved<ListIds>>,
-  cuboids: string[][],
+  cuboids: CuboidChoice[],
 ): Promise<Segment[]> {
   const days = batches.map((batch) => batch.days);
   const cuts = cutSegments(days, runner.budget.segmentRows(schema, batches));

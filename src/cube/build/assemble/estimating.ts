@@ -2,12 +2,14 @@
 import { Dictionary } from "../../../dictionary/dictionary.ts";
 import { Forest } from "../../../dictionary/forest.ts";
 import { columnLength, type Utf8Column } from "../../../kernel/utf8-column.ts";
+import { memoryStore } from "../../../store/memory-store.ts";
 import { planCuboids } from "../../cuboids/choose.ts";
-import { type CuboidSize, shapeOf, storedBytes } from "../../cuboids/costs.ts";
+import { type CuboidSize, cellBytes, setBytes, shapeOf } from "../../cuboids/costs.ts";
 import { allowedCuboids, type Cuboid, namesOf, requiredCuboids, toCuboid, unique } from "../../cuboids/lattice.ts";
 import { Sketcher } from "../../cuboids/sketches.ts";
 import type { CubeSchema } from "../../model/schema.ts";
 import type { RowPiece } from "../../segment/segment.ts";
+import { writeSegment } from "../../write/write-segment.ts";
 import type { KeyList } from "../encode-ids/key-list.ts";
 import type { PreparedBatch } from "../extract/batch.ts";
 import type { Runner } from "../schedule/runner.ts";
@@ -32,11 +34,23 @@ export interface BuildEstimate {
   cuboids: CuboidEstimate[];
   /** Of the global dictionaries, and of the dimensions' in every segment. */
   dictionaryBytes: number;
+  /** Of the row tables. */
+  rowBytes: number;
 }
 
 /** A task: runs the planner as a build would. */
 export async function weigh({ scratch }: TaskContext, task: { schema: CubeSchema; sample: BatchSlice; rows: number }) {
   return planCuboids(task.schema, await loadPiece(scratch, task.schema, task.sample), task.rows);
+}
+
+/** A task: the bytes of a batch's row table, with each key's place among the batch's own for its id. */
+export async function sizeRows(
+  { scratch }: TaskContext,
+  { schema, sample }: { schema: CubeSchema; sample: BatchSlice },
+) {
+  if (schema.rows === false) return 0;
+  const { rowTable } = await writeSegment(memoryStore(), schema, [await loadPiece(scratch, schema, sample)], []);
+  return rowTable?.bytes ?? 0;
 }
 
 /** A task: sketches the keys of one list, and gives them stand-in ids, which agree with other lists'. */
@@ -109,10 +123,11 @@ export async function estimateBuild(
   const { chosen, weighed } = await runner.run("weigh", { schema, sample: wholeBatch(sample), rows });
   const toCuboids = (lists: string[][]): Cuboid[] =>
     unique([...requiredCuboids(schema), ...lists.map((names) => toCuboid(schema, names))]);
-  const built = new Set(toCuboids(chosen).map(String));
+  const built = new Map(chosen.map(({ dimensions, distinct }) => [String(toCuboid(schema, dimensions)), distinct]));
   const limit = Math.min(MOST_ESTIMATED, MOST_OBSERVED / rows);
   const cuboids =
-    allowedCuboids(schema, limit) ?? toCuboids([...chosen, ...weighed]).slice(0, Math.max(limit, built.size));
+    allowedCuboids(schema, limit) ??
+    toCuboids([...chosen.map(({ dimensions }) => dimensions), ...weighed]).slice(0, Math.max(limit, built.size + 1));
 
   const dictionaries = await estimateDictionaries(
     runner,
@@ -137,7 +152,11 @@ export async function estimateBuild(
       const segment = await runner.run("sketchSegment", { schema, slices, cuboids });
       for (const [i, cells] of (await runner.scratch.load<Uint8Array[]>(segment.cells)).entries()) {
         sketcher.merge(totals[i].cells, cells);
-        totals[i].bytes += storedBytes(cuboids[i], segment.sizes[i], segment.shape, universes);
+        totals[i].bytes += cellBytes(cuboids[i], segment.sizes[i], segment.shape);
+        schema.distinct.forEach(({ column }, place) => {
+          if (built.get(String(cuboids[i]))?.includes(column) === false) return;
+          totals[i].bytes += setBytes(segment.sizes[i], place, segment.shape, universes[place]);
+        });
       }
       dictionaryBytes += segment.dictionaryBytes;
     }),
@@ -150,5 +169,6 @@ export async function estimateBuild(
       built: built.has(String(cuboid)),
     })),
     dictionaryBytes: Math.round(dictionaryBytes),
+    rowBytes: Math.round(((await runner.run("sizeRows", { schema, sample: wholeBatch(sample) })) * rows) / sample.rows),
   };
 }

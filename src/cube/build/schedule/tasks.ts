@@ -10,9 +10,9 @@ import type { Store } from "../../../store/store.ts";
 import type { ColumnType } from "../../../values/types.ts";
 import { type Table, widenTable } from "../../columns/table.ts";
 import { type CubeSchema, cuboidColumns, rowColumns, typeOf } from "../../model/schema.ts";
-import type { RowPiece } from "../../segment/segment.ts";
+import type { CuboidChoice, RowPiece } from "../../segment/segment.ts";
 import { writeSegment } from "../../write/write-segment.ts";
-import { sketchKeys, sketchSegment, weigh } from "../assemble/estimating.ts";
+import { sizeRows, sketchKeys, sketchSegment, weigh } from "../assemble/estimating.ts";
 import { type BatchSlice, loadPiece, splitPiece } from "../assemble/pieces.ts";
 import { type KeyRange, readStretch } from "../encode-ids/key-list.ts";
 import { withPageLimit } from "../encode-ids/page-limit.ts";
@@ -92,14 +92,14 @@ async function route({ scratch }: TaskContext, task: { schema: CubeSchema; batch
 /** Makes one segment. */
 async function assemble(
   { store, scratch }: TaskContext,
-  task: { schema: CubeSchema; cuboids: string[][]; slices: BatchSlice[]; routed: Saved<RowPiece>[] },
+  task: { schema: CubeSchema; cuboids: CuboidChoice[]; slices: BatchSlice[]; routed: Saved<RowPiece>[] },
 ) {
   const pieces = await scratch.load<RowPiece[]>(task.routed);
   for (const slice of task.slices) pieces.push(await loadPiece(scratch, task.schema, slice));
   return writeSegment(store, task.schema, pieces, task.cuboids);
 }
 
-const TASKS = { extract, prepare, number, compact, route, assemble, weigh, sketchKeys, sketchSegment };
+const TASKS = { extract, prepare, number, compact, route, assemble, weigh, sizeRows, sketchKeys, sketchSegment };
 
 export type TaskKind = keyof typeof TASKS;
 export type TaskInput<Kind extends TaskKind> = Parameters<(typeof TASKS)[Kind]>[1];

@@ -1,0 +1,32 @@
+import { Scope } from "../../kernel/kernel.ts";
+import type { CubeSchema } from "../model/schema.ts";
+import type { RowPiece } from "../segment/segment.ts";
+import type { CuboidSize } from "./costs.ts";
+import type { Cuboid } from "./lattice.ts";
+import { Sketcher } from "./sketches.ts";
+
+const SAMPLE_ROWS = 16_384;
+/** New cells turn up more and more slowly, so a sample's rate of growth overstates the whole's. */
+const GROWTH_DAMPING = 1.3;
+
+/** Estimates any cuboid of a piece from a sample of its ids, each with all its rows. */
+export function sampleSizes(schema: CubeSchema, piece: RowPiece): (cuboid: Cuboid) => CuboidSize {
+  const sketcher = new Sketcher();
+  // Its blocks go with the sketcher's kernel.
+  const scope = new Scope(sketcher.kernel);
+  const share = Math.min(1, SAMPLE_ROWS / piece.rows);
+  const halves = [0, share / 2].map((from) =>
+    sketcher.hashRows(scope, schema, piece, sketcher.sample(scope, schema, piece, from, share / 2)),
+  );
+  const scale = piece.rows / Math.max(1, halves[0].count + halves[1].count);
+  const sketches = Array.from({ length: 1 + schema.distinct.length }, () => sketcher.create());
+  return (cuboid) => {
+    for (const sketch of sketches) sketcher.clear(sketch);
+    const [half, whole] = halves.map((rows) => {
+      sketcher.observe(rows, cuboid, sketches);
+      return Math.max(1, sketcher.count(sketches[0]));
+    });
+    const growth = Math.min(1, Math.max(0, Math.log2(whole / half))) ** GROWTH_DAMPING;
+    return { cells: whole * scale ** growth, ids: sketches.slice(1).map((sketch) => sketcher.count(sketch) * scale) };
+  };
+}
