@@ -1,5 +1,4 @@
 // Loops on 32-bit codes, of which 0 is NULL.
-import { isSet } from "./lanes";
 
 /** Marks the codes from `low` up to but not including `low + span`. */
 export function markCodeRange(out: usize, codes: usize, count: u32, low: u32, span: u32): void {
@@ -11,16 +10,4 @@ export function markCodeRange(out: usize, codes: usize, count: u32, low: u32, sp
     const halves = i16x8.narrow_i32x4_s(a, b);
     v128.store64_lane(out + row, v128.and(i8x16.narrow_i16x8_s(halves, halves), i8x16.splat(1)), 0);
   }
-}
-
-/** Lists, once each, the codes of rows that are not skipped and that `known` does not mark, and marks them. */
-export function listNewCodes(out: usize, codes: usize, skip: usize, count: u32, known: usize): u32 {
-  let listed: u32 = 0;
-  for (let row: u32 = 0; row < count; row++) {
-    const code = load<u32>(codes + (row << 2));
-    if (isSet(known, code) || isSet(skip, row)) continue;
-    store<bool>(known + code, true);
-    store<u32>(out + (listed++ << 2), code);
-  }
-  return listed;
 }

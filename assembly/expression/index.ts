@@ -1,10 +1,17 @@
-export { listNewCodes, markCodeRange } from "./codes";
+export { markCodeRange } from "./codes";
 export { compareIntegers, findIntegers, rankDoubles } from "./compare";
 export { calculateDoubles, divideSmallIntegers, roundDoubles, wholesToIntegers } from "./doubles";
-export { addIntegers, divideIntegers, multiplyIntegers, subtractIntegers } from "./integers";
+export { addIntegers, divideIntegers, findOutside, multiplyIntegers, subtractIntegers } from "./integers";
 export { blendCodes, blendLanes, repeatFirst } from "./lanes";
 export { combineBytes, findByte } from "./logic";
-export { calculateQuotients, integersToQuotients, recoverDecimals, roundQuotients, shiftQuotients } from "./quotients";
+export {
+  calculateQuotients,
+  integersToQuotients,
+  keepFifteenDigits,
+  recoverDecimals,
+  roundQuotients,
+  shiftQuotients,
+} from "./quotients";
 export { changeAsciiCase, compareTexts, countCharacters, findTexts, matchLike } from "./text";
 export { extractField, moveDates, truncateToClockUnit, truncateToDateUnit } from "./times";
 export { createZone, dayOfRow, setOffsets, shiftZone } from "./zones";

@@ -1,7 +1,7 @@
 // Arithmetic on 64-bit integers. It stops where a result does not fit, and the caller goes on with numbers of any size.
 import { integerAt, isSet, setInteger } from "./lanes";
 
-/** What a division gives. src/expression/evaluate/exact.ts has the same list. */
+/** What a division gives. src/expression/evaluate/integers.ts has the same list. */
 export enum Rounding {
   TowardsZero = 0,
   Down = 1,
@@ -64,6 +64,14 @@ export function divideIntegers(out: usize, a: usize, b: usize, skip: usize, coun
     else if (rounding == Rounding.Up) result += i64(rest != 0) & i64(away > 0);
     else if (rounding == Rounding.HalfAway) result += select<i64>(away, 0, abs(rest) >= abs(y) - abs(rest));
     setInteger(out, row, result);
+  }
+  return count;
+}
+
+/** Stops at a value that is not from `low` to `high`. */
+export function findOutside(values: usize, skip: usize, count: u32, low: i64, high: i64): u32 {
+  for (let row: u32 = 0; row < count; row++) {
+    if (u64(integerAt(values, row) - low) > u64(high - low) && !isSet(skip, row)) return row;
   }
   return count;
 }

@@ -85,14 +85,37 @@ export function integersToQuotients(out: usize, outLow: usize, integers: usize, 
   }
 }
 
+/** Whether a double is whole or at the edge of its range, so that its decimal digits are taken as they are. */
+function isPlain(value: f64): bool {
+  return !(abs(value) > 1e-280 && abs(value) < 1e280) || (value == trunc(value) && abs(value) <= f64.MAX_SAFE_INTEGER);
+}
+
+/** The power of ten of a number's first digit, or one less. */
+function exponentOf(value: f64): i32 {
+  return ((i32(reinterpret<u64>(abs(value)) >> 52) - 1023) * 78913) >> 18;
+}
+
+/** As PostgreSQL makes a numeric of a double. */
+export function keepFifteenDigits(out: usize, outLow: usize, values: usize, count: u32): void {
+  for (let row: u32 = 0; row < count; row++) {
+    const value = doubleAt(values, row);
+    if (isPlain(value)) put(out, outLow, row, join(value, 0));
+    else {
+      let places = 14 - exponentOf(value);
+      if (abs(shift(value, 0, places)) >= 1e15) places--;
+      const digits = shift(value, 0, places);
+      put(out, outLow, row, shift(round(digits, rest, Rounding.HalfAway), 0, -places));
+    }
+  }
+}
+
 /** Gives each double the low part that makes it the shortest decimal that reads back as it, as 0.1 for 0.1. */
 export function recoverDecimals(outLow: usize, values: usize, count: u32): void {
   for (let row: u32 = 0; row < count; row++) {
     const value = doubleAt(values, row);
     setDouble(outLow, row, 0);
-    if (!(abs(value) > 1e-280 && abs(value) < 1e280) || (value == trunc(value) && abs(value) < 1e15)) continue;
-    // The binary exponent tells the decimal one, or one less.
-    const exponent = ((i32(reinterpret<u64>(abs(value)) >> 52) - 1023) * 78913) >> 18;
+    if (isPlain(value)) continue;
+    const exponent = exponentOf(value);
     for (let places = 13 - exponent; places <= 16 - exponent; places++) {
       const digits = shift(value, 0, places);
       const gap = nearest(digits) - digits - rest;

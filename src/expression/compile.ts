@@ -1,95 +1,75 @@
-import type { RowExpression, Value } from "../values/types.ts";
+// The evaluator for callers that hold arrays of values, such as those of a dimension.
+import type { DataType, RowExpression, Value } from "../values/types.ts";
+import { vectorOf } from "../vector/convert.ts";
+import { BATCH_ROWS, BatchTooLarge, flatKindOf } from "../vector/vector.ts";
+import type { Arena } from "../vector/workspace.ts";
+import { evaluateValues, withScratchArena } from "./evaluate/evaluate.ts";
 import type { SqlText } from "./sql-text.ts";
-import { type Call, columnsOf, type Expression } from "./tree.ts";
+import { column, columnsOf, type Expression } from "./tree.ts";
 
-/** The rows to evaluate: `length` of them, at `indexes` into the inputs or else all. */
-interface Rows {
-  inputs: Value[][];
-  length: number;
-  indexes?: number[];
-}
-
-type Evaluator = (rows: Rows) => Value[];
-
-/** Evaluates a column at a time. A failure on a value points at its place in `text`. */
-export function compile(expression: Expression, text: SqlText): RowExpression {
-  const columns = columnsOf(expression).map(({ name }) => name);
-  const positions = new Map(columns.map((name, position) => [name, position]));
-
-  function evaluatorOf(node: Expression, outerLocation: number | undefined): Evaluator {
-    if (node.kind === "constant") return ({ length }) => new Array(length).fill(node.value);
-    if (node.kind === "column") {
-      const position = positions.get(node.name) as number;
-      return ({ inputs, indexes }) => (indexes ? indexes.map((row) => inputs[position][row]) : inputs[position]);
-    }
-    const location = node.location ?? outerLocation;
-    const args = node.args.map((arg) => evaluatorOf(arg, location));
-    const { apply } = node;
-    if (!apply) return choosing(node, args);
-    return (rows) => {
-      const values = args.map((arg) => arg(rows));
+/** Does work on some rows in pieces, each as large as the evaluator allows. */
+export function inPieces(length: number, work: (start: number, end: number, arena: Arena) => void): void {
+  withScratchArena((arena) => {
+    for (let start = 0, most = BATCH_ROWS; start < length; arena.reset()) {
+      const end = Math.min(length, start + most);
       try {
-        return apply(values, rows.length);
+        work(start, end, arena);
+        start = end;
       } catch (error) {
-        if (!(error instanceof RangeError)) throw text.place(error, location);
-        throw text.error("LIMIT", "This gives a value that is too large to hold.", location);
+        if (!(error instanceof BatchTooLarge)) throw error;
+        most = Math.ceil((end - start) / 2);
       }
+    }
+  });
+}
+
+/** A failure on a value points at its place in `text`. */
+export function compile(expression: Expression, text?: SqlText): RowExpression {
+  const read = columnsOf(expression);
+  const evaluate = (inputs: Value[][], length: number): Value[] => {
+    if (expression.kind !== "call")
+      return expression.kind === "column" ? inputs[0] : new Array(length).fill(expression.value);
+    const cells = read.filter(
+      ({ type }, i) =>
+        flatKindOf(type) &&
+        inputs[i].some(
+          (value) =>
+            (typeof value === "object" && value !== null) ||
+            (type.kind === "text"
+              ? typeof value !== "string" && value !== null
+              : value === true && type.kind !== "boolean"),
+        ),
+    );
+    const box = (node: Expression): Expression => {
+      const type: DataType = { kind: "bitmap", column: "", dictionary: "" };
+      if (node.kind !== "call")
+        return node.kind === "column" && cells.some(({ name }) => name === node.name) ? { ...node, type } : node;
+      const args = node.args.map(box);
+      return {
+        ...node,
+        args,
+        type: node.name === "case" && args.some((arg) => arg.type.kind === "bitmap") ? type : node.type,
+      };
     };
-  }
-
-  const evaluate = evaluatorOf(expression, undefined);
-  return { type: expression.type, columns, evaluate: (inputs, length) => evaluate({ inputs, length }) };
-}
-
-/** The rows at some positions among `rows`. */
-function narrow(rows: Rows, positions: number[]): Rows {
-  if (positions.length === rows.length) return rows;
-  const { inputs, indexes } = rows;
-  return { inputs, length: positions.length, indexes: indexes ? positions.map((at) => indexes[at]) : positions };
-}
-
-function everyPosition(length: number): number[] {
-  const positions = new Array<number>(length);
-  for (let i = 0; i < length; i++) positions[i] = i;
-  return positions;
-}
-
-/** The forms that evaluate each argument only on the rows that the earlier ones left open. */
-function choosing({ name }: Call, args: Evaluator[]): Evaluator {
-  if (name === "case") return (rows) => chooseBranches(args, rows);
-  if (name === "coalesce") return (rows) => firstDecisive(args, rows, null, (value) => value !== null);
-  const decisive = name === "or";
-  return (rows) => firstDecisive(args, rows, !decisive, (value) => value === decisive);
-}
-
-/** For each row the first value that decides; failing that NULL if an argument was NULL, and else `neutral`. */
-function firstDecisive(args: Evaluator[], rows: Rows, neutral: Value, decides: (value: Value) => boolean): Value[] {
-  const result = new Array<Value>(rows.length).fill(neutral);
-  let open = everyPosition(rows.length);
-  for (let next = 0; next < args.length && open.length > 0; next++) {
-    const values = args[next](narrow(rows, open));
-    open = open.filter((position, i) => {
-      if (values[i] !== neutral) result[position] = values[i];
-      return !decides(values[i]);
-    });
-  }
-  return result;
-}
-
-function chooseBranches(args: Evaluator[], rows: Rows): Value[] {
-  const result = new Array<Value>(rows.length);
-  const fill = (branch: Evaluator, positions: number[]): void => {
-    if (positions.length === 0) return;
-    const values = branch(narrow(rows, positions));
-    for (let i = 0; i < positions.length; i++) result[positions[i]] = values[i];
+    if (cells.length > 0) return compile(box(expression), text).evaluate(inputs, length);
+    const pieces: Value[][] = [];
+    try {
+      inPieces(length, (start, end, arena) => {
+        const columns = new Map(
+          read.map(({ name, type }, i) => [name, vectorOf(inputs[i].slice(start, end), type, arena)]),
+        );
+        pieces.push(evaluateValues(expression, { length: end - start, columns }, arena));
+      });
+    } catch (error) {
+      throw text ? text.place(error, undefined) : error;
+    }
+    return pieces.length === 1 ? pieces[0] : pieces.flat();
   };
-  let open = everyPosition(rows.length);
-  for (let next = 0; next + 1 < args.length && open.length > 0; next += 2) {
-    const holds = args[next](narrow(rows, open));
-    const taken = open.filter((_, i) => holds[i] === true);
-    fill(args[next + 1], taken);
-    open = open.filter((_, i) => holds[i] !== true);
-  }
-  fill(args[args.length - 1], open);
-  return result;
+  return { type: expression.type, columns: read.map(({ name }) => name), evaluate };
+}
+
+/** There must be a cast between the types. */
+export function castValues(values: Value[], from: DataType, to: DataType): Value[] {
+  const cast: Expression = { kind: "call", name: "cast", type: to, args: [column("", from)] };
+  return compile(cast).evaluate([values], values.length);
 }

@@ -1,10 +1,10 @@
 // A cube keeps each time as the start of its grain. This tells which expressions that leaves exact.
-import { CLOCK_UNITS, isDateUnit, MICROS_PER_DAY, type TimeUnit, timeOfDay } from "../values/calendar.ts";
-import type { Interval, Value, Whole } from "../values/types.ts";
+import { CLOCK_UNITS, isDateUnit, MICROS_PER_DAY, type TimeUnit } from "../values/calendar.ts";
+import type { DataType, Interval, Value, Whole } from "../values/types.ts";
 import { add } from "../values/whole.ts";
-import { TIME_FIELDS, type TimeField } from "./bind/functions/time-fields.ts";
-import { layoutParts } from "./bind/functions/to-char.ts";
-import { type Call, type Constant, type Expression, isConstant } from "./tree.ts";
+import { zoneNamed, zoneOf } from "../values/zones.ts";
+import { layoutFields, parseLayout, steadyUnit } from "./scalars/time-layouts.ts";
+import { type Call, type Constant, columnsOf, type Expression, isConstant, TIMESTAMP } from "./tree.ts";
 
 /** Every unit from a day up starts at a midnight, which is all that matters here. */
 const lengthOf = (unit: TimeUnit): number => (isDateUnit(unit) ? MICROS_PER_DAY : CLOCK_UNITS[unit]);
@@ -18,16 +18,30 @@ const textOf = (arg: Expression): string => (arg as Constant).value as string;
 export function cutOfGrain(expression: Expression, column: string, grain: TimeUnit): Expression | undefined {
   const step = lengthOf(grain);
   const coarse = (unit: TimeUnit): boolean => lengthOf(unit) >= step;
-  const onBoundary = (value: Value, shift = 0): boolean => timeOfDay(add(value as Whole, shift)) % step === 0;
-  const wholeSteps = (arg: Expression): boolean =>
-    isConstant(arg) && arg.type.kind === "interval" && ((arg.value as Interval | null)?.microseconds ?? 0) % step === 0;
+  const zone = zoneOf(columnsOf(expression).find(({ name }) => name === column)?.type ?? TIMESTAMP);
+  const onBoundary = (value: Value, type: DataType, shift = 0): boolean =>
+    zoneOf(type).startOf(add(value as Whole, shift), grain) === add(value as Whole, shift);
+  /** Whether the grains of a type start when the column's do. A clock reading here is one of the column's zone. */
+  const sharesGrains = (type: DataType): boolean =>
+    zoneOf(type) === zone || (zoneOf(type).isUtc && zone.isUtc) || (type.kind === "timestamp" && type.clock === true);
+  // In a zone, 24 hours are not always a day.
+  const wholeSteps = (arg: Expression): boolean => {
+    if (!isConstant(arg) || arg.type.kind !== "interval") return false;
+    const micros = (arg.value as Interval | null)?.microseconds ?? 0;
+    return micros === 0 || (micros % step === 0 && (zone.isUtc || step < MICROS_PER_DAY));
+  };
+  const wholeStride = (arg: Expression): boolean => wholeSteps(arg) && (zone.isUtc || step < MICROS_PER_DAY);
   let cut: Expression | undefined;
 
   /** Whether a timestamp is always the start of a grain. */
   function aligned(node: Expression): boolean {
-    if (node.kind !== "call") return isConstant(node) && (node.value === null || onBoundary(node.value));
+    if (!sharesGrains(node.type)) return false;
+    if (node.kind !== "call") return isConstant(node) && (node.value === null || onBoundary(node.value, node.type));
     if (node.name === "date_trunc") return coarse(textOf(node.args[0]) as TimeUnit);
-    if (node.name === "cast") return node.args[0].type.kind === "date" || node.args[0].type.kind === "unknown";
+    if (node.name === "cast") {
+      const { kind } = node.args[0].type;
+      return kind === "timestamp" ? aligned(node.args[0]) : kind === "date" || kind === "unknown";
+    }
     return (node.name === "+" || node.name === "-") && aligned(node.args[0]) && wholeSteps(node.args[1]);
   }
 
@@ -42,17 +56,20 @@ export function cutOfGrain(expression: Expression, column: string, grain: TimeUn
       case "date_diff":
         return coarse(textOf(args[0]) as TimeUnit);
       case "extract":
-        return coarse((TIME_FIELDS.get(textOf(args[0])) as TimeField).steadyFor);
+        return coarse(steadyUnit(textOf(args[0])));
       case "to_char":
       case "strftime":
-        return layoutParts(name, textOf(args[1])).every((p) => typeof p === "string" || coarse(p.field.steadyFor));
+        return layoutFields(parseLayout(name, textOf(args[1]))).every((field) => coarse(steadyUnit(field)));
+      case "date_bin":
+        return !truncated[0] && !truncated[2] && aligned(args[2]) && wholeStride(args[0]);
       case "<":
       case ">=":
         return !truncated[1] && aligned(args[1]);
       case ">":
       case "<=":
         if (!truncated[0]) return aligned(args[0]);
-        return isConstant(args[1]) && (args[1].value === null || onBoundary(args[1].value, 1));
+        if (!isConstant(args[1]) || !sharesGrains(args[1].type)) return false;
+        return args[1].value === null || onBoundary(args[1].value, args[1].type, 1);
       default:
         return false;
     }
@@ -62,6 +79,9 @@ export function cutOfGrain(expression: Expression, column: string, grain: TimeUn
   function carries({ name, type, args }: Call, truncated: boolean[]): boolean {
     if (type.kind !== "timestamp") return false;
     if (name === "+" || name === "-") return wholeSteps(args[1]);
+    if (name === "cast") return sharesGrains(type);
+    // Every zone in use is a whole number of minutes from every other.
+    if (name === "timezone") return step <= CLOCK_UNITS.minute || (zone.isUtc && zoneNamed(textOf(args[0])).isUtc);
     const chooses = ["case", "coalesce", "greatest", "least"].includes(name);
     return chooses && args.every((arg, i) => truncated[i] || arg.type.kind === "boolean" || aligned(arg));
   }

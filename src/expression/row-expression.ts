@@ -2,10 +2,12 @@
 import type { Node } from "libpg-query";
 import { foldName, suggestion } from "../values/names.ts";
 import type { ColumnType, RowExpression } from "../values/types.ts";
+import { inZone } from "../values/zones.ts";
 import { Binder } from "./bind/binder.ts";
+import { cast } from "./bind/coercion.ts";
 import { compile } from "./compile.ts";
 import { parseSql } from "./parse/parser.ts";
-import { columnReferencesIn } from "./parse/syntax.ts";
+import { columnReferencesIn, soleExpression } from "./parse/syntax.ts";
 import { quoted, type SqlText } from "./sql-text.ts";
 import { column, type Expression } from "./tree.ts";
 
@@ -15,24 +17,19 @@ export interface NamedColumn {
 }
 
 export interface RowOptions {
-  /** The zone into which literals with an offset are converted. */
+  /** The zone of the timestamps. */
   zone?: string;
   /** Whether the expression must be true or false. */
   condition?: boolean;
+  /** A type to which the result is cast. */
+  type?: ColumnType;
 }
-
-/** What the parser gives for a SELECT of expressions and nothing else. */
-const BARE_SELECT = new Set(["targetList", "limitOption", "op"]);
 
 /** Refuses anything but one expression. */
 export async function parseExpression(sql: string): Promise<{ node: Node; text: SqlText }> {
   const { statements, text } = await parseSql(sql, "select ");
-  const select = statements.length === 1 && "SelectStmt" in statements[0] ? statements[0].SelectStmt : {};
-  const [target, extra] = select.targetList ?? [];
-  const bare = Object.keys(select).every((clause) => BARE_SELECT.has(clause));
-  if (bare && target && !extra && "ResTarget" in target && !target.ResTarget.name) {
-    return { node: target.ResTarget.val as Node, text };
-  }
+  const node = soleExpression(statements);
+  if (node) return { node, text };
   throw text.error("INVALID_SQL", `${quoted(sql)} is not a single expression. Put names with spaces in double quotes.`);
 }
 
@@ -45,7 +42,7 @@ function bindOver(node: Node, text: SqlText, columns: NamedColumn[], options: Ro
       columns.find(({ name }) => name === wanted) ??
       columns.find(({ name }) => foldName(name) === folded) ??
       (ofLookups.length === 1 ? ofLookups[0] : undefined);
-    if (found) return column(found.name, found.type, location);
+    if (found) return column(found.name, inZone(found.type, options.zone), location);
     if (ofLookups.length > 1) {
       const choices = ofLookups.map(({ name }) => name).join(" or ");
       throw text.error("INVALID_SQL", `Several lookups have ${quoted(wanted)}. Write ${choices}.`, location);
@@ -54,7 +51,8 @@ function bindOver(node: Node, text: SqlText, columns: NamedColumn[], options: Ro
     throw text.error("INVALID_SQL", `There is no column ${quoted(wanted)}.${suggestion(wanted, known)}`, location);
   };
   const binder = new Binder({ text, zone: options.zone, timeless: true }, { column: resolve });
-  return options.condition ? binder.condition(node, "A row filter") : binder.bind(node);
+  const bound = options.condition ? binder.condition(node, "A row filter") : binder.bind(node);
+  return options.type ? cast(bound, options.type, binder.context) : bound;
 }
 
 /** The typed tree of an expression over a row. Names match in any case, and a lookup's name may be left out. */

@@ -8,7 +8,7 @@ const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60
 
 /** A fault raised where the SQL is not at hand. The binder or the evaluator catches it and adds the place. */
 export class ExpressionError extends TriecubeError {
-  readonly location: number | undefined;
+  location: number | undefined;
 
   constructor(message: string, code: ErrorCode = "INVALID_SQL", location?: number, fault?: SqlFault) {
     super(code, message, { details: fault && { fault } });
@@ -57,4 +57,9 @@ export class SqlText {
     if (!(error instanceof ExpressionError)) return error;
     return this.error(error.code, error.message, error.location ?? location, error.details);
   }
+}
+
+/** An error of one of the kinds that programs tell apart. */
+export function faultOf(fault: SqlFault, message: string, location?: number): ExpressionError {
+  return new ExpressionError(message, "INVALID_SQL", location, fault);
 }

@@ -1,7 +1,9 @@
 // Expressions after binding: every node has a type, and every conversion is a node.
-import { typeName } from "../values/type-names.ts";
+import { isTemporal, sameType, typeKey } from "../values/type-names.ts";
 import type { DataType, Value } from "../values/types.ts";
-import { ExpressionError, type SqlText } from "./sql-text.ts";
+import { widen } from "../values/widen.ts";
+import { inZone } from "../values/zones.ts";
+import type { SqlText } from "./sql-text.ts";
 
 interface Typed {
   type: DataType;
@@ -14,6 +16,10 @@ export interface Constant extends Typed {
   value: Value;
   /** A quoted literal or a parameter, whose type its context may still change. */
   untyped?: true;
+  /** The parameter that it stands for while a statement is described; for an array, those of its elements. */
+  placeholder?: number | (number | undefined)[];
+  /** The call that gave this quotient, which has more digits than a double holds. */
+  source?: Call;
 }
 
 /** Any named input: a table's column, or a slot that the planner fills. */
@@ -25,14 +31,12 @@ export interface Column extends Typed {
 /** Computes `length` values from as many of each argument. */
 export type Apply = (args: Value[][], length: number) => Value[];
 
+/** `name` and the types of the call and its arguments say what it computes. See evaluate/functions.ts. */
 export interface Call extends Typed {
   kind: "call";
   name: string;
   args: Expression[];
-  /** Absent for `and`, `or`, `case` and `coalesce`, which choose the arguments that they evaluate. */
   apply?: Apply;
-  /** How many nodes it had when it was made, counting a shared one each time that it is used. */
-  size?: number;
 }
 
 export type Expression = Constant | Column | Call;
@@ -41,8 +45,12 @@ export type Expression = Constant | Column | Call;
 export interface Context {
   text: SqlText;
   parameters?: readonly unknown[];
-  /** Timestamps are on this zone's clock. */
+  /** With this, parameters need no values. It starts with the types that are declared, and gets the others. */
+  parameterTypes?: (DataType | undefined)[];
+  /** The zone of the current time, and of timestamps that are made from text, dates or numbers. */
   zone?: string;
+  /** Binding sets this when an expression takes the current time. */
+  readsClock?: boolean;
   /** Refuses the current time, for expressions whose results are stored. */
   timeless?: boolean;
 }
@@ -56,8 +64,18 @@ export const TEXT: DataType = { kind: "text" };
 export const TIMESTAMP: DataType = { kind: "timestamp" };
 export const UNKNOWN: DataType = { kind: "unknown" };
 
-/** BETWEEN and CASE use an operand several times, so nesting them could otherwise take exponential time. */
-const MAX_NODES = 1_000_000;
+/** PostgreSQL's `numeric` where no scale is fixed, as in a quotient or an average of exact numbers. */
+export const QUOTIENT: DataType = { kind: "double", quotient: true };
+
+/** The type of the timestamps that a statement makes. */
+export function timestampIn({ zone }: Context): DataType {
+  return inZone(TIMESTAMP, zone);
+}
+
+/** PostgreSQL's `timestamp without time zone`. Text with an offset is read into it by the statement's zone. */
+export function clockIn({ zone }: Context): DataType {
+  return inZone({ kind: "timestamp", clock: true }, zone);
+}
 
 export function constant(value: Value, type: DataType): Constant {
   return { kind: "constant", type, value };
@@ -71,48 +89,57 @@ export function isConstant(expression: Expression): expression is Constant {
   return expression.kind === "constant";
 }
 
-/** A call, or its value if the arguments are constants. */
-export function call(name: string, type: DataType, args: Expression[], apply?: Apply, location?: number): Expression {
-  if (apply && args.every(isConstant)) {
-    try {
-      const inputs = args.map(({ value }) => [value]);
-      return constant(apply(inputs, 1)[0], type);
-    } catch {
-      // It may stand in a branch that is never taken. If it is taken, it fails again then.
-    }
-  }
-  const size = args.reduce((total, arg) => total + (arg.kind === "call" ? (arg.size ?? 1) : 1), 1);
-  if (size > MAX_NODES) throw new ExpressionError(`This expression has over ${MAX_NODES} parts. Simplify it.`, "LIMIT");
-  return { kind: "call", type, name, args, apply, size, location };
-}
-
-/** A function of one value of each argument. Its parameters may be typed as the arguments' types imply. */
-export type Scalar = (...values: never[]) => Value;
-
-/** A call that sees one row at a time, NULLs included. */
 export function rowwise(
   name: string,
   type: DataType,
   args: Expression[],
   compute: (row: Value[]) => Value,
 ): Expression {
-  return call(name, type, args, (inputs, length) =>
-    Array.from({ length }, (_, i) => compute(inputs.map((input) => input[i]))),
-  );
+  const apply: Apply = (inputs, length) => Array.from({ length }, (_, i) => compute(inputs.map((input) => input[i])));
+  return { kind: "call", name, type, args, apply };
 }
 
-/** A call that gives NULL if any argument is NULL. */
-export function strict(name: string, type: DataType, args: Expression[], scalar: Scalar): Expression {
-  const compute = scalar as (...values: Value[]) => Value;
-  if (args.length === 1) return call(name, type, args, ([a]) => a.map((x) => (x === null ? null : compute(x))));
-  if (args.length === 3) {
-    return call(name, type, args, ([a, b, c]) =>
-      a.map((x, i) => (x === null || b[i] === null || c[i] === null ? null : compute(x, b[i], c[i]))),
-    );
-  }
-  if (args.length !== 2) return rowwise(name, type, args, (row) => (row.includes(null) ? null : compute(...row)));
-  return call(name, type, args, ([a, b]) => a.map((x, i) => (x === null || b[i] === null ? null : compute(x, b[i]))));
+export function strict(
+  name: string,
+  type: DataType,
+  args: Expression[],
+  scalar: (...values: never[]) => Value,
+): Expression {
+  return rowwise(name, type, args, (row) => (row.includes(null) ? null : scalar(...(row as never[]))));
 }
+
+const sizes = new WeakMap<Expression, number>();
+
+/** The nodes of an expression, counting a shared one each time that it is used. */
+export function nodeCount(expression: Expression): number {
+  if (expression.kind !== "call") return 1;
+  const size = sizes.get(expression) ?? expression.args.reduce((total, arg) => total + nodeCount(arg), 1);
+  sizes.set(expression, size);
+  return size;
+}
+
+/** The calls that give a value whatever their arguments' values are. */
+const SAFE_CALLS = new Set([
+  ...["and", "or", "not", "case", "coalesce", "nullif", "greatest", "least", "is null", "is distinct from", "in"],
+  ...["=", "<>", "<", "<=", ">", ">=", "abs", "sign", "try_cast", "opaque", "starts_with", "ends_with", "contains"],
+  ...["date_trunc", "extract", "date_diff", "timezone", "to_char", "strftime", "upper", "lower", "length", "left"],
+]);
+
+/** Whether some values make it fail, so that it must not be evaluated on rows that a filter would keep from it. */
+export function canFail(expression: Expression): boolean {
+  if (expression.kind !== "call") return false;
+  const { name, type, args } = expression;
+  const from = args[0]?.type;
+  const isSafe =
+    SAFE_CALLS.has(name) ||
+    (name === "cast" && (type.kind === "text" || isTemporal(from) || sameType(widen(from, type) ?? from, type))) ||
+    (["+", "-", "*"].includes(name) && (type.kind === "integer" || type.kind === "decimal")) ||
+    (name.endsWith("like") && args.slice(1).every(isConstant));
+  return !isSafe || args.some(canFail);
+}
+
+/** The calls whose arguments do not tell their type. */
+const TYPED_CALLS = new Set(["cast", "try_cast", "timezone"]);
 
 const keys = new WeakMap<Expression, string>();
 
@@ -126,9 +153,10 @@ export function keyOf(expression: Expression): string {
   if (expression.kind === "column") return JSON.stringify(expression.name);
   let key = keys.get(expression);
   if (key === undefined) {
-    const type = typeName(expression.type);
+    const type = typeKey(expression.type);
     if (expression.kind === "constant") key = `${type} ${valueKey(expression.value)}`;
-    else key = `${expression.name === "cast" ? type : expression.name}(${expression.args.map(keyOf)})`;
+    else
+      key = `${TYPED_CALLS.has(expression.name) ? `${expression.name} ${type}` : expression.name}(${expression.args.map(keyOf)})`;
     keys.set(expression, key);
   }
   return key;

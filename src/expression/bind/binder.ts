@@ -3,13 +3,13 @@ import { suggestion } from "../../values/names.ts";
 import { typeName } from "../../values/type-names.ts";
 import { TypedParameter } from "../../values/typed-parameter.ts";
 import type { DataType } from "../../values/types.ts";
-import { columnReference, functionName, locationOf } from "../parse/syntax.ts";
+import { columnReference, functionName, locationOf, namesOf, type ParsedCast } from "../parse/syntax.ts";
 import { ExpressionError, quoted } from "../sql-text.ts";
 import { BOOLEAN, type Context, constant, type Expression, UNKNOWN } from "../tree.ts";
 import { adapt, coerce, unify } from "./coercion.ts";
 import { callFunction, FUNCTIONS } from "./functions/index.ts";
 import { literal, parameter } from "./literals.ts";
-import { bindOperator } from "./operators.ts";
+import { bindJsonTest, bindOperator, bindSubscripts, intervalArguments } from "./operators.ts";
 import { typeCast } from "./type-cast.ts";
 
 export type { Context };
@@ -28,19 +28,18 @@ export interface Scope {
 const REFUSED: Record<string, string> = {
   SubLink: "A subquery here",
   GroupingFunc: "GROUPING here",
-  RowExpr: "A row of several values",
-  A_Indirection: "A subscript or field selection",
-  CollateClause: "COLLATE",
-  NamedArgExpr: "A named argument",
+  RowExpr: "A row of several values here",
+  NamedArgExpr: "A named argument here",
   SetToDefault: "DEFAULT",
 };
 
 /** What to write in place of well-known functions that are missing. */
 const REMEDIES: [names: RegExp, remedy: string][] = [
-  [/^regexp_/, " Use LIKE, ILIKE or split_part."],
+  [/^regexp_matches$/, " Use regexp_like for a test, or regexp_match for the groups."],
   [/^(generate_series|unnest)$/, " Write FROM generate_series(...) AS t (x)."],
-  [/^(time_bucket|date_bin)$/, " Use date_trunc."],
 ];
+
+const CODE_POINT_COLLATIONS = ["C", "POSIX", "ucs_basic", "default"];
 
 /** Turns parse trees into typed expressions. */
 export class Binder {
@@ -108,7 +107,15 @@ export class Binder {
     if ("CaseExpr" in node) return this.#case(node.CaseExpr);
     if ("BooleanTest" in node) return this.#truthTest(node.BooleanTest);
     if ("TypeCast" in node) {
-      return typeCast(this.bind(node.TypeCast.arg as Node), node.TypeCast.typeName ?? {}, this.context);
+      const { arg, typeName = {}, isTry } = node.TypeCast as ParsedCast;
+      return typeCast(this.bind(arg as Node), typeName, this.context, isTry ? "try_cast" : "cast");
+    }
+    if ("A_Indirection" in node) return bindSubscripts(node.A_Indirection, this);
+    if ("JsonIsPredicate" in node) return bindJsonTest(node.JsonIsPredicate, this);
+    if ("CollateClause" in node) {
+      const { arg, collname } = node.CollateClause;
+      if (CODE_POINT_COLLATIONS.includes(namesOf(collname).at(-1) as string)) return this.bind(arg as Node);
+      throw new ExpressionError('Text is ordered by code point, so the only COLLATE is "C".', "UNSUPPORTED");
     }
     const apply = (name: string, args: Expression[]): Expression => callFunction(name, args, this.context);
     if ("BoolExpr" in node) {
@@ -126,7 +133,7 @@ export class Binder {
       return apply(node.MinMaxExpr.op === "IS_LEAST" ? "least" : "greatest", this.#all(node.MinMaxExpr.args));
     }
     if ("SQLValueFunction" in node) {
-      return apply((node.SQLValueFunction.op as string).replace("SVFOP_", "").toLowerCase(), []);
+      return apply((node.SQLValueFunction.op as string).replace(/^SVFOP_|_N$/g, "").toLowerCase(), []);
     }
     const [kind] = Object.keys(node);
     throw new ExpressionError(
@@ -144,19 +151,21 @@ export class Binder {
 
   #function(node: FuncCall): Expression {
     const name = functionName(node);
-    if (name === "timezone") {
-      const message = 'AT TIME ZONE is not supported: times are already in the "zone" of the model\'s time.';
-      throw new ExpressionError(message, "UNSUPPORTED");
-    }
     if (!FUNCTIONS.has(name)) {
       const hint =
         REMEDIES.find(([names]) => names.test(name))?.[1] ??
         suggestion(name, [...(this.scope.functions ?? []), ...FUNCTIONS.keys()]);
-      throw new ExpressionError(`The function ${quoted(name)} is not supported here.${hint}`, "UNSUPPORTED");
+      throw new ExpressionError(
+        `The function ${quoted(name)} is not supported here.${hint}`,
+        "UNSUPPORTED",
+        undefined,
+        "undefined function",
+      );
     }
     if (node.over || node.agg_filter || node.agg_distinct || node.agg_star || node.agg_order || node.func_variadic) {
       throw new ExpressionError(`${name} takes plain arguments: no *, DISTINCT, VARIADIC, ORDER BY, FILTER or OVER.`);
     }
+    if (name === "make_interval") return callFunction(name, intervalArguments(node.args ?? [], this), this.context);
     return callFunction(name, this.#all(node.args), this.context);
   }
 

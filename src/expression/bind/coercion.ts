@@ -2,32 +2,25 @@
 import { decimalType, parseDecimal, scaleOf } from "../../values/decimal.ts";
 import { isNumeric, isTemporal, sameType, typeName } from "../../values/type-names.ts";
 import type { DataType, Value } from "../../values/types.ts";
-import { converter, unreadable } from "../casts.ts";
-import { ExpressionError } from "../sql-text.ts";
-import {
-  type Constant,
-  type Context,
-  constant,
-  DOUBLE,
-  type Expression,
-  INTEGER,
-  strict,
-  TIMESTAMP,
-  UNKNOWN,
-} from "../tree.ts";
+import { widen } from "../../values/widen.ts";
+import { unreadable } from "../scalars/read-text.ts";
+import { ExpressionError, faultOf } from "../sql-text.ts";
+import { type Constant, type Context, constant, type Expression, timestampIn, UNKNOWN } from "../tree.ts";
+import { call, fold } from "./call.ts";
 
-/** The type to which values of both types convert unasked, if there is one. */
+/** The type to which values of two types convert unasked, if there is one. A conversion never limits their digits. */
 export function commonType(a: DataType, b: DataType): DataType | undefined {
-  if (a.kind === "unknown") return b;
-  if (b.kind === "unknown" || sameType(a, b)) return a;
-  if (a.kind === "array" && b.kind === "array") {
-    const element = commonType(a.element, b.element);
-    return element && { kind: "array", element };
-  }
-  if (isTemporal(a) && isTemporal(b)) return TIMESTAMP;
-  if (!isNumeric(a) || !isNumeric(b)) return undefined;
-  if (a.kind === "double" || b.kind === "double") return DOUBLE;
-  return a.kind === "decimal" || b.kind === "decimal" ? decimalType(Math.max(scaleOf(a), scaleOf(b))) : INTEGER;
+  const type = widen(a, b);
+  return type?.kind === "decimal" && isNumeric(a) && isNumeric(b) && !sameType(a, b) ? decimalType(type.scale) : type;
+}
+
+export function canCast(from: DataType, to: DataType): boolean {
+  if (from.kind === "unknown") return true;
+  if (to.kind === "array") return from.kind === "array" ? canCast(from.element, to.element) : from.kind === "text";
+  if ([from.kind, to.kind].some((kind) => kind === "array" || kind === "bitmap")) return from.kind === to.kind;
+  if (from.kind === to.kind || from.kind === "text" || to.kind === "text") return true;
+  if (isNumeric(from)) return isNumeric(to) || to.kind === "boolean";
+  return isTemporal(from) ? isTemporal(to) : from.kind === "boolean" && to.kind === "integer";
 }
 
 export function isUntyped(expression: Expression): expression is Constant & { untyped: true } {
@@ -41,14 +34,25 @@ export function isWhole(type: DataType): boolean {
 
 const elementOf = (type: DataType): DataType => (type.kind === "array" ? type.element : type);
 
-/** An explicit cast. A literal that the type cannot take fails at once. */
-export function cast(expression: Expression, type: DataType, context: Context): Expression {
+/** Notes the type that a parameter with no value has taken. */
+function noteParameterType({ placeholder = [] }: Constant, type: DataType, { parameterTypes = [] }: Context): void {
+  for (const number of [placeholder].flat()) {
+    if (number && parameterTypes[number - 1]?.kind === "text") {
+      parameterTypes[number - 1] = Array.isArray(placeholder) ? elementOf(type) : type;
+    }
+  }
+}
+
+/** An explicit cast. A literal that the type cannot take fails at once, unless the cast is `try_cast`. */
+export function cast(expression: Expression, type: DataType, context: Context, name = "cast"): Expression {
+  if (isUntyped(expression)) noteParameterType(expression, type, context);
   if (sameType(expression.type, type)) return isUntyped(expression) ? constant(expression.value, type) : expression;
-  const convert = converter(expression.type, type, context.zone);
-  if (!convert) throw new ExpressionError(`There is no cast from ${typeName(expression.type)} to ${typeName(type)}.`);
-  if (!isUntyped(expression)) return strict("cast", type, [expression], convert);
+  if (!canCast(expression.type, type)) {
+    throw faultOf("type mismatch", `There is no cast from ${typeName(expression.type)} to ${typeName(type)}.`);
+  }
+  if (!isUntyped(expression)) return call(name, type, [expression]);
   try {
-    return { ...constant(convert(expression.value), type), location: expression.location };
+    return { ...fold({ kind: "call", name, type, args: [expression] }), location: expression.location };
   } catch (error) {
     throw context.text.place(error, expression.location);
   }
@@ -80,14 +84,16 @@ export function adapt(expression: Expression, other: DataType, context: Context)
   return isUntyped(expression) ? cast(expression, typeBeside(expression, other), context) : expression;
 }
 
-/** A cast that loses nothing, or an error. */
-export function coerce(expression: Expression, type: DataType, context: Context): Expression {
+/** A cast that loses nothing, or an error. Asked for a timestamp, it leaves one in its zone. */
+export function coerce(expression: Expression, wanted: DataType, context: Context): Expression {
+  if (wanted.kind === "timestamp" && expression.type.kind === "timestamp") return expression;
+  const type = wanted.kind === "timestamp" && !wanted.clock && !wanted.zone ? timestampIn(context) : wanted;
   const adapted = adapt(expression, type, context);
   const common = commonType(adapted.type, type);
   const fits = common?.kind === type.kind && scaleOf(common) === scaleOf(type);
   if (fits || (isWhole(adapted.type) && isWhole(type))) return cast(adapted, type, context);
   const message = `Expected ${typeName(type)} here, but found ${typeName(adapted.type)}. Add a cast.`;
-  throw new ExpressionError(message, "INVALID_SQL", expression.location);
+  throw faultOf("type mismatch", message, expression.location);
 }
 
 function mismatch(a: DataType, b: DataType, what: string): ExpressionError {
@@ -96,7 +102,7 @@ function mismatch(a: DataType, b: DataType, what: string): ExpressionError {
   }
   const textAndNumber = (a.kind === "text" && isNumeric(b)) || (b.kind === "text" && isNumeric(a));
   const remedy = textAndNumber ? "Put the number in single quotes, or cast the text." : "Cast one of them.";
-  return new ExpressionError(`${what} cannot mix ${typeName(a)} and ${typeName(b)}. ${remedy}`);
+  return faultOf("type mismatch", `${what} cannot mix ${typeName(a)} and ${typeName(b)}. ${remedy}`);
 }
 
 /** The one type of several expressions, in which literals have the last say. `what` names them in an error. */

@@ -2,9 +2,8 @@ import type { A_Const } from "libpg-query";
 import { decimalType, doubleToDecimal, MAX_DIGITS, parseDecimal } from "../../values/decimal.ts";
 import { fits64Bits } from "../../values/packed.ts";
 import { TypedParameter } from "../../values/typed-parameter.ts";
-import { toWhole, type Value, type Whole } from "../../values/types.ts";
+import { type DataType, toWhole, type Whole } from "../../values/types.ts";
 import { multiply } from "../../values/whole.ts";
-import { zoneNamed } from "../../values/zones.ts";
 import { ExpressionError } from "../sql-text.ts";
 import {
   BOOLEAN,
@@ -15,12 +14,14 @@ import {
   type Expression,
   INTEGER,
   isConstant,
-  rowwise,
   TEXT,
-  TIMESTAMP,
+  timestampIn,
   UNKNOWN,
 } from "../tree.ts";
+import { call } from "./call.ts";
 import { cast, isUntyped, typeOfAll } from "./coercion.ts";
+
+const MAX_PARAMETERS = 65_535;
 
 const untyped = ({ type, value }: Constant): Constant => ({ kind: "constant", type, value, untyped: true });
 
@@ -46,9 +47,8 @@ function longNumber(text: string): Constant {
     : constant(decimal.digits, decimalType(decimal.scale));
 }
 
-/** An instant, as a timestamp on the context's clock. */
-export function instant(epochMilliseconds: number, { zone = "UTC" }: Context): Constant {
-  return constant(zoneNamed(zone).toLocal(multiply(epochMilliseconds, 1000)), TIMESTAMP);
+export function instant(epochMilliseconds: number, context: Context): Constant {
+  return constant(multiply(epochMilliseconds, 1000), timestampIn(context));
 }
 
 /** An array of literals is itself a literal: its context can still make them dates. */
@@ -56,13 +56,24 @@ export function array(items: Expression[], context: Context): Expression {
   const element = typeOfAll(items, "An array");
   if (element.kind === "array") throw new ExpressionError("Arrays of arrays are not supported.", "UNSUPPORTED");
   const elements = items.map((item) => cast(item, element, context));
-  const result = rowwise("array", { kind: "array", element }, elements, (row): Value[] => row);
+  const result = call("array", { kind: "array", element }, elements);
   const open = items.every((item) => isUntyped(item) || item.type.kind === "unknown");
-  return open && isConstant(result) ? untyped(result) : result;
+  if (!open || !isConstant(result)) return result;
+  const placeholder = context.parameterTypes && items.map((item) => (item as Constant).placeholder as number);
+  return { ...untyped(result), placeholder };
+}
+
+/** Stands for a parameter that has no value yet. It is text until its place gives it another type. */
+function placeholderOf(number: number, types: (DataType | undefined)[]): Constant {
+  if (number < 1 || number > MAX_PARAMETERS) throw new ExpressionError(`Parameters go from $1 to $${MAX_PARAMETERS}.`);
+  types[number - 1] ??= TEXT;
+  const bound = { ...constant(null, types[number - 1] as DataType), placeholder: number };
+  return bound.type.kind === "text" ? { ...bound, untyped: true } : bound;
 }
 
 /** The value of `$number`. */
 export function parameter(number: number, context: Context): Expression {
+  if (context.parameterTypes) return placeholderOf(number, context.parameterTypes);
   const { parameters = [] } = context;
   if (number < 1 || number > parameters.length) {
     throw new ExpressionError(`There is no value for $${number}: the query was given ${parameters.length}.`);

@@ -8,6 +8,7 @@ import { ExpressionError, quoted } from "../sql-text.ts";
 import {
   BOOLEAN,
   type Context,
+  clockIn,
   constant,
   DATE,
   DOUBLE,
@@ -15,8 +16,10 @@ import {
   INTEGER,
   INTERVAL,
   isConstant,
+  QUOTIENT,
   TEXT,
   TIMESTAMP,
+  timestampIn,
 } from "../tree.ts";
 import { cast, exactDecimalType } from "./coercion.ts";
 import { callFunction } from "./functions/index.ts";
@@ -24,7 +27,7 @@ import { callFunction } from "./functions/index.ts";
 const spelled = (type: DataType, ...names: string[]): [string, DataType][] => names.map((name) => [name, type]);
 
 const TYPES = new Map([
-  ...spelled(TEXT, "text", "varchar", "string"),
+  ...spelled(TEXT, "text", "varchar", "string", "name", "json", "jsonb", "uuid"),
   ...spelled(INTEGER, "int2", "int4", "int8", "tinyint", "hugeint"),
   ...spelled(DOUBLE, "float4", "float8", "double"),
   ...spelled(decimalType(0), "numeric"),
@@ -37,7 +40,7 @@ const TYPES = new Map([
 const modifierOf = (node: Node): number =>
   "A_Const" in node && node.A_Const.ival ? (node.A_Const.ival.ival ?? 0) : -1;
 
-export function typeCast(operand: Expression, syntax: TypeName, context: Context): Expression {
+export function typeCast(operand: Expression, syntax: TypeName, context: Context, how = "cast"): Expression {
   const name = namesOf(syntax.names).at(-1) as string;
   const modifiers = (syntax.typmods ?? []).map(modifierOf);
   const named = TYPES.get(name);
@@ -45,9 +48,12 @@ export function typeCast(operand: Expression, syntax: TypeName, context: Context
     const hint = name === "bpchar" ? " Use text." : suggestion(name, ["integer", "bigint", "boolean", ...TYPES.keys()]);
     throw new ExpressionError(`The type ${quoted(name)} is not supported.${hint}`, "UNSUPPORTED", syntax.location);
   }
-  const type = named.kind === "decimal" ? numericType(operand, modifiers) : named;
-  if (modifiers.length === 0 || named.kind === "decimal") {
-    return cast(operand, syntax.arrayBounds ? { kind: "array", element: type } : type, context);
+  if (name === "uuid" && !syntax.arrayBounds) return callFunction("lower", [cast(operand, TEXT, context)], context);
+  const timestamp = name === "timestamptz" ? timestampIn(context) : clockIn(context);
+  const type =
+    named.kind === "decimal" ? numericType(operand, modifiers, how) : named === TIMESTAMP ? timestamp : named;
+  if (modifiers.length === 0 || named.kind === "decimal" || (named === TIMESTAMP && modifiers[0] === 6)) {
+    return cast(operand, syntax.arrayBounds ? { kind: "array", element: type } : type, context, how);
   }
   if (type === TEXT && !syntax.arrayBounds && modifiers[0] > 0) {
     return callFunction("left", [cast(operand, TEXT, context), constant(modifiers[0], INTEGER)], context);
@@ -57,7 +63,7 @@ export function typeCast(operand: Expression, syntax: TypeName, context: Context
 }
 
 /** With no precision, a cast to numeric keeps every digit of its operand. */
-function numericType(operand: Expression, [precision, scale = 0]: number[]): DataType {
+function numericType(operand: Expression, [precision, scale = 0]: number[], how: string): DataType {
   if (precision !== undefined) {
     if (precision >= 1 && precision <= MAX_DIGITS && scale >= 0 && scale <= precision) {
       return { kind: "decimal", precision, scale };
@@ -67,8 +73,7 @@ function numericType(operand: Expression, [precision, scale = 0]: number[]): Dat
     );
   }
   const from = operand.type.kind === "array" ? operand.type.element : operand.type;
-  if (from.kind === "decimal" || from.kind === "double") return from;
-  if (from.kind !== "text") return decimalType(0);
-  if (isConstant(operand)) return exactDecimalType(operand);
-  throw new ExpressionError("A cast from text to numeric needs a scale, as in numeric(18, 2).", "UNSUPPORTED");
+  if (from.kind === "decimal") return from;
+  if (from.kind === "text") return isConstant(operand) && how === "cast" ? exactDecimalType(operand) : QUOTIENT;
+  return from.kind === "double" ? QUOTIENT : decimalType(0);
 }

@@ -13,6 +13,8 @@ function ownName(node: Node | undefined): string | undefined {
   if ("FuncCall" in node) return functionName(node.FuncCall);
   if ("TypeCast" in node) return ownName(node.TypeCast.arg);
   if ("CaseExpr" in node) return ownName(node.CaseExpr.defresult);
+  if ("A_Indirection" in node) return ownName(node.A_Indirection.arg);
+  if ("CollateClause" in node) return ownName(node.CollateClause.arg);
   if ("CoalesceExpr" in node) return "coalesce";
   if ("GroupingFunc" in node) return "grouping";
   if ("A_ArrayExpr" in node) return "array";

@@ -1,13 +1,18 @@
 import type { Node } from "libpg-query";
 import { TriecubeError } from "../../errors.ts";
+import { loadRegexLibrary } from "../scalars/regex.ts";
 import { quoted, SqlText } from "../sql-text.ts";
+import { restoreExtensions } from "./extensions.ts";
 import { type ParserLibrary, parserLibrary } from "./parser-library.ts";
 import { respell, restoreNames } from "./respell.ts";
+import { soleExpression } from "./syntax.ts";
 
 const MAX_SQL_LENGTH = 16 * 2 ** 20;
 /** Keeps every recursive walk of a tree well inside the call stack. */
 const MAX_NESTING = 500;
 const TOO_DEEP = `The SQL nests too deeply: the limit is ${MAX_NESTING} levels of operators, calls and subqueries.`;
+/** Binding is synchronous, so the library of regular expressions is loaded with the parse. */
+const MAY_HOLD_REGEX = /~|similar|regexp_|substring/i;
 
 export interface ParsedSql {
   statements: Node[];
@@ -34,6 +39,7 @@ export async function parseSql(sql: string, prefix = ""): Promise<ParsedSql> {
     const message = "The SQL holds a NUL or half of a surrogate pair. Remove it.";
     throw text.error("INVALID_SQL", message, byteLength(source.slice(0, unreadable)));
   }
+  if (MAY_HOLD_REGEX.test(sql)) await loadRegexLibrary();
   return { statements: source === "" ? [] : parse(source, text, await parserLibrary()), text };
 }
 
@@ -42,12 +48,25 @@ const byteLength = (text: string): number => new TextEncoder().encode(text).leng
 function parse(source: string, text: SqlText, library: ParserLibrary): Node[] {
   let parsed = source;
   try {
-    const { sql, names } = respell(source, library);
-    parsed = sql;
-    const statements = (library.parseSync(sql).stmts ?? []).map(({ stmt }: { stmt?: Node }) => stmt as Node);
-    // A level takes at least two characters, and two objects of the tree.
-    if (sql.length > MAX_NESTING * 2 && deeperThan(statements, MAX_NESTING * 2 + 8))
-      throw text.error("LIMIT", TOO_DEEP);
+    const { sql, names, extensions } = respell(source, library);
+    const statementsOf = (part: string): Node[] => {
+      parsed = part;
+      const nodes = (library.parseSync(part).stmts ?? []).map(({ stmt }: { stmt?: Node }) => stmt as Node);
+      // A level takes at least two characters, and two objects of the tree.
+      if (part.length > MAX_NESTING * 2 && deeperThan(nodes, MAX_NESTING * 2 + 8)) throw text.error("LIMIT", TOO_DEEP);
+      return nodes;
+    };
+    const conditionOf = (clause: string): Node => {
+      const condition = soleExpression(statementsOf(clause));
+      if (condition) return condition;
+      throw text.error(
+        "INVALID_SQL",
+        "QUALIFY takes one condition, and comes just before ORDER BY.",
+        clause.indexOf("s"),
+      );
+    };
+    const statements = statementsOf(sql);
+    if (extensions) restoreExtensions(statements, extensions, conditionOf);
     return restoreNames(statements, names);
   } catch (cause) {
     if (cause instanceof TriecubeError) throw cause;
@@ -60,9 +79,7 @@ function parse(source: string, text: SqlText, library: ParserLibrary): Node[] {
 
 /** DuckDB's own syntax, by how the SQL ends with the token at which the parser stops, and what to write in its place. */
 const OTHER_SYNTAX: [ending: RegExp, remedy: string][] = [
-  [/\bqualify(\s+\S+)?$/i, "QUALIFY is not supported. Select the window function in a subquery, and filter that."],
   [/\*\s*(exclude|replace|rename)$/i, "A star takes no list. Name the columns."],
-  [/\btry_cast\s*\([^()]*\bas$/i, "try_cast is not supported. Use CAST, inside a CASE that picks the values to cast."],
   [/^\s*(from|describe|summarize|pivot|unpivot)$/i, "Start the statement with SELECT or WITH."],
   [/\b(from|join)\s+'[^']*'$/i, "Give a table's name. A file's table is named after the file, up to the first dot."],
 ];

@@ -1,12 +1,13 @@
 // What users write and PostgreSQL's parser loses or refuses: names over 63 bytes, which it cuts, the unit in
 // `interval 2 weeks`, `BY ALL`, and a comma before FROM. Each is respelled in as many bytes, so that the parser's
 // locations still hold.
+import { type Extensions, respellExtensions } from "./extensions.ts";
 import type { ParserLibrary } from "./parser-library.ts";
 
 const MAX_NAME_BYTES = 63;
 /** Spares most statements the extra scan. A name of 64 bytes has at least 22 UTF-16 units. */
 const MAY_NEED_IT =
-  /interval(?!\s*'-?\d+ [a-z])|""|"[^"]{22}|[\w$]{64}|[\u0080-\uffff]|\bby\s+all\b|,\s*(from\b|--|\/\*)/i;
+  /interval(?!\s*'-?\d+ [a-z])|""|"[^"]{22}|[\w$]{64}|[\u0080-\uffff]|\bby\s+all\b|\/\/|try_cast|qualify|,\s*(from\b|--|\/\*)/i;
 /** The name of the column that stands for the ALL of `GROUP BY ALL` and `ORDER BY ALL`. */
 export const ALL_COLUMNS = "\u0001";
 const AFTER_ALL = /^(|[);]|having|window|qualify|order|limit|offset|fetch|union|intersect|except|asc|desc|nulls)$/i;
@@ -17,6 +18,7 @@ export interface Respelling {
   sql: string;
   /** The long names, by the short ones that stand for them. */
   names: Map<string, string>;
+  extensions?: Extensions;
 }
 
 export function respell(sql: string, library: ParserLibrary): Respelling {
@@ -45,7 +47,8 @@ export function respell(sql: string, library: ParserLibrary): Respelling {
       }
     }
   });
-  return { sql: decoder.decode(bytes), names };
+  const extensions = respellExtensions(bytes, tokens);
+  return { sql: decoder.decode(bytes), names, extensions };
 }
 
 /** Puts the long names back into a parse tree. */

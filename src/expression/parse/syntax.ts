@@ -1,5 +1,9 @@
 // Small readers of PostgreSQL's parse tree.
-import type { FuncCall, Node } from "libpg-query";
+import type { FuncCall, Node, SelectStmt, TypeCast } from "libpg-query";
+
+/** The parser's nodes, with what extensions.ts adds to them. */
+export type ParsedSelect = SelectStmt & { qualifyClause?: Node };
+export type ParsedCast = TypeCast & { isTry?: boolean };
 
 /** The parts of a dotted name; a star is `*`. */
 export function namesOf(nodes: Node[] | undefined): string[] {
@@ -28,4 +32,17 @@ export function columnReferencesIn(tree: unknown): string[][] {
   if (typeof tree !== "object" || tree === null || "SelectStmt" in tree) return [];
   const names = columnReference(tree as Node);
   return names ? [names] : Object.values(tree).flatMap(columnReferencesIn);
+}
+
+/** What the parser gives for a SELECT of expressions and nothing else. */
+const BARE_SELECT = new Set(["targetList", "limitOption", "op"]);
+
+/** The expression of a statement that selects one, with no name and no other clause. */
+export function soleExpression(statements: Node[]): Node | undefined {
+  const select = statements.length === 1 && "SelectStmt" in statements[0] ? statements[0].SelectStmt : {};
+  const [target, extra] = select.targetList ?? [];
+  const isBare = Object.keys(select).every((clause) => BARE_SELECT.has(clause));
+  return isBare && target && !extra && "ResTarget" in target && !target.ResTarget.name
+    ? target.ResTarget.val
+    : undefined;
 }

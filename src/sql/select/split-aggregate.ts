@@ -1,5 +1,4 @@
 // A cube stores aggregates of whole columns. These identities turn an aggregate of an expression into those.
-import { converter } from "../../expression/casts.ts";
 import {
   type Call,
   columnsOf,
@@ -80,7 +79,7 @@ function ofScaled(aggregation: Aggregation, call: Call, operand: Expression, spl
   const innerType = name === "sum" ? sumType(operand.type) : operand.type;
   const inner = split({ ...aggregation, argument: operand, type: innerType });
   if (call.name !== "cast") return { ...call, type, args: call.args.map((part) => (part === operand ? inner : part)) };
-  return strict("cast", type, [inner], converter(innerType, type) as (value: Value) => Value);
+  return { kind: "call", name: "cast", type, args: [inner] };
 }
 
 function ofCall(aggregation: Aggregation, call: Call, split: Add): Expression | undefined {

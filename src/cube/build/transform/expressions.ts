@@ -1,7 +1,7 @@
 // A model's computed columns and row filter: their types, and their values on coded columns.
 import { TriecubeError } from "../../../errors.ts";
-import { converter } from "../../../expression/casts.ts";
-import { compileRowExpression } from "../../../expression/row-expression.ts";
+import { canCast } from "../../../expression/bind/coercion.ts";
+import { compileRowExpression, type RowOptions } from "../../../expression/row-expression.ts";
 import { expand, pack } from "../../../values/packed.ts";
 import { formatValue } from "../../../values/present.ts";
 import { isNumeric, isTemporal, MAX_STORED_DIGITS, typeName } from "../../../values/type-names.ts";
@@ -32,6 +32,7 @@ function storedType(label: string, type: DataType): ColumnType {
     const message = `The ${label} has the type ${typeName(type)}, which a cube cannot hold. Cast it to text or a number.`;
     throw new TriecubeError("INVALID_MODEL", message);
   }
+  if (type.kind === "double" || type.kind === "timestamp") return { kind: type.kind };
   if (type.kind !== "decimal") return type;
   return type.scale > MAX_STORED_DIGITS ? { kind: "double" } : { ...type, precision: MAX_STORED_DIGITS };
 }
@@ -45,15 +46,10 @@ function requireRole(schema: CubeSchema, name: string, label: string): void {
   if (needed) throw new TriecubeError("INVALID_MODEL", `The ${label} is ${typeName(type)}, but ${needed}. Cast it.`);
 }
 
-function castTo(formula: Formula, type: ColumnType): Formula {
-  const convert = converter(formula.type, type);
-  if (!convert) {
-    const message = `The ${formula.label} is ${typeName(formula.type)}, which cannot become ${typeName(type)}. Change its SQL or its type.`;
-    throw new TriecubeError("INVALID_MODEL", message);
-  }
-  const evaluate = (inputs: Value[][], length: number): Value[] =>
-    formula.evaluate(inputs, length).map((value) => (value === null ? null : convert(value)));
-  return { ...formula, type, evaluate };
+function requireCast({ label, type: from }: Formula, to: ColumnType): void {
+  if (canCast(from, to)) return;
+  const message = `The ${label} is ${typeName(from)}, which cannot become ${typeName(to)}. Change its SQL or its type.`;
+  throw new TriecubeError("INVALID_MODEL", message);
 }
 
 /** Compiles a schema's expressions over its columns' final types. Each computed column may use earlier ones. */
@@ -62,23 +58,25 @@ export async function compileFormulas(typed: CubeSchema, file = "the input"): Pr
   const zone = schema.time?.zone;
   const computed = new Map<string, Formula>();
   const pending = new Set(schema.computed.map(({ column }) => column));
-  const compile = async (label: string, sql: string, condition: boolean): Promise<Formula> => {
+  const compile = async (label: string, sql: string, options: RowOptions = {}): Promise<Formula> => {
     const columns = schema.columns.flatMap(({ name }) =>
       pending.has(name) ? [] : { name, type: typeOf(schema, name) },
     );
-    return { ...(await compileRowExpression(sql, columns, { zone, condition })), label, file };
+    return { ...(await compileRowExpression(sql, columns, { ...options, zone })), label, file };
   };
   for (const { column, sql } of typed.computed) {
-    const formula = await compile(`computed column "${column}"`, sql, false);
+    const formula = await compile(`computed column "${column}"`, sql);
     schema = widenSchema(schema, [[column, storedType(formula.label, formula.type)]]);
     requireRole(schema, column, formula.label);
-    computed.set(column, castTo(formula, typeOf(schema, column)));
+    const type = typeOf(schema, column);
+    requireCast(formula, type);
+    computed.set(column, await compile(formula.label, sql, { type }));
     pending.delete(column);
   }
   return {
     schema,
     computed,
-    where: schema.where === null ? undefined : await compile("row filter", schema.where, true),
+    where: schema.where === null ? undefined : await compile("row filter", schema.where, { condition: true }),
   };
 }
 

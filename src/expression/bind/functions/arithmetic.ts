@@ -1,68 +1,29 @@
-// The operators + - * / and %. Integers and decimals are exact; a quotient of decimals is a double.
-import { decimalType, MAX_DIGITS, ratioToDouble, rescale, scaleOf } from "../../../values/decimal.ts";
-import { scaleInterval } from "../../../values/interval.ts";
-import { isNumeric } from "../../../values/type-names.ts";
-import type { DataType, Interval, Whole } from "../../../values/types.ts";
-import { absolute, add, multiply, negate, powerOfTen, quotient, remainder, subtract } from "../../../values/whole.ts";
+// The operators + - * / and %. Integers and decimals are exact, and so is a quotient of them wherever it is rounded.
+import { decimalType, MAX_DIGITS, scaleOf } from "../../../values/decimal.ts";
+import { isNumeric, isQuotient } from "../../../values/type-names.ts";
+import type { DataType } from "../../../values/types.ts";
 import { ExpressionError } from "../../sql-text.ts";
-import { type Context, constant, DOUBLE, type Expression, INTEGER, strict, UNKNOWN } from "../../tree.ts";
+import { type Context, constant, DOUBLE, type Expression, INTEGER, QUOTIENT, UNKNOWN } from "../../tree.ts";
+import { call } from "../call.ts";
 import { adapt, cast, commonType } from "../coercion.ts";
-import { aliased, type Builder, expectCount, nonZero, wrongTypes } from "./signature.ts";
+import { aliased, type Builder, expectCount, wrongTypes } from "./signature.ts";
 import { timeArithmetic } from "./time-arithmetic.ts";
-
-/** A function of doubles that fails where finite arguments would give no finite result. */
-export function checked(name: string, compute: (a: number, b: number) => number): (a: number, b?: number) => number {
-  return (a, b) => {
-    const result = compute(a, b as number);
-    if (Number.isFinite(result) || !Number.isFinite(a) || !Number.isFinite(b ?? 0)) return result + 0;
-    throw new ExpressionError(`${name} has no finite result for ${b === undefined ? a : `${a} and ${b}`}.`);
-  };
-}
-
-function tooManyDigits(): never {
-  throw new ExpressionError("This product has too many digits. Cast to double precision.", "LIMIT");
-}
-
-function boundedProduct(a: Whole, b: Whole): Whole {
-  const product = multiply(a, b);
-  return typeof product === "bigint" && absolute(product) >= powerOfTen(2 * MAX_DIGITS) ? tooManyDigits() : product;
-}
-
-const ON_DOUBLES: Record<string, (a: number, b: number) => number> = {
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => a * b,
-  "/": (a, b) => a / nonZero(b),
-  "%": (a, b) => a % nonZero(b),
-  div: (a, b) => Math.trunc(a / nonZero(b)),
-};
-
-/** On digits of one scale. */
-const ON_DIGITS: Record<string, (a: Whole, b: Whole) => Whole> = {
-  "+": add,
-  "-": subtract,
-  "/": (a, b) => ratioToDouble(a, nonZero(b)),
-  "%": (a, b) => remainder(a, nonZero(b)),
-  div: (a, b) => quotient(a, nonZero(b)),
-};
 
 function numberArithmetic(name: string, args: Expression[], context: Context): Expression {
   const common = commonType(args[0].type, args[1].type) as DataType;
   if (common.kind === "double") {
-    const doubles = args.map((arg) => cast(arg, DOUBLE, context));
-    return strict(name, DOUBLE, doubles, checked(name, ON_DOUBLES[name]));
+    const type = name === "div" && isQuotient(common) ? decimalType(0) : common;
+    return call(
+      name,
+      type,
+      args.map((arg) => cast(arg, common, context)),
+    );
   }
-  const [left, right] = args.map(({ type }) => scaleOf(type));
-  const exact = (scale: number): DataType => (common.kind === "decimal" ? decimalType(scale) : INTEGER);
-  if (name === "*") {
-    return left + right > MAX_DIGITS ? tooManyDigits() : strict(name, exact(left + right), args, boundedProduct);
-  }
-  const scale = Math.max(left, right);
-  const operation = name === "/" && common.kind !== "decimal" ? "div" : name;
-  const type = operation === "/" ? DOUBLE : exact(operation === "div" ? 0 : scale);
-  const compute = ON_DIGITS[operation];
-  if (left === right) return strict(name, type, args, compute);
-  return strict(name, type, args, (a: Whole, b: Whole) => compute(rescale(a, left, scale), rescale(b, right, scale)));
+  if (common.kind !== "decimal") return call(name, INTEGER, args);
+  if (name === "/" || name === "div") return call(name, name === "/" ? QUOTIENT : decimalType(0), args);
+  const scale = name === "*" ? scaleOf(args[0].type) + scaleOf(args[1].type) : common.scale;
+  if (scale <= MAX_DIGITS) return call(name, decimalType(scale), args);
+  throw new ExpressionError("This product has too many digits. Cast to double precision.", "LIMIT");
 }
 
 /** The type of a numeric function's result, which is never narrower than an integer. */
@@ -72,14 +33,12 @@ export function resultType({ type }: Expression): DataType {
 
 function signed(name: string, operand: Expression, context: Context): Expression {
   const arg = adapt(operand, DOUBLE, context);
-  if (!isNumeric(arg.type) && arg.type.kind !== "interval" && arg.type.kind !== "unknown")
-    throw wrongTypes(name, [arg]);
-  if (name === "+") return arg;
-  const opposite = arg.type.kind === "interval" ? (interval: Interval) => scaleInterval(interval, -1) : negate;
-  return strict(name, resultType(arg), [arg], opposite);
+  const { kind } = arg.type;
+  if (!isNumeric(arg.type) && kind !== "interval" && kind !== "unknown") throw wrongTypes(name, [arg]);
+  return name === "+" ? arg : call(name, resultType(arg), [arg]);
 }
 
-const arithmetic: Builder = (args, context, name) => {
+export const arithmetic: Builder = (args, context, name) => {
   if (args.length === 1 && (name === "+" || name === "-")) return signed(name, args[0], context);
   expectCount(name, args, 2);
   const operands = args.map((arg, i) => (isNumeric(args[1 - i].type) ? adapt(arg, args[1 - i].type, context) : arg));
@@ -92,11 +51,26 @@ const arithmetic: Builder = (args, context, name) => {
   throw wrongTypes(name, operands);
 };
 
+/** Makes an integer a decimal, so that dividing it keeps the fraction. */
+export function asNumeric(number: Expression, context: Context): Expression {
+  const { kind } = number.type;
+  return kind === "integer" || kind === "uint32" ? cast(number, decimalType(0), context) : number;
+}
+
 export const ARITHMETIC: Record<string, Builder> = {
   "+": arithmetic,
   "-": arithmetic,
   "*": arithmetic,
   "/": arithmetic,
   ...aliased("%", ["mod"], arithmetic),
-  ...aliased("div", ["//"], arithmetic),
+  "//": (args, context) =>
+    arithmetic(args, context, args.some(({ type }) => type.kind === "decimal" || type.kind === "double") ? "div" : "/"),
+  div: (args, context, name) => asNumeric(arithmetic(args, context, name), context),
+  // The planner's, for avg: a sum over a count.
+  average: (args, context) =>
+    arithmetic(
+      args.map((arg, i) => (i === 0 ? asNumeric(arg, context) : arg)),
+      context,
+      "/",
+    ),
 };

@@ -1,39 +1,36 @@
-import { comparator, identityOf } from "../../../values/compare.ts";
-import { scaleOf } from "../../../values/decimal.ts";
+import { parseTimestamp } from "../../../values/calendar.ts";
+import { decimalType, scaleOf } from "../../../values/decimal.ts";
+import { idSpellings } from "../../../values/id-spellings.ts";
+import { formatValue } from "../../../values/present.ts";
+import { isNumeric } from "../../../values/type-names.ts";
 import type { DataType, Value } from "../../../values/types.ts";
-import { type Converter, converter } from "../../casts.ts";
+import { zoneNamed } from "../../../values/zones.ts";
 import { ExpressionError } from "../../sql-text.ts";
 import {
   BOOLEAN,
   type Constant,
   type Context,
-  call,
   constant,
   type Expression,
   isCall,
   isConstant,
-  rowwise,
-  strict,
+  TEXT,
 } from "../../tree.ts";
+import { call } from "../call.ts";
 import { adapt, cast, isWhole, typeOfAll, unify } from "../coercion.ts";
 import { junction } from "./junction.ts";
 import { type Builder, expectCount } from "./signature.ts";
 
-/** What each operator asks of an order, and the operator that it becomes when its sides swap. */
-const ORDERS: Record<string, { holds: (order: number) => boolean; mirror: string }> = {
-  "=": { holds: (order) => order === 0, mirror: "=" },
-  "<>": { holds: (order) => order !== 0, mirror: "<>" },
-  "<": { holds: (order) => order < 0, mirror: ">" },
-  "<=": { holds: (order) => order <= 0, mirror: ">=" },
-  ">": { holds: (order) => order > 0, mirror: "<" },
-  ">=": { holds: (order) => order >= 0, mirror: "<=" },
-};
+/** The operator that each becomes when its sides swap. */
+const MIRRORS: Record<string, string> = { "=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
+const TEXTS: DataType = { kind: "array", element: TEXT };
 
 /** A cast, unless values of the two types look the same. */
 function represent(expression: Expression, type: DataType, context: Context): Expression {
   const from = expression.type;
   const decimals = from.kind === "decimal" && type.kind === "decimal" && scaleOf(from) === scaleOf(type);
-  const same = !isConstant(expression) && (decimals || (isWhole(from) && isWhole(type)));
+  const instants = from.kind === "timestamp" && type.kind === "timestamp" && !from.clock;
+  const same = !isConstant(expression) && (decimals || instants || (isWhole(from) && isWhole(type)));
   return same ? expression : cast(expression, type, context);
 }
 
@@ -43,14 +40,46 @@ function comparable(args: Expression[], what: string, context: Context): Express
   return args.map((arg) => represent(arg, type, context));
 }
 
+/** All that a column of ids may hold for some constants, which may be numbers. Absent for any other comparison. */
+function spellingsOf({ type }: Expression, values: Value[], of: DataType): Value[] | undefined {
+  if (type.kind !== "text" || !type.id || (of.kind !== "text" && !isNumeric(of))) return undefined;
+  return [
+    ...new Set(values.flatMap((value): Value[] => (value === null ? [null] : idSpellings(formatValue(value, of))))),
+  ];
+}
+
+const isDateText = (value: Value): boolean =>
+  typeof value === "string" && /^\d{4}-/.test(value) && !!parseTimestamp(value);
+
+/** Text that meets a date is compared as the date that it spells, not by its characters. */
+function asIsoText(text: Expression, context: Context): Expression {
+  const { zone = "UTC" } = context;
+  if (isCall(text, "iso_spelling")) return text;
+  return call("iso_spelling", TEXT, zoneNamed(zone).isUtc ? [text] : [text, constant(zone, TEXT)]);
+}
+
+/** Text that the statement lays out itself is spelled as its author means to compare it. */
+const mayHoldDates = (text: Expression): boolean =>
+  text.type.kind === "text" && !text.type.id && (text.kind === "column" || isCall(text, "->>") || isCall(text, "#>>"));
+
 function compare(args: Expression[], context: Context, name: string): Expression {
   expectCount(name, args, 2);
-  if (isConstant(args[0]) && !isConstant(args[1])) return compare([args[1], args[0]], context, ORDERS[name].mirror);
-  const sides = comparable(args, "A comparison", context);
-  if (name === "=" && sides[0].type.kind === "text") return strict(name, BOOLEAN, sides, (a, b) => a === b);
-  const order = comparator(sides[0].type);
-  const { holds } = ORDERS[name];
-  return strict(name, BOOLEAN, sides, (a, b) => holds(order(a, b)));
+  const [left, right] = args;
+  if (isConstant(left) && !isConstant(right)) return compare([right, left], context, MIRRORS[name]);
+  if (isConstant(right) && right.value !== null) {
+    const spellings = (name === "=" || name === "<>") && spellingsOf(left, [right.value], right.type);
+    if (spellings && (spellings.length > 1 || right.type.kind !== "text")) {
+      const test = call("in", BOOLEAN, [left, constant(spellings, TEXTS)]);
+      return name === "=" ? test : call("not", BOOLEAN, [test]);
+    }
+    if (mayHoldDates(left) && isDateText(right.value))
+      return call(
+        name,
+        BOOLEAN,
+        args.map((arg) => asIsoText(arg, context)),
+      );
+  }
+  return call(name, BOOLEAN, comparable(args, "A comparison", context));
 }
 
 /** `subject IN (list)`. */
@@ -58,7 +87,8 @@ export function memberOf(subject: Expression, list: Expression[], context: Conte
   const constants = list.filter(isConstant);
   const tests = list.filter((item) => !isConstant(item)).map((item) => compare([subject, item], context, "="));
   if (constants.length === 0) return junction("or", tests);
-  const type = typeOfAll([subject, ...constants], "IN");
+  const isId = subject.type.kind === "text" && subject.type.id;
+  const type = isId ? TEXT : typeOfAll([subject, ...constants], "IN");
   const values = constants.map((item) => (cast(item, type, context) as Constant).value);
   return junction("or", [inArray([subject, constant(values, { kind: "array", element: type })], context), ...tests]);
 }
@@ -69,51 +99,43 @@ function inArray([subject, list]: Expression[], context: Context): Expression {
   if (list.type.kind === "unknown") return constant(null, BOOLEAN);
   if (list.type.kind !== "array") throw new ExpressionError("ANY and ALL need an array, such as array[1, 2].");
   const { element } = list.type;
+  const listed = isConstant(list) ? ((list.value ?? []) as Value[]) : [];
+  const spellings = listed.length > 0 && spellingsOf(subject, listed, element);
+  if (spellings) return call("in", BOOLEAN, [subject, constant(spellings, TEXTS)]);
+  if (mayHoldDates(subject) && listed.length > 0 && listed.every(isDateText)) {
+    const dates = listed.map((date) => (asIsoText(constant(date, TEXT), context) as Constant).value);
+    return call("in", BOOLEAN, [asIsoText(subject, context), constant(dates, TEXTS)]);
+  }
   const adapted = adapt(subject, element, context);
   const [side, { type }] = comparable([adapted, constant(null, element)], "IN", context);
-  const items = cast(list, { kind: "array", element: type }, context);
-  let [known, members]: [Value, Set<Value>] = [null, new Set()];
-  return call("in", BOOLEAN, [side, items], ([values, arrays]) =>
-    values.map((value, i) => {
-      if (arrays[i] === null) return null;
-      if (arrays[i] !== known) [known, members] = [arrays[i], new Set((arrays[i] as Value[]).map(identityOf))];
-      if (value === null) return members.size === 0 ? false : null;
-      return members.has(identityOf(value)) || (members.has(null) ? null : false);
-    }),
-  );
+  return call("in", BOOLEAN, [side, cast(list, { kind: "array", element: type }, context)]);
 }
 
-/** GREATEST and LEAST pass over NULLs. */
 const extreme: Builder = (args, context, name) => {
   expectCount(name, args, 1, Infinity);
   const unified = unify(args, name.toUpperCase(), context);
-  const order = comparator(unified[0].type);
-  const sign = name === "least" ? -1 : 1;
-  return rowwise(name, unified[0].type, unified, (row) =>
-    row.reduce((best, value) => (value !== null && (best === null || sign * order(value, best) > 0) ? value : best)),
-  );
+  comparable(unified, name.toUpperCase(), context);
+  return call(name, unified[0].type, unified);
+};
+
+/** As in PostgreSQL, a number becomes the kind that it is compared with: n / nullif(d, 0.0) keeps its fraction. */
+const nullIf: Builder = (args, context, name) => {
+  expectCount(name, args, 2);
+  const [given, other] = [adapt(args[0], args[1].type, context), adapt(args[1], args[0].type, context)];
+  const [{ type: common }] = comparable([given, other], "NULLIF", context);
+  const kind = typeOfAll([given, other], "NULLIF").kind;
+  const wider = kind === "decimal" ? decimalType(0) : common;
+  const value =
+    isNumeric(given.type) && kind !== given.type.kind && kind !== "integer" ? cast(given, wider, context) : given;
+  return call(name, value.type, [value, other]);
 };
 
 export const COMPARISON: Record<string, Builder> = {
-  ...Object.fromEntries(Object.keys(ORDERS).map((name) => [name, compare])),
+  ...Object.fromEntries(Object.keys(MIRRORS).map((name) => [name, compare])),
   "==": (args, context) => compare(args, context, "="),
   in: inArray,
-  "is distinct from": (args, context, name) => {
-    const sides = comparable(args, "A comparison", context);
-    const order = comparator(sides[0].type);
-    return rowwise(name, BOOLEAN, sides, ([a, b]) => (a === null || b === null ? a !== b : order(a, b) !== 0));
-  },
-  nullif: (args, context, name) => {
-    expectCount(name, args, 2);
-    const [value, other] = [adapt(args[0], args[1].type, context), adapt(args[1], args[0].type, context)];
-    const type = typeOfAll([value, other], "NULLIF");
-    const order = comparator(type);
-    // The result keeps the first argument's type, so the sides are converted only to be compared.
-    const [left, right] = [value, other].map((side) => converter(side.type, type) as Converter);
-    return call(name, value.type, [value, other], ([values, others]) =>
-      values.map((a, i) => (a !== null && others[i] !== null && order(left(a), right(others[i])) === 0 ? null : a)),
-    );
-  },
+  "is distinct from": (args, context, name) => call(name, BOOLEAN, comparable(args, "A comparison", context)),
+  nullif: nullIf,
   greatest: extreme,
   least: extreme,
 };

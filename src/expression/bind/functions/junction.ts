@@ -1,4 +1,5 @@
-import { BOOLEAN, call, constant, type Expression, isCall, isConstant } from "../../tree.ts";
+import { BOOLEAN, constant, type Expression, isCall, isConstant } from "../../tree.ts";
+import { call } from "../call.ts";
 
 /** Makes `and` or `or`, flat and without the constants that change nothing. */
 export function junction(name: "and" | "or", args: Expression[]): Expression {

@@ -1,16 +1,7 @@
 // Three-valued logic, and the forms that choose among their arguments.
 
-import {
-  BOOLEAN,
-  type Call,
-  type Context,
-  call,
-  type Expression,
-  isCall,
-  isConstant,
-  keyOf,
-  strict,
-} from "../../tree.ts";
+import { BOOLEAN, type Call, type Context, type Expression, isCall, isConstant, keyOf } from "../../tree.ts";
+import { call } from "../call.ts";
 import { coerce, unify } from "../coercion.ts";
 import { memberOf } from "./comparison.ts";
 import { junction } from "./junction.ts";
@@ -35,15 +26,17 @@ export const LOGIC: Record<string, Builder> = {
   or: (args, context) => junction("or", mergeEqualities(conditions(args, context), context)),
   not: (args, context, name) => {
     expectCount(name, args, 1);
-    return strict(name, BOOLEAN, conditions(args, context), (value: boolean) => !value);
+    return call(name, BOOLEAN, conditions(args, context));
   },
-  "is null": (args, _, name) => call(name, BOOLEAN, args, ([values]) => values.map((value) => value === null)),
+  "is null": (args, _, name) => call(name, BOOLEAN, args),
+  // The planner wraps in this what must be neither folded nor taken for an equal expression.
+  opaque: (args, _, name) => ({ kind: "call", name, type: args[0].type, args }),
   case: choice,
   if: (args, context, name) => {
     expectCount(name, args, 3);
     return choice(args, context);
   },
-  ...aliased("coalesce", ["ifnull"], (args, context, name) => {
+  ...aliased("coalesce", ["ifnull", "nvl"], (args, context, name) => {
     expectCount(name, args, 1, Infinity);
     const unified = unify(args, "COALESCE", context);
     if (unified.every(isConstant)) return unified.find(({ value }) => value !== null) ?? unified[0];

@@ -1,24 +1,42 @@
-import { dayOf, daysFromCivil, MICROS_PER_DAY } from "../../../values/calendar.ts";
-import { addInterval, scaleInterval, wholeInterval } from "../../../values/interval.ts";
 import { isNumeric, isTemporal } from "../../../values/type-names.ts";
-import type { Interval, Whole } from "../../../values/types.ts";
-import { quotient, remainder, subtract } from "../../../values/whole.ts";
-import { ExpressionError } from "../../sql-text.ts";
-import { type Context, DATE, DOUBLE, type Expression, INTEGER, INTERVAL, strict, TIMESTAMP } from "../../tree.ts";
-import { adapt, cast, isWhole } from "../coercion.ts";
-import { nonZero } from "./signature.ts";
+import type { Interval } from "../../../values/types.ts";
+import {
+  type Context,
+  clockIn,
+  constant,
+  DATE,
+  DOUBLE,
+  type Expression,
+  INTEGER,
+  INTERVAL,
+  timestampIn,
+} from "../../tree.ts";
+import { call } from "../call.ts";
+import { adapt, cast, coerce, isWhole, unify } from "../coercion.ts";
 
-const FIRST_DAY = daysFromCivil(1, 1, 1);
-const LAST_DAY = daysFromCivil(9999, 12, 31);
+const unit = (months: number, days: number, seconds: number): Interval => ({
+  months,
+  days,
+  microseconds: seconds * 1e6,
+});
 
-export function checkedDay(day: number): number {
-  if (day >= FIRST_DAY && day <= LAST_DAY) return day;
-  throw new ExpressionError("This gives a date outside the years 1 to 9999.", "LIMIT");
-}
+/** The arguments of make_interval, and what one of each is. */
+export const INTERVAL_PARTS = {
+  years: unit(12, 0, 0),
+  months: unit(1, 0, 0),
+  weeks: unit(0, 7, 0),
+  days: unit(0, 1, 0),
+  hours: unit(0, 0, 3600),
+  mins: unit(0, 0, 60),
+  secs: unit(0, 0, 1),
+};
 
-function checkedInterval(interval: Interval): Interval {
-  if (Object.values(interval).every(Number.isSafeInteger)) return interval;
-  throw new ExpressionError("This gives an interval that is too long.", "LIMIT");
+export function makeInterval(counts: Expression[], context: Context): Expression {
+  const parts = Object.values(INTERVAL_PARTS).map((one, i) => {
+    const count = coerce(counts[i], isWhole(counts[i].type) ? INTEGER : DOUBLE, context);
+    return call("*", INTERVAL, [constant(one, INTERVAL), count]);
+  });
+  return parts.reduce((total, part) => call("+", INTERVAL, [total, part]));
 }
 
 /** Arithmetic with dates, timestamps and intervals; absent if the operator does not apply to the types. */
@@ -28,47 +46,23 @@ export function timeArithmetic(name: string, [a, b]: Expression[], context: Cont
   if (name === "+" || name === "-") return sum(name, left, right, context);
   const factor = adapt(right, DOUBLE, context);
   if (left.type.kind !== "interval" || !isNumeric(factor.type) || (name !== "*" && name !== "/")) return undefined;
-  return strict(name, INTERVAL, [left, cast(factor, DOUBLE, context)], (interval: Interval, by: number) => {
-    if (name === "*") return checkedInterval(scaleInterval(interval, by));
-    return checkedInterval(
-      wholeInterval(interval.months / nonZero(by), interval.days / by, interval.microseconds / by),
-    );
-  });
+  return call(name, INTERVAL, [left, name === "*" && isWhole(factor.type) ? factor : cast(factor, DOUBLE, context)]);
 }
 
 function sum(name: string, a: Expression, b: Expression, context: Context): Expression | undefined {
-  const sign = name === "+" ? 1 : -1;
-  const left = adapt(a, b.type.kind === "interval" ? TIMESTAMP : b.type, context);
-  const right = adapt(b, name === "+" ? INTERVAL : left.type, context);
-  const asTimestamp = (side: Expression): Expression => cast(side, TIMESTAMP, context);
+  const left = adapt(a, b.type.kind === "interval" ? timestampIn(context) : b.type, context);
+  // What is taken from a time is another time or an interval, as its text tells.
+  const spellsTime = b.kind === "constant" && /^\s*\d{4}[-/]?\d\d?[-/]?\d/.test(String(b.value));
+  const isInterval = name === "+" || (left.type.kind === "timestamp" && !spellsTime);
+  const right = adapt(b, isInterval ? INTERVAL : left.type, context);
 
-  if (left.type.kind === "interval" && right.type.kind === "interval") {
-    return strict(name, INTERVAL, [left, right], (x: Interval, y: Interval) =>
-      checkedInterval({
-        months: x.months + sign * y.months,
-        days: x.days + sign * y.days,
-        microseconds: x.microseconds + sign * y.microseconds,
-      }),
-    );
-  }
-  if (left.type.kind === "date" && isWhole(right.type)) {
-    return strict(name, DATE, [left, right], (day: number, days: Whole) => checkedDay(day + sign * Number(days)));
-  }
+  if (left.type.kind === "interval" && right.type.kind === "interval") return call(name, INTERVAL, [left, right]);
+  if (left.type.kind === "date" && isWhole(right.type)) return call(name, DATE, [left, right]);
   if (isTemporal(left.type) && right.type.kind === "interval") {
-    return strict(name, TIMESTAMP, [asTimestamp(left), right], (micros: Whole, interval: Interval) => {
-      const moved = addInterval(micros, scaleInterval(interval, sign));
-      checkedDay(dayOf(moved));
-      return moved;
-    });
+    const time = coerce(left, clockIn(context), context);
+    return call(name, time.type, [time, right]);
   }
   if (name === "+" || !isTemporal(left.type) || !isTemporal(right.type)) return undefined;
-  if (left.type.kind === "date" && right.type.kind === "date") return strict(name, INTEGER, [left, right], subtract);
-  return strict(name, INTERVAL, [left, right].map(asTimestamp), (x: Whole, y: Whole) => {
-    const span = subtract(x, y);
-    return {
-      months: 0,
-      days: Number(quotient(span, MICROS_PER_DAY)),
-      microseconds: Number(remainder(span, MICROS_PER_DAY)),
-    };
-  });
+  if (left.type.kind === "date" && right.type.kind === "date") return call(name, INTEGER, [left, right]);
+  return call(name, INTERVAL, unify([left, right], name, context));
 }

@@ -1,63 +1,115 @@
-// Functions that make one kind of time from another, or from a number or text.
-import { addMonths, civilFromDays, dayOf, MICROS_PER_DAY, timeOfDay } from "../../../values/calendar.ts";
-import type { Interval, Whole } from "../../../values/types.ts";
-import { add, multiply } from "../../../values/whole.ts";
-import { zoneNamed } from "../../../values/zones.ts";
+// Functions that make one kind of time from another, or from a number or text, and text from a time.
+import { isNumeric } from "../../../values/type-names.ts";
+import type { DataType } from "../../../values/types.ts";
+import { isZone, zoneNamed, zoneOf } from "../../../values/zones.ts";
+import { formatNumber } from "../../scalars/number-layout.ts";
+import { parseLayout } from "../../scalars/time-layouts.ts";
 import { ExpressionError, quoted } from "../../sql-text.ts";
-import { DATE, DOUBLE, INTEGER, INTERVAL, strict, TEXT, TIMESTAMP } from "../../tree.ts";
+import {
+  type Context,
+  clockIn,
+  constant,
+  DATE,
+  DOUBLE,
+  type Expression,
+  isCall,
+  TEXT,
+  TIMESTAMP,
+  timestampIn,
+} from "../../tree.ts";
+import { call } from "../call.ts";
 import { cast, coerce } from "../coercion.ts";
-import { type Builder, constantText, expectCount, typed, wrongTypes } from "./signature.ts";
-import { checkedDay, timeArithmetic } from "./time-arithmetic.ts";
+import { type Builder, constantText, expectCount } from "./signature.ts";
 
-const lastDay = (day: number): number => addMonths(day - civilFromDays(day).day + 1, 1) - 1;
+const isClock = (type: DataType): boolean => type.kind === "timestamp" && type.clock === true;
 
-/** Whole months, then days. As in PostgreSQL, a borrowed month is as long as the earlier time's. */
-function age(end: Whole, start: Whole): Interval {
-  const [early, late, sign] = end < start ? [end, start, -1] : [start, end, 1];
-  const [from, to] = [early, late].map((micros) => civilFromDays(dayOf(micros)));
-  const clock = timeOfDay(late) - timeOfDay(early);
-  const days = to.day - from.day - Number(clock < 0);
-  const months = (to.year - from.year) * 12 + to.month - from.month - Number(days < 0);
-  const signed = (count: number): number => sign * count + 0;
-  return {
-    months: signed(months),
-    days: signed(days < 0 ? days + civilFromDays(lastDay(dayOf(early))).day : days),
-    microseconds: signed(clock < 0 ? clock + MICROS_PER_DAY : clock),
-  };
+/** What the clocks of a time's own zone show. */
+export function asClock(time: Expression, context: Context): Expression {
+  return cast(coerce(time, clockIn(context), context), clockIn(context), context);
 }
 
-/** From a count of units since 1970, each of `unit` microseconds, to the clock of the cube's zone. */
-function fromEpoch(unit: number, type = DOUBLE): Builder {
+function zoneArgument(arg: Expression): string {
+  const name = constantText("AT TIME ZONE", arg, "Europe/Madrid");
+  // PostgreSQL reads the sign of '+02' the wrong way round.
+  if (isZone(name) && !/^[+-]/.test(name)) return name;
+  const remedy = "Use a name such as 'America/New_York', or a fixed offset such as interval '-5 hours'.";
+  throw new ExpressionError(`${quoted(name)} is no time zone. ${remedy}`, "INVALID_SQL", arg.location);
+}
+
+/** An instant gives what the zone's clocks show then, and a clock reading gives the instant at which they show it. */
+export function atTimeZone(zone: Expression, given: Expression, context: Context): Expression {
+  const time = coerce(given, TIMESTAMP, context);
+  const type = isClock(time.type) ? timestampIn(context) : clockIn(context);
+  if (zone.type.kind !== "interval") return call("timezone", type, [constant(zoneArgument(zone), TEXT), time]);
+  const inUtc = (of: Expression): Expression => call("timezone", type, [constant("UTC", TEXT), of]);
+  return isClock(type) ? call("+", type, [inUtc(time), zone]) : inUtc(call("-", time.type, [time, zone]));
+}
+
+/** `ts AT TIME ZONE 'UTC' AT TIME ZONE 'Asia/Tokyo'` is written for Tokyo's clock, by those who take ts for a clock reading. */
+function withoutOwnZone(time: Expression, next: Expression): Expression {
+  if (!isCall(time, "timezone") || next.type.kind !== "text") return time;
+  const [zone, instant] = time.args;
+  const [own, first, second] = [zoneOf(instant.type), ...[zone, next].map((each) => zoneNamed(zoneArgument(each)))];
+  const isOwn = (other: typeof own): boolean => other === own || (other.isUtc && own.isUtc);
+  return !isClock(instant.type) && isOwn(first) && !isOwn(second) ? instant : time;
+}
+
+/** Checks a layout while the statement is bound. */
+function layoutArgument(name: string, arg: Expression): Expression {
+  const layout = constantText(name, arg, name.startsWith("to_") ? "YYYY-MM-DD" : "%Y-%m-%d");
+  parseLayout(name, layout);
+  return constant(layout, TEXT);
+}
+
+const readLayout: Builder = (args, context, name) => {
+  expectCount(name, args, 2);
+  const type = name === "to_date" ? DATE : timestampIn(context);
+  // A column of such text has often been read as dates already.
+  if (args[0].type.kind === "date" || args[0].type.kind === "timestamp") return cast(args[0], type, context);
+  return call(name, type, [coerce(args[0], TEXT, context), layoutArgument(name, args[1])]);
+};
+
+const layOut: Builder = (args, context, name) => {
+  expectCount(name, args, 2);
+  if (name !== "to_char" || !isNumeric(args[0].type)) {
+    return call(name, TEXT, [coerce(args[0], TIMESTAMP, context), layoutArgument(name, args[1])]);
+  }
+  const layout = constantText(name, args[1], "FM999,990.00");
+  formatNumber("0", layout);
+  return call(name, TEXT, [args[0], constant(layout, TEXT)]);
+};
+
+function laidOut(layout: string): Builder {
   return (args, context, name) => {
-    const zone = zoneNamed(context.zone ?? "UTC");
-    const convert = (given: Whole): Whole => {
-      const count = Number(given);
-      checkedDay(Math.floor((count * unit) / MICROS_PER_DAY));
-      return zone.toLocal(add(multiply(Math.floor(count), unit), Math.round((count - Math.floor(count)) * unit)));
-    };
-    return typed([type], TIMESTAMP, convert)(args, context, name);
+    expectCount(name, args, 1);
+    return layOut([args[0], constant(layout, TEXT)], context, "strftime");
   };
 }
+
+const fromEpoch: Builder = (args, context, name) => {
+  expectCount(name, args, 1);
+  return call(name, timestampIn(context), [isNumeric(args[0].type) ? args[0] : coerce(args[0], DOUBLE, context)]);
+};
 
 export const TIME_CONVERSION: Record<string, Builder> = {
-  age: typed([TIMESTAMP, TIMESTAMP], INTERVAL, age),
+  timezone: (args, context, name) => {
+    expectCount(name, args, 2);
+    return atTimeZone(args[0], withoutOwnZone(args[1], args[0]), context);
+  },
+  date: (args, context, name) => {
+    expectCount(name, args, 1);
+    return cast(args[0], DATE, context);
+  },
   last_day: (args, context, name) => {
     expectCount(name, args, 1);
-    return strict(name, DATE, [cast(coerce(args[0], TIMESTAMP, context), DATE, context)], lastDay);
+    return call(name, DATE, [cast(coerce(args[0], clockIn(context), context), DATE, context)]);
   },
-  date_add: (args, context, name) => {
-    expectCount(name, args, 2);
-    const sum = timeArithmetic("+", args, context);
-    if (sum) return sum;
-    throw wrongTypes(name, args);
-  },
-  to_timestamp: fromEpoch(1_000_000),
-  epoch_ms: fromEpoch(1000, INTEGER),
-  to_date: (args, context, name) => {
-    expectCount(name, args, 2);
-    const layout = constantText(name, args[1], "YYYY-MM-DD");
-    if (layout.toUpperCase() === "YYYY-MM-DD") return cast(coerce(args[0], TEXT, context), DATE, context);
-    const message = `to_date reads only 'YYYY-MM-DD', not ${quoted(layout)}. Give the parts to make_date.`;
-    throw new ExpressionError(message, "UNSUPPORTED");
-  },
+  to_timestamp: (args, context, name) => (args.length === 2 ? readLayout : fromEpoch)(args, context, name),
+  epoch_ms: fromEpoch,
+  to_date: readLayout,
+  strptime: readLayout,
+  to_char: layOut,
+  strftime: layOut,
+  dayname: laidOut("%A"),
+  monthname: laidOut("%B"),
 };

@@ -1,24 +1,37 @@
-import {
-  CLOCK_UNITS,
-  civilFromDays,
-  DATE_UNITS,
-  dayOf,
-  isDateUnit,
-  type TimeUnit,
-  validDate,
-} from "../../../values/calendar.ts";
+// Fields and units of times, and the current time.
+import { CLOCK_UNITS, DATE_UNITS, type TimeUnit } from "../../../values/calendar.ts";
 import { decimalType } from "../../../values/decimal.ts";
-import type { Whole } from "../../../values/types.ts";
-import { quotient, subtract } from "../../../values/whole.ts";
-import { zoneNamed } from "../../../values/zones.ts";
-import { unitNamed } from "../../interval-text.ts";
+import type { Interval } from "../../../values/types.ts";
+import { zoneOf } from "../../../values/zones.ts";
+import { unitNamed } from "../../scalars/interval-text.ts";
 import { ExpressionError, quoted } from "../../sql-text.ts";
-import { type Context, constant, DATE, type Expression, INTEGER, strict, TEXT, TIMESTAMP } from "../../tree.ts";
+import {
+  type Context,
+  clockIn,
+  constant,
+  DATE,
+  type Expression,
+  INTEGER,
+  INTERVAL,
+  isConstant,
+  TEXT,
+  TIMESTAMP,
+  timestampIn,
+} from "../../tree.ts";
+import { call } from "../call.ts";
 import { cast, coerce } from "../coercion.ts";
 import { instant } from "../literals.ts";
-import { aliased, type Builder, constantText, expectCount, typed } from "./signature.ts";
-import { checkedDay } from "./time-arithmetic.ts";
-import { TIME_FIELDS } from "./time-fields.ts";
+import { aliased, type Builder, constantText, expectCount, wrongTypes } from "./signature.ts";
+import { makeInterval, timeArithmetic } from "./time-arithmetic.ts";
+import { asClock, atTimeZone } from "./time-conversion.ts";
+
+const UNITS = [...Object.keys(CLOCK_UNITS), ...DATE_UNITS];
+const FIELDS = [...UNITS, "isoyear", "dow", "isodow", "doy", "epoch"];
+const INTERVAL_FIELDS = [...Object.keys(CLOCK_UNITS), "day", "month", "year", "epoch"];
+/** The digits after the point of the fields that have some. */
+const SCALES: Record<string, number> = { second: 6, millisecond: 3, epoch: 6 };
+/** Monday, 3 January 2000, from which time_bucket counts in TimescaleDB and DuckDB. */
+const BUCKET_ORIGIN = 946_857_600e6;
 
 /** Functions that are short for EXTRACT. */
 const FIELD_FUNCTIONS: Record<string, string> = {
@@ -32,10 +45,6 @@ const FIELD_FUNCTIONS: Record<string, string> = {
   weekofyear: "week",
 };
 
-const truncateTimestamp = (micros: Whole, unit: TimeUnit): Whole => zoneNamed("UTC").startOf(micros, unit);
-
-const MONTHS_IN: Partial<Record<TimeUnit, number>> = { month: 1, quarter: 3, year: 12 };
-
 function unitOf(name: string, arg: Expression, allowed: readonly string[]): TimeUnit {
   const word = constantText(name, arg, "month");
   const unit = unitNamed(word) ?? word.toLowerCase();
@@ -45,52 +54,60 @@ function unitOf(name: string, arg: Expression, allowed: readonly string[]): Time
 }
 
 const dateTrunc: Builder = (args, context, name) => {
-  expectCount(name, args, 2);
-  const unit = unitOf(name, args[0], [...Object.keys(CLOCK_UNITS), ...DATE_UNITS]);
-  const all = [constant(unit, TEXT), coerce(args[1], TIMESTAMP, context)];
-  return strict(name, TIMESTAMP, all, (_: string, micros: Whole) => truncateTimestamp(micros, unit));
+  expectCount(name, args, 2, 3);
+  const time = coerce(args[1], TIMESTAMP, context);
+  if (args[2]) {
+    const clock = atTimeZone(args[2], cast(time, timestampIn(context), context), context);
+    return atTimeZone(args[2], dateTrunc([args[0], clock], context, name), context);
+  }
+  return call(name, time.type, [constant(unitOf(name, args[0], UNITS), TEXT), time]);
 };
 
 /** As in PostgreSQL the result is a decimal, so that dividing it keeps the fraction. */
 const extract: Builder = (args, context, name) => {
   expectCount(name, args, 2);
-  const ofInterval = args[1].type.kind === "interval";
-  const fields = [...TIME_FIELDS].filter(([, field]) => !ofInterval || field.ofInterval);
-  const known = fields.map(([key]) => key);
-  const key = unitOf(name, args[0], known);
-  const [, field] = fields[known.indexOf(key)];
-  const read = (ofInterval ? field.ofInterval : field.ofTimestamp) as (value: never) => Whole;
-  const all = [constant(key, TEXT), ofInterval ? args[1] : coerce(args[1], TIMESTAMP, context)];
-  return strict(name, decimalType(field.scale), all, (_, value) => read(value));
+  const { kind } = args[1].type;
+  const field: string = unitOf(name, args[0], kind === "interval" ? INTERVAL_FIELDS : FIELDS);
+  const time = kind === "interval" ? args[1] : coerce(args[1], kind === "date" ? clockIn(context) : TIMESTAMP, context);
+  const result = call(name, decimalType(SCALES[field] ?? 0), [constant(field, TEXT), time]);
+  return kind === "date" ? cast(result, decimalType(0), context) : result;
 };
 
-/** How many starts of the unit lie after the first time, up to and including the second. Weeks are any 7 days. */
 const dateDiff: Builder = (args, context, name) => {
   expectCount(name, args, 3);
-  const unit = unitOf(name, args[0], [...Object.keys(CLOCK_UNITS), "day", "week", ...Object.keys(MONTHS_IN)]);
-  const months = MONTHS_IN[unit];
-  const ordinal = (micros: Whole): Whole => {
-    if (!months) return isDateUnit(unit) ? dayOf(micros) : quotient(truncateTimestamp(micros, unit), CLOCK_UNITS[unit]);
-    const { year, month } = civilFromDays(dayOf(micros));
-    return Math.floor((year * 12 + month - 1) / months);
-  };
-  const all = [constant(unit, TEXT), ...args.slice(1).map((arg) => coerce(arg, TIMESTAMP, context))];
-  return strict(name, INTEGER, all, (_: string, from: Whole, to: Whole) =>
-    quotient(subtract(ordinal(to), ordinal(from)), unit === "week" ? 7 : 1),
-  );
+  const unit = unitOf(name, args[0], UNITS.slice(0, UNITS.indexOf("year") + 1));
+  return call(name, INTEGER, [constant(unit, TEXT), ...args.slice(1).map((arg) => coerce(arg, TIMESTAMP, context))]);
 };
 
-function makeDate(year: Whole, month: Whole, day: Whole): number {
-  const days = validDate(Number(year), Number(month), Number(day));
-  if (days === undefined) throw new ExpressionError(`The calendar has no date ${year}-${month}-${day}.`);
-  return checkedDay(days);
-}
+const dateBin: Builder = (args, context, name) => {
+  expectCount(name, args, 3);
+  const time = coerce(args[1], TIMESTAMP, context);
+  return call(name, time.type, [coerce(args[0], INTERVAL, context), time, cast(args[2], time.type, context)]);
+};
+
+/** Unlike date_bin it counts on the clock, so that a day's bucket starts at midnight all year. */
+const timeBucket: Builder = (args, context, name) => {
+  expectCount(name, args, 2, 3);
+  const [stride, time] = [coerce(args[0], INTERVAL, context), coerce(args[1], TIMESTAMP, context)];
+  const { months, days } = (isConstant(stride) && (stride.value as Interval)) || { months: 0, days: 0 };
+  const unit = { 1: "month", 3: "quarter", 12: "year" }[months];
+  const type = args[1].type.kind === "date" ? DATE : time.type;
+  if (unit && !args[2]) return cast(dateTrunc([constant(unit, TEXT), time], context, "date_trunc"), type, context);
+  const counted = days === 0 || zoneOf(time.type).isUtc ? time : asClock(time, context);
+  const origin = args[2] ?? constant(BUCKET_ORIGIN, clockIn(context));
+  return cast(dateBin([stride, counted, origin], context, "date_bin"), type, context);
+};
 
 function now(args: Expression[], context: Context, name: string): Expression {
   expectCount(name, args, 0);
-  if (!context.timeless) return instant(context.text.startedAt, context);
-  throw new ExpressionError("A model cannot use the current time, as each build would differ. Use it in queries.");
+  if (context.timeless) {
+    throw new ExpressionError("A model cannot use the current time, as each build would differ. Use it in queries.");
+  }
+  context.readsClock = true;
+  return instant(context.text.startedAt, context);
 }
+
+const today: Builder = (args, context, name) => cast(now(args, context, name), DATE, context);
 
 export const TIME: Record<string, Builder> = {
   date_trunc: dateTrunc,
@@ -105,11 +122,25 @@ export const TIME: Record<string, Builder> = {
     ]),
   ),
   ...aliased("date_diff", ["datediff"], dateDiff),
-  date: (args, context, name) => {
-    expectCount(name, args, 1);
-    return cast(args[0], DATE, context);
+  date_bin: dateBin,
+  time_bucket: timeBucket,
+  date_add: (args, context, name) => {
+    expectCount(name, args, 2);
+    const sum = timeArithmetic("+", args, context);
+    if (sum) return sum;
+    throw wrongTypes(name, args);
   },
-  make_date: typed([INTEGER, INTEGER, INTEGER], DATE, makeDate),
-  ...aliased("now", ["current_timestamp", "localtimestamp"], now),
-  ...aliased("current_date", ["today"], (args, context, name) => cast(now(args, context, name), DATE, context)),
+  make_interval: makeInterval,
+  age: (args, context, name) => {
+    expectCount(name, args, 1, 2);
+    const times = args.length === 1 ? [today([], context, name), args[0]] : args;
+    return call(
+      name,
+      INTERVAL,
+      times.map((time) => asClock(time, context)),
+    );
+  },
+  ...aliased("now", ["current_timestamp", "transaction_timestamp", "statement_timestamp"], now),
+  localtimestamp: (args, context, name) => asClock(now(args, context, name), context),
+  ...aliased("current_date", ["today"], today),
 };

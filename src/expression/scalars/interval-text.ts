@@ -1,6 +1,6 @@
-import { CLOCK_UNITS, isDateUnit, MICROS_PER_SECOND, type TimeUnit } from "../values/calendar.ts";
-import { wholeInterval } from "../values/interval.ts";
-import type { Interval } from "../values/types.ts";
+import { CLOCK_UNITS, isDateUnit, MICROS_PER_SECOND, type TimeUnit } from "../../values/calendar.ts";
+import { wholeInterval } from "../../values/interval.ts";
+import type { Interval } from "../../values/types.ts";
 
 const MONTHS = { month: 1, quarter: 3, year: 12, decade: 120, century: 1200, millennium: 12_000 };
 const SHORT_UNITS = new Map<string, TimeUnit>([
@@ -30,9 +30,15 @@ export function unitNamed(word: string): TimeUnit | undefined {
   return SHORT_UNITS.get(name) ?? SHORT_UNITS.get(singular);
 }
 
+/** Spells out ISO 8601's form, such as `p1dt2h`, in which M is a month before the T and a minute after it. */
+function spellOut(text: string): string {
+  const [, date, time = ""] = /^p([\d.ymwd-]*)(?:t([\d.hms-]+))?$/.exec(text) ?? [];
+  return date === undefined ? text : date.replace("m", "mon") + time;
+}
+
 /** Reads counts of units and an optional clock: `1 year 2 days 03:00 ago`. */
 export function parseInterval(text: string): Interval | undefined {
-  const trimmed = text.trim().toLowerCase();
+  const trimmed = spellOut(text.trim().toLowerCase());
   const sign = trimmed.endsWith(" ago") ? -1 : 1;
   const body = sign < 0 ? trimmed.slice(0, -4).trimEnd() : trimmed;
   let [months, days, micros, read] = [0, 0, 0, 0];

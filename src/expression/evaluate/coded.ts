@@ -1,0 +1,153 @@
+// An expression of one coded column is evaluated once for each value of the book, not once for each row.
+import { sliceColumn } from "../../kernel/utf8-column.ts";
+import type { Value } from "../../values/types.ts";
+import { CodeBook } from "../../vector/code-book.ts";
+import { vectorOfPacked } from "../../vector/convert.ts";
+import { bookVector, flatten, gather } from "../../vector/gather.ts";
+import type { Vector } from "../../vector/vector.ts";
+import { BATCH_ROWS, BATCH_TEXT_BYTES, BatchTooLarge, type CodedVector, constantVector } from "../../vector/vector.ts";
+import { ExpressionError } from "../sql-text.ts";
+import type { Call } from "../tree.ts";
+import { truthsOf } from "./operand.ts";
+import { weightOf } from "./per-row.ts";
+import type { Rows } from "./rows.ts";
+
+/** The expression's values for some values of its column. */
+type Compute = (column: Vector) => Value[];
+
+/** What is remembered for one expression and book, beside a number for each value. */
+const MAX_REMEMBERED_BYTES = 4 * BATCH_TEXT_BYTES;
+const ENTRY_BYTES = 32;
+/** Every condition shares these results, and slot 0 means that a value has none yet. */
+const SHARED_RESULTS = [null, null, false, true];
+
+/** The results for a whole small book. Codes are one higher in `book` if NULL gives something else. */
+interface Mapped {
+  book: CodeBook;
+  keepsNull: boolean;
+  /** For a condition: by code, whether it is true and whether it is NULL. */
+  flags?: [Uint8Array, Uint8Array | undefined];
+}
+
+/** The results for those values of a book that rows have had so far. */
+interface Learned {
+  /** By code, an index into `results`. */
+  slots: Uint32Array;
+  results: Value[];
+  bytes: number;
+}
+
+const memories = new WeakMap<Call, WeakMap<CodeBook, Mapped | Learned>>();
+
+/** Absent if the book is too large, or a value fails: no row that matters may have that one. */
+function mapBook(call: Call, { book, type }: CodedVector, rows: Rows, compute: Compute): Mapped | undefined {
+  if (book.size > Math.min(BATCH_ROWS, 8 * rows.length + 256)) return undefined;
+  try {
+    const [ofNull] = compute(constantVector(null, type, 1));
+    const results = book.size > 0 ? compute({ ...bookVector(book, rows.arena), type }) : [];
+    const all = [ofNull, ...results];
+    const mapped = { book: new CodeBook(call.type, ofNull === null ? results : all), keepsNull: ofNull === null };
+    if (call.type.kind !== "boolean") return mapped;
+    const flagsOf = (wanted: Value): Uint8Array => Uint8Array.from(all, (result) => Number(result === wanted));
+    return { ...mapped, flags: [flagsOf(true), all.includes(null) ? flagsOf(null) : undefined] };
+  } catch (error) {
+    if (error instanceof ExpressionError || error instanceof BatchTooLarge) return undefined;
+    throw error;
+  }
+}
+
+function applyMapped({ book, keepsNull, flags }: Mapped, { data }: CodedVector, rows: Rows): Vector {
+  const { arena, exports, length } = rows;
+  if (flags) {
+    const [truths, nulls] = flags.map((table) => {
+      const out = table ? rows.newMarks() : 0;
+      if (table) exports.gatherValues(arena.put(table), 1, data, length, out);
+      return out;
+    });
+    return truthsOf(truths, rows, nulls);
+  }
+  const codes = keepsNull ? data : arena.allocate(4 * length);
+  if (!keepsNull) exports.addToEach(data, 1, length, codes);
+  return { kind: "coded", type: book.type, length, data: codes, book };
+}
+
+/** The values of some codes. Text that lies close together in its book is copied in one go. */
+function valuesAt(codes: number[], column: CodedVector, { arena }: Rows): Vector {
+  const { length } = codes;
+  const { packed } = column.book;
+  const [low, high] = [codes.reduce((a, b) => Math.min(a, b)), codes.reduce((a, b) => Math.max(a, b))];
+  if (packed && "offsets" in packed && low > 0 && high - low < 4 * length) {
+    if (packed.offsets[high] - packed.offsets[low - 1] > 2 * BATCH_TEXT_BYTES && length > 1) throw new BatchTooLarge();
+    const range = vectorOfPacked(sliceColumn(packed, low - 1, high), column.type, arena);
+    return gather(range, { rows: arena.put(Uint32Array.from(codes).map((code) => code - low)), length }, arena);
+  }
+  return flatten({ ...column, length, data: arena.put(Uint32Array.from(codes)) }, arena);
+}
+
+/** Computes the results that the rows need and `memory` lacks. */
+function learn(memory: Learned, codes: Uint32Array, column: CodedVector, rows: Rows, compute: Compute): void {
+  if (memory.bytes > MAX_REMEMBERED_BYTES) {
+    Object.assign(memory, { results: [...SHARED_RESULTS], bytes: 0 }).slots.fill(0);
+  }
+  const { slots } = memory;
+  const skipped = rows.arena.kernel.u8(rows.skip, rows.length);
+  const fresh: number[] = [];
+  for (let row = 0; row < codes.length; row++) {
+    if (slots[codes[row]] !== 0 || skipped[row]) continue;
+    slots[codes[row]] = 1;
+    fresh.push(codes[row]);
+  }
+  for (const code of fresh) slots[code] = 0;
+  if (fresh.length === 0) return;
+  const results = compute(valuesAt(fresh, column, rows));
+  for (let i = 0; i < fresh.length; i++) {
+    const result = results[i];
+    if (result === null || typeof result === "boolean") slots[fresh[i]] = result === null ? 1 : 2 + Number(result);
+    else {
+      slots[fresh[i]] = memory.results.push(result) - 1;
+      memory.bytes += ENTRY_BYTES + weightOf(result);
+    }
+  }
+}
+
+function applyLearned(memory: Learned, call: Call, column: CodedVector, rows: Rows, compute: Compute): Vector {
+  const { arena, length } = rows;
+  const codes = arena.kernel.u32(column.data, length).slice();
+  learn(memory, codes, column, rows, compute);
+  const { slots, results } = memory;
+  if (call.type.kind === "boolean") {
+    const [truths, nulls] = [new Uint8Array(length), new Uint8Array(length)];
+    for (let row = 0; row < length; row++) {
+      truths[row] = Number(slots[codes[row]] === 3);
+      nulls[row] = Number(slots[codes[row]] === 1);
+    }
+    return truthsOf(arena.put(truths), rows, arena.put(nulls));
+  }
+  // The batch gets a book of its own results, so that its size is bounded.
+  const [values, codeOfSlot] = [[] as Value[], new Map([0, 1].map((slot) => [slot, 0]))];
+  let weight = 0;
+  for (let row = 0; row < length; row++) {
+    const slot = slots[codes[row]];
+    if (!codeOfSlot.has(slot)) {
+      codeOfSlot.set(slot, values.push(results[slot]));
+      weight += weightOf(results[slot]);
+    }
+    codes[row] = codeOfSlot.get(slot) as number;
+  }
+  if (weight > BATCH_TEXT_BYTES && length > 1) throw new BatchTooLarge();
+  return { kind: "coded", type: call.type, length, data: arena.put(codes), book: new CodeBook(call.type, values) };
+}
+
+export function evaluateCoded(call: Call, column: CodedVector, rows: Rows, compute: Compute): Vector {
+  const { book } = column;
+  const byBook = memories.get(call) ?? new WeakMap();
+  memories.set(call, byBook);
+  const memory = byBook.get(book) ??
+    mapBook(call, column, rows, compute) ?? {
+      slots: new Uint32Array(book.size + 1),
+      results: [...SHARED_RESULTS],
+      bytes: 0,
+    };
+  byBook.set(book, memory);
+  return "slots" in memory ? applyLearned(memory, call, column, rows, compute) : applyMapped(memory, column, rows);
+}

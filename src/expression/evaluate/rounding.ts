@@ -1,0 +1,62 @@
+// round, trunc, floor and ceil.
+import { MAX_DIGITS, scaleOf } from "../../values/decimal.ts";
+import { isQuotient } from "../../values/type-names.ts";
+import type { DataType } from "../../values/types.ts";
+import { BatchTooLarge, type Vector } from "../../vector/vector.ts";
+import { merge } from "./choice.ts";
+import { asQuotients, roundDoubles, roundQuotients, shiftQuotients, wholesToIntegers } from "./doubles.ts";
+import { divide, shiftDigits } from "./integers.ts";
+import { flatOf, type Implementation, nullOnNull, type Operand, rowValues } from "./operand.ts";
+import type { Rows } from "./rows.ts";
+
+type Direction = "round" | "trunc" | "floor" | "ceil";
+
+/** The kernels move a point this far. */
+const MAX_SHIFT = 300;
+const MAX_ROUNDED_VALUES = 2 ** 19;
+
+/** The digits of numbers that are rounded to some places. */
+export function roundToDigits(numbers: Operand, places: number, direction: Direction, rows: Rows): Vector {
+  if (numbers.type.kind !== "double") return shiftDigits(numbers, places - scaleOf(numbers.type), rows, direction);
+  if ("ratio" in numbers && numbers.ratio) {
+    const [above, below] = numbers.ratio;
+    const dividend = shiftDigits(above, Math.max(0, places), rows);
+    return divide(dividend, shiftDigits(below, Math.max(0, -places), rows), direction, rows);
+  }
+  const kept = Math.min(places, MAX_SHIFT);
+  const wholes = roundQuotients(shiftQuotients(asQuotients(numbers, rows), kept, rows), direction, rows);
+  return shiftDigits(wholesToIntegers(wholes, rows), places - kept, rows);
+}
+
+function roundAt(numbers: Operand, places: number, direction: Direction, type: DataType, rows: Rows): Operand {
+  if (type.kind !== "double") {
+    return shiftDigits(roundToDigits(numbers, places, direction, rows), scaleOf(type) - places, rows);
+  }
+  if (places === 0 && !isQuotient(type)) return roundDoubles(numbers, direction, rows);
+  // A double is rounded as the decimal that it prints as, so that 1.005 gives 1.01 at two places.
+  const exact = asQuotients(numbers, rows);
+  const rounded = shiftQuotients(roundQuotients(shiftQuotients(exact, places, rows), direction, rows), -places, rows);
+  const { kernel } = rows.arena;
+  const [before, after] = [exact, rounded].map(({ data }) => kernel.f64(data, rows.length));
+  // A number that overflows when its point moves has no digits there to drop.
+  for (let row = 0; row < rows.length; row++) if (!Number.isFinite(after[row])) after[row] = before[row];
+  return flatOf(rounded.data, type, rows);
+}
+
+export const boundedPlaces = (places: unknown): number => Math.max(-MAX_DIGITS, Math.min(MAX_DIGITS, Number(places)));
+
+export const round: Implementation = nullOnNull(([numbers, places], rows, { name, type }) => {
+  const at = (count: number, some: Rows): Operand => ({
+    ...roundAt(numbers, count, name as Direction, type, some),
+    type,
+  });
+  if (!places || places.kind === "constant") return at(boundedPlaces(places?.value ?? 0), rows);
+  const counts = rowValues(places, rows).map(boundedPlaces);
+  const distinct = [...new Set(counts)];
+  if (distinct.length * rows.length > MAX_ROUNDED_VALUES) throw new BatchTooLarge();
+  const branches = distinct.map((count) => {
+    const taken = rows.arena.put(Uint8Array.from(counts, (each) => Number(each === count)));
+    return { taken, value: at(count, rows.skipping(rows.not(taken))) };
+  });
+  return merge(branches, type, rows);
+});

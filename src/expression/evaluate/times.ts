@@ -1,0 +1,117 @@
+// The calendar on timestamps, each on the clock of its type's zone.
+import {
+  CALENDAR_FIELDS,
+  type CalendarField,
+  CLOCK_UNITS,
+  isDateUnit,
+  MICROS_PER_DAY,
+  MICROS_PER_HOUR,
+  MICROS_PER_MINUTE,
+  type TimeUnit,
+} from "../../values/calendar.ts";
+import type { DataType, Whole } from "../../values/types.ts";
+import { type Zone, zoneNamed, zoneOf } from "../../values/zones.ts";
+import type { ConstantVector, Vector } from "../../vector/vector.ts";
+import { formatTime, layoutFields, parseLayout } from "../scalars/time-layouts.ts";
+import { INTEGER, TEXT } from "../tree.ts";
+import { add, divide, multiply, subtract } from "./integers.ts";
+import { intervalParts, intervalSpan } from "./intervals.ts";
+import { flatOf, type Implementation, integer, nullOnNull, type Operand, requireLane } from "./operand.ts";
+import { perRow } from "./per-row.ts";
+import type { Rows } from "./rows.ts";
+
+const MONTHS_IN: Partial<Record<string, number>> = { month: 1, quarter: 3, year: 12 };
+const OF_MINUTE = new Set(["second", "millisecond", "microsecond"]);
+
+export const textOf = (constant: Operand): string => (constant as ConstantVector).value as string;
+
+function shifted(times: Operand, zone: Zone, direction: "to clock" | "to instant", rows: Rows): Vector {
+  if (zone.isUtc) return times as Vector;
+  const lane = { kernel: rows.arena.kernel, times: presentTimes(times, rows), out: rows.newLane(), count: rows.length };
+  zone.shiftLane(lane, direction);
+  return flatOf(lane.out, INTEGER, rows);
+}
+
+/** Skipped rows may hold any number, and a zone would look up the day of each. */
+function presentTimes(times: Operand, rows: Rows): number {
+  if (!rows.skipped) return requireLane(times, rows);
+  const out = rows.arena.allocateZeroed(8 * rows.length);
+  rows.exports.blendLanes(out, requireLane(times, rows), rows.not(rows.skipped), rows.length);
+  return out;
+}
+
+/** What the clocks of their zone show at some timestamps. */
+export function clocksOf(times: Operand, rows: Rows): Vector {
+  return shifted(times, zoneOf(times.type), "to clock", rows);
+}
+
+/** The timestamps of a type that show some clock readings. */
+export function instantsOf(clocks: Operand, type: DataType, rows: Rows): Vector {
+  return shifted(clocks, zoneOf(type), "to instant", rows);
+}
+
+export function fieldOfClocks(clocks: Operand, field: string, rows: Rows): Vector {
+  const number = CALENDAR_FIELDS.indexOf(OF_MINUTE.has(field) ? "micros of minute" : (field as CalendarField));
+  const out = rows.newLane();
+  rows.exports.extractField(out, requireLane(clocks, rows), rows.length, number);
+  return flatOf(out, INTEGER, rows);
+}
+
+function truncate(times: Operand, unit: TimeUnit, rows: Rows): Vector {
+  const zone = zoneOf(times.type);
+  const given = zone.isUtc ? requireLane(times, rows) : presentTimes(times, rows);
+  const lane = { kernel: rows.arena.kernel, times: given, out: rows.newLane(), count: rows.length };
+  zone.truncateLane(lane, unit, zone.isUtc ? 0 : rows.newLane());
+  return flatOf(lane.out, times.type, rows);
+}
+
+function fieldOfIntervals(intervals: Operand, field: string, rows: Rows): Vector {
+  const over = (count: Operand, unit: number): Vector => divide(count, integer(unit, rows), "trunc", rows);
+  const within = (count: Operand, unit: number): Vector => divide(count, integer(unit, rows), "remainder", rows);
+  if (field === "epoch" && intervals.kind === "interval" && intervals.span) return intervals.span;
+  const [months, days, micros] = intervalParts(intervals, rows);
+  if (field === "year" || field === "month") return (field === "year" ? over : within)(months, 12);
+  if (field === "day") return days;
+  if (field === "hour") return over(micros, MICROS_PER_HOUR);
+  if (field === "minute") return within(over(micros, MICROS_PER_MINUTE), 60);
+  if (field !== "epoch") return within(micros, MICROS_PER_MINUTE);
+  // A year counts as 365.25 days, which is more than its months do.
+  const extra = multiply(over(months, 12), integer(5.25 * MICROS_PER_DAY, rows), rows);
+  return add(intervalSpan(intervals, rows), extra, rows);
+}
+
+/** How many starts of a unit there have been. */
+function ordinalOf(times: Operand, unit: TimeUnit, rows: Rows): Vector {
+  if (!isDateUnit(unit)) return divide(truncate(times, unit, rows), integer(CLOCK_UNITS[unit], rows), "floor", rows);
+  const months = MONTHS_IN[unit];
+  const count = fieldOfClocks(clocksOf(times, rows), months ? "months since year 0" : "days since 1970", rows);
+  return months ? divide(count, integer(months, rows), "floor", rows) : count;
+}
+
+export const layOut: Implementation = nullOnNull(([times, layout], rows, { name }) => {
+  const parts = parseLayout(name, textOf(layout));
+  const clocks = clocksOf(times, rows);
+  const fields = layoutFields(parts).map((field) =>
+    field === "offset" ? subtract(clocks, times, rows) : fieldOfClocks(clocks, field, rows),
+  );
+  return perRow(fields, rows, TEXT, (...values: Whole[]) => formatTime(parts, values as number[]));
+});
+
+export const TIMES: Record<string, Implementation> = {
+  date_trunc: nullOnNull(([unit, times], rows) => truncate(times, textOf(unit) as TimeUnit, rows)),
+  extract: nullOnNull(([name, times], rows) => {
+    const field = textOf(name);
+    if (times.type.kind === "interval") return fieldOfIntervals(times, field, rows);
+    return field === "epoch" ? times : fieldOfClocks(clocksOf(times, rows), field, rows);
+  }),
+  // The starts of the unit that lie after the first time, up to and including the second. Weeks are any 7 days.
+  date_diff: nullOnNull(([name, from, to], rows) => {
+    const unit = textOf(name) as TimeUnit;
+    const count = subtract(ordinalOf(to, unit, rows), ordinalOf(from, unit, rows), rows);
+    return unit === "week" ? divide(count, integer(7, rows), "trunc", rows) : count;
+  }),
+  timezone: nullOnNull(([zone, times], rows) => {
+    const isClock = times.type.kind === "timestamp" && times.type.clock;
+    return shifted(times, zoneNamed(textOf(zone)), isClock ? "to instant" : "to clock", rows);
+  }),
+};
