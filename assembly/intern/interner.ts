@@ -28,7 +28,7 @@ function absorb(state: u64, word: u64): u64 {
   return (state ^ spread ^ (spread >> 29)) * ODD_1;
 }
 
-function hashOf(data: usize, length: usize): u32 {
+export function hashOf(data: usize, length: usize): u32 {
   let a: u64;
   let b: u64;
   if (length <= 16) {

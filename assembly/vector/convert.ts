@@ -55,3 +55,14 @@ export function packSpans(spans: usize, nulls: usize, count: u32, bytes: usize, 
     if (offsets) store<u32>(offsets + (i << 2), u32(at - bytes), 4);
   }
 }
+
+/** Flags the codes that are 0. Tells whether any is. */
+export function nullsOfCodes(codes: usize, count: u32, nulls: usize): bool {
+  let any: u32 = 0;
+  for (let i: usize = 0; i < count; i++) {
+    const isNull = u32(load<u32>(codes + (i << 2)) == 0);
+    store<u8>(nulls + i, isNull);
+    any |= isNull;
+  }
+  return any != 0;
+}

@@ -107,3 +107,29 @@ export function flatten(vector: Vector, arena: Arena): FlatVector | BoxedVector 
       return vector;
   }
 }
+
+/** The rows from `start` up to `end`. */
+export function rowRange(start: number, end: number, arena: Arena): RowList {
+  const rows = arena.allocate(4 * (end - start));
+  arena.exports.fillSequence(start, 1, end - start, rows);
+  return { rows, length: end - start };
+}
+
+/** Picks from 32-bit numbers, such as other rows, at an address. */
+export function gatherNumbers(numbers: number, { rows, length }: RowList, arena: Arena): number {
+  const picked = arena.allocate(4 * length);
+  arena.exports.gatherValues(numbers, 4, rows, length, picked);
+  return picked;
+}
+
+/** The rows whose byte is zero. */
+export function unflaggedRows(flags: number, length: number, arena: Arena): RowList {
+  const rows = arena.allocate(4 * length);
+  return { rows, length: arena.exports.listPresentRows(flags, length, rows) };
+}
+
+/** The rows whose 32-bit number is not `unwanted`. */
+export function rowsWithout(numbers: number, length: number, unwanted: number, arena: Arena): RowList {
+  const rows = arena.allocate(4 * length);
+  return { rows, length: arena.exports.listRowsWith(numbers, length, unwanted, false, rows) };
+}

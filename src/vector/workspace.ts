@@ -1,6 +1,7 @@
 // A query's share of kernel memory.
 import { type QueryExports, queryModule } from "../kernel/generated/query.ts";
 import type { Kernel } from "../kernel/kernel.ts";
+import { Checkpoint } from "../runtime/checkpoint.ts";
 import type { MemoryPool } from "../runtime/memory-pool.ts";
 
 export type QueryKernel = Kernel<QueryExports>;
@@ -18,10 +19,13 @@ const kept = new Set<QueryKernel>();
 export class Workspace {
   readonly kernel: QueryKernel = queryModule.recent;
   readonly pool: MemoryPool;
+  /** Where long work on this memory yields. */
+  readonly checkpoint: Checkpoint;
   readonly #arenas = new Set<Arena>();
 
-  constructor(pool: MemoryPool) {
+  constructor(pool: MemoryPool, checkpoint = new Checkpoint()) {
     this.pool = pool;
+    this.checkpoint = checkpoint;
     kept.add(this.kernel);
   }
 
@@ -93,23 +97,16 @@ export class Arena {
     return address;
   }
 
-  /** A block of its own, which can be resized or freed before the others. */
+  /** A block of its own, which can be freed before the others. */
   block(bytes: number, { zeroed = false } = {}): number {
     return this.#own(zeroed ? this.kernel.allocateZeroed(bytes) : this.kernel.allocate(bytes), bytes);
-  }
-
-  /** Moves a `block`, or 0, to a larger one. Its new bytes are uninitialised. */
-  resize(block: number, bytes: number): number {
-    if (!block) return this.block(bytes);
-    const moved = this.exports.resize(block, Math.min(bytes, 2 ** 32 - 1)) >>> 0;
-    this.#disown(block);
-    return this.#own(moved, bytes);
   }
 
   /** Frees a `block`. Zero is ignored. */
   free(block: number): void {
     if (!block) return;
-    this.#disown(block);
+    this.charge(-(this.#blocks.get(block) as number));
+    this.#blocks.delete(block);
     this.kernel.release(block);
   }
 
@@ -136,10 +133,5 @@ export class Arena {
     this.#blocks.set(block, bytes);
     this.charge(bytes);
     return block;
-  }
-
-  #disown(block: number): void {
-    this.charge(-(this.#blocks.get(block) as number));
-    this.#blocks.delete(block);
   }
 }

@@ -1,0 +1,151 @@
+// Adds rows to the states of their groups. Every state starts as zeros. Values are not NULL, and `weights` may be absent.
+import { SIGN, wordOfDouble } from "./words";
+
+function groupAt(groups: usize, row: usize): usize {
+  return load<u32>(groups + (row << 2));
+}
+
+function weightAt(weights: usize, row: usize): i64 {
+  return weights ? load<i64>(weights + (row << 3)) : 1;
+}
+
+/** Lists the rows that are not NULL, and counts them. */
+export function listPresentRows(nulls: usize, length: u32, out: usize): u32 {
+  let at = out;
+  for (let row: u32 = 0; row < length; row += 16) {
+    let bits = i8x16.bitmask(i8x16.eq(v128.load(nulls + row), i8x16.splat(0)));
+    if (length - row < 16) bits &= (1 << (length - row)) - 1;
+    for (; bits; bits &= bits - 1, at += 4) store<u32>(at, row + ctz(bits));
+  }
+  return u32((at - out) >> 2);
+}
+
+/** Lists the rows whose 32-bit number is, or is not, `wanted`. */
+export function listRowsWith(numbers: usize, length: u32, wanted: u32, equal: bool, out: usize): u32 {
+  let count: u32 = 0;
+  for (let row: u32 = 0; row < length; row++) {
+    store<u32>(out + (count << 2), row);
+    count += u32((load<u32>(numbers + (row << 2)) == wanted) == equal);
+  }
+  return count;
+}
+
+export function weightsOrOne(weights: usize, nulls: usize, length: u32, out: usize): void {
+  for (let row: usize = 0; row < length; row++) {
+    store<i64>(out + (row << 3), load<u8>(nulls + row) ? 1 : load<i64>(weights + (row << 3)));
+  }
+}
+
+/** A state is a 64-bit count. */
+export function addRows(groups: usize, weights: usize, length: u32, states: usize): void {
+  for (let row: usize = 0; row < length; row++) {
+    const state = states + (inline.always(groupAt(groups, row)) << 3);
+    store<i64>(state, load<i64>(state) + inline.always(weightAt(weights, row)));
+  }
+}
+
+/** A state is a sum and a count. Stops at a row that would overflow the sum, which is counted, and returns it. */
+export function addIntegers(groups: usize, values: usize, weights: usize, from: u32, length: u32, states: usize): u32 {
+  for (let row = from; row < length; row++) {
+    const state = states + (inline.always(groupAt(groups, row)) << 4);
+    const weight = inline.always(weightAt(weights, row));
+    let value = load<i64>(values + (row << 3));
+    store<i64>(state, load<i64>(state, 8) + weight, 8);
+    if (weights) {
+      if (abs(f64(value) * f64(weight)) > 9e18) return row;
+      value *= weight;
+    }
+    const held = load<i64>(state);
+    const sum = held + value;
+    if (((held ^ sum) & (value ^ sum)) < 0) return row;
+    store<i64>(state, sum);
+  }
+  return length;
+}
+
+/** A state is a sum and a count. */
+export function addDoubles(groups: usize, values: usize, weights: usize, length: u32, states: usize): void {
+  for (let row: usize = 0; row < length; row++) {
+    const state = states + (inline.always(groupAt(groups, row)) << 4);
+    const weight = inline.always(weightAt(weights, row));
+    store<f64>(state, load<f64>(state) + load<f64>(values + (row << 3)) * f64(weight));
+    store<i64>(state, load<i64>(state, 8) + weight, 8);
+  }
+}
+
+export function finishSums(states: usize, length: u32, out: usize, nulls: usize): bool {
+  let any: u32 = 0;
+  for (let group: usize = 0; group < length; group++) {
+    const isNull = u32(load<i64>(states + (group << 4), 8) == 0);
+    store<u64>(out + (group << 3), load<u64>(states + (group << 4)));
+    store<u8>(nulls + group, isNull);
+    any |= isNull;
+  }
+  return any != 0;
+}
+
+/** Divides the sums in `out` by their counts, and exact ones by `unit` too. Fails if one division might not be exact enough. */
+export function finishAverages(states: usize, length: u32, areExact: bool, unit: f64, out: usize): bool {
+  const safe: f64 = 9007199254740992;
+  for (let group: usize = 0; group < length; group++) {
+    const state = states + (group << 4);
+    const sum = areExact ? f64(load<i64>(state)) : load<f64>(state);
+    const divisor = f64(load<i64>(state, 8)) * unit;
+    if (areExact && (abs(sum) >= safe || divisor >= safe)) return false;
+    store<f64>(out + (group << 3), sum / divisor);
+  }
+  return true;
+}
+
+/**
+ * A state is the greatest word, after `flip`, or zero for none. Tells whether a value's word was zero, which only one
+ * end of the 64-bit integers has.
+ */
+export function keepGreatest(
+  groups: usize,
+  values: usize,
+  length: u32,
+  areDoubles: bool,
+  flips: bool,
+  states: usize,
+): bool {
+  const flip = flips ? u64.MAX_VALUE : 0;
+  let hasZero: u32 = 0;
+  for (let row: usize = 0; row < length; row++) {
+    const value = values + (row << 3);
+    const word = (areDoubles ? inline.always(wordOfDouble(load<f64>(value))) : load<u64>(value) ^ SIGN) ^ flip;
+    const state = states + (inline.always(groupAt(groups, row)) << 3);
+    store<u64>(state, max(load<u64>(state), word));
+    hasZero |= u32(word == 0);
+  }
+  return hasZero != 0;
+}
+
+export function finishGreatest(states: usize, length: u32, areDoubles: bool, flips: bool, out: usize, nulls: usize): bool {
+  const flip = flips ? u64.MAX_VALUE : 0;
+  let any: u32 = 0;
+  for (let group: usize = 0; group < length; group++) {
+    const state = load<u64>(states + (group << 3));
+    const word = state ^ flip;
+    store<u64>(out + (group << 3), state ? (areDoubles && i64(word) >= 0 ? ~word : word ^ SIGN) : 0);
+    store<u8>(nulls + group, u8(state == 0));
+    any |= u32(state == 0);
+  }
+  return any != 0;
+}
+
+/** Welford's method. A state is three doubles: the count, the mean, and the sum of squared distances from it. */
+export function addDeviations(groups: usize, values: usize, weights: usize, length: u32, states: usize): void {
+  for (let row: usize = 0; row < length; row++) {
+    const state = states + 24 * groupAt(groups, row);
+    const weight = f64(weightAt(weights, row));
+    if (weight == 0) continue;
+    const value = load<f64>(values + (row << 3));
+    const count = load<f64>(state) + weight;
+    const distance = value - load<f64>(state, 8);
+    const mean = load<f64>(state, 8) + distance * (weight / count);
+    store<f64>(state, count);
+    store<f64>(state, mean, 8);
+    store<f64>(state, load<f64>(state, 16) + weight * distance * (value - mean), 16);
+  }
+}

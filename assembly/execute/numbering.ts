@@ -1,0 +1,189 @@
+// Numbers distinct keys from 0, in order of first appearance. An index holds each key's number plus one, so that 0 is
+// an empty slot. Each function writes the rows' numbers to `out`, lists the rows that bring a new key in `newRows`,
+// and returns the new count. With no `newRows` it only looks keys up, and a missing one gives NO_ROW.
+import { hashOf } from "../intern/interner";
+import { sameBytes } from "../intern/same-bytes";
+import { canonicalBits, NO_ROW } from "./words";
+
+const GOLDEN: u64 = 0x9e3779b97f4a7c15;
+
+function hashOfWord(word: u64): u32 {
+  const mixed = word * GOLDEN;
+  return u32(((mixed ^ (mixed >> 32)) * GOLDEN) >> 32);
+}
+
+/** Widens `range`, a least and a greatest double, to hold the values that are not NULL. */
+export function widenRange(values: usize, nulls: usize, length: u32, range: usize): void {
+  let least = i64.MAX_VALUE;
+  let greatest = i64.MIN_VALUE;
+  for (let row: usize = 0; row < length; row++) {
+    if (nulls && load<u8>(nulls + row)) continue;
+    const value = load<i64>(values + (row << 3));
+    least = min(least, value);
+    greatest = max(greatest, value);
+  }
+  if (least > greatest) return;
+  store<f64>(range, min(load<f64>(range), f64(least)));
+  store<f64>(range, max(load<f64>(range, 8), f64(greatest)), 8);
+}
+
+/** Slot 0 is NULL, then come `size` integers from `base`, then one for all others. Tells whether that was needed. */
+export function integersToSlots(values: usize, nulls: usize, length: u32, base: f64, size: u32, out: usize): bool {
+  const first = i64(base);
+  let highest: u32 = 0;
+  for (let row: usize = 0; row < length; row++) {
+    let slot = u32(min<u64>(u64(load<i64>(values + (row << 3)) - first), size)) + 1;
+    if (nulls) slot &= u32(load<u8>(nulls + row)) - 1;
+    store<u32>(out + (row << 2), slot);
+    highest = max(highest, slot);
+  }
+  return highest > size;
+}
+
+/** The index has a slot for every possible key. */
+export function numberSlots(slots: usize, length: u32, index: usize, count: u32, out: usize, newRows: usize): u32 {
+  if (!newRows) {
+    for (let at: usize = 0; at < usize(length) << 2; at += 4) {
+      store<u32>(out + at, load<u32>(index + (usize(load<u32>(slots + at)) << 2)) - 1);
+    }
+    return count;
+  }
+  for (let row: u32 = 0; row < length; row++) {
+    const slot = index + (usize(load<u32>(slots + (row << 2))) << 2);
+    let entry = load<u32>(slot);
+    if (!entry) {
+      entry = ++count;
+      store<u32>(slot, entry);
+      store<u32>(newRows, row);
+      newRows += 4;
+    }
+    store<u32>(out + (row << 2), entry - 1);
+  }
+  return count;
+}
+
+function sameText(a: u64, b: u64): bool {
+  return a >> 32 == b >> 32 && sameBytes(usize(a), usize(b), usize(a >> 32));
+}
+
+function numberHashed<IsText>(
+  words: usize,
+  nulls: usize,
+  length: u32,
+  index: usize,
+  mask: u32,
+  known: usize,
+  count: u32,
+  out: usize,
+  newRows: usize,
+): u32 {
+  const isText = sizeof<IsText>() == 2;
+  const adds = newRows != 0;
+  let previous: u64 = 0;
+  let previousNumber = NO_ROW;
+  for (let row: u32 = 0; row < length; row++) {
+    const word = load<u64>(words + (row << 3));
+    const isNull = nulls != 0 && load<u8>(nulls + row) != 0;
+    if (word == previous && previousNumber != NO_ROW && !isNull) {
+      store<u32>(out + (row << 2), previousNumber);
+      continue;
+    }
+    // The bits that a number does not need hold part of the hash, which spares most comparisons.
+    let tag: u32 = 0;
+    let slot = mask + 1;
+    let entry: u32;
+    if (isNull) entry = load<u32>(index + (slot << 2));
+    else {
+      const hash = isText ? hashOfWord(hashOf(usize(word), usize(word >> 32))) : inline.always(hashOfWord(word));
+      tag = hash & ~mask;
+      for (slot = hash & mask; true; slot = (slot + 1) & mask) {
+        entry = load<u32>(index + (slot << 2));
+        if (!entry) break;
+        if ((entry & ~mask) != tag) continue;
+        const other = load<u64>(known + (((entry & mask) - 1) << 3));
+        if (isText ? sameText(word, other) : word == other) break;
+      }
+    }
+    if (!entry && adds) {
+      store<u64>(known + (count << 3), word);
+      entry = ++count | tag;
+      store<u32>(index + (slot << 2), entry);
+      store<u32>(newRows, row);
+      newRows += 4;
+    }
+    const number = (entry & mask) - 1;
+    store<u32>(out + (row << 2), number);
+    previous = word;
+    previousNumber = isNull ? NO_ROW : number;
+  }
+  return count;
+}
+
+/**
+ * Keys are 8-byte words or text spans, of which `known` has those numbered so far. The index is a hash table of
+ * `mask + 1` slots, at most half full, and a last slot for NULL.
+ */
+export function numberWords(
+  words: usize,
+  nulls: usize,
+  length: u32,
+  isText: bool,
+  index: usize,
+  mask: u32,
+  known: usize,
+  count: u32,
+  out: usize,
+  newRows: usize,
+): u32 {
+  if (isText) return numberHashed<u16>(words, nulls, length, index, mask, known, count, out, newRows);
+  return numberHashed<u8>(words, nulls, length, index, mask, known, count, out, newRows);
+}
+
+export function canonicalDoubles(values: usize, length: u32, out: usize): void {
+  for (let at: usize = 0; at < usize(length) << 3; at += 8) store<u64>(out + at, canonicalBits(load<f64>(values + at)));
+}
+
+/** Mixes a column into the rows' hashes. */
+export function mixHashes(words: usize, nulls: usize, length: u32, isText: bool, hashes: usize): void {
+  for (let row: usize = 0; row < length; row++) {
+    let word = load<u64>(words + (row << 3));
+    if (nulls && load<u8>(nulls + row)) word = GOLDEN;
+    else if (isText) word = hashOf(usize(word), usize(word >> 32));
+    store<u32>(hashes + (row << 2), hashOfWord((u64(load<u32>(hashes + (row << 2))) << 32) | hashOfWord(word)));
+  }
+}
+
+/** Keeps the top `bits` of each hash. */
+export function hashesToPartitions(hashes: usize, length: u32, bits: u32): void {
+  for (let at = hashes; at < hashes + (usize(length) << 2); at += 4) store<u32>(at, load<u32>(at) >> (32 - bits));
+}
+
+/** Sets `out` to NO_ROW where a flag is set. */
+export function forgetFlagged(flags: usize, length: u32, out: usize): void {
+  for (let row: usize = 0; row < length; row++) {
+    store<u32>(out + (row << 2), load<u32>(out + (row << 2)) | (0 - u32(load<u8>(flags + row))));
+  }
+}
+
+/**
+ * `entries` has each code's number plus two, so 1 for NO_ROW, or 0 if it is not known yet. Lists the first row of each
+ * such code, and counts them.
+ */
+export function translateCodes(codes: usize, length: u32, entries: usize, out: usize, unknownRows: usize): u32 {
+  let count: u32 = 0;
+  for (let row: u32 = 0; row < length; row++) {
+    const slot = entries + (load<u32>(codes + (row << 2)) << 2);
+    const entry = load<u32>(slot);
+    store<u32>(out + (row << 2), entry - 2);
+    if (entry) continue;
+    store<u32>(slot, 1);
+    store<u32>(unknownRows + (count++ << 2), row);
+  }
+  return count;
+}
+
+export function learnCodes(codes: usize, numbers: usize, length: u32, entries: usize): void {
+  for (let at: usize = 0; at < usize(length) << 2; at += 4) {
+    store<u32>(entries + (load<u32>(codes + at) << 2), load<u32>(numbers + at) + 2);
+  }
+}

@@ -1,0 +1,57 @@
+// Drops rows that cannot be among the first, by the word of the first sort key. Ties are kept for the full sort.
+import { wordAt } from "./words";
+
+export function fillWords(
+  kind: u32,
+  data: usize,
+  nulls: usize,
+  length: u32,
+  descending: bool,
+  nullsFirst: bool,
+  out: usize,
+): void {
+  const flip = descending ? u64.MAX_VALUE : 0;
+  const ofNull = nullsFirst ? 0 : u64.MAX_VALUE;
+  for (let row: usize = 0; row < length; row++) {
+    const word = nulls && load<u8>(nulls + row) ? ofNull : inline.always(wordAt(kind, data, row, 0)) ^ flip;
+    store<u64>(out + (row << 3), word);
+  }
+}
+
+/** `heap` has the `size` least words so far, the greatest first. It starts with all bits set. */
+export function listLeastWords(words: usize, length: u32, heap: usize, size: u32, out: usize): u32 {
+  let bar = load<u64>(heap);
+  for (let row: usize = 0; row < length; row++) {
+    const word = load<u64>(words + (row << 3));
+    if (word >= bar) continue;
+    let at: u32 = 0;
+    for (let child: u32 = 1; child < size; child = 2 * at + 1) {
+      if (child + 1 < size && load<u64>(heap + (child << 3), 8) > load<u64>(heap + (child << 3))) child++;
+      if (load<u64>(heap + (child << 3)) <= word) break;
+      store<u64>(heap + (at << 3), load<u64>(heap + (child << 3)));
+      at = child;
+    }
+    store<u64>(heap + (at << 3), word);
+    bar = load<u64>(heap);
+  }
+  let count: u32 = 0;
+  for (let row: u32 = 0; row < length; row++) {
+    store<u32>(out + (count << 2), row);
+    count += u32(load<u64>(words + (row << 3)) <= bar);
+  }
+  return count;
+}
+
+/** Lists the rows whose word is no greater than any of their group so far. `best` has those words, inverted. */
+export function listLeastOfGroups(words: usize, groups: usize, length: u32, best: usize, out: usize): u32 {
+  let count: u32 = 0;
+  for (let row: u32 = 0; row < length; row++) {
+    const state = best + (load<u32>(groups + (row << 2)) << 3);
+    const inverted = ~load<u64>(words + (row << 3));
+    const held = load<u64>(state);
+    store<u64>(state, max(held, inverted));
+    store<u32>(out + (count << 2), row);
+    count += u32(inverted >= held);
+  }
+  return count;
+}

@@ -1,0 +1,38 @@
+import { identityOf } from "../../../values/compare.ts";
+import type { FlatVector, Vector } from "../../../vector/vector.ts";
+import { flatten } from "../../../vector/gather.ts";
+import { valuesOf, vectorOf } from "../../../vector/convert.ts";
+import type { Arena } from "../../../vector/workspace.ts";
+
+/** The same values at 8 bytes each, with equal bits for equal numbers. */
+export function asWords(vector: FlatVector, scratch: Arena): FlatVector {
+  if (vector.kind === "int64" || vector.kind === "text") return vector;
+  const data = scratch.allocate(8 * vector.length);
+  if (vector.kind === "double") scratch.exports.canonicalDoubles(vector.data, vector.length, data);
+  else scratch.exports.flagsToIntegers(vector.data, vector.length, data);
+  return { ...vector, kind: vector.kind === "double" ? "double" : "int64", data };
+}
+
+/** Words or text that are equal wherever the values are, in any batch and encoding. */
+export function hashable(given: Vector, scratch: Arena): FlatVector {
+  const vector = flatten(given, scratch);
+  if (vector.kind !== "boxed") return asWords(vector, scratch);
+  const isArray = vector.type.kind === "array";
+  const identities = valuesOf(vector, scratch)
+    .map(identityOf)
+    .map((identity) => (typeof identity === "bigint" ? BigInt.asIntN(64, identity) : identity));
+  return vectorOf(identities, { kind: isArray ? "text" : "integer" }, scratch) as FlatVector;
+}
+
+/** The address of a byte for each row, set where the value is NULL; or 0 if none is. */
+export function nullsOf(given: Vector, scratch: Arena): number {
+  const { length } = given;
+  if (given.kind === "constant" && given.value !== null) return 0;
+  if (given.kind === "id" || (given.kind === "coded" && (given.book.packed || !given.book.values.includes(null)))) {
+    const nulls = scratch.allocate(length);
+    return scratch.exports.nullsOfCodes(given.data, length, nulls) ? nulls : 0;
+  }
+  const vector = flatten(given, scratch);
+  if (vector.kind !== "boxed") return vector.nulls;
+  return vector.values.includes(null) ? scratch.put(Uint8Array.from(vector.values, (value) => Number(value === null))) : 0;
+}
