@@ -149,3 +149,22 @@ export function addDeviations(groups: usize, values: usize, weights: usize, leng
     store<f64>(state, load<f64>(state, 16) + weight * distance * (value - mean), 16);
   }
 }
+
+/**
+ * Adds up the counts of the pairs listed from `from` up to `to`, and tells whether they passed `limit`. `cursor` is four
+ * doubles that go on from call to call: the total, the last pair, the first pair with the greatest count, and that count.
+ */
+export function walkCounts(order: usize, counts: usize, from: u32, to: u32, limit: f64, cursor: usize): bool {
+  let total = load<f64>(cursor);
+  for (let position = from; position < to && total <= limit; position++) {
+    const pair = load<u32>(order + (position << 2));
+    const count = f64(load<i64>(counts + (pair << 3)));
+    total += count;
+    store<f64>(cursor, pair, 8);
+    if (count <= load<f64>(cursor, 24)) continue;
+    store<f64>(cursor, pair, 16);
+    store<f64>(cursor, count, 24);
+  }
+  store<f64>(cursor, total);
+  return total > limit;
+}

@@ -44,7 +44,10 @@ function assign(state: usize, order: usize, masks: usize, from: u32, to: u32, fi
   return false;
 }
 
-/** `order` lists the rows by group and time, and `ends` has the position after each group's. Writes 64-bit levels. */
+/**
+ * `order` lists the rows by group and time, and `ends` has the position after each group's. Writes each group's level,
+ * up to `steps`, and the time that it first took to reach them all.
+ */
 export function funnelLevels(
   state: usize,
   order: usize,
@@ -56,12 +59,16 @@ export function funnelLevels(
   steps: u32,
   window: f64,
   strictIncrease: bool,
-  out: usize,
+  unit: f64,
+  levels: usize,
+  durations: usize,
+  unfinished: usize,
 ): void {
   const longest = window < 1.8e19 ? u64(window) : u64.MAX_VALUE;
   for (let group = firstGroup; group < pastGroups; group++) {
     const end = load<u32>(ends + (group << 2));
     let level: u32 = 0;
+    let duration: u64 = 0;
     for (let from: u32 = group ? load<u32>(ends + ((group - 1) << 2)) : 0, to = from; from < end && level < steps; from = to) {
       const time = load<i64>(times + (load<u32>(order + (from << 2)) << 3));
       let met: u32 = 0;
@@ -89,8 +96,11 @@ export function funnelLevels(
         const step = ctz(reached);
         store<i64>(state + (step << 3), load<i64>(state + (step << 3), NEXT_STARTS), STARTS);
         level = max(level, step + 1);
+        duration = time - load<i64>(state + (step << 3), STARTS);
       }
     }
-    store<i64>(out + ((group - firstGroup) << 3), level);
+    store<i64>(levels + ((group - firstGroup) << 3), level);
+    store<f64>(durations + ((group - firstGroup) << 3), f64(duration) / unit);
+    store<u8>(unfinished + group - firstGroup, u8(level < steps));
   }
 }

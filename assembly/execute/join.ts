@@ -42,3 +42,8 @@ export function flagRows(rows: usize, length: u32, flags: usize): void {
 export function flagFound(groups: usize, length: u32, flags: usize): void {
   for (let row: usize = 0; row < length; row++) store<u8>(flags + row, u8(load<u32>(groups + (row << 2)) != NO_ROW));
 }
+
+/** Clears in `out` the flags that are set in `flags`. */
+export function clearFlagged(flags: usize, length: u32, out: usize): void {
+  for (let row: usize = 0; row < length; row += 16) v128.store(out + row, v128.andnot(v128.load(out + row), v128.load(flags + row)));
+}

@@ -70,3 +70,34 @@ export function numberChains(
   }
   return count;
 }
+
+/** Sets the bit `first << shift | second` of each row. Lists the rows that found it clear, and counts them. */
+export function markPairs(firsts: usize, seconds: usize, length: u32, shift: u32, bits: usize, newRows: usize): u32 {
+  let count: u32 = 0;
+  for (let row: u32 = 0; row < length; row++) {
+    const bit = (load<u32>(firsts + (row << 2)) << shift) | load<u32>(seconds + (row << 2));
+    const byte: u32 = load<u8>(bits + (bit >> 3));
+    store<u8>(bits + (bit >> 3), byte | (1 << (bit & 7)));
+    store<u32>(newRows + (count << 2), row);
+    count += (~byte >> (bit & 7)) & 1;
+  }
+  return count;
+}
+
+/** Lists the pairs that are marked in some bytes, and counts them. */
+export function listMarkedPairs(bits: usize, from: u32, to: u32, shift: u32, firsts: usize, seconds: usize): u32 {
+  let count: u32 = 0;
+  for (let at = from; at < to; at++) {
+    for (let byte: u32 = load<u8>(bits + at); byte; byte &= byte - 1, count++) {
+      const bit = (at << 3) | ctz(byte);
+      store<u32>(firsts + (count << 2), bit >> shift);
+      store<u32>(seconds + (count << 2), bit & ((1 << shift) - 1));
+    }
+  }
+  return count;
+}
+
+/** Copies rows of `size` bytes to rows that are `stride` bytes apart. */
+export function spreadRows(source: usize, size: u32, from: u32, to: u32, target: usize, stride: u32): void {
+  for (let row = from; row < to; row++) memory.copy(target + row * stride, source + row * size, size);
+}

@@ -80,10 +80,9 @@ export function startSort(
 }
 
 function nextWith(starts: usize, from: u32, flag: i8): u32 {
-  for (; true; from += 16) {
-    const bits = i8x16.bitmask(i8x16.eq(v128.load(starts + from), i8x16.splat(flag)));
-    if (bits) return from + ctz(bits);
-  }
+  let bits = 0;
+  for (; !bits; from += 16) bits = i8x16.bitmask(i8x16.eq(v128.load(starts + from), i8x16.splat(flag)));
+  return from - 16 + ctz(bits);
 }
 
 function sharedBytes(a: usize, b: usize, most: u32): u32 {

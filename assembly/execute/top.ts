@@ -55,3 +55,15 @@ export function listLeastOfGroups(words: usize, groups: usize, length: u32, best
   }
   return count;
 }
+
+/** Lists the first row of each group that `seen`, of 8 bytes a group, does not have yet. */
+export function listFirstOfGroups(groups: usize, length: u32, seen: usize, out: usize): u32 {
+  let count: u32 = 0;
+  for (let row: u32 = 0; row < length; row++) {
+    const state = seen + (load<u32>(groups + (row << 2)) << 3);
+    store<u32>(out + (count << 2), row);
+    count += load<u32>(state) ^ 1;
+    store<u32>(state, 1);
+  }
+  return count;
+}

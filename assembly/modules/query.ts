@@ -6,3 +6,4 @@ export * from "../rows/decode";
 export * from "../rows/filter";
 export * from "../vector/convert";
 export * from "../vector/gather";
+export * from "../execute/index";

@@ -21,23 +21,22 @@ export class Workspace {
   readonly pool: MemoryPool;
   /** Where long work on this memory yields. */
   readonly checkpoint: Checkpoint;
-  readonly #arenas = new Set<Arena>();
+  readonly #root: Arena;
 
   constructor(pool: MemoryPool, checkpoint = new Checkpoint()) {
     this.pool = pool;
     this.checkpoint = checkpoint;
+    this.#root = new Arena(this, undefined);
     kept.add(this.kernel);
   }
 
   arena(): Arena {
-    const arena = new Arena(this, () => this.#arenas.delete(arena));
-    this.#arenas.add(arena);
-    return arena;
+    return this.#root.child();
   }
 
   /** Frees the arenas that are still open. */
   close(): void {
-    for (const arena of this.#arenas) arena.close();
+    this.#root.close();
     if (this.kernel.bytes.length > KEPT_BYTES) kept.delete(this.kernel);
   }
 }
@@ -50,7 +49,8 @@ export class Arena {
   readonly workspace: Workspace;
   readonly kernel: QueryKernel;
   readonly exports: QueryExports;
-  readonly #onClose: () => void;
+  readonly #parent: Arena | undefined;
+  readonly #children = new Set<Arena>();
   /** Sizes by address. */
   readonly #blocks = new Map<number, number>();
   #bytes = 0;
@@ -58,15 +58,25 @@ export class Arena {
   #next = 0;
   #end = 0;
 
-  constructor(workspace: Workspace, onClose: () => void) {
+  constructor(workspace: Workspace, parent: Arena | undefined) {
     this.workspace = workspace;
     this.kernel = workspace.kernel;
     this.exports = workspace.kernel.exports;
-    this.#onClose = onClose;
+    this.#parent = parent;
   }
 
+  /** What it holds, with its children. */
   get bytes(): number {
-    return this.#bytes;
+    let bytes = this.#bytes;
+    for (const child of this.#children) bytes += child.bytes;
+    return bytes;
+  }
+
+  /** An arena that may be freed earlier, and is at the latest when this one is. */
+  child(): Arena {
+    const child = new Arena(this.workspace, this);
+    this.#children.add(child);
+    return child;
   }
 
   /** Uninitialised bytes, aligned to 16. */
@@ -118,6 +128,7 @@ export class Arena {
 
   /** Frees everything, but keeps the newest chunk for the next batch. */
   reset(): void {
+    for (const child of this.#children) child.close();
     for (const block of this.#blocks.keys()) if (block !== this.#chunk) this.free(block);
     this.#next = this.#chunk;
     this.charge(this.#end - this.#chunk - this.#bytes);
@@ -126,7 +137,7 @@ export class Arena {
   close(): void {
     this.#chunk = this.#end = 0;
     this.reset();
-    this.#onClose();
+    if (this.#parent) this.#parent.#children.delete(this);
   }
 
   #own(block: number, bytes: number): number {

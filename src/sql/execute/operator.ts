@@ -1,14 +1,8 @@
 import type { Checkpoint } from "../../runtime/checkpoint.ts";
+import type { ScratchSpace } from "../../runtime/scratch-space.ts";
 import type { Batch } from "../../vector/vector.ts";
 import type { Workspace } from "../../vector/workspace.ts";
 import type { PhysicalPlan, PlanColumn } from "./plan.ts";
-
-/** Asks for only the rows whose `column` of dense ids is from `from` up to `to`. A NULL id counts as -1. */
-export interface IdRange {
-  column: string;
-  from: number;
-  to: number;
-}
 
 /** A plan node, ready to run. */
 export interface Operator {
@@ -27,4 +21,6 @@ export interface Execution {
   readonly checkpoint: Checkpoint;
   /** The operator of a node's input, which counts its rows and time. */
   open(plan: PhysicalPlan): Operator;
+  /** Room for spill files, if the runtime has any. */
+  readonly scratchSpace: (() => Promise<ScratchSpace>) | undefined;
 }

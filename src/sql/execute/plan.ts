@@ -38,6 +38,8 @@ export type AggregateFunction =
   | { kind: "array_agg" }
   /** The arguments are a time, as any 64-bit integer, and each step's condition. `window` has the time's unit. */
   | { kind: "window_funnel"; window: number; strictIncrease: boolean }
+  /** A double: how long the first attempt to reach `step`, from 1, took. It is in seconds for a timestamp. */
+  | { kind: "window_funnel_time"; window: number; strictIncrease: boolean; step: number }
   /** The bitmap of ids, which are integers. */
   | { kind: "bitmap_agg" }
   /** Of bitmaps. Over no rows they give the empty set, or 0. */

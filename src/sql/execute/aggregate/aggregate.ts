@@ -1,0 +1,65 @@
+import { evaluate } from "../../../expression/evaluate/evaluate.ts";
+import { flatten } from "../../../vector/gather.ts";
+import { type Batch, type FlatVector, sliceVector } from "../../../vector/vector.ts";
+import type { Arena } from "../../../vector/workspace.ts";
+import { evaluateAll, evaluated } from "../evaluate.ts";
+import { Grouper } from "../keys/grouper.ts";
+import type { Execution, Operator } from "../operator.ts";
+import { checkIndivisible, isOverBudget } from "../spill/budget.ts";
+import { byPartition } from "../spill/partitions.ts";
+import { batchOf, inBatches, planColumns } from "../streaming.ts";
+import { type Aggregation, canSpillOneGroup, spillOneGroup } from "./one-group.ts";
+import { AggregateStates } from "./states.ts";
+
+function weightsOf({ weight }: Aggregation, batch: Batch, scratch: Arena): number {
+  if (!weight) return 0;
+  const { data, nulls, length } = flatten(evaluate(weight, batch, scratch), scratch) as FlatVector;
+  if (!nulls) return data;
+  const weights = scratch.allocate(8 * length);
+  scratch.exports.weightsOrOne(data, nulls, length, weights);
+  return weights;
+}
+
+/** If the groups outgrow the pool, it starts again on partitions of the input. */
+async function* aggregate(node: Aggregation, input: Operator, execution: Execution, depth: number): AsyncGenerator<Batch> {
+  const keys = node.keys.map((key) => key.expression);
+  const arena = execution.workspace.arena();
+  try {
+    const grouper = new Grouper(keys.map(({ type }) => type), arena);
+    const states = new AggregateStates(node.calls, arena);
+    const inputs = evaluated(input.batches(), execution, (batch, scratch) => ({
+      keyValues: evaluateAll(keys, batch, scratch),
+      weights: weightsOf(node, batch, scratch),
+      args: states.evaluate(batch, scratch),
+    }));
+    let fits = true;
+    for await (const { batch: { length }, result, scratch } of inputs) {
+      const { numbers: groups } = await grouper.add(result.keyValues, length, scratch);
+      await states.add({ length, groups, groupCount: grouper.count, weights: result.weights }, result.args, scratch);
+      if (!isOverBudget(arena, depth)) continue;
+      fits = grouper.count === 1 && !canSpillOneGroup(node);
+      if (!fits) break;
+      checkIndivisible(arena, "The list of one group", "Aggregate fewer rows");
+    }
+    if (!fits) {
+      arena.close();
+      const open = (part: Aggregation, rows: Operator): Operator => aggregateOperator(part, rows, execution, 1);
+      const single = grouper.count === 1 ? await spillOneGroup(node, input, execution, open) : undefined;
+      return yield* single ?? byPartition(input, keys, depth, execution, (part) => aggregate(node, part, execution, depth + 1));
+    }
+    const results = await states.finish(grouper.count);
+    yield* inBatches(grouper.count, execution, (start, end, scratch) => {
+      const vectors = [...grouper.keysOf(start, end, scratch), ...results.map((result) => sliceVector(result, start, end))];
+      return batchOf([...node.keys, ...node.calls], vectors, end - start);
+    });
+  } finally {
+    arena.close();
+  }
+}
+
+export function aggregateOperator(node: Aggregation, input: Operator, execution: Execution, depth = 0): Operator {
+  return {
+    columns: [...planColumns(node.keys), ...node.calls.map(({ name, type }) => ({ name, type }))],
+    batches: () => aggregate(node, input, execution, depth),
+  };
+}

@@ -1,0 +1,91 @@
+// Brings rows to the accumulators of some calls, with SQL's rules for FILTER, NULL and DISTINCT.
+import { evaluate } from "../../../expression/evaluate/evaluate.ts";
+import { keyOf } from "../../../expression/tree.ts";
+import { type RowList, trueRows, unflaggedRows } from "../../../vector/gather.ts";
+import type { Batch, Vector } from "../../../vector/vector.ts";
+import type { Arena } from "../../../vector/workspace.ts";
+import { evaluateAll, evaluateAt } from "../evaluate.ts";
+import { nullsOf } from "../keys/comparable.ts";
+import { Grouper } from "../keys/grouper.ts";
+import { PairSet } from "../keys/pair-set.ts";
+import type { AggregateCall } from "../plan.ts";
+import { type Accumulator, type GroupedRows, pickRows } from "./accumulator.ts";
+import { AGGREGATE_KINDS } from "./kinds.ts";
+
+/** A state's arguments, at the rows that pass its filter. */
+export interface Arguments {
+  passed: RowList | undefined;
+  args: Vector[];
+}
+
+interface State {
+  call: AggregateCall;
+  accumulator: Accumulator;
+  distinct: { values: Grouper; seen: PairSet } | undefined;
+}
+
+export function isDistinct(call: AggregateCall): boolean {
+  return call.distinct === true && !AGGREGATE_KINDS[call.function.kind].ignoresRepeats;
+}
+
+function stateKey(call: AggregateCall): string {
+  const name = AGGREGATE_KINDS[call.function.kind].stateName?.(call) ?? call.function.kind;
+  const order = call.order?.map((key) => [keyOf(key.expression), key.descending, key.nullsFirst]);
+  return JSON.stringify([name, call.args.map(keyOf), isDistinct(call), call.filter && keyOf(call.filter), order]);
+}
+
+export class AggregateStates {
+  readonly #calls: AggregateCall[];
+  readonly #states = new Map<string, State>();
+
+  constructor(calls: AggregateCall[], arena: Arena) {
+    this.#calls = calls;
+    for (const call of calls) {
+      if (this.#states.has(stateKey(call))) continue;
+      const types = call.args.map(({ type }) => type);
+      this.#states.set(stateKey(call), {
+        call,
+        accumulator: AGGREGATE_KINDS[call.function.kind].create(call, arena),
+        distinct: isDistinct(call) ? { values: new Grouper(types, arena), seen: new PairSet(arena) } : undefined,
+      });
+    }
+  }
+
+  /** Changes nothing, so it may be tried again on fewer rows. */
+  evaluate(batch: Batch, scratch: Arena): Arguments[] {
+    return Array.from(this.#states.values(), ({ call: { args, order = [], filter } }) => {
+      const expressions = [...args, ...order.map((key) => key.expression)];
+      if (!filter) return { passed: undefined, args: evaluateAll(expressions, batch, scratch) };
+      const passed = trueRows(evaluate(filter, batch, scratch), scratch);
+      return { passed, args: passed.length > 0 ? evaluateAt(expressions, batch, passed, scratch) : [] };
+    });
+  }
+
+  async add(all: Omit<GroupedRows, "args">, evaluated: Arguments[], scratch: Arena): Promise<void> {
+    for (const [i, { call, accumulator, distinct }] of [...this.#states.values()].entries()) {
+      const { passed, args } = evaluated[i];
+      let rows = { ...(passed ? pickRows({ ...all, args: [] }, passed, scratch) : all), args };
+      const required = AGGREGATE_KINDS[call.function.kind].required ?? call.args.length;
+      for (let arg = 0; arg < required && rows.length > 0; arg++) {
+        const nulls = nullsOf(rows.args[arg], scratch);
+        if (nulls) rows = pickRows(rows, unflaggedRows(nulls, rows.length, scratch), scratch);
+      }
+      if (distinct && rows.length > 0) {
+        const { values, seen } = distinct;
+        const { numbers } = await values.add(rows.args.slice(0, call.args.length), rows.length, scratch);
+        const firsts = await seen.add([rows.groups, numbers], [rows.groupCount, values.count], rows.length, scratch);
+        rows = pickRows({ ...rows, weights: 0, args: call.function.kind === "count" ? [] : rows.args }, firsts, scratch);
+      }
+      if (rows.length > 0) await accumulator.add(rows, scratch);
+    }
+  }
+
+  /** A vector for each call, with a value for each group. */
+  async finish(groupCount: number): Promise<Vector[]> {
+    const results: Vector[] = [];
+    for (const call of this.#calls) {
+      results.push(await (this.#states.get(stateKey(call)) as State).accumulator.finish(call, groupCount));
+    }
+    return results;
+  }
+}

@@ -1,0 +1,137 @@
+// count, sum and avg.
+import { ratioToDouble, scaleOf } from "../../../values/decimal.ts";
+import { scaleInterval } from "../../../values/interval.ts";
+import { type DataType, type Interval, toWhole, type Value, type Whole } from "../../../values/types.ts";
+import { add, multiply, powerOfTen } from "../../../values/whole.ts";
+import { buildVector } from "../../../vector/column-store.ts";
+import { valuesOf, vectorOf } from "../../../vector/convert.ts";
+import { flatten } from "../../../vector/gather.ts";
+import { GrowingArray } from "../../../vector/growing-array.ts";
+import { constantVector, type FlatVector, type Vector } from "../../../vector/vector.ts";
+import type { Arena } from "../../../vector/workspace.ts";
+import type { AggregateCall } from "../plan.ts";
+import { type Accumulator, type AggregateKind, type GroupedRows, type Merge, weightOf } from "./accumulator.ts";
+import { BoxedStates } from "./boxed-states.ts";
+
+function addIntervals(a: Interval, b: Interval): Interval {
+  return { months: a.months + b.months, days: a.days + b.days, microseconds: a.microseconds + b.microseconds };
+}
+
+function addition({ type }: { type: DataType }): Merge {
+  if (type.kind === "double") return (a, b) => (a as number) + (b as number);
+  return (type.kind === "interval" ? addIntervals : add) as Merge;
+}
+
+/** The mean of `count` values of `type`, from their sum. */
+export function averageOf(sum: Value, count: number, type: DataType): Value {
+  if (sum === null) return null;
+  if (type.kind === "interval") return scaleInterval(sum as Interval, 1 / count);
+  if (type.kind === "double") return (sum as number) / count;
+  return ratioToDouble(sum as Whole, multiply(count, powerOfTen(scaleOf(type))));
+}
+
+export const COUNT: AggregateKind = {
+  create(_, arena) {
+    const counts = new GrowingArray(arena, 8);
+    return {
+      async add({ groups, groupCount, weights, length }) {
+        await counts.extend(groupCount);
+        if (groupCount === 1 && !weights) arena.kernel.i64(counts.address, 1)[0] += BigInt(length);
+        else arena.exports.addRows(groups, weights, length, counts.address);
+      },
+      async finish({ type }, length) {
+        await counts.extend(length);
+        return { kind: "int64", type, length, data: counts.address, nulls: 0 };
+      },
+    };
+  },
+  merge: addition,
+  mergedBy: "sum",
+};
+
+/** A sum and a count for each group. An exact sum that would pass 64 bits is moved out, and starts again from zero. */
+class Sums implements Accumulator {
+  readonly #type: DataType;
+  readonly #arena: Arena;
+  readonly #states: GrowingArray;
+  readonly #boxed: BoxedStates;
+
+  constructor(type: DataType, arena: Arena) {
+    this.#type = type;
+    this.#arena = arena;
+    this.#states = new GrowingArray(arena, 16);
+    this.#boxed = new BoxedStates(addition({ type }), arena);
+  }
+
+  async add(rows: GroupedRows, scratch: Arena): Promise<void> {
+    const { groups, weights, length } = rows;
+    const { exports, kernel } = scratch;
+    await this.#states.extend(rows.groupCount);
+    const states = this.#states.address;
+    const values = flatten(rows.args[0], scratch);
+    if (values.kind === "double") return exports.addDoubles(groups, values.data, weights, length, states);
+    const data = values.kind === "boxed" ? scratch.allocateZeroed(8 * length) : values.data;
+    const addBoxed = (row: number, value: Value): void => {
+      const [group, weight] = [kernel.u32(groups + 4 * row, 1)[0], weightOf(rows, row, scratch)];
+      const isInterval = this.#type.kind === "interval";
+      this.#boxed.add(group, isInterval ? scaleInterval(value as Interval, weight) : multiply(value as Whole, weight));
+    };
+    for (let row = exports.addIntegers(groups, data, weights, 0, length, states); row < length; ) {
+      const held = kernel.i64(this.#states.at(kernel.u32(groups + 4 * row, 1)[0]), 1);
+      this.#boxed.add(kernel.u32(groups + 4 * row, 1)[0], toWhole(held[0]));
+      held[0] = 0n;
+      addBoxed(row, toWhole(kernel.i64(data + 8 * row, 1)[0]));
+      row = exports.addIntegers(groups, data, weights, row + 1, length, states);
+    }
+    if (values.kind === "boxed") for (const [row, value] of values.values.entries()) addBoxed(row, value);
+  }
+
+  async finish(call: AggregateCall, groupCount: number): Promise<Vector> {
+    await this.#states.extend(groupCount);
+    return buildVector(call.type, groupCount, this.#arena, (from, to, scratch) => {
+      const [type, length, states] = [this.#type, to - from, this.#states.at(from)];
+      const [data, flags] = [scratch.allocate(8 * length), scratch.allocate(length)];
+      const nulls = scratch.exports.finishSums(states, length, data, flags) ? flags : 0;
+      const held: FlatVector = { kind: type.kind === "double" ? "double" : "int64", type, length, data, nulls };
+      const sums = this.#boxed.mergeInto(type.kind === "interval" ? constantVector(null, type, length) : held, from, scratch);
+      if (call.function.kind === "sum") return sums;
+      const means = scratch.allocate(8 * length);
+      const unit = Number(powerOfTen(scaleOf(type)));
+      if (sums === held && scratch.exports.finishAverages(states, length, held.kind === "int64", unit, means)) {
+        return { ...held, kind: "double", data: means };
+      }
+      const countAt = (i: number): number => Number(scratch.kernel.i64(states + 16 * i + 8, 1)[0]);
+      return vectorOf(valuesOf(sums, scratch).map((sum, i) => averageOf(sum, countAt(i), type)), call.type, scratch);
+    });
+  }
+}
+
+export const AVERAGE: AggregateKind = { create: ({ args }, arena) => new Sums(args[0].type, arena), stateName: () => "sum" };
+
+export const SUM: AggregateKind = { ...AVERAGE, merge: addition, mergedBy: "sum" };
+
+export const VARIANCE: AggregateKind = {
+  stateName: () => "variance",
+  create(_, arena) {
+    const states = new GrowingArray(arena, 24);
+    return {
+      async add({ groups, groupCount, args, weights, length }, scratch) {
+        await states.extend(groupCount);
+        arena.exports.addDeviations(groups, (flatten(args[0], scratch) as FlatVector).data, weights, length, states.address);
+      },
+      async finish(call, groupCount) {
+        const { sample, root } = call.function as Extract<AggregateCall["function"], { kind: "variance" }>;
+        await states.extend(groupCount);
+        return buildVector(call.type, groupCount, arena, (from, to, scratch) => {
+          const held = arena.kernel.f64(states.at(from), 3 * (to - from));
+          const results = Array.from({ length: to - from }, (_, i) => {
+            const divisor = held[3 * i] - Number(sample);
+            if (divisor <= 0) return null;
+            return root ? Math.sqrt(held[3 * i + 2] / divisor) : held[3 * i + 2] / divisor;
+          });
+          return vectorOf(results, call.type, scratch);
+        });
+      },
+    };
+  },
+};

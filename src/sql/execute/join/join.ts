@@ -1,0 +1,142 @@
+import { BOOLEAN } from "../../../expression/tree.ts";
+import { gatherBatch, trueRows } from "../../../vector/gather.ts";
+import { zeroedBlock } from "../../../vector/growing-array.ts";
+import { type Batch, sliceBatch, type Vector } from "../../../vector/vector.ts";
+import type { Arena } from "../../../vector/workspace.ts";
+import { type Evaluated, evaluateAll, evaluated, keepColumns } from "../evaluate.ts";
+import { nullsOf } from "../keys/comparable.ts";
+import type { Execution, Operator } from "../operator.ts";
+import type { PlanColumn } from "../plan.ts";
+import { checkIndivisible, isOverBudget } from "../spill/budget.ts";
+import { partition } from "../spill/partitions.ts";
+import { inBatches } from "../streaming.ts";
+import { JoinTable } from "./join-table.ts";
+import { beside, flagsVector, type Join, matches, nullRows, type Probe, unmatchedRows } from "./probe.ts";
+
+/** What `IN` must know of all its right side, when the comparison is the join's only key. */
+interface Members {
+  hasRows: boolean;
+  hasNull: boolean;
+}
+
+interface Sides {
+  left: Operator;
+  right: Operator;
+  members: Members | undefined;
+  /** How often they have been partitioned. */
+  depth: number;
+}
+
+const givesPairs = ({ type }: Join): boolean => type !== "semi" && type !== "anti" && type !== "mark";
+const keepsRight = ({ type }: Join): boolean => type === "right" || type === "full";
+
+function keyed(input: Operator, join: Join, side: "left" | "right", execution: Execution): AsyncGenerator<Evaluated<Vector[]>> {
+  const keys = join.keys.map((key) => key[side]);
+  return evaluated(input.batches(), execution, (batch, scratch) => evaluateAll(keys, batch, scratch));
+}
+
+function noteMembers(members: Members | undefined, { result, scratch }: Evaluated<Vector[]>): void {
+  if (!members) return;
+  members.hasRows = true;
+  members.hasNull ||= nullsOf(result[0], scratch) !== 0;
+}
+
+/** Gives `undefined` if the right side outgrows the pool, and partitioning can split it. */
+async function build(join: Join, { right, members, depth }: Sides, arena: Arena, execution: Execution): Promise<JoinTable | undefined> {
+  const needsRows = givesPairs(join) || join.condition || join.membership;
+  const table = new JoinTable(join.keys, needsRows ? right.columns : undefined, arena);
+  for await (const found of keyed(right, join, "right", execution)) {
+    noteMembers(members, found);
+    await table.add(found.batch, found.result, keepsRight(join), found.scratch);
+    if (!needsRows && join.keys.length === 0) break;
+    if (!isOverBudget(arena, depth)) continue;
+    if (table.keyCount > 1) return undefined;
+    checkIndivisible(arena, "The rows that a join matches with one key", "Filter or group them first");
+  }
+  await table.finish();
+  return table;
+}
+
+/** The left rows that a semi, anti or mark join gives. */
+function verdicts({ type, mark }: Join, { batch, matched, unknown, scratch }: Probe): Batch {
+  const { length } = batch;
+  if (type === "anti") return unmatchedRows(batch, matched, scratch);
+  if (type === "semi") return gatherBatch(batch, trueRows(flagsVector(matched, 0, length), scratch), scratch);
+  if (unknown) scratch.exports.clearFlagged(matched, length, unknown);
+  return { length, columns: new Map(batch.columns).set(mark as string, flagsVector(matched, unknown, length)) };
+}
+
+function unknownFlags(join: Join, members: Members | undefined, { batch, result, scratch }: Evaluated<Vector[]>): number {
+  if (join.membership) return scratch.allocateZeroed(batch.length);
+  if (!members?.hasRows) return 0;
+  const nulls = members.hasNull ? 0 : nullsOf(result[0], scratch);
+  if (!members.hasNull && !nulls) return 0;
+  const flags = scratch.allocate(batch.length);
+  if (nulls) scratch.kernel.bytes.copyWithin(flags, nulls, nulls + batch.length);
+  else scratch.kernel.u8(flags, batch.length).fill(1);
+  return flags;
+}
+
+async function* probeAll(join: Join, sides: Sides, table: JoinTable, arena: Arena, execution: Execution): AsyncGenerator<Batch> {
+  const { type } = join;
+  if (table.isEmpty && (type === "inner" || type === "semi" || type === "right")) return;
+  const rightMatched = keepsRight(join) ? await zeroedBlock(arena, table.rows.length) : 0;
+  const hasTest = join.condition !== undefined || join.membership !== undefined;
+  for await (const found of keyed(sides.left, join, "left", execution)) {
+    const { batch, result, scratch } = found;
+    const groups = await table.find(result, batch.length, keepsRight(join), scratch);
+    if (type === "left" && table.isUnique && !hasTest) {
+      yield beside(batch, gatherBatch(table.rows, { rows: groups, length: batch.length, hasGaps: true }, scratch));
+      continue;
+    }
+    const matched = type === "inner" || type === "right" ? 0 : scratch.allocateZeroed(batch.length);
+    const probe = { batch, groups, matched, unknown: unknownFlags(join, sides.members, found), scratch };
+    if (!givesPairs(join) && !hasTest) scratch.exports.flagFound(groups, batch.length, matched);
+    else for await (const pairs of matches(join, table, probe, rightMatched, execution)) if (givesPairs(join)) yield pairs;
+    if (!givesPairs(join)) yield verdicts(join, probe);
+    else if (matched) {
+      const alone = unmatchedRows(batch, matched, scratch);
+      yield beside(alone, nullRows(sides.right.columns, alone.length));
+    }
+  }
+  if (!rightMatched) return;
+  const { rows } = table;
+  yield* inBatches(rows.length, execution, (start, end, scratch) => {
+    const alone = unmatchedRows(sliceBatch(rows, start, end), rightMatched + start, scratch);
+    return beside(nullRows(sides.left.columns, alone.length), alone);
+  });
+}
+
+/** If the right side outgrows the pool, it joins matching partitions of both sides in turn. */
+async function* joinRows(join: Join, sides: Sides, execution: Execution): AsyncGenerator<Batch> {
+  const arena = execution.workspace.arena();
+  try {
+    const table = await build(join, sides, arena, execution);
+    if (table) return yield* probeAll(join, sides, table, arena, execution);
+  } finally {
+    arena.close();
+  }
+  const { members, depth } = sides;
+  if (members && depth === 0) for await (const found of keyed(sides.right, join, "right", execution)) noteMembers(members, found);
+  const rights = await partition(sides.right, join.keys.map((key) => key.right), depth, execution);
+  const lefts = await partition(sides.left, join.keys.map((key) => key.left), depth, execution);
+  for (const [i, left] of lefts.parts.entries()) {
+    yield* joinRows(join, { left, right: rights.parts[i], members, depth: depth + 1 }, execution);
+  }
+  await Promise.all([lefts.remove(), rights.remove()]);
+}
+
+export function joinOperator(node: Join, left: Operator, right: Operator, execution: Execution): Operator {
+  const { membership, keys, condition, type, mark } = node;
+  const isPlainIn = membership !== undefined && keys.length === 0 && !condition;
+  const join = isPlainIn ? { type, mark, keys: [membership] } : node;
+  const marks: PlanColumn[] = type === "mark" ? [{ name: mark as string, type: BOOLEAN }] : [];
+  const columns = [...left.columns, ...(givesPairs(join) ? right.columns : marks)];
+  return {
+    columns,
+    async *batches() {
+      const members = isPlainIn ? { hasRows: false, hasNull: false } : undefined;
+      for await (const batch of joinRows(join, { left, right, members, depth: 0 }, execution)) yield keepColumns(batch, columns);
+    },
+  };
+}
