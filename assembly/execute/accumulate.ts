@@ -121,7 +121,14 @@ export function keepGreatest(
   return hasZero != 0;
 }
 
-export function finishGreatest(states: usize, length: u32, areDoubles: bool, flips: bool, out: usize, nulls: usize): bool {
+export function finishGreatest(
+  states: usize,
+  length: u32,
+  areDoubles: bool,
+  flips: bool,
+  out: usize,
+  nulls: usize,
+): bool {
   const flip = flips ? u64.MAX_VALUE : 0;
   let any: u32 = 0;
   for (let group: usize = 0; group < length; group++) {

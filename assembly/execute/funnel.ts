@@ -69,7 +69,11 @@ export function funnelLevels(
     const end = load<u32>(ends + (group << 2));
     let level: u32 = 0;
     let duration: u64 = 0;
-    for (let from: u32 = group ? load<u32>(ends + ((group - 1) << 2)) : 0, to = from; from < end && level < steps; from = to) {
+    for (
+      let from: u32 = group ? load<u32>(ends + ((group - 1) << 2)) : 0, to = from;
+      from < end && level < steps;
+      from = to
+    ) {
       const time = load<i64>(times + (load<u32>(order + (from << 2)) << 3));
       let met: u32 = 0;
       do met |= inline.always(maskAt(order, masks, to++));

@@ -45,5 +45,6 @@ export function flagFound(groups: usize, length: u32, flags: usize): void {
 
 /** Clears in `out` the flags that are set in `flags`. */
 export function clearFlagged(flags: usize, length: u32, out: usize): void {
-  for (let row: usize = 0; row < length; row += 16) v128.store(out + row, v128.andnot(v128.load(out + row), v128.load(flags + row)));
+  for (let row: usize = 0; row < length; row += 16)
+    v128.store(out + row, v128.andnot(v128.load(out + row), v128.load(flags + row)));
 }

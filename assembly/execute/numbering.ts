@@ -96,7 +96,7 @@ function numberHashed<IsText>(
     else {
       const hash = isText ? hashOfWord(hashOf(usize(word), usize(word >> 32))) : inline.always(hashOfWord(word));
       tag = hash & ~mask;
-      for (slot = hash & mask; true; slot = (slot + 1) & mask) {
+      for (slot = hash & mask; ; slot = (slot + 1) & mask) {
         entry = load<u32>(index + (slot << 2));
         if (!entry) break;
         if ((entry & ~mask) != tag) continue;

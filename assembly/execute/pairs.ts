@@ -23,7 +23,10 @@ export function unzipPairs(words: usize, length: u32, firsts: usize, seconds: us
 export function pairsToSlots(firsts: usize, seconds: usize, length: u32, shift: u32, size: u32, out: usize): void {
   const sizes = i32x4.splat(size);
   for (let at: usize = 0; at < usize(length) << 2; at += 16) {
-    v128.store(out + at, i32x4.min_u(v128.or(i32x4.shl(v128.load(firsts + at), shift), v128.load(seconds + at)), sizes));
+    v128.store(
+      out + at,
+      i32x4.min_u(v128.or(i32x4.shl(v128.load(firsts + at), shift), v128.load(seconds + at)), sizes),
+    );
   }
 }
 

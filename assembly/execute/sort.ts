@@ -118,7 +118,9 @@ function fill(sorter: Sorter, rows: usize, from: u32, to: u32): void {
   let descents: u32 = 0;
   for (let i = from; i < to; i++) {
     const row = load<u32>(rows + (i << 2));
-    const word = nulls ? u64(load<u8>(nulls + row) ^ sorter.nullsFirst) : inline.always(wordAt(kind, data, row, depth)) ^ flip;
+    const word = nulls
+      ? u64(load<u8>(nulls + row) ^ sorter.nullsFirst)
+      : inline.always(wordAt(kind, data, row, depth)) ^ flip;
     store<u64>(words + (i << 3), word);
     descents |= u32(word < greatest);
     least = min(least, word);

@@ -50,7 +50,8 @@ export function rankPositions(
     if (kind == ROW_NUMBER) store<i64>(out, position - start + 1);
     else if (kind == RANK) store<i64>(out, at(peers, at(peersOf, position)) - start + 1);
     else if (kind == DENSE_RANK) store<i64>(out, at(peersOf, position) - at(peersOf, start) + 1);
-    else if (kind == PERCENT_RANK) store<f64>(out, f64(at(peers, at(peersOf, position)) - start) / max<u32>(1, size - 1));
+    else if (kind == PERCENT_RANK)
+      store<f64>(out, f64(at(peers, at(peersOf, position)) - start) / max<u32>(1, size - 1));
     else if (kind == CUME_DIST) store<f64>(out, f64(at(peers, at(peersOf, position) + 1) - start) / size);
     else {
       const count = max<i64>(1, min<i64>(size, load<i64>(tiles + ((position - from) << 3))));
@@ -101,7 +102,15 @@ export function frameEdges(
 }
 
 /** Lists each frame's last row, or its first, or the one at a positive place, or NO_ROW. */
-export function rowsOfFrames(order: usize, starts: usize, ends: usize, places: usize, last: bool, length: u32, out: usize): void {
+export function rowsOfFrames(
+  order: usize,
+  starts: usize,
+  ends: usize,
+  places: usize,
+  last: bool,
+  length: u32,
+  out: usize,
+): void {
   for (let i: u32 = 0; i < length; i++) {
     const size = i64(at(ends, i)) - i64(at(starts, i));
     const place: i64 = last ? size : places ? load<i64>(places + (i << 3)) : 1;

@@ -11,7 +11,7 @@ export const SIGN: u64 = 0x8000000000000000;
 
 /** Equal doubles have equal bits: zero has no sign, and there is one NaN. */
 export function canonicalBits(value: f64): u64 {
-  return value == value ? reinterpret<u64>(value + 0.0) : 0x7ff8000000000000;
+  return abs(value) <= Infinity ? reinterpret<u64>(value + 0.0) : 0x7ff8000000000000;
 }
 
 export function wordOfDouble(value: f64): u64 {

@@ -64,7 +64,8 @@ export class ColumnStore {
   async append(given: Vector, scratch: Arena): Promise<void> {
     if (given.length === 0) return;
     const vector = this.#compact(given, scratch) ?? flatten(given, scratch);
-    if (this.#kind !== undefined && this.#kind !== vector.kind && this.#kind !== "boxed") await this.#become(vector.kind);
+    if (this.#kind !== undefined && this.#kind !== vector.kind && this.#kind !== "boxed")
+      await this.#become(vector.kind);
     this.#kind ??= vector.kind;
     await this.#write(vector, scratch);
   }
@@ -145,7 +146,10 @@ export class RowStore {
 
   /** Valid until the next `append`. */
   get batch(): Batch {
-    return { length: this.length, columns: new Map(Array.from(this.#columns, ([name, store]) => [name, store.vector])) };
+    return {
+      length: this.length,
+      columns: new Map(Array.from(this.#columns, ([name, store]) => [name, store.vector])),
+    };
   }
 
   async append(batch: Batch): Promise<void> {

@@ -11,9 +11,7 @@ import type { Arena } from "./workspace.ts";
 const MOST_CODES = 1 << 12;
 
 type Encoding =
-  | { kind: FlatVector["kind"] | "boxed" }
-  | { kind: "id"; bound: number }
-  | { kind: "coded"; values: Value[] };
+  { kind: FlatVector["kind"] | "boxed" } | { kind: "id"; bound: number } | { kind: "coded"; values: Value[] };
 
 /** What `bytes` hold: the parts of each column in turn. It can be cloned. */
 export interface BatchLayout {
@@ -28,7 +26,8 @@ export interface PortableBatch {
 
 function toJson(value: Value): unknown {
   if (typeof value === "bigint") return { whole: String(value) };
-  if (typeof value === "number" && !(Number.isFinite(value) && !Object.is(value, -0))) return { double: value === 0 ? "-0" : String(value) };
+  if (typeof value === "number" && !(Number.isFinite(value) && !Object.is(value, -0)))
+    return { double: value === 0 ? "-0" : String(value) };
   if (value instanceof Bitmap) return { bitmap: Array.from(value.toBytes()) };
   return Array.isArray(value) ? value.map(toJson) : value;
 }

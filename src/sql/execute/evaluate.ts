@@ -83,7 +83,8 @@ export interface Extended extends Operator {
 }
 
 export function extended(input: Operator, expressions: Expression[], execution: Execution): Extended {
-  const nameOf = (expression: Expression): string => (expression.kind === "column" ? expression.name : `\0${keyOf(expression)}`);
+  const nameOf = (expression: Expression): string =>
+    expression.kind === "column" ? expression.name : `\0${keyOf(expression)}`;
   const added = new Map(expressions.filter(({ kind }) => kind !== "column").map((one) => [nameOf(one), one]));
   return {
     nameOf,

@@ -115,7 +115,10 @@ class QueryExecution implements Execution {
       case "window":
         return windowOperator(plan, this.open(plan.input), this);
       case "union":
-        return unionOperator(plan, plan.inputs.map((input) => this.open(input)));
+        return unionOperator(
+          plan,
+          plan.inputs.map((input) => this.open(input)),
+        );
       case "shared":
         if (!this.#shared.has(plan.id)) this.#shared.set(plan.id, sharedOperator(this.open(plan.input), this));
         return unionOperator(plan, [this.#shared.get(plan.id) as Operator]);

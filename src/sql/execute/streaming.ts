@@ -37,13 +37,23 @@ export async function* inBatches(
 export function valuesOperator({ columns, rows }: Omit<ValuesNode, "kind">, execution: Execution): Operator {
   const make = (start: number, end: number, scratch: Arena): Batch => {
     const part = rows.slice(start, end);
-    const vectors = columns.map(({ type }, i) => vectorOf(part.map((row) => row[i]), type, scratch));
+    const vectors = columns.map(({ type }, i) =>
+      vectorOf(
+        part.map((row) => row[i]),
+        type,
+        scratch,
+      ),
+    );
     return batchOf(columns, vectors, part.length);
   };
   return { columns, batches: () => inBatches(rows.length, execution, make) };
 }
 
-export function filterOperator({ condition }: Pick<FilterNode, "condition">, input: Operator, execution: Execution): Operator {
+export function filterOperator(
+  { condition }: Pick<FilterNode, "condition">,
+  input: Operator,
+  execution: Execution,
+): Operator {
   const keep = (batch: Batch, scratch: Arena): Batch => {
     const rows = trueRows(evaluate(condition, batch, scratch), scratch);
     return rows.length === batch.length ? batch : gatherBatch(batch, rows, scratch);
@@ -56,9 +66,14 @@ export function filterOperator({ condition }: Pick<FilterNode, "condition">, inp
   };
 }
 
-export function projectOperator({ outputs }: Pick<ProjectNode, "outputs">, input: Operator, execution: Execution): Operator {
+export function projectOperator(
+  { outputs }: Pick<ProjectNode, "outputs">,
+  input: Operator,
+  execution: Execution,
+): Operator {
   const expressions = outputs.map((output) => output.expression);
-  const project = (batch: Batch, scratch: Arena): Batch => batchOf(outputs, evaluateAll(expressions, batch, scratch), batch.length);
+  const project = (batch: Batch, scratch: Arena): Batch =>
+    batchOf(outputs, evaluateAll(expressions, batch, scratch), batch.length);
   return {
     columns: planColumns(outputs),
     async *batches() {
@@ -67,7 +82,10 @@ export function projectOperator({ outputs }: Pick<ProjectNode, "outputs">, input
   };
 }
 
-export function limitOperator({ offset, count = Number.POSITIVE_INFINITY }: Omit<LimitNode, "kind" | "input">, input: Operator): Operator {
+export function limitOperator(
+  { offset, count = Number.POSITIVE_INFINITY }: Omit<LimitNode, "kind" | "input">,
+  input: Operator,
+): Operator {
   return {
     columns: input.columns,
     async *batches() {
@@ -90,7 +108,11 @@ export function unionOperator({ columns }: Pick<UnionNode, "columns">, inputs: O
     async *batches() {
       for (const input of inputs) {
         for await (const batch of input.batches()) {
-          yield batchOf(columns, input.columns.map(({ name }) => columnOf(batch, name)), batch.length);
+          yield batchOf(
+            columns,
+            input.columns.map(({ name }) => columnOf(batch, name)),
+            batch.length,
+          );
         }
       }
     },

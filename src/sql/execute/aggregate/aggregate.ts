@@ -21,11 +21,19 @@ function weightsOf({ weight }: Aggregation, batch: Batch, scratch: Arena): numbe
 }
 
 /** If the groups outgrow the pool, it starts again on partitions of the input. */
-async function* aggregate(node: Aggregation, input: Operator, execution: Execution, depth: number): AsyncGenerator<Batch> {
+async function* aggregate(
+  node: Aggregation,
+  input: Operator,
+  execution: Execution,
+  depth: number,
+): AsyncGenerator<Batch> {
   const keys = node.keys.map((key) => key.expression);
   const arena = execution.workspace.arena();
   try {
-    const grouper = new Grouper(keys.map(({ type }) => type), arena);
+    const grouper = new Grouper(
+      keys.map(({ type }) => type),
+      arena,
+    );
     const states = new AggregateStates(node.calls, arena);
     const inputs = evaluated(input.batches(), execution, (batch, scratch) => ({
       keyValues: evaluateAll(keys, batch, scratch),
@@ -33,7 +41,11 @@ async function* aggregate(node: Aggregation, input: Operator, execution: Executi
       args: states.evaluate(batch, scratch),
     }));
     let fits = true;
-    for await (const { batch: { length }, result, scratch } of inputs) {
+    for await (const {
+      batch: { length },
+      result,
+      scratch,
+    } of inputs) {
       const { numbers: groups } = await grouper.add(result.keyValues, length, scratch);
       await states.add({ length, groups, groupCount: grouper.count, weights: result.weights }, result.args, scratch);
       if (!isOverBudget(arena, depth)) continue;
@@ -45,11 +57,15 @@ async function* aggregate(node: Aggregation, input: Operator, execution: Executi
       arena.close();
       const open = (part: Aggregation, rows: Operator): Operator => aggregateOperator(part, rows, execution, 1);
       const single = grouper.count === 1 ? await spillOneGroup(node, input, execution, open) : undefined;
-      return yield* single ?? byPartition(input, keys, depth, execution, (part) => aggregate(node, part, execution, depth + 1));
+      return yield* single ??
+        byPartition(input, keys, depth, execution, (part) => aggregate(node, part, execution, depth + 1));
     }
     const results = await states.finish(grouper.count);
     yield* inBatches(grouper.count, execution, (start, end, scratch) => {
-      const vectors = [...grouper.keysOf(start, end, scratch), ...results.map((result) => sliceVector(result, start, end))];
+      const vectors = [
+        ...grouper.keysOf(start, end, scratch),
+        ...results.map((result) => sliceVector(result, start, end)),
+      ];
       return batchOf([...node.keys, ...node.calls], vectors, end - start);
     });
   } finally {

@@ -1,6 +1,6 @@
+import type { DataType } from "../../../values/types.ts";
 import { RowStore } from "../../../vector/column-store.ts";
 import { GrowingArray } from "../../../vector/growing-array.ts";
-import type { DataType } from "../../../values/types.ts";
 import type { Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { type Direction, type GroupOrdering, orderByGroup, sortBy } from "../sort/order.ts";

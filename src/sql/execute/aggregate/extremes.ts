@@ -21,7 +21,11 @@ function firstRows(ordering: GroupOrdering, from: number, to: number, scratch: A
   return bounds.subarray(1).map((end, i) => (end > bounds[i] ? order[bounds[i]] : NO_ROW));
 }
 
-const rowList = (rows: Uint32Array, scratch: Arena): RowList => ({ rows: scratch.put(rows), length: rows.length, hasGaps: true });
+const rowList = (rows: Uint32Array, scratch: Arena): RowList => ({
+  rows: scratch.put(rows),
+  length: rows.length,
+  hasGaps: true,
+});
 
 /**
  * The first column of each group's first row by the last columns. It keeps the rows that may be first by their leading
@@ -71,9 +75,16 @@ class FirstRows implements Accumulator {
     const scratch = arena.child();
     await inSteps(arena, groupCount, BATCH_ROWS, (from, to) => {
       scratch.reset();
-      const firsts = rowList(firstRows(ordering, from, to, scratch).filter((row) => row !== NO_ROW), scratch);
+      const firsts = rowList(
+        firstRows(ordering, from, to, scratch).filter((row) => row !== NO_ROW),
+        scratch,
+      );
       const args = rows.columns.map((column) => gather(column, firsts, scratch));
-      return kept.rows.add({ groups: gatherNumbers(rows.groups.address, firsts, scratch), args, length: firsts.length });
+      return kept.rows.add({
+        groups: gatherNumbers(rows.groups.address, firsts, scratch),
+        args,
+        length: firsts.length,
+      });
     });
     arena.close();
     [this.#held, this.#keptBytes] = [kept, kept.arena.bytes];
@@ -110,7 +121,9 @@ function extremeNumbers(type: DataType, isMin: boolean, merge: Merge, arena: Are
       return buildVector(type, groupCount, arena, (from, to, scratch) => {
         const length = to - from;
         const [data, flags] = [scratch.allocate(8 * length), scratch.allocate(length)];
-        const nulls = scratch.exports.finishGreatest(states.at(from), length, areDoubles, isMin, data, flags) ? flags : 0;
+        const nulls = scratch.exports.finishGreatest(states.at(from), length, areDoubles, isMin, data, flags)
+          ? flags
+          : 0;
         if (type.kind === "boolean") scratch.exports.integersToFlags(data, length, data);
         return boxed.mergeInto({ kind: flatKindOf(type) ?? "int64", type, length, data, nulls }, from, scratch);
       });

@@ -19,20 +19,30 @@ export const FUNNEL: AggregateKind = {
   required: 1,
   create({ args: [time, ...conditions] }, arena) {
     if (conditions.length > MAX_STEPS) {
-      throw new TriecubeError("LIMIT", `A funnel has at most ${MAX_STEPS} steps, not ${conditions.length}. Remove some.`);
+      throw new TriecubeError(
+        "LIMIT",
+        `A funnel has at most ${MAX_STEPS} steps, not ${conditions.length}. Remove some.`,
+      );
     }
     const collected = new CollectedRows([INTEGER, time.type], arena);
     let ordering: GroupOrdering | undefined;
     return {
       async add(rows, scratch) {
         const { length } = rows;
-        const masks: IdVector = { kind: "id", type: INTEGER, length, data: scratch.allocateZeroed(4 * length), bound: 2 ** 32 - 1 };
+        const masks: IdVector = {
+          kind: "id",
+          type: INTEGER,
+          length,
+          data: scratch.allocateZeroed(4 * length),
+          bound: 2 ** 32 - 1,
+        };
         for (const [step, condition] of rows.args.slice(1).entries()) {
           const { data, nulls } = flatten(condition, scratch) as FlatVector;
           scratch.exports.markStep(data, nulls, length, step, masks.data);
         }
         const times = flatten(rows.args[0], scratch);
-        if (times.kind === "boxed") throw new TriecubeError("LIMIT", "A funnel's times must fit 64 bits. Leave out those rows.");
+        if (times.kind === "boxed")
+          throw new TriecubeError("LIMIT", "A funnel's times must fit 64 bits. Leave out those rows.");
         const steps = pickRows({ ...rows, args: [masks, times] }, rowsWithout(masks.data, length, 0, scratch), scratch);
         await collected.add(steps);
         if (!rows.weights) return;
@@ -55,7 +65,22 @@ export const FUNNEL: AggregateKind = {
           const sizes = [scratch.exports.funnelBytes(), 8 * length, 8 * length, length];
           const [state, levels, durations, nulls] = sizes.map((bytes) => scratch.allocate(bytes));
           const { window, strictIncrease } = funnel;
-          scratch.exports.funnelLevels(state, order, ends, from, to, times, masks, steps, window, strictIncrease, unit, levels, durations, nulls);
+          scratch.exports.funnelLevels(
+            state,
+            order,
+            ends,
+            from,
+            to,
+            times,
+            masks,
+            steps,
+            window,
+            strictIncrease,
+            unit,
+            levels,
+            durations,
+            nulls,
+          );
           if (funnel.kind === "window_funnel") return { kind: "int64", type, length, data: levels, nulls: 0 };
           return { kind: "double", type, length, data: durations, nulls };
         });

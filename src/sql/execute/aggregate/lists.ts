@@ -7,9 +7,9 @@ import { gather } from "../../../vector/gather.ts";
 import { inSteps } from "../../../vector/growing-array.ts";
 import { BATCH_ROWS } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
+import type { AggregateCall } from "../plan.ts";
 import { checkIndivisible } from "../spill/budget.ts";
 import { type Accumulator, type AggregateKind, type GroupedRows, pickRows } from "./accumulator.ts";
-import type { AggregateCall } from "../plan.ts";
 import { CollectedRows } from "./collected.ts";
 
 /** Below the longest string of any JavaScript engine. */
@@ -34,7 +34,10 @@ async function addRepeated(collected: CollectedRows, rows: GroupedRows, arena: A
 /** `combine` gets a list of each argument's values, for a group that has any rows. */
 function listAccumulator(call: AggregateCall, arena: Arena, combine: (lists: Value[][]) => Value): Accumulator {
   const { args, order = [], type } = call;
-  const collected = new CollectedRows([...args, ...order.map((key) => key.expression)].map((one) => one.type), arena);
+  const collected = new CollectedRows(
+    [...args, ...order.map((key) => key.expression)].map((one) => one.type),
+    arena,
+  );
   return {
     add: (rows, scratch) => (rows.weights ? addRepeated(collected, rows, arena, scratch) : collected.add(rows)),
     async finish(_, groupCount) {
@@ -79,4 +82,7 @@ function joined([texts, separators]: Value[][]): string {
 
 export const STRING_AGG: AggregateKind = { create: (call, arena) => listAccumulator(call, arena, joined), required: 1 };
 
-export const ARRAY_AGG: AggregateKind = { create: (call, arena) => listAccumulator(call, arena, ([values]) => values), required: 0 };
+export const ARRAY_AGG: AggregateKind = {
+  create: (call, arena) => listAccumulator(call, arena, ([values]) => values),
+  required: 0,
+};

@@ -33,7 +33,11 @@ async function* valueBatches(input: Operator, execution: Execution): AsyncGenera
 }
 
 /** From rows of a value and its count, in order. */
-async function fromCounts({ function: wanted }: AggregateCall, counted: Operator, execution: Execution): Promise<Value> {
+async function fromCounts(
+  { function: wanted }: AggregateCall,
+  counted: Operator,
+  execution: Execution,
+): Promise<Value> {
   let [rows, most, mode]: [number, number, Value] = [0, 0, null];
   for await (const [values, counts] of valueBatches(counted, execution)) {
     for (const [i, count] of (counts as number[]).entries()) {
@@ -55,7 +59,13 @@ async function fromCounts({ function: wanted }: AggregateCall, counted: Operator
   return null;
 }
 
-async function resultOf(call: AggregateCall, weight: Expression | undefined, all: Operator, execution: Execution, open: OpenAggregate): Promise<Value> {
+async function resultOf(
+  call: AggregateCall,
+  weight: Expression | undefined,
+  all: Operator,
+  execution: Execution,
+  open: OpenAggregate,
+): Promise<Value> {
   const input = call.filter ? filterOperator({ condition: call.filter }, all, execution) : all;
   const keys = call.args.map((expression, i) => ({ name: `value ${i}`, expression }));
   const args = keys.map(({ name, expression }) => column(name, expression.type));
@@ -77,7 +87,12 @@ async function collect(input: Operator, execution: Execution): Promise<Value[][]
 }
 
 /** Gives the one row of an input that has one group, or `undefined` if it proves to have more. */
-export async function spillOneGroup(node: Aggregation, input: Operator, execution: Execution, open: OpenAggregate): Promise<AsyncIterable<Batch> | undefined> {
+export async function spillOneGroup(
+  node: Aggregation,
+  input: Operator,
+  execution: Execution,
+  open: OpenAggregate,
+): Promise<AsyncIterable<Batch> | undefined> {
   const plain = open({ ...node, calls: node.calls.filter((call) => !canSpill(call)) }, input);
   const results = new Map<string, Value>();
   let groups = 0;
@@ -86,7 +101,11 @@ export async function spillOneGroup(node: Aggregation, input: Operator, executio
     if (groups > 1) return undefined;
     for (const [i, { name }] of plain.columns.entries()) results.set(name, columns[i][0]);
   }
-  for (const call of node.calls.filter(canSpill)) results.set(call.name, await resultOf(call, node.weight, input, execution, open));
+  for (const call of node.calls.filter(canSpill))
+    results.set(call.name, await resultOf(call, node.weight, input, execution, open));
   const columns = [...planColumns(node.keys), ...node.calls];
-  return valuesOperator({ columns, rows: [columns.map(({ name }) => results.get(name) as Value)] }, execution).batches();
+  return valuesOperator(
+    { columns, rows: [columns.map(({ name }) => results.get(name) as Value)] },
+    execution,
+  ).batches();
 }

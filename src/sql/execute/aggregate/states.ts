@@ -74,7 +74,11 @@ export class AggregateStates {
         const { values, seen } = distinct;
         const { numbers } = await values.add(rows.args.slice(0, call.args.length), rows.length, scratch);
         const firsts = await seen.add([rows.groups, numbers], [rows.groupCount, values.count], rows.length, scratch);
-        rows = pickRows({ ...rows, weights: 0, args: call.function.kind === "count" ? [] : rows.args }, firsts, scratch);
+        rows = pickRows(
+          { ...rows, weights: 0, args: call.function.kind === "count" ? [] : rows.args },
+          firsts,
+          scratch,
+        );
       }
       if (rows.length > 0) await accumulator.add(rows, scratch);
     }

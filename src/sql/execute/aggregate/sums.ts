@@ -93,7 +93,11 @@ class Sums implements Accumulator {
       const [data, flags] = [scratch.allocate(8 * length), scratch.allocate(length)];
       const nulls = scratch.exports.finishSums(states, length, data, flags) ? flags : 0;
       const held: FlatVector = { kind: type.kind === "double" ? "double" : "int64", type, length, data, nulls };
-      const sums = this.#boxed.mergeInto(type.kind === "interval" ? constantVector(null, type, length) : held, from, scratch);
+      const sums = this.#boxed.mergeInto(
+        type.kind === "interval" ? constantVector(null, type, length) : held,
+        from,
+        scratch,
+      );
       if (call.function.kind === "sum") return sums;
       const means = scratch.allocate(8 * length);
       const unit = Number(powerOfTen(scaleOf(type)));
@@ -101,12 +105,19 @@ class Sums implements Accumulator {
         return { ...held, kind: "double", data: means };
       }
       const countAt = (i: number): number => Number(scratch.kernel.i64(states + 16 * i + 8, 1)[0]);
-      return vectorOf(valuesOf(sums, scratch).map((sum, i) => averageOf(sum, countAt(i), type)), call.type, scratch);
+      return vectorOf(
+        valuesOf(sums, scratch).map((sum, i) => averageOf(sum, countAt(i), type)),
+        call.type,
+        scratch,
+      );
     });
   }
 }
 
-export const AVERAGE: AggregateKind = { create: ({ args }, arena) => new Sums(args[0].type, arena), stateName: () => "sum" };
+export const AVERAGE: AggregateKind = {
+  create: ({ args }, arena) => new Sums(args[0].type, arena),
+  stateName: () => "sum",
+};
 
 export const SUM: AggregateKind = { ...AVERAGE, merge: addition, mergedBy: "sum" };
 
@@ -117,7 +128,13 @@ export const VARIANCE: AggregateKind = {
     return {
       async add({ groups, groupCount, args, weights, length }, scratch) {
         await states.extend(groupCount);
-        arena.exports.addDeviations(groups, (flatten(args[0], scratch) as FlatVector).data, weights, length, states.address);
+        arena.exports.addDeviations(
+          groups,
+          (flatten(args[0], scratch) as FlatVector).data,
+          weights,
+          length,
+          states.address,
+        );
       },
       async finish(call, groupCount) {
         const { sample, root } = call.function as Extract<AggregateCall["function"], { kind: "variance" }>;

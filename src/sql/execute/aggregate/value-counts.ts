@@ -70,7 +70,8 @@ class ValueCounts implements Accumulator {
       // Gives the rows passed, the pair that passed `limit`, and the most frequent pair.
       const walk = (start: number, end: number, limit: number): Float64Array | Promise<Float64Array> => {
         const stop = Math.min(end, start + STEP_ROWS);
-        const isDone = exports.walkCounts(ordering.order, this.#counts.address, start, stop, limit, cursor) || stop === end;
+        const isDone =
+          exports.walkCounts(ordering.order, this.#counts.address, start, stop, limit, cursor) || stop === end;
         if (isDone) return kernel.f64(cursor, 3);
         return Promise.resolve(checkpoint.due && checkpoint.pause()).then(() => walk(stop, end, limit));
       };
@@ -90,10 +91,15 @@ class ValueCounts implements Accumulator {
         }
         if (i % 256 === 0 && checkpoint.due) await checkpoint.pause();
       }
-      const pick = (rows: Uint32Array): Vector => gather(values, { rows: scratch.put(rows), length, hasGaps: true }, scratch);
+      const pick = (rows: Uint32Array): Vector =>
+        gather(values, { rows: scratch.put(rows), length, hasGaps: true }, scratch);
       if (!(wanted as Percentile).continuous) return pick(lows);
       const [below, above] = [lows, highs].map((rows) => valuesOf(pick(rows), scratch) as (number | null)[]);
-      return vectorOf(below.map((low, i) => (low === null ? null : interpolate(low, above[i] as number, shares[i]))), type, scratch);
+      return vectorOf(
+        below.map((low, i) => (low === null ? null : interpolate(low, above[i] as number, shares[i]))),
+        type,
+        scratch,
+      );
     });
   }
 }

@@ -28,7 +28,10 @@ export class JoinTable {
   constructor(keys: JoinNode["keys"], columns: PlanColumn[] | undefined, arena: Arena) {
     this.#keys = keys;
     this.#arena = arena;
-    this.#grouper = new Grouper(keys.map(({ right }) => right.type), arena);
+    this.#grouper = new Grouper(
+      keys.map(({ right }) => right.type),
+      arena,
+    );
     this.#groups = new GrowingArray(arena, 4);
     this.#rows = columns && new RowStore(columns, arena);
   }
@@ -89,7 +92,11 @@ export class JoinTable {
   /** The pairs with equal keys, a batch at a time. Each is valid until the next. */
   *pairs(groups: number, length: number, scratch: Arena): Generator<Pairs> {
     const { order, ends } = this.#ordering as GroupOrdering;
-    const [cursor, lefts, rights] = [scratch.allocateZeroed(8), scratch.allocate(4 * BATCH_ROWS), scratch.allocate(4 * BATCH_ROWS)];
+    const [cursor, lefts, rights] = [
+      scratch.allocateZeroed(8),
+      scratch.allocate(4 * BATCH_ROWS),
+      scratch.allocate(4 * BATCH_ROWS),
+    ];
     for (;;) {
       const count = scratch.exports.listPairs(groups, length, order, ends, cursor, BATCH_ROWS, lefts, rights);
       if (count === 0) return;

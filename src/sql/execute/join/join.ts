@@ -30,7 +30,12 @@ interface Sides {
 const givesPairs = ({ type }: Join): boolean => type !== "semi" && type !== "anti" && type !== "mark";
 const keepsRight = ({ type }: Join): boolean => type === "right" || type === "full";
 
-function keyed(input: Operator, join: Join, side: "left" | "right", execution: Execution): AsyncGenerator<Evaluated<Vector[]>> {
+function keyed(
+  input: Operator,
+  join: Join,
+  side: "left" | "right",
+  execution: Execution,
+): AsyncGenerator<Evaluated<Vector[]>> {
   const keys = join.keys.map((key) => key[side]);
   return evaluated(input.batches(), execution, (batch, scratch) => evaluateAll(keys, batch, scratch));
 }
@@ -42,7 +47,12 @@ function noteMembers(members: Members | undefined, { result, scratch }: Evaluate
 }
 
 /** Gives `undefined` if the right side outgrows the pool, and partitioning can split it. */
-async function build(join: Join, { right, members, depth }: Sides, arena: Arena, execution: Execution): Promise<JoinTable | undefined> {
+async function build(
+  join: Join,
+  { right, members, depth }: Sides,
+  arena: Arena,
+  execution: Execution,
+): Promise<JoinTable | undefined> {
   const needsRows = givesPairs(join) || join.condition || join.membership;
   const table = new JoinTable(join.keys, needsRows ? right.columns : undefined, arena);
   for await (const found of keyed(right, join, "right", execution)) {
@@ -60,13 +70,21 @@ async function build(join: Join, { right, members, depth }: Sides, arena: Arena,
 /** The left rows that a semi, anti or mark join gives. */
 function verdicts({ type, mark }: Join, { batch, matched, unknown, scratch }: Probe): Batch {
   const { length } = batch;
-  if (type === "anti") return unmatchedRows(batch, matched, scratch);
+  if (type === "anti") {
+    const doubtful = unknown ? trueRows(flagsVector(unknown, 0, length), scratch) : undefined;
+    if (doubtful) scratch.exports.flagRows(doubtful.rows, doubtful.length, matched);
+    return unmatchedRows(batch, matched, scratch);
+  }
   if (type === "semi") return gatherBatch(batch, trueRows(flagsVector(matched, 0, length), scratch), scratch);
   if (unknown) scratch.exports.clearFlagged(matched, length, unknown);
   return { length, columns: new Map(batch.columns).set(mark as string, flagsVector(matched, unknown, length)) };
 }
 
-function unknownFlags(join: Join, members: Members | undefined, { batch, result, scratch }: Evaluated<Vector[]>): number {
+function unknownFlags(
+  join: Join,
+  members: Members | undefined,
+  { batch, result, scratch }: Evaluated<Vector[]>,
+): number {
   if (join.membership) return scratch.allocateZeroed(batch.length);
   if (!members?.hasRows) return 0;
   const nulls = members.hasNull ? 0 : nullsOf(result[0], scratch);
@@ -77,7 +95,13 @@ function unknownFlags(join: Join, members: Members | undefined, { batch, result,
   return flags;
 }
 
-async function* probeAll(join: Join, sides: Sides, table: JoinTable, arena: Arena, execution: Execution): AsyncGenerator<Batch> {
+async function* probeAll(
+  join: Join,
+  sides: Sides,
+  table: JoinTable,
+  arena: Arena,
+  execution: Execution,
+): AsyncGenerator<Batch> {
   const { type } = join;
   if (table.isEmpty && (type === "inner" || type === "semi" || type === "right")) return;
   const rightMatched = keepsRight(join) ? await zeroedBlock(arena, table.rows.length) : 0;
@@ -92,7 +116,8 @@ async function* probeAll(join: Join, sides: Sides, table: JoinTable, arena: Aren
     const matched = type === "inner" || type === "right" ? 0 : scratch.allocateZeroed(batch.length);
     const probe = { batch, groups, matched, unknown: unknownFlags(join, sides.members, found), scratch };
     if (!givesPairs(join) && !hasTest) scratch.exports.flagFound(groups, batch.length, matched);
-    else for await (const pairs of matches(join, table, probe, rightMatched, execution)) if (givesPairs(join)) yield pairs;
+    else
+      for await (const pairs of matches(join, table, probe, rightMatched, execution)) if (givesPairs(join)) yield pairs;
     if (!givesPairs(join)) yield verdicts(join, probe);
     else if (matched) {
       const alone = unmatchedRows(batch, matched, scratch);
@@ -117,9 +142,20 @@ async function* joinRows(join: Join, sides: Sides, execution: Execution): AsyncG
     arena.close();
   }
   const { members, depth } = sides;
-  if (members && depth === 0) for await (const found of keyed(sides.right, join, "right", execution)) noteMembers(members, found);
-  const rights = await partition(sides.right, join.keys.map((key) => key.right), depth, execution);
-  const lefts = await partition(sides.left, join.keys.map((key) => key.left), depth, execution);
+  if (members && depth === 0)
+    for await (const found of keyed(sides.right, join, "right", execution)) noteMembers(members, found);
+  const rights = await partition(
+    sides.right,
+    join.keys.map((key) => key.right),
+    depth,
+    execution,
+  );
+  const lefts = await partition(
+    sides.left,
+    join.keys.map((key) => key.left),
+    depth,
+    execution,
+  );
   for (const [i, left] of lefts.parts.entries()) {
     yield* joinRows(join, { left, right: rights.parts[i], members, depth: depth + 1 }, execution);
   }
@@ -136,7 +172,8 @@ export function joinOperator(node: Join, left: Operator, right: Operator, execut
     columns,
     async *batches() {
       const members = isPlainIn ? { hasRows: false, hasNull: false } : undefined;
-      for await (const batch of joinRows(join, { left, right, members, depth: 0 }, execution)) yield keepColumns(batch, columns);
+      for await (const batch of joinRows(join, { left, right, members, depth: 0 }, execution))
+        yield keepColumns(batch, columns);
     },
   };
 }

@@ -3,7 +3,14 @@ import { evaluate } from "../../../expression/evaluate/evaluate.ts";
 import { BOOLEAN, INTEGER } from "../../../expression/tree.ts";
 import { identityOf } from "../../../values/compare.ts";
 import { valuesOf } from "../../../vector/convert.ts";
-import { gatherBatch, gatherNumbers, type RowList, rowsWithout, trueRows, unflaggedRows } from "../../../vector/gather.ts";
+import {
+  gatherBatch,
+  gatherNumbers,
+  type RowList,
+  rowsWithout,
+  trueRows,
+  unflaggedRows,
+} from "../../../vector/gather.ts";
 import { type Batch, constantVector, type FlatVector, type IdVector, NO_ROW } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { columnOf, evaluateAll, evaluated } from "../evaluate.ts";
@@ -22,7 +29,10 @@ export interface Probe {
   scratch: Arena;
 }
 
-export const beside = (left: Batch, right: Batch): Batch => ({ length: left.length, columns: new Map([...left.columns, ...right.columns]) });
+export const beside = (left: Batch, right: Batch): Batch => ({
+  length: left.length,
+  columns: new Map([...left.columns, ...right.columns]),
+});
 
 export function nullRows(columns: PlanColumn[], length: number): Batch {
   return { length, columns: new Map(columns.map(({ name, type }) => [name, constantVector(null, type, length)])) };
@@ -34,7 +44,13 @@ export function flagsVector(data: number, nulls: number, length: number): FlatVe
 
 /** Lists of rows ride along with their pairs as columns, so that they are cut and filtered with them. */
 const [LEFT_ROW, RIGHT_ROW] = ["\0left", "\0right"];
-const asColumn = ({ rows, length }: RowList): IdVector => ({ kind: "id", type: INTEGER, length, data: rows, bound: NO_ROW });
+const asColumn = ({ rows, length }: RowList): IdVector => ({
+  kind: "id",
+  type: INTEGER,
+  length,
+  data: rows,
+  bound: NO_ROW,
+});
 
 /** The pairs for which a membership's comparison is true, and those for which it is NULL. */
 function compareMembers({ left, right }: NonNullable<Join["membership"]>, pairs: Batch, scratch: Arena): RowList[] {
@@ -68,7 +84,13 @@ function* pairBatches(table: JoinTable, { batch, groups, scratch }: Probe): Gene
 }
 
 /** The joined rows of one left batch. It flags the rows that match, on the right too if there is a `rightMatched`. */
-export async function* matches(join: Join, table: JoinTable, probe: Probe, rightMatched: number, execution: Execution): AsyncGenerator<Batch> {
+export async function* matches(
+  join: Join,
+  table: JoinTable,
+  probe: Probe,
+  rightMatched: number,
+  execution: Execution,
+): AsyncGenerator<Batch> {
   const { condition, membership } = join;
   const flag = (pairs: Batch, side: string, flags: number): void =>
     probe.scratch.exports.flagRows((columnOf(pairs, side) as IdVector).data, pairs.length, flags);

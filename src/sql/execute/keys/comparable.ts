@@ -1,7 +1,7 @@
 import { identityOf } from "../../../values/compare.ts";
-import type { FlatVector, Vector } from "../../../vector/vector.ts";
-import { flatten } from "../../../vector/gather.ts";
 import { valuesOf, vectorOf } from "../../../vector/convert.ts";
+import { flatten } from "../../../vector/gather.ts";
+import type { FlatVector, Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 
 /** The same values at 8 bytes each, with equal bits for equal numbers. */
@@ -34,5 +34,7 @@ export function nullsOf(given: Vector, scratch: Arena): number {
   }
   const vector = flatten(given, scratch);
   if (vector.kind !== "boxed") return vector.nulls;
-  return vector.values.includes(null) ? scratch.put(Uint8Array.from(vector.values, (value) => Number(value === null))) : 0;
+  return vector.values.includes(null)
+    ? scratch.put(Uint8Array.from(vector.values, (value) => Number(value === null)))
+    : 0;
 }

@@ -28,7 +28,10 @@ export abstract class KeyIndex {
 
   /** Room for a kernel's answers. With no `newRows`, it only looks keys up. */
   protected static answers(length: number, adds: boolean, scratch: Arena): Numbered {
-    return { numbers: scratch.allocate(4 * length), newRows: { rows: adds ? scratch.allocate(4 * length) : 0, length: 0 } };
+    return {
+      numbers: scratch.allocate(4 * length),
+      newRows: { rows: adds ? scratch.allocate(4 * length) : 0, length: 0 },
+    };
   }
 
   /** Takes the count that a kernel returned. */
@@ -63,7 +66,18 @@ export abstract class KeyIndex {
       const { numbers, newRows } = KeyIndex.answers(to - from, true, scratch);
       const { words, index, mask } = this;
       const flags = nulls && nulls + from;
-      scratch.exports.numberWords(words.at(from), flags, to - from, isText, index, mask, words.address, from, numbers, newRows.rows);
+      scratch.exports.numberWords(
+        words.at(from),
+        flags,
+        to - from,
+        isText,
+        index,
+        mask,
+        words.address,
+        from,
+        numbers,
+        newRows.rows,
+      );
     });
   }
 }

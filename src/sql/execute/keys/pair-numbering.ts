@@ -51,7 +51,8 @@ export class PairNumbering extends KeyIndex {
     const { newRows } = this.counted(numbered, count);
     if (this.#method?.kind !== "hash" && newRows.length > 0) {
       const added: Sides = [scratch.allocate(4 * newRows.length), scratch.allocate(4 * newRows.length)];
-      for (const side of [0, 1]) scratch.exports.gatherValues(sides[side], 4, newRows.rows, newRows.length, added[side]);
+      for (const side of [0, 1])
+        scratch.exports.gatherValues(sides[side], 4, newRows.rows, newRows.length, added[side]);
       scratch.exports.zipPairs(...added, newRows.length, this.words.at(first));
     }
     return numbered;
@@ -69,7 +70,9 @@ export class PairNumbering extends KeyIndex {
     const owner = counts[1] > counts[0] ? 1 : 0;
     const fitsGrid = size <= Math.max(Math.min(SMALL_GRID, 16 * keys), 4 * keys);
     if (!fitsGrid && this.#method?.kind === "hash") return this.#useHash(keys);
-    const method: Method = fitsGrid ? { kind: "grid", shift, size } : { kind: "chains", owner, size: 2 * counts[owner] };
+    const method: Method = fitsGrid
+      ? { kind: "grid", shift, size }
+      : { kind: "chains", owner, size: 2 * counts[owner] };
     [this.#method, this.mask] = [method, 0];
     if (!fitsGrid) await this.#links.reserve(keys);
     let failed = false;
@@ -100,6 +103,17 @@ export class PairNumbering extends KeyIndex {
     }
     const words = scratch.allocate(8 * length);
     exports.zipPairs(...sides, length, words);
-    return exports.numberWords(words, 0, length, false, index, this.mask, this.words.address, count, numbers, newRows.rows);
+    return exports.numberWords(
+      words,
+      0,
+      length,
+      false,
+      index,
+      this.mask,
+      this.words.address,
+      count,
+      numbers,
+      newRows.rows,
+    );
   }
 }

@@ -40,7 +40,10 @@ export class PairSet {
     const rows = counts[0] > this.#rows ? Math.max(counts[0], 2 * this.#rows) : this.#rows;
     const shift = Math.max(this.#shift, Math.ceil(Math.log2(counts[1])));
     const rowBytes = 2 ** (shift - 3);
-    const allowed = Math.max(Math.min(SMALL_BYTES, arena.workspace.pool.limit / 32), BYTES_PER_PAIR * (this.#count + coming));
+    const allowed = Math.max(
+      Math.min(SMALL_BYTES, arena.workspace.pool.limit / 32),
+      BYTES_PER_PAIR * (this.#count + coming),
+    );
     if (rows * rowBytes > Math.min(allowed, MOST_BYTES)) await this.#moveToTable(counts);
     else {
       const bits = await zeroedBlock(arena, rows * rowBytes);

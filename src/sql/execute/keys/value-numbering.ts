@@ -9,7 +9,6 @@ import {
   BATCH_ROWS,
   type CodedVector,
   type FlatVector,
-
   type IdVector,
   NO_ROW,
   sliceVector,
@@ -74,8 +73,10 @@ export class ValueNumbering extends KeyIndex {
       scratch.kernel.u32(all, vector.length).fill(scratch.kernel.u32(numbers, 1)[0]);
       return { numbers: all, newRows };
     }
-    if (vector.kind === "coded" && vector.book.size <= SLOTS_PER_KEY * vector.length) return this.#numberCodes(vector, adds, scratch);
-    if (vector.kind === "id" && (await this.#holdsIds(vector, adds))) return this.#numberSlots(vector.data, vector, adds, scratch);
+    if (vector.kind === "coded" && vector.book.size <= SLOTS_PER_KEY * vector.length)
+      return this.#numberCodes(vector, adds, scratch);
+    if (vector.kind === "id" && (await this.#holdsIds(vector, adds)))
+      return this.#numberSlots(vector.data, vector, adds, scratch);
     const flat = flatten(vector, scratch);
     if (flat.kind === "boxed" || this.#boxed) return this.#numberBoxed(valuesOf(flat, scratch), adds, scratch);
     const words = asWords(flat, scratch);
@@ -88,12 +89,16 @@ export class ValueNumbering extends KeyIndex {
   }
 
   #fits(slots: number, keys: number, allowance: number): boolean {
-    return slots <= Math.max(allowance, SLOTS_PER_KEY * keys) && 4 * slots <= Math.max(16 * keys, this.arena.workspace.pool.limit / 16);
+    return (
+      slots <= Math.max(allowance, SLOTS_PER_KEY * keys) &&
+      4 * slots <= Math.max(16 * keys, this.arena.workspace.pool.limit / 16)
+    );
   }
 
   /** Whether ids can serve as slots, as they are. */
   async #holdsIds({ bound, length }: IdVector, adds: boolean): Promise<boolean> {
-    if (this.count === 0 && adds && !this.#boxed && this.#fits(bound, length, SLOTS_FOR_IDS)) await this.#useWindow(0, bound);
+    if (this.count === 0 && adds && !this.#boxed && this.#fits(bound, length, SLOTS_FOR_IDS))
+      await this.#useWindow(0, bound);
     return !this.#boxed && this.#window?.base === 0 && bound <= this.#window.size;
   }
 
@@ -152,7 +157,21 @@ export class ValueNumbering extends KeyIndex {
     const numbered = KeyIndex.answers(length, adds, scratch);
     const { numbers, newRows } = numbered;
     const { index, mask, words } = this;
-    this.counted(numbered, scratch.exports.numberWords(data, nulls, length, isText, index, mask, words.address, first, numbers, newRows.rows));
+    this.counted(
+      numbered,
+      scratch.exports.numberWords(
+        data,
+        nulls,
+        length,
+        isText,
+        index,
+        mask,
+        words.address,
+        first,
+        numbers,
+        newRows.rows,
+      ),
+    );
     if (newRows.length === 0) return numbered;
     const added = gather(vector, newRows, scratch) as FlatVector;
     if (isText) keepText({ ...added, data: words.at(first) }, this.arena);
@@ -205,6 +224,9 @@ export class ValueNumbering extends KeyIndex {
       this.arena.charge(ENTRY_BYTES + 2 * boxedBytes(value));
       return this.count++;
     });
-    return { numbers: scratch.put(numbers), newRows: { rows: scratch.put(Uint32Array.from(newRows)), length: newRows.length } };
+    return {
+      numbers: scratch.put(numbers),
+      newRows: { rows: scratch.put(Uint32Array.from(newRows)), length: newRows.length },
+    };
   }
 }

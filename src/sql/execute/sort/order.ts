@@ -43,12 +43,19 @@ async function newOrdering(length: number, arena: Arena): Promise<Ordering> {
 /** The rows as they are. */
 export async function unsorted(length: number, arena: Arena): Promise<Ordering> {
   const ordering = await newOrdering(length, arena);
-  await inSteps(arena, length, 16 * STEP_ROWS, (from, to) => arena.exports.fillSequence(from, 1, to - from, ordering.order + 4 * from));
+  await inSteps(arena, length, 16 * STEP_ROWS, (from, to) =>
+    arena.exports.fillSequence(from, 1, to - from, ordering.order + 4 * from),
+  );
   return ordering;
 }
 
 /** A counting sort, which keeps the order of each group's rows. */
-export async function orderByGroup(groups: number, length: number, groupCount: number, arena: Arena): Promise<GroupOrdering> {
+export async function orderByGroup(
+  groups: number,
+  length: number,
+  groupCount: number,
+  arena: Arena,
+): Promise<GroupOrdering> {
   const { exports } = arena;
   const ordering = await newOrdering(length, arena);
   const ends = await zeroedBlock(arena, 4 * groupCount);
@@ -77,12 +84,19 @@ export function sortable(vector: Vector, scratch: Arena): FlatVector | BoxedVect
 async function flatKey(key: Vector, arena: Arena): Promise<FlatVector> {
   if (isFlat(key)) return key;
   const type = key.type.kind === "interval" ? { kind: "integer" as const } : key.type;
-  const whole = await buildVector(type, key.length, arena, (from, to, scratch) => sortable(sliceVector(key, from, to), scratch));
+  const whole = await buildVector(type, key.length, arena, (from, to, scratch) =>
+    sortable(sliceVector(key, from, to), scratch),
+  );
   return (whole.kind === "boxed" ? vectorOf(ranksOf(whole), { kind: "integer" }, arena) : whole) as FlatVector;
 }
 
 /** Sorts each run of rows that the keys so far cannot tell apart, by one more key. Ties keep their order. */
-export async function sortBy(ordering: Ordering, key: Vector, direction: Direction, { workspace }: Arena): Promise<void> {
+export async function sortBy(
+  ordering: Ordering,
+  key: Vector,
+  direction: Direction,
+  { workspace }: Arena,
+): Promise<void> {
   const { order, starts, length } = ordering;
   if (length < 2) return;
   const arena = workspace.arena();
@@ -90,7 +104,19 @@ export async function sortBy(ordering: Ordering, key: Vector, direction: Directi
   const { kind, data, nulls } = await flatKey(key, arena);
   const [sorter, words, spare] = [exports.sorterBytes(), 8 * length, 4 * length].map((bytes) => arena.block(bytes));
   const { descending, nullsFirst } = direction;
-  exports.startSort(sorter, order, starts, length, words, spare, KIND_NUMBERS[kind], data, nulls, descending, nullsFirst);
+  exports.startSort(
+    sorter,
+    order,
+    starts,
+    length,
+    words,
+    spare,
+    KIND_NUMBERS[kind],
+    data,
+    nulls,
+    descending,
+    nullsFirst,
+  );
   while (!exports.continueSort(sorter, STEP_ROWS)) if (workspace.checkpoint.due) await workspace.checkpoint.pause();
   arena.close();
 }

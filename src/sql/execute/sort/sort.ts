@@ -23,7 +23,11 @@ function contenders(key: ColumnKey | undefined, limit: number, arena: Arena): (b
     const words = leadingWords(columnOf(batch, key.name), key, scratch);
     if (!words) return batch;
     const rows = scratch.allocate(4 * batch.length);
-    return gatherBatch(batch, { rows, length: scratch.exports.listLeastWords(words, batch.length, heap, limit, rows) }, scratch);
+    return gatherBatch(
+      batch,
+      { rows, length: scratch.exports.listLeastWords(words, batch.length, heap, limit, rows) },
+      scratch,
+    );
   };
 }
 
@@ -56,8 +60,16 @@ async function* sort(input: Operator, keys: ColumnKey[], limit: number, executio
 
 export function sortOperator(node: Pick<SortNode, "keys" | "limit">, input: Operator, execution: Execution): Operator {
   const { columns } = input;
-  const keyed = extended(input, node.keys.map((key) => key.expression), execution);
-  const keys = node.keys.map(({ expression, descending, nullsFirst }) => ({ name: keyed.nameOf(expression), descending, nullsFirst }));
+  const keyed = extended(
+    input,
+    node.keys.map((key) => key.expression),
+    execution,
+  );
+  const keys = node.keys.map(({ expression, descending, nullsFirst }) => ({
+    name: keyed.nameOf(expression),
+    descending,
+    nullsFirst,
+  }));
   const count = node.limit ?? Number.POSITIVE_INFINITY;
   async function* batches(): AsyncGenerator<Batch> {
     for await (const batch of sort(keyed, keys, count, execution)) yield keepColumns(batch, columns);

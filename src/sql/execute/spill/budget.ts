@@ -22,5 +22,8 @@ export function isOverBudget({ bytes, workspace: { pool } }: Arena, depth = 0, m
 export function checkIndivisible({ bytes, workspace: { pool } }: Arena, what: string, remedy: string): void {
   if (bytes <= Math.max(pool.limit, LEAST_INDIVISIBLE_BYTES)) return;
   const budget = `${Math.ceil(pool.limit / 2 ** 20)} MB`;
-  throw new TriecubeError("LIMIT", `${what} takes more than the memory budget of ${budget}. ${remedy}, or raise "memory".`);
+  throw new TriecubeError(
+    "LIMIT",
+    `${what} takes more than the memory budget of ${budget}. ${remedy}, or raise "memory".`,
+  );
 }

@@ -19,7 +19,11 @@ export interface Partitions {
 }
 
 /** Joins small batches into full ones. */
-async function* coalesced(batches: AsyncIterable<Batch>, { columns }: Operator, { workspace }: Execution): AsyncGenerator<Batch> {
+async function* coalesced(
+  batches: AsyncIterable<Batch>,
+  { columns }: Operator,
+  { workspace }: Execution,
+): AsyncGenerator<Batch> {
   const arena = workspace.arena();
   try {
     let rows = new RowStore(columns, arena);
@@ -43,7 +47,12 @@ function rowsOfPartition({ batch, result, scratch }: Evaluated<number>, partitio
 }
 
 /** Each `depth` hashes in its own way, so that a partition can be split again. */
-export async function partition(input: Operator, keys: Expression[], depth: number, execution: Execution): Promise<Partitions> {
+export async function partition(
+  input: Operator,
+  keys: Expression[],
+  depth: number,
+  execution: Execution,
+): Promise<Partitions> {
   const bits = execution.scratchSpace ? FILE_BITS : PASS_BITS;
   const assign = (batch: Batch, scratch: Arena): number => {
     const { length } = batch;

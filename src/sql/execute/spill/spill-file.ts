@@ -76,7 +76,10 @@ export class SpillFile {
     const path = `${this.#space.folder}/rows-${files++}`;
     [this.#buffered, this.#bufferedBytes] = [[], 0];
     this.#paths.push(path);
-    await this.#space.store.create(path, blocks.map(({ place }) => place as Uint8Array));
+    await this.#space.store.create(
+      path,
+      blocks.map(({ place }) => place as Uint8Array),
+    );
     let offset = 0;
     for (const block of blocks) {
       block.place = { path, offset };

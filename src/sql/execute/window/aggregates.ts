@@ -36,19 +36,31 @@ class RunAggregate {
     const stored = (expression: Expression): Expression => column(window.nameOf(expression), expression.type);
     this.#window = window;
     this.#inputs = call.filter ? [...call.args, call.filter] : call.args;
-    this.#states = new AggregateStates([{ ...call, args: call.args.map(stored), filter: call.filter && stored(call.filter) }], arena);
+    this.#states = new AggregateStates(
+      [{ ...call, args: call.args.map(stored), filter: call.filter && stored(call.filter) }],
+      arena,
+    );
     this.#scratch = arena.child();
   }
 
   /** `groups` gives the address of the groups of some positions. */
-  add(start: number, end: number, groupCount: number, groups: (from: number, length: number, scratch: Arena) => number): Promise<void> {
+  add(
+    start: number,
+    end: number,
+    groupCount: number,
+    groups: (from: number, length: number, scratch: Arena) => number,
+  ): Promise<void> {
     const [window, scratch] = [this.#window, this.#scratch];
     const names = this.#inputs.map((input) => ({ name: window.nameOf(input) }));
     return inSteps(scratch, end - start, BATCH_ROWS, (from, to) => {
       scratch.reset();
       const rows = window.rowsAt(start + from, start + to);
       const { length } = rows;
-      const batch = batchOf(names, this.#inputs.map((input) => window.pick(input, rows, scratch)), length);
+      const batch = batchOf(
+        names,
+        this.#inputs.map((input) => window.pick(input, rows, scratch)),
+        length,
+      );
       const grouped = { length, groups: groups(start + from, length, scratch), groupCount, weights: 0 };
       return this.#states.add(grouped, this.#states.evaluate(batch, scratch), scratch);
     });
@@ -82,10 +94,15 @@ async function overEachFrame(window: SortedWindow, call: WindowAggregate): Promi
         if (groups > 0 && starts[next] === starts[next - 1] && ends[next] === ends[next - 1]) continue;
         const group = groups++;
         rows += Math.max(0, ends[next] - starts[next]);
-        await aggregate.add(starts[next], ends[next], groups, (_, length, own) => own.put(new Uint32Array(length).fill(group)));
+        await aggregate.add(starts[next], ends[next], groups, (_, length, own) =>
+          own.put(new Uint32Array(length).fill(group)),
+        );
       }
       const finished = await aggregate.finish(groups);
-      await results.append(gather(finished, { rows: arena.put(Uint32Array.from(groupOf)), length: groupOf.length }, arena), arena);
+      await results.append(
+        gather(finished, { rows: arena.put(Uint32Array.from(groupOf)), length: groupOf.length }, arena),
+        arena,
+      );
       arena.close();
     }
     return results.vector;
@@ -110,7 +127,9 @@ async function unionSizes(window: SortedWindow, call: WindowAggregate): Promise<
   const [starts, ends] = copyFrames(await framesOf(window, call.frame), 0, length, arena);
   // Frames can step back where a month's offset lands on the end of a shorter month.
   const slides = starts.every((start, at) => at === 0 || (start >= starts[at - 1] && ends[at] >= ends[at - 1]));
-  const sizes = slides ? windowUnionSizes(bitmaps, starts, ends) : bitmaps.map((_, at) => Bitmap.unionSize(bitmaps.slice(starts[at], ends[at])));
+  const sizes = slides
+    ? windowUnionSizes(bitmaps, starts, ends)
+    : bitmaps.map((_, at) => Bitmap.unionSize(bitmaps.slice(starts[at], ends[at])));
   const results = vectorOf(sizes, call.type, arena);
   return (from, to) => sliceVector(results, from, to);
 }
@@ -120,7 +139,11 @@ async function byMerging(window: SortedWindow, call: WindowAggregate, merge: Mer
   const [values, frames] = [await countedValues(window, call), await framesOf(window, call.frame)];
   const { checkpoint } = window.arena.workspace;
   const totals = new FrameFold((at) => values[at], merge, checkpoint);
-  const counts = new FrameFold((at) => Number(values[at] !== null), COUNT.merge?.({ type: INTEGER }) as Merge, checkpoint);
+  const counts = new FrameFold(
+    (at) => Number(values[at] !== null),
+    COUNT.merge?.({ type: INTEGER }) as Merge,
+    checkpoint,
+  );
   return async (from, to, scratch) => {
     const [starts, ends] = copyFrames(frames, from, to, scratch);
     let results = await (kind === "count" ? counts : totals).over(starts, ends);
@@ -128,7 +151,8 @@ async function byMerging(window: SortedWindow, call: WindowAggregate, merge: Mer
       const sizes = await counts.over(starts, ends);
       results = results.map((sum, i) => averageOf(sum, sizes[i] as number, call.args[0].type));
     }
-    if (kind === "count" || call.type.kind === "bitmap") results = results.map((result) => result ?? (kind === "count" ? 0 : emptyBitmap()));
+    if (kind === "count" || call.type.kind === "bitmap")
+      results = results.map((result) => result ?? (kind === "count" ? 0 : emptyBitmap()));
     return vectorOf(results, call.type, scratch);
   };
 }

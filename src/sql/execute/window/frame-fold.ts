@@ -26,7 +26,8 @@ export class FrameFold {
     const [valueAt, merge, checkpoint] = [this.#valueAt, this.#merge, this.#checkpoint];
     const results = new Array<Value>(starts.length).fill(null);
     let merges = 0;
-    const isDue = (): boolean => (++merges & (typeof this.#running === "object" && this.#running ? 0 : 1023)) === 0 && checkpoint.due;
+    const isDue = (): boolean =>
+      (++merges & (typeof this.#running === "object" && this.#running ? 0 : 1023)) === 0 && checkpoint.due;
     for (let i = 0; i < starts.length; i++) {
       const [start, end] = [starts[i], ends[i]];
       if (start >= end) continue;

@@ -20,7 +20,11 @@ function valueOrder({ expression, descending, nullsFirst }: SortKey): (a: Value,
   };
 }
 
-async function rangeEdges(window: SortedWindow, { key, limit }: Extract<FrameEdge, { unit: "range" }>, isEnd: boolean): Promise<Edges> {
+async function rangeEdges(
+  window: SortedWindow,
+  { key, limit }: Extract<FrameEdge, { unit: "range" }>,
+  isEnd: boolean,
+): Promise<Edges> {
   const [keys, compare] = [await window.values(key.expression), valueOrder(key)];
   const { partitions } = window;
   return (from, to, scratch) => {
@@ -47,7 +51,17 @@ async function edgesOf(window: SortedWindow, edge: FrameEdge, isEnd: boolean): P
   const offset = edge.offset + Number(isEnd);
   return (from, to, scratch) => {
     const edges = scratch.allocate(4 * (to - from));
-    scratch.exports.frameEdges(partitions.runOf, partitions.bounds, peers.runOf, peers.bounds, peers.count, offset, from, to, edges);
+    scratch.exports.frameEdges(
+      partitions.runOf,
+      partitions.bounds,
+      peers.runOf,
+      peers.bounds,
+      peers.count,
+      offset,
+      from,
+      to,
+      edges,
+    );
     return edges;
   };
 }

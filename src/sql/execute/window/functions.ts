@@ -28,7 +28,10 @@ function checkPositive({ data, nulls, length }: FlatVector, name: string, scratc
   if (least < 1) throw new TriecubeError("INVALID_SQL", `${name} was given ${least}. Give it a number above zero.`);
 }
 
-export async function ranking(window: SortedWindow, { function: { kind }, args, type }: WindowCall): Promise<WindowResults> {
+export async function ranking(
+  window: SortedWindow,
+  { function: { kind }, args, type }: WindowCall,
+): Promise<WindowResults> {
   const { partitions } = window;
   const peers = kind === "row_number" || kind === "ntile" ? partitions : await window.peers();
   return (from, to, scratch) => {
@@ -36,38 +39,82 @@ export async function ranking(window: SortedWindow, { function: { kind }, args, 
     if (tiles) checkPositive(tiles, kind, scratch);
     const data = scratch.allocate(8 * (to - from));
     const number = RANKINGS.indexOf(kind);
-    scratch.exports.rankPositions(number, partitions.runOf, partitions.bounds, peers.runOf, peers.bounds, tiles?.data ?? 0, from, to, data);
-    return { kind: type.kind === "double" ? "double" : "int64", type, length: to - from, data, nulls: tiles?.nulls ?? 0 };
+    scratch.exports.rankPositions(
+      number,
+      partitions.runOf,
+      partitions.bounds,
+      peers.runOf,
+      peers.bounds,
+      tiles?.data ?? 0,
+      from,
+      to,
+      data,
+    );
+    return {
+      kind: type.kind === "double" ? "double" : "int64",
+      type,
+      length: to - from,
+      data,
+      nulls: tiles?.nulls ?? 0,
+    };
   };
 }
 
 /** lag and lead. */
-export function shifted(window: SortedWindow, { function: { kind }, args: [value, offset, fallback], type }: WindowCall): WindowResults {
+export function shifted(
+  window: SortedWindow,
+  { function: { kind }, args: [value, offset, fallback], type }: WindowCall,
+): WindowResults {
   return (from, to, scratch) => {
     const length = to - from;
     const offsets = offset && integersAt(window, offset, from, to, scratch);
     const rows = scratch.allocate(4 * length);
     const direction = kind === "lag" ? -1 : 1;
-    scratch.exports.shiftRows(window.order, window.length, window.partitions.runOf, offsets?.data ?? 0, direction, from, to, rows);
+    scratch.exports.shiftRows(
+      window.order,
+      window.length,
+      window.partitions.runOf,
+      offsets?.data ?? 0,
+      direction,
+      from,
+      to,
+      rows,
+    );
     const outside = fallback && scratch.kernel.u32(rows, length).slice();
     if (offsets?.nulls) scratch.exports.forgetFlagged(offsets.nulls, length, rows);
     const found = window.pick(value, { rows, length, hasGaps: true }, scratch);
     if (!fallback) return found;
-    const [values, defaults] = [found, window.pick(fallback, window.rowsAt(from, to), scratch)].map((vector) => valuesOf(vector, scratch));
+    const [values, defaults] = [found, window.pick(fallback, window.rowsAt(from, to), scratch)].map((vector) =>
+      valuesOf(vector, scratch),
+    );
     const isUnknown = offsets?.nulls ? scratch.kernel.u8(offsets.nulls, length) : undefined;
-    return vectorOf(values.map((one, i) => (outside[i] === NO_ROW && !isUnknown?.[i] ? defaults[i] : one)), type, scratch);
+    return vectorOf(
+      values.map((one, i) => (outside[i] === NO_ROW && !isUnknown?.[i] ? defaults[i] : one)),
+      type,
+      scratch,
+    );
   };
 }
 
 /** first_value, last_value and nth_value. */
-export async function fromFrame(window: SortedWindow, { function: { kind }, args: [value, place], frame }: WindowCall): Promise<WindowResults> {
+export async function fromFrame(
+  window: SortedWindow,
+  { function: { kind }, args: [value, place], frame }: WindowCall,
+): Promise<WindowResults> {
   const frames = await framesOf(window, frame);
   return (from, to, scratch) => {
     const length = to - from;
     const places = place && integersAt(window, place, from, to, scratch);
     if (places) checkPositive(places, kind, scratch);
     const rows = scratch.allocate(4 * length);
-    scratch.exports.rowsOfFrames(window.order, ...frames(from, to, scratch), places?.data ?? 0, kind === "last_value", length, rows);
+    scratch.exports.rowsOfFrames(
+      window.order,
+      ...frames(from, to, scratch),
+      places?.data ?? 0,
+      kind === "last_value",
+      length,
+      rows,
+    );
     if (places?.nulls) scratch.exports.forgetFlagged(places.nulls, length, rows);
     return window.pick(value, { rows, length, hasGaps: true }, scratch);
   };

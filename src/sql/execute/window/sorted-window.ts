@@ -75,7 +75,9 @@ export class SortedWindow {
       scratch.reset();
       const values = valuesOf(this.pick(expression, this.rowsAt(from, to), scratch), scratch);
       for (const value of values) all.push(value);
-      this.arena.charge(values.reduce((sum: number, value) => sum + (typeof value === "string" ? boxedBytes(value) : 8), 0));
+      this.arena.charge(
+        values.reduce((sum: number, value) => sum + (typeof value === "string" ? boxedBytes(value) : 8), 0),
+      );
     });
     scratch.close();
     return all;

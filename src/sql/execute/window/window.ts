@@ -35,10 +35,26 @@ function resultsOf(window: SortedWindow, call: WindowCall, isOrdered: boolean): 
 }
 
 /** Gives `undefined` if the rows outgrow the pool, and partitioning can split them. */
-async function sortWindow(node: Windowing, given: Operator, depth: number, arena: Arena, execution: Execution): Promise<SortedWindow | undefined> {
-  const input = extended(given, [...node.order.map((key) => key.expression), ...node.calls.flatMap(expressionsOf)], execution);
+async function sortWindow(
+  node: Windowing,
+  given: Operator,
+  depth: number,
+  arena: Arena,
+  execution: Execution,
+): Promise<SortedWindow | undefined> {
+  const input = extended(
+    given,
+    [...node.order.map((key) => key.expression), ...node.calls.flatMap(expressionsOf)],
+    execution,
+  );
   const grouping = arena.child();
-  const [grouper, groups] = [new Grouper(node.partition.map(({ type }) => type), grouping), new GrowingArray(grouping, 4)];
+  const [grouper, groups] = [
+    new Grouper(
+      node.partition.map(({ type }) => type),
+      grouping,
+    ),
+    new GrowingArray(grouping, 4),
+  ];
   const store = new RowStore(input.columns, arena);
   const keyed = evaluated(input.batches(), execution, (batch, scratch) => evaluateAll(node.partition, batch, scratch));
   for await (const { batch, result, scratch } of keyed) {
@@ -56,13 +72,20 @@ async function sortWindow(node: Windowing, given: Operator, depth: number, arena
   return new SortedWindow(rows, input.nameOf, ordering, partitions, arena);
 }
 
-async function* windowRows(node: Windowing, input: Operator, execution: Execution, depth: number): AsyncGenerator<Batch> {
+async function* windowRows(
+  node: Windowing,
+  input: Operator,
+  execution: Execution,
+  depth: number,
+): AsyncGenerator<Batch> {
   const arena = execution.workspace.arena();
   try {
     const window = await sortWindow(node, input, depth, arena, execution);
     if (!window) {
       arena.close();
-      return yield* byPartition(input, node.partition, depth, execution, (part) => windowRows(node, part, execution, depth + 1));
+      return yield* byPartition(input, node.partition, depth, execution, (part) =>
+        windowRows(node, part, execution, depth + 1),
+      );
     }
     if (window.length === 0) return;
     const results: WindowResults[] = [];
