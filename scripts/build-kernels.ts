@@ -46,6 +46,10 @@ async function build(name: string): Promise<void> {
   const functions = [...declarations.matchAll(/export function (.*;)/g)].map(
     ([, signature]) => `  ${signature.replace(/\): boolean;/, "): number;")}\n`,
   );
+  // The compiler keeps only one of two exports with the same name, and does not say so.
+  const names = functions.map((signature) => signature.slice(0, signature.indexOf("(")).trim());
+  const repeated = names.find((one, i) => names.indexOf(one) !== i);
+  if (repeated) throw new Error(`${entry} exports two functions named ${repeated}. Rename one.`);
   const source = `${stamp}import { KernelModule } from "../module.ts";
 
 export interface ${type} {

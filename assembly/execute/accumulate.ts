@@ -45,7 +45,7 @@ export function addRows(groups: usize, weights: usize, length: u32, states: usiz
 }
 
 /** A state is a sum and a count. Stops at a row that would overflow the sum, which is counted, and returns it. */
-export function addIntegers(groups: usize, values: usize, weights: usize, from: u32, length: u32, states: usize): u32 {
+export function sumIntegers(groups: usize, values: usize, weights: usize, from: u32, length: u32, states: usize): u32 {
   for (let row = from; row < length; row++) {
     const state = states + (inline.always(groupAt(groups, row)) << 4);
     const weight = inline.always(weightAt(weights, row));
@@ -64,7 +64,7 @@ export function addIntegers(groups: usize, values: usize, weights: usize, from: 
 }
 
 /** A state is a sum and a count. */
-export function addDoubles(groups: usize, values: usize, weights: usize, length: u32, states: usize): void {
+export function sumDoubles(groups: usize, values: usize, weights: usize, length: u32, states: usize): void {
   for (let row: usize = 0; row < length; row++) {
     const state = states + (inline.always(groupAt(groups, row)) << 4);
     const weight = inline.always(weightAt(weights, row));

@@ -38,7 +38,7 @@ export function spanBytes(spans: usize, nulls: usize, count: u32): f64 {
 }
 
 /** May write 15 bytes past the end. */
-export function copyText(to: usize, from: usize, length: u32): void {
+function copyText(to: usize, from: usize, length: u32): void {
   if (length > 128) memory.copy(to, from, length);
   else for (let i: usize = 0; i < length; i += 16) v128.store(to + i, v128.load(from + i));
 }

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { column } from "../../../src/expression/tree.ts";
+import { seeded } from "../../support/random.ts";
 import {
   BUDGETS,
   COLUMNS,
   expectSameRows,
-  generator,
   groupsOf,
   orderOf,
   randomCall,
@@ -22,7 +22,7 @@ const keysOf = (names) => names.map((name, i) => ({ name: `key ${i}`, expression
 describe.each(Object.entries(BUDGETS))("aggregates %s", (_, budget) => {
   test("agree with plain loops, for any keys and calls", async () => {
     for (let seed = 0; seed < 60; seed++) {
-      const random = generator(seed);
+      const random = seeded(seed);
       const rows = randomRows(random, random.pick([0, 1, 40, 700, 2500]));
       const names = Array.from({ length: random.below(4) }, () => random.pick(NAMES));
       const calls = [0, 1, 2].map((i) => randomCall(random, `call ${i}`));
@@ -42,7 +42,7 @@ describe.each(Object.entries(BUDGETS))("aggregates %s", (_, budget) => {
 
   test("count a row as often as its weight says", async () => {
     for (let seed = 0; seed < 20; seed++) {
-      const random = generator(seed);
+      const random = seeded(seed);
       const rows = randomRows(random, 300).map((row) => ({ ...row, r_small: random.pick([null, 1, 2, 5]) }));
       const calls = [0, 1, 2].map((i) => randomCall(random, `call ${i}`));
       const repeated = rows.flatMap((row) => new Array(row.r_small ?? 1).fill(row));
@@ -58,7 +58,7 @@ describe.each(Object.entries(BUDGETS))("aggregates %s", (_, budget) => {
 
   test("follow the order of first, string_agg and array_agg, and make bitmaps", async () => {
     for (let seed = 0; seed < 15; seed++) {
-      const random = generator(seed);
+      const random = seeded(seed);
       const rows = randomRows(random, 800);
       const [key, value] = [random.pick(["id", "small", "word"]), random.pick(NAMES)];
       const order = [randomKey(random, random.pick(NAMES)), randomKey(random, "row")];
@@ -103,7 +103,7 @@ function longestChain(rows, window, strictly, chain = []) {
 }
 
 test.each([false, true])("window_funnel takes a row for each step, with strict increase %s", async (strictIncrease) => {
-  const random = generator(1);
+  const random = seeded(1);
   const rows = Array.from({ length: 5000 }, () => ({
     user: random.below(800),
     time: random.below(6),

@@ -1,5 +1,6 @@
 import { describe, test } from "vitest";
-import { BUDGETS, COLUMNS, expectSameRows, generator, randomRows, ref, run, table, text } from "./support.ts";
+import { seeded } from "../../support/random.ts";
+import { BUDGETS, COLUMNS, expectSameRows, randomRows, ref, run, table, text } from "./support.ts";
 
 const NAMES = Object.keys(COLUMNS);
 const TYPES = ["inner", "left", "right", "full", "semi", "anti", "mark", "mark"];
@@ -32,7 +33,7 @@ function joined({ type, keys, condition, membership }, lefts, rights) {
 describe.each(Object.entries(BUDGETS))("a join %s", (_, budget) => {
   test("agrees with nested loops", async () => {
     for (let seed = 0; seed < 96; seed++) {
-      const random = generator(seed);
+      const random = seeded(seed);
       const [lefts, rights] = ["", "r_"].map((prefix) => randomRows(random, random.pick([0, 1, 60, 150, 150]), prefix));
       const names = Array.from({ length: random.pick([0, 0, 1, 1, 1, 2]) }, () => random.pick(["row", ...NAMES]));
       const sides = (name) => ({ left: ref(name), right: ref(`r_${name}`) });

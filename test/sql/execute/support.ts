@@ -7,18 +7,7 @@ import { memoryStore } from "../../../src/store/memory-store.ts";
 import { comparator } from "../../../src/values/compare.ts";
 import { CodeBook } from "../../../src/vector/code-book.ts";
 import { vectorOf } from "../../../src/vector/convert.ts";
-
-export function generator(seed) {
-  let state = Math.imul(seed + 1, 0x9e3779b1);
-  const next = () => {
-    state = (state + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
-    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
-    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
-  };
-  const below = (n) => Math.floor(next() * n);
-  return { below, pick: (list) => list[below(list.length)] };
-}
+import { seeded } from "../../support/random.ts";
 
 const TEXTS = ["", "a", "a\0", "é", "😀", "\uffff", "abcdefg", "abcdefgh", "abcdefghi"];
 const ENDS = [2n ** 63n - 1n, -(2n ** 63n), 2n ** 62n, -1, 0, 7];
@@ -74,7 +63,7 @@ function openTable({ rows, names, seed }, { workspace }) {
   return {
     columns: names.map((name) => ({ name, type: typeOf(name) })),
     async *batches() {
-      const [random, arena] = [generator(seed), workspace.arena()];
+      const [random, arena] = [seeded(seed), workspace.arena()];
       for (let start = 0; start < rows.length; ) {
         arena.reset();
         const part = rows.slice(start, start + 1 + random.below(random.pick([3, rows.length / 3])));

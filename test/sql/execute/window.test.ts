@@ -1,10 +1,10 @@
 import { describe, test } from "vitest";
 import { constant } from "../../../src/expression/tree.ts";
+import { seeded } from "../../support/random.ts";
 import {
   BUDGETS,
   COLUMNS,
   expectSameRows,
-  generator,
   groupsOf,
   orderOf,
   randomCall,
@@ -70,7 +70,7 @@ function resultsOf(rows, order, calls) {
 describe.each(Object.entries(BUDGETS))("a window %s", (_, budget) => {
   test("agrees with plain loops", async () => {
     for (let seed = 0; seed < 60; seed++) {
-      const random = generator(seed);
+      const random = seeded(seed);
       const rows = randomRows(random, random.pick([0, 1, 50, 130]));
       const [names, sorts] = [0, 1].map(() => Array.from({ length: random.below(3) }, () => random.pick(NAMES)));
       const order = sorts.map((name) => randomKey(random, name));

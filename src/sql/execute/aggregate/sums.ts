@@ -69,19 +69,19 @@ class Sums implements Accumulator {
     await this.#states.extend(rows.groupCount);
     const states = this.#states.address;
     const values = flatten(rows.args[0], scratch);
-    if (values.kind === "double") return exports.addDoubles(groups, values.data, weights, length, states);
+    if (values.kind === "double") return exports.sumDoubles(groups, values.data, weights, length, states);
     const data = values.kind === "boxed" ? scratch.allocateZeroed(8 * length) : values.data;
     const addBoxed = (row: number, value: Value): void => {
       const [group, weight] = [kernel.u32(groups + 4 * row, 1)[0], weightOf(rows, row, scratch)];
       const isInterval = this.#type.kind === "interval";
       this.#boxed.add(group, isInterval ? scaleInterval(value as Interval, weight) : multiply(value as Whole, weight));
     };
-    for (let row = exports.addIntegers(groups, data, weights, 0, length, states); row < length; ) {
+    for (let row = exports.sumIntegers(groups, data, weights, 0, length, states); row < length; ) {
       const held = kernel.i64(this.#states.at(kernel.u32(groups + 4 * row, 1)[0]), 1);
       this.#boxed.add(kernel.u32(groups + 4 * row, 1)[0], toWhole(held[0]));
       held[0] = 0n;
       addBoxed(row, toWhole(kernel.i64(data + 8 * row, 1)[0]));
-      row = exports.addIntegers(groups, data, weights, row + 1, length, states);
+      row = exports.sumIntegers(groups, data, weights, row + 1, length, states);
     }
     if (values.kind === "boxed") for (const [row, value] of values.values.entries()) addBoxed(row, value);
   }
