@@ -1,7 +1,7 @@
 // Matches batches of the left side with the stored right side.
 import { evaluate } from "../../../expression/evaluate/evaluate.ts";
 import { BOOLEAN, INTEGER } from "../../../expression/tree.ts";
-import { identityOf } from "../../../values/compare.ts";
+import { comparator } from "../../../values/compare.ts";
 import { valuesOf } from "../../../vector/convert.ts";
 import {
   gatherBatch,
@@ -55,10 +55,11 @@ const asColumn = ({ rows, length }: RowList): IdVector => ({
 /** The pairs for which a membership's comparison is true, and those for which it is NULL. */
 function compareMembers({ left, right }: NonNullable<Join["membership"]>, pairs: Batch, scratch: Arena): RowList[] {
   const [lefts, rights] = evaluateAll([left, right], pairs, scratch).map((vector) => valuesOf(vector, scratch));
+  const compare = comparator(left.type);
   const [equal, unknown]: number[][] = [[], []];
   for (let row = 0; row < pairs.length; row++) {
     if (lefts[row] === null || rights[row] === null) unknown.push(row);
-    else if (identityOf(lefts[row]) === identityOf(rights[row])) equal.push(row);
+    else if (compare(lefts[row], rights[row]) === 0) equal.push(row);
   }
   return [equal, unknown].map((rows) => ({ rows: scratch.put(Uint32Array.from(rows)), length: rows.length }));
 }
