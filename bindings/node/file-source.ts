@@ -2,7 +2,7 @@
 import { fileURLToPath } from "node:url";
 import { TriecubeError } from "../../src/errors.ts";
 import type { FileAddress, FileSource, InputFile, InputOptions, InputStream } from "../../src/input/index.ts";
-import { nodeHost } from "./build-host.ts";
+import { nodeHost } from "./host.ts";
 import { localFile } from "./local-file.ts";
 import { type Listing, listLocal } from "./local-listing.ts";
 

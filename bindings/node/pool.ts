@@ -1,76 +1,152 @@
-// Runs a build's tasks on worker threads.
-import { once } from "node:events";
-import { MessageChannel } from "node:worker_threads";
-import { Tinypool } from "tinypool";
-import type { Executor, ReadListener, Task } from "../../src/cube/build/schedule/host.ts";
-import type { ScratchSpace } from "../../src/cube/build/schedule/scratch.ts";
-import { TriecubeError } from "../../src/errors.ts";
+// Runs the tasks of builds and queries on worker threads.
+import { Worker } from "node:worker_threads";
+import type { ReadListener, Task, ThreadExecutor } from "../../src/runtime/executor.ts";
+import type { ScratchSpace } from "../../src/store/store.ts";
 import type { Store, StoreAddress } from "../../src/store/store.ts";
-import { flushFiles } from "./file-store.ts";
-import { resultOf } from "./outcome.ts";
-import type { WorkerReply, WorkerRequest } from "./worker.ts";
-import { serveChannel } from "./worker-channel.ts";
+import { flushFiles } from "./folder-store.ts";
+import { Rpc } from "./rpc.ts";
+import { storeMethods } from "./store-rpc.ts";
+import type { PoolMethods, WorkerMethods, WorkerSetup } from "./worker-protocol.ts";
 
-function threadFailed(cause: Error): never {
-  const message = `A worker thread failed: ${cause.message}. Nothing was committed. Try again with 1 worker.`;
-  throw new TriecubeError("RUNTIME", message, { cause });
-}
+/** A thread that has had nothing to do for this long ends, which frees its memory. */
+const IDLE_MS = 60_000;
 
-export class WorkerPool implements Executor {
-  readonly slots: number;
-  readonly slotMemory: number;
-  readonly #pool: Tinypool;
-  readonly #store: Store;
-  readonly #scratch: WorkerRequest["scratch"];
-  readonly #storeRequests = new Set<Promise<unknown>>();
+/** One thread, which keeps the process alive only while it works. */
+class Thread {
+  readonly rpc: Rpc<WorkerMethods>;
+  onRead: ReadListener | undefined;
+  readonly #worker: Worker;
+  readonly #listeners = new Map<number, (result: unknown) => Promise<void>>();
+  #streams = 0;
+  #calls = 0;
+  #idleTimer: ReturnType<typeof setTimeout> | undefined;
+  #prepared: boolean | undefined;
+  #closed = false;
 
-  constructor(script: URL, slots: number, slotMemory: number, store: Store, scratch: ScratchSpace) {
-    this.slots = slots;
-    this.slotMemory = slotMemory;
-    this.#store = store;
-    this.#scratch = { address: scratch.store.address as StoreAddress, folder: scratch.folder };
+  constructor(script: URL, setup: WorkerSetup, store: Store) {
     // Options of the main script, such as --input-type, would stop a worker from starting.
-    this.#pool = new Tinypool({
-      filename: script.href,
-      minThreads: slots,
-      maxThreads: slots,
-      execArgv: [],
-      useAtomics: false,
-    });
-    // A thread's failure also rejects its task, which is where it is reported.
-    this.#pool.on("error", () => {});
+    this.#worker = new Worker(script, { workerData: setup, execArgv: [] });
+    const methods: PoolMethods = {
+      ...storeMethods(store),
+      progress: (read) => this.onRead?.(...read),
+      emit: async ({ stream, result }) => this.#listeners.get(stream)?.(result),
+    };
+    this.rpc = new Rpc(this.#worker, methods);
+    this.#rest();
   }
 
-  async run(task: Task, onRead: ReadListener): Promise<unknown> {
-    const { port1: own, port2: port } = new MessageChannel();
-    serveChannel(own, this.#store, onRead, this.#storeRequests);
-    const closed = once(own, "close");
+  get ended(): boolean {
+    return this.#closed || this.rpc.ended;
+  }
+
+  warm(): boolean {
+    if (this.#prepared === undefined) {
+      this.#prepared = false;
+      // A thread that cannot start is never ready, so its work is done elsewhere.
+      this.rpc.call("prepare", undefined).then(() => (this.#prepared = true), () => {});
+    }
+    return this.#prepared && !this.ended;
+  }
+
+  async busy<Result>(call: () => Promise<Result>): Promise<Result> {
+    clearTimeout(this.#idleTimer);
+    if (this.#calls++ === 0) this.#worker.ref();
     try {
-      const { location, address } = this.#store;
-      const files = address?.kind === "file" ? address : undefined;
-      const request: WorkerRequest = {
-        task,
-        scratch: this.#scratch,
-        slotMemory: this.slotMemory,
-        port,
-        location,
-        folder: files?.folder,
-      };
-      const { outcome, unflushed }: WorkerReply = await this.#pool
-        .run(request, { transferList: [port] as never })
-        .catch(threadFailed);
-      // The last progress may still be on its way.
-      await closed;
-      const result = resultOf(outcome);
-      if (files?.durable) await flushFiles(files.folder, unflushed);
-      return result;
+      return await call();
     } finally {
-      own.close();
+      if (--this.#calls === 0) this.#rest();
     }
   }
 
+  /** Starts at once, before the first result is asked for. */
+  stream(task: Task, signal: AbortSignal): AsyncIterable<unknown> {
+    const stream = this.#streams++;
+    const { readable, writable } = new TransformStream<unknown, unknown>();
+    const writer = writable.getWriter();
+    const drop = (error: unknown): void => void writer.abort(error).catch(() => {});
+    this.#listeners.set(stream, (result) => writer.write(result));
+    // A result that nobody will read must not keep the task waiting.
+    signal.addEventListener("abort", () => readable.locked || readable.cancel().catch(() => {}), { once: true });
+    this.busy(() => this.rpc.call("stream", { stream, task }, { signal }))
+      .then(() => writer.close())
+      .catch(drop)
+      .finally(() => this.#listeners.delete(stream));
+    return readable as unknown as AsyncIterable<unknown>;
+  }
+
   async close(): Promise<void> {
-    await this.#pool.destroy();
-    await Promise.all(this.#storeRequests);
+    this.#closed = true;
+    clearTimeout(this.#idleTimer);
+    await this.#worker.terminate();
+    await this.rpc.idle();
+  }
+
+  #rest(): void {
+    if (this.#closed) return;
+    this.#worker.unref();
+    this.#idleTimer = setTimeout(() => this.close(), IDLE_MS);
+    this.#idleTimer.unref?.();
+  }
+}
+
+export class WorkerPool implements ThreadExecutor {
+  readonly slots: number;
+  readonly slotMemory: number;
+  readonly #start: () => Thread;
+  readonly #store: Store;
+  readonly #threads: Thread[] = [];
+  readonly #free: number[];
+  readonly #waiting: ((slot: number) => void)[] = [];
+  #closed = false;
+
+  /** With a `scratch` space it serves a build, and starts its threads at once. */
+  constructor(script: URL, slots: number, slotMemory: number, store: Store, scratch?: ScratchSpace) {
+    const { location, address } = store;
+    const setup: WorkerSetup = {
+      location,
+      folder: address?.kind === "file" ? address.folder : undefined,
+      slotMemory,
+      scratch: scratch && { address: scratch.store.address as StoreAddress, folder: scratch.folder },
+    };
+    this.slots = slots;
+    this.slotMemory = slotMemory;
+    this.#store = store;
+    this.#start = () => new Thread(script, setup, store);
+    this.#free = Array.from({ length: slots }, (_, slot) => slot);
+    if (scratch) for (const slot of this.#free) this.#thread(slot);
+  }
+
+  async run(task: Task, onRead: ReadListener): Promise<unknown> {
+    const slot = this.#free.pop() ?? (await new Promise<number>((resolve) => this.#waiting.push(resolve)));
+    const thread = this.#thread(slot);
+    thread.onRead = onRead;
+    const { result, unflushed } = await thread.busy(() => thread.rpc.call("run", task)).finally(() => this.#release(slot));
+    const { address } = this.#store;
+    if (address?.kind === "file" && address.durable) await flushFiles(address.folder, unflushed);
+    return result;
+  }
+
+  warm(slot: number): boolean {
+    return this.#thread(slot).warm();
+  }
+
+  stream(slot: number, task: Task, signal: AbortSignal): AsyncIterable<unknown> {
+    return this.#thread(slot).stream(task, signal);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all(this.#threads.map((thread) => thread.close()));
+  }
+
+  #thread(slot: number): Thread {
+    if (!this.#threads[slot] || (this.#threads[slot].ended && !this.#closed)) this.#threads[slot] = this.#start();
+    return this.#threads[slot];
+  }
+
+  #release(slot: number): void {
+    const next = this.#waiting.shift();
+    if (next) next(slot);
+    else this.#free.push(slot);
   }
 }

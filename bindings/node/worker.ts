@@ -1,40 +1,30 @@
 // The script of the pool's threads.
-import type { MessagePort } from "node:worker_threads";
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import type { Store } from "../../src/store/store.ts";
-import { folderStore } from "./file-store.ts";
-import { type Outcome, outcomeOf } from "./outcome.ts";
-import { type RemoteTask, runRemoteTask } from "./remote-task.ts";
-import { openChannel } from "./worker-channel.ts";
+import { folderStore } from "./folder-store.ts";
+import { Rpc } from "./rpc.ts";
+import { remoteStore } from "./store-rpc.ts";
+import type { PoolMethods, WorkerMethods, WorkerSetup } from "./worker-protocol.ts";
 
-export interface WorkerRequest extends RemoteTask {
-  port: MessagePort;
-  /** The store's, for messages. */
-  location: string;
-  /** The store's, if it is a folder, which a worker opens itself to spare copying its bytes through the main thread. */
-  folder?: string;
-}
+const setup = workerData as WorkerSetup;
 
-export interface WorkerReply {
-  outcome: Outcome;
-  /** The files that went to the folder. The main thread flushes them, so that no worker waits for the disk. */
-  unflushed: string[];
-}
+const methods: WorkerMethods = {
+  async prepare() {},
+  async run(task) {
+    const { runRemoteTask } = await import("./remote-task.ts");
+    const unflushed: string[] = [];
+    const create: Store["create"] = (path, parts) => {
+      unflushed.push(path);
+      return store.create(path, parts);
+    };
+    const request = { task, scratch: setup.scratch as NonNullable<WorkerSetup["scratch"]>, slotMemory: setup.slotMemory };
+    const result = await runRemoteTask(request, { ...store, create }, (...read) => void pool.call("progress", read));
+    return { result, unflushed };
+  },
+  async stream() {},
+};
 
-export default async function work(request: WorkerRequest): Promise<WorkerReply> {
-  const { port, location, folder } = request;
-  const channel = openChannel(port, location);
-  const own = folder === undefined ? undefined : folderStore(folder, "new folders");
-  const unflushed: string[] = [];
-  const store: Store = !own
-    ? channel.store
-    : {
-        ...own,
-        create(path, parts) {
-          unflushed.push(path);
-          return own.create(path, parts);
-        },
-      };
-  const outcome = await outcomeOf(() => runRemoteTask(request, store, channel.onRead));
-  port.close();
-  return { outcome, unflushed };
-}
+const pool: Rpc<PoolMethods> = new Rpc(parentPort as MessagePort, methods);
+const store: Store = setup.folder === undefined ? remoteStore(pool, setup) : folderStore(setup.folder, "new folders");
+// A build's threads load its code while the coordinator still plans.
+if (setup.scratch) import("./remote-task.ts");

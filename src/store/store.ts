@@ -1,3 +1,5 @@
+import type { ThreadExecutor } from "../runtime/executor.ts";
+
 /** A span of a file, in bytes. */
 export interface ByteRange {
   offset: number;
@@ -16,12 +18,32 @@ export interface StoredFile {
 export type StoreAddress =
   { kind: "file"; folder: string; durable: boolean } | { kind: "s3"; url: string; endpoint?: string; region?: string };
 
+/** A folder of a store that one build or query has to itself, for what does not fit in memory. */
+export interface ScratchSpace {
+  store: Store;
+  folder: string;
+}
+
+/** A scratch space that its user removes. */
+export interface OwnedSpace extends ScratchSpace {
+  remove(): Promise<void>;
+}
+
+/** Lends the queries of a store what the portable code cannot reach by itself. */
+export interface QueryHost {
+  scratchSpace(): Promise<OwnedSpace>;
+  /** Threads beside the calling one, which read `store` within a part of `memory`. */
+  queryThreads(store: Store, memory: number, workers: number | undefined): Promise<ThreadExecutor | undefined>;
+}
+
 /** A place for immutable files. Paths are relative, with `/` between their parts. */
 export interface Store {
   /** The folder or URL, for messages. */
   readonly location: string;
   /** Absent when only this thread can reach the store. */
   readonly address?: StoreAddress;
+  /** Without it, queries use one thread, and take passes in place of spilling. */
+  readonly host?: QueryHost;
   /** Whether `read` and `size` are all that it can do. */
   readonly readOnly?: boolean;
   /**

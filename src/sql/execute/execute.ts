@@ -1,7 +1,7 @@
 // Runs a physical plan.
 import { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { MemoryPool } from "../../runtime/memory-pool.ts";
-import type { OwnedSpace } from "../../runtime/scratch-space.ts";
+import type { OwnedSpace } from "../../store/store.ts";
 import type { Value } from "../../values/types.ts";
 import { valuesOf } from "../../vector/convert.ts";
 import { BATCH_TEXT_BYTES, type Batch, sliceBatch } from "../../vector/vector.ts";

@@ -1,5 +1,5 @@
 import type { Checkpoint } from "../../runtime/checkpoint.ts";
-import type { ScratchSpace } from "../../runtime/scratch-space.ts";
+import type { ScratchSpace } from "../../store/store.ts";
 import type { Batch } from "../../vector/vector.ts";
 import type { Workspace } from "../../vector/workspace.ts";
 import type { PhysicalPlan, PlanColumn } from "./plan.ts";

@@ -4,7 +4,7 @@ import { TriecubeError } from "../../../errors.ts";
 import { taskBytes } from "../../../kernel/arena.ts";
 import { inParallel } from "../../../store/in-parallel.ts";
 import { newFileName } from "../../../store/layout.ts";
-import type { Store } from "../../../store/store.ts";
+import type { ScratchSpace } from "../../../store/store.ts";
 
 const ARRAY_KINDS = { Uint8Array, Uint16Array, Uint32Array, Int32Array, BigInt64Array, Float64Array };
 type ArrayKind = keyof typeof ARRAY_KINDS;
@@ -26,12 +26,6 @@ export type Saved<Data> = Data extends ArrayBufferView
     : Data extends object
       ? { [Key in keyof Data]: Saved<Data[Key]> }
       : Data;
-
-/** A folder of a store that one build has to itself. */
-export interface ScratchSpace {
-  store: Store;
-  folder: string;
-}
 
 const ALIGNMENT = 8;
 

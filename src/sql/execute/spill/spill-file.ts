@@ -1,4 +1,4 @@
-import type { ScratchSpace } from "../../../runtime/scratch-space.ts";
+import type { ScratchSpace } from "../../../store/store.ts";
 import { missingFile } from "../../../store/file-errors.ts";
 import { memoryStore } from "../../../store/memory-store.ts";
 import { type BatchLayout, fromPortable, toPortable } from "../../../vector/portable.ts";
