@@ -17,4 +17,3 @@ export function fileStore(folder: string, { durable = true }: FileStoreOptions =
   }
   return { ...folderStore(resolve(folder), durable ? "all" : "none"), host: nodeHost };
 }
-

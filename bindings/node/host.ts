@@ -5,11 +5,10 @@ import { availableParallelism, tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { memoryForTasks } from "../../src/cube/build/schedule/budget.ts";
 import type { BuildHost, BuildJob } from "../../src/cube/build/schedule/host.ts";
-import type { Executor, ThreadExecutor } from "../../src/runtime/executor.ts";
-import type { OwnedSpace } from "../../src/store/store.ts";
-import type { QueryHost, Store } from "../../src/store/store.ts";
 import { TriecubeError } from "../../src/errors.ts";
+import type { Executor, ThreadExecutor } from "../../src/runtime/executor.ts";
 import { failedOperation } from "../../src/store/file-errors.ts";
+import type { OwnedSpace, QueryHost, Store } from "../../src/store/store.ts";
 import { folderStore } from "./folder-store.ts";
 
 const MB = 2 ** 20;
@@ -78,7 +77,11 @@ async function executor(job: BuildJob): Promise<Executor | undefined> {
 }
 
 /** The thread that asks takes a share of each query too, so it needs one helper less than there are workers. */
-async function queryThreads(store: Store, memory: number, wanted: number | undefined): Promise<ThreadExecutor | undefined> {
+async function queryThreads(
+  store: Store,
+  memory: number,
+  wanted: number | undefined,
+): Promise<ThreadExecutor | undefined> {
   const workers = wanted ?? Math.min(availableParallelism(), Math.floor(memory / LEAST_QUERY_BUDGET));
   const script = workers > 1 && workerScript();
   if (!script) return undefined;

@@ -1,8 +1,7 @@
 // Runs the tasks of builds and queries on worker threads.
 import { Worker } from "node:worker_threads";
 import type { ReadListener, Task, ThreadExecutor } from "../../src/runtime/executor.ts";
-import type { ScratchSpace } from "../../src/store/store.ts";
-import type { Store, StoreAddress } from "../../src/store/store.ts";
+import type { ScratchSpace, Store, StoreAddress } from "../../src/store/store.ts";
 import { flushFiles } from "./folder-store.ts";
 import { Rpc } from "./rpc.ts";
 import { storeMethods } from "./store-rpc.ts";
@@ -43,7 +42,10 @@ class Thread {
     if (this.#prepared === undefined) {
       this.#prepared = false;
       // A thread that cannot start is never ready, so its work is done elsewhere.
-      this.rpc.call("prepare", undefined).then(() => (this.#prepared = true), () => {});
+      this.rpc.call("prepare", undefined).then(
+        () => (this.#prepared = true),
+        () => {},
+      );
     }
     return this.#prepared && !this.ended;
   }
@@ -120,7 +122,9 @@ export class WorkerPool implements ThreadExecutor {
     const slot = this.#free.pop() ?? (await new Promise<number>((resolve) => this.#waiting.push(resolve)));
     const thread = this.#thread(slot);
     thread.onRead = onRead;
-    const { result, unflushed } = await thread.busy(() => thread.rpc.call("run", task)).finally(() => this.#release(slot));
+    const { result, unflushed } = await thread
+      .busy(() => thread.rpc.call("run", task))
+      .finally(() => this.#release(slot));
     const { address } = this.#store;
     if (address?.kind === "file" && address.durable) await flushFiles(address.folder, unflushed);
     return result;

@@ -17,7 +17,11 @@ const methods: WorkerMethods = {
       unflushed.push(path);
       return store.create(path, parts);
     };
-    const request = { task, scratch: setup.scratch as NonNullable<WorkerSetup["scratch"]>, slotMemory: setup.slotMemory };
+    const request = {
+      task,
+      scratch: setup.scratch as NonNullable<WorkerSetup["scratch"]>,
+      slotMemory: setup.slotMemory,
+    };
     const result = await runRemoteTask(request, { ...store, create }, (...read) => void pool.call("progress", read));
     return { result, unflushed };
   },

@@ -1,6 +1,6 @@
-import type { ScratchSpace } from "../../../store/store.ts";
 import { missingFile } from "../../../store/file-errors.ts";
 import { memoryStore } from "../../../store/memory-store.ts";
+import type { ScratchSpace } from "../../../store/store.ts";
 import { type BatchLayout, fromPortable, toPortable } from "../../../vector/portable.ts";
 import type { Batch } from "../../../vector/vector.ts";
 import type { Execution } from "../operator.ts";
