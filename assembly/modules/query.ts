@@ -1,9 +1,9 @@
 // Scans, expressions and operators share one memory, so that a batch passes between them with no copy.
 
+export * from "../execute/index";
 export * from "../expression/index";
 export { allocate, allocateZeroed, release, resize } from "../memory";
 export * from "../rows/decode";
 export * from "../rows/filter";
 export * from "../vector/convert";
 export * from "../vector/gather";
-export * from "../execute/index";
