@@ -1,5 +1,6 @@
 // The first pass over a window of CSV: where each field and each row ends, 64 bytes at a time.
-import { byteAt, isBlank, LINE_FEED, QUOTE, RETURN, SPACE } from "./characters";
+import { BACKSLASH, byteAt, LINE_FEED, QUOTE, RETURN, SPACE } from "./characters";
+import { CsvText, isProtected, Quoting } from "./csv-quotes";
 
 function bitsOf(a: v128, b: v128, c: v128, d: v128): u64 {
   const low = u32(i8x16.bitmask(a)) | (u32(i8x16.bitmask(b)) << 16);
@@ -18,8 +19,8 @@ function takeBit(to: usize, block: usize, bits: u64): u64 {
 }
 
 @unmanaged
-export class CsvIndex {
-  delimiter: u32;
+export class CsvIndex extends CsvText {
+  quoting: Quoting;
   /** Whether spaces after a delimiter are layout, not text. */
   padded: bool;
   /** The address of the byte before the window, then of each delimiter and line break outside quotes. */
@@ -32,8 +33,9 @@ export class CsvIndex {
   hasQuotes: bool;
   hasDoubledQuotes: bool;
   hasQuotedBreaks: bool;
+  /** Whether a field starts with a quote that is text. */
+  hasTextQuotes: bool;
   isAscii: bool;
-  private start: usize;
   private straysEnd: usize;
   private quoted: bool;
   /** The address of the second quote of the last doubled pair. */
@@ -42,10 +44,11 @@ export class CsvIndex {
   /** `room` holds 12 bytes for each byte of the window, and as many for 64 more. */
   build(data: usize, length: usize, room: usize): void {
     this.start = data;
+    this.end = data + length;
     this.ends = room;
     this.rows = room + ((length + 64) << 2);
     this.strays = this.straysEnd = room + ((length + 64) << 3);
-    this.hasQuotes = this.hasDoubledQuotes = this.hasQuotedBreaks = this.quoted = false;
+    this.hasQuotes = this.hasDoubledQuotes = this.hasQuotedBreaks = this.hasTextQuotes = this.quoted = false;
     this.doubled = 0;
     store<u32>(room, u32(data - 1));
 
@@ -53,6 +56,8 @@ export class CsvIndex {
     const quote = i8x16.splat(i8(QUOTE));
     const feed = i8x16.splat(i8(LINE_FEED));
     const carriage = i8x16.splat(i8(RETURN));
+    const isEscaped = this.quoting == Quoting.Escaped;
+    const isQuoted = this.quoting < Quoting.None;
     let ends = room + 4;
     let rows = this.rows;
     let all = i8x16.splat(0);
@@ -75,8 +80,10 @@ export class CsvIndex {
         v128.or(i8x16.eq(a, quote), i8x16.eq(b, quote)),
         v128.or(i8x16.eq(c, quote), i8x16.eq(d, quote)),
       );
-      if (v128.any_true(anyQuote) || this.quoted) {
-        const inside = this.quotedBits(block, inline.always(matches(a, b, c, d, quote)));
+      if (isEscaped || (isQuoted && v128.any_true(anyQuote)) || this.quoted) {
+        const inside = isEscaped
+          ? this.protectedBits(block, marks)
+          : this.quotedBits(block, inline.always(matches(a, b, c, d, quote)));
         if (breaks & inside) this.hasQuotedBreaks = true;
         breaks &= ~inside;
         marks &= ~inside;
@@ -112,11 +119,17 @@ export class CsvIndex {
       if (at == this.doubled) continue;
       if (!this.quoted) {
         if (!this.startsField(at)) continue;
+        if (this.quoting == Quoting.Lenient && !this.encloses(at)) {
+          this.hasTextQuotes = true;
+          continue;
+        }
+      } else if (this.quoting == Quoting.Backslash && isProtected(this.start, at)) {
+        continue;
       } else if (byteAt(at + 1) == QUOTE) {
         this.doubled = at + 1;
         this.hasDoubledQuotes = true;
         continue;
-      } else if (!this.endsField(at + 1)) {
+      } else if (!this.separates(byteAt(this.skipBlanks(at + 1)))) {
         store<u32>(this.straysEnd, u32(at));
         this.straysEnd += 4;
       }
@@ -126,20 +139,19 @@ export class CsvIndex {
     return inside;
   }
 
-  @inline
-  private separates(byte: u32): bool {
-    return byte == this.delimiter || byte == LINE_FEED || byte == RETURN;
+  /** The bits among a block's delimiters and line breaks that a backslash makes text. */
+  private protectedBits(block: usize, marks: u64): u64 {
+    let inside: u64 = 0;
+    for (; marks; marks &= marks - 1) {
+      const at = block + usize(ctz(marks));
+      if (byteAt(at - 1) == BACKSLASH && isProtected(this.start, at)) inside |= marks & -marks;
+    }
+    return inside;
   }
 
   @inline
   private startsField(at: usize): bool {
     if (this.padded) while (at > this.start && byteAt(at - 1) == SPACE) at--;
     return at == this.start || this.separates(byteAt(at - 1));
-  }
-
-  @inline
-  private endsField(at: usize): bool {
-    while (byteAt(at) != this.delimiter && isBlank(byteAt(at))) at++;
-    return this.separates(byteAt(at));
   }
 }

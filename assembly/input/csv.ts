@@ -2,8 +2,9 @@
 import { GROUP, SPAN, setSpan } from "../intern/interner";
 import { allocateZeroed } from "../memory";
 import { Batch } from "./batch";
-import { byteAt, isBlank, LINE_FEED, QUOTE, RETURN, SPACE, trimEnd } from "./characters";
+import { byteAt, isBlank, LINE_FEED, MINUS, QUOTE, RETURN, SPACE, startsWith, trimEnd } from "./characters";
 import { CsvIndex } from "./csv-index";
+import { isEnclosed, Quoting, removeEscapes, undouble } from "./csv-quotes";
 import { Cursor, Outcome } from "./cursor";
 
 /** Hive's `\N`, as a 16-bit load sees it. */
@@ -12,6 +13,9 @@ const HIVE_NULL: u32 = 0x4e5c;
 const BYTE_ORDER_MARK: u32 = 0xbfbbef;
 /** For each row of the group, the address of the entry in the index that comes before its first field. */
 const GROUP_ROWS = memory.data(GROUP * 4, 16);
+/** Marks a field that is read with the next as one instant. */
+const WITH_TIME: u32 = 1 << 30;
+const NUMBER_SIGN: u32 = 0x23;
 const SPANS = memory.data(GROUP * 8, 16);
 
 function setBareSpan(span: usize, start: usize, length: usize): void {
@@ -19,15 +23,15 @@ function setBareSpan(span: usize, start: usize, length: usize): void {
   setSpan(span, start & (usize(isNull) - 1), length);
 }
 
-/** Halves doubled quotes in place, and gives the new end. */
-function undouble(start: usize, end: usize): usize {
-  let to = start;
-  for (let from = start; from < end; from++) {
-    const byte = byteAt(from);
-    store<u8>(to++, byte);
-    from += usize(byte == QUOTE);
-  }
-  return to;
+/** Joins a log's date and its time, which is in UTC, by writing over the delimiters after them. */
+function setInstant(span: usize, entry: usize): void {
+  const start = usize(load<u32>(entry)) + 1;
+  const middle = usize(load<u32>(entry, 4));
+  const end = usize(load<u32>(entry, 8));
+  store<u8>(middle, 0x54);
+  store<u8>(end, 0x5a);
+  const isMissing = middle - start <= 1 || end - middle <= 2;
+  setSpan(span, isMissing ? 0 : start, end + 1 - start);
 }
 
 function countBreaks(start: usize, end: usize): i64 {
@@ -53,21 +57,27 @@ export class CsvScanner extends Cursor {
   private before: usize;
   private stray: usize;
   private afterReturn: bool;
+  /** Whether it is a W3C log, where a line of `#` is no row and `-` is NULL. */
+  private isLog: bool;
 
   /** The scanner and its index are one block. */
-  static create(delimiter: u32, padded: bool): CsvScanner {
+  static create(delimiter: u32, padded: bool, quoting: Quoting, width: u32, isLog: bool): CsvScanner {
     const size = (offsetof<CsvScanner>() + 7) & ~7;
     const scanner = changetype<CsvScanner>(allocateZeroed(size + offsetof<CsvIndex>()));
     scanner.index = changetype<CsvIndex>(changetype<usize>(scanner) + size);
     scanner.index.delimiter = delimiter;
     scanner.index.padded = padded;
+    scanner.index.quoting = quoting;
+    scanner.index.width = width;
+    scanner.isLog = isLog;
     return scanner;
   }
 
   /** Starts on a window that begins with a row. */
-  begin(data: usize, length: usize, stopOffset: usize, room: usize): void {
+  begin(data: usize, length: usize, stopOffset: usize, room: usize, isLast: bool): void {
     this.open(data, length, stopOffset);
     const index = this.index;
+    index.isLast = isLast;
     index.build(data, length, room);
     this.row = index.rows;
     this.before = index.ends;
@@ -76,12 +86,13 @@ export class CsvScanner extends Cursor {
   }
 
   /**
-   * Adds rows of `width` fields to a batch, whose column `i` takes field `fields[i]`. Passes over empty rows and, given
+   * Adds rows to a batch, whose column `i` takes field `fields[i]`. Passes over empty rows and, given
    * two bytes or more of a header, over its repeats.
    */
-  scan(batch: Batch, width: u32, fields: usize, header: usize, headerLength: usize): Outcome {
+  scan(batch: Batch, fields: usize, header: usize, headerLength: usize): Outcome {
     // Few rows end as the header does, so the test for it is one predictable branch.
     const headerEnd = headerLength ? i32(load<u16>(header + headerLength - 2)) : -1;
+    const width = this.index.width;
     let outcome = Outcome.Drained;
     let count: u32 = 0;
     while (this.row < this.index.rowsEnd) {
@@ -92,6 +103,13 @@ export class CsvScanner extends Cursor {
       const fieldCount = this.passRow();
       if (this.isEmpty(start, this.at - 1)) continue;
       if (i32(load<u16>(this.at - 3)) == headerEnd && isRepeat(start, this.at - 1, header, headerLength)) continue;
+      if (this.isLog && byteAt(start) == NUMBER_SIGN) {
+        if (this.invalid < this.at) this.findInvalid();
+        if (!startsWith(start, this.at, "#fields")) continue;
+        this.badLines = lines;
+        outcome = Outcome.NewHeader;
+        break;
+      }
       if (fieldCount != width || min(this.invalid, usize(load<u32>(this.stray))) < this.at) {
         outcome = this.reject(start, lines, fieldCount);
         break;
@@ -107,11 +125,12 @@ export class CsvScanner extends Cursor {
     return outcome == Outcome.Drained && this.at > this.stop && !this.afterReturn ? Outcome.Stopped : outcome;
   }
 
-  /** Writes the spans of the next row, whatever its width, and gives their count: 0 when no row is left. */
+  /** Writes the spans of the next row, whatever its width, and gives their count: 0 when no row is left. `detail` counts its strays. */
   peek(spans: usize): u32 {
     if (this.row == this.index.rowsEnd) return 0;
     const before = this.before;
     const count = this.passRow();
+    for (this.detail = 0; usize(load<u32>(this.stray)) < this.at; this.stray += 4) this.detail++;
     for (let i: usize = 0; i < usize(count); i++) this.setField(spans + i * SPAN, before + (i << 2));
     return count;
   }
@@ -150,11 +169,14 @@ export class CsvScanner extends Cursor {
   }
 
   private flush(batch: Batch, fields: usize, count: u32): void {
-    const isPlain = !this.index.hasQuotes && !this.index.padded;
+    const isPlain = !this.index.hasQuotes && !this.index.padded && !this.isLog && this.index.quoting != Quoting.Escaped;
     const end = usize(count) << 2;
     for (let column: u32 = 0; column < batch.width; column++) {
-      const field = usize(load<u32>(fields + (usize(column) << 2))) << 2;
-      if (isPlain) {
+      const wanted = load<u32>(fields + (usize(column) << 2));
+      const field = usize(wanted & ~WITH_TIME) << 2;
+      if (wanted & WITH_TIME) {
+        for (let i: usize = 0; i < end; i += 4) setInstant(SPANS + (i << 1), load<u32>(i, GROUP_ROWS) + field);
+      } else if (isPlain) {
         for (let i: usize = 0; i < end; i += 4) {
           const entry = load<u32>(i, GROUP_ROWS) + field;
           const start = load<u32>(entry) + 1;
@@ -173,13 +195,20 @@ export class CsvScanner extends Cursor {
     let start = usize(load<u32>(entry)) + 1;
     let end = usize(load<u32>(entry, 4));
     if (this.index.padded) while (byteAt(start) == SPACE && start < end) start++;
-    if (byteAt(start) == QUOTE) {
-      end = (byteAt(end - 1) == QUOTE ? end : trimEnd(start, end)) - 1;
+    const quoting = this.index.quoting;
+    const closed = byteAt(start) != QUOTE || quoting >= Quoting.None ? 0 : trimEnd(start, end);
+    if (closed && (!this.index.hasTextQuotes || isEnclosed(start, closed))) {
+      end = closed - 1;
       start++;
-      if (this.index.hasDoubledQuotes) end = undouble(start, end);
+      if (quoting == Quoting.Backslash) end = removeEscapes(start, end, this.index.delimiter, true);
+      else if (this.index.hasDoubledQuotes) end = undouble(start, end);
       setSpan(span, start, end - start);
+    } else if (this.isLog && end - start == 1 && byteAt(start) == MINUS) {
+      setSpan(span, 0, 0);
     } else {
       inline.always(setBareSpan(span, start, end - start));
+      if (quoting != Quoting.Escaped || !load<u32>(span)) return;
+      setSpan(span, start, removeEscapes(start, end, this.index.delimiter, false) - start);
     }
   }
 }

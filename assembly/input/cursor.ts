@@ -1,21 +1,22 @@
 import { validUtf8Length } from "./utf8";
 
-/** Why a scanner returned. src/input/scanner.ts has the same list. */
+/** Why a scanner returned. src/input/formats/text-scanner.ts has the same list. */
 export enum Outcome {
   /** No whole row is left in the window. */
   Drained,
   /** The split's last row has been read. */
   Stopped,
-  /** A JSON key has no column yet. */
-  NewKey,
+  /** Some JSON keys have no columns yet. */
+  NewKeys,
+  /** The JSON around a list of rows comes next. */
+  OutsideList,
   // The rest are bad rows, which the scanner has passed.
   InvalidBytes,
   Ragged,
   StrayQuote,
   Syntax,
-  Nested,
-  Repeated,
   Surrogate,
+  NewHeader,
 }
 
 /** A scanner's place in a window of text, which 64 zero bytes follow. JavaScript reads the first five fields. */

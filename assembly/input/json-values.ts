@@ -23,6 +23,11 @@ export function fault(at: usize): usize {
   return 0;
 }
 
+/** Takes back the line feeds of text that will be passed again. */
+export function setFeeds(count: i64): void {
+  feeds = count;
+}
+
 export function skipSpace(at: usize): usize {
   for (let byte = byteAt(at); byte <= 32 && (u64(0x100002600) >> u64(byte)) & 1; byte = byteAt(++at)) {
     feeds += i64(byte == 10);
@@ -115,6 +120,22 @@ export function skipValue(at: usize, depth: i32): usize {
     if (byteAt(at) != COMMA) return fault(at);
     at = skipSpace(at + 1);
   }
+}
+
+/** Copies well-formed JSON without the spaces between its tokens, and gives the copy's end. */
+export function compact(at: usize, end: usize, to: usize): usize {
+  while (at < end) {
+    if (byteAt(at) == QUOTE) {
+      const length = skipString(at + 1) - at;
+      for (let i: usize = 0; i < length; i += 16) v128.store(to + i, v128.load(at + i));
+      at += length;
+      to += length;
+    } else {
+      store<u8>(to, byteAt(at));
+      to += usize(byteAt(at++) > 32);
+    }
+  }
+  return to;
 }
 
 function writeUtf8(to: usize, point: i32): usize {

@@ -1,127 +1,109 @@
-// Reads a window of JSON objects, one after another or in one array, and interns the values of the wanted keys.
-import { GROUP, Interner, SPAN, setSpan } from "../intern/interner";
-import { sameBytes } from "../intern/same-bytes";
-import { allocate, allocateZeroed, release, resize } from "../memory";
+// Finds the rows in a window of JSON: objects one after another, or the elements of a list.
+import { allocateZeroed, release } from "../memory";
 import { Batch } from "./batch";
-import { byteAt, COLON, COMMA, isBlank, LINE_FEED, POINT, QUOTE, RETURN } from "./characters";
+import { byteAt, COMMA, isBlank, LINE_FEED, QUOTE, RETURN } from "./characters";
 import { Cursor, Outcome } from "./cursor";
-import {
-  CLOSE_BRACE,
-  CLOSE_BRACKET,
-  fault,
-  faultAt,
-  feeds,
-  isElaborate,
-  NULL,
-  OPEN_BRACE,
-  OPEN_BRACKET,
-  skipScalar,
-  skipSpace,
-  skipString,
-  skipValue,
-  unescapeString,
-} from "./json-values";
-import { numeral } from "./numbers";
-import { Origin } from "./origins";
-import { inexactFrom, spellDecimal } from "./spell";
+import { RowReader } from "./json-row";
+import { CLOSE_BRACKET, fault, faultAt, feeds, OPEN_BRACE, skipSpace } from "./json-values";
 
-/** What may come next outside a row. */
+/** What may come next outside a row. src/input/formats/json/scanner.ts names those that JavaScript sets. */
 enum Place {
   BetweenObjects,
-  BeforeArray,
-  ArrayStart,
+  OutsideList,
+  ListStart,
   AfterElement,
   AfterComma,
-  AfterArray,
 }
 
 /** A fault this near a window's end may be a word or an escape that is cut short. */
 const LONGEST_TOKEN: usize = 6;
-const KEY_SPAN = memory.data(16, 8);
-
-@unmanaged
-class Key {
-  /** The batch's column that takes its values, or -1. */
-  column: i32;
-  /** The key that followed it last time, which is tried first. */
-  next: u32;
-  isNested: u32;
-}
 
 @unmanaged
 export class JsonScanner extends Cursor {
-  /** Each key as it is written, with its quotes. */
-  names: Interner;
-  /** A `Key` for each code. Key 0 stands for the start of a row. */
-  private keys: usize;
-  /** `GROUP` spans for each column. A JSON null has length 1, which tells it from a key that is left out. */
-  private cells: usize;
-  /** Where the next value that had to be written anew goes. */
-  private rewritten: usize;
+  reader: RowReader;
   private place: Place;
   private isLast: bool;
-  /** Why the last row failed. */
-  private outcome: Outcome;
 
-  static create(width: u32, isArray: bool): JsonScanner {
+  static create(width: u32): JsonScanner {
     const scanner = changetype<JsonScanner>(allocateZeroed(offsetof<JsonScanner>()));
-    scanner.names = Interner.create();
-    scanner.keys = allocateZeroed(offsetof<Key>());
-    scanner.cells = allocate(usize(width * GROUP) * SPAN);
-    scanner.place = isArray ? Place.BeforeArray : Place.BetweenObjects;
+    scanner.reader = RowReader.create(width);
     return scanner;
   }
 
   destroy(): void {
-    this.names.destroy();
-    release(this.keys);
-    release(this.cells);
+    this.reader.destroy();
     release(changetype<usize>(this));
-  }
-
-  @inline
-  key(code: u32): Key {
-    return changetype<Key>(this.keys + usize(code) * offsetof<Key>());
   }
 
   /** Whether the text may end here. */
   get isComplete(): bool {
-    return this.place == Place.BetweenObjects || this.place == Place.AfterArray;
+    return this.place <= Place.OutsideList;
   }
 
   begin(data: usize, length: usize, stopOffset: usize, isLast: bool): void {
     this.open(data, length, stopOffset);
+    this.reader.end = this.end;
     this.isLast = isLast;
     this.findInvalid();
   }
 
-  /** `room` holds four bytes for each byte of the window. */
+  /** Passes text that JavaScript has read around a list of rows. */
+  moveTo(at: usize, lines: i64, place: i32): void {
+    this.at = at;
+    this.lines += lines;
+    this.place = place;
+    if (this.invalid < at) this.findInvalid();
+  }
+
+  /** `room` holds twelve bytes for each byte of the window. */
   scan(batch: Batch, room: usize): Outcome {
-    this.rewritten = room;
-    let count: u32 = 0;
+    const reader = this.reader;
+    reader.batch = batch;
+    reader.rewritten = room;
     let outcome = this.findRow();
     while (outcome == Outcome.Drained && this.at < this.end) {
       const feedsBefore = feeds;
-      this.outcome = Outcome.Drained;
-      const end = this.readRow(batch, count);
-      if (!end || this.outcome != Outcome.Drained || this.invalid < end) {
-        outcome = this.reject(end, feeds - feedsBefore);
+      const isRow = byteAt(this.at) == OPEN_BRACE && this.place != Place.AfterElement;
+      const end = isRow ? reader.readObject(this.at, 0, 1) : fault(this.at);
+      const hasNewKeys = reader.takeNewKeys();
+      if (hasNewKeys || !end || reader.spoiled || this.invalid < end) {
+        outcome = hasNewKeys ? Outcome.NewKeys : this.reject(end, feeds - feedsBefore);
+        reader.clearRow();
         break;
       }
       batch.countRows(this.lines + 1, 1);
+      reader.keepRow();
       this.passRow(end, feeds - feedsBefore);
-      if (++count == GROUP) {
-        this.flush(batch, count);
-        count = 0;
-      }
       outcome = this.findRow();
     }
-    this.flush(batch, count);
+    reader.flush();
     return outcome;
   }
 
-  private flush(batch: Batch, count: u32): void {
-    for (let i: u32 = 0; i < batch.width; i++) batch.column(i).appendSpans(this.cells + usize(i * GROUP) * SPAN, count);
+  /**
+   * Adds a row for each of `count` texts in Arrow's layout, from the one that the batch has come to. A text that is no
+   * JSON gives NULLs, and sets its byte in `broken` to 1, or to 2 if it starts as an object does.
+   */
+  scanTexts(batch: Batch, bytes: usize, offsets: usize, count: u32, room: usize, broken: usize): Outcome {
+    const reader = this.reader;
+    reader.batch = batch;
+    reader.rewritten = room;
+    let outcome = Outcome.Drained;
+    while (batch.rows < count && outcome == Outcome.Drained) {
+      const index = usize(batch.rows);
+      const start = bytes + load<u32>(offsets + (index << 2));
+      const end = bytes + load<u32>(offsets + (index << 2), 4);
+      const isJson = reader.readText(start, end, 0, 0) && !reader.spoiled;
+      if (reader.takeNewKeys()) outcome = Outcome.NewKeys;
+      if (!isJson || outcome == Outcome.NewKeys) reader.clearRow();
+      if (outcome == Outcome.NewKeys) break;
+      const isObject = end - start > 2 && byteAt(start) == OPEN_BRACE && byteAt(skipSpace(start + 1)) == QUOTE;
+      store<u8>(broken + index, isJson ? 0 : 1 + u8(isObject));
+      batch.countRows(i64(index) + 1, 1);
+      reader.keepRow();
+    }
+    reader.flush();
+    return outcome;
   }
 
   private passRow(end: usize, lines: i64): void {
@@ -135,6 +117,7 @@ export class JsonScanner extends Cursor {
     for (; this.at < this.end; this.at++) {
       const byte = byteAt(this.at);
       const place = this.place;
+      if (place == Place.OutsideList) return Outcome.OutsideList;
       if (byte == LINE_FEED) {
         this.lines++;
         if (this.at < this.stop) continue;
@@ -142,9 +125,8 @@ export class JsonScanner extends Cursor {
         return Outcome.Stopped;
       }
       if (byte == COMMA && place == Place.AfterElement) this.place = Place.AfterComma;
-      else if (byte == OPEN_BRACKET && place == Place.BeforeArray) this.place = Place.ArrayStart;
-      else if (byte == CLOSE_BRACKET && (place == Place.ArrayStart || place == Place.AfterElement)) {
-        this.place = Place.AfterArray;
+      else if (byte == CLOSE_BRACKET && (place == Place.ListStart || place == Place.AfterElement)) {
+        this.place = Place.OutsideList;
       } else if (!isBlank(byte) && byte != RETURN) break;
     }
     return Outcome.Drained;
@@ -152,8 +134,8 @@ export class JsonScanner extends Cursor {
 
   /** Passes a bad row: to its `end` if it is well formed, else to the end of its first line. */
   private reject(end: usize, lines: i64): Outcome {
-    if (this.outcome == Outcome.NewKey) return Outcome.NewKey;
-    let outcome = this.outcome;
+    let outcome = Outcome.Surrogate;
+    this.detail = this.reader.spoiled;
     if (!end) {
       if (faultAt + LONGEST_TOKEN >= this.end && !this.isLast) return Outcome.Drained;
       outcome = Outcome.Syntax;
@@ -169,118 +151,5 @@ export class JsonScanner extends Cursor {
     if (this.invalid >= end) return outcome;
     this.findInvalid();
     return outcome == Outcome.Syntax ? outcome : Outcome.InvalidBytes;
-  }
-
-  /** Gives the address after the object, or 0. */
-  private readRow(batch: Batch, row: u32): usize {
-    const cells = this.cells + usize(row) * SPAN;
-    for (let i: u32 = 0; i < batch.width; i++) store<u64>(cells + usize(i * GROUP) * SPAN, 0);
-    let at = this.at;
-    if (byteAt(at) != OPEN_BRACE || this.place == Place.AfterElement || this.place == Place.AfterArray)
-      return fault(at);
-    at = skipSpace(at + 1);
-    if (byteAt(at) == CLOSE_BRACE) return at + 1;
-    let code: u32 = 0;
-    while (true) {
-      const previous = code;
-      code = this.key(previous).next;
-      const offset = this.names.offsets + (usize(code) << 2);
-      const name = this.names.bytes + load<u32>(offset - 4);
-      const length = usize(load<u32>(offset) - load<u32>(offset - 4));
-      if (code && length < this.end - at && inline.always(sameBytes(at, name, length))) {
-        at += length;
-      } else {
-        at = this.readKey(at, previous);
-        if (!at) return 0;
-        code = this.key(previous).next;
-      }
-      if (byteAt(at) != COLON) at = skipSpace(at);
-      if (byteAt(at++) != COLON) return fault(at - 1);
-      if (byteAt(at) <= 32) at = skipSpace(at);
-      const column = this.key(code).column;
-      if (column >= 0) {
-        at = this.readCell(at, cells + usize(column * GROUP) * SPAN, batch, code);
-      } else {
-        this.key(code).isNested |= u32((byteAt(at) | 32) == OPEN_BRACE);
-        at = skipValue(at, 1);
-      }
-      if (!at) return 0;
-      if (byteAt(at) != COMMA) {
-        at = skipSpace(at);
-        if (byteAt(at) == CLOSE_BRACE) return at + 1;
-        if (byteAt(at) != COMMA) return fault(at);
-      }
-      if (byteAt(++at) <= 32) at = skipSpace(at);
-    }
-  }
-
-  /** Looks up a key that was not the one expected after `previous`, and expects it there from now on. */
-  private readKey(at: usize, previous: u32): usize {
-    const end = byteAt(at) == QUOTE ? skipString(at + 1) : fault(at);
-    if (!end) return 0;
-    const known = this.names.count;
-    setSpan(KEY_SPAN, at, end - at);
-    this.names.internSpans(KEY_SPAN, 1, KEY_SPAN + SPAN);
-    const code = load<u32>(KEY_SPAN + SPAN);
-    this.key(previous).next = code;
-    if (code <= known) return end;
-    this.keys = resize(this.keys, usize(code + 1) * offsetof<Key>());
-    memory.fill(changetype<usize>(this.key(code)), 0, offsetof<Key>());
-    this.detail = code;
-    this.outcome = Outcome.NewKey;
-    return 0;
-  }
-
-  private spoil(outcome: Outcome, code: u32): void {
-    this.outcome = outcome;
-    this.detail = code;
-  }
-
-  @inline
-  private readCell(at: usize, cell: usize, batch: Batch, code: u32): usize {
-    const column = batch.column(this.key(code).column);
-    if (load<u64>(cell)) this.spoil(Outcome.Repeated, code);
-    const first = byteAt(at);
-    if (first == QUOTE) {
-      const end = inline.always(skipString(at + 1));
-      column.origins |= Origin.String;
-      setSpan(cell, at + 1, end - at - 2);
-      if (end && isElaborate && !this.rewrite(cell, unescapeString(at + 1, end - 1, this.rewritten))) {
-        this.spoil(Outcome.Surrogate, code);
-      }
-      return end;
-    }
-    if (load<u32>(at) == NULL) {
-      setSpan(cell, 0, 1);
-      return at + 4;
-    }
-    if ((first | 32) == OPEN_BRACE) {
-      this.spoil(Outcome.Nested, code);
-      return skipValue(at, 1);
-    }
-    const end = skipScalar(at);
-    setSpan(cell, at, end - at);
-    column.origins |= Origin.Scalar | (end && isElaborate ? this.respell(cell, at, end) : 0);
-    return end;
-  }
-
-  /** Points a cell at the text just written up to `end`, unless that is 0. */
-  private rewrite(cell: usize, end: usize): bool {
-    if (!end) return false;
-    setSpan(cell, this.rewritten, end - this.rewritten);
-    this.rewritten = end;
-    return true;
-  }
-
-  /** Spells 17850.0 and 1.785E4 as 17850, so that they are the same id. Gives the number's origin. */
-  private respell(cell: usize, at: usize, end: usize): u32 {
-    numeral.read(at, end, POINT);
-    const scale = max(numeral.scale, 0);
-    if (numeral.integerDigits > 16) return Origin.HugeDouble;
-    if (numeral.integerDigits == 16 && !(abs(numeral.toDouble()) < inexactFrom(false))) return Origin.HugeDouble;
-    if (numeral.fits(scale)) {
-      this.rewrite(cell, spellDecimal(this.rewritten, numeral.negative, numeral.units(scale), scale));
-    }
-    return 0;
   }
 }

@@ -29,24 +29,24 @@ export function countRows(batch: usize, line: f64, count: u32): void {
   changetype<Batch>(batch).countRows(i64(line), count);
 }
 
-export function createCsv(delimiter: u32, padded: bool): usize {
-  return changetype<usize>(CsvScanner.create(delimiter, padded));
+export function createCsv(delimiter: u32, padded: bool, quoting: i32, width: u32, isLog: bool): usize {
+  return changetype<usize>(CsvScanner.create(delimiter, padded, quoting, width, isLog));
 }
 
-export function beginCsv(csv: usize, data: usize, length: usize, stopOffset: usize, room: usize): void {
-  changetype<CsvScanner>(csv).begin(data, length, stopOffset, room);
+export function beginCsv(csv: usize, data: usize, length: usize, stopOffset: usize, room: usize, isLast: bool): void {
+  changetype<CsvScanner>(csv).begin(data, length, stopOffset, room, isLast);
 }
 
-export function scanCsv(csv: usize, batch: usize, width: u32, fields: usize, header: usize, headerLength: usize): i32 {
-  return changetype<CsvScanner>(csv).scan(changetype<Batch>(batch), width, fields, header, headerLength);
+export function scanCsv(csv: usize, batch: usize, fields: usize, header: usize, headerLength: usize): i32 {
+  return changetype<CsvScanner>(csv).scan(changetype<Batch>(batch), fields, header, headerLength);
 }
 
 export function peekCsv(csv: usize, spans: usize): u32 {
   return changetype<CsvScanner>(csv).peek(spans);
 }
 
-export function createJson(width: u32, isArray: bool): usize {
-  return changetype<usize>(JsonScanner.create(width, isArray));
+export function createJson(width: u32): usize {
+  return changetype<usize>(JsonScanner.create(width));
 }
 
 export function destroyJson(json: usize): void {
@@ -65,14 +65,26 @@ export function isJsonComplete(json: usize): bool {
   return changetype<JsonScanner>(json).isComplete;
 }
 
-export function jsonNames(json: usize): usize {
-  return changetype<usize>(changetype<JsonScanner>(json).names);
+export function moveJson(json: usize, at: usize, lines: f64, place: i32): void {
+  changetype<JsonScanner>(json).moveTo(at, i64(lines), place);
 }
 
-export function routeJsonKey(json: usize, code: u32, column: i32): void {
-  changetype<JsonScanner>(json).key(code).column = column;
+export function scanJsonTexts(
+  json: usize,
+  batch: usize,
+  bytes: usize,
+  offsets: usize,
+  count: u32,
+  room: usize,
+  verdicts: usize,
+): i32 {
+  return changetype<JsonScanner>(json).scanTexts(changetype<Batch>(batch), bytes, offsets, count, room, verdicts);
 }
 
-export function isJsonKeyNested(json: usize, code: u32): bool {
-  return changetype<JsonScanner>(json).key(code).isNested != 0;
+export function jsonKeys(json: usize): usize {
+  return changetype<usize>(changetype<JsonScanner>(json).reader.tree);
+}
+
+export function forgetJsonKeys(json: usize): void {
+  changetype<JsonScanner>(json).reader.forgetKeys();
 }

@@ -23,7 +23,7 @@ interface Reader {
 }
 
 interface Addon {
-  ParquetReader: new (path: string, start: number, end: number, columns: number[], batchRows: number) => Reader;
+  ParquetReader: new (path: string, start: number, end: number, leaves: number[], batchRows: number) => Reader;
 }
 
 /** Few enough that a batch stays in the processor's cache. */
@@ -87,5 +87,5 @@ export function nativeDecoder(path: string, check: () => void): ParquetDecoder |
   if (addon === undefined) addon = loadAddon();
   if (!addon || process.env.TRIECUBE_NATIVE === "0") return undefined;
   const { ParquetReader } = addon;
-  return (start, end, columns) => decodeWith(new ParquetReader(path, start, end, columns, BATCH_ROWS), check);
+  return (start, end, leaves) => decodeWith(new ParquetReader(path, start, end, leaves, BATCH_ROWS), check);
 }

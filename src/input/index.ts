@@ -1,5 +1,6 @@
 export { idleReaderKernel } from "./batch/batch-builder.ts";
 export { columnKey, folderColumns, nestedColumn } from "./batch/column-names.ts";
+export { KeyCensus } from "./batch/key-census.ts";
 export type {
   BadRow,
   Batch,
@@ -11,7 +12,8 @@ export type {
   SplitReport,
   TypedColumn,
 } from "./batch/split.ts";
-export { contentChunks } from "./formats/detect.ts";
+export { contentChunks } from "./source/content.ts";
+export { INPUT_RULES, inputOptionsOf } from "./source/input-options.ts";
 export type {
   FileAddress,
   FileSource,

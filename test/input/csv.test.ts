@@ -160,7 +160,7 @@ describe("faults", () => {
     ["a,b,c\n1,2\n", /line 2: The row has 2 fields/],
     ["2026-01-01,x\n2026-01-02,y\n", /no header/],
     ["", /events.csv is empty/],
-    ["PK\x03\x04", /Excel/],
+    ["PK\x03\x04", /cannot be unzipped/],
     [gzipSync(CLEAN).subarray(0, 40), /cannot be unzipped/],
     [`${"a,".repeat(20_000)}a\n`, /limit of 16384 columns/],
   ])("refuses bad file %#", async (contents, message) => {

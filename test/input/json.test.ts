@@ -38,7 +38,8 @@ test.each(
     },
   }),
 )("%s", async (_, source) => {
-  expect(await readAll(source())).toMatchObject({ names: ["dt", "user", "amount"], rows: ROWS });
+  const read = await readAll(source(), { columns: ["dt", "user", "amount"] });
+  expect(read).toMatchObject({ names: ["dt", "user", "amount", "tags"], rows: ROWS });
 });
 
 describe.each([
@@ -59,11 +60,11 @@ describe.each([
   });
 
   test("a value that cannot be an exact id makes a bad row", async () => {
-    const rows = [{ id: 1 }, { id: [1] }, { id: "\ud800" }, { id: 1e21 }, { id: 1, ID: 2 }, 5, { id: "1e30x" }];
+    const rows = [{ id: 1 }, { id: "\ud800" }, { id: 1e21 }, 5, { id: "1e30x" }];
     const result = await readAll(source(rows), { columns: asText("id"), maxBadRows: 5 });
     expect(result.rows.flat()).toEqual(["1", "1e30x"]);
     expect(result.badRows.map(({ line, reason }) => `${line} ${reason}`).join("\n")).toMatch(
-      /^2 .*nested.*\n3 .*surrogate.*\n4 .*too large to be exact.*\n5 .*twice.*\n6 .*object/,
+      /^2 .*surrogate.*\n3 .*too large to be exact.*\n4 .*object/,
     );
   });
 });
@@ -88,8 +89,7 @@ test.each([
   ['[{"a":1},\n{"a":2}', /ends too soon/],
   ['[{"a":1},\n{"a":', /line 2/],
   ['[{"a":1}\n{"a":2}]', /line 2: The row is no JSON object/],
-  ['[{"a":1}]\n[{"a":2}]', /line 2/],
-  ['{"data":[{"a":1}]}', /only nested values, such as "data"/],
+  ['[{"a":1}]\n{"a":2}', /line 2: The JSON goes on after its end/],
   ["[1,2]", /line 1: The row is no JSON object/],
   [`[{"a":1,"b":${"[".repeat(5000)}${"]".repeat(5000)}}]`, /line 1/],
 ])("refuses broken array %#, however many bad rows are allowed", async (text, message) => {

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { fileSource, reopenFile } from "../../bindings/node/file-source.ts";
 import { openInput, readSplit } from "../../src/input/index.ts";
 import { temporaryFolder } from "../support/stores.ts";
-import { asText, readAll, trickle } from "./support.ts";
+import { asText, readAll, readRecords, trickle } from "./support.ts";
 
 const COLUMNS = {
   dt: "date '1969-12-01' + (i // 100)::int",
@@ -43,7 +43,7 @@ export function parquetCases() {
       const read = async (split, request) => readSplit(split, await reopenFile(split), request);
       const columns = asText(...NAMES.toReversed());
       const { names, rows, splits } = await readAll(fileSource(path), { columns, splitBytes: 1, read });
-      expect(names).toEqual(NAMES);
+      expect(names).toEqual(["list", "struct.a", "struct.b", ...NAMES]);
       expect(splits.length).toBe(4);
       expect(rows.map((row) => JSON.stringify(row.reverse()))).toEqual(expected.map((row) => JSON.stringify(row)));
     },
@@ -60,15 +60,37 @@ export function parquetCases() {
     }
   });
 
+  test.each(["v1", "v2"])("reads structs, lists and maps of %s as it reads the same rows in JSON", async (version) => {
+    const maybe = (every, sql) => `case when i % ${every} > 0 then ${sql} end`;
+    const typed = `{string_value: ${maybe(2, "'p' || i % 9")}, int_value: case when i % 2 = 0 then i end}`;
+    const select = `select i,
+      ${maybe(3, `{os: ${maybe(4, "{name: 'os' || i % 5, beta: i % 7 = 0}")}, day: date '2026-01-01' + i::int}`)} as context,
+      ${maybe(5, `[[${maybe(2, "i")}], [], null, [1, 2]][1:i % 6]`)} as lists,
+      [{sku: 'a"' || i, price: ${maybe(3, "i")}}, null][1:i % 3] as items,
+      ${maybe(7, `map {'k' || i % 3: i, 'all': ${maybe(2, "1")}}`)} as extra,
+      [{key: 'page', value: ${typed}}, {key: 'n' || i % 2, value: null}][1:i % 3] as params,
+      json_object('plan', 'p' || i % 2)::text as text
+      from range(5000) r(i)`;
+    const path = await write("nested.parquet", select, `, parquet_version ${version}`);
+    await duck.run(`copy (${select}) to '${path}.jsonl'`);
+    const expectedRows = await readRecords(fileSource(`${path}.jsonl`));
+    expect(expectedRows[1]).toMatchObject({ "context.os.name": "os1", "params.page": "p1", "text.plan": "p1" });
+    expect(await readRecords(fileSource(path))).toEqual(expectedRows);
+    const columns = ["context.day", "context.os.beta", "context.os.name"];
+    expect(await readRecords(fileSource(path), { columns })).toEqual(
+      await readRecords(fileSource(`${path}.jsonl`), { columns }),
+    );
+  });
+
   test("leaves instants, and reads local times on the zone's clock", async () => {
     const select = "select timestamptz '2025-05-30 23:59:59Z' as a, timestamp_ns '2025-05-30 23:59:59.123456789' as b";
     const { rows } = await readAll(fileSource(await write("zones.parquet", select)), { zone: "Europe/Madrid" });
     expect(rows).toEqual([["2025-05-30 23:59:59", "2025-05-30 21:59:59.123456"]]);
   });
 
-  test("names a nested column, the row of a bad value, and a damaged file", async () => {
-    const path = await write("faults.parquet", "from t");
-    await expect(readAll(fileSource(path), { columns: ["Struct"] })).rejects.toThrow('column "Struct" is nested');
+  test("names an unreadable column, the row of a bad value, and a damaged file", async () => {
+    const path = await write("faults.parquet", "select *, interval 1 day as span from t");
+    await expect(readAll(fileSource(path), { columns: ["Span"] })).rejects.toThrow('column "Span" is of a type');
     const columns = [{ name: "wide", type: { kind: "uint32" } }];
     const { badRows } = await readAll(fileSource(path), { columns, splitBytes: 1, maxBadRows: 7000 });
     expect(badRows.at(-1)).toMatchObject({ line: 7000, value: "-2001000.0000" });

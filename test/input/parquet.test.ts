@@ -1,9 +1,8 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, test, vi } from "vitest";
 import { fileSource } from "../../bindings/node/file-source.ts";
-import { localFile } from "../../bindings/node/local-file.ts";
+import { openLocalFile } from "../../bindings/node/local-file.ts";
 import { openInput } from "../../src/input/index.ts";
 import { temporaryFolder } from "../support/stores.ts";
 import { parquetCases } from "./parquet-cases.ts";
@@ -18,7 +17,7 @@ test("DuckDB's deltas of 32-bit numbers are kept from the addon, which refuses t
   const select = "select (i * 2654435761 % 4294967296)::uinteger as id, i from range(3000) r(i)";
   await (await (await DuckDBInstance.create()).connect()).run(`copy (${select}) to '${path}' (parquet_version v2)`);
   const decodeParquet = vi.fn();
-  const source = { listInputs: async () => [{ ...localFile(path, statSync(path).size), decodeParquet }] };
+  const source = { listInputs: async () => [{ ...openLocalFile(path), decodeParquet }] };
   expect((await readAll(source, { columns: ["id"] })).rows.flat()).toEqual(ids);
   expect(decodeParquet).not.toHaveBeenCalled();
   await readAll(source, { columns: ["i"] });

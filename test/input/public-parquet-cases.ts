@@ -1,9 +1,11 @@
 // The files of apache/parquet-testing, through either decoder.
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, test } from "vitest";
 import { fileSource } from "../../bindings/node/file-source.ts";
 import { dataPath } from "../support/shared-data.ts";
+import { temporaryFolder } from "../support/stores.ts";
 import { asText, readAll } from "./support.ts";
 
 const strict = new TextDecoder("utf-8", { fatal: true });
@@ -36,12 +38,27 @@ export function publicParquetCases() {
     if (name === "int96_from_spark.parquet") expected[5][0] = "290000-12-30 23:00:00";
 
     const { names, rows } = await readAll(fileSource(path), { columns: asText(...flat.map(([column]) => column)) });
-    expect(names).toEqual(flat.map(([column]) => column.trim()));
+    expect(names).toEqual(expect.arrayContaining(flat.map(([column]) => column.trim())));
     expect(rows.map((row) => flat.map(([, type], i) => comparable(type, row[i])))).toEqual(
       expected.map((row) =>
         flat.map(([, type], i) => comparable(type, row[i] && type === "BLOB" ? bytesAsText(row[i]) : row[i])),
       ),
     );
-    expect((await readAll(fileSource(path))).rows.length).toBe(expected.length);
+    expect((await readAll(fileSource(path, { dateOrder: "mdy" }))).rows.length).toBe(expected.length);
+  });
+
+  test("list_columns.parquet has the lists that DuckDB finds", async () => {
+    const path = dataPath("parquet/list_columns.parquet");
+    const duck = await (await DuckDBInstance.create()).connect();
+    const expected = await duck.runAndReadAll(`select to_json(columns(*))::text from '${path}'`);
+    expect((await readAll(fileSource(path))).rows).toEqual(expected.getRows());
+  });
+
+  test("a page whose value has changed fails its checksum", async () => {
+    const bytes = readFileSync(dataPath("parquet/plain-dict-uncompressed-checksum.parquet"));
+    bytes[bytes.indexOf("a655fd0e")] ^= 1;
+    const path = join(temporaryFolder(), "changed.parquet");
+    writeFileSync(path, bytes);
+    await expect(readAll(fileSource(path))).rejects.toThrow(/changed.parquet cannot be read as Parquet: .*checksum/);
   });
 }

@@ -5,6 +5,8 @@ import { typeName } from "../../src/values/type-names.ts";
 
 export const file = (contents, name = "events.csv") => new File([contents], name);
 
+export const jsonLines = (rows) => file(rows.map((row) => JSON.stringify(row)).join("\n"), "events.jsonl");
+
 /** Bytes as a one-shot stream of small chunks. */
 export async function* trickle(contents, size = 7) {
   const bytes = typeof contents === "string" ? new TextEncoder().encode(contents) : contents;
@@ -43,6 +45,15 @@ export async function readAll(source, { options, splitBytes = 2 ** 26, columns, 
     const types = batches.flat()[0]?.columns.map((column) => typeName(column.type));
     return { names: table.columns, rows, types, batches: batches.flat(), splits, redone, badRows: settlement.badRows };
   }
+}
+
+/** Rows as objects, without their NULLs. */
+export async function readRecords(source, settings = {}) {
+  const { names, rows } = await readAll(source, settings);
+  const keys = settings.columns?.map((column) => column.name ?? column) ?? names;
+  return rows.map((row) =>
+    Object.fromEntries(keys.map((key, index) => [key, row[index]]).filter(([, value]) => value !== null)),
+  );
 }
 
 /** The type and values that some fields of one CSV column get. */

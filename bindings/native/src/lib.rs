@@ -6,8 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, RecordBatch};
-use arrow_schema::{DataType, Schema, TimeUnit};
+use arrow_array::{Array, ArrayRef, make_array};
+use arrow_buffer::NullBuffer;
+use arrow_schema::{DataType, FieldRef, Schema, TimeUnit};
 use napi::bindgen_prelude::{AsyncTask, Uint8Array};
 use napi::{Env, Error, Task};
 use napi_derive::napi;
@@ -26,7 +27,7 @@ pub struct Span {
     pub end: u32,
 }
 
-/// An array's buffers. `ArrowArray` in src/input/columnar/arrays.ts describes the fields.
+/// An array's buffers. `ArrowArray` in src/input/source/arrow-shapes.ts describes the fields.
 #[napi(object, object_from_js = false)]
 pub struct Buffers {
     pub length: u32,
@@ -76,8 +77,19 @@ impl Writer<'_> {
     }
 }
 
-fn dictionary_of(batch: &RecordBatch, column: usize) -> Option<&ArrayRef> {
-    batch.column(column).as_any_dictionary_opt().map(|indexed| indexed.values())
+fn dictionary_of(array: &ArrayRef) -> Option<&ArrayRef> {
+    array.as_any_dictionary_opt().map(|indexed| indexed.values())
+}
+
+/// Collects the fields of structs, at any depth, as arrays that are NULL wherever a struct around them is.
+fn push_leaves(array: &ArrayRef, outer: Option<&NullBuffer>, leaves: &mut Vec<ArrayRef>) -> Result<()> {
+    let nulls = NullBuffer::union(outer, array.nulls());
+    match array.as_struct_opt() {
+        Some(fields) => fields.columns().iter().try_for_each(|field| push_leaves(field, nulls.as_ref(), leaves))?,
+        None if outer.is_none() || array.data_type().is_null() => leaves.push(array.clone()),
+        None => leaves.push(make_array(array.to_data().into_builder().nulls(nulls).build()?)),
+    }
+    Ok(())
 }
 
 /// Whether no page has fallen back to plain values, as far as the footer tells.
@@ -89,20 +101,40 @@ fn is_all_indexes(chunk: &ColumnChunkMetaData) -> bool {
     }
 }
 
+/// Keeps dictionaries, and reads INT96 as microseconds, which reach past the year 2262. Takes a chunk for each leaf.
+fn retype(field: &FieldRef, chunks: &mut std::slice::Iter<ColumnChunkMetaData>) -> FieldRef {
+    let data_type = match field.data_type() {
+        DataType::Struct(fields) => DataType::Struct(fields.iter().map(|field| retype(field, chunks)).collect()),
+        DataType::List(items) | DataType::Map(items, _) => {
+            retype(items, chunks);
+            return field.clone();
+        }
+        leaf => match (leaf, chunks.next()) {
+            (DataType::Timestamp(..), Some(chunk)) if chunk.column_type() == Type::INT96 => {
+                DataType::Timestamp(TimeUnit::Microsecond, None)
+            }
+            (DataType::Utf8, Some(chunk)) if is_all_indexes(chunk) => {
+                DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into())
+            }
+            _ => return field.clone(),
+        },
+    };
+    Arc::new(field.as_ref().clone().with_data_type(data_type))
+}
+
 #[derive(Default)]
 struct Cursor {
     path: String,
     groups: Range<u32>,
-    columns: Vec<u32>,
+    leaves: Vec<u32>,
     batch_rows: u32,
     metadata: Option<ArrowReaderMetadata>,
     reader: Option<ParquetRecordBatchReader>,
-    decoded: Option<RecordBatch>,
-    taken: Option<RecordBatch>,
+    decoded: Vec<ArrayRef>,
+    taken: Vec<ArrayRef>,
 }
 
 impl Cursor {
-    /// Reads a row group with its dictionaries kept, and INT96 as microseconds, which reach past the year 2262.
     fn open_group(&mut self, group: usize) -> Result<ParquetRecordBatchReader> {
         let file = File::open(&self.path)?;
         let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
@@ -110,27 +142,15 @@ impl Cursor {
             Some(metadata) => metadata,
             None => self.metadata.insert(ArrowReaderMetadata::load(&file, options.clone())?),
         };
-        let mut fields = plain.schema().fields().to_vec();
-        for (leaf, chunk) in plain.metadata().row_group(group).columns().iter().enumerate() {
-            let field = &mut fields[plain.parquet_schema().get_column_root_idx(leaf)];
-            let data_type = match field.data_type() {
-                DataType::Timestamp(..) if chunk.column_type() == Type::INT96 => {
-                    DataType::Timestamp(TimeUnit::Microsecond, None)
-                }
-                DataType::Utf8 if is_all_indexes(chunk) => {
-                    DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into())
-                }
-                _ => continue,
-            };
-            *field = Arc::new(field.as_ref().clone().with_data_type(data_type));
-        }
+        let mut chunks = plain.metadata().row_group(group).columns().iter();
+        let fields: Vec<_> = plain.schema().fields().iter().map(|field| retype(field, &mut chunks)).collect();
         let options = options.with_schema(Arc::new(Schema::new(fields)));
-        let roots = self.columns.iter().map(|&column| column as usize);
+        let leaves = self.leaves.iter().map(|&leaf| leaf as usize);
         ParquetRecordBatchReaderBuilder::new_with_metadata(
             file,
             ArrowReaderMetadata::try_new(plain.metadata().clone(), options)?,
         )
-        .with_projection(ProjectionMask::roots(plain.parquet_schema(), roots))
+        .with_projection(ProjectionMask::leaves(plain.parquet_schema(), leaves))
         .with_row_groups(vec![group])
         .with_batch_size(self.batch_rows as usize)
         .build()
@@ -139,8 +159,12 @@ impl Cursor {
     fn decode(&mut self) -> Result<Option<f64>> {
         loop {
             if let Some(batch) = self.reader.as_mut().and_then(Iterator::next) {
+                self.decoded.clear();
+                for column in batch?.columns() {
+                    push_leaves(column, None, &mut self.decoded)?;
+                }
                 // This counts each array's own fields too, which leaves room for alignment.
-                return Ok(Some(self.decoded.insert(batch?).get_array_memory_size() as f64));
+                return Ok(Some(self.decoded.iter().map(|array| array.get_array_memory_size() as f64).sum()));
             }
             self.reader = None;
             let Some(group) = self.groups.next() else { return Ok(None) };
@@ -168,15 +192,15 @@ impl Task for Decode {
     }
 }
 
-/// Reads some top-level columns of the row groups from `start` to `end`.
+/// Reads some leaves, none of which lies in a list, of the row groups from `start` to `end`.
 #[napi]
 pub struct ParquetReader(Arc<Mutex<Cursor>>);
 
 #[napi]
 impl ParquetReader {
     #[napi(constructor)]
-    pub fn new(path: String, start: u32, end: u32, columns: Vec<u32>, batch_rows: u32) -> Self {
-        let cursor = Cursor { path, groups: start..end, columns, batch_rows, ..Default::default() };
+    pub fn new(path: String, start: u32, end: u32, leaves: Vec<u32>, batch_rows: u32) -> Self {
+        let cursor = Cursor { path, groups: start..end, leaves, batch_rows, ..Default::default() };
         Self(Arc::new(Mutex::new(cursor)))
     }
 
@@ -190,16 +214,16 @@ impl ParquetReader {
     #[napi(catch_unwind)]
     pub fn take(&self, mut memory: Uint8Array) -> Vec<Column> {
         let mut cursor = self.0.lock().unwrap();
-        let Some(batch) = cursor.decoded.take() else { return Vec::new() };
-        let last = cursor.taken.replace(batch.clone());
+        let arrays = std::mem::take(&mut cursor.decoded);
+        let last = std::mem::replace(&mut cursor.taken, arrays.clone());
         // SAFETY: JavaScript cannot touch the array during this synchronous call.
         let mut writer = Writer { memory: unsafe { memory.as_mut() }, used: 0 };
-        let columns = (0..batch.num_columns()).map(|index| {
-            let dictionary = dictionary_of(&batch, index);
-            let known = last.as_ref().and_then(|last| dictionary_of(last, index));
+        let columns = arrays.iter().enumerate().map(|(index, array)| {
+            let dictionary = dictionary_of(array);
+            let known = last.get(index).and_then(dictionary_of);
             let is_new = |values: &&ArrayRef| !known.is_some_and(|known| known.to_data().ptr_eq(&values.to_data()));
             Column {
-                array: writer.write_array(batch.column(index)),
+                array: writer.write_array(array),
                 is_indexed: dictionary.is_some(),
                 dictionary: dictionary.filter(is_new).map(|values| writer.write_array(values)),
             }

@@ -1,7 +1,7 @@
 // The text that is no table: a model, a history of queries, a dictionary's values.
 import { createReadStream } from "node:fs";
 import { TriecubeError } from "../../../src/errors.ts";
-import { encodingOf } from "../../../src/input/source/encoding.ts";
+import { markedEncoding } from "../../../src/input/source/encoding.ts";
 
 export const nameOf = (path: string): string => (path === "-" ? "standard input" : path);
 
@@ -21,7 +21,7 @@ export async function* readPieces(path: string): AsyncGenerator<string> {
   let decoder: TextDecoder | undefined;
   let lines = 0;
   const decode = (chunk?: Uint8Array): string => {
-    decoder ??= new TextDecoder(chunk && encodingOf(chunk), { fatal: true });
+    decoder ??= new TextDecoder(chunk && markedEncoding(chunk), { fatal: true });
     try {
       return decoder.decode(chunk, { stream: chunk !== undefined });
     } catch (cause) {

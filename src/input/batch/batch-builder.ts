@@ -38,14 +38,16 @@ export function internedStrings(kernel: InputKernel, interner: number): Utf8Colu
 
 /** Collects rows in WASM memory, one batch after another. */
 export class BatchBuilder {
-  readonly kernel: InputKernel = idle?.deref() ?? inputModule.instantiate();
+  readonly kernel: InputKernel;
   readonly width: number;
   /** Blocks that are of use until the batch is taken, by column. */
   readonly #cached = new Map<number, { key: unknown; blocks: number[] }>();
   #address: number;
 
-  constructor(width: number) {
-    idle = undefined;
+  /** A builder for some passing work may use another's `kernel`. */
+  constructor(width: number, kernel?: InputKernel) {
+    this.kernel = kernel ?? idle?.deref() ?? inputModule.instantiate();
+    if (!kernel) idle = undefined;
     this.width = width;
     this.#address = this.kernel.exports.createBatch(width) >>> 0;
   }
@@ -98,7 +100,7 @@ export class BatchBuilder {
       const values = { bytes: taskCopy(bytes), offsets: taskCopy(offsets) };
       return { codes: copyCodes(kernel, codes, shift, rows), values, origins };
     });
-    this.#destroy();
+    this.release();
     this.#address = kernel.exports.createBatch(this.width) >>> 0;
     const lineOf = (row: number) => {
       const jump = 2 * (firstIndex(jumpCount, (index) => jumps[2 * index] > row) - 1);
@@ -109,11 +111,12 @@ export class BatchBuilder {
 
   /** Leaves the instance to the next reader. After a failure it is better left to the collector. */
   recycle(): void {
-    this.#destroy();
+    this.release();
     idle = new WeakRef(this.kernel);
   }
 
-  #destroy(): void {
+  /** Frees the current batch. */
+  release(): void {
     for (const { blocks } of this.#cached.values()) for (const block of blocks) this.kernel.release(block);
     this.#cached.clear();
     this.kernel.exports.destroyBatch(this.#address);

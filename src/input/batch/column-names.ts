@@ -69,7 +69,7 @@ export function missingColumn(file: string, name: string, columns: string[]): Tr
 export function nestedColumn(file: string, name: string): TriecubeError {
   return new TriecubeError(
     "UNSUPPORTED",
-    `${file}: column ${JSON.stringify(name)} is nested or of a type that triecube does not read. ` +
-      "Flatten it, or do without it.",
+    `${file}: column ${JSON.stringify(name)} is of a type that triecube does not read. ` +
+      "Convert it, or do without it.",
   );
 }

@@ -1,4 +1,5 @@
 import type { BatchBuilder } from "./batch-builder.ts";
+import type { KeyCensus } from "./key-census.ts";
 import type { BadRow, Layout, Split, SplitReport } from "./split.ts";
 
 /** What the reader of a format works with. */
@@ -21,7 +22,14 @@ export type Feed = (reading: Reading) => AsyncIterable<number>;
 /** An input whose format and columns are known. */
 export interface Part {
   layout: Layout;
+  /** The keys of its first rows, if it is JSON or objects. */
+  census?: KeyCensus;
   feed: Feed;
+  /** Of a file in an archive, its index and its name. */
+  entry?: number;
+  name?: string;
+  /** The bytes that reading it counts, if they are not its input's size. */
+  bytes?: number;
   repeatable: boolean;
   /** Whether `readSplit` can read it from its file alone. */
   isPortable: boolean;

@@ -5,13 +5,17 @@ import type { CodedColumn } from "../../values/coded-column.ts";
 import type { ColumnType } from "../../values/types.ts";
 import type { Coding } from "../source/byte-reader.ts";
 import type { InputOptions } from "../source/inputs.ts";
+import type { KeyCount } from "./key-census.ts";
 
-interface Columns {
+export interface ColumnLayout {
   columns: string[];
-  nested: string[];
+  /** Columns of a type that triecube does not read. */
+  unreadable?: string[];
+  /** Columns that may hold JSON, whose fields are columns too. Those that are not among `columns` hold nothing else. */
+  json?: string[];
 }
 
-export interface TextLayout extends Columns, Coding {
+export interface TextLayout extends ColumnLayout, Coding {
   /** Where the rows start in the decoded text, and how many lines lie before that. */
   start: number;
   lines: number;
@@ -23,6 +27,12 @@ export interface CsvLayout extends TextLayout {
   format: "csv";
   delimiter: string;
   padded: boolean;
+  /** `lenient` is `double`, but takes a quote that does not enclose a field as text. */
+  quoting: NonNullable<InputOptions["quoting"]> | "lenient";
+  /** Whether it is a W3C log, where a line of `#` is no row and `-` is NULL. */
+  isLog?: boolean;
+  /** A log's field that holds the date. With the time that follows it, it gives one more column. */
+  dateField?: number;
   /** The fields of a row, which may end with empty ones that are no columns. */
   width: number;
   /** The header's line, which is no row wherever it comes again. Empty for one column, whose name may be a value too. */
@@ -31,11 +41,12 @@ export interface CsvLayout extends TextLayout {
 
 export interface JsonLayout extends TextLayout {
   format: "json";
-  isArray: boolean;
+  /** If the rows are in a list, the keys that lead to it. */
+  list?: string[];
 }
 
 /** What the start of an input says about all of it. */
-export type Layout = CsvLayout | JsonLayout | (Columns & { format: "parquet" | "arrow" | "rows"; rows?: number });
+export type Layout = CsvLayout | JsonLayout | (ColumnLayout & { format: "parquet" | "arrow" | "rows"; rows?: number });
 
 /** A choice of how to read a column whose values could be spelled in more than one way. */
 export interface Style {
@@ -59,6 +70,8 @@ export interface Guess extends Style {
 export interface Split {
   /** Its input's index in the source. */
   input: number;
+  /** Its file's index, if the input is an archive. */
+  entry?: number;
   name: string;
   /** Present if another thread or machine can reopen the input. */
   location?: string;
@@ -92,8 +105,6 @@ export interface ColumnRequest {
    * are given their one spelling before they are typed.
    */
   role?: "time" | "measure" | "id";
-  /** Cuts timestamps to the start of this unit. */
-  grain?: "day" | "hour" | "minute";
   /** Whether the name is beyond doubt, so that JSON or rows that never use it mean NULL. */
   known?: boolean;
 }
@@ -150,8 +161,12 @@ export interface SplitReport {
   badRows: BadRow[];
   /** A fault after which no row can be trusted. */
   failure?: { code: ErrorCode; line: number; reason: string };
+  /** The layout that the failure shows its input to have. */
+  layout?: Layout;
   /** Requested columns that JSON or rows never mentioned. */
   unseen: string[];
+  /** The keys that JSON or rows did mention. */
+  keys?: KeyCount[];
   evidence: Style[];
   guesses: Guess[];
   /** For each column with the role `id`, how many rows have none. */

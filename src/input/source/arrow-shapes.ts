@@ -28,10 +28,5 @@ export interface DecodedRows {
   arrays: ArrowArray[];
 }
 
-/** Decodes row groups from `start` to `end`. `columns` are indexes among the schema's top-level fields, ascending. */
-export type ParquetDecoder = (
-  start: number,
-  end: number,
-  columns: number[],
-  maxRows?: number,
-) => AsyncIterable<DecodedRows>;
+/** Decodes row groups from `start` to `end`. `leaves` are indexes of column chunks that lie in no list, ascending. */
+export type ParquetDecoder = (start: number, end: number, leaves: number[]) => AsyncIterable<DecodedRows>;

@@ -1,19 +1,11 @@
 import { TriecubeError } from "../../errors.ts";
+import { type Compression, decompressed } from "./decompress.ts";
+import { transcoded } from "./encoding.ts";
 import type { ByteReader, Chunks, InputFile } from "./inputs.ts";
-
-/** Safari cannot iterate over a stream. */
-export async function* streamItems<Item>(stream: ReadableStream<Item>): AsyncGenerator<Item> {
-  const reader = stream.getReader();
-  try {
-    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
-  } finally {
-    await reader.cancel().catch(() => {});
-  }
-}
 
 /** How text is stored. */
 export interface Coding {
-  gzip: boolean;
+  compression?: Compression;
   /** Absent for UTF-8. */
   encoding?: string;
 }
@@ -24,6 +16,8 @@ export interface StoredBytes {
   file?: InputFile;
   chunks(): Chunks;
   gunzip?(chunks: Chunks): Chunks;
+  /** Told how far the bytes have been unpacked, so that it can refuse more. */
+  onExpanded?(bytes: number): void;
 }
 
 const FIRST_RANGE = 1 << 18;
@@ -50,7 +44,7 @@ async function* fileChunks(file: InputFile, offset = 0): Chunks {
 
 /** A file's bytes, in one buffer that stays in the processor's cache and is filled again for each chunk. */
 export async function* reusedChunks(file: InputFile): Chunks {
-  const reader = await openDecoded(storedFile(file), { gzip: false }, 0);
+  const reader = await openDecoded(storedFile(file), {}, 0);
   const buffer = new Uint8Array(Math.min(FIRST_RANGE, file.size));
   try {
     for (let count = await reader.read(buffer); count; count = await reader.read(buffer))
@@ -110,72 +104,28 @@ async function* pieces(chunks: Chunks, onBytes: (count: number) => void): Chunks
   }
 }
 
-/** Writes a chunk only once the last is taken: a pipe in Node would read thousands ahead. */
-async function* webGunzip(chunks: Chunks): Chunks {
-  const { readable, writable } = new DecompressionStream("gzip");
-  const writer = writable.getWriter();
-  let unread: { error: unknown } | undefined;
-  const feed = async (): Promise<void> => {
-    for await (const chunk of chunks) await writer.write(new Uint8Array(chunk));
-    await writer.close();
-  };
-  feed().catch((error) => {
-    if (error instanceof TriecubeError) unread = { error };
-    return writer.abort(error).catch(() => {});
-  });
-  try {
-    yield* streamItems(readable);
-  } catch (error) {
-    throw unread ? unread.error : error;
+async function* counted(chunks: Chunks, { onExpanded }: StoredBytes): Chunks {
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    bytes += chunk.length;
+    onExpanded?.(bytes);
+    yield chunk;
   }
 }
 
-async function* unzipped({ name, gunzip = webGunzip }: StoredBytes, chunks: Chunks): Chunks {
-  try {
-    yield* gunzip(chunks);
-  } catch (cause) {
-    if (cause instanceof TriecubeError) throw cause;
-    const message = `${name} cannot be unzipped: ${(cause as Error).message}. It may be cut short or damaged.`;
-    throw new TriecubeError("INVALID_INPUT", message, { cause });
-  }
-}
-
-/** Text as UTF-8. What is invalid in its own encoding stays invalid, so that a scanner reports it on its line. */
-async function* transcoded(chunks: Chunks, encoding: string): Chunks {
-  const lenient = new TextDecoder(encoding);
-  const strict = new TextDecoder(encoding, { fatal: true });
-  let isValid = true;
-  const encode = (chunk?: Uint8Array) => {
-    const options = { stream: chunk !== undefined };
-    try {
-      if (isValid) strict.decode(chunk, options);
-    } catch {
-      isValid = false;
-    }
-    const bytes = new TextEncoder().encode(lenient.decode(chunk, options));
-    if (isValid) return bytes;
-    // Spoils each replacement character, EF BF BD.
-    for (let at = bytes.indexOf(0xef); at >= 0; at = bytes.indexOf(0xef, at + 1)) {
-      if (bytes[at + 1] === 0xbf && bytes[at + 2] === 0xbd) bytes[at] = 0xff;
-    }
-    return bytes;
-  };
-  for await (const chunk of chunks) yield encode(chunk);
-  yield encode();
-}
-
-/** The bytes unzipped, and as UTF-8 if they have an encoding. `onBytes` counts the stored ones. */
+/** The bytes unpacked, and as UTF-8 if they have an encoding. `onBytes` counts the stored ones. */
 export function decodedChunks(
   stored: StoredBytes,
   coding: Coding,
   onBytes: (count: number) => void = () => {},
 ): Chunks {
   let chunks = pieces(stored.chunks(), onBytes);
-  if (coding.gzip) chunks = unzipped(stored, chunks);
+  if (coding.compression)
+    chunks = counted(decompressed(stored.name, chunks, coding.compression, stored.gunzip), stored);
   return coding.encoding ? transcoded(chunks, coding.encoding) : chunks;
 }
 
-export const isPlain = (coding: Coding): boolean => !coding.gzip && !coding.encoding;
+export const isPlain = (coding: Coding): boolean => !coding.compression && !coding.encoding;
 
 /** Reads decoded bytes from an offset. Only a plain file gets there without reading what lies before. */
 export async function openDecoded(
@@ -187,6 +137,7 @@ export async function openDecoded(
   const { file } = stored;
   if (file && isPlain(coding)) return file.readFrom?.(offset) ?? chunkReader(fileChunks(file, offset));
   const reader = chunkReader(decodedChunks(stored, coding, onBytes));
-  await reader.read(new Uint8Array(offset));
+  const skipped = new Uint8Array(Math.min(offset, FIRST_RANGE));
+  for (let left = offset; left > 0; left -= skipped.length) await reader.read(skipped.subarray(0, left));
   return reader;
 }

@@ -16,6 +16,12 @@ export interface InputOptions {
   encoding?: string;
   /** The character between the fields of CSV. */
   delimiter?: string;
+  /** Whether CSV doubles a quote inside quotes, puts a backslash before it, has no quoting, or has only backslashes. */
+  quoting?: "double" | "backslash" | "none" | "escaped";
+  /** The names of the columns of CSV that has no header. */
+  columns?: string[];
+  /** The sheet of a workbook that has several. */
+  sheet?: string;
   /** Whether 03/04/26 starts with the day, the month or the year. */
   dateOrder?: "dmy" | "mdy" | "ymd";
   /** Whether one and a half is `1.5` or `1,5`. */
@@ -30,6 +36,8 @@ interface NamedInput {
   /** The folder that was named, if this is one of the files in it. The table is called after it. */
   folder?: string;
   options?: InputOptions;
+  /** For plain text that may start anywhere in a stream, so that its first row must not decide its format. */
+  format?: "jsonl" | "csv";
   /** What the runtime offers a build, such as workers. */
   host?: unknown;
   /** A faster way to unzip than the web's. */

@@ -2,7 +2,7 @@
 import { TriecubeError } from "../../errors.ts";
 import { failedOperation } from "../../store/file-errors.ts";
 import type { ArrowTable } from "./arrow-shapes.ts";
-import { streamItems } from "./byte-reader.ts";
+import { streamItems } from "./decompress.ts";
 import {
   type Fields,
   type FileSource,
@@ -19,6 +19,7 @@ import {
 } from "./inputs.ts";
 
 const ROWS_AT_A_TIME = 4096;
+const MAX_COPIED_DEPTH = 8;
 const MEMBERS = Object.keys({
   name: true,
   options: true,
@@ -28,6 +29,7 @@ const MEMBERS = Object.keys({
   location: true,
   version: true,
   folder: true,
+  format: true,
   read: true,
   readFrom: true,
   decodeParquet: true,
@@ -74,6 +76,19 @@ export function blobFile(blob: Blob, name: string): InputFile {
   };
 }
 
+const isPlainObject = (value: unknown): value is Fields =>
+  typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+
+function copyOf(row: Fields, depth: number): Fields {
+  const copy = { ...row };
+  const copied = (value: unknown) => (isPlainObject(value) ? copyOf(value, depth + 1) : value);
+  for (const key in depth < MAX_COPIED_DEPTH ? copy : {}) {
+    const value = copy[key];
+    if (typeof value === "object") copy[key] = Array.isArray(value) ? value.map(copied) : copied(value);
+  }
+  return copy;
+}
+
 /** Gathers items into lists. Rows are copied, as a generator may fill one object again and again. */
 async function* listsOf(sequence: Iterable<unknown> | AsyncIterable<unknown>): AsyncGenerator<unknown[]> {
   if (Array.isArray(sequence)) {
@@ -83,7 +98,7 @@ async function* listsOf(sequence: Iterable<unknown> | AsyncIterable<unknown>): A
   const list: unknown[] = [];
   const isFullWith = (item: unknown) => {
     const isRow = typeof item === "object" && item !== null && !Array.isArray(item) && !ArrayBuffer.isView(item);
-    return list.push(isRow ? { ...item } : item) === ROWS_AT_A_TIME || !isRow;
+    return list.push(isRow ? copyOf(item as Fields, 0) : item) === ROWS_AT_A_TIME || !isRow;
   };
   if (Symbol.asyncIterator in sequence) {
     for await (const item of sequence) if (isFullWith(item)) yield list.splice(0);

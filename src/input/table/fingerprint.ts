@@ -1,5 +1,5 @@
 import { contentHash } from "../../kernel/checksum.ts";
-import { contentChunks } from "../formats/detect.ts";
+import { contentChunks } from "../source/content.ts";
 import type { InputFile } from "../source/inputs.ts";
 
 /** A hash can be continued only after a multiple of this. */

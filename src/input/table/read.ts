@@ -1,40 +1,15 @@
 // Reads a split into batches.
 import { stoppedError } from "../../errors.ts";
-import { encodeStrings } from "../../kernel/utf8-column.ts";
 import { BatchBuilder, type RawBatch } from "../batch/batch-builder.ts";
-import { columnKey, folderColumns, matchColumns, missingColumn, nestedColumn } from "../batch/column-names.ts";
 import type { Feed, Reading } from "../batch/reading.ts";
-import type { Batch, Layout, ReadRequest, Split, SplitReader, SplitReport } from "../batch/split.ts";
+import type { Batch, ReadRequest, Split, SplitReader, SplitReport } from "../batch/split.ts";
 import { typeBatch } from "../typing/type-batch.ts";
+import { ColumnAssembler } from "./resolve-columns.ts";
 
 const MAX_BATCH_ROWS = 1 << 26;
 
-/** Whether a row may bring a column that earlier rows lack. */
-export const mayGrow = ({ format }: Layout): boolean => format === "json" || format === "rows";
-
 export function emptyReport(): SplitReport {
   return { rows: 0, lines: 0, badRows: [], unseen: [], evidence: [], guesses: [] };
-}
-
-function constantColumn(value: string | null, rows: number): RawBatch["columns"][number] {
-  const values = encodeStrings(value === null ? [] : [value]);
-  return { codes: new Uint8Array(rows).fill(value === null ? 0 : 1), values, origins: 0 };
-}
-
-/** The input's own columns among the wanted ones, each once, and the folders' columns. */
-function resolveColumns({ name: file, layout }: Split, wanted: string[]) {
-  const folders = folderColumns(file, layout.columns);
-  const constants = new Map(folders.map(([name, value]) => [columnKey(name), value]));
-  const own = wanted.filter((name) => !constants.has(columnKey(name)));
-  const names = [...new Map(own.map((name) => [columnKey(name), name])).values()];
-  const nested = matchColumns(names, layout.nested).findIndex((index) => index >= 0);
-  // JSON that is nested in a few rows only has those as bad rows.
-  if (nested >= 0 && !mayGrow(layout)) throw nestedColumn(file, names[nested]);
-  const missing = matchColumns(names, layout.columns).indexOf(-1);
-  if (missing >= 0 && !mayGrow(layout)) {
-    throw missingColumn(file, names[missing], [...layout.columns, ...folders.map(([name]) => name)]);
-  }
-  return { names, constants };
 }
 
 /** Runs a feed, and yields a batch of the wanted columns whenever memory is full. A sample gets one batch. */
@@ -47,19 +22,15 @@ export async function* rawBatches(
 ): AsyncGenerator<{ batch: RawBatch; reading: Reading }> {
   const { memoryBytes, maxBadRows = 0, signal, onProgress } = request;
   const wanted = request.columns.map((column) => column.name);
-  const { names, constants } = resolveColumns(split, wanted);
+  const assembler = new ColumnAssembler(split, wanted);
+  const { names } = assembler;
   const builder = new BatchBuilder(names.length);
   const reject: Reading["reject"] = (row) => report.badRows.push({ file: split.name, ...row }) <= maxBadRows;
   const reading: Reading = { split, names, builder, report, memoryBytes, sampleRows, reject };
-  const sources = matchColumns(wanted, names);
   let counted = 0;
   const take = () => {
-    const { rows, columns, lineOf } = builder.take();
     counted = 0;
-    const ordered = wanted.map(
-      (name, index) => columns[sources[index]] ?? constantColumn(constants.get(columnKey(name)) ?? null, rows),
-    );
-    return { batch: { rows, columns: ordered, lineOf }, reading };
+    return { batch: assembler.assemble(reading, builder.take()), reading };
   };
 
   for await (const bytes of feed(reading)) {
@@ -73,6 +44,7 @@ export async function* rawBatches(
     if (sampleRows !== undefined || report.badRows.length > maxBadRows) break;
   }
   if (builder.rows) yield take();
+  assembler.finish(reading);
   builder.recycle();
 }
 

@@ -16,7 +16,8 @@ export interface Settlement {
 
 type Redo = Settlement["redo"];
 
-const continues = (splits: Split[], index: number) => splits[index - 1]?.input === splits[index].input;
+const fileOf = ({ input, entry }: Split) => `${input} ${entry}`;
+const continues = (splits: Split[], index: number) => index > 0 && fileOf(splits[index - 1]) === fileOf(splits[index]);
 const gaveUp = (report: SplitReport, maxBadRows: number) => report.failure || report.badRows.length > maxBadRows;
 
 /** The splits that did not begin where the one before ended. */
@@ -44,11 +45,11 @@ function placeOf({ name, layout }: Split, line: number, column?: string): string
 
 /** The splits that guessed a spelling which the others disprove. */
 function wrongGuesses(splits: Split[], reports: SplitReport[], bases: number[], request: ReadRequest): Redo {
-  const inFiles = new Map<number, Style[]>();
+  const inFiles = new Map<string, Style[]>();
   const everywhere = new Map<string, Style>();
   for (const [index, { evidence }] of reports.entries()) {
-    const known = inFiles.get(splits[index].input) ?? [];
-    inFiles.set(splits[index].input, known);
+    const known = inFiles.get(fileOf(splits[index])) ?? [];
+    inFiles.set(fileOf(splits[index]), known);
     for (const style of evidence) {
       const earlier = known.find((other) => isSameSetting(other, style));
       if (earlier && earlier.choice !== style.choice) throw inconsistent(splits[index].name, earlier, style);
@@ -60,7 +61,7 @@ function wrongGuesses(splits: Split[], reports: SplitReport[], bases: number[], 
     const split = splits[index];
     const styles = guesses.map((guess) => {
       const choice =
-        settleStyle(guess, inFiles.get(split.input) ?? [], [...everywhere.values()]) ??
+        settleStyle(guess, inFiles.get(fileOf(split)) ?? [], [...everywhere.values()]) ??
         guess.options.find((option) => option === split.options.ifAmbiguous?.[guess.setting]);
       const isLost =
         choice !== guess.choice &&
@@ -109,6 +110,14 @@ export function settleSplits(splits: Split[], reports: SplitReport[], request: R
   const moved = wrongStarts(splits, reports);
   const stopped = reports.findIndex((report) => gaveUp(report, maxBadRows));
   if (moved.length && (stopped < 0 || moved[0].index <= stopped)) return { redo: moved, badRows: [], rows: 0 };
+
+  const layout = reports[stopped]?.layout;
+  if (layout && splits[stopped].repeatable) {
+    const redo = splits.flatMap((split, index) =>
+      fileOf(split) === fileOf(splits[stopped]) ? { index, split: { ...split, layout } } : [],
+    );
+    return { redo, badRows: [], rows: 0 };
+  }
 
   // After a split that gave up, the starts of the rest are unproven.
   const trusted = stopped < 0 ? reports : reports.slice(0, stopped + 1);

@@ -1,12 +1,16 @@
 // Adds arrays in Arrow's layout to a batch.
 import { TriecubeError } from "../../../errors.ts";
 import type { Scope } from "../../../kernel/kernel.ts";
+import { columnLength, firstIndex } from "../../../kernel/utf8-column.ts";
 import { formatTimestamp, MICROS_PER_SECOND } from "../../../values/calendar.ts";
 import { appendValues, hexOf } from "../../batch/append-values.ts";
-import { type BatchBuilder, Origin } from "../../batch/batch-builder.ts";
+import { BatchBuilder, Origin } from "../../batch/batch-builder.ts";
 import type { Reading } from "../../batch/reading.ts";
 import type { ArrowArray } from "../../source/arrow-shapes.ts";
-import { type ArrowColumn, arrayOf, cellsOf, KERNEL_KINDS, type ValueType, viewOf } from "./arrays.ts";
+import { arrayOf, cellsOf, KERNEL_KINDS, type ValueType, viewOf } from "./arrays.ts";
+
+/** Adds some of its rows to a column of a batch. Gives false if they are malformed. */
+export type ColumnSource = (builder: BatchBuilder, index: number, start: number, end: number) => boolean;
 
 const ROWS_AT_A_TIME = 4096;
 const BACKSLASH = 0x5c;
@@ -18,6 +22,11 @@ interface Run {
   array: ArrowArray;
   start: number;
   end: number;
+}
+
+interface Spelled {
+  texts: ArrowArray;
+  origins: number;
 }
 
 function halfValue(bits: number): number {
@@ -74,7 +83,7 @@ function appendStrings(scope: Scope, run: Run, isBinary: boolean): boolean {
   return true;
 }
 
-function appendIndexed(scope: Scope, run: Run, dictionary: ArrowArray): boolean {
+function appendIndexed(scope: Scope, run: Run, { texts: dictionary, origins }: Spelled): boolean {
   const { builder, index, array } = run;
   const { kernel } = builder;
   const { length } = dictionary;
@@ -84,7 +93,7 @@ function appendIndexed(scope: Scope, run: Run, dictionary: ArrowArray): boolean 
     isSound = areStrings({ ...run, array: dictionary, start: 0, end: length }, blocks[0], blocks[1]);
     return [...blocks, kernel.allocateZeroed(length * 4)];
   });
-  builder.addOrigins(index, Origin.String);
+  builder.addOrigins(index, origins);
   const indexes = [putFixed(scope, run), Math.log2(array.width), ...putRows(scope, run)] as const;
   return (
     isSound && kernel.exports.appendIndexed(builder.column(index), bytes, offsets, length, known, ...indexes) !== 0
@@ -100,12 +109,36 @@ function appendFixed(scope: Scope, run: Run, layout: number, { kind, scale = 0 }
   return true;
 }
 
+const spelledDictionaries = new WeakMap<ArrowArray, Spelled | undefined>();
+
+/** A dictionary as text, so that each value is spelled once. One with NULLs or repeats among other types has none. */
+function spelledDictionary({ kernel }: BatchBuilder, dictionary: ArrowArray, type: ValueType): Spelled | undefined {
+  if (type.kind === "text") return dictionary.validity ? undefined : { texts: dictionary, origins: Origin.String };
+  if (!spelledDictionaries.has(dictionary)) {
+    const { length } = dictionary;
+    const builder = new BatchBuilder(1, kernel);
+    const isSound = sourceOfArray(type, dictionary)(builder, 0, 0, length);
+    const [{ values, origins }] = builder.take().columns;
+    builder.release();
+    const texts = {
+      length,
+      values: values.bytes.slice(),
+      width: 0,
+      offsets: Int32Array.from(values.offsets),
+      firstBit: 0,
+    };
+    spelledDictionaries.set(dictionary, isSound && columnLength(values) === length ? { texts, origins } : undefined);
+  }
+  return spelledDictionaries.get(dictionary);
+}
+
 function appendRun(scope: Scope, run: Run, type: ValueType): boolean {
   const { builder, index, array, start, end } = run;
   const { dictionary } = array;
   const layout = (KERNEL_KINDS as readonly string[]).indexOf(type.kind);
   if (dictionary) {
-    if (type.kind === "text" && !dictionary.validity && array.width <= 4) return appendIndexed(scope, run, dictionary);
+    const spelled = array.width <= 4 && spelledDictionary(builder, dictionary, type);
+    if (spelled) return appendIndexed(scope, run, spelled);
     const plain = arrayOf(cellsOf(array, start, end), dictionary.width);
     return appendRun(scope, { ...run, array: plain, start: 0, end: plain.length }, type);
   }
@@ -122,31 +155,41 @@ function appendRun(scope: Scope, run: Run, type: ValueType): boolean {
   return true;
 }
 
-/** Adds `rows` rows, with a column for each of the builder's, and yields each step's share of `bytes`. */
+export function sourceOfArray(type: ValueType, array: ArrowArray): ColumnSource {
+  return (builder, index, start, end) =>
+    end <= array.length &&
+    builder.kernel.scoped((scope) => appendRun(scope, { builder, index, array, start, end }, type));
+}
+
+/** Sources one after another. */
+export function joinSources(parts: { rows: number; source: ColumnSource }[]): ColumnSource {
+  const starts = [0];
+  for (const { rows } of parts) starts.push(starts[starts.length - 1] + rows);
+  return (builder, index, start, end) => {
+    let at = start;
+    for (let part = firstIndex(parts.length, (i) => starts[i + 1] > start); at < end && part < parts.length; part++) {
+      const stop = Math.min(end, starts[part + 1]);
+      if (stop > at && !parts[part].source(builder, index, at - starts[part], stop - starts[part])) return false;
+      at = stop;
+    }
+    return at >= end;
+  };
+}
+
+/** Adds `rows` rows, with a source for each of the builder's columns, and yields each step's share of `bytes`. */
 export function* appendColumns(
   reading: Reading,
-  columns: ArrowColumn[],
+  sources: ColumnSource[],
   rows: number,
   bytes: number,
 ): Generator<number> {
   const { builder, report, split, names } = reading;
-  const places = columns.map(() => ({ array: 0, row: 0 }));
   for (let done = 0; done < rows; done += ROWS_AT_A_TIME) {
     const count = Math.min(ROWS_AT_A_TIME, rows - done);
-    for (const [index, { type, arrays }] of columns.entries()) {
-      const place = places[index];
-      for (let left = count; left > 0; ) {
-        const array = arrays[place.array];
-        const end = Math.min(place.row + left, array?.length);
-        const run = { builder, index, array, start: place.row, end };
-        if (!array || (end > place.row && !builder.kernel.scoped((scope) => appendRun(scope, run, type)))) {
-          const where = `${split.name}, column ${JSON.stringify(names[index])}`;
-          throw new TriecubeError("INVALID_INPUT", `${where}: Its data is damaged or not UTF-8. Export it again.`);
-        }
-        left -= end - place.row;
-        place.row = end < array.length ? end : 0;
-        place.array += Number(end === array.length);
-      }
+    for (const [index, source] of sources.entries()) {
+      if (source(builder, index, done, done + count)) continue;
+      const where = `${split.name}, column ${JSON.stringify(names[index])}`;
+      throw new TriecubeError("INVALID_INPUT", `${where}: Its data is damaged or not UTF-8. Export it again.`);
     }
     builder.countRows(report.lines + 1, count);
     report.lines += count;

@@ -5,16 +5,13 @@ import type { ArrowArray } from "../../source/arrow-shapes.ts";
 /** The kinds that the kernel spells, in the order of assembly/input/arrays.ts. An instant is a timestamp in UTC. */
 export const KERNEL_KINDS = ["signed", "unsigned", "float", "boolean", "date", "timestamp", "instant"] as const;
 
+/** The most digits of a 256-bit decimal. */
+export const MAX_SCALE = 76;
+
 /** What an array's values mean. `scale` is a decimal's places, or those of the seconds of a time. */
 export interface ValueType {
   kind: (typeof KERNEL_KINDS)[number] | "text" | "binary" | "uuid" | "time" | "half" | "dateInMilliseconds" | "null";
   scale?: number;
-}
-
-/** A column's arrays, one after another. */
-export interface ArrowColumn {
-  type: ValueType;
-  arrays: ArrowArray[];
 }
 
 export const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array =>
@@ -43,10 +40,10 @@ export function cellsOf(array: ArrowArray, start = 0, end = array.length): (Uint
 /** A bit for each value that is there. */
 export function validityOf(
   cells: ArrayLike<unknown>,
-  isSet = (cell: unknown): boolean => cell !== null && cell !== undefined,
+  isSet = (cell: unknown, _row: number): boolean => cell !== null && cell !== undefined,
 ) {
   const bits = new Uint8Array((cells.length + 7) >> 3);
-  for (let row = 0; row < cells.length; row++) if (isSet(cells[row])) bits[row >> 3] |= 1 << (row & 7);
+  for (let row = 0; row < cells.length; row++) if (isSet(cells[row], row)) bits[row >> 3] |= 1 << (row & 7);
   return bits;
 }
 

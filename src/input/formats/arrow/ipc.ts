@@ -2,11 +2,13 @@
 import { CompressionType, getCompressionCodec, setCompressionCodec, tableFromIPC } from "@uwdata/flechette";
 import { decompressZstd } from "hyparquet-compressors";
 import lz4 from "lz4js";
+import { matchColumns, missingColumn } from "../../batch/column-names.ts";
 import type { Part, Reading } from "../../batch/reading.ts";
 import { openDecoded, type StoredBytes } from "../../source/byte-reader.ts";
+import type { Compression } from "../../source/decompress.ts";
 import type { ByteReader, InputFile } from "../../source/inputs.ts";
-import { decoding, viewOf } from "./arrays.ts";
-import { appendTable, arrowLayout } from "./arrow.ts";
+import { decoding, viewOf } from "../columnar/arrays.ts";
+import { appendTable, arrowLayout } from "./columns.ts";
 
 /** Something that `tableFromIPC` takes, and the stored bytes that it accounts for. */
 interface Piece {
@@ -19,7 +21,10 @@ const PIECE_BYTES = 4 << 20;
 const FILE_MAGIC_BYTES = 8;
 /** A footer's length, then the magic. */
 const FILE_END_BYTES = 10;
+/** Before the footer lie only padding and the mark that ends a stream. */
+const MAX_FOOTER_GAP = 128;
 const BLOCK_BYTES = 24;
+const CONTINUATION = -1;
 const Message = { Schema: 1, Dictionary: 2 };
 
 /** Walks an LZ4 frame itself, as lz4js misplaces the checksums of blocks, which Polars writes. */
@@ -70,9 +75,9 @@ async function readMore(reader: ByteReader, start: Uint8Array, length: number): 
 }
 
 /** The fields are those of `Message` and `DictionaryBatch` in Arrow's Message.fbs. */
-async function* streamPieces(stored: StoredBytes, gzip: boolean): AsyncGenerator<Piece> {
+async function* streamPieces(stored: StoredBytes, compression: Compression | undefined): AsyncGenerator<Piece> {
   let unreported = 0;
-  const reader = await openDecoded({ ...stored, file: undefined }, { gzip }, 0, (count) => {
+  const reader = await openDecoded({ ...stored, file: undefined }, { compression }, 0, (count) => {
     unreported += count;
   });
   let schema: Uint8Array[] = [];
@@ -87,15 +92,21 @@ async function* streamPieces(stored: StoredBytes, gzip: boolean): AsyncGenerator
     return { ipc: [...schema, ...shared, ...records.splice(0)], bytes };
   };
   try {
-    for (const prefix = new Uint8Array(8); await reader.read(prefix.fill(0)); ) {
+    const prefix = new Uint8Array(8);
+    for (let count = await reader.read(prefix); count; count = await reader.read(prefix)) {
+      if (count < prefix.length) throw new Error("a message ends too soon");
+      if (viewOf(prefix).getInt32(0, true) !== CONTINUATION) throw new Error("something follows that is no message");
       const length = viewOf(prefix).getInt32(4, true);
-      if (!length) break;
+      // This ends a stream, but another may have been joined to it.
+      if (!length) continue;
       const head = await readMore(reader, prefix, length);
       const view = viewOf(head);
       const root = follow(view, prefix.length);
       const message = await readMore(reader, head, longAt(view, fieldAt(view, root, 3)));
       const type = view.getUint8(fieldAt(view, root, 1));
       if (type === Message.Schema) {
+        if (records.length) yield piece();
+        dictionaries.clear();
         schema = [message];
         yield piece();
       } else if (type === Message.Dictionary) {
@@ -133,6 +144,10 @@ async function* filePieces(file: InputFile): AsyncGenerator<Piece> {
   };
   const sizeOf = (blocks: { length: number }[]) => blocks.reduce((total, block) => total + block.length, 0);
   const [dictionaries, records] = [listAt(2), listAt(3)];
+  const last = records.blocks.reduce((end, { offset, length }) => Math.max(end, offset + length), 0);
+  // Files that were joined end with the last one's footer, which lists only as many rows as that one has.
+  const end = dictionaries.blocks.reduce((most, { offset, length }) => Math.max(most, offset + length), last);
+  if (end && file.size - footer.length - end > MAX_FOOTER_GAP) throw new Error("it seems to be several files joined");
   const pieceOf = async (chosen: typeof records.blocks): Promise<Piece> => {
     const ipc = new Uint8Array(FILE_MAGIC_BYTES + sizeOf(dictionaries.blocks) + sizeOf(chosen) + footer.length);
     ipc.set(new TextEncoder().encode("ARROW1"));
@@ -179,11 +194,14 @@ async function openPieces(
   }
   async function* feed(reading: Reading) {
     for await (const { table, bytes } of tables(reading.sampleRows !== undefined)) {
+      const { columns, json = [] } = arrowLayout(name, table);
+      const missing = matchColumns(reading.names, [...columns, ...json]).indexOf(-1);
+      if (missing >= 0) throw missingColumn(`One of the streams joined in ${name}`, reading.names[missing], columns);
       if (table.numRows) yield* await decoding(name, "Arrow", () => appendTable(reading, table, bytes));
     }
   }
   const peeked = tables(true);
-  const layout = arrowLayout((await peeked.next()).value.table);
+  const layout = arrowLayout(name, (await peeked.next()).value.table);
   await peeked.return();
   return { layout, feed, repeatable, isPortable: true };
 }
@@ -191,6 +209,11 @@ async function openPieces(
 export const openArrowFile = (file: InputFile): Promise<Part> => openPieces(file.name, () => filePieces(file), true);
 
 /** `stored` may be read any number of times, and `final` once. */
-export function openArrowStream(stored: StoredBytes, final: StoredBytes, gzip: boolean): Promise<Part> {
-  return openPieces(stored.name, (isPeek) => streamPieces(isPeek ? stored : final, gzip), stored.file !== undefined);
+export function openArrowStream(
+  stored: StoredBytes,
+  final: StoredBytes,
+  compression: Compression | undefined,
+  repeatable: boolean,
+): Promise<Part> {
+  return openPieces(stored.name, (isPeek) => streamPieces(isPeek ? stored : final, compression), repeatable);
 }

@@ -1,9 +1,9 @@
 // Moves a window over text, for the CSV and JSON scanners.
-import type { ErrorCode } from "../../../errors.ts";
-import type { InputKernel } from "../../batch/batch-builder.ts";
-import type { Reading } from "../../batch/reading.ts";
-import type { BadRow, TextLayout } from "../../batch/split.ts";
-import { isPlain, openDecoded, type StoredBytes } from "../../source/byte-reader.ts";
+import type { ErrorCode } from "../../errors.ts";
+import type { InputKernel } from "../batch/batch-builder.ts";
+import type { Reading } from "../batch/reading.ts";
+import type { BadRow, TextLayout } from "../batch/split.ts";
+import { isPlain, openDecoded, type StoredBytes } from "../source/byte-reader.ts";
 
 /** The start of a text, as UTF-8. */
 export interface Head {
@@ -17,14 +17,14 @@ export interface Head {
 export const Outcome = {
   Drained: 0,
   Stopped: 1,
-  NewKey: 2,
-  InvalidBytes: 3,
-  Ragged: 4,
-  StrayQuote: 5,
-  Syntax: 6,
-  Nested: 7,
-  Repeated: 8,
-  Surrogate: 9,
+  NewKeys: 2,
+  OutsideList: 3,
+  InvalidBytes: 4,
+  Ragged: 5,
+  StrayQuote: 6,
+  Syntax: 7,
+  Surrogate: 8,
+  NewHeader: 9,
 } as const;
 
 export const LINE_FEED = 10;
@@ -34,7 +34,7 @@ const WINDOW_BYTES = 1 << 17;
 /** The zero bytes that follow a window. */
 const PADDING = 64;
 /** The most scratch memory that a scanner needs for each byte. */
-const ROOM_PER_BYTE = 12;
+export const ROOM_PER_BYTE = 12;
 
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -65,6 +65,8 @@ export class TextWindow {
   room = 0;
   capacity = 0;
   length = 0;
+  /** The offset of its first byte in the whole text. */
+  position = 0;
 
   constructor(kernel: InputKernel, capacity: number) {
     this.#kernel = kernel;
@@ -124,6 +126,8 @@ export interface Scanner {
   explainEnd(hasRest: boolean): string | undefined;
   /** What makes a row of this format seem endless. */
   longRowHint: string;
+  /** Given a bad row and the text from its start, may find that the whole input has another layout, and say so. */
+  revise?(row: Uint8Array, rest: Uint8Array): string | undefined;
   release(): void;
 }
 
@@ -141,6 +145,8 @@ export async function* scanText(
   const fail = (code: ErrorCode, line: number, reason: string) => {
     report.failure = { code, line, reason };
   };
+  const revise = (start: number, end = window.data + window.length) =>
+    scanner.revise?.(kernel.u8(start, end - start), kernel.u8(start, window.data + window.length - start));
   /** Gives false when the scan must end. */
   const rejectRow = (outcome: number) => {
     const cursor = readCursor(kernel, scanner.address);
@@ -148,9 +154,14 @@ export async function* scanText(
       outcome === Outcome.InvalidBytes
         ? { reason: invalidBytes(layout.encoding), isFatal: false }
         : scanner.explain(outcome, cursor);
-    if (isFatal) fail("INVALID_INPUT", cursor.badLines + 1, fault.reason);
+    const line = (outcome === Outcome.OutsideList ? cursor.lines : cursor.badLines) + 1;
+    const revision = isFatal || outcome === Outcome.InvalidBytes ? undefined : revise(cursor.badStart, cursor.at);
+    if (isFatal || revision) {
+      fail("INVALID_INPUT", line, revision ?? fault.reason);
+      return false;
+    }
     const row = textAt(kernel, cursor.badStart, cursor.at).replace(/[\r\n]$/, "");
-    return !isFatal && reading.reject({ line: cursor.badLines + 1, ...fault, row });
+    return reading.reject({ line, ...fault, row });
   };
 
   // A plain file's progress is its text's, and its first split takes the header's share.
@@ -162,19 +173,19 @@ export async function* scanText(
   const window = new TextWindow(kernel, Math.max(16, Math.min(WINDOW_BYTES, Math.floor(reading.memoryBytes / 16))));
   report.start = start;
   try {
-    let position = start;
+    window.position = start;
     for (let isDone = start >= limit; !isDone; ) {
       window.length += await reader.read(window.free);
       const isLast = window.length < window.capacity;
       window.seal(isLast);
-      scanner.begin(window, Math.max(-1, Math.min(limit - 1 - position, window.length)), isLast);
+      scanner.begin(window, Math.max(-1, Math.min(limit - 1 - window.position, window.length)), isLast);
       let outcome = scanner.scan(window);
       for (; outcome > Outcome.Stopped; outcome = scanner.scan(window)) if (!rejectRow(outcome)) return;
 
       const { at, lines } = readCursor(kernel, scanner.address);
       const consumed = Math.min(at - window.data, window.length - Number(isLast));
       window.dropTo(at);
-      position += consumed;
+      window.position += consumed;
       report.lines = lines;
       if (isDirect) storedBytes += consumed;
       yield storedBytes;
@@ -182,15 +193,16 @@ export async function* scanText(
 
       isDone = isLast || outcome === Outcome.Stopped;
       const fault = isLast && outcome !== Outcome.Stopped ? scanner.explainEnd(window.length > 0) : undefined;
-      if (fault) return fail("INVALID_INPUT", lines + 1, fault);
+      if (fault) return fail("INVALID_INPUT", lines + 1, revise(window.data) ?? fault);
       if (!isDone && window.length > MAX_ROW_BYTES) {
-        return fail("LIMIT", lines + 1, `The row is longer than the limit of 16 MiB. ${scanner.longRowHint}`);
+        const tooLong = `The row is longer than the limit of 16 MiB. ${scanner.longRowHint}`;
+        return fail("LIMIT", lines + 1, revise(window.data) ?? tooLong);
       }
       if (!isDone && window.length > window.capacity / 2 && window.capacity <= MAX_ROW_BYTES) {
         window.resize(Math.min(window.capacity * 2, MAX_ROW_BYTES + WINDOW_BYTES));
       }
     }
-    report.end = position;
+    report.end = window.position;
   } finally {
     window.release();
     scanner.release();

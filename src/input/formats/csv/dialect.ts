@@ -1,11 +1,13 @@
 // Finds a CSV file's delimiter and header from its first rows.
 import { TriecubeError } from "../../../errors.ts";
 import type { InputKernel } from "../../batch/batch-builder.ts";
-import { MAX_COLUMNS, tooManyColumns, uniqueNames } from "../../batch/column-names.ts";
+import { columnKey, MAX_COLUMNS, tooManyColumns, uniqueNames } from "../../batch/column-names.ts";
 import type { CsvLayout } from "../../batch/split.ts";
 import type { Coding } from "../../source/byte-reader.ts";
-import { type PeekedRow, peekRows } from "./csv.ts";
-import { type Head, invalidBytes, LINE_FEED } from "./scanner.ts";
+import type { InputOptions } from "../../source/inputs.ts";
+import { type Head, invalidBytes, LINE_FEED } from "../text-scanner.ts";
+import { fits, type PeekedRow, peekRows } from "./peek.ts";
+import { findQuoting } from "./quoting.ts";
 
 /** The last is Hive's. */
 const DELIMITERS = [",", ";", "\t", "|", "\x01"];
@@ -79,9 +81,14 @@ function bestDialect(rows: PeekedRow[], delimiter: string, padded: boolean): Dia
   return undefined;
 }
 
-function findDialect(kernel: InputKernel, text: Uint8Array, isLast: boolean, given?: string): Dialect | undefined {
+function findDialect(
+  kernel: InputKernel,
+  text: Uint8Array,
+  isLast: boolean,
+  { delimiter: given, quoting = "double" }: InputOptions,
+): Dialect | undefined {
   const peek = (delimiter: string, padded: boolean) =>
-    peekRows(kernel, text, { delimiter, padded }, ROWS_TO_LOOK_AT, isLast);
+    peekRows(kernel, text, { delimiter, padded, quoting, width: 0 }, ROWS_TO_LOOK_AT, isLast);
   const present = given ? [given] : DELIMITERS.filter((delimiter) => text.includes(delimiter.charCodeAt(0)));
   const dialects = present.flatMap((delimiter) => {
     const rows = peek(delimiter, false);
@@ -96,19 +103,73 @@ function findDialect(kernel: InputKernel, text: Uint8Array, isLast: boolean, giv
   return header && { delimiter: given ?? ",", padded: false, header, body, width: header.cells.length, score: 0 };
 }
 
+/** The columns in which a cell starts as JSON does. */
+function columnsWithJson(columns: string[], rows: PeekedRow[]): string[] {
+  return columns.filter((_, index) => rows.some(({ cells }) => /^(?:\[\s*)?\{\s*\\?"/.test(cells[index] ?? "")));
+}
+
+/** The delimiter is the one that gives most rows a field for each of `options.columns`. */
+function headerlessLayout(
+  kernel: InputKernel,
+  name: string,
+  head: Head,
+  coding: Coding,
+  options: InputOptions,
+  lines: number,
+): CsvLayout | undefined {
+  const { text, isWhole } = head;
+  const columns = uniqueNames(options.columns as string[]);
+  const width = columns.length;
+  const trials = (options.delimiter ? [options.delimiter] : DELIMITERS).map((delimiter) => {
+    const tried = { delimiter, padded: false, width, quoting: "double" } as const;
+    const syntax = { ...tried, quoting: options.quoting ?? findQuoting(kernel, text, isWhole, tried, "") };
+    const rows = peekRows(kernel, text, syntax, ROWS_TO_LOOK_AT, isWhole);
+    return { syntax, rows, found: rows[0]?.cells.length ?? 0, score: rows.filter((row) => fits(row, width)).length };
+  });
+  const [{ syntax, rows, found, score }] = trials.sort((a, b) => b.score - a.score || b.found - a.found);
+  if (!found) return undefined;
+  if (!score) {
+    const finding = `The row has ${found} field${found === 1 ? "" : "s"}, but --columns (columns in the API) names ${width}.`;
+    throw new TriecubeError("INVALID_INPUT", `${name}, line ${lines + 1}: ${finding} Name every field.`);
+  }
+  // Some of a folder's files may have a header after all.
+  const hasHeader = rows[0].cells.map(columnKey).join() === columns.map(columnKey).join();
+  return {
+    format: "csv",
+    ...coding,
+    ...syntax,
+    columns,
+    json: columnsWithJson(columns, rows),
+    start: head.start,
+    lines,
+    isDivisible: text.includes(LINE_FEED),
+    header: hasHeader && width > 1 ? lastLine(text.subarray(0, rows[0].end)) : "",
+  };
+}
+
 /** Gives `undefined` if the head has no whole row. */
 export function csvLayout(
   kernel: InputKernel,
   name: string,
   head: Head,
   coding: Coding,
-  given: string | undefined,
+  options: InputOptions,
 ): CsvLayout | undefined {
   // Excel takes a first line such as `sep=;` as the delimiter.
   const hint = /^"?sep=([ -~\t])"?(?:\r\n?|\n)/i.exec(new TextDecoder().decode(head.text.subarray(0, 10)));
   const skipped = hint?.[0].length ?? 0;
   const text = head.text.subarray(skipped);
-  const dialect = findDialect(kernel, text, head.isWhole, given ?? hint?.[1]);
+  const hinted = { ...options, delimiter: options.delimiter ?? hint?.[1] };
+  if (options.columns)
+    return headerlessLayout(
+      kernel,
+      name,
+      { ...head, text, start: head.start + skipped },
+      coding,
+      hinted,
+      Number(skipped > 0),
+    );
+  const dialect = findDialect(kernel, text, head.isWhole, hinted);
   if (!dialect) return undefined;
   const { delimiter, padded, header, body, width } = dialect;
   if (width > MAX_COLUMNS) throw tooManyColumns(name);
@@ -116,22 +177,27 @@ export function csvLayout(
   const refuse = (reason: string) => new TriecubeError("INVALID_INPUT", `${name}, line ${lines}: ${reason}`);
   if (header.cells.some((cell) => /[\ufffd\0]/.test(cell))) throw refuse(invalidBytes(coding.encoding));
   const value = valueInHeader(header, body[0]?.cells);
-  if (value) throw refuse(`The first row holds the ${value}, so it is no header. Add a row of column names.`);
+  if (value)
+    throw refuse(
+      `The first row holds the ${value}, so it is no header. Add a row of column names, or give them with --columns (columns in the API).`,
+    );
 
   const used = Math.min(width, Math.max(filledWidth(header), ...body.map(filledWidth)));
   // A CRLF is left whole, for a scanner that starts at its line feed would count another line.
   const end = header.end + Number(text[header.end] === LINE_FEED && text[header.end - 1] !== LINE_FEED);
+  const headerLine = lastLine(text.subarray(0, header.end));
+  const syntax = { delimiter, padded, width, quoting: "double" } as const;
+  const columns = uniqueNames(header.cells.slice(0, used));
   return {
     format: "csv",
     ...coding,
-    columns: uniqueNames(header.cells.slice(0, used)),
-    nested: [],
+    columns,
+    json: columnsWithJson(columns, body),
     start: head.start + skipped + end,
     lines,
     isDivisible: text[end - 1] === LINE_FEED,
-    delimiter,
-    padded,
-    width,
-    header: width > 1 ? lastLine(text.subarray(0, header.end)) : "",
+    ...syntax,
+    quoting: options.quoting ?? findQuoting(kernel, text.subarray(end), head.isWhole, syntax, headerLine),
+    header: width > 1 ? headerLine : "",
   };
 }

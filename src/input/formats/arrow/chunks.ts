@@ -1,13 +1,15 @@
-// Reads the tables of flechette and of apache-arrow, which lay their buffers out alike, without importing either.
-import { matchColumns, uniqueNames } from "../../batch/column-names.ts";
-import type { Part, Reading } from "../../batch/reading.ts";
-import type { Layout } from "../../batch/split.ts";
-import type { ArrowArray, ArrowTable } from "../../source/arrow-shapes.ts";
-import { appendColumns } from "./append.ts";
-import { arrayOf, bytesOf, cellsOf, isValid, type ValueType } from "./arrays.ts";
+// Reads the arrays of flechette and of apache-arrow, which lay their buffers out alike, without importing either.
+import type { ArrowArray } from "../../source/arrow-shapes.ts";
+import { arrayOf, bytesOf, cellsOf, isValid, MAX_SCALE, type ValueType } from "../columnar/arrays.ts";
+
+export interface ArrowField {
+  name: string;
+  type: ArrowType;
+  metadata?: Map<string, string> | null;
+}
 
 /** Where two names stand together, the first is flechette's and the second apache-arrow's. */
-interface ArrowType {
+export interface ArrowType {
   typeId: number;
   bitWidth: number;
   signed?: boolean;
@@ -18,11 +20,15 @@ interface ArrowType {
   timezone?: string | null;
   stride?: number;
   byteWidth?: number;
+  listSize?: number;
+  children: ArrowField[];
   dictionary: ArrowType;
   indices: ArrowType;
 }
 
-interface Chunk {
+export interface Chunk {
+  type: ArrowType;
+  children: Chunk[];
   length: number;
   nullCount: number;
   /** Of apache-arrow's slices, into bitmaps only. */
@@ -37,12 +43,12 @@ interface Chunk {
   dictionary: Vector;
 }
 
-interface Vector {
+export interface Vector {
   data: Chunk[];
 }
 
 /** The members of the union `Type` in Arrow's Schema.fbs. Both libraries give a dictionary -1. */
-const Id = {
+export const Id = {
   Dictionary: -1,
   Null: 1,
   Int: 2,
@@ -54,21 +60,24 @@ const Id = {
   Date: 8,
   Time: 9,
   Timestamp: 10,
+  List: 12,
+  Struct: 13,
   FixedSizeBinary: 15,
+  FixedSizeList: 16,
+  Map: 17,
   Duration: 18,
   LargeBinary: 19,
   LargeUtf8: 20,
+  LargeList: 21,
   BinaryView: 23,
   Utf8View: 24,
 } as const;
 
-/** The most digits of a 256-bit decimal. */
-export const MAX_SCALE = 76;
 const VIEW_BYTES = 16;
 const MAX_INLINE_VIEW = 12;
 
 /** A type's meaning and width, or `undefined` if it cannot be read. */
-function describe(type: ArrowType): (ValueType & { width: number }) | undefined {
+export function describe(type: ArrowType): (ValueType & { width: number }) | undefined {
   const width = type.bitWidth / 8;
   switch (type.typeId) {
     case Id.Dictionary:
@@ -136,7 +145,7 @@ function dictionaryOf(vector: Vector, type: ArrowType): ArrowArray {
   return array;
 }
 
-function toArray(chunk: Chunk, type: ArrowType): ArrowArray {
+export function toArray(chunk: Chunk, type: ArrowType): ArrowArray {
   const offsets = chunk.offsets ?? chunk.valueOffsets;
   const array: ArrowArray = {
     length: chunk.length,
@@ -151,38 +160,4 @@ function toArray(chunk: Chunk, type: ArrowType): ArrowArray {
   }
   const isViews = type.typeId === Id.Utf8View || type.typeId === Id.BinaryView;
   return isViews ? fromViews(array, chunk.data ?? chunk.variadicBuffers ?? []) : array;
-}
-
-const namesOf = (table: ArrowTable) => uniqueNames(table.schema.fields.map((field) => field.name));
-
-export function arrowLayout(table: ArrowTable, rows?: number): Layout {
-  const isFlat = (_: string, index: number) => describe(table.schema.fields[index].type as ArrowType) !== undefined;
-  const names = namesOf(table);
-  return { format: "arrow", columns: names.filter(isFlat), nested: names.filter((name, i) => !isFlat(name, i)), rows };
-}
-
-/** Adds a table's rows, and yields each step's share of `bytes`. */
-export function appendTable(reading: Reading, table: ArrowTable, bytes: number): Iterable<number> {
-  const columns = matchColumns(reading.names, namesOf(table)).map((index) => {
-    const field = table.schema.fields[index];
-    const type = field.type as ArrowType;
-    const isUuid = field.metadata?.get("ARROW:extension:name") === "arrow.uuid";
-    const { data } = table.getChildAt(index) as Vector;
-    return {
-      type: isUuid ? ({ kind: "uuid" } as const) : (describe(type) as ValueType),
-      arrays: data.map((chunk) => toArray(chunk, type)),
-    };
-  });
-  return appendColumns(reading, columns, table.numRows, bytes);
-}
-
-export function openArrowTable(table: ArrowTable): Part {
-  return {
-    layout: arrowLayout(table, table.numRows),
-    async *feed(reading) {
-      yield* appendTable(reading, table, 0);
-    },
-    repeatable: true,
-    isPortable: false,
-  };
 }

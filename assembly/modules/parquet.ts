@@ -1,0 +1,2 @@
+export { decodeRuns, unpackStrings } from "../input/parquet-pages";
+export { allocate, allocateZeroed, release } from "../memory";

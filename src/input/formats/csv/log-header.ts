@@ -1,0 +1,35 @@
+// The W3C's extended log format, as IIS and CloudFront write it: lines of `#`, one of which names the fields.
+import { columnKey, uniqueNames } from "../../batch/column-names.ts";
+import type { CsvLayout } from "../../batch/split.ts";
+import type { Coding } from "../../source/byte-reader.ts";
+import type { Head } from "../text-scanner.ts";
+
+const DIRECTIVES = /^(?:#.*\r?\n)*?(#fields:?[ \t](.*))\r?\n(?:#.*\r?\n)*(.*)/i;
+
+/** Gives `undefined` for other text. */
+export function logLayout(head: Head, coding: Coding, given: string | undefined): CsvLayout | undefined {
+  if (head.text[0] !== 0x23) return undefined;
+  const [, header, list, row] = DIRECTIVES.exec(`${new TextDecoder().decode(head.text)}\n`) ?? [];
+  if (!header) return undefined;
+  const hasCommas = /^[^\s,]+, ?\S/.test(list.trim());
+  const fields = uniqueNames(list.trim().split(hasCommas ? "," : /\s+/));
+  const keys = fields.map(columnKey);
+  const date = keys.indexOf("date");
+  const hasInstant = date >= 0 && keys[date + 1] === "time" && !keys.includes("timestamp");
+  return {
+    format: "csv",
+    ...coding,
+    columns: hasInstant ? [...fields, "timestamp"] : fields,
+    // The scanner passes over lines of `#`, these as well as later ones.
+    start: head.start,
+    lines: 0,
+    isDivisible: true,
+    delimiter: given ?? (row.includes("\t") ? "\t" : hasCommas ? "," : " "),
+    padded: false,
+    quoting: "lenient",
+    width: fields.length,
+    header,
+    isLog: true,
+    ...(hasInstant && { dateField: date }),
+  };
+}

@@ -1,0 +1,67 @@
+// Finds where a JSON file keeps its rows, and the keys of the first ones.
+import { TriecubeError } from "../../../errors.ts";
+import type { InputKernel } from "../../batch/batch-builder.ts";
+import { isColumn, KeyCensus, type KeyCount } from "../../batch/key-census.ts";
+import type { JsonLayout } from "../../batch/split.ts";
+import type { Coding } from "../../source/byte-reader.ts";
+import { type Head, Outcome, readCursor, TextWindow } from "../text-scanner.ts";
+import { ROW_SHAPE } from "./feed.ts";
+import { JsonScanner } from "./scanner.ts";
+import { findWrappedRows } from "./wrapper.ts";
+
+function scanHead(kernel: InputKernel, head: Head, list: string[] | undefined) {
+  const window = new TextWindow(kernel, head.text.length);
+  const batch = kernel.exports.createBatch(0) >>> 0;
+  const scanner = new JsonScanner(kernel, [], list);
+  window.position = head.start;
+  window.load(head.text, head.isWhole);
+  scanner.begin(window, window.length, head.isWhole);
+  while (scanner.scan(batch, window, { input: 0 }) !== Outcome.Drained && !scanner.fault);
+  const [rows] = kernel.u32(batch, 1);
+  const { lines } = readCursor(kernel, scanner.router.address);
+  const census = new KeyCensus().add(scanner.router.close().keys, rows);
+  kernel.exports.destroyBatch(batch);
+  window.release();
+  return { census, lines };
+}
+
+/** Whether a file's only object is a whole table, with a key for each column or for each row, and the same under each. */
+function isKeyedTable(keys: KeyCount[], { text }: Head): boolean {
+  const tops = keys.filter(({ name }) => !name.includes("."));
+  if (tops.length < 2) return false;
+  if (!tops.every((key) => key.isObject && !isColumn(key))) {
+    return /^\s*\{(?:\s*"[^"]*"\s*:\s*\[[^\]]*\]\s*[,}])+\s*$/.test(new TextDecoder().decode(text));
+  }
+  const fields = keys.flatMap(({ name }) => name.split(".").slice(1).join(".") || []);
+  return new Set(fields).size * 2 <= fields.length;
+}
+
+/** Gives `undefined` if the head is too short to tell. With no `opening`, the rows are known to be one a line. */
+export function jsonLayout(
+  kernel: InputKernel,
+  name: string,
+  head: Head,
+  coding: Coding,
+  opening: string,
+): { layout: JsonLayout; census: KeyCensus } | undefined {
+  const found = opening.startsWith("[") ? [] : opening.startsWith("{") ? findWrappedRows(head) : null;
+  if (found === undefined) return undefined;
+  const list = found ?? undefined;
+  const { census, lines } = scanHead(kernel, head, list);
+  if (!census.rows && !lines && !head.isWhole) return undefined;
+  if (opening && !list && census.rows === 1 && head.isWhole && isKeyedTable(census.keys, head)) {
+    const finding = `${name} is one object with a key for each column or row, such as "${census.keys[0].name}".`;
+    throw new TriecubeError("UNSUPPORTED", `${finding} ${ROW_SHAPE} In pandas, that is orient="records".`);
+  }
+  const layout: JsonLayout = {
+    format: "json",
+    ...coding,
+    columns: census.select().columns.map((key) => key.name),
+    start: head.start,
+    lines: 0,
+    // In indented JSON, the start of a line does not tell a row from an object inside one.
+    isDivisible: !list && lines > 0 && lines <= 2 * census.rows + 1,
+    list,
+  };
+  return { layout, census };
+}

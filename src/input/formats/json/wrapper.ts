@@ -1,0 +1,75 @@
+// Tells an object that wraps a list of rows, as `{"next": null, "items": [...]}` does, from a row that has a list.
+import type { Head } from "../text-scanner.ts";
+import { JsonOutline, type Token } from "./outline.ts";
+
+const TIME_KEY = /(?:^|[^a-z])(?:time|date|timestamp|ts|dt)$|_at$|[a-z](?:At|Time|Date|Timestamp)$/;
+const TIME_VALUE = /^"\d{4}-\d\d-\d\d/;
+const PERSON_KEY = /^(?:user|uid)$|(?:user|anonymous|distinct|visitor|device|customer|session|pseudo)[-_ ]?id$/i;
+const ROWS_KEY = /^(?:batch|data|elements|entries|events|hits|items|logs|objects|records|results?|rows|values?)$/i;
+/** A first object that is longer than this is taken to be all of the file. */
+const LONG_OBJECT_BYTES = 1 << 20;
+const MANY_ELEMENTS = 10;
+
+/** What the values in one part of the first object show. */
+interface Traits {
+  values: number;
+  hasTime: boolean;
+  hasPerson: boolean;
+}
+
+interface List extends Traits {
+  path: string[];
+  elements: number;
+  /** Whether its elements are objects, other than records of a key and a value. */
+  hasRows: boolean;
+}
+
+const noTraits = (): Traits => ({ values: 0, hasTime: false, hasPerson: false });
+
+function note(traits: Traits, key: string, { text }: Token): void {
+  if (text === "null") return;
+  traits.values++;
+  traits.hasTime ||= TIME_KEY.test(key) || TIME_VALUE.test(text);
+  traits.hasPerson ||= PERSON_KEY.test(key);
+}
+
+/** The lists of the first object that lie in no other list, and what lies outside them. */
+function surveyObject(text: Uint8Array): { outer: Traits; lists: List[]; end?: number } {
+  const outline = new JsonOutline();
+  const { path } = outline;
+  const outer = noTraits();
+  const lists: List[] = [];
+  for (let token = outline.next(text, 0); token; token = outline.next(text, token.end)) {
+    if (!path.length) return { outer, lists, end: token.end };
+    const depth = path.indexOf(null) + 1;
+    if (token.text === "[" && depth === path.length) {
+      lists.push({ ...noTraits(), path: path.slice(0, -1) as string[], elements: 0, hasRows: false });
+    }
+    const list = depth ? lists[lists.length - 1] : undefined;
+    if (token.kind === "value") note(list ?? outer, path.at(-1) ?? "", token);
+    if (!list || path.length !== depth + 1) continue;
+    if (token.kind === "open") list.elements++;
+    if (token.kind === "key") list.hasRows ||= !/^"(?:key|value)"$/i.test(token.text);
+  }
+  return { outer, lists };
+}
+
+function wrapsRows(outer: Traits, list: List, isOnlyObject: boolean): boolean {
+  if (outer.hasPerson && (outer.hasTime || !list.hasPerson)) return false;
+  const isNamedAsRows = ROWS_KEY.test(list.path[list.path.length - 1]);
+  if (!list.hasRows) return isOnlyObject && isNamedAsRows && !list.values && !list.elements;
+  if (!isOnlyObject) return list.hasTime && (isNamedAsRows || !outer.values);
+  return list.hasTime || !outer.values || list.elements >= MANY_ELEMENTS || (isNamedAsRows && !outer.hasTime);
+}
+
+/** The keys that lead to the rows, `null` if the objects are rows themselves, or `undefined` if more text must tell. */
+export function findWrappedRows({ text, isWhole }: Head): string[] | null | undefined {
+  const { outer, lists, end } = surveyObject(text);
+  if (end === undefined && !isWhole && text.length < LONG_OBJECT_BYTES) return undefined;
+  const isOnlyObject = end === undefined || text.subarray(end).every((byte) => byte <= 0x20);
+  const rank = (list: List): number => Number(list.hasTime) + Number(list.hasTime && list.hasPerson);
+  const [best] = lists
+    .filter((list) => wrapsRows(outer, list, isOnlyObject))
+    .sort((a, b) => rank(b) - rank(a) || b.values - a.values);
+  return best?.path ?? null;
+}

@@ -1,0 +1,70 @@
+// Reads the columns of one row group, in any runtime.
+import type { ColumnMetaData, RowGroup } from "hyparquet";
+import { inParallel } from "../../../store/in-parallel.ts";
+import type { InputFile } from "../../source/inputs.ts";
+import { type ColumnSource, joinSources, sourceOfArray } from "../columnar/append.ts";
+import { type NestedArray, sourceOfNested } from "../columnar/nested.ts";
+import { decodePages, type Page } from "./pages.ts";
+import type { FieldOrigin, ParquetShape } from "./schema.ts";
+
+function leavesOf(shape: ParquetShape): FieldOrigin[] {
+  if (shape.kind === "struct") return shape.fields.flatMap(([, field]) => leavesOf(field));
+  return "items" in shape ? leavesOf(shape.items) : [shape.origin];
+}
+
+async function readLeaf(file: InputFile, group: RowGroup, origin: FieldOrigin, maxRows: number): Promise<Page[]> {
+  const { meta_data, file_path } = group.columns[origin.leaf];
+  if (file_path) throw new Error("its columns lie in other files");
+  const chunk = meta_data as ColumnMetaData;
+  const offset = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
+  return decodePages(await file.read({ offset, length: Number(chunk.total_compressed_size) }), chunk, origin, maxRows);
+}
+
+/** Which places of a group are not NULL, and where each one's `items` start, by the levels of its first leaf. */
+function structureOf(pages: Page[], group: FieldOrigin, items = group) {
+  const entries = pages.reduce((total, page) => total + page.entries, 0);
+  const [validity, offsets] = [new Uint8Array(entries), new Int32Array(entries + 1)];
+  let [places, itemCount] = [0, 0];
+  for (const { entries: count, definitions, repetitions } of pages) {
+    for (let entry = 0; entry < count; entry++) {
+      const definition = definitions?.[entry] ?? 0;
+      const repetition = repetitions?.[entry] ?? 0;
+      if (repetition <= group.lists && definition >= group.placed) {
+        validity[places] = Number(definition >= group.defined);
+        offsets[places++] = itemCount;
+      }
+      itemCount += Number(repetition <= items.lists && definition >= items.placed);
+    }
+  }
+  offsets[places] = itemCount;
+  return { offsets: offsets.subarray(0, places + 1), isValid: (row: number) => validity[row] === 1 };
+}
+
+function nestedArray(shape: ParquetShape, leaves: Map<number, Page[]>): NestedArray {
+  const pages = leaves.get(shape.origin.leaf) as Page[];
+  if (shape.kind === "struct") {
+    const fields = shape.fields.map(([name, field]): [string, NestedArray] => [name, nestedArray(field, leaves)]);
+    return { kind: "struct", isValid: structureOf(pages, shape.origin).isValid, fields };
+  }
+  if ("items" in shape) {
+    const { kind, origin, items } = shape;
+    return { kind, ...structureOf(pages, origin, items.origin), items: nestedArray(items, leaves) };
+  }
+  const type = shape.kind === "value" ? shape.type : ({ kind: "null" } as const);
+  const parts = pages.map(({ array }) => ({ rows: array.length, source: sourceOfArray(type, array) }));
+  return { kind: "value", source: joinSources(parts) };
+}
+
+/** A source for each shape, with at least the first `maxRows` rows. */
+export async function readRowGroup(
+  file: InputFile,
+  group: RowGroup,
+  shapes: ParquetShape[],
+  maxRows: number,
+): Promise<ColumnSource[]> {
+  const read = await inParallel(shapes.flatMap(leavesOf), async (origin) => {
+    return [origin.leaf, await readLeaf(file, group, origin, maxRows)] as const;
+  });
+  const leaves = new Map(read);
+  return shapes.map((shape) => sourceOfNested(nestedArray(shape, leaves)));
+}

@@ -1,0 +1,84 @@
+// Turns a sheet of an Excel workbook into CSV, so that titles, headers and types are found as they are in text.
+import readWorkbook from "read-excel-file/universal";
+import { TriecubeError } from "../../errors.ts";
+import type { InputFile } from "../source/inputs.ts";
+import { blobFile } from "../source/list-inputs.ts";
+import type { ZipEntry } from "../source/zip.ts";
+import { decoding } from "./columnar/arrays.ts";
+
+/** A workbook is held in memory whole, as text, and this is near the longest text that JavaScript has. */
+const MAX_EXPANDED_BYTES = 500 << 20;
+const MILLIS_PER_DAY = 86_400_000;
+
+interface Sheet {
+  sheet: string;
+  data: unknown[][];
+}
+
+const isFilled = (cell: unknown): boolean => cell !== null && cell !== "";
+const isTable = ({ data }: Sheet): boolean => data.filter((row) => row.filter(isFilled).length > 1).length > 1;
+
+function chooseSheet(name: string, sheets: Sheet[], wanted: string | undefined): Sheet | undefined {
+  const listed = (some: Sheet[]): string => some.map(({ sheet }) => JSON.stringify(sheet)).join(", ");
+  if (wanted !== undefined) {
+    const found = sheets.find(({ sheet }) => sheet.toLowerCase() === wanted.toLowerCase());
+    if (found) return found;
+    throw new TriecubeError("INVALID_ARGUMENT", `${name} has no sheet "${wanted}". Its sheets are ${listed(sheets)}.`);
+  }
+  const filled = sheets.filter(({ data }) => data.some((row) => row.some(isFilled)));
+  const tables = filled.some(isTable) ? filled.filter(isTable) : filled;
+  if (tables.length <= 1) return tables[0];
+  throw new TriecubeError(
+    "INVALID_INPUT",
+    `${name} has rows in the sheets ${listed(tables)}. Choose one with --sheet (sheet in the API).`,
+  );
+}
+
+/** A time is a fraction of a day, which is rounded. Its clock has no zone, though the library gives it as UTC. */
+function spellDate(date: Date, hasClock: boolean): string {
+  const iso = date.toISOString();
+  const millis = date.getUTCMilliseconds();
+  if (millis === 999 || millis === 1) return spellDate(new Date(Math.round(date.getTime() / 1000) * 1000), hasClock);
+  // A time of day alone lies on the day that Excel counts from.
+  if (date.getUTCFullYear() < 1900) return iso.slice(11, 19);
+  return hasClock ? iso.replace("T", " ").replace(/(?:\.000)?Z$/, "") : iso.slice(0, 10);
+}
+
+/** Excel keeps 15 digits of a number. A whole one that had more keeps an exponent, which shows that it is not exact. */
+function spellNumber(stored: string): string {
+  if (/^-?\d{1,15}$/.test(stored)) return stored;
+  const number = Number(Number(stored).toPrecision(15));
+  return Math.abs(number) < 1e15 ? String(number) : number.toExponential().toUpperCase();
+}
+
+function toCsv(rows: unknown[][]): string[] {
+  const withClock = new Set<number>();
+  for (const row of rows) {
+    for (const [column, cell] of row.entries()) {
+      if (cell instanceof Date && cell.getTime() % MILLIS_PER_DAY !== 0) withClock.add(column);
+    }
+  }
+  const spell = (cell: unknown, column: number): string => {
+    if (cell instanceof Date) return spellDate(cell, withClock.has(column));
+    return isFilled(cell) ? `"${String(cell).replaceAll('"', '""')}"` : "";
+  };
+  return rows.map((row) => `${row.map(spell).join()}\n`);
+}
+
+/** The chosen sheet, or else the only one with a table, as a file of CSV. */
+export async function sheetAsCsv(file: InputFile, entries: ZipEntry[], wanted: string | undefined): Promise<InputFile> {
+  if (entries.reduce((total, { size }) => total + size, 0) > MAX_EXPANDED_BYTES) {
+    throw new TriecubeError(
+      "LIMIT",
+      `${file.name} expands to more than the limit of 500 MiB for a workbook. Save it as CSV.`,
+    );
+  }
+  // The workbook's reader would trust the stated sizes and check no checksum.
+  for (const entry of entries) for await (const _ of entry.chunks());
+  const { buffer } = new Uint8Array(await file.read({ offset: 0, length: file.size }));
+  const lines = await decoding(file.name, "an Excel workbook", async () => {
+    const sheets = await readWorkbook(buffer, { trim: false, parseNumber: spellNumber });
+    return toCsv(chooseSheet(file.name, sheets, wanted)?.data ?? []);
+  });
+  return blobFile(new Blob([lines.join("")]), file.name);
+}
