@@ -63,7 +63,7 @@ function workerScript(): URL | undefined {
 async function executor(job: BuildJob): Promise<Executor | undefined> {
   const fitting = (): number => Math.min(availableParallelism(), Math.floor(job.memory / LEAST_WORKER_BUDGET));
   const workers = job.workers ?? (job.bytes < LEAST_INPUT ? 1 : fitting());
-  if (workers <= 1) return undefined;
+  if (workers <= 1 && !job.background) return undefined;
   const script = workerScript();
   if (!script) {
     if (job.workers === undefined) return undefined;

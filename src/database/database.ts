@@ -27,6 +27,8 @@ import type { PublishOptions, PublishReport } from "./publish/publish.ts";
 import { DatabaseSnapshot, type QueryDescription } from "./snapshot.ts";
 import { type CubeChoice, type CubeState, cubesOf, type DatabaseContext, requireCube } from "./state/cube-state.ts";
 import { StoredCube } from "./state/cube-table.ts";
+import type { StreamOptions, StreamReport, StreamSource } from "./stream/options.ts";
+import type { PostOptions, PostReport, Posts } from "./stream/posts.ts";
 
 const DEFAULT_LOG_LENGTH = 10_000;
 
@@ -55,6 +57,7 @@ export class Database {
   #catalogs = new WeakMap<Snapshot<CubeState>, Catalog>();
   /** The earlier version that was last asked for, as a transaction asks for it again with each query. */
   #earlier: Snapshot<CubeState> | undefined;
+  #posts: Promise<Posts> | undefined;
 
   /** Use `open`. */
   constructor(store: Store, { memory = DEFAULT_MEMORY, queryLog = false }: OpenOptions) {
@@ -74,6 +77,18 @@ export class Database {
   /** Adds the rows of a source to a cube, all or none of them. */
   async build(source: Source, options: BuildOptions = {}): Promise<BuildReport> {
     return (await import("./load/load.ts")).load(this.#open(), source, options);
+  }
+
+  /** Adds rows as they come, in a commit every second, until the source ends or `signal` aborts. */
+  async stream(source: StreamSource, options: StreamOptions = {}): Promise<StreamReport> {
+    return (await import("./stream/stream.ts")).stream(this.#open(), source, options);
+  }
+
+  /** Adds a few rows of JSON Lines or CSV to a cube, all or none. Posts that come at once share a commit. */
+  async post(body: Uint8Array | string, options: PostOptions = {}): Promise<PostReport> {
+    const context = this.#open();
+    this.#posts ??= import("./stream/posts.ts").then(({ Posts }) => new Posts(context));
+    return (await this.#posts).add(body, options);
   }
 
   /** Answers a SELECT statement exactly, or refuses it. `params` are the values of `$1`, `$2` and so on. */
@@ -190,10 +205,11 @@ export class Database {
     return publish(context, (snapshot, cube) => this.#tableOf(snapshot, cube), target, options);
   }
 
-  /** Lets go of the caches at once. It is optional, as the garbage collector does the same. */
+  /** Lets go of the caches at once, as the garbage collector would, and waits for posts that are under way. */
   async close(): Promise<void> {
     this.#cache = undefined;
     this.#catalogs = new WeakMap();
+    await (await this.#posts)?.finish();
   }
 
   #open(): DatabaseContext {

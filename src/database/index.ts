@@ -36,3 +36,7 @@ export type { PublishOptions, PublishReport } from "./publish/publish.ts";
 export type { DatabaseSnapshot, QueryDescription } from "./snapshot.ts";
 export { exportSource, inferModel, planCube, querySource } from "./sources.ts";
 export type { CubeChoice } from "./state/cube-state.ts";
+export type { MessageLog } from "./stream/log/message-log.ts";
+export type { StreamCommit, StreamOptions, StreamReport, StreamSource } from "./stream/options.ts";
+export type { PostOptions, PostReport } from "./stream/posts.ts";
+export type { BadMessage } from "./stream/records/records.ts";

@@ -19,6 +19,9 @@ const MODELLING = [
   "zone",
 ] as const;
 
+/** The options of `ModelOptions`. */
+export const MODEL_OPTION_NAMES: readonly string[] = [...READING, ...MODELLING];
+
 export const OPTION_NAMES = {
   build: [
     ...READING,

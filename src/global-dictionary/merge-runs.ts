@@ -13,7 +13,7 @@ import { PackedList, PackedListWriter } from "./packed-list.ts";
 const GROWTH = 4;
 
 /** Where the longest tail of runs that is worth merging starts. */
-function firstToMerge(runs: readonly Run[]): number | undefined {
+export function firstRunToMerge(runs: readonly Run[]): number | undefined {
   let first: number | undefined;
   for (let i = runs.length - 1, total = 0, largest = 0; i >= 0; i--) {
     total += runs[i].size;
@@ -50,7 +50,7 @@ async function writeInverse(store: Store, permutation: ListPart[], size: number)
 
 /** Merges the newest runs if that is due, in bounded memory. Otherwise it gives `state` itself. */
 export async function mergeRuns(store: Store, state: DictionaryState): Promise<DictionaryState> {
-  const first = firstToMerge(state.runs);
+  const first = firstRunToMerge(state.runs);
   if (first === undefined) return state;
   const runs = state.runs.slice(first);
   const size = runs.reduce((sum, run) => sum + run.size, 0);

@@ -8,6 +8,7 @@ import { addInfoCommand } from "./commands/info.ts";
 import { addPlanCommands } from "./commands/plan.ts";
 import { addQueryCommands } from "./commands/query.ts";
 import { addServeCommand } from "./commands/serve.ts";
+import { addStreamCommand } from "./commands/stream.ts";
 import { addUiCommand } from "./commands/ui.ts";
 import { addUpkeepCommands } from "./commands/upkeep.ts";
 import { runProgram } from "./run.ts";
@@ -29,6 +30,7 @@ const program = new Command("triecube")
 addQueryCommands(program);
 addAnalysisCommands(program);
 addBuildCommands(program);
+addStreamCommand(program);
 addPlanCommands(program);
 addInfoCommand(program);
 addUpkeepCommands(program);

@@ -16,6 +16,7 @@ import {
 } from "../state/cube-state.ts";
 import { parseDays, shareIn } from "../state/days.ts";
 import { batchesWithin, dueMerges } from "./merge-plan.ts";
+import type { Merger } from "./merger.ts";
 import { checkSelection } from "./remove-days.ts";
 
 /** Which segments to merge. */
@@ -36,6 +37,11 @@ export interface MergeReport {
   version: number;
 }
 
+interface MergeSetting extends MergeOptions {
+  /** Given by a stream, which also vacuums by itself. */
+  merger?: Merger;
+}
+
 type MergePlan = (state: CubeState, capacity: number) => SegmentEntry[][];
 
 /** A segment that is written, and the files of those that it stands for. */
@@ -50,12 +56,17 @@ const MOST_PLANS = 3;
 const discard = (store: Store, merges: readonly Merged[]): Promise<unknown> =>
   Promise.allSettled(merges.map(({ segment }) => store.delete(segment.file)));
 
-async function writeMerges(store: Store, { schema }: CubeState, batches: SegmentEntry[][], signal?: AbortSignal) {
+async function writeMerges(
+  store: Store,
+  { schema }: CubeState,
+  batches: SegmentEntry[][],
+  { signal, merger }: MergeSetting,
+) {
   const merges: Merged[] = [];
   try {
     for (const batch of batches) {
       if (signal?.aborted) throw stoppedError(signal);
-      const segment = await rewriteSegments(store, schema, batch);
+      const segment = await (merger ? merger.segments(schema, batch) : rewriteSegments(store, schema, batch));
       merges.push({ segment: segment as SegmentEntry, inputs: batch.map(({ file }) => file) });
     }
     if (signal?.aborted) throw stoppedError(signal);
@@ -75,7 +86,7 @@ function swapIn(state: CubeState, merges: readonly Merged[]): [CubeState, Merged
   return [{ ...state, segments }, fitting];
 }
 
-async function commitMerges(context: DatabaseContext, options: MergeOptions, plan: MergePlan): Promise<MergeReport> {
+async function commitMerges(context: DatabaseContext, options: MergeSetting, plan: MergePlan): Promise<MergeReport> {
   const { snapshots, memory } = context;
   const { store } = snapshots;
   const { signal } = options;
@@ -85,7 +96,7 @@ async function commitMerges(context: DatabaseContext, options: MergeOptions, pla
       const state = requireCube(snapshot, options.cube);
       // The stored cuboids that are merged are in memory beside the new ones.
       const batches = plan(state, segmentCapacity(state.schema, memory / 2));
-      return { snapshot, state, merges: await writeMerges(store, state, batches, signal) };
+      return { snapshot, state, merges: await writeMerges(store, state, batches, options) };
     });
     const cube = state.schema.name;
     before ??= state.segments.length;
@@ -97,7 +108,7 @@ async function commitMerges(context: DatabaseContext, options: MergeOptions, pla
       [next, swapped] = current && !restage ? swapIn(current, merges) : [state, []];
       return swapped.length > 0 ? withCube(base, next) : undefined;
     };
-    const { version } = await snapshots.commit("merge", change, { signal });
+    const { version } = await snapshots.commit("merge", change, { signal, tidy: !options.merger });
     const outdated = merges.filter((merge) => !swapped.includes(merge));
     await discard(store, outdated);
     if (outdated.length === 0 || plans === MOST_PLANS) return { cube, before, after: next.segments.length, version };
@@ -118,7 +129,7 @@ export function merge(context: DatabaseContext, options: MergeOptions): Promise<
 /** Makes the merges that are due now that `loaded` is in the cube. What one load has just cut stays as it is. */
 export function mergeDue(
   context: DatabaseContext,
-  options: MergeOptions,
+  options: MergeSetting,
   loaded: readonly SegmentEntry[],
 ): Promise<MergeReport> {
   const fresh = new Set(loaded.map(({ file }) => file));

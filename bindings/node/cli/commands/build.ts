@@ -37,7 +37,7 @@ function noteKey({ suggestedKey }: ModelChoice): void {
   note(`If rows may be delivered twice, give --key ${suggestedKey} ("key" in a model) to drop the repeats.`);
 }
 
-function noteModel(choice: ModelChoice): void {
+export function noteModel(choice: ModelChoice): void {
   if (choice.inferred) {
     note(
       `Inferred this model. To change it, give --model, --time, --distinct or --dimensions.\n${toJsonLines(choice.model)}`,

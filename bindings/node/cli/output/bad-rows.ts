@@ -4,6 +4,7 @@ import type { BadRow } from "../../../../src/database/index.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { toJson } from "../../../../src/output/json.ts";
 import { counted } from "../../../../src/output/units.ts";
+import { newBadRowsPath } from "../../bad-rows-log.ts";
 import { note } from "./terminal.ts";
 
 const SHOWN_ROWS = 3;
@@ -24,8 +25,7 @@ export async function allowBadRowsFile(path: string | undefined): Promise<void> 
 export async function reportBadRows(rows: BadRow[], path?: string): Promise<void> {
   // A named file is emptied, so that it never shows the rows of an earlier run.
   if (rows.length === 0 && path === undefined) return;
-  // The underscore keeps a later build of the whole folder from taking the file for input.
-  const file = path ?? `_bad-rows-${new Date().toISOString().replace(/[-:.]/g, "")}.jsonl`;
+  const file = path ?? newBadRowsPath();
   const lines = rows.map((row) => `${toJson(row)}\n`);
   try {
     await writeFile(file, lines, { flag: path === undefined ? "wx" : "w" });

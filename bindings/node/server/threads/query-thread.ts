@@ -81,7 +81,7 @@ const methods = {
   },
 
   post: async ({ bytes, ...options }: { bytes: Uint8Array; cube: string; format?: "csv" | "jsonl"; key?: string }) =>
-    ((await database) as any).post(bytes, options),
+    (await database).post(bytes, options),
 
   withoutLiterals: (sqls: string[]) => Promise.all(sqls.map(withoutLiterals)),
 };

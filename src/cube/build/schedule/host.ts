@@ -32,6 +32,8 @@ export interface BuildJob {
   bytes: number;
   memory: number;
   workers: number | undefined;
+  /** Asks for just one thread, to keep long tasks off this one. */
+  background?: boolean;
 }
 
 /** A scratch space that its build removes. */

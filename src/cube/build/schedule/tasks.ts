@@ -10,7 +10,8 @@ import type { Store } from "../../../store/store.ts";
 import type { ColumnType } from "../../../values/types.ts";
 import { type Table, widenTable } from "../../columns/table.ts";
 import { type CubeSchema, cuboidColumns, rowColumns, typeOf } from "../../model/schema.ts";
-import type { CuboidChoice, RowPiece } from "../../segment/segment.ts";
+import type { CuboidChoice, RowPiece, SegmentEntry } from "../../segment/segment.ts";
+import { rewriteSegments } from "../../write/rewrite.ts";
 import { writeSegment } from "../../write/write-segment.ts";
 import { sizeRows, sketchKeys, sketchSegment, weigh } from "../assemble/estimating.ts";
 import { type BatchSlice, loadPiece, splitPiece } from "../assemble/pieces.ts";
@@ -99,7 +100,12 @@ async function assemble(
   return writeSegment(store, task.schema, pieces, task.cuboids);
 }
 
-const TASKS = { extract, prepare, number, compact, route, assemble, weigh, sizeRows, sketchKeys, sketchSegment };
+/** Makes one segment out of stored ones. */
+function merge({ store }: TaskContext, task: { schema: CubeSchema; segments: SegmentEntry[]; cuboids?: string[][] }) {
+  return rewriteSegments(store, task.schema, task.segments, { cuboids: task.cuboids });
+}
+
+const TASKS = { extract, prepare, number, compact, route, assemble, merge, weigh, sizeRows, sketchKeys, sketchSegment };
 
 export type TaskKind = keyof typeof TASKS;
 export type TaskInput<Kind extends TaskKind> = Parameters<(typeof TASKS)[Kind]>[1];

@@ -1,0 +1,115 @@
+// A stream's unit is the record: the text of one row, with the place that it came from.
+import type { BadRow, InputFile, InputOptions } from "../../../input/index.ts";
+import { concatBytes } from "../../../store/concat.ts";
+
+export const LINE_FEED = 10;
+
+/** Whole records from one source or partition. Each ends with a line feed. */
+export interface RecordChunk {
+  bytes: Uint8Array;
+  /** Where each record ends in `bytes`. */
+  ends: ArrayLike<number>;
+  /** Each record's offset in its partition or, with no partition, its line. */
+  origins: ArrayLike<number>;
+  partition?: number;
+}
+
+/** A message or a line that was left out, and why. */
+export interface BadMessage extends Omit<BadRow, "line"> {
+  /** From 1, in a pipe or an iterable. */
+  line?: number;
+  /** In a Kafka topic. */
+  partition?: number;
+  offset?: number;
+  /** Its bytes, if they are not UTF-8, so that `row` does not show them all. */
+  base64?: string;
+}
+
+/** One record that cannot be counted. */
+export interface Rejected extends Pick<BadRow, "reason" | "column" | "value"> {
+  record: RecordChunk;
+}
+
+/** How a stream's records are spelled. */
+export type RecordFormat =
+  { kind: "jsonl" } | { kind: "csv"; delimiter: string; quoting: InputOptions["quoting"]; header: Uint8Array };
+
+/** What a stream has received since its last commit. */
+export interface RecordBatch {
+  /** Absent until the first line has come. */
+  format: RecordFormat | undefined;
+  chunks: RecordChunk[];
+  rejected: Rejected[];
+}
+
+/** A chunk of one record. */
+export function recordOf(bytes: Uint8Array, origin: number, partition?: number): RecordChunk {
+  return { bytes, ends: [bytes.length], origins: [origin], partition };
+}
+
+export function recordAt({ bytes, ends, origins, partition }: RecordChunk, index: number): RecordChunk {
+  return recordOf(bytes.subarray(ends[index - 1] ?? 0, ends[index]), origins[index], partition);
+}
+
+/** A chunk for each record. */
+export function singleRecords(chunks: readonly RecordChunk[]): RecordChunk[] {
+  return chunks.flatMap((chunk) => Array.from(chunk.ends, (_, index) => recordAt(chunk, index)));
+}
+
+export function countLines(bytes: Uint8Array): number {
+  let lines = 0;
+  for (let at = bytes.indexOf(LINE_FEED); at >= 0; at = bytes.indexOf(LINE_FEED, at + 1)) lines++;
+  return lines;
+}
+
+/** Bytes in memory, as a file that a build reads. */
+export function fileOfBytes(name: string, bytes: Uint8Array, format?: InputFile["format"]): InputFile {
+  return {
+    name,
+    format,
+    size: bytes.length,
+    read: async ({ offset, length }) => bytes.subarray(offset, offset + length),
+  };
+}
+
+/** The records as one file. */
+export function fileOfRecords(format: RecordFormat, chunks: readonly RecordChunk[]): InputFile {
+  const parts = chunks.map(({ bytes }) => bytes);
+  if (format.kind === "jsonl") return fileOfBytes("input", concatBytes(parts), "jsonl");
+  // What is left to detection could differ from one batch to the next.
+  const { header, delimiter, quoting } = format;
+  return { ...fileOfBytes("input", concatBytes([header, ...parts]), "csv"), options: { delimiter, quoting } };
+}
+
+/** The records behind the bad rows of `fileOfRecords`, which are in order. */
+export function findRecords(format: RecordFormat, chunks: readonly RecordChunk[], rows: readonly BadRow[]): Rejected[] {
+  const found: Rejected[] = [];
+  let lines = format.kind === "csv" ? countLines(format.header) : 0;
+  for (const chunk of chunks) {
+    for (let index = 0; index < chunk.ends.length && found.length < rows.length; index++) {
+      const record = recordAt(chunk, index);
+      lines += format.kind === "csv" ? countLines(record.bytes) : 1;
+      while (rows[found.length]?.line <= lines) {
+        const { column, value, reason } = rows[found.length];
+        found.push({ record, column, value, reason });
+      }
+    }
+  }
+  return found;
+}
+
+/** `source` is what to call the pipe or the topic. */
+export function describeRejected(source: string, { record, column, value, reason }: Rejected): BadMessage {
+  const { partition, origins } = record;
+  const bytes = record.bytes.subarray(0, record.bytes.at(-1) === LINE_FEED ? -1 : undefined);
+  const row = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  return {
+    file: source,
+    ...(partition === undefined ? { line: origins[0] } : { partition, offset: origins[0] }),
+    ...(column !== undefined && { column }),
+    ...(value !== undefined && { value }),
+    reason,
+    row,
+    ...(row.includes("\ufffd") && { base64: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) }),
+  };
+}
