@@ -2,11 +2,12 @@
 import { existsSync, statSync } from "node:fs";
 import { type Database, type InputOptions, type OpenOptions, open, type Source } from "../../../src/database/index.ts";
 import { TriecubeError } from "../../../src/errors.ts";
+import { inputOptionsOf } from "../../../src/input/source/input-options.ts";
 import { isLocalStore } from "../local-store.ts";
 import { openStore } from "../open-store.ts";
 
 const URL_SCHEME = /^[a-z][a-z\d+.-]+:\/\//i;
-const DATA_FILE = /\.(csv|tsv|txt|json|jsonl|ndjson|parquet|arrow|feather|ipc)(\.gz)?$/i;
+const DATA_FILE = /\.(csv|tsv|txt|json|jsonl|ndjson|parquet|arrow|feather|ipc|xlsx|zip)(\.gz|\.zstd?)?$/i;
 
 const isFile = (place: string): boolean => existsSync(place) && statSync(place).isFile();
 
@@ -18,14 +19,7 @@ export function isSource(place: string): boolean {
 
 /** Files, folders, `s3://` URLs or `-` as a source. Only now does the code that reads them load. */
 export async function openSource(paths: string[], options: InputOptions): Promise<Source> {
-  const { encoding, delimiter, dateOrder, decimalMark, ifAmbiguous } = options;
-  return (await import("../file-source.ts")).fileSource(paths, {
-    encoding,
-    delimiter,
-    dateOrder,
-    decimalMark,
-    ifAmbiguous,
-  });
+  return (await import("../file-source.ts")).fileSource(paths, inputOptionsOf(options));
 }
 
 /** Throws unless a local store is there, so that a slip in its path does not pass for an empty one. */

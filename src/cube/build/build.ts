@@ -2,7 +2,7 @@
 
 import { surveyIdForms } from "../../global-dictionary/id-forms.ts";
 import { newParts } from "../../global-dictionary/state.ts";
-import type { BadRow } from "../../input/index.ts";
+import type { BadRow, KeyCensus } from "../../input/index.ts";
 import { inParallel } from "../../store/in-parallel.ts";
 import { type DictionaryState, newCommitId } from "../../store/manifest.ts";
 import type { Store } from "../../store/store.ts";
@@ -84,6 +84,11 @@ export class Build {
 
   get missingIds(): Record<string, number> {
     return this.#extraction.missingIds;
+  }
+
+  /** The keys that JSON in the input had. */
+  get keys(): KeyCensus {
+    return this.#extraction.keys;
   }
 
   get badRows(): BadRow[] {

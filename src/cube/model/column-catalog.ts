@@ -73,7 +73,7 @@ export class ColumnCatalog {
     if (this.#nested.includes(columnKey(name))) {
       return modelError(
         place,
-        `names ${quoted(name)}, which is nested or of a type that triecube does not read. Flatten it, or do without it.`,
+        `names ${quoted(name)}, which is of a type that triecube does not read. Convert it, or do without it.`,
       );
     }
     const names = this.all.map((column) => column.name);

@@ -122,12 +122,14 @@ export async function chooseModel(
     });
     const schema = stored ? evolveSchema(stored, resolved) : resolved;
     const read = new Set(schema.columns.map((column) => foldName(column.name)));
+    const isLeftOut = (column: string): boolean => !read.has(foldName(column));
     const inferred = openRoles(model).length > 0;
     const choice = {
       model: describeSchema(schema),
       inferred,
       suggestedKey: stored ? undefined : suggestKey(schema, sample),
-      leftOut: [...input.columns, ...input.nested].filter((column) => !read.has(foldName(column))),
+      leftOut: [...input.columns, ...input.nested].filter(isLeftOut),
+      rareKeys: input.rare.filter(isLeftOut),
       storedLookups: [...lookups].flatMap(([lookup, source]) => ("sample" in source ? [] : [lookup])),
     };
     return { schema, lookups, choice, close };

@@ -5,7 +5,7 @@ import type { CubeSchema } from "../../cube/model/schema.ts";
 import { validateModel } from "../../cube/model/validate.ts";
 import { describeSpan } from "../../cube/segment/days.ts";
 import { TriecubeError } from "../../errors.ts";
-import { type InputTable, isFile, openInput, type Source } from "../../input/index.ts";
+import { type InputTable, isFile, KeyCensus, openInput, type Source } from "../../input/index.ts";
 import { readOnlyError } from "../../store/file-errors.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import { refusePublished } from "../../store/published.ts";
@@ -37,6 +37,14 @@ async function receiptsFor(
   return cube && options.append ? (await receiptsUnder(store, nextRetention(options, cube), cube)).read(store) : [];
 }
 
+/** What a load knows of its source. */
+interface Attempt {
+  /** Whether the source can be read another time. */
+  isRepeatable: boolean;
+  /** The keys of JSON that an earlier reading met. */
+  keys?: KeyCensus;
+}
+
 /** One reading of the input, and what the store held when it began. */
 class Load {
   readonly #context: DatabaseContext;
@@ -54,8 +62,12 @@ class Load {
     this.#inputs = inputs;
   }
 
-  /** Gives `undefined` if another writer made it necessary to read the input again. */
-  async run(version: number, receipts: readonly Receipt[]): Promise<BuildReport | undefined> {
+  /** Gives no report if the input must be read again: because of another writer, or for keys that the model lacks. */
+  async run(
+    version: number,
+    receipts: readonly Receipt[],
+    attempt: Attempt,
+  ): Promise<BuildReport | KeyCensus | undefined> {
     const inputs = this.#inputs;
     const { append, allowRepeats } = this.#options;
     try {
@@ -69,15 +81,15 @@ class Load {
       } else if (!allowRepeats) await inputs.skipZippedTwins();
       const hashed = append ? undefined : inputs.hashWhileReading();
       hashed?.catch(() => {});
-      const input = await openInput(inputs.inputs, this.#options);
-      return await this.#build(input, hashed).finally(() => input.close());
+      const input = await openInput(inputs.inputs, this.#options, attempt.keys);
+      return await this.#build(input, attempt, hashed).finally(() => input.close());
     } finally {
       inputs.close();
     }
   }
 
   #nothingAdded(schema: CubeSchema, version: number): BuildReport {
-    const nothing = { rows: 0, days: null, badRows: [], missingIds: {}, replacedRows: 0, expired: null };
+    const nothing = { rows: 0, days: null, badRows: [], missingIds: {}, lateKeys: [], replacedRows: 0, expired: null };
     const { skipped, superseded } = this.#inputs;
     return { cube: schema.name, model: describeSchema(schema), ...nothing, skipped, superseded, version };
   }
@@ -87,7 +99,11 @@ class Load {
     return this.#replace === "all" || (this.#options.model !== undefined && cube?.segments.length === 0);
   }
 
-  async #build(input: InputTable, hashed?: Promise<void>): Promise<BuildReport | undefined> {
+  async #build(
+    input: InputTable,
+    attempt: Attempt,
+    hashed?: Promise<void>,
+  ): Promise<BuildReport | KeyCensus | undefined> {
     const { snapshots, memory } = this.#context;
     const chosen = await chooseModel(input, this.#started, this.#options, this.#startsAnew(this.#started));
     let build: Build | undefined;
@@ -100,11 +116,19 @@ class Load {
       const stored = this.#started?.schema.columns.map(({ name }) => name);
       const knownColumns = stored?.filter((name) => name !== schema.time?.column);
       build = await Build.extract({ store: snapshots.store, schema, input, lookups, knownColumns }, options);
+      const late = input.lateKeys(
+        build.keys,
+        schema.columns.map(({ name }) => name),
+      );
+      const isFirst = !this.#started || this.#startsAnew(this.#started);
+      if (late.hasColumns && isFirst && chosen.choice.inferred && attempt.isRepeatable && !attempt.keys)
+        return build.keys;
       if (this.#replace) refuseStrays(build.coverage(), this.#replace);
       if (this.#started && !this.#startsAnew(this.#started)) refuseRetyping(this.#started.schema, build.schema);
       await Promise.all([hashed, this.#inputs.finishReading()]);
       if (this.#options.append && !this.#options.allowRepeats) await this.#inputs.refuseExtended(build);
-      return await this.#commit(build);
+      const report = await this.#commit(build);
+      return report && { ...report, lateKeys: late.names };
     } finally {
       await Promise.all([build?.close(), chosen.close()]);
     }
@@ -177,16 +201,22 @@ export async function load(context: DatabaseContext, source: Source, options: Bu
     throw new TriecubeError("INVALID_ARGUMENT", "A build cannot both append and replace. Give one of them.");
   }
   if (options.model !== undefined) validateModel(options.model);
+  let keys: KeyCensus | undefined;
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const inputs = await listStoppableInputs(source, options.signal);
     const [snapshot, receipts] = await snapshots.read(
       async (newest) => [newest, await receiptsFor(snapshots.store, targetCube(newest, options), options)] as const,
     );
     const tracked = new TrackedInputs(inputs, receipts, options);
-    const report = await new Load(context, snapshot, tracked, options).run(snapshot.version, receipts);
-    if (report) return report;
     const isArrayOfRows = Array.isArray(source) && source.length > 1 && inputs.length === 1;
-    if (!isArrayOfRows && !inputs.every(isFile)) break;
+    const isRepeatable = isArrayOfRows || inputs.every(isFile);
+    const outcome = await new Load(context, snapshot, tracked, options).run(snapshot.version, receipts, {
+      isRepeatable,
+      keys,
+    });
+    if (outcome instanceof KeyCensus) keys = outcome;
+    else if (outcome) return outcome;
+    if (!isRepeatable) break;
   }
   throw new TriecubeError(
     "CONFLICT",

@@ -31,6 +31,8 @@ export interface ModelChoice {
   inferred: boolean;
   /** The columns of the input that the cube does not read. */
   leftOut: string[];
+  /** The keys of JSON that it does not read because they are among a crowd of rare ones, commonest first. */
+  rareKeys: string[];
   /** On a first build with no `key`, a column such as `event_id` that could be one. */
   suggestedKey?: string;
   /** The lookups that were given no source, so that their stored copies are used. */
@@ -45,7 +47,7 @@ export interface BuildOptions extends ModelOptions, ExecutionOptions {
   replace?: string;
   /** Takes rows that repeat those of another file, which are otherwise refused as a second copy. */
   allowRepeats?: boolean;
-  /** Called before the input is read. */
+  /** Called before the input is read, and again if a first build finds more keys of JSON and so reads it anew. */
   onModel?: (choice: ModelChoice) => void;
 }
 
@@ -61,6 +63,8 @@ export interface BuildReport {
   badRows: BadRow[];
   /** For each distinct column, how many rows had no id in it: an empty field, or a word such as `NULL`. */
   missingIds: Record<string, number>;
+  /** The keys of JSON that showed only while the rows were read, and that the cube does not hold, commonest first. */
+  lateKeys: string[];
   /** The files that were left out, since they were loaded before or are copies of other inputs. */
   skipped: string[];
   /** Those of them whose rows a replace has since taken out. */

@@ -35,8 +35,8 @@ export interface InputTable {
   /** Parts of about `targetBytes` each, where the input can be cut, in order, for `slots` readers at once. */
   splits(targetBytes: number, slots?: number): Split[];
   read(split: Split, request: ReadRequest): SplitReader;
-  /** The keys that reading met and this table did not know, and whether any of them would have been a column. */
-  lateKeys(read: KeyCensus): { names: string[]; hasColumns: boolean };
+  /** The keys that reading met, but that were neither known nor `wanted`, and whether any would have been a column. */
+  lateKeys(read: KeyCensus, wanted: string[]): { names: string[]; hasColumns: boolean };
   /** Cancels the streams that have not been read. */
   close(): Promise<void>;
 }
@@ -108,8 +108,8 @@ export async function openInput(source: Source, options: InputOptions = {}, keys
       ),
     read: (split, request) =>
       splitReader(split, (byPlace.get(`${split.input} ${split.entry}`) as Member).part.feed, request),
-    lateKeys(read) {
-      const known = new Set([...columns, ...rare].map(columnKey));
+    lateKeys(read, wanted) {
+      const known = new Set([...columns, ...rare, ...wanted].map(columnKey));
       const isLate = ({ name }: { name: string }): boolean => !known.has(columnKey(name));
       const late = read.keys.filter((key) => key.rows && isLate(key)).sort((a, b) => b.rows - a.rows);
       const hasColumns = late.length > 0 && read.select().columns.some((key) => key.rows && isLate(key));

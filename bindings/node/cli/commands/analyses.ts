@@ -33,7 +33,7 @@ function action<Options extends AnalysisOptions>(
   return (place, flags) =>
     interruptible(async (signal) => {
       const { format, raw, param, memory, workers, maxBadRows, badRows, ...rest } = flags;
-      const { encoding, delimiter, dateOrder, decimalMark, ...own } = rest;
+      const { encoding, delimiter, quoting, columns, sheet, dateOrder, decimalMark, ...own } = rest;
       const db = await openDataset(place, flags, signal);
       const { column } = await run(db, { ...own, params: param, signal } as unknown as Options, { format, raw });
       if (own.column === undefined) note(`Counted ${column}. To count another column, give --column.`);

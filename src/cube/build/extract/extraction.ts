@@ -1,7 +1,7 @@
 // Reads a build's input and lookups into scratch, and settles the types.
 
 import { TriecubeError } from "../../../errors.ts";
-import type { BadRow, InputTable } from "../../../input/index.ts";
+import type { BadRow, InputTable, KeyCensus } from "../../../input/index.ts";
 import { typeName } from "../../../values/type-names.ts";
 import { widen } from "../../../values/widen.ts";
 import type { Table } from "../../columns/table.ts";
@@ -10,7 +10,7 @@ import type { Runner } from "../schedule/runner.ts";
 import { compileFormulas } from "../transform/expressions.ts";
 import { joinableRows } from "../transform/join.ts";
 import type { PreparedBatch } from "./batch.ts";
-import { countMissingIds, requireSomeId, withLearntStyles } from "./findings.ts";
+import { countKeys, countMissingIds, requireSomeId, withLearntStyles } from "./findings.ts";
 import { type LookupSource, loadLookup } from "./lookups.ts";
 import { readSettled } from "./read-splits.ts";
 import { inputColumns, requestFor, widenSchema } from "./requests.ts";
@@ -35,6 +35,7 @@ export interface Extraction {
   lookups: Map<string, Table>;
   badRows: BadRow[];
   missingIds: Record<string, number>;
+  keys: KeyCensus;
 }
 
 /** Gives computed columns their types. A stray word in a column of numbers shows only here, so it is pointed out. */
@@ -97,5 +98,12 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
       return [...prepared, ...late].flatMap((batch) => (batch ? [{ ...batch, source: split.input }] : []));
     }),
   );
-  return { schema, batches: batches.flat(), lookups, badRows, missingIds: countMissingIds(reports) };
+  return {
+    schema,
+    batches: batches.flat(),
+    lookups,
+    badRows,
+    missingIds: countMissingIds(reports),
+    keys: countKeys(reports),
+  };
 }

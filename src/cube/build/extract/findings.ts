@@ -1,6 +1,6 @@
 // What the readers of a build's splits found out about its values.
 import { TriecubeError } from "../../../errors.ts";
-import { columnKey, learnStyles, type SplitReport } from "../../../input/index.ts";
+import { columnKey, KeyCensus, learnStyles, type SplitReport } from "../../../input/index.ts";
 import { quoted } from "../../model/errors.ts";
 import type { CubeSchema } from "../../model/schema.ts";
 
@@ -11,6 +11,11 @@ export function countMissingIds(reports: SplitReport[]): Record<string, number> 
     counts.set(column, (counts.get(column) ?? 0) + rows);
   }
   return Object.fromEntries(counts);
+}
+
+/** The keys of all the JSON that was read. */
+export function countKeys(reports: SplitReport[]): KeyCensus {
+  return reports.reduce((census, { keys, rows }) => (keys ? census.add(keys, rows) : census), new KeyCensus());
 }
 
 /** The schema with the date orders and decimal marks that the input has shown. */
