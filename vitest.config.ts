@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** A suite that needs more than Node and npm is named by its files' suffix, as in `name.data.test.ts`. */
-const SUITES = ["data", "s3", "browser", "runtimes", "interchange", "native", "spark", "kafka"];
+const SUITES = ["data", "s3", "browser", "runtimes", "interchange", "native", "spark", "clients", "kafka"];
 
 // No test, or process that it starts, may ask the machine for its cloud role.
 process.env.AWS_EC2_METADATA_DISABLED = "true";

@@ -4,20 +4,20 @@ import type { ColumnarResult } from "../sql/index.ts";
 import type { DataType, Interval, Value } from "../values/types.ts";
 import { type ArrowBlock, FILE_HEAD, fileTail } from "./arrow-footer.ts";
 import {
-  type Conversion,
   convertAll,
   DECIMAL_DIGITS,
   decimalDigits,
   elementOf,
   toBigInt,
   unchanged,
+  type ValueConversion,
 } from "./typed-values.ts";
 
 const MS_PER_DAY = 86_400_000;
 /** A marker and a length start every message. With a length of 0 they end a stream. */
 const PREFIX_BYTES = 8;
 
-function arrowTypeOf(column: string, type: DataType): [arrow.DataType, Conversion] {
+function arrowTypeOf(column: string, type: DataType): [arrow.DataType, ValueConversion] {
   switch (type.kind) {
     case "integer":
     case "uint32":

@@ -4,7 +4,7 @@ import type { ColumnarResult, QueryOptions } from "../sql/index.ts";
 import { presentColumns, resultOf } from "../sql/result.ts";
 import { requireOptions } from "../values/options.ts";
 import { CsvWriter } from "./csv.ts";
-import { type Columns, csvPieces, jsonPieces, type Rows } from "./text-formats.ts";
+import { type Columns, csvPieces, jsonPieces, type ResultRows } from "./text-formats.ts";
 
 export const EXPORT_FORMATS = ["csv", "json", "arrow", "arrow-stream", "parquet"] as const;
 
@@ -33,9 +33,9 @@ export function exporter(options: ExportOptions): (result: ColumnarResult) => As
 }
 
 /** A result's columns and rows as users get them. */
-export function presentBatches({ columns, batches }: ColumnarResult): [Columns, AsyncIterable<Rows>] {
-  async function* rows(): AsyncGenerator<Rows> {
-    for await (const values of batches) yield resultOf<Rows[number]>(columns, values).rows;
+export function presentBatches({ columns, batches }: ColumnarResult): [Columns, AsyncIterable<ResultRows>] {
+  async function* rows(): AsyncGenerator<ResultRows> {
+    for await (const values of batches) yield resultOf<ResultRows[number]>(columns, values).rows;
   }
   return [presentColumns(columns), rows()];
 }

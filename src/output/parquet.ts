@@ -4,20 +4,20 @@ import type { ColumnarResult } from "../sql/index.ts";
 import { formatValue } from "../values/present.ts";
 import type { DataType, Value } from "../values/types.ts";
 import {
-  type Conversion,
   convertAll,
   DECIMAL_DIGITS,
   decimalDigits,
   elementOf,
   toBigInt,
   unchanged,
+  type ValueConversion,
 } from "./typed-values.ts";
 
 /** A row group ends when its values take about this much memory. */
 const GROUP_BYTES = 32 * 2 ** 20;
 const VALUE_BYTES = 32;
 
-function parquetTypeOf(column: string, name: string, type: DataType): [SchemaElement[], Conversion] {
+function parquetTypeOf(column: string, name: string, type: DataType): [SchemaElement[], ValueConversion] {
   const element = (fields: Partial<SchemaElement>): SchemaElement[] => [
     { name, repetition_type: "OPTIONAL", ...fields },
   ];

@@ -4,8 +4,8 @@ import type { CsvWriter } from "./csv.ts";
 import { toJson } from "./json.ts";
 
 export type Columns = { name: string; type: string }[];
-export type Rows = Record<string, ResultValue>[];
-export type RowBatches = Iterable<Rows> | AsyncIterable<Rows>;
+export type ResultRows = Record<string, ResultValue>[];
+export type RowBatches = Iterable<ResultRows> | AsyncIterable<ResultRows>;
 
 /** About how many characters make a piece. */
 const PIECE_LENGTH = 1 << 18;
@@ -14,7 +14,7 @@ const PIECE_LENGTH = 1 << 18;
 async function* inPieces(
   head: string,
   batches: RowBatches,
-  toLine: (row: Rows[number]) => string,
+  toLine: (row: ResultRows[number]) => string,
   tail: () => string = () => "",
 ): AsyncGenerator<string, void> {
   let piece = head;
@@ -31,7 +31,7 @@ async function* inPieces(
 
 export function csvPieces(columns: Columns, batches: RowBatches, csv: CsvWriter): AsyncGenerator<string, void> {
   const header = `${columns.map(({ name }) => csv.field(name, true)).join(",")}\n`;
-  const toLine = (row: Rows[number]): string =>
+  const toLine = (row: ResultRows[number]): string =>
     `${columns.map(({ name, type }) => csv.field(row[name], type === "text")).join(",")}\n`;
   return inPieces(header, batches, toLine);
 }
@@ -46,7 +46,7 @@ export function jsonPieces(
   // An object would put keys that look like integers first.
   const keys = columns.map(({ name }) => toJson(name));
   let count = 0;
-  const toLine = (row: Rows[number]): string =>
+  const toLine = (row: ResultRows[number]): string =>
     `${count++ === 0 ? "" : ","}\n{${columns.map(({ name }, i) => `${keys[i]}:${toJson(row[name])}`).join(",")}}`;
   return inPieces(`${before}[`, batches, toLine, () => `${count === 0 ? "" : "\n"}]${after}\n`);
 }

@@ -7,12 +7,12 @@ export const DECIMAL_DIGITS = 38;
 const DECIMAL_BOUND = 10n ** BigInt(DECIMAL_DIGITS);
 
 /** Turns a value that is not NULL into what a library takes. */
-export type Conversion = (value: Value) => unknown;
+export type ValueConversion = (value: Value) => unknown;
 
-export const unchanged: Conversion = (value) => value;
-export const toBigInt: Conversion = (value) => BigInt(value as number);
+export const unchanged: ValueConversion = (value) => value;
+export const toBigInt: ValueConversion = (value) => BigInt(value as number);
 
-export function convertAll(values: Iterable<Value>, convert: Conversion): unknown[] {
+export function convertAll(values: Iterable<Value>, convert: ValueConversion): unknown[] {
   return Array.from(values, (value) => (value === null ? null : convert(value)));
 }
 
@@ -22,7 +22,7 @@ export function elementOf(type: Extract<DataType, { kind: "array" | "bitmap" }>)
 }
 
 /** Gives a decimal's digits, and refuses one that a reader would cut. */
-export function decimalDigits(column: string, scale: number): Conversion {
+export function decimalDigits(column: string, scale: number): ValueConversion {
   const refuse = (): never => {
     const finding = `The column ${JSON.stringify(column)} has over ${DECIMAL_DIGITS} digits, which this format cannot hold.`;
     throw new TriecubeError("LIMIT", `${finding} Round it, or cast it to double precision or text.`);

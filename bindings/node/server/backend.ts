@@ -1,5 +1,5 @@
 // Joins PostgreSQL's sessions to the threads.
-import type { Catalog } from "./catalog/catalog.ts";
+import type { SystemCatalog } from "./catalog/catalog.ts";
 import type { QueryHistory } from "./history/history.ts";
 import type { Backend, QueryTarget } from "./postgres/backend.ts";
 import type { QueryPool } from "./threads/pool.ts";
@@ -23,7 +23,7 @@ function cubesOf(pool: QueryPool, history: QueryHistory): QueryTarget {
   };
 }
 
-export function backendOf(pool: QueryPool, catalog: Catalog, history: QueryHistory): Backend {
+export function backendOf(pool: QueryPool, catalog: SystemCatalog, history: QueryHistory): Backend {
   return {
     cubes: cubesOf(pool, history),
     catalog,

@@ -4,8 +4,9 @@ import type { LoggedQuery } from "../../../src/database/index.ts";
 import { TriecubeError } from "../../../src/errors.ts";
 import type { Store } from "../../../src/store/store.ts";
 import { backendOf } from "./backend.ts";
-import { Catalog } from "./catalog/catalog.ts";
+import { SystemCatalog } from "./catalog/catalog.ts";
 import { QueryHistory } from "./history/history.ts";
+import { BodyReader } from "./http/bodies.ts";
 import { HttpListener } from "./http/listener.ts";
 import { listen } from "./listen.ts";
 import { type ServeOptions, serverSettings } from "./options.ts";
@@ -47,9 +48,9 @@ export async function startServer(store: Store, options: ServeOptions): Promise<
     throw new TriecubeError("READ_ONLY", `${store.location} can only be read. Leave out --allow-writes.`);
   }
   const pool = new QueryPool(store, settings.memory, settings.workers);
-  const [catalog, history] = [new Catalog(pool), new QueryHistory(pool, settings.history, onError)];
+  const [catalog, history] = [new SystemCatalog(pool), new QueryHistory(pool, settings.history, onError)];
   const postgres = new PostgresListener(backendOf(pool, catalog, history), settings);
-  const http = new HttpListener({ pool, history, allowWrites, timeout }, settings);
+  const http = new HttpListener({ pool, history, bodies: new BodyReader(), allowWrites, timeout }, settings);
 
   async function stop(): Promise<void> {
     const deadline = new AbortController();

@@ -3,13 +3,13 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { DATA_FOLDER, isGeneratedPath, POINTER_PATH, versionsAmong } from "../../../src/store/layout.ts";
 import type { Store } from "../../../src/store/store.ts";
 import { pageFile } from "./http/page.ts";
-import { namesThisMachine, PROTECTIVE_HEADERS, pathOf, type Reply } from "./http/reply.ts";
+import { type HttpReply, namesThisMachine, PROTECTIVE_HEADERS, pathOf } from "./http/reply.ts";
 import { LOOPBACK, listen } from "./listen.ts";
 import { isSameSecret, newSecret } from "./secret.ts";
 
 const STORE_ROUTE = "/store/";
 
-const plainText = (status: number, body: string): Reply => ({
+const plainText = (status: number, body: string): HttpReply => ({
   status,
   headers: { "content-type": "text/plain" },
   body,
@@ -20,7 +20,7 @@ const isServed = (path: string): boolean =>
   versionsAmong([{ path }]).length > 0 ||
   (path.startsWith(`${DATA_FOLDER}/`) && isGeneratedPath(path));
 
-async function storeFile(store: Store, path: string, { method, headers }: IncomingMessage): Promise<Reply> {
+async function storeFile(store: Store, path: string, { method, headers }: IncomingMessage): Promise<HttpReply> {
   const size = isServed(path) ? await store.size(path) : undefined;
   if (size === undefined) return { status: 404 };
   const type = { "content-type": "application/octet-stream" };
@@ -33,7 +33,7 @@ async function storeFile(store: Store, path: string, { method, headers }: Incomi
   return { status: 206, headers: { ...type, "content-range": `bytes ${offset}-${end - 1}/${size}` }, body };
 }
 
-async function replyTo(request: IncomingMessage, store: Store | undefined, token: string): Promise<Reply> {
+async function replyTo(request: IncomingMessage, store: Store | undefined, token: string): Promise<HttpReply> {
   if (!namesThisMachine(request)) return { status: 403 };
   const [, given = "", path] = /^\/([^/]*)(.*)$/.exec(pathOf(request)) ?? [];
   if (!isSameSecret(given, token)) return plainText(403, "Open the whole address that triecube ui printed.");

@@ -4,8 +4,8 @@ import {
   type Columns,
   csvPieces,
   jsonPieces,
+  type ResultRows,
   type RowBatches,
-  type Rows,
 } from "../../../../src/output/text-formats.ts";
 import { counted } from "../../../../src/output/units.ts";
 import type { QueryResult } from "../../../../src/sql/index.ts";
@@ -35,7 +35,7 @@ export function withOutputOptions(command: Command, formats: OutputOptions["form
 
 export async function* tablePieces(columns: Columns, batches: RowBatches): AsyncGenerator<string, void> {
   const table = new TableWriter(columns);
-  async function* piecesOf(rows: Rows): AsyncGenerator<string, void> {
+  async function* piecesOf(rows: ResultRows): AsyncGenerator<string, void> {
     const lines = await table.lines(rows);
     for (let start = 0; start < lines.length; start += LINES_A_WRITE) {
       yield `${lines.slice(start, start + LINES_A_WRITE).join("\n")}\n`;

@@ -5,14 +5,14 @@ import { TriecubeError } from "../../../../src/errors.ts";
 import { Rpc } from "../../rpc.ts";
 import { MAX_CATALOG_RESULT_BYTES } from "../limits.ts";
 import type { Description, QueryRequest, RowChunk } from "../postgres/backend.ts";
-import type { Field, Format, Parameter } from "../postgres/values/types.ts";
+import type { Format, Parameter, PgField } from "../postgres/values/types.ts";
 import { FrameReader } from "../postgres/wire/frames.ts";
 import type { Payload } from "../postgres/wire/payload.ts";
 import { MessageWriter } from "../postgres/wire/writer.ts";
-import { LOCK_DOWN, Mirror, type Table } from "./mirror.ts";
+import { LOCK_DOWN, Mirror, type MirroredTable } from "./mirror.ts";
 
 export interface CatalogQuery extends QueryRequest {
-  tables: Table[];
+  tables: MirroredTable[];
   oids: number[];
   /** Without it, the query is only described. */
   run?: { parameters: Parameter[]; formats: Format[] };
@@ -46,7 +46,7 @@ function messagesOf({ sql, oids, run }: CatalogQuery): Uint8Array {
   return out.message("S").take();
 }
 
-function readField(payload: Payload): Field {
+function readField(payload: Payload): PgField {
   // The source's table and column come before the type, and the format after it.
   const [name] = [payload.string(), payload.int32(), payload.int16()];
   const [oid, size, modifier] = [payload.uint32(), payload.int16(), payload.int32(), payload.int16()];

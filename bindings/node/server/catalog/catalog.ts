@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import { stoppedError, TriecubeError } from "../../../../src/errors.ts";
 import { CATALOG_QUERY_MS } from "../limits.ts";
-import type { Description, QueryRequest, QueryTarget, RowSource } from "../postgres/backend.ts";
+import type { Description, QueryRequest, QueryTarget, ResultSource } from "../postgres/backend.ts";
 import { postgresError } from "../postgres/errors.ts";
 import type { Format, Parameter } from "../postgres/values/types.ts";
 import type { QueryPool } from "../threads/pool.ts";
@@ -23,7 +23,7 @@ export function hasCatalog(): boolean {
   }
 }
 
-export class Catalog implements QueryTarget {
+export class SystemCatalog implements QueryTarget {
   readonly #pool: QueryPool;
   /** The files of an empty database, from which a thread starts in a third of the time and memory. */
   #image: Uint8Array | undefined;
@@ -45,10 +45,10 @@ export class Catalog implements QueryTarget {
     parameters: Parameter[],
     formats: Format[] | undefined,
     signal: AbortSignal,
-  ): Promise<RowSource> {
+  ): Promise<ResultSource> {
     const oids = parameters.map(({ oid }) => oid);
     const { fields, rows } = await this.#ask(request, { oids, run: formats && { parameters, formats } }, signal);
-    const fetch: RowSource["fetch"] = async (_, formats, signal) =>
+    const fetch: ResultSource["fetch"] = async (_, formats, signal) =>
       (await this.#ask(request, { oids, run: { parameters, formats } }, signal)).rows;
     return { fields, first: formats && rows, fetch, close() {} };
   }

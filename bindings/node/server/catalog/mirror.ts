@@ -2,15 +2,15 @@
 import type { PGlite } from "@electric-sql/pglite";
 import type { TypedName } from "../../../../src/sql/index.ts";
 import { quoteName } from "../../../../src/values/names.ts";
+import { MAX_NAME_BYTES } from "../limits.ts";
 import type { QueryRequest } from "../postgres/backend.ts";
 import { pgTypeOf } from "../postgres/values/types.ts";
 
-export interface Table {
+export interface MirroredTable {
   name: string;
   columns: TypedName[];
 }
 
-const MAX_NAME_BYTES = 63;
 const MAX_TABLE_COLUMNS = 1600;
 /** Volatile functions that change nothing, and that clients use to describe tables. */
 const HARMLESS =
@@ -58,7 +58,7 @@ export class Mirror {
 
   /** Runs `work` as the reader, under one connection's names, in a transaction that leaves nothing behind. */
   async asReader<Result>(
-    tables: Table[],
+    tables: MirroredTable[],
     identity: QueryRequest["identity"],
     work: () => Promise<Result>,
   ): Promise<Result> {
@@ -85,7 +85,7 @@ export class Mirror {
   }
 
   /** A table that has not changed stays, and so keeps the OID by which clients ask about it. */
-  async #follow(tables: Table[], owner: string): Promise<void> {
+  async #follow(tables: MirroredTable[], owner: string): Promise<void> {
     const wanted = new Map(
       tables
         .filter(fits)

@@ -1,6 +1,6 @@
 import { type ErrorCode, TriecubeError } from "../../../../src/errors.ts";
 import { toJson } from "../../../../src/output/json.ts";
-import type { Reply } from "./reply.ts";
+import type { HttpReply } from "./reply.ts";
 
 const STATUS_OF_CODE: Partial<Record<ErrorCode, number>> = {
   INVALID_ARGUMENT: 400,
@@ -22,9 +22,9 @@ const STATUS_OF_CODE: Partial<Record<ErrorCode, number>> = {
 export class HttpError extends Error {
   readonly status: number;
   readonly code: ErrorCode | "UNAUTHORIZED";
-  readonly headers: Reply["headers"];
+  readonly headers: HttpReply["headers"];
 
-  constructor(status: number, code: HttpError["code"], message: string, headers?: Reply["headers"]) {
+  constructor(status: number, code: HttpError["code"], message: string, headers?: HttpReply["headers"]) {
     super(message);
     this.status = status;
     this.code = code;
@@ -32,11 +32,11 @@ export class HttpError extends Error {
   }
 }
 
-export function jsonReply(value: unknown, status = 200, headers?: Reply["headers"]): Reply {
+export function jsonReply(value: unknown, status = 200, headers?: HttpReply["headers"]): HttpReply {
   return { status, headers: { "content-type": "application/json", ...headers }, body: `${toJson(value)}\n` };
 }
 
-export function errorReply(error: unknown): Reply {
+export function errorReply(error: unknown): HttpReply {
   if (error instanceof HttpError)
     return jsonReply({ code: error.code, message: error.message }, error.status, error.headers);
   if (!(error instanceof TriecubeError)) return jsonReply({ code: "RUNTIME", message: String(error) }, 500);

@@ -1,11 +1,11 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import type { SecureContextOptions } from "node:tls";
-import { LOGIN_MS, REQUEST_MS } from "../limits.ts";
+import { LOGIN_MS, MAX_HEADER_BYTES, REQUEST_MS } from "../limits.ts";
 import { isSameSecret } from "../secret.ts";
 import { errorReply, HttpError, jsonReply } from "./errors.ts";
 import { pageFile } from "./page.ts";
-import { PROTECTIVE_HEADERS, pathOf, type Reply } from "./reply.ts";
+import { type HttpReply, PROTECTIVE_HEADERS, pathOf } from "./reply.ts";
 import { ROUTES, type Services } from "./routes.ts";
 
 export interface HttpOptions {
@@ -42,6 +42,7 @@ export class HttpListener {
     this.#services = services;
     this.#options = options;
     const limits = {
+      maxHeaderSize: MAX_HEADER_BYTES,
       headersTimeout: LOGIN_MS,
       requestTimeout: REQUEST_MS,
       keepAliveTimeout: KEEP_ALIVE_MS,
@@ -69,7 +70,7 @@ export class HttpListener {
     if (allowsOrigin) response.setHeader("access-control-allow-origin", origin);
     response.once("close", () => this.#isClosing && this.server.closeIdleConnections());
     const isPreflight = allowsOrigin && request.method === "OPTIONS";
-    const reply: Reply | undefined = isPreflight
+    const reply: HttpReply | undefined = isPreflight
       ? { status: 204, headers: PREFLIGHT_HEADERS }
       : await this.#route(request, response).catch(errorReply);
     if (!reply) return;
@@ -79,7 +80,7 @@ export class HttpListener {
     request.resume();
   }
 
-  async #route(request: IncomingMessage, response: ServerResponse): Promise<Reply | undefined> {
+  async #route(request: IncomingMessage, response: ServerResponse): Promise<HttpReply | undefined> {
     const path = pathOf(request);
     const method = request.method === "HEAD" ? "GET" : request.method;
     const open = method === "GET" && (path === "/health" ? await this.#health() : await pageFile(path));
@@ -96,11 +97,11 @@ export class HttpListener {
     const [allow, pattern, handler] = ROUTES.find(([, pattern]) => pattern.test(path)) ?? [];
     if (!handler) throw new HttpError(404, "NOT_FOUND", "There is no such path. Queries go to POST /query.");
     if (method !== allow) throw new HttpError(405, "INVALID_ARGUMENT", `This path takes ${allow}.`, { allow });
-    return handler(this.#services, { request, response, name: decodedName(pattern?.exec(path)?.[1]) });
+    return handler(this.#services, { request, response }, decodedName(pattern?.exec(path)?.[1]));
   }
 
   /** Whether a thread can read the store. It tells nothing of why not. */
-  async #health(): Promise<Reply> {
+  async #health(): Promise<HttpReply> {
     try {
       await this.#services.pool.leastBusy().call("newestVersion", undefined);
       return jsonReply({ status: "ok" });

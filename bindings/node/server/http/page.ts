@@ -1,7 +1,7 @@
 // The explorer's own files. They hold no data.
 import { readFile } from "node:fs/promises";
 import { packagedFile } from "../packaged-file.ts";
-import type { Reply } from "./reply.ts";
+import type { HttpReply } from "./reply.ts";
 
 const PAGE_FILES = new Map([
   ["/", ["index.html", "text/html"]],
@@ -11,7 +11,7 @@ const PAGE_FILES = new Map([
 ]);
 
 /** The file of the page at a path, if there is one. */
-export async function pageFile(path: string): Promise<Reply | undefined> {
+export async function pageFile(path: string): Promise<HttpReply | undefined> {
   const [file, type] = PAGE_FILES.get(path) ?? [];
   if (!file) return undefined;
   const headers = { "content-type": `${type}; charset=utf-8` };

@@ -2,7 +2,7 @@ import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { isLoopback } from "../listen.ts";
 
 /** A response whose body is at hand. */
-export interface Reply {
+export interface HttpReply {
   status: number;
   headers?: OutgoingHttpHeaders;
   body?: Uint8Array | string;

@@ -1,6 +1,6 @@
 // The routes that need the password.
 import { once } from "node:events";
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { ServerResponse } from "node:http";
 import { array, nullish, string, unknown } from "valibot";
 import type { ExportFormat } from "../../../../src/output/export.ts";
 import { requireOptions } from "../../../../src/values/options.ts";
@@ -9,26 +9,21 @@ import { historyLines, type QueryHistory } from "../history/history.ts";
 import { MAX_POSTED_BYTES } from "../limits.ts";
 import type { AnalysisName, Question } from "../threads/http-answers.ts";
 import type { QueryPool } from "../threads/pool.ts";
+import type { BodyReader, Exchange } from "./bodies.ts";
 import { HttpError, jsonReply } from "./errors.ts";
-import type { Reply } from "./reply.ts";
-import { acceptedFormat, MEDIA_TYPES, mediaTypeOf, readBody, readJson } from "./request.ts";
+import { acceptedFormat, MEDIA_TYPES, mediaTypeOf } from "./formats.ts";
+import type { HttpReply } from "./reply.ts";
 
 export interface Services {
   pool: QueryPool;
   history: QueryHistory;
+  bodies: BodyReader;
   allowWrites: boolean;
   timeout: number;
 }
 
-export interface Exchange {
-  request: IncomingMessage;
-  response: ServerResponse;
-  /** What the route's pattern caught. */
-  name: string;
-}
-
-/** It gives nothing if it has streamed the response itself. */
-type Handler = (services: Services, exchange: Exchange) => Promise<Reply | undefined>;
+/** `name` is what the route's pattern caught. It gives nothing if it has streamed the response itself. */
+type Handler = (services: Services, exchange: Exchange, name: string) => Promise<HttpReply | undefined>;
 
 const QUERY_RULES = { sql: string("the SQL, as a string"), params: nullish(array(unknown(), "a list of values")) };
 const POSTED_FORMATS = new Map<string, "csv" | "jsonl">([
@@ -70,7 +65,7 @@ async function stream({ pool, timeout }: Services, response: ServerResponse, que
 
 const query: Handler = async (services, { request, response }) => {
   const format = acceptedFormat(request, Object.keys(MEDIA_TYPES) as ExportFormat[]);
-  const body = await readJson(request);
+  const body = await services.bodies.json({ request, response });
   requireOptions("/query", { ...body, sql: body.sql }, QUERY_RULES);
   const [sql, params, start] = [body.sql as string, (body.params ?? []) as unknown[], performance.now()];
   await stream(services, response, { call: "query", sql, params, format });
@@ -78,9 +73,13 @@ const query: Handler = async (services, { request, response }) => {
   return undefined;
 };
 
-const analysis: Handler = async (services, { request, response, name }) => {
+const analysis: Handler = async (services, { request, response }, name) => {
   const format = acceptedFormat(request, ["json", "csv"]);
-  return stream(services, response, { call: name as AnalysisName, options: await readJson(request), format });
+  return stream(services, response, {
+    call: name as AnalysisName,
+    options: await services.bodies.json({ request, response }),
+    format,
+  });
 };
 
 const info: Handler = (services, { response }) => stream(services, response, { call: "info", format: "json" });
@@ -92,9 +91,9 @@ const history: Handler = async (services) => ({
 });
 
 /** A client that leaves does not stop its post: it cannot know how far that got, and sends it again with its key. */
-const postRows: Handler = async ({ pool, allowWrites }, { request, name: cube }) => {
+const postRows: Handler = async ({ pool, bodies, allowWrites }, { request, response }, cube) => {
   if (!allowWrites) throw new HttpError(403, "READ_ONLY", "This server only reads. Start it with --allow-writes.");
-  const bytes = new Uint8Array(await readBody(request, MAX_POSTED_BYTES));
+  const bytes = new Uint8Array(await bodies.bytes({ request, response }, MAX_POSTED_BYTES));
   const format = POSTED_FORMATS.get(mediaTypeOf(request.headers["content-type"]));
   const key = request.headers["idempotency-key"] as string | undefined;
   return jsonReply(await pool.writer().call("post", transferring({ bytes, cube, format, key }, [bytes.buffer])));

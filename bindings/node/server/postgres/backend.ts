@@ -1,6 +1,6 @@
 // What a session asks of the threads that answer queries.
-import type { Query, Statement } from "./statements/statement.ts";
-import type { Field, Format, Parameter } from "./values/types.ts";
+import type { ClientStatement, QueryStatement } from "./statements/statement.ts";
+import type { Format, Parameter, PgField } from "./values/types.ts";
 
 /** DataRow messages, ready to send. */
 export interface RowChunk {
@@ -10,8 +10,8 @@ export interface RowChunk {
 }
 
 /** A result that is read once, from its first row on. */
-export interface RowSource {
-  fields: Field[];
+export interface ResultSource {
+  fields: PgField[];
   /** Rows that came with the opening. */
   first?: RowChunk;
   /** It may give fewer than `count` rows, or more. */
@@ -21,7 +21,7 @@ export interface RowSource {
 
 export interface QueryRequest {
   sql: string;
-  explain?: Query["explain"];
+  explain?: QueryStatement["explain"];
   /** By default the newest. */
   version?: number;
   /** How the catalog names the connection. */
@@ -31,7 +31,7 @@ export interface QueryRequest {
 export interface Description {
   /** Of the parameters. */
   oids: number[];
-  fields: Field[];
+  fields: PgField[];
 }
 
 /** The cubes, or the catalog. */
@@ -43,10 +43,10 @@ export interface QueryTarget {
     parameters: Parameter[],
     formats: Format[] | undefined,
     signal: AbortSignal,
-  ): Promise<RowSource>;
+  ): Promise<ResultSource>;
 }
 
-export interface Backend extends Record<Query["target"], QueryTarget> {
-  analyse(sql: string, signal: AbortSignal): Promise<Statement[]>;
+export interface Backend extends Record<QueryStatement["target"], QueryTarget> {
+  analyse(sql: string, signal: AbortSignal): Promise<ClientStatement[]>;
   newestVersion(signal: AbortSignal): Promise<number>;
 }

@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import { IDLE_IN_TRANSACTION_MS, MAX_MESSAGE_BYTES } from "../limits.ts";
 import { fieldsOfError, postgresError } from "./errors.ts";
 import { FLUSH_BYTES, REQUESTS, type RequestContext } from "./session/requests.ts";
@@ -11,6 +12,9 @@ import { writeError, writeParameterStatus, writeReady } from "./wire/messages.ts
 const MESSAGES = { query: "Q", sync: "S", flush: "H", terminate: "X" };
 /** What is left of a COPY that was refused. */
 const COPY_MESSAGES = "dcf";
+
+/** Messages that have all come already would otherwise keep the event loop from other clients. */
+const MESSAGES_A_TURN = 256;
 
 const shuttingDown = (): Error => postgresError("admin_shutdown", "The server is shutting down.");
 
@@ -44,7 +48,8 @@ export class Connection {
     out.message("K", () => out.int32(this.#session.identity.pid).int32(this.key));
     try {
       await this.#becomeReady();
-      for (;;) {
+      for (let count = 1; ; count++) {
+        if (count % MESSAGES_A_TURN === 0) await setImmediate();
         const message = await this.#waitForClient(this.#channel.read(true, MAX_MESSAGE_BYTES));
         if (message.type === MESSAGES.terminate) return;
         this.#isReady = false;

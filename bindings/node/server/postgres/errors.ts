@@ -32,7 +32,7 @@ const SQLSTATES = {
   snapshot_too_old: "72000",
 };
 
-export type Condition = keyof typeof SQLSTATES;
+export type SqlstateName = keyof typeof SQLSTATES;
 
 const SQLSTATE_OF_CODE: Partial<Record<ErrorCode, string>> = {
   INVALID_ARGUMENT: SQLSTATES.invalid_parameter_value,
@@ -75,7 +75,7 @@ export interface ErrorFields {
 /** A commit changed the columns of a prepared statement. Drivers know these words, and prepare it again. */
 export const STALE_STATEMENT = "cached plan must not change result type";
 
-export function postgresError(condition: Condition, message: string): TriecubeError {
+export function postgresError(condition: SqlstateName, message: string): TriecubeError {
   return new TriecubeError("INVALID_SQL", message, { details: { sqlstate: SQLSTATES[condition] } });
 }
 

@@ -20,7 +20,7 @@ export async function atVersion<Result>(version: number | undefined, work: Promi
   }
 }
 
-export async function describeQuery(db: Database, request: QueryRequest, declared: number[]): Promise<Description> {
+export async function describeForClient(db: Database, request: QueryRequest, declared: number[]): Promise<Description> {
   const snapshot = await db.snapshot(request.version);
   const { parameters, columns } = await snapshot.types(request.sql, declared.map(engineTypeOf));
   const oids = Array.from({ length: Math.max(parameters.length, declared.length) }, (_, i) =>
@@ -31,7 +31,7 @@ export async function describeQuery(db: Database, request: QueryRequest, declare
 
 async function valuesOf(db: Database, request: QueryRequest, parameters: Parameter[]): Promise<unknown[]> {
   if (!parameters.some(needsType)) return parameters.map(decodeParameter);
-  const { oids } = await describeQuery(
+  const { oids } = await describeForClient(
     db,
     request,
     parameters.map(({ oid }) => oid),

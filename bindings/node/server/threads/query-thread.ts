@@ -11,8 +11,8 @@ import { analyse } from "../postgres/statements/analyse.ts";
 import type { Format, Parameter } from "../postgres/values/types.ts";
 import { AnswerReader, type Question } from "./http-answers.ts";
 import { KeptResults } from "./kept-results.ts";
-import { atVersion, describeQuery, startQuery } from "./postgres-queries.ts";
-import { fieldsOf, RowReader, type RowRequest } from "./row-reader.ts";
+import { atVersion, describeForClient, startQuery } from "./postgres-queries.ts";
+import { fieldsOf, RowReader, type RowsWanted } from "./row-reader.ts";
 
 export interface QueryThreadData {
   location: string;
@@ -51,7 +51,7 @@ const methods = {
   },
 
   describe: async ({ request, oids }: { request: QueryRequest; oids: number[] }) =>
-    atVersion(request.version, describeQuery(await database, request, oids)),
+    atVersion(request.version, describeForClient(await database, request, oids)),
 
   async openRows({ id, request, parameters, formats }: OpenRequest, signal: AbortSignal) {
     const start = async (stop: AbortSignal): Promise<RowReader> =>
@@ -62,7 +62,7 @@ const methods = {
     return transferring({ fields, first }, first ? [first.bytes.buffer as ArrayBuffer] : []);
   },
 
-  readRows: (request: RowRequest & { id: number; version?: number }, signal: AbortSignal) =>
+  readRows: (request: RowsWanted & { id: number; version?: number }, signal: AbortSignal) =>
     atVersion(
       request.version,
       rows.read(request.id, signal, (reader) => reader.read(request)),

@@ -1,25 +1,25 @@
 import type { ColumnarResult } from "../../../../src/sql/index.ts";
 import type { DataType, Value } from "../../../../src/values/types.ts";
-import { MAX_COLUMNS } from "../limits.ts";
+import { MAX_RESULT_COLUMNS } from "../limits.ts";
 import type { RowChunk } from "../postgres/backend.ts";
 import { postgresError } from "../postgres/errors.ts";
 import { rowEncoder } from "../postgres/values/encode.ts";
-import { type Field, type Format, fieldOf } from "../postgres/values/types.ts";
+import { type Format, fieldOf, type PgField } from "../postgres/values/types.ts";
 import { MessageWriter } from "../postgres/wire/writer.ts";
 import { CHUNK_BYTES, type ChunkReader } from "./kept-results.ts";
 
-export interface RowRequest {
+export interface RowsWanted {
   count: number;
   formats: Format[];
 }
 
-export function fieldsOf(columns: ColumnarResult["columns"]): Field[] {
-  if (columns.length <= MAX_COLUMNS) return columns.map(fieldOf);
-  throw postgresError("program_limit_exceeded", `A result may have ${MAX_COLUMNS} columns. Ask for fewer.`);
+export function fieldsOf(columns: ColumnarResult["columns"]): PgField[] {
+  if (columns.length <= MAX_RESULT_COLUMNS) return columns.map(fieldOf);
+  throw postgresError("program_limit_exceeded", `A result may have ${MAX_RESULT_COLUMNS} columns. Ask for fewer.`);
 }
 
 /** Reads a result as PostgreSQL's DataRow messages. */
-export class RowReader implements ChunkReader<RowRequest, RowChunk> {
+export class RowReader implements ChunkReader<RowsWanted, RowChunk> {
   readonly columns: ColumnarResult["columns"];
   readonly #types: DataType[];
   readonly #batches: AsyncIterator<Value[][]>;
@@ -32,7 +32,7 @@ export class RowReader implements ChunkReader<RowRequest, RowChunk> {
     this.#batches = batches[Symbol.asyncIterator]();
   }
 
-  async read({ count: wanted, formats }: RowRequest): Promise<RowChunk> {
+  async read({ count: wanted, formats }: RowsWanted): Promise<RowChunk> {
     const [out, writeRow] = [new MessageWriter(), rowEncoder(this.#types, formats)];
     let count = 0;
     while (count < wanted && out.length < CHUNK_BYTES) {

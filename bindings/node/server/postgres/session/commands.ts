@@ -1,9 +1,9 @@
 // The statements that give no rows, and change only the connection.
 import { type ErrorFields, fieldsOfError, postgresError } from "../errors.ts";
-import type { Statement, StatementOf } from "../statements/statement.ts";
+import type { ClientStatement, StatementOf } from "../statements/statement.ts";
 import { BINARY_FORMAT, type Parameter } from "../values/types.ts";
 import { describe, fetchFrom, openQuery } from "./results.ts";
-import { Rows } from "./rows.ts";
+import { PortalRows } from "./rows.ts";
 import type { Portal, PreparedStatement, Session } from "./session.ts";
 
 export interface Completion {
@@ -12,10 +12,10 @@ export interface Completion {
   warning?: ErrorFields;
 }
 
-const ENDS_FAILURE: Statement["kind"][] = ["commit", "rollback", "rollbackTo", "empty"];
+const ENDS_FAILURE: ClientStatement["kind"][] = ["commit", "rollback", "rollbackTo", "empty"];
 
 /** Throws if the transaction has failed, unless the statement puts that right. */
-export function requireUsable({ transaction }: Session, { kind }: Statement): void {
+export function requireUsable({ transaction }: Session, { kind }: ClientStatement): void {
   if (transaction.status !== "E" || ENDS_FAILURE.includes(kind)) return;
   throw postgresError("in_failed_sql_transaction", "An earlier statement of this transaction failed. ROLLBACK first.");
 }
@@ -53,7 +53,7 @@ async function declare(
   const cursor: Portal = { prepared, parameters: [], formats: isBinary ? [BINARY_FORMAT] : [], isHeld };
   session.addPortal(name, cursor);
   try {
-    cursor.rows = new Rows(await openQuery(session, query, parameters, undefined, signal), cursor.formats);
+    cursor.rows = new PortalRows(await openQuery(session, query, parameters, undefined, signal), cursor.formats);
   } finally {
     if (!cursor.rows) session.closePortal(name);
   }

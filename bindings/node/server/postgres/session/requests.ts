@@ -1,6 +1,6 @@
 // The client's requests: Query, which is the simple protocol, and Parse, Bind, Describe, Execute and Close.
 import { placeError, postgresError } from "../errors.ts";
-import { plainQuery, type Statement } from "../statements/statement.ts";
+import { type ClientStatement, plainQuery } from "../statements/statement.ts";
 import { type Format, formatAt, UNSPECIFIED } from "../values/types.ts";
 import type { Channel } from "../wire/channel.ts";
 import {
@@ -12,7 +12,7 @@ import {
 } from "../wire/messages.ts";
 import type { Payload } from "../wire/payload.ts";
 import { requireUsable, runCommand } from "./commands.ts";
-import { describe, givesRows, rowsOf } from "./results.ts";
+import { describe, givesRows, startPortal } from "./results.ts";
 import type { Portal, PreparedStatement, Session } from "./session.ts";
 
 /** Smaller replies wait for the end of the request, and go out as one. */
@@ -25,7 +25,7 @@ export interface RequestContext {
   timed<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result>;
 }
 
-async function statementsOf({ session, timed }: RequestContext, sql: string): Promise<Statement[]> {
+async function statementsOf({ session, timed }: RequestContext, sql: string): Promise<ClientStatement[]> {
   const plain = plainQuery(sql);
   if (plain) return [plain];
   const statements = await timed((signal) => session.backend.analyse(sql, signal)).catch((error) =>
@@ -34,7 +34,7 @@ async function statementsOf({ session, timed }: RequestContext, sql: string): Pr
   return statements.length > 0 ? statements : [{ kind: "empty" }];
 }
 
-function tagOf(statement: Statement, rows: number): string {
+function tagOf(statement: ClientStatement, rows: number): string {
   if (statement.kind === "query" && statement.explain) return "EXPLAIN";
   return statement.kind === "show" ? "SHOW" : `${statement.kind === "fetch" ? "FETCH" : "SELECT"} ${rows}`;
 }
@@ -55,7 +55,7 @@ async function run(
     return writeCommandComplete(out, tag);
   }
   try {
-    const rows = await rowsOf(session, portal, signal);
+    const rows = await startPortal(session, portal, signal);
     for (let sent = 0; sent < limit; ) {
       const { bytes, count, isLast } = await rows.read(limit - sent, portal.formats, signal);
       out.bytes(bytes);
@@ -82,7 +82,7 @@ async function simpleQuery(context: RequestContext, payload: Payload): Promise<v
     session.addPortal("", portal);
     await timed(async (signal) => {
       if (givesRows(statement))
-        writeRowDescription(channel.out, (await rowsOf(session, portal, signal)).fields, formats);
+        writeRowDescription(channel.out, (await startPortal(session, portal, signal)).fields, formats);
       await run(context, portal, Infinity, signal);
     });
   }
@@ -152,7 +152,7 @@ async function describeRequest({ session, channel, timed }: RequestContext, payl
   const { statement } = portal.prepared;
   requireUsable(session, statement);
   // Starting it tells its columns, and brings the first rows for the Execute that follows.
-  const rows = givesRows(statement) ? await timed((signal) => rowsOf(session, portal, signal)) : undefined;
+  const rows = givesRows(statement) ? await timed((signal) => startPortal(session, portal, signal)) : undefined;
   writeRowDescription(channel.out, rows?.fields, portal.formats);
 }
 

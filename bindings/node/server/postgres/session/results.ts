@@ -1,23 +1,23 @@
 // The statements that give rows: queries, SHOW, FETCH and EXECUTE.
-import type { QueryRequest, RowSource } from "../backend.ts";
+import type { QueryRequest, ResultSource } from "../backend.ts";
 import { placeError, postgresError, STALE_STATEMENT } from "../errors.ts";
-import type { Query, Statement, StatementOf } from "../statements/statement.ts";
-import { type Field, type Format, type Parameter, TEXT_FORMAT } from "../values/types.ts";
-import { NO_ROWS, Rows, textFields, textRows } from "./rows.ts";
+import type { ClientStatement, QueryStatement, StatementOf } from "../statements/statement.ts";
+import { type Format, type Parameter, type PgField, TEXT_FORMAT } from "../values/types.ts";
+import { NO_ROWS, PortalRows, textFields, textRows } from "./rows.ts";
 import type { Portal, PreparedStatement, Session } from "./session.ts";
 import { sqlOf } from "./session-calls.ts";
 import { SETTING_NAMES, spellingOf, unknownSetting } from "./settings.ts";
 
-export const givesRows = ({ kind }: Statement): boolean =>
+export const givesRows = ({ kind }: ClientStatement): boolean =>
   kind === "query" || kind === "show" || kind === "fetch" || kind === "execute";
 
-function requestOf(session: Session, query: Query, parameters?: Parameter[]): QueryRequest {
+function requestOf(session: Session, query: QueryStatement, parameters?: Parameter[]): QueryRequest {
   const { identity, transaction } = session;
   const sql = sqlOf(session, query, parameters);
   return { sql, explain: query.explain, version: transaction.version, identity };
 }
 
-const showFields = (name: string): Field[] => textFields(name === "all" ? ["name", "setting"] : [spellingOf(name)]);
+const showFields = (name: string): PgField[] => textFields(name === "all" ? ["name", "setting"] : [spellingOf(name)]);
 
 /** Settles the types of a statement's parameters and columns, which from then on the client relies on. */
 export async function describe(session: Session, prepared: PreparedStatement, signal: AbortSignal): Promise<void> {
@@ -39,11 +39,11 @@ export async function describe(session: Session, prepared: PreparedStatement, si
 /** Without `formats`, no rows are read yet. */
 export async function openQuery(
   session: Session,
-  query: Query,
+  query: QueryStatement,
   parameters: Parameter[],
   formats: Format[] | undefined,
   signal: AbortSignal,
-): Promise<RowSource> {
+): Promise<ResultSource> {
   const { backend, transaction } = session;
   if (transaction.keepsSnapshot) transaction.version ??= await backend.newestVersion(signal);
   transaction.hasQueried = true;
@@ -53,14 +53,17 @@ export async function openQuery(
   return { ...source, fetch: (...args) => source.fetch(...args).catch(fail) };
 }
 
-function show({ transaction }: Session, name: string): RowSource {
+function show({ transaction }: Session, name: string): ResultSource {
   const values = (name === "all" ? SETTING_NAMES : [name]).map((each) => transaction.setting(each));
   if (!values.every((value) => value !== undefined)) throw unknownSetting(name);
   return textRows(showFields(name), name === "all" ? [SETTING_NAMES.map(spellingOf), values] : [values]);
 }
 
 /** The rows that a FETCH or a MOVE passes over. */
-export function fetchFrom(session: Session, { name, count, from, onlyLast }: StatementOf<"fetch" | "move">): RowSource {
+export function fetchFrom(
+  session: Session,
+  { name, count, from, onlyLast }: StatementOf<"fetch" | "move">,
+): ResultSource {
   const cursor = session.portal(name);
   const { rows } = cursor;
   if (!rows) throw postgresError("object_not_in_prerequisite_state", `The portal ${JSON.stringify(name)} has no rows.`);
@@ -69,8 +72,8 @@ export function fetchFrom(session: Session, { name, count, from, onlyLast }: Sta
     throw postgresError("object_not_in_prerequisite_state", "Cursors only go forward. Declare it again to go back.");
   }
   const start = onlyLast ? end - 1 : rows.position;
-  async function fetch(wanted: number, formats: Format[], signal: AbortSignal): ReturnType<RowSource["fetch"]> {
-    const open = rows as Rows;
+  async function fetch(wanted: number, formats: Format[], signal: AbortSignal): ReturnType<ResultSource["fetch"]> {
+    const open = rows as PortalRows;
     try {
       while (open.position < start)
         if ((await open.read(start - open.position, formats, signal)).isLast) return NO_ROWS;
@@ -105,7 +108,7 @@ async function sourceOf(session: Session, { prepared, parameters, formats }: Por
 }
 
 /** Starts a portal that gives rows, unless it has started. */
-export async function rowsOf(session: Session, portal: Portal, signal: AbortSignal): Promise<Rows> {
+export async function startPortal(session: Session, portal: Portal, signal: AbortSignal): Promise<PortalRows> {
   if (portal.rows) return portal.rows;
   const source = await sourceOf(session, portal, signal);
   const { fields, isDescribed } = portal.prepared;
@@ -120,9 +123,9 @@ export async function rowsOf(session: Session, portal: Portal, signal: AbortSign
       `Bind gave ${portal.formats.length} formats for ${source.fields.length} columns.`,
     );
   }
-  portal.rows = new Rows(source, portal.formats);
+  portal.rows = new PortalRows(source, portal.formats);
   return portal.rows;
 }
 
-const formatsMismatch = (formats: Format[], fields: Field[]): boolean =>
+const formatsMismatch = (formats: Format[], fields: PgField[]): boolean =>
   formats.length > 1 && formats.length !== fields.length;

@@ -1,8 +1,8 @@
 import type { Value } from "../../../../../src/values/types.ts";
-import type { RowChunk, RowSource } from "../backend.ts";
+import type { ResultSource, RowChunk } from "../backend.ts";
 import { postgresError } from "../errors.ts";
 import { rowEncoder } from "../values/encode.ts";
-import { type Field, type Format, fieldOf, formatAt } from "../values/types.ts";
+import { type Format, fieldOf, formatAt, type PgField } from "../values/types.ts";
 import { MessageWriter } from "../wire/writer.ts";
 
 export const NO_ROWS: RowChunk = { bytes: new Uint8Array(), count: 0, isLast: true };
@@ -24,16 +24,16 @@ function split({ bytes, count: all, isLast }: RowChunk, count: number): [RowChun
 }
 
 /** A result, read in the portions that the client asks for. */
-export class Rows {
+export class PortalRows {
   /** How many rows have been read. */
   position = 0;
-  readonly fields: Field[];
-  readonly #source: RowSource;
+  readonly fields: PgField[];
+  readonly #source: ResultSource;
   #waiting: RowChunk;
   #waitingFormats: Format[];
 
   /** `formats` are those of the source's first rows. */
-  constructor(source: RowSource, formats: Format[]) {
+  constructor(source: ResultSource, formats: Format[]) {
     this.fields = source.fields;
     this.#source = source;
     this.#waiting = source.first ?? { ...NO_ROWS, isLast: false };
@@ -46,7 +46,7 @@ export class Rows {
       this.#waiting = await this.#source.fetch(count, formats, signal);
       this.#waitingFormats = formats;
     }
-    const differs = (_: Field, i: number): boolean => formatAt(formats, i) !== formatAt(this.#waitingFormats, i);
+    const differs = (_: PgField, i: number): boolean => formatAt(formats, i) !== formatAt(this.#waitingFormats, i);
     if (this.#waiting.count > 0 && this.fields.some(differs)) {
       throw postgresError("feature_not_supported", "This cursor cannot change between text and binary.");
     }
@@ -61,10 +61,11 @@ export class Rows {
   }
 }
 
-export const textFields = (names: string[]): Field[] => names.map((name) => fieldOf({ name, type: { kind: "text" } }));
+export const textFields = (names: string[]): PgField[] =>
+  names.map((name) => fieldOf({ name, type: { kind: "text" } }));
 
 /** A small result of text, given by columns. Text is the same in both formats. */
-export function textRows(fields: Field[], columns: Value[][]): RowSource {
+export function textRows(fields: PgField[], columns: Value[][]): ResultSource {
   const out = new MessageWriter();
   const writeRow = rowEncoder(
     fields.map(() => ({ kind: "text" })),

@@ -1,5 +1,5 @@
 // Puts the connection's own values into a query, as literals.
-import type { Query, SessionCall } from "../statements/statement.ts";
+import type { QueryStatement, SessionCall } from "../statements/statement.ts";
 import type { Parameter } from "../values/types.ts";
 import { decodeText } from "../wire/payload.ts";
 import type { Session } from "./session.ts";
@@ -31,7 +31,7 @@ function answerCall({ identity, transaction }: Session, name: string, args: stri
 }
 
 /** Without `parameters` the query is only to be described, so no call is made and any text will do. */
-export function sqlOf(session: Session, { parts }: Query, parameters?: Parameter[]): string {
+export function sqlOf(session: Session, { parts }: QueryStatement, parameters?: Parameter[]): string {
   const textOf = (arg: SessionCall["args"][number]): string =>
     typeof arg === "string" ? arg : decodeText(parameters?.[arg.parameter - 1]?.bytes ?? new Uint8Array());
   const literal = ({ name, args }: SessionCall): string => {

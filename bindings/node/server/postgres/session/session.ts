@@ -1,18 +1,18 @@
 import { MAX_PORTALS, MAX_PREPARED_CHARACTERS, MAX_PREPARED_STATEMENTS } from "../../limits.ts";
 import type { Backend } from "../backend.ts";
 import { postgresError } from "../errors.ts";
-import type { Statement } from "../statements/statement.ts";
-import type { Field, Format, Parameter } from "../values/types.ts";
-import type { Rows } from "./rows.ts";
+import type { ClientStatement } from "../statements/statement.ts";
+import type { Format, Parameter, PgField } from "../values/types.ts";
+import type { PortalRows } from "./rows.ts";
 import type { Settings } from "./settings.ts";
 import { Transaction } from "./transaction.ts";
 
 export interface PreparedStatement {
-  statement: Statement;
+  statement: ClientStatement;
   /** Of the parameters: as the client declared them and, once it is described, as the statement decides. */
   oids: number[];
   /** What the client was told to expect. */
-  fields?: Field[];
+  fields?: PgField[];
   isDescribed?: boolean;
   /** The length of its SQL. */
   size: number;
@@ -24,7 +24,7 @@ export interface Portal {
   parameters: Parameter[];
   formats: Format[];
   /** Once it has started, if it gives rows. */
-  rows?: Rows;
+  rows?: PortalRows;
   /** Outlives a commit. */
   isHeld?: boolean;
 }

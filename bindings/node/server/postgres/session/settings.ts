@@ -72,11 +72,16 @@ const REPORTED = [
 /** Clients set these, and they have no effect here. */
 const INERT = {
   bytea_output: "hex",
+  check_function_bodies: "on",
   client_min_messages: "notice",
+  cursor_tuple_fraction: "0.1",
   default_transaction_deferrable: "off",
+  enable_hashjoin: "on",
+  enable_nestloop: "on",
   enable_seqscan: "on",
   escape_string_warning: "on",
   extra_float_digits: "1",
+  geqo: "on",
   jit: "off",
   lc_messages: "C",
   lc_monetary: "C",
@@ -84,6 +89,7 @@ const INERT = {
   lc_time: "C",
   lock_timeout: "0",
   max_parallel_workers_per_gather: "0",
+  plan_cache_mode: "auto",
   role: "none",
   row_security: "on",
   synchronize_seqscans: "on",
@@ -93,6 +99,7 @@ const INERT = {
   work_mem: "4MB",
   idle_in_transaction_session_timeout: "0",
   idle_session_timeout: "0",
+  xmloption: "content",
 };
 
 const SETTINGS = new Map(

@@ -2,8 +2,8 @@
 import type { Node, RangeVar, ScanToken } from "libpg-query";
 import { namesOf } from "../../../../../src/expression/parse/syntax.ts";
 import { postgresError } from "../errors.ts";
-import { CATALOG_NAME, type Query, type SessionCall } from "./statement.ts";
-import { constantText, walk } from "./tokens.ts";
+import { CATALOG_NAME, type QueryStatement, type SessionCall } from "./statement.ts";
+import { textOfConstant, walk } from "./tokens.ts";
 
 const CATALOG_SCHEMAS = ["pg_catalog", "information_schema"];
 const IS_CATALOG_NAME = new RegExp(`^(${CATALOG_NAME})`);
@@ -40,7 +40,7 @@ function sessionCallOf(node: Node): (SessionCall & { location: number; isKeyword
   const { funcname, args: given = [], location = 0 } = node.FuncCall;
   const name = namesOf(funcname).at(-1) as string;
   if (!SESSION_FUNCTIONS.get(name)?.includes(given.length)) return undefined;
-  const args = given.map((arg) => ("ParamRef" in arg ? { parameter: arg.ParamRef.number ?? 0 } : constantText(arg)));
+  const args = given.map((arg) => ("ParamRef" in arg ? { parameter: arg.ParamRef.number ?? 0 } : textOfConstant(arg)));
   if (args.every((arg) => arg != null)) return { name, args, location, isKeyword: false };
   if (name !== "set_config") return undefined;
   throw postgresError("feature_not_supported", "set_config takes only constants and parameters here.");
@@ -67,7 +67,7 @@ function needsCatalog(node: Node): boolean {
   return namesOf(node.FuncCall.funcname).some((name) => IS_CATALOG_NAME.test(name) || CATALOG_SCHEMAS.includes(name));
 }
 
-function targetOf(select: Node, tableNames: string[]): Query["target"] {
+function targetOf(select: Node, tableNames: string[]): QueryStatement["target"] {
   const relations: RangeVar[] = [];
   const commonTables = new Set<string | undefined>();
   let namesCatalog = false;
@@ -95,8 +95,8 @@ export function analyseQuery(
   select: Node,
   { bytes, tokens, charactersBefore }: StatementText,
   tableNames: string[],
-): Query {
-  const gaps: { start: number; end: number; fill: Query["parts"] }[] = [];
+): QueryStatement {
+  const gaps: { start: number; end: number; fill: QueryStatement["parts"] }[] = [];
   const indexOfToken = new Map(tokens.map(({ start }, i) => [start, i]));
   const cut = (node: Node, needsName: boolean): boolean => {
     const call = sessionCallOf(node);
@@ -116,7 +116,7 @@ export function analyseQuery(
       : !cut(node, false);
   });
 
-  const parts: Query["parts"] = [];
+  const parts: QueryStatement["parts"] = [];
   let at = tokens[0].start;
   const offset = charactersBefore(at);
   for (const { start, end, fill } of gaps.sort((a, b) => a.start - b.start)) {

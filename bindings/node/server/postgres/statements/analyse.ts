@@ -12,26 +12,32 @@ import type {
 import { parseSql } from "../../../../../src/expression/parse/parser.ts";
 import { namesOf } from "../../../../../src/expression/parse/syntax.ts";
 import { quoteName } from "../../../../../src/values/names.ts";
+import { MAX_NAME_BYTES } from "../../limits.ts";
 import { oidOf } from "../values/types.ts";
 import { analyseQuery, READ_ONLY, type StatementText } from "./analyse-query.ts";
-import type { Query, Statement } from "./statement.ts";
-import { constantText, tokensOf } from "./tokens.ts";
+import type { ClientStatement, QueryStatement } from "./statement.ts";
+import { textOfConstant, tokensOf } from "./tokens.ts";
 
 /** The bits of a DECLARE's options. */
 const CURSOR = { binary: 0x1, scroll: 0x2, hold: 0x20 };
 const ALL_ROWS = 2 ** 31 - 1;
 const WRITING = /^(Insert|Update|Delete|Merge|Create|Alter|Drop|Truncate|Grant|Rename|View|Index|Comment|Vacuum)/;
 
-const unsupported = (message: string): Statement => ({ kind: "refused", condition: "feature_not_supported", message });
+const unsupported = (message: string): ClientStatement => ({
+  kind: "refused",
+  condition: "feature_not_supported",
+  message,
+});
 
 function optionOf(options: Node[] = [], name: string): DefElem | undefined {
   return options.flatMap((node) => ("DefElem" in node ? node.DefElem : [])).findLast(({ defname }) => defname === name);
 }
 
 const isolationOf = (modes?: Node[]): string | undefined =>
-  constantText(optionOf(modes, "transaction_isolation")?.arg) ?? undefined;
+  textOfConstant(optionOf(modes, "transaction_isolation")?.arg) ?? undefined;
 
-function transaction({ kind, options, savepoint_name: name = "", chain = false }: TransactionStmt): Statement {
+function transaction({ kind, options, savepoint_name = "", chain = false }: TransactionStmt): ClientStatement {
+  const name = savepoint_name.slice(0, MAX_NAME_BYTES);
   switch (kind) {
     case "TRANS_STMT_BEGIN":
     case "TRANS_STMT_START":
@@ -55,7 +61,7 @@ function transaction({ kind, options, savepoint_name: name = "", chain = false }
   }
 }
 
-function set({ kind, name = "", args = [], is_local: isLocal = false }: VariableSetStmt): Statement {
+function set({ kind, name = "", args = [], is_local: isLocal = false }: VariableSetStmt): ClientStatement {
   if (kind === "VAR_RESET_ALL") return { kind: "resetAll" };
   const tag = kind === "VAR_RESET" ? "RESET" : "SET";
   if (name === "TRANSACTION SNAPSHOT") return unsupported("Connections cannot share a snapshot.");
@@ -65,11 +71,11 @@ function set({ kind, name = "", args = [], is_local: isLocal = false }: Variable
     return value ? { kind: "set", tag, name: setting, value, isLocal } : { kind: "ignored", tag };
   }
   const spell = (word: string): string => (name !== "search_path" || /^[a-z_]\w*$/.test(word) ? word : quoteName(word));
-  const value = args.length > 0 ? args.map((arg) => spell(constantText(arg) ?? "")).join(", ") : undefined;
+  const value = args.length > 0 ? args.map((arg) => spell(textOfConstant(arg) ?? "")).join(", ") : undefined;
   return { kind: "set", tag, name, value, isLocal };
 }
 
-function fetch({ direction, howMany = 0n, portalname: name = "", ismove }: FetchStmt): Statement {
+function fetch({ direction, howMany = 0n, portalname: name = "", ismove }: FetchStmt): ClientStatement {
   const count = (direction === "FETCH_BACKWARD" ? -1 : 1) * (Number(howMany) === ALL_ROWS ? Infinity : Number(howMany));
   const onlyLast = direction === "FETCH_ABSOLUTE" || direction === "FETCH_RELATIVE";
   return {
@@ -81,7 +87,7 @@ function fetch({ direction, howMany = 0n, portalname: name = "", ismove }: Fetch
   };
 }
 
-function explain({ options }: ExplainStmt, query: Query): Statement {
+function explain({ options }: ExplainStmt, query: QueryStatement): ClientStatement {
   const optionText = (name: string): string | undefined => {
     const option = optionOf(options, name);
     return option && (option.arg ? (namesOf([option.arg])[0] ?? "") : "true");
@@ -104,8 +110,8 @@ function queryTokens(tokens: ScanToken[]): ScanToken[] {
   return tokens.slice(first);
 }
 
-function analyseStatement(node: Node, text: StatementText, tableNames: string[]): Statement {
-  const around = (query: Node | undefined, wrap: (query: Query) => Statement): Statement =>
+function analyseStatement(node: Node, text: StatementText, tableNames: string[]): ClientStatement {
+  const around = (query: Node | undefined, wrap: (query: QueryStatement) => ClientStatement): ClientStatement =>
     query && "SelectStmt" in query
       ? wrap(analyseQuery(query, { ...text, tokens: queryTokens(text.tokens) }, tableNames))
       : { kind: "refused", condition: "read_only_sql_transaction", message: READ_ONLY };
@@ -134,7 +140,7 @@ function analyseStatement(node: Node, text: StatementText, tableNames: string[])
     return around(select, (query) => ({ kind: "prepare", name, query, oids: argtypes.map(oidOfTypeName) }));
   }
   if ("ExecuteStmt" in node) {
-    const args = (node.ExecuteStmt.params ?? []).map(constantText);
+    const args = (node.ExecuteStmt.params ?? []).map(textOfConstant);
     if (!args.every((arg) => arg !== undefined)) return unsupported("EXECUTE takes only constants here.");
     return { kind: "execute", name: node.ExecuteStmt.name ?? "", args };
   }
@@ -145,7 +151,7 @@ function analyseStatement(node: Node, text: StatementText, tableNames: string[])
 }
 
 /** A syntax error anywhere refuses the whole text, as in PostgreSQL. `tableNames` are the store's, in lower case. */
-export async function analyse(sql: string, tableNames: string[]): Promise<Statement[]> {
+export async function analyse(sql: string, tableNames: string[]): Promise<ClientStatement[]> {
   const { statements } = await parseSql(sql);
   const groups: ScanToken[][] = [[]];
   for (const token of await tokensOf(sql)) {

@@ -1,5 +1,5 @@
 // What a client's statement asks for, as plain data that crosses threads.
-import type { Condition } from "../errors.ts";
+import type { SqlstateName } from "../errors.ts";
 
 /** A function whose value is the connection's own, such as `current_user` or `current_setting('TimeZone')`. */
 export interface SessionCall {
@@ -8,7 +8,7 @@ export interface SessionCall {
   args: (string | { parameter: number })[];
 }
 
-export interface Query {
+export interface QueryStatement {
   kind: "query";
   /** What answers it: the engine, or the PostgreSQL that describes the store. */
   target: "cubes" | "catalog";
@@ -20,10 +20,10 @@ export interface Query {
   explain?: { analyze: boolean };
 }
 
-export type Statement =
-  | Query
+export type ClientStatement =
+  | QueryStatement
   | { kind: "empty" }
-  | { kind: "refused"; condition: Condition; message: string }
+  | { kind: "refused"; condition: SqlstateName; message: string }
   | { kind: "begin"; tag: string; isolation?: string }
   | { kind: "commit" | "rollback"; chain: boolean }
   | { kind: "savepoint" | "release" | "rollbackTo"; name: string }
@@ -33,14 +33,14 @@ export type Statement =
   /** Has nothing to do on this server. */
   | { kind: "ignored"; tag: string }
   | { kind: "show"; name: string }
-  | { kind: "declare"; name: string; query: Query; isBinary: boolean; isHeld: boolean }
+  | { kind: "declare"; name: string; query: QueryStatement; isBinary: boolean; isHeld: boolean }
   | { kind: "fetch" | "move"; name: string; count: number; from: "here" | "start"; onlyLast: boolean }
   /** With no name, all of them. */
   | { kind: "close" | "deallocate"; name?: string }
-  | { kind: "prepare"; name: string; query: Query; oids: number[] }
+  | { kind: "prepare"; name: string; query: QueryStatement; oids: number[] }
   | { kind: "execute"; name: string; args: (string | null)[] };
 
-export type StatementOf<Kind extends Statement["kind"]> = Statement & { kind: Kind };
+export type StatementOf<Kind extends ClientStatement["kind"]> = ClientStatement & { kind: Kind };
 
 /** The functions and types that only the catalog has, by how their names start. */
 export const CATALOG_NAME =
@@ -55,7 +55,7 @@ const NEEDS_ANALYSIS = new RegExp(
 );
 
 /** Knows most queries at sight, which spares them a second parse and a call to another thread. */
-export function plainQuery(sql: string): Query | undefined {
+export function plainQuery(sql: string): QueryStatement | undefined {
   const isPlain = /^\s*(select|with)\b/i.test(sql) && !NEEDS_ANALYSIS.test(sql);
   return isPlain ? { kind: "query", target: "cubes", parts: [sql], offset: 0 } : undefined;
 }

@@ -16,8 +16,8 @@ export function walk(tree: unknown, visit: (node: Node) => unknown): void {
 }
 
 /** The text of a constant, perhaps in a cast. The parser leaves out fields that are zero, false or empty. */
-export function constantText(node: Node | undefined): string | null | undefined {
-  if (node && "TypeCast" in node) return constantText(node.TypeCast.arg);
+export function textOfConstant(node: Node | undefined): string | null | undefined {
+  if (node && "TypeCast" in node) return textOfConstant(node.TypeCast.arg);
   if (!node || !("A_Const" in node)) return undefined;
   const { isnull, ival, fval, boolval, sval }: A_Const = node.A_Const;
   if (isnull) return null;

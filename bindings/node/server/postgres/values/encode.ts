@@ -35,6 +35,15 @@ function writeValue(out: MessageWriter, value: Value, encode: Encoder): void {
   out.setLength(start, false);
 }
 
+function textEncoder(type: DataType): Encoder {
+  if (type.kind === "text" || type.kind === "integer") return (out, value) => out.text(String(value));
+  // Grouped results repeat their days, which are slow to spell.
+  const texts = new Map<Value, string>();
+  const remembered = (value: Value): string =>
+    texts.get(value) ?? (texts.set(value, textOf(value, type)).get(value) as string);
+  return (out, value) => out.text(type.kind === "date" ? remembered(value) : textOf(value, type));
+}
+
 function arrayEncoder(element: DataType): Encoder {
   const [oid, encode] = [oidOf(pgTypeOf(element)), binaryEncoder(element)];
   return (out, value) => {
@@ -84,8 +93,7 @@ export function rowEncoder(
   formats: Format[],
 ): (out: MessageWriter, columns: Value[][], row: number) => void {
   const encoders = types.map(
-    (type, column): Encoder =>
-      formatAt(formats, column) === BINARY_FORMAT ? binaryEncoder(type) : (out, value) => out.text(textOf(value, type)),
+    (type, column): Encoder => (formatAt(formats, column) === BINARY_FORMAT ? binaryEncoder(type) : textEncoder(type)),
   );
   return (out, columns, row) => {
     const start = out.letter("D").reserveLength();

@@ -42,7 +42,7 @@ export interface PgType {
 export const UNSPECIFIED = 0;
 
 /** A column of a result. */
-export interface Field {
+export interface PgField {
   name: string;
   oid: number;
   size: number;
@@ -90,7 +90,7 @@ export function pgTypeOf(type: DataType): PgType {
   return { name: NAME_OF_KIND[type.kind], isArray: false };
 }
 
-export function fieldOf({ name, type }: { name: string; type: DataType }): Field {
+export function fieldOf({ name, type }: { name: string; type: DataType }): PgField {
   const pgType = pgTypeOf(type);
   const size = pgType.isArray ? -1 : PG_TYPES[pgType.name][2];
   const modifier = type.kind === "decimal" ? ((Math.max(type.precision, type.scale) << 16) | type.scale) + 4 : -1;

@@ -1,6 +1,6 @@
 // The server's messages, as the chapter "Message Formats" of PostgreSQL's manual gives them.
 import type { ErrorFields } from "../errors.ts";
-import { type Field, type Format, formatAt } from "../values/types.ts";
+import { type Format, formatAt, type PgField } from "../values/types.ts";
 import type { MessageWriter } from "./writer.ts";
 
 /** The types of the messages that have no fields. */
@@ -22,7 +22,7 @@ export function writeError(out: MessageWriter, severity: "WARNING" | "ERROR" | "
 }
 
 /** NoData, for a statement that gives no rows. */
-export function writeRowDescription(out: MessageWriter, fields: Field[] | undefined, formats: Format[]): void {
+export function writeRowDescription(out: MessageWriter, fields: PgField[] | undefined, formats: Format[]): void {
   if (!fields) return void out.message(BARE_MESSAGES.noData);
   out.message("T", () =>
     out.list(fields, ({ name, oid, size, modifier }, column) => {

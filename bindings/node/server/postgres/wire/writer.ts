@@ -2,6 +2,9 @@ const FIRST_CAPACITY = 1024;
 /** The most bytes of UTF-8 for one unit of a JavaScript string. */
 const BYTES_A_UNIT = 3;
 
+/** ASCII up to this length is copied in less time than a call of the encoder takes. */
+const SHORT_TEXT = 32;
+
 /** Gathers messages in one buffer. */
 export class MessageWriter {
   length = 0;
@@ -64,7 +67,13 @@ export class MessageWriter {
 
   text(text: string): this {
     const at = this.#claim(text.length * BYTES_A_UNIT);
-    this.length = at + this.#bytes.write(text, at);
+    const bytes = this.#bytes;
+    let copied = 0;
+    if (text.length <= SHORT_TEXT) {
+      for (; copied < text.length && text.charCodeAt(copied) < 0x80; copied++)
+        bytes[at + copied] = text.charCodeAt(copied);
+    }
+    this.length = at + (copied === text.length ? copied : bytes.write(text, at));
     return this;
   }
 
