@@ -27,12 +27,16 @@ export function addInterval(micros: Whole, { months, days, microseconds }: Inter
   return add(joinTimestamp(day + days, timeOfDay(micros)), microseconds);
 }
 
-/** As PostgreSQL prints it: `1 year 2 mons 3 days 04:05:06`. */
+/** As PostgreSQL prints it: `1 year 2 mons 3 days 04:05:06`, with a plus on a part that follows a negative one. */
 export function formatInterval({ months, days, microseconds }: Interval): string {
-  const counts = Object.entries({ year: Math.trunc(months / 12), mon: months % 12, day: days });
-  const parts = counts.filter(([, count]) => count !== 0).map(([unit, n]) => `${n} ${unit}${n === 1 ? "" : "s"}`);
+  const all = Object.entries({ year: Math.trunc(months / 12), mon: months % 12, day: days });
+  const counts = all.filter(([, count]) => count !== 0);
+  const signOf = (count: number, i: number): string => (count < 0 ? "-" : i > 0 && counts[i - 1][1] < 0 ? "+" : "");
+  const parts = counts.map(
+    ([unit, count], i) => `${signOf(count, i)}${Math.abs(count)} ${unit}${count === 1 ? "" : "s"}`,
+  );
   if (microseconds !== 0 || parts.length === 0) {
-    parts.push(`${microseconds < 0 ? "-" : ""}${formatClock(Math.abs(microseconds))}`);
+    parts.push(signOf(microseconds, parts.length) + formatClock(Math.abs(microseconds)));
   }
   return parts.join(" ");
 }

@@ -84,6 +84,7 @@ test.each([
   ["$1", "INVALID_SQL", "no value for $1"],
   ["uper('a')", "UNSUPPORTED", 'Did you mean "upper"?'],
   ["constructor(1)", "UNSUPPORTED", '"constructor"'],
+  ["'aa' ~ '(a)\\1'", "INVALID_SQL", "Back references"],
   ["now() at time zone 'BST'", "INVALID_SQL", "is no time zone"],
   ["now() at time zone '+02'", "INVALID_SQL", "is no time zone"],
   ["'a' collate \"de\"", "UNSUPPORTED", "COLLATE"],

@@ -1,7 +1,191 @@
-import type { Scalar } from "./scalar.ts";
+// Regular expressions, in time linear in the text. They are written as in PostgreSQL and matched by RE2JS.
+import type { RE2JS } from "re2js";
+import type { DataType, Value, Whole } from "../../values/types.ts";
+import { ExpressionError, faultOf, quoted } from "../sql-text.ts";
+import { BOOLEAN, INTEGER, TEXT } from "../tree.ts";
+import { requireTextLength, type Scalar, scalar } from "./scalar.ts";
 
-export async function loadRegexLibrary(): Promise<void> {}
+const MAX_PATTERN_LENGTH = 10_000;
+/** Each character of the text may take a step for each instruction. */
+const MAX_INSTRUCTIONS = 50_000;
+const MAX_KEPT_PATTERNS = 64;
+const TEXTS: DataType = { kind: "array", element: TEXT };
+const BRACKETS = String.raw`\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]`;
+const WORD = "\\pL\\p{Nd}_";
+/** PostgreSQL's escapes that RE2 spells otherwise. Its `\m` and `\M` are only one side of `\b`. */
+const ESCAPES: Record<string, string> = {
+  "\\w": `[${WORD}]`,
+  "\\W": `[^${WORD}]`,
+  "\\y": "\\b",
+  "\\Y": "\\B",
+  "\\m": "\\b",
+  "\\M": "\\b",
+  "\\Z": "\\z",
+};
+/** In RE2 these classes hold only ASCII. */
+const CLASSES: Record<string, string> = {
+  "\\w": WORD,
+  "[:alpha:]": "\\pL",
+  "[:alnum:]": "\\pL\\p{Nd}",
+  "[:upper:]": "\\p{Lu}",
+  "[:lower:]": "\\p{Ll}",
+};
+const REGEX_TOKEN = new RegExp(String.raw`\\.|${BRACKETS}|[*+?}]\??`, "gsu");
+
+let library: typeof import("re2js") | undefined;
+const compiled = new Map<string, RE2JS>();
+
+export async function loadRegexLibrary(): Promise<void> {
+  library ??= await import("re2js");
+}
 
 export const isRegexCall = (name: string): boolean => name.startsWith("regexp_");
 
-export const REGEX_SCALARS: Record<string, Scalar> = {};
+function flagBits(flags: string, allowed: string, { RE2JS }: NonNullable<typeof library>): number {
+  let bits = RE2JS.DOTALL;
+  for (const flag of flags) {
+    if (!allowed.includes(flag)) {
+      throw new ExpressionError(`${quoted(flag)} is no flag here. Use any of: ${[...allowed].join(", ")}.`);
+    }
+    if (flag === "i" || flag === "c")
+      bits = (bits & ~RE2JS.CASE_INSENSITIVE) | (flag === "i" ? RE2JS.CASE_INSENSITIVE : 0);
+    else if (flag !== "g") bits = (bits & RE2JS.CASE_INSENSITIVE) | (flag === "s" ? RE2JS.DOTALL : RE2JS.MULTILINE);
+  }
+  return bits;
+}
+
+function compile(pattern: string, flags: string, allowed: string): RE2JS {
+  if (!library) throw new Error("The library of regular expressions is not loaded.");
+  const bits = flagBits(flags, allowed, library);
+  if (pattern.length > MAX_PATTERN_LENGTH) {
+    throw new ExpressionError(`A regular expression may have ${MAX_PATTERN_LENGTH} characters.`, "LIMIT");
+  }
+  // PostgreSQL takes the longest match, unless the pattern asks for a short one.
+  let longest = library.RE2JS.LONGEST_MATCH;
+  const source = pattern.replace(REGEX_TOKEN, (token) => {
+    if (/^[*+?}]\?$/.test(token)) longest = 0;
+    if (token[0] === "[") return token.replace(/\\.|\[:\w+:\]/gsu, (member) => CLASSES[member] ?? member);
+    return ESCAPES[token] ?? token;
+  });
+  let regex: RE2JS;
+  try {
+    regex = library.RE2JS.compile(source, bits | longest);
+  } catch (error) {
+    if (!(error instanceof library.RE2JSException)) throw error;
+    const limits = "Back references and lookaround are not supported.";
+    throw faultOf(
+      "invalid text",
+      `${quoted(pattern)} is not a valid regular expression (${error.message.slice(0, 200)}). ${limits}`,
+    );
+  }
+  if (regex.programSize() <= MAX_INSTRUCTIONS) return regex;
+  throw new ExpressionError(
+    `The regular expression ${quoted(pattern)} is too large. Use smaller counts in braces.`,
+    "LIMIT",
+  );
+}
+
+function regexOf(pattern: string, flags = "", allowed = "icnms"): RE2JS {
+  const key = `${allowed} ${flags} ${pattern}`;
+  let regex = compiled.get(key);
+  if (!regex) {
+    if (compiled.size === MAX_KEPT_PATTERNS) compiled.clear();
+    regex = compile(pattern, flags, allowed);
+    compiled.set(key, regex);
+  }
+  return regex;
+}
+
+/** The first match: all of it, then each group. */
+function firstMatch(text: string, pattern: string, flags?: string): (string | null)[] | undefined {
+  const matcher = regexOf(pattern, flags).matcher(text);
+  return matcher.find() ? Array.from({ length: matcher.groupCount() + 1 }, (_, i) => matcher.group(i)) : undefined;
+}
+
+/** The groups of the first match, or all of it if the pattern has none. */
+function groupsOf(text: string, pattern: string, flags?: string): Value[] | null {
+  const match = firstMatch(text, pattern, flags);
+  return match ? match.slice(Math.min(1, match.length - 1)) : null;
+}
+
+function replace(text: string, pattern: string, replacement: string, flags = ""): string {
+  const matcher = regexOf(pattern, flags, "gicnms").matcher(text);
+  const expand = (_: string, mark: string): string => {
+    const group = mark === "&" ? 0 : Number(mark);
+    return mark === "\\" ? mark : group <= matcher.groupCount() ? (matcher.group(group) ?? "") : "";
+  };
+  let [result, end] = ["", 0];
+  for (let isFirst = true; (isFirst || flags.includes("g")) && matcher.find(); isFirst = false) {
+    result += text.slice(end, matcher.start()) + replacement.replace(/\\([1-9&\\])/g, expand);
+    end = matcher.end();
+    requireTextLength(result.length);
+  }
+  return result + text.slice(end);
+}
+
+function count(text: string, pattern: string): number {
+  let matches = 0;
+  for (const matcher = regexOf(pattern).matcher(text); matcher.find(); ) matches++;
+  return matches;
+}
+
+function split(text: string, pattern: string, flags?: string): string[] {
+  const parts: string[] = [];
+  let end = 0;
+  for (const matcher = regexOf(pattern, flags).matcher(text); matcher.find(); ) {
+    if (matcher.end() === end || matcher.start() === text.length) continue;
+    parts.push(text.slice(end, matcher.start()));
+    end = matcher.end();
+  }
+  return [...parts, text.slice(end)];
+}
+
+/** The regular expression that a pattern of SIMILAR TO means. */
+function fromSimilar(pattern: string, escapeCharacter = "\\"): string {
+  if ([...escapeCharacter].length > 1) throw new ExpressionError("ESCAPE takes one character, or none.");
+  const meanings: Record<string, string> = {
+    "%": ".*",
+    _: ".",
+    "(": "(?:",
+    ".": "\\.",
+    "^": "\\^",
+    $: "\\$",
+    "\\": "\\\\",
+  };
+  let [source, isEscaped] = ["", false];
+  for (const [token] of pattern.matchAll(new RegExp(`${BRACKETS}|.`, "gsu"))) {
+    if (isEscaped) source += /^[\0-\x7f]/u.test(token) ? `\\${token}` : token;
+    else if (token !== escapeCharacter) source += meanings[token] ?? token;
+    isEscaped = !isEscaped && token === escapeCharacter;
+  }
+  return `^(?:${source})$`;
+}
+
+const [TWO, THREE] = [
+  [TEXT, TEXT],
+  [TEXT, TEXT, TEXT],
+];
+
+export const REGEX_SCALARS: Record<string, Scalar> = {
+  regexp_like: scalar(
+    THREE,
+    BOOLEAN,
+    (text: string, pattern: string, flags?: string) => regexOf(pattern, flags).test(text),
+    {
+      required: 2,
+      aliases: ["~"],
+    },
+  ),
+  regexp_match: scalar(THREE, TEXTS, groupsOf, { required: 2 }),
+  regexp_substr: scalar(TWO, TEXT, (text: string, pattern: string) => firstMatch(text, pattern)?.[0] ?? null),
+  regexp_extract: scalar(
+    [TEXT, TEXT, INTEGER],
+    TEXT,
+    (text: string, pattern: string, group: Whole = 0) => firstMatch(text, pattern)?.[Number(group)] ?? "",
+    { required: 2 },
+  ),
+  regexp_replace: scalar([...THREE, TEXT], TEXT, replace, { required: 3 }),
+  regexp_count: scalar(TWO, INTEGER, count),
+  regexp_split_to_array: scalar(THREE, TEXTS, split, { required: 2 }),
+  similar_to_escape: scalar(TWO, TEXT, fromSimilar, { required: 1 }),
+};
