@@ -56,8 +56,12 @@ export async function startServer(store: Store, options: ServeOptions): Promise<
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), Math.max(timeout, LEAST_GRACE_MS));
     await Promise.all([postgres.close(deadline.signal), http.close(deadline.signal)]);
-    clearTimeout(timer);
-    await history.close().finally(() => Promise.all([catalog.close(), pool.close()]));
+    try {
+      await history.close();
+    } finally {
+      await Promise.all([catalog.close(), pool.close(deadline.signal)]);
+      clearTimeout(timer);
+    }
   }
 
   try {

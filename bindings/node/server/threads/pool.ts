@@ -58,8 +58,12 @@ export class QueryPool {
     }
   }
 
-  async close(): Promise<void> {
+  /** Writes that are under way may end first, until `deadline` aborts. */
+  async close(deadline: AbortSignal): Promise<void> {
     this.#isClosed = true;
+    await this.writer()
+      .call("finish", undefined, deadline)
+      .catch(() => {});
     await Promise.all(this.#threads.map((thread) => thread.end()));
   }
 

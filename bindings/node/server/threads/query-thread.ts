@@ -83,6 +83,9 @@ const methods = {
   post: async ({ bytes, ...options }: { bytes: Uint8Array; cube: string; format?: "csv" | "jsonl"; key?: string }) =>
     (await database).post(bytes, options),
 
+  /** Waits for posts, and the merges that follow them. */
+  finish: async () => (await database).close(),
+
   withoutLiterals: (sqls: string[]) => Promise.all(sqls.map(withoutLiterals)),
 };
 
