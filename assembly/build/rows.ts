@@ -1,9 +1,22 @@
 // Loops that move the rows of coded columns about. A width is the size of an element in bytes.
 
 function gatherAs<Index, Element>(table: usize, indexes: usize, count: usize, output: usize): void {
-  for (let i: usize = 0; i < count; i++) {
-    const index = usize(load<Index>(indexes + i * sizeof<Index>()));
-    store<Element>(output + i * sizeof<Element>(), load<Element>(table + index * sizeof<Element>()));
+  const end = indexes + count * sizeof<Index>();
+  // Four loads before their stores, so that their cache misses overlap.
+  for (; indexes + 4 * sizeof<Index>() <= end; indexes += 4 * sizeof<Index>()) {
+    const a = load<Element>(table + usize(load<Index>(indexes)) * sizeof<Element>());
+    const b = load<Element>(table + usize(load<Index>(indexes, sizeof<Index>())) * sizeof<Element>());
+    const c = load<Element>(table + usize(load<Index>(indexes, 2 * sizeof<Index>())) * sizeof<Element>());
+    const d = load<Element>(table + usize(load<Index>(indexes, 3 * sizeof<Index>())) * sizeof<Element>());
+    store<Element>(output, a);
+    store<Element>(output, b, sizeof<Element>());
+    store<Element>(output, c, 2 * sizeof<Element>());
+    store<Element>(output, d, 3 * sizeof<Element>());
+    output += 4 * sizeof<Element>();
+  }
+  for (; indexes < end; indexes += sizeof<Index>()) {
+    store<Element>(output, load<Element>(table + usize(load<Index>(indexes)) * sizeof<Element>()));
+    output += sizeof<Element>();
   }
 }
 

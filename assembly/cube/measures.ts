@@ -86,6 +86,45 @@ export function keepExtremes(
   }
 }
 
+/**
+ * Adds the listed rows' 64-bit values to all four totals of their groups in one pass. `groups` has every row's, not only
+ * the listed ones'. `seen` gets a byte of 1 for each group that has a value.
+ */
+export function addRowValues(
+  values: usize,
+  rows: usize,
+  count: usize,
+  groups: usize,
+  doubles: bool,
+  counts: usize,
+  sums: usize,
+  carries: usize,
+  leasts: usize,
+  greatests: usize,
+  seen: usize,
+): void {
+  const magnitude: i64 = doubles ? i64.MAX_VALUE : 0;
+  for (let i: usize = 0; i < count; i++) {
+    const row = cellAt(rows, i);
+    const at = totalOf(groups, row);
+    const value = load<i64>(values + (row << 3));
+    const before = load<i64>(counts + at);
+    store<i64>(counts + at, before + 1);
+    if (doubles) inline.always(addDouble(sums + at, carries + at, reinterpret<f64>(value), 0));
+    else inline.always(addExact(sums + at, carries + at, value, 0));
+    const key = value ^ ((value >> 63) & magnitude);
+    const least = load<i64>(leasts + at);
+    const greatest = load<i64>(greatests + at);
+    const isFirst = i32(before == 0);
+    store<i64>(leasts + at, select<i64>(value, least, isFirst | i32(key < (least ^ ((least >> 63) & magnitude)))));
+    store<i64>(
+      greatests + at,
+      select<i64>(value, greatest, isFirst | i32(key > (greatest ^ ((greatest >> 63) & magnitude)))),
+    );
+    store<u8>(seen + (at >> 3), 1);
+  }
+}
+
 /** Multiplies exact 64-bit sums by ten, in place. */
 export function shiftDecimal(lows: usize, carries: usize, count: usize): void {
   for (let at: usize = 0; at < count << 3; at += 8) {

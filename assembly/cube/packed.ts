@@ -1,5 +1,6 @@
 // Columns of little-endian integers, 0 to 8 bytes wide. Width 0 is a column of zeros. Reading a whole word and cutting
 // it down serves every width with no branch; the allocator's slack makes that safe at a column's end.
+import { gather } from "../build/rows";
 
 /** The `index`th of a list of cells. A null list stands for all cells in order. */
 export function cellAt(cells: usize, index: usize): usize {
@@ -33,17 +34,41 @@ export function numberWidth(numbers: usize, count: usize): u32 {
 
 /** Cuts values of `fromWidth` bytes down to `width`. */
 export function narrowValues(values: usize, fromWidth: usize, count: usize, out: usize, width: usize): void {
-  for (let i: usize = 0; i < count; i++) store<u64>(out + i * width, load<u64>(values + i * fromWidth));
+  if (fromWidth != 4) {
+    for (let i: usize = 0; i < count; i++) store<u64>(out + i * width, load<u64>(values + i * fromWidth));
+    return;
+  }
+  const swizzle =
+    width == 1
+      ? i32x4(0x0c080400, 0, 0, 0)
+      : width == 2
+        ? i32x4(0x05040100, 0x0d0c0908, 0, 0)
+        : width == 3
+          ? i32x4(0x04020100, 0x09080605, 0x0e0d0c0a, 0)
+          : i32x4(0x03020100, 0x07060504, 0x0b0a0908, 0x0f0e0d0c);
+  for (let i: usize = 0; i < count; i += 4)
+    v128.store(out + i * width, i8x16.swizzle(v128.load(values + (i << 2)), swizzle));
+}
+
+/** The swizzle that spreads four codes of a width over 32-bit lanes. */
+export function spreadingSwizzle(width: usize): v128 {
+  const places = i32x4.add(i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(u32(width) * 0x01010101)), i32x4.splat(0x03020100));
+  return v128.or(places, i32x4.splat(~codeMask(width)));
 }
 
 /** Widens codes to 32 bits. */
 export function widenCodes(codes: usize, width: usize, count: usize, out: usize): void {
-  const mask = codeMask(width);
-  for (let i: usize = 0; i < count; i++) store<u32>(out + (i << 2), codeAt(codes, width, mask, i));
+  const swizzle = spreadingSwizzle(width);
+  for (let i: usize = 0; i < count; i += 4)
+    v128.store(out + (i << 2), i8x16.swizzle(v128.load(codes + i * width), swizzle));
 }
 
 /** Writes `table[code]` for each code, where the table's entries and the results are `size` bytes wide. */
 export function lookUp(codes: usize, width: usize, count: usize, table: usize, size: usize, out: usize): void {
+  if (popcnt(width) == 1 && popcnt(size) == 1) {
+    gather(table, u32(size), codes, u32(width), count, out);
+    return;
+  }
   const mask = codeMask(width);
   for (let i: usize = 0; i < count; i++) {
     store<u64>(out + i * size, load<u64>(table + codeAt(codes, width, mask, i) * size));

@@ -1,6 +1,14 @@
 export { shift } from "../build/rows";
 export { copyKeys, examplesWithin, extendKeys, numberDense, numberHashed, widenKeys } from "../cube/group";
-export { addCounts, addSums, exactToDouble, keepExtremes, shiftDecimal, widenNumbers } from "../cube/measures";
+export {
+  addCounts,
+  addRowValues,
+  addSums,
+  exactToDouble,
+  keepExtremes,
+  shiftDecimal,
+  widenNumbers,
+} from "../cube/measures";
 export { codesAscend, lookUp, markCodes, narrowValues, numberWidth, widenCodes } from "../cube/packed";
 export { emptyLists, listIds, listNonZero, setsToRows } from "../cube/rows";
 export { filterCodes, filterList, keepAll, listBits } from "../cube/select";
@@ -12,6 +20,6 @@ export * from "../rows/decode";
 export { codesToIds, idsToCodes, numberPresent } from "../rows/ids";
 export { encodeNumberPage } from "../rows/numbers";
 export { orderRows } from "../rows/order";
-export { codeBounds, markPresent, presenceToBits } from "../rows/presence";
-export { encodeStream } from "../rows/stream";
+export { markPresent, presenceToBits } from "../rows/presence";
+export { encodeStream, streamBounds } from "../rows/stream";
 export { copyText, measureText, renumberPage } from "../rows/text";

@@ -1,10 +1,13 @@
 // Which rows have a value: in memory a byte for each, 1 or 0, and in a page a bit.
-import { codeAt, codeMask } from "../cube/packed";
+import { spreadingSwizzle } from "../cube/packed";
 
 /** Sets a byte for each code: 0 for NULL's, and 1 for any other. */
 export function markPresent(codes: usize, width: usize, count: usize, present: usize): void {
-  const mask = codeMask(width);
-  for (let i: usize = 0; i < count; i++) store<u8>(present + i, u8(codeAt(codes, width, mask, i) != 0));
+  const swizzle = spreadingSwizzle(width);
+  for (let i: usize = 0; i < count; i += 4) {
+    const ones = i32x4.min_u(i8x16.swizzle(v128.load(codes + i * width), swizzle), i32x4.splat(1));
+    v128.store32_lane(present + i, i8x16.shuffle(ones, ones, 0, 4, 8, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), 0);
+  }
 }
 
 /** Writes the bits, in whole pairs of bytes, and gives how many rows have a value. */
@@ -25,17 +28,4 @@ export function bitsToPresence(bits: usize, count: u32, present: usize): void {
     const marks = v128.and(i8x16.swizzle(v128.load16_splat(bits + (i >> 3)), halves), places);
     v128.store(present + i, i8x16.min_u(marks, i8x16.splat(1)));
   }
-}
-
-/** Writes, in 64 bits each, the least and greatest of 32-bit values. */
-export function codeBounds(codes: usize, count: u32, bounds: usize): void {
-  let least = u32.MAX_VALUE;
-  let greatest: u32 = 0;
-  for (let i: u32 = 0; i < count; i++) {
-    const code = load<u32>(codes + (i << 2));
-    least = min(least, code);
-    greatest = max(greatest, code);
-  }
-  store<u64>(bounds, least);
-  store<u64>(bounds, greatest, 8);
 }

@@ -16,6 +16,8 @@ const VALUES = memory.data(4 * BLOCK + 48, 16) + 16;
 const KEPT = memory.data(4 * BLOCK + 48, 16) + 16;
 const NONZERO = memory.data(BLOCK / 8, 16);
 const CHANGED = memory.data(BLOCK / 8, 16);
+/** The least and the greatest value of the stream that was last encoded. */
+const BOUNDS = memory.data(8, 4);
 
 /** For each pattern of four marks, the swizzle that packs the marked lanes together, and the two that undo it. */
 const COMPACT = memory.data(256, 16);
@@ -116,6 +118,8 @@ function encodeBlock(count: u32, out: usize): usize {
   }
 
   let base = leastLane(least);
+  store<u32>(BOUNDS, min(load<u32>(BOUNDS), base));
+  store<u32>(BOUNDS, max(load<u32>(BOUNDS, 4), greatestLane(greatest)), 4);
   let width = bitsFor(greatestLane(greatest) - base);
   let form = PLAIN;
   let kept = count;
@@ -162,6 +166,7 @@ function encodeBlock(count: u32, out: usize): usize {
 
 /** Encodes values, in at most `4 * count + 8 * blocks + 64` bytes, and gives the end of the stream. */
 export function encodeStream(values: usize, count: u32, out: usize): usize {
+  store<u64>(BOUNDS, u64(u32.MAX_VALUE));
   for (let first: u32 = 0; first < count; first += BLOCK) {
     const length = min(BLOCK, count - first);
     memory.copy(VALUES, values + (first << 2), length << 2);
@@ -170,6 +175,12 @@ export function encodeStream(values: usize, count: u32, out: usize): usize {
     out = encodeBlock(padded, out);
   }
   return out;
+}
+
+/** Writes the least and the greatest value of the stream that was last encoded, in 64 bits each. */
+export function streamBounds(bounds: usize): void {
+  store<u64>(bounds, load<u32>(BOUNDS));
+  store<u64>(bounds, load<u32>(BOUNDS, 4), 8);
 }
 
 function spread(marks: usize, count: u32, form: u32, out: usize): void {

@@ -1,6 +1,6 @@
 // The numbers that cells keep of their rows. Each kind says here how it starts from a row, rolls up, is stored and is read.
 import { type CellScope, type Packed, ZEROS } from "../cells/cell-scope.ts";
-import type { Feed } from "../cells/grouping.ts";
+import type { CellList, Feed } from "../cells/grouping.ts";
 
 export const MEASURE_KINDS = ["count", "sum", "min", "max"] as const;
 export type MeasureKind = (typeof MEASURE_KINDS)[number];
@@ -87,4 +87,33 @@ export function rollUpNumbers(
     add(scope, inputs[input], [cells, groups, count, totals.data.pointer], totals.extra.pointer, doubles);
   });
   return totals;
+}
+
+/** Every kind of a measure at once, in the order of `MEASURE_KINDS`, from the 64-bit values of the listed rows. */
+export function rollUpRowValues(
+  scope: CellScope,
+  values: number,
+  { cells, count }: CellList,
+  doubles: boolean,
+  groupOfRow: number,
+  groups: number,
+): Numbers[] {
+  const [counts, sums, carries, leasts, greatests, seen] = [8, 8, 8, 8, 8, 1].map((width) =>
+    scope.zeros(groups, width),
+  );
+  const totals = [
+    counts.pointer,
+    sums.pointer,
+    carries.pointer,
+    leasts.pointer,
+    greatests.pointer,
+    seen.pointer,
+  ] as const;
+  scope.wasm.addRowValues(values, cells, count, groupOfRow, doubles, ...totals);
+  return [
+    { data: counts, extra: ZEROS },
+    { data: sums, extra: carries },
+    { data: leasts, extra: seen },
+    { data: greatests, extra: seen },
+  ];
 }

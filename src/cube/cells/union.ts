@@ -157,3 +157,16 @@ export class SetUnion {
     return { entries, lists, listedIds: (listsEnd - lists) / 4, bitmaps, bitmapBytes: bitmapsEnd - bitmaps, idsRead };
   }
 }
+
+/** Every group's set, with its members. */
+export function uniteAll(
+  scope: CellScope,
+  inputs: readonly Numbers[],
+  feeds: readonly Feed[],
+  groups: number,
+  universe: number,
+): UnitedSets {
+  return scope.briefly((scratch) =>
+    new SetUnion(scratch, feeds, groups).unite(scope, inputs, { universe, members: true }),
+  );
+}

@@ -62,8 +62,9 @@ export class RowTableWriter {
   /** A view of the encoded stream. */
   #encodeCodes(codes: number, count: number): Uint8Array {
     const { wasm, kernel } = this.#scope;
-    wasm.codeBounds(codes, count, this.#bounds);
-    return kernel.u8(this.#out, (wasm.encodeStream(codes, count, this.#out) >>> 0) - this.#out);
+    const end = wasm.encodeStream(codes, count, this.#out) >>> 0;
+    wasm.streamBounds(this.#bounds);
+    return kernel.u8(this.#out, end - this.#out);
   }
 
   addCodes(name: string, { pointer, width }: Packed): void {

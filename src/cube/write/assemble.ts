@@ -11,7 +11,7 @@ import {
 } from "../aggregates/kinds.ts";
 import { CellScope, ZEROS } from "../cells/cell-scope.ts";
 import type { Feed } from "../cells/grouping.ts";
-import { SetUnion } from "../cells/union.ts";
+import { type UnitedSets, uniteAll } from "../cells/union.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { blockNames, type CuboidField, encodeNumbers, encodeSets } from "../segment/columns.ts";
 import { toDayRanges } from "../segment/days.ts";
@@ -19,12 +19,19 @@ import { saveSegment } from "../segment/directory.ts";
 import { encodeColumn, PACKED_CELLS } from "../segment/packed-numbers.ts";
 import type { CuboidChoice, Segment, StoredCuboid } from "../segment/segment.ts";
 import { daysOfTimes } from "../segment/times.ts";
-import type { CellSource, SourceField } from "./cell-source.ts";
+import type { CellSource, RollUp } from "./cell-source.ts";
 import { type CuboidNode, CuboidTree } from "./cuboid-tree.ts";
 import { RowSource } from "./row-source.ts";
 
-/** Rolls one field up into a cuboid, from inputs that `feeds` lead there, and gives the cuboid's own. */
-type RollUp = (scope: CellScope, node: CuboidNode, inputs: Numbers[], feeds: Feed[]) => Numbers;
+/** How one field goes from cuboid to cuboid. */
+interface Descent<Rolled> {
+  /** Encodes a cuboid's share of the field. */
+  keep(scope: CellScope, node: CuboidNode, rolled: Rolled): void;
+  /** Rolls that share up further, along a feed. */
+  next(scope: CellScope, rolled: Rolled, feed: Feed, count: number): Rolled;
+  /** Whether a cuboid holds the field. All do by default. */
+  isIn?(node: CuboidNode): boolean;
+}
 
 /** Computes a segment's fields one at a time, so that only one is in kernel memory at once. */
 class Assembly {
@@ -93,8 +100,18 @@ class Assembly {
   #addCuboids(): void {
     const { cuboids } = this.#tree;
     for (const node of cuboids) this.#addCodes(node);
-    this.#addNumbers({ kind: "rows" });
-    for (const column of this.#schema.measures) for (const kind of MEASURE_KINDS) this.#addNumbers({ kind, column });
+    this.#addNumbers([{ kind: "rows" }], false, (scope) => {
+      const rollUp = this.#source.rowCounts(scope);
+      return (...target) => [rollUp(...target)];
+    });
+    for (const column of this.#schema.measures) {
+      const doubles = typeOf(this.#schema, column).kind === "double";
+      this.#addNumbers(
+        MEASURE_KINDS.map((kind) => ({ kind, column })),
+        doubles,
+        (scope) => this.#source.measure(scope, column),
+      );
+    }
     for (const place of this.segment.distinct.keys()) this.#addSets(place);
     cuboids.forEach((node, place) => {
       const cuboid = this.segment.cuboids[place];
@@ -121,58 +138,57 @@ class Assembly {
   }
 
   /** Visits the cuboids depth first, holding each one's field only while its descendants need it. */
-  #descend(parent: CuboidNode, field: SourceField, rollUp: RollUp, isWanted = (_: CuboidNode): boolean => true): void {
-    const { inputs, feeds } = field;
+  #descend<Rolled>(parent: CuboidNode, rollUp: RollUp<Rolled>, descent: Descent<Rolled>): void {
     for (const node of this.#tree.cuboids) {
       if (node.parent !== parent) continue;
-      this.#scope.briefly((scope) => {
-        const own: SourceField = isWanted(node)
-          ? {
-              inputs: [scope.briefly((scratch) => rollUp(scope, node, inputs, feeds(scratch, node.groups)))],
-              feeds: (_, groups) => [{ cells: 0, count: node.cells, groups }],
-            }
-          : // Its children are fed straight from its parent.
-            {
-              inputs,
-              feeds: (scratch, groups) =>
-                feeds(
-                  scratch,
-                  scratch.take({ pointer: groups, width: 4 }, { cells: node.groups, count: parent.cells }).pointer,
-                ),
-            };
-        this.#descend(node, own, rollUp, isWanted);
+      if (descent.isIn?.(node) === false) {
+        // Its children are fed straight from its parent.
+        const list = { cells: node.groups, count: parent.cells };
+        const past: RollUp<Rolled> = (scope, groups, count) =>
+          rollUp(scope, scope.take({ pointer: groups, width: 4 }, list).pointer, count);
+        this.#descend(node, past, descent);
+        continue;
+      }
+      this.#scope.briefly((own) => {
+        const rolled = rollUp(own, node.groups, node.cells);
+        descent.keep(own, node, rolled);
+        const next: RollUp<Rolled> = (scope, groups, count) =>
+          descent.next(scope, rolled, { cells: 0, count: node.cells, groups }, count);
+        this.#descend(node, next, descent);
       });
     }
   }
 
-  #addNumbers(field: NumberField): void {
-    const doubles = field.kind !== "rows" && typeOf(this.#schema, field.column).kind === "double";
-    const rollUp: RollUp = (scope, node, inputs, feeds) => {
-      const totals = rollUpNumbers(scope, field.kind, doubles, inputs, feeds, node.cells);
-      const stored = [totals.data, totals.extra].slice(0, NUMBER_AGGREGATES[field.kind].ownBlocks);
-      this.#keep(
-        node,
-        field,
-        stored.map((column) => encodeNumbers(scope, column, node.cells)),
-      );
-      return totals;
+  #addNumbers(fields: NumberField[], doubles: boolean, open: (scope: CellScope) => RollUp<Numbers[]>): void {
+    const descent: Descent<Numbers[]> = {
+      keep: (scope, node, totals) =>
+        fields.forEach((field, i) => {
+          const stored = [totals[i].data, totals[i].extra].slice(0, NUMBER_AGGREGATES[field.kind].ownBlocks);
+          this.#keep(
+            node,
+            field,
+            stored.map((column) => encodeNumbers(scope, column, node.cells)),
+          );
+        }),
+      next: (scope, totals, feed, count) =>
+        fields.map(({ kind }, i) => rollUpNumbers(scope, kind, doubles, [totals[i]], [feed], count)),
     };
-    this.#scope.briefly((scope) => this.#descend(this.#tree.root, this.#source.numbers(scope, field), rollUp));
+    this.#scope.briefly((scope) => this.#descend(this.#tree.root, open(scope), descent));
   }
 
   #addSets(place: number): void {
     const { name: column, universe } = this.segment.distinct[place];
-    const isWanted = ({ distinct }: CuboidNode): boolean => distinct?.includes(column) ?? true;
-    const rollUp: RollUp = (scope, node, inputs, feeds) => {
-      const sets = scope.briefly((scratch) =>
-        new SetUnion(scratch, feeds, node.cells).unite(scope, inputs, { universe, members: true }),
-      );
-      const [sizes, members, ids] = encodeSets(scope, sets, node.cells, universe);
-      this.#keep(node, { kind: "sets", column }, [sizes, members]);
-      this.segment.cuboids[this.#tree.cuboids.indexOf(node)].ids[place] = ids;
-      return { data: { pointer: sets.entries, width: 8 }, extra: ZEROS };
+    const descent: Descent<UnitedSets> = {
+      keep: (scope, node, sets) => {
+        const [sizes, members, ids] = encodeSets(scope, sets, node.cells, universe);
+        this.#keep(node, { kind: "sets", column }, [sizes, members]);
+        this.segment.cuboids[this.#tree.cuboids.indexOf(node)].ids[place] = ids;
+      },
+      next: (scope, { entries }, feed, count) =>
+        uniteAll(scope, [{ data: { pointer: entries, width: 8 }, extra: ZEROS }], [feed], count, universe),
+      isIn: ({ distinct }) => distinct?.includes(column) ?? true,
     };
-    this.#scope.briefly((scope) => this.#descend(this.#tree.root, this.#source.sets(scope, column), rollUp, isWanted));
+    this.#scope.briefly((scope) => this.#descend(this.#tree.root, this.#source.sets(scope, column), descent));
   }
 }
 

@@ -1,17 +1,18 @@
 // The base cuboids of segments that have no row table, as the source of a new segment.
 import { readBlocks } from "../../store/blocks.ts";
 import type { Store } from "../../store/store.ts";
-import { type NumberField, type Numbers, rollUpNumbers } from "../aggregates/kinds.ts";
+import { MEASURE_KINDS, type NumberField, type Numbers, rollUpNumbers } from "../aggregates/kinds.ts";
 import type { CellScope, Packed } from "../cells/cell-scope.ts";
 import type { CellList, Feed } from "../cells/grouping.ts";
 import { listMembers, type SetMembers } from "../cells/members.ts";
 import { selectCells } from "../cells/selection.ts";
+import { type UnitedSets, uniteAll } from "../cells/union.ts";
 import { type CubeSchema, dimensionNames, typeOf } from "../model/schema.ts";
 import { blockNames, type CuboidField, decodeField, universeOf } from "../segment/columns.ts";
 import { type DimensionValues, readDimension, storedName } from "../segment/dimensions.ts";
 import type { Segment } from "../segment/segment.ts";
 import { daysOfTimes } from "../segment/times.ts";
-import { type CellSource, joinDimension, type SourceField, type UsedDimension } from "./cell-source.ts";
+import { type CellSource, joinDimension, type RollUp, type UsedDimension } from "./cell-source.ts";
 import type { SegmentEdit } from "./edit.ts";
 
 /** A base cuboid, read whole. */
@@ -58,15 +59,7 @@ export class BaseSource implements CellSource {
       });
     }
     this.rows = scope.briefly((scratch) => {
-      const { inputs, feeds } = this.numbers(scratch, { kind: "rows" });
-      const { data } = rollUpNumbers(
-        scratch,
-        "rows",
-        false,
-        inputs,
-        feeds(scratch, scratch.allocateZeroed(4 * this.cells)),
-        1,
-      );
+      const { data } = this.rowCounts(scratch)(scratch, scratch.allocateZeroed(4 * this.cells), 1);
       return Number(scratch.kernel.i64(data.pointer, 1)[0]);
     });
     for (const { column } of schema.distinct) {
@@ -100,39 +93,46 @@ export class BaseSource implements CellSource {
     return decodeField(scope, segment, segment.cuboids[0], field, bytes, this.#schema);
   }
 
-  readonly #feeds = (_: CellScope, groups: number): Feed[] => {
+  #feeds(groups: number): Feed[] {
     let end = groups;
     return this.#lists.map((list) => {
       end += 4 * list.count;
       return { ...list, groups: end - 4 * list.count };
     });
-  };
+  }
 
   universe(column: string): number {
     const universes = this.#edited.get(column)?.map(({ universe }) => universe);
     return Math.max(...(universes ?? this.#bases.map(({ segment }) => universeOf(segment, column))));
   }
 
-  numbers(scope: CellScope, field: NumberField): SourceField {
-    return { inputs: this.#bases.map((base) => this.#load(scope, base, field)), feeds: this.#feeds };
+  #numbers(own: CellScope, field: NumberField, doubles: boolean): RollUp<Numbers> {
+    const inputs = this.#bases.map((base) => this.#load(own, base, field));
+    return (scope, groups, count) => rollUpNumbers(scope, field.kind, doubles, inputs, this.#feeds(groups), count);
   }
 
-  sets(scope: CellScope, column: string): SourceField {
+  rowCounts(own: CellScope): RollUp<Numbers> {
+    return this.#numbers(own, { kind: "rows" }, false);
+  }
+
+  measure(own: CellScope, column: string): RollUp<Numbers[]> {
+    const doubles = typeOf(this.#schema, column).kind === "double";
+    const kinds = MEASURE_KINDS.map((kind) => this.#numbers(own, { kind, column }, doubles));
+    return (scope, groups, count) => kinds.map((rollUp) => rollUp(scope, groups, count));
+  }
+
+  sets(own: CellScope, column: string): RollUp<UnitedSets> {
     const edited = this.#edited.get(column);
-    if (!edited) {
-      return {
-        inputs: this.#bases.map((base) => this.#load(scope, base, { kind: "sets", column })),
-        feeds: this.#feeds,
-      };
-    }
-    return {
-      inputs: edited.map(({ ids }) => ids),
-      feeds: (scratch, groups) =>
-        this.#feeds(scratch, groups).map((feed, i) => {
-          const { owners } = edited[i];
-          const own = scratch.take({ pointer: feed.groups, width: 4 }, owners);
-          return { cells: 0, count: owners.count, groups: own.pointer, ofRows: true };
-        }),
+    const inputs =
+      edited?.map(({ ids }) => ids) ?? this.#bases.map((base) => this.#load(own, base, { kind: "sets", column }));
+    return (scope, groups, count) => {
+      const feeds = this.#feeds(groups).map((feed, i) => {
+        if (!edited) return feed;
+        const { owners } = edited[i];
+        const { pointer } = scope.take({ pointer: feed.groups, width: 4 }, owners);
+        return { cells: 0, count: owners.count, groups: pointer, ofRows: true };
+      });
+      return uniteAll(scope, inputs, feeds, count, this.universe(column));
     };
   }
 }

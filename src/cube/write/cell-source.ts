@@ -3,9 +3,9 @@ import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/key-bytes
 import { takeKeys } from "../../dictionary/sort.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
 import type { ColumnType } from "../../values/types.ts";
-import type { NumberField, Numbers } from "../aggregates/kinds.ts";
+import type { Numbers } from "../aggregates/kinds.ts";
 import { type CellScope, type Packed, widthFor } from "../cells/cell-scope.ts";
-import type { Feed } from "../cells/grouping.ts";
+import type { UnitedSets } from "../cells/union.ts";
 import { countValues } from "../columns/table.ts";
 import { type DimensionValues, unifyDimensions } from "../segment/dimensions.ts";
 
@@ -17,12 +17,8 @@ export interface UsedDimension {
   codes: Packed;
 }
 
-/** A field of a source's cells, which may come in several inputs. */
-export interface SourceField {
-  inputs: Numbers[];
-  /** Leads each input into a cuboid, from the address of every cell's group. */
-  feeds(scope: CellScope, groups: number): Feed[];
-}
+/** Rolls something of some cells up into a cuboid of `count` cells, from the address of the cell that each goes into. */
+export type RollUp<Rolled> = (scope: CellScope, groups: number, count: number) => Rolled;
 
 /** Cells laid end to end: rows, each a cell of its own, or the cells of stored base cuboids. */
 export interface CellSource {
@@ -32,8 +28,11 @@ export interface CellSource {
   readonly dimensions: ReadonlyMap<string, UsedDimension>;
   /** One more than a distinct column's largest id. */
   universe(column: string): number;
-  numbers(scope: CellScope, field: NumberField): SourceField;
-  sets(scope: CellScope, column: string): SourceField;
+  /** Each of these may load into `scope` what its roll-up needs. */
+  rowCounts(scope: CellScope): RollUp<Numbers>;
+  /** In the order of `MEASURE_KINDS`. */
+  measure(scope: CellScope, column: string): RollUp<Numbers[]>;
+  sets(scope: CellScope, column: string): RollUp<UnitedSets>;
 }
 
 /** One input's share of a dimension. */

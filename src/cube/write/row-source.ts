@@ -2,14 +2,15 @@
 import { columnBytes, columnLength, type Utf8Column } from "../../kernel/utf8-column.ts";
 import type { BlockWriter } from "../../store/blocks.ts";
 import type { CodedColumn } from "../../values/coded-column.ts";
-import { NUMBER_AGGREGATES, type NumberField, type RowValues } from "../aggregates/kinds.ts";
-import type { CellScope, Packed } from "../cells/cell-scope.ts";
-import { narrowFeed } from "../cells/selection.ts";
+import { type Numbers, type RowValues, rollUpRowValues } from "../aggregates/kinds.ts";
+import { type CellScope, type Packed, ZEROS } from "../cells/cell-scope.ts";
+import { selectCells } from "../cells/selection.ts";
+import { type UnitedSets, uniteAll } from "../cells/union.ts";
 import { type CubeSchema, detailNames, dimensionNames, mainId, typeOf } from "../model/schema.ts";
 import { RowTableWriter, type TextRows } from "../rows/encode-pages.ts";
 import type { RowPiece, StoredRowTable } from "../segment/segment.ts";
 import { daysOfTimes } from "../segment/times.ts";
-import { type CellSource, joinDimension, type SourceField, type UsedDimension } from "./cell-source.ts";
+import { type CellSource, joinDimension, type RollUp, type UsedDimension } from "./cell-source.ts";
 
 type FixedColumn = CodedColumn<Uint32Array | BigInt64Array | Float64Array>;
 type Role = "dimensions" | "ids" | "measures" | "details";
@@ -52,8 +53,7 @@ export class RowSource implements CellSource {
 
     this.#order = this.#sort();
     for (const { codes } of this.dimensions.values()) this.#reorder(codes);
-    for (const { values, present } of [...this.#ids.values(), ...this.#measures.values()])
-      this.#reorder(values, present);
+    for (const column of [...this.#ids.values(), ...this.#measures.values()]) this.#reorderValues(column);
   }
 
   #parts<Part = CodedColumn>(role: Role, name: string): Part[] {
@@ -126,6 +126,18 @@ export class RowSource implements CellSource {
     return { pointer: order, width: 4 };
   }
 
+  #hasNull(present: Packed): boolean {
+    return (
+      this.#scope.briefly((scratch) =>
+        scratch.wasm.presenceToBits(present.pointer, this.rows, scratch.allocate(this.rows / 8)),
+      ) < this.rows
+    );
+  }
+
+  #reorderValues({ values, present }: RowValues): void {
+    this.#reorder(values, ...(this.#hasNull(present) ? [present] : []));
+  }
+
   #reorder(...columns: Packed[]): void {
     for (const { pointer, width } of columns) {
       this.#scope.briefly((scratch) => {
@@ -158,7 +170,7 @@ export class RowSource implements CellSource {
             return table.addText(name, text);
           }
           const numbers = this.#join(scratch, "details", name);
-          this.#reorder(numbers.values, numbers.present);
+          this.#reorderValues(numbers);
           table.addNumbers(name, typeOf(schema, name), numbers);
         });
       }
@@ -170,27 +182,29 @@ export class RowSource implements CellSource {
     return this.#ids.get(column)?.universe as number;
   }
 
-  numbers(scope: CellScope, field: NumberField): SourceField {
-    const all = (groups: number) => ({ cells: 0, count: this.rows, groups });
-    if (field.kind === "rows") {
-      const ones = scope.ones(this.rows);
-      return {
-        inputs: [NUMBER_AGGREGATES.rows.ofRows({ values: ones, present: ones })],
-        feeds: (_, groups) => [all(groups)],
-      };
-    }
-    const measure = this.#measures.get(field.column) as RowValues;
-    return {
-      inputs: [NUMBER_AGGREGATES[field.kind].ofRows(measure)],
-      feeds: (scratch, groups) => [narrowFeed(scratch, all(groups), { codes: measure.present, allowed: PRESENT }, 0)],
+  rowCounts(): RollUp<Numbers> {
+    return (scope, groups, count) => {
+      const totals = scope.zeros(count, 8);
+      scope.briefly((scratch) => {
+        const sizes = scratch.allocateZeroed(4 * count);
+        scratch.wasm.countGroups(groups, this.rows, sizes);
+        scratch.wasm.widenKeys(sizes, count, totals.pointer);
+      });
+      return { data: totals, extra: ZEROS };
     };
   }
 
-  sets(_: CellScope, column: string): SourceField {
+  measure(own: CellScope, column: string): RollUp<Numbers[]> {
+    const { values, present } = this.#measures.get(column) as RowValues;
+    const doubles = typeOf(this.#schema, column).kind === "double";
+    const rows = selectCells(own, this.rows, this.#hasNull(present) ? [{ codes: present, allowed: PRESENT }] : []);
+    return (scope, groups, count) => rollUpRowValues(scope, values.pointer, rows, doubles, groups, count);
+  }
+
+  sets(_: CellScope, column: string): RollUp<UnitedSets> {
     const { values, present } = this.#ids.get(column) as RowValues;
-    return {
-      inputs: [{ data: values, extra: present }],
-      feeds: (_, groups) => [{ cells: 0, count: this.rows, groups, ofRows: true }],
-    };
+    const inputs = [{ data: values, extra: present }];
+    return (scope, groups, count) =>
+      uniteAll(scope, inputs, [{ cells: 0, count: this.rows, groups, ofRows: true }], count, this.universe(column));
   }
 }
