@@ -15,6 +15,7 @@ import { memoryStore } from "../store/memory-store.ts";
 import { Snapshots } from "../store/snapshots.ts";
 import type { Store } from "../store/store.ts";
 import { type VacuumOptions, type VacuumReport, vacuum } from "../store/vacuum.ts";
+import { OPTION, requireOptions } from "../values/options.ts";
 import type { Advice, AdviseOptions, PastQuery } from "./advise/advise.ts";
 import type { BuildOptions, BuildReport } from "./load/options.ts";
 import type { DaysReport, DropOptions } from "./maintenance/drop.ts";
@@ -61,9 +62,7 @@ export class Database {
 
   /** Use `open`. */
   constructor(store: Store, { memory = DEFAULT_MEMORY, queryLog = false }: OpenOptions) {
-    if (typeof memory !== "number" || !(memory > 0)) {
-      throw new TriecubeError("INVALID_ARGUMENT", `memory is ${String(memory)}. Give a number of bytes.`);
-    }
+    requireOptions("open", { memory }, { memory: OPTION.bytes });
     this.#context = { snapshots: new Snapshots(store), memory };
     this.#logLength = queryLog === true ? DEFAULT_LOG_LENGTH : Number(queryLog);
     this.#cache = new CubeCache(new MemoryPool(memory));

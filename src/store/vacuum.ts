@@ -1,6 +1,5 @@
 // Vacuum cannot see running writers. So it first commits the list of files that it will delete, which makes a writer
 // that staged one of them stage again, and only then deletes them.
-import { TriecubeError } from "../errors.ts";
 import { retryWhileVacuumed, tryCommit, untilWon } from "./commit.ts";
 import { DAY_MS, type ExpiryRule, keepByAge, keepByAgeAndSize, releasedBetweenVacuums } from "./expiry.ts";
 import { filesUsedSince, findGarbage, type RecordCache } from "./garbage.ts";
@@ -98,11 +97,6 @@ async function sweep(target: VacuumTarget, rule: ExpiryRule, abandonedBy?: numbe
 /** Removes old versions, and the files that no kept version and no running writer needs. */
 export async function vacuum({ store }: { store: Store }, options: VacuumOptions = {}): Promise<VacuumReport> {
   const { keep = DAY_MS, keepUnfinished = DAY_MS } = options;
-  for (const [name, value] of Object.entries({ keep, keepUnfinished })) {
-    if (typeof value !== "number" || !(value >= 0)) {
-      throw new TriecubeError("INVALID_ARGUMENT", `${name} is ${String(value)}. Give 0 or more milliseconds.`);
-    }
-  }
   const rule = options.keep === undefined ? keepByAgeAndSize(isInMemory(store)) : keepByAge(keep);
   return sweep({ store, newest: () => readNewest(store), records: new Map() }, rule, Date.now() - keepUnfinished);
 }

@@ -1,5 +1,6 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
+import { open } from "../../src/database/index.ts";
 import { BlockWriter } from "../../src/store/blocks.ts";
 import { newFileName, newScratchFolder, TURN_PATH } from "../../src/store/layout.ts";
 import { memoryStore } from "../../src/store/memory-store.ts";
@@ -64,7 +65,7 @@ test("files that triecube did not name, and folders with no manifest, are left a
 
 test("a wrong period is refused", async () => {
   for (const keep of [-1, Number.NaN, "1d", null]) {
-    await expect(clean(memoryStore(), { keep })).rejects.toMatchObject({ code: "INVALID_ARGUMENT" });
+    await expect((await open(memoryStore())).vacuum({ keep })).rejects.toMatchObject({ code: "INVALID_ARGUMENT" });
   }
 });
 

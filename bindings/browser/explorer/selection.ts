@@ -1,16 +1,15 @@
 import { expanded } from "../../../src/cube/model/model.ts";
 import type { AnalysisOptions, ResultValue } from "../../../src/database/index.ts";
+import { quoteName } from "../../../src/values/names.ts";
 import { engine } from "./client.ts";
 import type { Cube } from "./engine.ts";
-
-export const quote = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
 export const labelOf = (value: ResultValue): string =>
   value === null ? "(none)" : value === "" ? "(empty)" : String(value);
 
 /** A condition on one dimension. The value travels in `params`, never in the SQL. */
 export function equals(dimension: string, value: ResultValue, params: unknown[]): string {
-  return `${quote(dimension)} ${value === null ? "is null" : `= $${params.push(value)}`}`;
+  return `${quoteName(dimension)} ${value === null ? "is null" : `= $${params.push(value)}`}`;
 }
 
 /** What the user is looking at: a cube, the column that is counted, some days and some values. */
@@ -40,7 +39,7 @@ export class Selection {
 
   /** The SQL of what is counted. */
   get count(): string {
-    return this.column === undefined ? "count(*)" : `count(distinct ${quote(this.column)})`;
+    return this.column === undefined ? "count(*)" : `count(distinct ${quoteName(this.column)})`;
   }
 
   /** What is counted, in words. */
@@ -70,18 +69,22 @@ export class Selection {
       [">=", this.from],
       ["<=", this.to],
     ]) {
-      if (day && this.time) conditions.push(`${quote(this.time)}::date ${operator} $${params.push(day)}`);
+      if (day && this.time) conditions.push(`${quoteName(this.time)}::date ${operator} $${params.push(day)}`);
     }
     return engine.rows(
       this.cube.place,
-      `select ${columns} from ${quote(this.cube.name)} where ${conditions.join(" and ")} ${rest}`,
+      `select ${columns} from ${quoteName(this.cube.name)} where ${conditions.join(" and ")} ${rest}`,
       params,
     );
   }
 
   /** A dimension's values with the highest counts, whatever its own filter. */
   topValues(dimension: string, limit: number): Promise<ResultValue[][]> {
-    return this.rows(`${quote(dimension)}, ${this.count}`, `group by 1 order by 2 desc, 1 limit ${limit}`, dimension);
+    return this.rows(
+      `${quoteName(dimension)}, ${this.count}`,
+      `group by 1 order by 2 desc, 1 limit ${limit}`,
+      dimension,
+    );
   }
 
   /** The selection as the options of an analysis, whose own conditions have filled `params` so far. */

@@ -1,5 +1,5 @@
+import { optionsOf } from "../../../src/database/call-options.ts";
 import { type Database, open } from "../../../src/database/index.ts";
-import { optionsOf } from "../../../src/database/option-names.ts";
 import type { ReadOptions } from "./options.ts";
 import { allowBadRowsFile, reportBadRows } from "./output/bad-rows.ts";
 import { withProgress } from "./output/progress.ts";

@@ -1,4 +1,3 @@
-import { TriecubeError } from "../../errors.ts";
 import type { BuildHost } from "./schedule/host.ts";
 
 /** How far a build has come. */
@@ -28,10 +27,3 @@ export interface BuildOptions {
 }
 
 export const DEFAULT_MEMORY = 2 ** 30;
-
-export function checkOptions({ memory, workers, maxBadRows }: BuildOptions): void {
-  for (const [name, value] of Object.entries({ memory, workers, maxBadRows })) {
-    if (value === undefined || (typeof value === "number" && value >= 0 && Math.floor(value) === value)) continue;
-    throw new TriecubeError("INVALID_ARGUMENT", `${name} is ${String(value)}. Give a whole number, 0 or more.`);
-  }
-}

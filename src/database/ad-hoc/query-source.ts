@@ -5,11 +5,10 @@ import { type BadRow, type InputOptions, openInput, type Source } from "../../in
 import { MemoryPool } from "../../runtime/memory-pool.ts";
 import type { Catalog } from "../../sql/index.ts";
 import { memoryStore } from "../../store/memory-store.ts";
-import { requireKnownOptions } from "../../values/options.ts";
+import { checkCallOptions } from "../call-options.ts";
 import { chooseModel, DEFAULT_NAME } from "../load/choose-model.ts";
 import { zippedTwins } from "../load/repeats/zipped-twins.ts";
 import { listStoppableInputs } from "../load/stoppable.ts";
-import { OPTION_NAMES } from "../option-names.ts";
 import { emptyCube, withCube } from "../state/cube-state.ts";
 import { StoredCube } from "../state/cube-table.ts";
 import { fitQuery } from "./query-input.ts";
@@ -28,7 +27,7 @@ export async function cubeForQuery(
   sql: string,
   options: SourceQueryOptions,
 ): Promise<Catalog & { badRows: BadRow[] }> {
-  requireKnownOptions("querySource", options, OPTION_NAMES.querySource);
+  checkCallOptions("querySource", options);
   const inputs = await listStoppableInputs(source, options.signal);
   const twins = await zippedTwins(inputs);
   const opened = await openInput(

@@ -16,8 +16,7 @@ import { rewriteSegments } from "../../cube/write/rewrite.ts";
 import { TriecubeError } from "../../errors.ts";
 import { dimensionsNeeded } from "../../sql/index.ts";
 import type { Store } from "../../store/store.ts";
-import { requireKnownOptions } from "../../values/options.ts";
-import { OPTION_NAMES } from "../option-names.ts";
+import { checkCallOptions } from "../call-options.ts";
 import {
   type CubeChoice,
   countRows,
@@ -169,7 +168,7 @@ export async function advise(
   history: Iterable<PastQuery>,
   options: AdviseOptions,
 ): Promise<Advice> {
-  requireKnownOptions("advise", options, OPTION_NAMES.advise);
+  checkCallOptions("advise", options);
   if (typeof history !== "object" || !history?.[Symbol.iterator]) {
     throw new TriecubeError("INVALID_ARGUMENT", "The history must be a list of SQL statements, or a query log.");
   }

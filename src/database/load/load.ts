@@ -10,10 +10,9 @@ import { readOnlyError } from "../../store/file-errors.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import { refusePublished } from "../../store/published.ts";
 import type { Store } from "../../store/store.ts";
-import { requireKnownOptions } from "../../values/options.ts";
+import { checkCallOptions } from "../call-options.ts";
 import { mergeDue } from "../maintenance/merge.ts";
 import { checkSelection } from "../maintenance/remove-days.ts";
-import { OPTION_NAMES } from "../option-names.ts";
 import { type CubeState, countRows, type DatabaseContext, type Receipt } from "../state/cube-state.ts";
 import { type DaySelection, parseDays } from "../state/days.ts";
 import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
@@ -191,12 +190,9 @@ class Load {
 
 /** Builds the rows of a source into a cube, in one commit, and then merges the windows that they complete. */
 export async function load(context: DatabaseContext, source: Source, options: BuildOptions): Promise<BuildReport> {
-  requireKnownOptions("build", options, OPTION_NAMES.build);
+  checkCallOptions("build", options);
   const { snapshots } = context;
   if (snapshots.store.readOnly) throw readOnlyError(snapshots.store.location);
-  if (options.append !== undefined && typeof options.append !== "boolean") {
-    throw new TriecubeError("INVALID_ARGUMENT", `append is ${JSON.stringify(options.append)}. Give true or false.`);
-  }
   if (options.append && options.replace !== undefined) {
     throw new TriecubeError("INVALID_ARGUMENT", "A build cannot both append and replace. Give one of them.");
   }

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import type { BuildHost } from "../../cube/build/schedule/host.ts";
-import { requireOptions } from "../../values/options.ts";
+import { OPTION, requireOptions } from "../../values/options.ts";
+import { MODEL_RULES } from "../call-options.ts";
 import type { ModelChoice, ModelOptions } from "../load/options.ts";
-import { MODEL_OPTION_NAMES } from "../option-names.ts";
 import type { MessageLog } from "./log/message-log.ts";
 import type { FormatOptions } from "./records/record-format.ts";
 import type { BadMessage } from "./records/records.ts";
@@ -63,24 +63,19 @@ export interface StreamReport {
   version: number;
 }
 
-const flag = v.optional(v.boolean("true or false"));
-const callback = v.optional(v.function("a function"));
+const { flag, callback } = OPTION;
 
 const RULES = {
-  ...Object.fromEntries(MODEL_OPTION_NAMES.map((name) => [name, v.optional(v.unknown())])),
+  ...MODEL_RULES,
   format: v.optional(v.picklist(["jsonl", "csv"], '"jsonl" or "csv"')),
-  columns: v.optional(v.array(v.string("names"), "an array of names")),
-  quoting: v.optional(
-    v.picklist(["double", "backslash", "none", "escaped"], '"double", "backslash", "none" or "escaped"'),
-  ),
   every: v.optional(
     v.custom((ms) => typeof ms === "number" && ms >= 0 && ms <= 86_400_000, "milliseconds, up to a day"),
   ),
   untilCaughtUp: flag,
   from: v.optional(v.picklist(["earliest", "latest"], '"earliest" or "latest"')),
   skipExpired: flag,
-  memory: v.optional(v.custom((bytes) => typeof bytes === "number" && bytes > 0, "a number of bytes")),
-  signal: v.optional(v.instance(AbortSignal, "an AbortSignal")),
+  memory: OPTION.bytes,
+  signal: OPTION.signal,
   onModel: callback,
   onBadRows: callback,
   onCommit: callback,

@@ -1,7 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import { formatCount } from "../../../../src/output/units.ts";
+import { quoteName } from "../../../../src/values/names.ts";
 import { bar, type Child, card, field, h, hint, region, select, table } from "../dom.ts";
-import { labelOf, quote, type Selection, type View } from "../selection.ts";
+import { labelOf, type Selection, type View } from "../selection.ts";
 import { chart } from "./chart.ts";
 
 const SERIES = [
@@ -21,7 +22,7 @@ function readSeries(selection: Selection, time: string): Promise<Series[]> {
   return Promise.all(
     SERIES.map(async ({ name, unit }) => {
       const rows = await selection.rows(
-        `date_trunc('${unit}', ${quote(time)})::date, ${selection.count}`,
+        `date_trunc('${unit}', ${quoteName(time)})::date, ${selection.count}`,
         "group by 1 order by 1",
       );
       return {

@@ -1,14 +1,16 @@
 import type { CubeRead } from "../../../../src/database/index.ts";
 import { counted, formatCount } from "../../../../src/output/units.ts";
+import { quoteName } from "../../../../src/values/names.ts";
 import { engine } from "../client.ts";
 import { button, type Child, card, h, hint, problem, region, table } from "../dom.ts";
-import { quote, type Selection, type View } from "../selection.ts";
+import type { Selection, View } from "../selection.ts";
 
 const NUMERIC = /^(integer|decimal|double|uint32)/;
 
 function firstQuery({ cube, time, dimensions, count }: Selection): string {
-  const key = time !== undefined ? `date_trunc('month', ${quote(time)})::date as month` : dimensions.map(quote)[0];
-  const from = `${count} as total\nfrom ${quote(cube.name)}`;
+  const key =
+    time !== undefined ? `date_trunc('month', ${quoteName(time)})::date as month` : dimensions.map(quoteName)[0];
+  const from = `${count} as total\nfrom ${quoteName(cube.name)}`;
   return key ? `select ${key}, ${from}\ngroup by 1\norder by 1` : `select ${from}`;
 }
 

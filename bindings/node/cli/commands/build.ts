@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import type { BuildHost } from "../../../../src/cube/build/schedule/host.ts";
 import { expanded } from "../../../../src/cube/model/model.ts";
+import { optionsOf } from "../../../../src/database/call-options.ts";
 import { type BuildReport, inferModel, type ModelChoice, open } from "../../../../src/database/index.ts";
-import { optionsOf } from "../../../../src/database/option-names.ts";
 import { toJsonLines } from "../../../../src/output/json.ts";
 import { counted, formatCount } from "../../../../src/output/units.ts";
 import { openStore } from "../../open-store.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { optionsOf } from "../../../../src/database/call-options.ts";
 import { type AdviseOptions, type OpenOptions, type PastQuery, planCube } from "../../../../src/database/index.ts";
-import { optionsOf } from "../../../../src/database/option-names.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { toJsonLines } from "../../../../src/output/json.ts";
 import { counted, formatBytes, formatCount } from "../../../../src/output/units.ts";

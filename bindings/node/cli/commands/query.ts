@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
-import { optionsOf } from "../../../../src/database/option-names.ts";
+import { optionsOf } from "../../../../src/database/call-options.ts";
 import { streamSource } from "../../../../src/database/sources.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { escapeControls } from "../../../../src/output/escape.ts";

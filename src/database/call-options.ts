@@ -1,0 +1,64 @@
+// The rules for the options of the calls that read input or a history.
+import * as v from "valibot";
+import { INPUT_RULES } from "../input/source/input-options.ts";
+import { OPTION, requireOptions } from "../values/options.ts";
+import type { SourceQueryOptions } from "./ad-hoc/query-source.ts";
+import type { AdviseOptions } from "./advise/advise.ts";
+import type { BuildOptions, ModelOptions } from "./load/options.ts";
+
+type RulesFor<Options> = Record<keyof Options, unknown>;
+
+const COLUMNS = "an array of columns";
+
+const columns = v.optional(v.array(v.string(COLUMNS), COLUMNS));
+
+const RUNNING_RULES = {
+  memory: OPTION.count,
+  workers: OPTION.count,
+  maxBadRows: OPTION.count,
+  signal: OPTION.signal,
+  onProgress: OPTION.callback,
+  host: v.optional(v.unknown()),
+};
+
+export const MODEL_RULES = {
+  ...INPUT_RULES,
+  cube: OPTION.cube,
+  // A model has rules of its own, whose messages name the place in it.
+  model: v.optional(v.unknown()),
+  time: v.nullish(v.string("a column's name, or null")),
+  dimensions: columns,
+  distinct: columns,
+  measures: columns,
+  details: columns,
+  rows: OPTION.flag,
+  key: v.optional(v.string("a column's name")),
+  zone: v.optional(v.string("a name such as Europe/Madrid")),
+} satisfies RulesFor<ModelOptions>;
+
+const RULES = {
+  build: {
+    ...MODEL_RULES,
+    ...RUNNING_RULES,
+    append: OPTION.flag,
+    allowRepeats: OPTION.flag,
+    replace: OPTION.days,
+    onModel: OPTION.callback,
+  } satisfies RulesFor<BuildOptions>,
+  querySource: {
+    ...INPUT_RULES,
+    ...RUNNING_RULES,
+    table: v.optional(v.string("a table's name")),
+    params: v.optional(v.array(v.unknown(), "an array of values")),
+  } satisfies RulesFor<SourceQueryOptions>,
+  advise: { cube: OPTION.cube, apply: OPTION.flag, signal: OPTION.signal } satisfies RulesFor<AdviseOptions>,
+};
+
+export function checkCallOptions(call: keyof typeof RULES, options: unknown): void {
+  requireOptions(call, options, RULES[call]);
+}
+
+/** Those of some settings, such as a command's flags, that a call takes. */
+export function optionsOf<Settings extends object>(call: keyof typeof RULES, settings: Settings): Settings {
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => Object.hasOwn(RULES[call], name))) as Settings;
+}
