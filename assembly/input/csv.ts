@@ -6,6 +6,7 @@ import { byteAt, isBlank, LINE_FEED, MINUS, QUOTE, RETURN, SPACE, startsWith, tr
 import { CsvIndex } from "./csv-index";
 import { isEnclosed, Quoting, removeEscapes, undouble } from "./csv-quotes";
 import { Cursor, Outcome } from "./cursor";
+import { hasNoRow, Likeness, likenessToTotals } from "./totals";
 
 /** Hive's `\N`, as a 16-bit load sees it. */
 const HIVE_NULL: u32 = 0x4e5c;
@@ -87,7 +88,7 @@ export class CsvScanner extends Cursor {
 
   /**
    * Adds rows to a batch, whose column `i` takes field `fields[i]`. Passes over empty rows and, given
-   * two bytes or more of a header, over its repeats.
+   * two bytes or more of a header, over its repeats. A row of totals is passed over at the end, and is bad where in doubt.
    */
   scan(batch: Batch, fields: usize, header: usize, headerLength: usize): Outcome {
     // Few rows end as the header does, so the test for it is one predictable branch.
@@ -109,6 +110,17 @@ export class CsvScanner extends Cursor {
         this.badLines = lines;
         outcome = Outcome.NewHeader;
         break;
+      }
+      const likeness = likenessToTotals(start, this.at - 1, this.index.delimiter);
+      if (likeness != Likeness.None && fieldCount <= width) {
+        const isLast = this.index.isLast && hasNoRow(this.at, this.end, this.index.delimiter);
+        const hasGaps = likeness == Likeness.WithGaps || fieldCount < width;
+        if (isLast && hasGaps) continue;
+        if (isLast || hasGaps) {
+          this.reject(start, lines, fieldCount);
+          outcome = Outcome.Totals;
+          break;
+        }
       }
       if (fieldCount != width || min(this.invalid, usize(load<u32>(this.stray))) < this.at) {
         outcome = this.reject(start, lines, fieldCount);

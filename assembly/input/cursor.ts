@@ -17,6 +17,7 @@ export enum Outcome {
   Syntax,
   Surrogate,
   NewHeader,
+  Totals,
 }
 
 /** A scanner's place in a window of text, which 64 zero bytes follow. JavaScript reads the first five fields. */

@@ -38,6 +38,16 @@ describe("one user in two spellings", () => {
     expect(valuesOf(await querySource(source, sql)).join(" ")).toBe(`101,2 5.1,1 5.10,1 ${UUID},2 ,1`);
   });
 
+  test("equals a constant in any spelling", async () => {
+    const [source] = days();
+    const query = await built([source]);
+    const upper = `'${UUID.toUpperCase()}'`;
+    for (const condition of ["= '101.0'", "= 101", "in ('1e+05', '7')", `= ${upper}`, "= '1,204'"]) {
+      const sql = `${USERS} where user_id ${condition}`;
+      expect([await query(sql), valuesOf(await querySource(source, sql))]).toEqual([[[1]], [[1]]]);
+    }
+  });
+
   test("keeps the number that a dictionary has for another spelling", async () => {
     const store = memoryStore();
     const dictionary = await GlobalDictionary.open(store, "user_id");
@@ -77,6 +87,12 @@ test("a file query counts every value of a column that holds no ids", async () =
   const source = text("plan,country,app_version", "None,NA,1.0", "-,DE,1", "pro,FR,1.10", "pro,FR,1.1");
   const sql = "select count(distinct plan), count(distinct country) c, count(distinct app_version) v from events";
   expect(valuesOf(await querySource(source, sql))).toEqual([[3, 3, 4]]);
+});
+
+test("text that spells dates is not compared with a date by its characters", async () => {
+  const source = text("dt,user_id,seen", "2026-01-01,a,12/31/2025", "2026-01-01,b,01/13/2026");
+  const query = await built([source], { model: { name: "events", types: { seen: "text" } } });
+  await expect(query("select count(*) from events where seen >= '2026-01-01'")).rejects.toThrow(/\d\d\/\d\d\/202/);
 });
 
 test("the report counts missing ids", async () => {

@@ -25,6 +25,7 @@ export const Outcome = {
   Syntax: 7,
   Surrogate: 8,
   NewHeader: 9,
+  Totals: 10,
 } as const;
 
 export const LINE_FEED = 10;

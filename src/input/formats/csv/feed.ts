@@ -16,6 +16,12 @@ function explain({ delimiter, width }: CsvLayout, outcome: number, count: number
   if (outcome === Outcome.NewHeader) {
     return { reason: "The log goes on with other fields. Cut it into two files at this line.", isFatal: true };
   }
+  if (outcome === Outcome.Totals) {
+    return {
+      reason:
+        "The row looks like a row of totals, which would count twice. Remove it or, if it is data, change its label.",
+    };
+  }
   const mend = `Quote a field that holds ${JSON.stringify(delimiter)}, a quote or a line break, and double its quotes.`;
   if (outcome !== Outcome.Ragged) {
     const option = "If quotes are only text in this file, set --quoting none (quoting in the API).";
