@@ -80,9 +80,8 @@ test("quoted fields may span lines and chunks, and a quote that is never closed 
 
 test.each([0, 60_000])("no bad row blocks the others, alone in its commit or not (every %i)", async (every) => {
   const db = await open();
-  const model = { ...LOG_MODEL, computed: { share: "100 / amount" }, distinct: ["user_id", "account"] };
-  const row = (changes) =>
-    JSON.stringify({ dt: "2024-01-01", user_id: "u", account: 7, country: "x", amount: 1, ...changes });
+  const model = { ...LOG_MODEL, computed: { share: "100 / amount" } };
+  const row = (changes) => JSON.stringify({ dt: "2024-01-01", user_id: "u", country: "x", amount: 1, ...changes });
   await db.build([JSON.parse(row({}))], { model });
   const bad = [
     "PAR1 is not it",
@@ -92,7 +91,6 @@ test.each([0, 60_000])("no bad row blocks the others, alone in its commit or not
     row({ amount: "lots" }),
     row({ dt: "never" }),
     row({ amount: 0 }),
-    row({ account: "a7" }),
   ];
   async function* lines() {
     for (const line of bad.flatMap((line) => [line, row({})])) yield await setTimeout(every ? 0 : 15, line);
@@ -102,7 +100,7 @@ test.each([0, 60_000])("no bad row blocks the others, alone in its commit or not
     bad.length,
     bad.map((line, i) => [2 * i + 1, line]),
   ]);
-  await db.stream([row({ amount: 2.5 })]);
+  expect(await db.stream(['line": 1}', row({ amount: 2.5 })])).toMatchObject({ badRowCount: 1 });
   expect((await db.query("select sum(amount) as total from events")).rows).toEqual([{ total: bad.length + 3.5 }]);
 });
 

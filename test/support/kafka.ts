@@ -2,13 +2,11 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 import { serve } from "./static-server.ts";
 
-const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const CACHE = pathOf("../../.cache/kafka");
+const CACHE = resolve(".cache/kafka");
 const JAVA = ["-Xmx768m", "-XX:+UseSerialGC", "-Djava.net.preferIPv4Stack=true", "-cp", `${CACHE}/jars/*`];
 export const LOGIN = { username: "reader", password: "reader-secret" };
 
@@ -16,7 +14,7 @@ export const LOGIN = { username: "reader", password: "reader-secret" };
 function installBroker() {
   if (existsSync(`${CACHE}/jars/ready`)) return;
   const goal = ["-q", "-B", "dependency:copy-dependencies", `-DoutputDirectory=${CACHE}/jars`];
-  execFileSync("mvn", ["-f", pathOf("../kafka/broker/pom.xml"), ...goal], { stdio: "inherit" });
+  execFileSync("mvn", ["-f", "test/kafka/broker/pom.xml", ...goal], { stdio: "inherit" });
   writeFileSync(`${CACHE}/jars/ready`, "");
 }
 
@@ -103,7 +101,7 @@ export async function startKafka() {
     if (child.exitCode === null && child.kill("SIGKILL")) await once(child, "exit");
   };
   let broker = launch();
-  const driver = spawn("java", [...JAVA, pathOf("../kafka/broker/Driver.java"), plain], {
+  const driver = spawn("java", [...JAVA, "test/kafka/broker/Driver.java", plain], {
     stdio: ["pipe", "pipe", "ignore"],
   });
   const answers = createInterface({ input: driver.stdout })[Symbol.asyncIterator]();

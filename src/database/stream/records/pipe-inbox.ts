@@ -70,7 +70,7 @@ export class PipeInbox {
       batch.rejected.push({ record: recordOf(bytes, this.#lines + 1), reason });
     };
     let text: Uint8Array = concatBytes(this.#parts);
-    if (!this.#format) text = this.#start(text);
+    if (!this.#format) text = this.#start(text, end !== undefined);
     for (const format = this.#format; format; this.#lines++) {
       const cut = format.kind === "csv" ? cutCsv(text, shapeOf(format), end !== undefined) : cutLines(text);
       const { ends, badEnd } = cut;
@@ -89,28 +89,29 @@ export class PipeInbox {
     return { ...batch, format: this.#format };
   }
 
-  /** Settles the format once a line that is not blank has come, and gives the text after any header. */
-  #start(text: Uint8Array): Uint8Array {
-    const opening = String.fromCharCode(...text.subarray(0, 64));
-    const [, finding] =
-      (this.#options.format ? NOT_LINES.slice(0, -1) : NOT_LINES).find(([starts]) =>
-        starts.some((start) => opening.startsWith(start)),
-      ) ?? [];
-    if (finding)
+  /** Settles the format once enough has come to tell, and gives the text after any header. */
+  #start(text: Uint8Array, isLast: boolean): Uint8Array {
+    const opening = String.fromCharCode(...text.subarray(0, 8));
+    const [, finding] = NOT_LINES.find(([starts]) => starts.some((start) => opening.startsWith(start))) ?? [];
+    if (finding && !this.#options.format) {
       throw new TriecubeError("UNSUPPORTED", `A stream is lines of JSON or CSV, but ${this.#name} ${finding}.`);
-    let rest = opening.startsWith("\xef\xbb\xbf") ? text.subarray(3) : text;
-    for (let end = rest.indexOf(LINE_FEED) + 1; end > 0; end = rest.indexOf(LINE_FEED) + 1) {
-      const line = rest.subarray(0, end);
-      const first = new TextDecoder().decode(line).trimStart()[0];
-      if (first !== undefined) {
-        const { columns, format = first === "{" && !columns ? "jsonl" : "csv" } = this.#options;
-        this.#format = format === "csv" ? csvFormat(line, this.#options) : { kind: "jsonl" };
-        if (format === "jsonl" || columns) break;
-      }
-      rest = rest.subarray(end);
-      this.#lines++;
-      if (this.#format) break;
     }
-    return rest;
+    const body = opening.startsWith("\xef\xbb\xbf") ? text.subarray(3) : text;
+    const lines: { bytes: Uint8Array; number: number; end: number; isObject: boolean }[] = [];
+    for (let [start, number] = [0, 1]; lines.length < 2; number++) {
+      const end = body.indexOf(LINE_FEED, start) + 1;
+      if (end === 0) break;
+      const bytes = body.subarray(start, end);
+      const line = new TextDecoder().decode(bytes).trim();
+      if (line) lines.push({ bytes, number, end, isObject: /^\{\s*(["}]|$)/.test(line) });
+      start = end;
+    }
+    // The first line of JSON may be a bad row, as when a log is followed from the middle of a line.
+    const { columns, format = !columns && lines.some(({ isObject }) => isObject) ? "jsonl" : "csv" } = this.#options;
+    const hasHeader = format === "csv" && !columns;
+    if (lines.length < (hasHeader && !isLast ? 2 : 1)) return body;
+    this.#format = format === "csv" ? csvFormat(lines[0].bytes, this.#options) : { kind: "jsonl" };
+    if (hasHeader) this.#lines += lines[0].number;
+    return hasHeader ? body.subarray(lines[0].end) : body;
   }
 }

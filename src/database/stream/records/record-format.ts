@@ -4,7 +4,7 @@ import type { RecordFormat } from "./records.ts";
 
 /** The options that say how a stream is spelled. */
 export interface FormatOptions extends Pick<InputOptions, "columns" | "delimiter" | "quoting"> {
-  /** By default JSON Lines if the first line starts with a brace, else CSV. A topic is JSON unless `columns` is given. */
+  /** By default JSON Lines if one of the first two lines is an object, else CSV. A topic is JSON unless `columns` is given. */
   format?: "jsonl" | "csv";
 }
 
