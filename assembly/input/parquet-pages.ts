@@ -1,5 +1,5 @@
 // The two encodings that hold nearly all of a Parquet file, by parquet-format's Encodings.md.
-// Both functions give false if the bytes end too soon.
+// A decoder gives false if the bytes end too soon.
 
 /** Decodes `count` numbers of `bits` bits each from the hybrid of runs and bit-packing, to 32 bits each. */
 export function decodeRuns(at: usize, end: usize, bits: u32, to: usize, count: u32): bool {
@@ -46,4 +46,33 @@ export function unpackStrings(at: usize, end: usize, count: u32, bytes: usize, o
     store<u32>(offsets + (i << 2), used, 4);
   }
   return true;
+}
+
+/** How many of `count` levels are at least `least`. */
+export function countLevels(levels: usize, count: u32, least: u32): u32 {
+  let found: u32 = 0;
+  for (let i: usize = 0; i < usize(count); i++) found += u32(load<u32>(levels + (i << 2)) >= least);
+  return found;
+}
+
+/** For each level that is at least `placed`, sets a bit of the zeroed `validity` if it is at least `defined`. */
+export function markValues(levels: usize, count: u32, placed: u32, defined: u32, validity: usize): void {
+  let place: usize = 0;
+  let word: u64 = 0;
+  for (let i: usize = 0; i < usize(count); i++) {
+    const level = load<u32>(levels + (i << 2));
+    word |= u64(level >= defined) << u64(place & 63);
+    store<u64>(validity + ((place >> 6) << 3), word);
+    place += usize(level >= placed);
+    if (!(place & 63)) word = 0;
+  }
+}
+
+/** Copies values of `width` bytes to `places` places. One whose bit is not set takes the next value too. */
+export function spreadValues(from: usize, width: usize, validity: usize, places: u32, to: usize): void {
+  for (let place: usize = 0; place < usize(places); place++, to += width) {
+    v128.store(to, v128.load(from));
+    if (width > 16) memory.copy(to, from, width);
+    from += width & -usize((load<u8>(validity + (place >> 3)) >> u8(place & 7)) & 1);
+  }
 }

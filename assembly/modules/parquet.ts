@@ -1,2 +1,3 @@
-export { decodeRuns, unpackStrings } from "../input/parquet-pages";
+export { countLevels, decodeRuns, markValues, spreadValues, unpackStrings } from "../input/parquet-pages";
+export { unsnappy } from "../input/snappy";
 export { allocate, allocateZeroed, release } from "../memory";

@@ -8,6 +8,7 @@ import type { InputFile } from "../../source/inputs.ts";
 import { appendColumns, type ColumnSource, sourceOfArray } from "../columnar/append.ts";
 import { decoding } from "../columnar/arrays.ts";
 import { layoutOf, shapedColumns } from "../columnar/shapes.ts";
+import { GroupMemory } from "./group-memory.ts";
 import { type FieldOrigin, type ParquetShape, parquetFields } from "./schema.ts";
 
 type DecodedSources = AsyncGenerator<{ rows: number; sources: ColumnSource[] }>;
@@ -92,9 +93,10 @@ export async function openParquet(file: InputFile): Promise<Part> {
     const addon = suitsAddon ? file.decodeParquet?.() : undefined;
     if (addon) return yield* withAddon(addon, start, end, shapes);
     const { readRowGroup } = await import("./row-group.ts");
+    const memory = new GroupMemory();
     for (const group of groups.slice(start, end)) {
       const rows = Math.min(Number(group.num_rows), maxRows);
-      if (rows) yield { rows, sources: await readRowGroup(file, group, shapes, rows) };
+      if (rows) yield { rows, sources: await readRowGroup(file, group, shapes, memory, rows) };
     }
   }
 

@@ -1,20 +1,20 @@
 // Decodes the pages of one column chunk. The kernel takes the common encodings, and hyparquet the rest.
 import CRC32 from "crc-32";
-import type { ColumnMetaData } from "hyparquet";
+import type { ColumnMetaData, Compressors } from "hyparquet";
 import { parquetHeader } from "hyparquet/src/column.js";
 import { decompressPage, readDataPage, readDataPageV2 } from "hyparquet/src/datapage.js";
-import { decompressLz4Raw, compressors as decompressors } from "hyparquet-compressors";
 import type { ArrowArray } from "../../source/arrow-shapes.ts";
 import { viewOf } from "../columnar/arrays.ts";
+import type { GroupMemory } from "./group-memory.ts";
 import type { FieldOrigin } from "./schema.ts";
-import { asStored, decodeRuns, indexedArray, plainArray, spreadArray, toArray } from "./values.ts";
+import { asStored, countValues, decodeRuns, indexedArray, plainArray, spreadArray, toArray } from "./values.ts";
 
 type PageHeader = ReturnType<typeof parquetHeader>;
 
 /** The levels of a page's entries. Each kind is absent where the schema allows only 0. */
 export interface Levels {
-  definitions?: ArrayLike<number>;
-  repetitions?: ArrayLike<number>;
+  definitions?: Int32Array;
+  repetitions?: Int32Array;
 }
 
 export interface Page extends Levels {
@@ -23,11 +23,13 @@ export interface Page extends Levels {
   array: ArrowArray;
 }
 
-const compressors = {
-  ...decompressors,
-  // It fails on the empty page that a column of NULLs has as its dictionary.
-  LZ4_RAW: (input: Uint8Array, length: number) => (length ? decompressLz4Raw(input, length) : new Uint8Array()),
-};
+/** A column chunk, and what decoding it takes. */
+export interface Chunk {
+  metadata: ColumnMetaData;
+  origin: FieldOrigin;
+  compressors: Compressors;
+  memory: GroupMemory;
+}
 
 const bitsFor = (largest: number): number => 32 - Math.clz32(largest);
 
@@ -35,8 +37,7 @@ const bitsFor = (largest: number): number => 32 - Math.clz32(largest);
 function openPage(
   header: PageHeader,
   stored: Uint8Array,
-  { codec }: ColumnMetaData,
-  origin: FieldOrigin,
+  { metadata: { codec }, origin, compressors, memory }: Chunk,
   entries: number,
 ) {
   const second = header.data_page_header_v2;
@@ -48,7 +49,7 @@ function openPage(
     if (!second && !largest) return undefined;
     const start = second ? at : at + 4;
     at = start + (statedLength ?? viewOf(page).getUint32(at, true));
-    return largest ? decodeRuns(page.subarray(start, at), bitsFor(largest), entries) : undefined;
+    return largest ? decodeRuns(memory, page.subarray(start, at), bitsFor(largest), entries) : undefined;
   };
   const repetitions = levels(origin.lists, second?.repetition_levels_byte_length);
   const definitions = levels(origin.defined, second?.definition_levels_byte_length);
@@ -57,7 +58,11 @@ function openPage(
   return { repetitions, definitions, values };
 }
 
-function decodeWithHyparquet(header: PageHeader, stored: Uint8Array, { codec }: ColumnMetaData, { path }: FieldOrigin) {
+function decodeWithHyparquet(
+  header: PageHeader,
+  stored: Uint8Array,
+  { metadata: { codec }, origin: { path }, compressors }: Chunk,
+) {
   const leaf = path[path.length - 1];
   const element = asStored(leaf.element);
   const decoder = { type: element.type, element, schemaPath: path, codec, compressors } as Parameters<
@@ -70,7 +75,7 @@ function decodeWithHyparquet(header: PageHeader, stored: Uint8Array, { codec }: 
         decoder,
       )
     : readDataPageV2(stored, header, decoder);
-  const orAbsent = (levels: ArrayLike<number>) => (levels.length ? levels : undefined);
+  const orAbsent = (levels: ArrayLike<number>) => (levels.length ? Int32Array.from(levels) : undefined);
   return {
     definitions: orAbsent(definitionLevels),
     repetitions: orAbsent(repetitionLevels),
@@ -78,46 +83,43 @@ function decodeWithHyparquet(header: PageHeader, stored: Uint8Array, { codec }: 
   };
 }
 
-function countDefined(definitions: ArrayLike<number>, defined: number): number {
-  let count = 0;
-  for (let entry = 0; entry < definitions.length; entry++) count += Number(definitions[entry] === defined);
-  return count;
-}
-
 /** Decodes a chunk's pages, and checks those that have a checksum. Of a field in no list, `maxRows` may be enough. */
-export function decodePages(bytes: Uint8Array, chunk: ColumnMetaData, origin: FieldOrigin, maxRows: number): Page[] {
+export function decodePages(bytes: Uint8Array, chunk: Chunk, maxRows: number): Page[] {
+  const { metadata, origin, compressors, memory } = chunk;
   const { element } = origin.path[origin.path.length - 1];
   const reader = { view: viewOf(bytes), offset: 0 };
   const pages: Page[] = [];
   let dictionary: ArrowArray | undefined;
-  for (let left = Math.min(Number(chunk.num_values), origin.lists ? Infinity : maxRows); left > 0; ) {
+  for (let left = Math.min(Number(metadata.num_values), origin.lists ? Infinity : maxRows); left > 0; ) {
     const header = parquetHeader(reader);
     const stored = bytes.subarray(reader.offset, reader.offset + header.compressed_page_size);
     reader.offset += stored.length;
     if (stored.length !== header.compressed_page_size) throw new Error("a page ends too soon");
     if (header.crc !== undefined && CRC32.buf(stored) !== (header.crc | 0)) {
-      throw new Error(`a page of column "${chunk.path_in_schema.join(".")}" fails its checksum`);
+      throw new Error(`a page of column "${metadata.path_in_schema.join(".")}" fails its checksum`);
     }
     if (header.dictionary_page_header) {
-      const plain = decompressPage(stored, header.uncompressed_page_size, chunk.codec, compressors);
-      dictionary = plainArray(plain, header.dictionary_page_header.num_values, element);
+      const plain = decompressPage(stored, header.uncompressed_page_size, metadata.codec, compressors);
+      dictionary = plainArray(memory, plain, header.dictionary_page_header.num_values, element);
     }
     const data = header.data_page_header ?? header.data_page_header_v2;
     if (!data) continue;
     const { num_values: entries, encoding } = data;
     let decoded: Levels & { dense: ArrowArray };
     if (encoding.startsWith("PLAIN") || encoding === "RLE_DICTIONARY") {
-      const { values, ...levels } = openPage(header, stored, chunk, origin, entries);
-      const count = levels.definitions ? countDefined(levels.definitions, origin.defined) : entries;
-      const dense = encoding === "PLAIN" ? plainArray(values, count, element) : indexedArray(values, count, dictionary);
+      const { values, ...levels } = openPage(header, stored, chunk, entries);
+      const count = levels.definitions ? countValues(levels.definitions, origin) : entries;
+      const dense =
+        encoding === "PLAIN"
+          ? plainArray(memory, values, count, element)
+          : indexedArray(memory, values, count, dictionary);
       decoded = { ...levels, dense };
     } else {
-      decoded = decodeWithHyparquet(header, stored, chunk, origin);
+      decoded = decodeWithHyparquet(header, stored, chunk);
     }
     const { dense, definitions, repetitions } = decoded;
-    const array = definitions && dense.length < entries ? spreadArray(dense, definitions, origin) : dense;
-    // Levels take much memory, and only lists need them from here on.
-    pages.push(origin.lists ? { entries, array, definitions, repetitions } : { entries, array });
+    const array = definitions && dense.length < entries ? spreadArray(memory, dense, definitions, origin) : dense;
+    pages.push({ entries, array, definitions, repetitions });
     left -= entries;
   }
   return pages;

@@ -4,6 +4,8 @@ import { inParallel } from "../../../store/in-parallel.ts";
 import type { InputFile } from "../../source/inputs.ts";
 import { type ColumnSource, joinSources, sourceOfArray } from "../columnar/append.ts";
 import { type NestedArray, sourceOfNested } from "../columnar/nested.ts";
+import { loadCodec } from "./codecs.ts";
+import type { GroupMemory } from "./group-memory.ts";
 import { decodePages, type Page } from "./pages.ts";
 import type { FieldOrigin, ParquetShape } from "./schema.ts";
 
@@ -12,12 +14,34 @@ function leavesOf(shape: ParquetShape): FieldOrigin[] {
   return "items" in shape ? leavesOf(shape.items) : [shape.origin];
 }
 
-async function readLeaf(file: InputFile, group: RowGroup, origin: FieldOrigin, maxRows: number): Promise<Page[]> {
+async function readBytes(file: InputFile, offset: number, length: number, memory: GroupMemory): Promise<Uint8Array> {
+  const reader = length <= file.size ? file.readFrom?.(offset) : undefined;
+  if (!reader) return file.read({ offset, length });
+  try {
+    const bytes = memory.take(length);
+    return bytes.subarray(0, await reader.read(bytes));
+  } finally {
+    await reader.close();
+  }
+}
+
+async function readLeaf(
+  file: InputFile,
+  group: RowGroup,
+  origin: FieldOrigin,
+  memory: GroupMemory,
+  maxRows: number,
+): Promise<Page[]> {
   const { meta_data, file_path } = group.columns[origin.leaf];
   if (file_path) throw new Error("its columns lie in other files");
-  const chunk = meta_data as ColumnMetaData;
-  const offset = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
-  return decodePages(await file.read({ offset, length: Number(chunk.total_compressed_size) }), chunk, origin, maxRows);
+  const metadata = meta_data as ColumnMetaData;
+  const offset = Number(metadata.dictionary_page_offset || metadata.data_page_offset);
+  const bytes = await readBytes(file, offset, Number(metadata.total_compressed_size), memory);
+  return decodePages(
+    bytes,
+    { metadata, origin, compressors: await loadCodec(metadata.codec, memory), memory },
+    maxRows,
+  );
 }
 
 /** Which places of a group are not NULL, and where each one's `items` start, by the levels of its first leaf. */
@@ -55,15 +79,17 @@ function nestedArray(shape: ParquetShape, leaves: Map<number, Page[]>): NestedAr
   return { kind: "value", source: joinSources(parts) };
 }
 
-/** A source for each shape, with at least the first `maxRows` rows. */
+/** A source for each shape, with at least the first `maxRows` rows. They are valid until `memory` is used again. */
 export async function readRowGroup(
   file: InputFile,
   group: RowGroup,
   shapes: ParquetShape[],
+  memory: GroupMemory,
   maxRows: number,
 ): Promise<ColumnSource[]> {
+  memory.reset();
   const read = await inParallel(shapes.flatMap(leavesOf), async (origin) => {
-    return [origin.leaf, await readLeaf(file, group, origin, maxRows)] as const;
+    return [origin.leaf, await readLeaf(file, group, origin, memory, maxRows)] as const;
   });
   const leaves = new Map(read);
   return shapes.map((shape) => sourceOfNested(nestedArray(shape, leaves)));

@@ -4,6 +4,7 @@ import { parquetModule } from "../../../kernel/generated/parquet.ts";
 import { MICROS_PER_DAY } from "../../../values/calendar.ts";
 import type { ArrowArray } from "../../source/arrow-shapes.ts";
 import { arrayOf, bytesOf, cellsOf, validityOf, viewOf } from "../columnar/arrays.ts";
+import type { GroupMemory } from "./group-memory.ts";
 import type { FieldOrigin } from "./schema.ts";
 
 const JULIAN_DAY_OF_1970 = 2_440_588;
@@ -68,82 +69,87 @@ export function asStored(element: SchemaElement): SchemaElement {
   return element.type === "INT96" ? { ...element, type: "FIXED_LEN_BYTE_ARRAY", type_length: 12 } : element;
 }
 
+const wordsOf = ({ buffer, byteOffset, length }: Uint8Array): Int32Array =>
+  new Int32Array(buffer, byteOffset, length / 4);
+
 /** Levels or dictionary indexes. */
-export function decodeRuns(bytes: Uint8Array, bits: number, count: number): Uint32Array {
+export function decodeRuns(memory: GroupMemory, bytes: Uint8Array, bits: number, count: number): Int32Array {
   const kernel = parquetModule.shared;
-  if (!count || !bits) return new Uint32Array(count);
+  if (!count || !bits) return new Int32Array(count);
   return kernel.scoped((scope) => {
     const [data, numbers] = [scope.put(bytes), scope.allocate(count * 4)];
     requireEnough(bits <= 32 && kernel.exports.decodeRuns(data, data + bytes.length, bits, numbers, count));
-    return kernel.u32(numbers, count).slice();
+    return wordsOf(memory.copy(kernel.u8(numbers, count * 4)));
   });
 }
 
-function plainStrings(page: Uint8Array, length: number): ArrowArray {
+function plainStrings(memory: GroupMemory, page: Uint8Array, length: number): ArrowArray {
   const kernel = parquetModule.shared;
   requireEnough(length * 4 <= page.length);
   return kernel.scoped((scope) => {
     const [data, bytes, starts] = [scope.put(page), scope.allocate(page.length), scope.allocate(length * 4 + 4)];
     requireEnough(kernel.exports.unpackStrings(data, data + page.length, length, bytes, starts));
-    const offsets = new Int32Array(kernel.u32(starts, length + 1).slice().buffer);
-    return { length, values: kernel.u8(bytes, offsets[length]).slice(), width: 0, offsets, firstBit: 0 };
+    const offsets = wordsOf(memory.copy(kernel.u8(starts, length * 4 + 4)));
+    return { length, values: memory.copy(kernel.u8(bytes, offsets[length])), width: 0, offsets, firstBit: 0 };
   });
 }
 
 /** Values in the plain encoding. */
-export function plainArray(page: Uint8Array, length: number, element: SchemaElement): ArrowArray {
+export function plainArray(memory: GroupMemory, page: Uint8Array, length: number, element: SchemaElement): ArrowArray {
   const type = element.type as string;
   const width = PLAIN_WIDTHS[type] ?? element.type_length ?? 0;
   const size = type === "BOOLEAN" ? (length + 7) >> 3 : length * width;
   requireEnough(type === "BYTE_ARRAY" || size <= page.length);
   const array =
     type === "BYTE_ARRAY"
-      ? plainStrings(page, length)
-      : { length, values: new Uint8Array(page.subarray(0, size)), width, firstBit: 0 };
+      ? plainStrings(memory, page, length)
+      : { length, values: memory.copy(page.subarray(0, size)), width, firstBit: 0 };
   return type === "INT96" || (isDecimal(element) && type.endsWith("ARRAY")) ? toArray(cellsOf(array), element) : array;
 }
 
 /** Indexes into the chunk's dictionary, after a byte that gives their width. */
-export function indexedArray(page: Uint8Array, length: number, dictionary: ArrowArray | undefined): ArrowArray {
+export function indexedArray(
+  memory: GroupMemory,
+  page: Uint8Array,
+  length: number,
+  dictionary?: ArrowArray,
+): ArrowArray {
   if (length && !dictionary) throw new Error("a dictionary page is missing");
-  return { length, values: bytesOf(decodeRuns(page.subarray(1), page[0], length)), width: 4, firstBit: 0, dictionary };
+  const values = bytesOf(decodeRuns(memory, page.subarray(1), page[0], length));
+  return { length, values, width: 4, firstBit: 0, dictionary };
+}
+
+/** How many of a page's entries have a value. */
+export function countValues(definitions: Int32Array, { defined }: FieldOrigin): number {
+  const kernel = parquetModule.shared;
+  return kernel.scoped((scope) => kernel.exports.countLevels(scope.put(definitions), definitions.length, defined));
 }
 
 /** Puts NULLs among a page's values, wherever an entry has a place but no value. */
 export function spreadArray(
+  memory: GroupMemory,
   dense: ArrowArray,
-  definitions: ArrayLike<number>,
+  definitions: Int32Array,
   { defined, placed }: FieldOrigin,
 ): ArrowArray {
-  const { width } = dense;
-  // For each place, how many values lie before it.
-  const before = new Int32Array(definitions.length + 1);
-  const validity = new Uint8Array((definitions.length + 7) >> 3);
-  let length = 0;
-  for (let entry = 0; entry < definitions.length; entry++) {
-    if (definitions[entry] < placed) continue;
-    const isValue = Number(definitions[entry] === defined);
-    validity[length >> 3] |= isValue << (length & 7);
-    before[length + 1] = before[length++] + isValue;
-  }
-  requireEnough(before[length] <= dense.length);
-  const array = { ...dense, length, validity };
-  if (dense.offsets) {
-    for (let row = 0; row <= length; row++) before[row] = dense.offsets[before[row]];
-    return { ...array, offsets: before.subarray(0, length + 1) };
-  }
-  if (!width) {
-    const isTrue = (_: unknown, row: number) => ((dense.values[before[row] >> 3] >> (before[row] & 7)) & 1) === 1;
-    return { ...array, values: validityOf({ length }, isTrue) };
-  }
-  // A NULL takes the next value's bytes, which nothing reads.
-  const values = new Uint8Array(length * width);
-  const [from, to] = [dense.values, values].map((bytes) =>
-    width % 4 ? bytes : new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4),
-  );
-  const step = width / to.BYTES_PER_ELEMENT;
-  for (let row = 0; row < length && before[row] < dense.length; row++) {
-    for (let part = 0; part < step; part++) to[row * step + part] = from[before[row] * step + part];
-  }
-  return { ...array, values };
+  const kernel = parquetModule.shared;
+  const { exports } = kernel;
+  return kernel.scoped((scope) => {
+    const levels = scope.put(definitions);
+    requireEnough(exports.countLevels(levels, definitions.length, defined) <= dense.length);
+    const length = exports.countLevels(levels, definitions.length, placed);
+    const bits = scope.allocateZeroed((length >> 3) + 1);
+    exports.markValues(levels, definitions.length, placed, defined, bits);
+    const spread = (values: ArrayBufferView, width: number, places: number): Uint8Array => {
+      const [from, to] = [scope.allocate(values.byteLength + width), scope.allocate(places * width)];
+      kernel.write(from, values);
+      exports.spreadValues(from, width, bits, places, to);
+      return memory.copy(kernel.u8(to, places * width));
+    };
+    const array = { ...dense, length, validity: memory.copy(kernel.u8(bits, (length + 7) >> 3)) };
+    if (dense.offsets) return { ...array, offsets: wordsOf(spread(dense.offsets, 4, length + 1)) };
+    if (dense.width) return { ...array, values: spread(dense.values, dense.width, length) };
+    const booleans = Uint8Array.from({ length: dense.length }, (_, row) => (dense.values[row >> 3] >> (row & 7)) & 1);
+    return { ...array, values: validityOf(spread(booleans, 1, length), Boolean) };
+  });
 }
