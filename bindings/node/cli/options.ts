@@ -44,6 +44,16 @@ export function withInputOptions(command: Command): Command {
     .optionsGroup("Reading files:")
     .option("--encoding <name>", "the text encoding, such as gbk or windows-1252 (default: utf-8)")
     .option("--delimiter <character>", "the CSV delimiter, such as ; or \\t (default: detected)")
+    .addOption(
+      new Option("--quoting <style>", "how CSV spells a quote (default: detected)").choices([
+        "double",
+        "backslash",
+        "none",
+        "escaped",
+      ]),
+    )
+    .option("--columns <names>", "the fields of CSV that has no header, with commas between them", parseNames)
+    .option("--sheet <name>", "the sheet of an Excel workbook that has several")
     .addOption(new Option("--date-order <order>", "how to read 03/04/2026").choices(["dmy", "mdy", "ymd"]))
     .addOption(new Option("--decimal-mark <mark>", "how to read 1,234").choices([".", ","]));
 }

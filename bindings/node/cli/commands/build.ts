@@ -20,10 +20,19 @@ interface BuildFlags extends ModelFlags, ReadOptions {
   allowRepeats?: boolean;
 }
 
-const FILES = "CSV, JSON, Parquet or Arrow files, folders of them, or - for standard input";
+const FILES = "CSV, JSON, Parquet, Arrow or Excel files, folders or archives of them, or - for standard input";
 
-function noteLeftOut({ leftOut }: ModelChoice): void {
+/** JSON may have thousands of keys. */
+const MAX_LISTED_KEYS = 50;
+
+function listKeys(keys: string[]): string {
+  const more = keys.length > MAX_LISTED_KEYS ? ` and ${formatCount(keys.length - MAX_LISTED_KEYS)} more` : "";
+  return keys.slice(0, MAX_LISTED_KEYS).join(", ") + more;
+}
+
+function noteLeftOut({ leftOut, rareKeys }: ModelChoice): void {
   if (leftOut.length > 0) note(`Columns left out: ${leftOut.join(", ")}`);
+  if (rareKeys.length > 0) note(`Rare keys left out: ${listKeys(rareKeys)}. To keep one, name it in --details.`);
 }
 
 function noteZone({ time }: ModelChoice["model"]): void {
@@ -63,6 +72,7 @@ function noteReport(report: BuildReport, seconds: number): void {
     const speed = `${seconds.toFixed(1)} s, ${formatCount(rows / seconds)} rows/s`;
     note(`Built ${counted(rows, "row")}${days ? ` of ${days}` : ""} into cube ${cube} (${speed}).`);
   }
+  if (report.lateKeys.length > 0) note(`Columns left out, which only later rows have: ${listKeys(report.lateKeys)}`);
   const missing = Object.entries(report.missingIds).map(([column, count]) => `${column} in ${counted(count, "row")}`);
   if (missing.length > 0) note(`Missing ids, empty or a word such as NULL, count as nobody: ${missing.join(", ")}.`);
   if (replacedRows > 0)
@@ -77,9 +87,14 @@ async function build(place: string, files: string[], flags: BuildFlags, host?: B
   const database = await open(await openStore(allowStore(place)), { memory: flags.memory });
   const options = await toModelOptions(flags);
   const source = await openSource(files, flags);
+  let models = 0;
+  const onModel = (choice: ModelChoice): void => {
+    if (models++ > 0) note("Reading again, as later rows have more keys or another writer has changed the cube.");
+    noteModel(choice);
+  };
   const report = await interruptible((signal) =>
     withProgress((onProgress) =>
-      database.build(source, optionsOf("build", { ...options, host, signal, onProgress, onModel: noteModel })),
+      database.build(source, optionsOf("build", { ...options, host, signal, onProgress, onModel })),
     ),
   );
   noteReport(report, (performance.now() - start) / 1000);
