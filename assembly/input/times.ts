@@ -1,6 +1,7 @@
 // Reads a date or a timestamp in the usual spellings.
 import { daysFromCivil, SECONDS_PER_DAY } from "./calendar";
-import { byteAt, COLON, COMMA, isDigit, MINUS, PLUS, POINT, SLASH, SPACE, startsWith, ZERO } from "./characters";
+import { byteAt, COLON, COMMA, isDigit, MINUS, PLUS, POINT, SPACE, ZERO } from "./characters";
+import { IDEOGRAPH, LONGEST_ABBREVIATION, TimeText } from "./time-text";
 import { Trait } from "./traits";
 
 /** How to read 03/04/26. */
@@ -15,13 +16,9 @@ const MICROS_PER_SECOND: i64 = 1000000;
 const MAX_YEAR: i64 = 294000;
 /** As in POSIX, two-digit years from this one are in the 1900s. */
 const PIVOT_YEAR: i64 = 69;
-/** A separator that stands for 年, 月 or 日. */
-const IDEOGRAPH: u32 = 1;
 const MONTHS =
   "january  february march    april    may      june     july     august   septemberoctober  november december ";
 const WEEKDAYS = "monday   tuesday  wednesdaythursday friday   saturday sunday   ";
-const NAME_WIDTH = 9;
-const LONGEST_ABBREVIATION: usize = 5;
 const SERIAL_OF_1970: i64 = 25569;
 /** From 1982 to 2091. Smaller numbers may as well count days since 1970. */
 const FIRST_SERIAL: i64 = 30000;
@@ -33,14 +30,10 @@ const ISO_DIGITS = 0b1101101101101111;
 
 /** The last time read. */
 @unmanaged
-export class Moment {
+export class Moment extends TimeText {
   /** Since 1970: in UTC if it is `Zoned`, else on its own clock. */
   micros: i64;
   private traits: u32;
-  private at: usize;
-  private end: usize;
-  /** The count of digits of the last number, or 0 after a month's name. */
-  private width: i32;
 
   /** Reads trimmed text, and gives its traits. */
   read(at: usize, end: usize, order: DateOrder, takesSerials: bool): u32 {
@@ -60,74 +53,10 @@ export class Moment {
     return isRead && this.at == this.end ? this.traits : Trait.Misfit | (this.traits & Trait.NamedZone);
   }
 
-  @inline
-  private get next(): u32 {
-    return this.at < this.end ? byteAt(this.at) : 0;
-  }
-
-  @inline
-  private accept(byte: u32): bool {
-    const found = this.next == byte;
-    this.at += usize(found);
-    return found;
-  }
-
-  private acceptWord(word: string): bool {
-    const found = startsWith(this.at, this.end, word);
-    if (found) this.at += word.length;
-    return found;
-  }
-
-  /** Gives -1 if there is no digit, or too many. */
-  private number(): i64 {
-    const start = this.at;
-    const end = this.end;
-    let at = start;
-    let value: i64 = 0;
-    for (; at < end && isDigit(byteAt(at)); at++) value = value * 10 + i64(byteAt(at) - ZERO);
-    this.at = at;
-    this.width = i32(at - start);
-    return at == start || at - start > 19 ? -1 : value;
-  }
-
-  /** Reads three or more letters that start one of the names, and gives its number from 1, or 0. */
-  private name(names: string): i64 {
-    let length = 0;
-    while (this.at + length < this.end && (byteAt(this.at + length) | 32) - 97 < 26) length++;
-    if (length < 3 || length > NAME_WIDTH) return 0;
-    for (let start = 0; start < names.length; start += NAME_WIDTH) {
-      let same = 0;
-      while (same < length && (byteAt(this.at + same) | 32) == u32(names.charCodeAt(start + same))) same++;
-      if (same < length) continue;
-      this.at += length;
-      return start / NAME_WIDTH + 1;
-    }
-    return 0;
-  }
-
   /** Reads a number or a month's name. */
   private part(): i64 {
     const value = this.number();
     return this.width ? value : this.name(MONTHS);
-  }
-
-  /** Reads what parts a date, and gives its first byte, or 0. */
-  private separator(): u32 {
-    const byte = this.next;
-    if (byte == MINUS || byte == SLASH) return byteAt(this.at++);
-    if (this.acceptIdeograph()) return IDEOGRAPH;
-    const isOrdinal = this.acceptWord("st") || this.acceptWord("nd") || this.acceptWord("rd") || this.acceptWord("th");
-    const start = this.at;
-    if (!this.accept(POINT)) this.accept(COMMA);
-    while (this.accept(SPACE));
-    return this.at == start ? 0 : isOrdinal ? SPACE : byte;
-  }
-
-  private acceptIdeograph(): bool {
-    const three = load<u32>(this.at) & 0xffffff;
-    const found = this.end - this.at >= 3 && (three == 0xb4b9e5 || three == 0x889ce6 || three == 0xa597e6);
-    if (found) this.at += 3;
-    return found;
   }
 
   /** A shortcut for 2026-01-31 14:30:00, the one spelling that comes by the million. */
@@ -208,19 +137,6 @@ export class Moment {
     return this.addClock(digits / 10000, (digits / 100) % 100, digits % 100);
   }
 
-  /** Reads the digits after a decimal mark, if there is one, as a share of `unit`. */
-  private fraction(unit: u32): i64 {
-    if (!this.accept(POINT) && !this.accept(COMMA)) return 0;
-    let value: u32 = 0;
-    let at = this.at;
-    for (; at < this.end && isDigit(byteAt(at)); at++) {
-      unit /= 10;
-      value += unit * (byteAt(at) - ZERO);
-    }
-    this.at = at;
-    return i64(value);
-  }
-
   private readClock(): bool {
     if (this.at == this.end) return true;
     this.accept(COMMA);
@@ -265,22 +181,6 @@ export class Moment {
     }
     this.micros += (isWest ? 60 : -60) * (hours * 60 + minutes) * MICROS_PER_SECOND;
     return u64(hours) < 24 && u64(minutes) < 60 && this.skipZoneName();
-  }
-
-  /** After an offset, a zone's name adds nothing: Go's ` CET m=+0.5` or ` +03`, JavaScript's ` (CET)`, Java's `[UTC]`. */
-  private skipZoneName(): bool {
-    if (this.at == this.end) return true;
-    const isSpaced = this.accept(SPACE);
-    const first = this.next;
-    const last = byteAt(this.end - 1);
-    const isBracketed = (first == 0x28 && last == 0x29) || (first == 0x5b && last == 0x5d);
-    const start = this.at;
-    while (this.at < this.end && this.next != SPACE) this.at++;
-    const isName =
-      isSpaced && this.at - start <= LONGEST_ABBREVIATION && (first - 65 < 26 || first == PLUS || first == MINUS);
-    const isRead = isBracketed || (isName && (this.at == this.end || this.acceptWord(" m=")));
-    this.at = this.end;
-    return isRead;
   }
 
   /** Reads 20260131, with or without a time of day, or an epoch, whose unit follows from its count of digits. */
