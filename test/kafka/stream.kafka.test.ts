@@ -21,7 +21,7 @@ beforeAll(async () => {
 });
 afterAll(() => kafka?.stop());
 
-const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interval: 100 });
+const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 100 });
 const someRows = (rows = 50, day = 0) => rowsOfDay(day, { rows, seed: ++seeds });
 const encode = (message) =>
   message === null

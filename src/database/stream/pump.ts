@@ -14,7 +14,11 @@ export interface Pace {
   capacity: number;
   /** Ends the reading. What has been read is still committed. */
   signal?: AbortSignal;
+  /** Asked about every second while nothing comes. It gives `false` to stop. */
+  whileIdle?(): Promise<boolean>;
 }
+
+const IDLE_MS = 1000;
 
 /** Lets one waiter sleep until it is rung, or until a time. */
 class Bell {
@@ -38,7 +42,7 @@ class Bell {
 export async function pump<Item>(
   items: AsyncIterable<Item> | Iterable<Item>,
   inbox: Inbox<Item>,
-  { every, capacity, signal }: Pace,
+  { every, capacity, signal, whileIdle }: Pace,
   commit: (end?: "ended" | "cut") => Promise<boolean>,
 ): Promise<void> {
   const [reader, writer] = [new Bell(), new Bell()];
@@ -78,7 +82,8 @@ export async function pump<Item>(
     for (let isLast = false; !isLast; ) {
       while (!end && inbox.bytes < capacity && (inbox.bytes === 0 || performance.now() < due)) {
         reader.ring();
-        await writer.wait(inbox.bytes === 0 ? undefined : due - performance.now());
+        await writer.wait(inbox.bytes === 0 ? whileIdle && IDLE_MS : due - performance.now());
+        if (whileIdle && !end && inbox.bytes === 0 && !(await whileIdle())) return;
       }
       [isLast, isCommitting, due] = [end !== undefined, true, performance.now() + every];
       const committed = commit(end);

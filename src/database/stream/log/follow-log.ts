@@ -91,6 +91,10 @@ class LogFollower {
     return cube?.logs?.find(({ id }) => id === this.#connection.id);
   }
 
+  #hasMoved(cube: CubeState | undefined): boolean {
+    return JSON.stringify(this.#logIn(cube)) !== JSON.stringify(this.#stored);
+  }
+
   async follow(name: string, pace: Pace, options: StreamOptions): Promise<void> {
     const { id } = this.#connection;
     let goal: Offsets | undefined;
@@ -125,7 +129,7 @@ class LogFollower {
       let hadCube = false;
       const amend = async (cube: CubeState | undefined) => {
         hadCube = cube !== undefined;
-        if (JSON.stringify(this.#logIn(cube)) !== JSON.stringify(this.#stored)) return undefined;
+        if (this.#hasMoved(cube)) return undefined;
         return { logs: [...(cube?.logs ?? []).filter(({ id }) => id !== log.id), after] };
       };
       const filter = isReplay
@@ -137,10 +141,14 @@ class LogFollower {
       if (!isOvertaken && (hadCube || this.#writer.report.rows > rows)) this.#stored = after;
       return !isOvertaken;
     };
+    const whileIdle = async (): Promise<boolean> => {
+      isOvertaken = this.#hasMoved(this.#writer.appender.cubeIn(await this.#context.snapshots.newest()));
+      return !isOvertaken;
+    };
     const stop = new AbortController();
     try {
       // Where it begins is kept at once, so that a restart before the first message does not begin later.
-      if (await commit()) await pump(this.#connection.read(pass, stop.signal), inbox, pace, commit);
+      if (await commit()) await pump(this.#connection.read(pass, stop.signal), inbox, { ...pace, whileIdle }, commit);
     } finally {
       stop.abort();
     }
