@@ -9,27 +9,6 @@ function weightAt(weights: usize, row: usize): i64 {
   return weights ? load<i64>(weights + (row << 3)) : 1;
 }
 
-/** Lists the rows that are not NULL, and counts them. */
-export function listPresentRows(nulls: usize, length: u32, out: usize): u32 {
-  let at = out;
-  for (let row: u32 = 0; row < length; row += 16) {
-    let bits = i8x16.bitmask(i8x16.eq(v128.load(nulls + row), i8x16.splat(0)));
-    if (length - row < 16) bits &= (1 << (length - row)) - 1;
-    for (; bits; bits &= bits - 1, at += 4) store<u32>(at, row + ctz(bits));
-  }
-  return u32((at - out) >> 2);
-}
-
-/** Lists the rows whose 32-bit number is, or is not, `wanted`. */
-export function listRowsWith(numbers: usize, length: u32, wanted: u32, equal: bool, out: usize): u32 {
-  let count: u32 = 0;
-  for (let row: u32 = 0; row < length; row++) {
-    store<u32>(out + (count << 2), row);
-    count += u32((load<u32>(numbers + (row << 2)) == wanted) == equal);
-  }
-  return count;
-}
-
 export function weightsOrOne(weights: usize, nulls: usize, length: u32, out: usize): void {
   for (let row: usize = 0; row < length; row++) {
     store<i64>(out + (row << 3), load<u8>(nulls + row) ? 1 : load<i64>(weights + (row << 3)));

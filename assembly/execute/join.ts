@@ -38,11 +38,6 @@ export function flagRows(rows: usize, length: u32, flags: usize): void {
   for (let at = rows; at < rows + (usize(length) << 2); at += 4) store<u8>(flags + load<u32>(at), 1);
 }
 
-/** Flags the rows that have a group. */
-export function flagFound(groups: usize, length: u32, flags: usize): void {
-  for (let row: usize = 0; row < length; row++) store<u8>(flags + row, u8(load<u32>(groups + (row << 2)) != NO_ROW));
-}
-
 /** Clears in `out` the flags that are set in `flags`. */
 export function clearFlagged(flags: usize, length: u32, out: usize): void {
   for (let row: usize = 0; row < length; row += 16)

@@ -48,15 +48,27 @@ export function numberSlots(slots: usize, length: u32, index: usize, count: u32,
     }
     return count;
   }
-  for (let row: u32 = 0; row < length; row++) {
+  const first = count;
+  let row: u32 = 0;
+  for (; row < length && count - first <= 16 + (row >> 5); row++) {
     const slot = index + (usize(load<u32>(slots + (row << 2))) << 2);
     let entry = load<u32>(slot);
     if (!entry) {
+      store<u32>(newRows + ((count - first) << 2), row);
       entry = ++count;
       store<u32>(slot, entry);
-      store<u32>(newRows, row);
-      newRows += 4;
     }
+    store<u32>(out + (row << 2), entry - 1);
+  }
+  // Where new keys are common, a branch on them is mispredicted too often.
+  for (; row < length; row++) {
+    const slot = index + (usize(load<u32>(slots + (row << 2))) << 2);
+    const held = load<u32>(slot);
+    const isNew = u32(held == 0);
+    store<u32>(newRows + ((count - first) << 2), row);
+    count += isNew;
+    const entry = held | (count & (0 - isNew));
+    store<u32>(slot, entry);
     store<u32>(out + (row << 2), entry - 1);
   }
   return count;

@@ -5,6 +5,7 @@ import { TEXT, wordAt } from "./words";
 
 const RADIX_BITS = 11;
 const INSERTION_ROWS: u32 = 24;
+const SKIPPED_ROWS: u32 = 512;
 const STEP_ROWS: u32 = 1 << 14;
 
 const FIND = 0;
@@ -29,6 +30,8 @@ class Sorter {
   flip: u64;
   nullsFirst: u32;
 
+  /** Runs before this position were seen not to be all in order already. */
+  tried: u32;
   phase: u32;
   low: u32;
   size: u32;
@@ -194,6 +197,36 @@ function afterFill(sorter: Sorter, rows: usize): u32 {
   return COUNT;
 }
 
+/**
+ * Finishes the runs that end within the next few rows, if they are all in order already, as each user's rows are by
+ * time. It spares many short runs a pass each through the phases.
+ */
+function skipAscending(sorter: Sorter): bool {
+  const starts = sorter.starts + sorter.low;
+  const rows = sorter.order + (sorter.low << 2);
+  const flags = sorter.spare;
+  const kind = sorter.kind;
+  const data = sorter.data;
+  const flip = sorter.flip;
+  let size = min(SKIPPED_ROWS, sorter.length - sorter.low);
+  sorter.tried = sorter.low + size;
+  while (!load<u8>(starts + size)) size--;
+  let previous: u64 = 0;
+  let descents: u32 = 0;
+  for (let i: u32 = 0; i < size; i++) {
+    const word = inline.always(wordAt(kind, data, load<u32>(rows + (i << 2)), 0)) ^ flip;
+    const isStart = u32(load<u8>(starts + i));
+    descents |= u32(word < previous) & ~isStart;
+    store<u8>(flags + i, isStart | u32(word != previous));
+    previous = word;
+  }
+  if (descents || !size) return false;
+  memory.copy(starts, flags, size);
+  sorter.low += size;
+  sorter.tried = 0;
+  return true;
+}
+
 /** Works on about `budget` rows, and tells whether the sort by this key is done. */
 export function continueSort(address: usize, budget: i32): bool {
   const sorter = changetype<Sorter>(address);
@@ -203,6 +236,10 @@ export function continueSort(address: usize, budget: i32): bool {
       if (sorter.low >= sorter.length) return true;
       sorter.low = nextWith(sorter.starts, sorter.low, 0) - 1;
       if (sorter.low >= sorter.length) return true;
+      if (sorter.low >= sorter.tried && !sorter.nulls && sorter.kind != TEXT && skipAscending(sorter)) {
+        budget -= SKIPPED_ROWS;
+        continue;
+      }
       sorter.size = nextWith(sorter.starts, sorter.low + 1, 1) - sorter.low;
       sorter.nullCount = 0;
       sorter.depth = u32.MAX_VALUE;
@@ -246,7 +283,9 @@ export function continueSort(address: usize, budget: i32): bool {
         break;
       default:
         memory.copy(rows + (from << 2), sorter.spare + (from << 2), (to - from) << 2);
-        if (ends) sorter.phase = finishRun(sorter, wordsDecide && sorter.shift == 0);
+        if (!ends) break;
+        sorter.tried = max(sorter.tried, sorter.low + sorter.size);
+        sorter.phase = finishRun(sorter, wordsDecide && sorter.shift == 0);
     }
   }
   return false;

@@ -1,16 +1,15 @@
 // Between the forms of a vector. A text value is a span: its address in the low half of 8 bytes, its length in the high.
+import { flagRowsWith } from "./gather";
 
 /** Turns codes, where 0 is NULL, into the integers `code - 1`. Tells whether any is NULL. */
 export function idsToIntegers(codes: usize, count: u32, out: usize, nulls: usize): bool {
-  let any: u32 = 0;
-  for (let i: usize = 0; i < count; i++) {
-    const code = load<u32>(codes + (i << 2));
-    const isNull = u32(code == 0);
-    store<u64>(out + (i << 3), u64(code - 1 + isNull));
-    store<u8>(nulls + i, isNull);
-    any |= isNull;
+  const one = i32x4.splat(1);
+  for (let at: usize = 0; at < usize(count) << 2; at += 16) {
+    const ids = i32x4.sub(i32x4.max_u(v128.load(codes + at), one), one);
+    v128.store(out + 2 * at, i64x2.extend_low_i32x4_u(ids));
+    v128.store(out + 2 * at, i64x2.extend_high_i32x4_u(ids), 16);
   }
-  return any != 0;
+  return flagRowsWith(codes, count, 0, true, nulls);
 }
 
 export function integersToFlags(values: usize, count: u32, out: usize): void {
@@ -54,15 +53,4 @@ export function packSpans(spans: usize, nulls: usize, count: u32, bytes: usize, 
     at += length;
     if (offsets) store<u32>(offsets + (i << 2), u32(at - bytes), 4);
   }
-}
-
-/** Flags the codes that are 0. Tells whether any is. */
-export function nullsOfCodes(codes: usize, count: u32, nulls: usize): bool {
-  let any: u32 = 0;
-  for (let i: usize = 0; i < count; i++) {
-    const isNull = u32(load<u32>(codes + (i << 2)) == 0);
-    store<u8>(nulls + i, isNull);
-    any |= isNull;
-  }
-  return any != 0;
 }

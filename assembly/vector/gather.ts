@@ -3,26 +3,46 @@
 /** In a list of rows, stands for a NULL, as on the missing side of an outer join. */
 const NO_ROW: u32 = 0xffffffff;
 
+function valueOr0<T>(values: usize, row: u32): T {
+  return row == NO_ROW ? <T>0 : load<T>(values + usize(row) * sizeof<T>());
+}
+
+/** Four rows at a time, so that their loads overlap. */
 function gatherAs<T>(values: usize, rows: usize, count: u32, out: usize): void {
-  for (let i: usize = 0; i < count; i++) {
-    const row = load<u32>(rows + (i << 2));
-    store<T>(out + i * sizeof<T>(), row == NO_ROW ? <T>0 : load<T>(values + usize(row) * sizeof<T>()));
+  const end = rows + (usize(count) << 2);
+  for (; rows + 16 <= end; rows += 16, out += 4 * sizeof<T>()) {
+    const a = load<u32>(rows);
+    const b = load<u32>(rows, 4);
+    const c = load<u32>(rows, 8);
+    const d = load<u32>(rows, 12);
+    // Gaps are scattered, so a branch on each would often be mispredicted. They read row 0, and drop it.
+    const keepA = ~(i32(a) >> 31);
+    const keepB = ~(i32(b) >> 31);
+    const keepC = ~(i32(c) >> 31);
+    const keepD = ~(i32(d) >> 31);
+    store<T>(out, load<T>(values + (a & keepA) * sizeof<T>()) & <T>keepA);
+    store<T>(out, load<T>(values + (b & keepB) * sizeof<T>()) & <T>keepB, sizeof<T>());
+    store<T>(out, load<T>(values + (c & keepC) * sizeof<T>()) & <T>keepC, 2 * sizeof<T>());
+    store<T>(out, load<T>(values + (d & keepD) * sizeof<T>()) & <T>keepD, 3 * sizeof<T>());
   }
+  for (; rows < end; rows += 4, out += sizeof<T>()) store<T>(out, valueOr0<T>(values, load<u32>(rows)));
 }
 
 /** `out[i] = values[rows[i]]`, or zero for NO_ROW. `width` is 1, 4 or 8 bytes. */
 export function gatherValues(values: usize, width: u32, rows: usize, count: u32, out: usize): void {
-  if (width == 8) gatherAs<u64>(values, rows, count, out);
-  else if (width == 4) gatherAs<u32>(values, rows, count, out);
-  else gatherAs<u8>(values, rows, count, out);
+  if (width == 8) gatherAs<i64>(values, rows, count, out);
+  else if (width == 4) gatherAs<i32>(values, rows, count, out);
+  else gatherAs<i8>(values, rows, count, out);
 }
 
 /** Like `gatherValues` for NULL flags, which may be absent. Tells whether any is set. */
 export function gatherNulls(nulls: usize, rows: usize, count: u32, out: usize): bool {
+  if (!nulls) return flagRowsWith(rows, count, NO_ROW, true, out);
   let any: u32 = 0;
   for (let i: usize = 0; i < count; i++) {
     const row = load<u32>(rows + (i << 2));
-    const flag: u32 = row == NO_ROW ? 1 : nulls ? load<u8>(nulls + row) : 0;
+    const isGap = row >> 31;
+    const flag = u32(load<u8>(nulls + (row & (isGap - 1)))) | isGap;
     store<u8>(out + i, flag);
     any |= flag;
   }
@@ -42,15 +62,55 @@ export function scatterValues(values: usize, width: u32, rows: usize, count: u32
   else scatterAs<u8>(values, rows, count, out);
 }
 
-/** Lists the rows whose flag is set and that are not NULL, and counts them. */
+/** For each pattern of four marks, the lanes that are marked, packed together. */
+const MARKED_LANES = memory.data<u32>(
+  [
+    0,0,0,0, 0,0,0,0, 1,0,0,0, 0,1,0,0, 2,0,0,0, 0,2,0,0, 1,2,0,0, 0,1,2,0, 3,0,0,0, 0,3,0,0, 1,3,0,0, 0,1,3,0, 2,3,0,0, 0,2,3,0, 1,2,3,0, 0,1,2,3,
+  ],
+  16,
+);
+
+function listFour(marks: u32, row: u32, at: usize): usize {
+  v128.store(at, i32x4.add(v128.load(MARKED_LANES + (marks << 4)), i32x4.splat(row)));
+  return at + (popcnt(marks) << 2);
+}
+
+/** Lists those of the 16 rows from `row` on that are marked and below `count`. It has no branch to mispredict. */
+function listMarked(marks: u32, row: u32, count: u32, at: usize): usize {
+  if (count - row < 16) marks &= (1 << (count - row)) - 1;
+  if (!marks) return at;
+  at = inline.always(listFour(marks & 15, row, at));
+  at = inline.always(listFour((marks >> 4) & 15, row + 4, at));
+  at = inline.always(listFour((marks >> 8) & 15, row + 8, at));
+  return inline.always(listFour(marks >> 12, row + 12, at));
+}
+
+/** Lists the rows whose flag is set, if there are `flags`, and that are not NULL. Counts them. */
 export function listTrueRows(flags: usize, nulls: usize, count: u32, out: usize): u32 {
   let at = out;
+  const zero = i8x16.splat(0);
   for (let row: u32 = 0; row < count; row += 16) {
-    let set = i8x16.ne(v128.load(flags + row), i8x16.splat(0));
-    if (nulls) set = v128.and(set, i8x16.eq(v128.load(nulls + row), i8x16.splat(0)));
-    let bits = i8x16.bitmask(set);
-    if (count - row < 16) bits &= (1 << (count - row)) - 1;
-    for (; bits; bits &= bits - 1, at += 4) store<u32>(at, row + ctz(bits));
+    let set = flags ? i8x16.ne(v128.load(flags + row), zero) : i8x16.splat(-1);
+    if (nulls) set = v128.and(set, i8x16.eq(v128.load(nulls + row), zero));
+    at = inline.always(listMarked(i8x16.bitmask(set), row, count, at));
+  }
+  return u32((at - out) >> 2);
+}
+
+/** A byte for each of 16 numbers, with all bits set where it is `wanted`. */
+function equalBytes(numbers: usize, wanted: v128): v128 {
+  const low = i16x8.narrow_i32x4_s(i32x4.eq(v128.load(numbers), wanted), i32x4.eq(v128.load(numbers, 16), wanted));
+  const high = i16x8.narrow_i32x4_s(i32x4.eq(v128.load(numbers, 32), wanted), i32x4.eq(v128.load(numbers, 48), wanted));
+  return i8x16.narrow_i16x8_s(low, high);
+}
+
+/** Lists the rows whose 32-bit number is, or is not, `wanted`. Counts them. */
+export function listRowsWith(numbers: usize, count: u32, wanted: u32, equal: bool, out: usize): u32 {
+  let at = out;
+  const flip = equal ? 0 : 0xffff;
+  for (let row: u32 = 0; row < count; row += 16) {
+    const marks = i8x16.bitmask(inline.always(equalBytes(numbers + (row << 2), i32x4.splat(wanted)))) ^ flip;
+    at = inline.always(listMarked(marks, row, count, at));
   }
   return u32((at - out) >> 2);
 }
@@ -65,4 +125,16 @@ export function addToEach(values: usize, amount: i32, count: u32, out: usize): v
   const amounts = i32x4.splat(amount);
   for (let at: usize = 0; at < usize(count) << 2; at += 16)
     v128.store(out + at, i32x4.add(v128.load(values + at), amounts));
+}
+
+/** Flags the rows whose 32-bit number is, or is not, `wanted`. Tells whether any is flagged. */
+export function flagRowsWith(numbers: usize, count: u32, wanted: u32, equal: bool, out: usize): bool {
+  const flip = i8x16.splat(equal ? 0 : -1);
+  let any: u32 = 0;
+  for (let row: u32 = 0; row < count; row += 16) {
+    const flags = v128.xor(inline.always(equalBytes(numbers + (row << 2), i32x4.splat(wanted))), flip);
+    v128.store(out + row, i8x16.neg(flags));
+    any |= i8x16.bitmask(flags) & ((1 << min<u32>(16, count - row)) - 1);
+  }
+  return any != 0;
 }

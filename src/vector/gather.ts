@@ -11,6 +11,7 @@ import {
   isFlat,
   mapColumns,
   NO_ROW,
+  sliceVector,
   type Vector,
   widthOf,
 } from "./vector.ts";
@@ -22,11 +23,20 @@ export interface RowList {
   length: number;
   /** Whether a row may be `NO_ROW`. */
   hasGaps?: boolean;
+  /** The first row, if the others follow it one by one. Picking them then needs no copy. */
+  start?: number;
+}
+
+/** A list of ascending rows. Rows that are ordered by day and id often leave one run. */
+function ascending(rows: number, length: number, { kernel }: Arena): RowList {
+  const listed = kernel.u32(rows, length);
+  return { rows, length, start: listed[length - 1] - listed[0] === length - 1 ? listed[0] : undefined };
 }
 
 /** The listed rows. Text is not copied, so the result lasts only as long as `vector` does. */
 export function gather(vector: Vector, list: RowList, arena: Arena): Vector {
-  const { rows, length, hasGaps } = list;
+  const { rows, length, hasGaps, start } = list;
+  if (start !== undefined) return sliceVector(vector, start, start + length);
   if (vector.kind === "constant") return hasGaps ? gather(flatten(vector, arena), list, arena) : { ...vector, length };
   if (vector.kind === "boxed") {
     const values = Array.from(arena.kernel.u32(rows, length), (row) => (row === NO_ROW ? null : vector.values[row]));
@@ -48,10 +58,8 @@ export function gatherBatch(batch: Batch, list: RowList, arena: Arena): Batch {
 export function trueRows(condition: Vector, arena: Arena): RowList {
   const { data, nulls, length } = flatten(condition, arena) as FlatVector;
   const rows = arena.allocate(4 * length);
-  return {
-    rows,
-    length: condition.type.kind === "unknown" ? 0 : arena.exports.listTrueRows(data, nulls, length, rows),
-  };
+  const count = condition.type.kind === "unknown" ? 0 : arena.exports.listTrueRows(data, nulls, length, rows);
+  return ascending(rows, count, arena);
 }
 
 /** A book's values, where row `k` is code `k + 1`. */
@@ -116,7 +124,8 @@ export function rowRange(start: number, end: number, arena: Arena): RowList {
 }
 
 /** Picks from 32-bit numbers, such as other rows, at an address. */
-export function gatherNumbers(numbers: number, { rows, length }: RowList, arena: Arena): number {
+export function gatherNumbers(numbers: number, { rows, length, start }: RowList, arena: Arena): number {
+  if (start !== undefined) return numbers + 4 * start;
   const picked = arena.allocate(4 * length);
   arena.exports.gatherValues(numbers, 4, rows, length, picked);
   return picked;
@@ -125,11 +134,11 @@ export function gatherNumbers(numbers: number, { rows, length }: RowList, arena:
 /** The rows whose byte is zero. */
 export function unflaggedRows(flags: number, length: number, arena: Arena): RowList {
   const rows = arena.allocate(4 * length);
-  return { rows, length: arena.exports.listPresentRows(flags, length, rows) };
+  return ascending(rows, arena.exports.listTrueRows(0, flags, length, rows), arena);
 }
 
 /** The rows whose 32-bit number is not `unwanted`. */
 export function rowsWithout(numbers: number, length: number, unwanted: number, arena: Arena): RowList {
   const rows = arena.allocate(4 * length);
-  return { rows, length: arena.exports.listRowsWith(numbers, length, unwanted, false, rows) };
+  return ascending(rows, arena.exports.listRowsWith(numbers, length, unwanted, false, rows), arena);
 }

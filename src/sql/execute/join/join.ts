@@ -1,7 +1,7 @@
 import { BOOLEAN } from "../../../expression/tree.ts";
 import { gatherBatch, trueRows } from "../../../vector/gather.ts";
 import { zeroedBlock } from "../../../vector/growing-array.ts";
-import { type Batch, sliceBatch, type Vector } from "../../../vector/vector.ts";
+import { type Batch, NO_ROW, sliceBatch, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { type Evaluated, evaluateAll, evaluated, keepColumns } from "../evaluate.ts";
 import { nullsOf } from "../keys/comparable.ts";
@@ -115,7 +115,7 @@ async function* probeAll(
     }
     const matched = type === "inner" || type === "right" ? 0 : scratch.allocateZeroed(batch.length);
     const probe = { batch, groups, matched, unknown: unknownFlags(join, sides.members, found), scratch };
-    if (!givesPairs(join) && !hasTest) scratch.exports.flagFound(groups, batch.length, matched);
+    if (!givesPairs(join) && !hasTest) scratch.exports.flagRowsWith(groups, batch.length, NO_ROW, false, matched);
     else
       for await (const pairs of matches(join, table, probe, rightMatched, execution)) if (givesPairs(join)) yield pairs;
     if (!givesPairs(join)) yield verdicts(join, probe);

@@ -30,7 +30,7 @@ export function nullsOf(given: Vector, scratch: Arena): number {
   if (given.kind === "constant" && given.value !== null) return 0;
   if (given.kind === "id" || (given.kind === "coded" && (given.book.packed || !given.book.values.includes(null)))) {
     const nulls = scratch.allocate(length);
-    return scratch.exports.nullsOfCodes(given.data, length, nulls) ? nulls : 0;
+    return scratch.exports.flagRowsWith(given.data, length, 0, true, nulls) ? nulls : 0;
   }
   const vector = flatten(given, scratch);
   if (vector.kind !== "boxed") return vector.nulls;
