@@ -1,6 +1,6 @@
 // Runs a task away from its coordinator, in a worker thread or a Spark executor.
 import { arenaBytes } from "../../src/cube/build/schedule/budget.ts";
-import type { ReadListener, Task } from "../../src/cube/build/schedule/host.ts";
+import type { ReadListener, Task } from "../../src/runtime/executor.ts";
 import { Scratch } from "../../src/cube/build/schedule/scratch.ts";
 import { runTask, type TaskContext } from "../../src/cube/build/schedule/tasks.ts";
 import { readSplit } from "../../src/input/index.ts";

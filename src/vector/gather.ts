@@ -1,7 +1,7 @@
 // Picks rows of vectors, and spells out their encodings.
 import { bytesAt, ColumnBuffer } from "../kernel/utf8-column.ts";
 import type { Value } from "../values/types.ts";
-import type { CodeBook } from "./code-book.ts";
+import { CodeBook } from "./code-book.ts";
 import { valuesOf, vectorOf, vectorOfPacked } from "./convert.ts";
 import {
   type Batch,
@@ -37,7 +37,11 @@ function ascending(rows: number, length: number, { kernel }: Arena): RowList {
 export function gather(vector: Vector, list: RowList, arena: Arena): Vector {
   const { rows, length, hasGaps, start } = list;
   if (start !== undefined) return sliceVector(vector, start, start + length);
-  if (vector.kind === "constant") return hasGaps ? gather(flatten(vector, arena), list, arena) : { ...vector, length };
+  if (vector.kind === "constant") {
+    if (!hasGaps || vector.value === null) return { ...vector, length };
+    const codes = Uint32Array.from(arena.kernel.u32(rows, length), (row) => Number(row !== NO_ROW));
+    return { kind: "coded", type: vector.type, length, data: arena.put(codes), book: new CodeBook(vector.type, [vector.value]) };
+  }
   if (vector.kind === "boxed") {
     const values = Array.from(arena.kernel.u32(rows, length), (row) => (row === NO_ROW ? null : vector.values[row]));
     return { ...vector, length, values };

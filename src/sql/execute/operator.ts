@@ -1,3 +1,4 @@
+import type { Expression } from "../../expression/tree.ts";
 import type { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { ScratchSpace } from "../../store/store.ts";
 import type { Batch } from "../../vector/vector.ts";
@@ -12,6 +13,8 @@ export interface Operator {
    * consumer may stop early, so free memory in a `finally`.
    */
   batches(): AsyncIterable<Batch>;
+  /** The same rows in parts that share no value of one of `keys`, if that takes no spill file. */
+  byIds?(keys: Expression[]): Promise<Operator[] | undefined>;
 }
 
 /** What the operators of one query share. */

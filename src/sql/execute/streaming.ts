@@ -4,7 +4,8 @@ import { vectorOf } from "../../vector/convert.ts";
 import { gatherBatch, trueRows } from "../../vector/gather.ts";
 import { BATCH_ROWS, type Batch, sliceBatch, type Vector } from "../../vector/vector.ts";
 import type { Arena } from "../../vector/workspace.ts";
-import { columnOf, evaluateAll, evaluated } from "./evaluate.ts";
+import { columnOf, evaluateAll, evaluated, keepColumns } from "./evaluate.ts";
+import { type Needed, onlyNeeded } from "./needed-columns.ts";
 import type { Execution, Operator } from "./operator.ts";
 import type { FilterNode, LimitNode, NamedExpression, PlanColumn, ProjectNode, UnionNode, ValuesNode } from "./plan.ts";
 
@@ -49,17 +50,12 @@ export function valuesOperator({ columns, rows }: Omit<ValuesNode, "kind">, exec
   return { columns, batches: () => inBatches(rows.length, execution, make) };
 }
 
-export function filterOperator(
-  { condition }: Pick<FilterNode, "condition">,
-  input: Operator,
-  execution: Execution,
-): Operator {
-  const keep = (batch: Batch, scratch: Arena): Batch => {
-    const rows = trueRows(evaluate(condition, batch, scratch), scratch);
-    return rows.length === batch.length ? batch : gatherBatch(batch, rows, scratch);
-  };
+export function filterOperator({ condition }: Pick<FilterNode, "condition">, input: Operator, execution: Execution, needed?: Needed): Operator {
+  const columns = onlyNeeded(input.columns, needed);
+  const keep = (batch: Batch, scratch: Arena): Batch =>
+    gatherBatch(keepColumns(batch, columns), trueRows(evaluate(condition, batch, scratch), scratch), scratch);
   return {
-    columns: input.columns,
+    columns,
     async *batches() {
       for await (const { result } of evaluated(input.batches(), execution, keep)) yield result;
     },

@@ -1,28 +1,8 @@
 // What a runtime may lend to a build: room for temporary files, and somewhere else to run tasks.
 import type { FileAddress } from "../../../input/index.ts";
 import type { Fingerprint, FingerprintRequest } from "../../../input/table/fingerprint.ts";
-import type { Store } from "../../../store/store.ts";
-import type { ScratchSpace } from "./scratch.ts";
-
-/** One unit of a build's work, as plain data. `kind` names one of the functions in tasks.ts. */
-export interface Task {
-  kind: string;
-  input: unknown;
-}
-
-/** Told how many more rows and bytes of input have been read. */
-export type ReadListener = (rows: number, bytes: number) => void;
-
-/** Runs tasks outside this thread. */
-export interface Executor {
-  /** How many tasks run at once. */
-  readonly slots: number;
-  /** The memory that each of them may use, with its garbage. */
-  readonly slotMemory: number;
-  run(task: Task, onRead: ReadListener): Promise<unknown>;
-  /** Stops every task. None writes anything once this resolves. */
-  close(): Promise<void>;
-}
+import type { Executor } from "../../../runtime/executor.ts";
+import type { OwnedSpace, ScratchSpace, Store } from "../../../store/store.ts";
 
 /** A build, as a host needs to know it. */
 export interface BuildJob {
@@ -34,11 +14,6 @@ export interface BuildJob {
   workers: number | undefined;
   /** Asks for just one thread, to keep long tasks off this one. */
   background?: boolean;
-}
-
-/** A scratch space that its build removes. */
-export interface OwnedSpace extends ScratchSpace {
-  remove(): Promise<void>;
 }
 
 /** Lends a build what the portable code cannot reach by itself. File sources bring one along. */

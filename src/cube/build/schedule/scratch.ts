@@ -6,8 +6,6 @@ import { inParallel } from "../../../store/in-parallel.ts";
 import { newFileName } from "../../../store/layout.ts";
 import type { ScratchSpace } from "../../../store/store.ts";
 
-export type { ScratchSpace };
-
 const ARRAY_KINDS = { Uint8Array, Uint16Array, Uint32Array, Int32Array, BigInt64Array, Float64Array };
 type ArrayKind = keyof typeof ARRAY_KINDS;
 type TypedArray = InstanceType<(typeof ARRAY_KINDS)[ArrayKind]> | Uint8Array;

@@ -21,7 +21,7 @@ import { type PreparedBatch, prepareBatch } from "../extract/batch.ts";
 import { hasRowLogic, tableOf } from "../extract/requests.ts";
 import { compileFormulas } from "../transform/expressions.ts";
 import { applyRowLogic } from "../transform/row-logic.ts";
-import type { Task } from "./host.ts";
+import type { Task } from "../../../runtime/executor.ts";
 import type { Saved, Scratch } from "./scratch.ts";
 import { keepWarm } from "./warm-kernels.ts";
 

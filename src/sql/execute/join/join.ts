@@ -6,7 +6,8 @@ import type { Arena } from "../../../vector/workspace.ts";
 import { type Evaluated, evaluateAll, evaluated, keepColumns } from "../evaluate.ts";
 import { nullsOf } from "../keys/comparable.ts";
 import type { Execution, Operator } from "../operator.ts";
-import type { PlanColumn } from "../plan.ts";
+import { type Needed, neededWith, onlyNeeded } from "../needed-columns.ts";
+import type { JoinNode, PlanColumn } from "../plan.ts";
 import { checkIndivisible, isOverBudget } from "../spill/budget.ts";
 import { partition } from "../spill/partitions.ts";
 import { inBatches } from "../streaming.ts";
@@ -54,10 +55,10 @@ async function build(
   execution: Execution,
 ): Promise<JoinTable | undefined> {
   const needsRows = givesPairs(join) || join.condition || join.membership;
-  const table = new JoinTable(join.keys, needsRows ? right.columns : undefined, arena);
+  const table = new JoinTable(join.keys, needsRows ? join.carried.right : undefined, arena);
   for await (const found of keyed(right, join, "right", execution)) {
     noteMembers(members, found);
-    await table.add(found.batch, found.result, keepsRight(join), found.scratch);
+    await table.add(keepColumns(found.batch, join.carried.right), found.result, keepsRight(join), found.scratch);
     if (!needsRows && join.keys.length === 0) break;
     if (!isOverBudget(arena, depth)) continue;
     if (table.keyCount > 1) return undefined;
@@ -107,7 +108,8 @@ async function* probeAll(
   const rightMatched = keepsRight(join) ? await zeroedBlock(arena, table.rows.length) : 0;
   const hasTest = join.condition !== undefined || join.membership !== undefined;
   for await (const found of keyed(sides.left, join, "left", execution)) {
-    const { batch, result, scratch } = found;
+    const { result, scratch } = found;
+    const batch = keepColumns(found.batch, join.carried.left);
     const groups = await table.find(result, batch.length, keepsRight(join), scratch);
     if (type === "left" && table.isUnique && !hasTest) {
       yield beside(batch, gatherBatch(table.rows, { rows: groups, length: batch.length, hasGaps: true }, scratch));
@@ -121,14 +123,14 @@ async function* probeAll(
     if (!givesPairs(join)) yield verdicts(join, probe);
     else if (matched) {
       const alone = unmatchedRows(batch, matched, scratch);
-      yield beside(alone, nullRows(sides.right.columns, alone.length));
+      yield beside(alone, nullRows(join.carried.right, alone.length));
     }
   }
   if (!rightMatched) return;
   const { rows } = table;
   yield* inBatches(rows.length, execution, (start, end, scratch) => {
     const alone = unmatchedRows(sliceBatch(rows, start, end), rightMatched + start, scratch);
-    return beside(nullRows(sides.left.columns, alone.length), alone);
+    return beside(nullRows(join.carried.left, alone.length), alone);
   });
 }
 
@@ -162,12 +164,14 @@ async function* joinRows(join: Join, sides: Sides, execution: Execution): AsyncG
   await Promise.all([lefts.remove(), rights.remove()]);
 }
 
-export function joinOperator(node: Join, left: Operator, right: Operator, execution: Execution): Operator {
+export function joinOperator(node: JoinNode, left: Operator, right: Operator, execution: Execution, needed: Needed): Operator {
   const { membership, keys, condition, type, mark } = node;
   const isPlainIn = membership !== undefined && keys.length === 0 && !condition;
-  const join = isPlainIn ? { type, mark, keys: [membership] } : node;
+  const read = neededWith(needed, isPlainIn ? [] : [condition, membership?.left, membership?.right]);
+  const carried = { left: onlyNeeded(left.columns, read), right: onlyNeeded(right.columns, read) };
+  const join: Join = isPlainIn ? { type, mark, keys: [membership], carried } : { ...node, carried };
   const marks: PlanColumn[] = type === "mark" ? [{ name: mark as string, type: BOOLEAN }] : [];
-  const columns = [...left.columns, ...(givesPairs(join) ? right.columns : marks)];
+  const columns = onlyNeeded([...left.columns, ...(givesPairs(join) ? right.columns : marks)], needed);
   return {
     columns,
     async *batches() {

@@ -18,7 +18,10 @@ import type { Execution } from "../operator.ts";
 import type { JoinNode, PlanColumn } from "../plan.ts";
 import type { JoinTable, Pairs } from "./join-table.ts";
 
-export type Join = Pick<JoinNode, "type" | "keys" | "condition" | "mark" | "membership">;
+export type Join = Pick<JoinNode, "type" | "keys" | "condition" | "mark" | "membership"> & {
+  /** The columns of each side that the condition or the consumer reads. */
+  carried: { left: PlanColumn[]; right: PlanColumn[] };
+};
 
 /** A left batch, and which of its rows have matched, or might have but for a NULL. */
 export interface Probe {

@@ -6,7 +6,7 @@ import { fromPortable, type PortableBatch, toPortable } from "../../../vector/po
 import type { Batch } from "../../../vector/vector.ts";
 import type { RowScanNode } from "../cube/nodes.ts";
 import type { Execution, Operator } from "../operator.ts";
-import type { AggregateNode, BatchesNode, PhysicalPlan, PlanColumn, SortNode } from "../plan.ts";
+import type { AggregateNode, BatchesNode, PhysicalPlan, SortNode } from "../plan.ts";
 import { divide } from "./combine.ts";
 import { idRanges } from "./id-ranges.ts";
 import { type IsId, type Slice, type Split, sliced, splitByAny } from "./split.ts";
@@ -33,8 +33,10 @@ export interface PieceTask {
 
 export interface ParallelExecution extends Execution {
   readonly scans: Scans;
-  /** Like `open`, but neither the plan nor its inputs go to other threads. `pieces` stands for its node of that kind. */
-  openHere(plan: PhysicalPlan, pieces?: Operator): Operator;
+  /** Operators that run in place of some nodes. */
+  readonly standIns: WeakMap<PhysicalPlan, Operator>;
+  /** Like `open`, but neither the plan nor its inputs go to other threads. */
+  openHere(plan: PhysicalPlan): Operator;
 }
 
 /** The threads that a query is using. Others meanwhile keep to their own. */
@@ -156,8 +158,9 @@ export function parallelOperator(
     const slices = await slicesOf(split, request, Math.min(threads.slots + 1, Math.ceil((2 * rows) / LEAST_ROWS)), execution);
     const tasks = slices.length > 1 ? await tasksOf(split, slices, execution) : undefined;
     if (!tasks || busy.has(threads)) return alone;
-    const columns: PlanColumn[] = execution.openHere(tasks[0].plan).columns;
-    return execution.openHere(combine({ kind: "pieces" }), { columns, batches: () => gathered(tasks, threads, execution) });
+    const pieces: BatchesNode = { kind: "batches", columns: execution.openHere(tasks[0].plan).columns, batches: [] };
+    execution.standIns.set(pieces, { columns: pieces.columns, batches: () => gathered(tasks, threads, execution) });
+    return execution.openHere(combine(pieces));
   };
   return {
     columns: alone.columns,

@@ -92,7 +92,8 @@ export async function* byPartition(
   execution: Execution,
   run: (part: Operator) => AsyncIterable<Batch>,
 ): AsyncGenerator<Batch> {
-  const { parts, remove } = await partition(input, keys, depth, execution);
+  const ranges = await input.byIds?.(keys);
+  const { parts, remove } = ranges ? { parts: ranges, remove: undefined } : await partition(input, keys, depth, execution);
   for (const part of parts) yield* run(part);
-  await remove();
+  await remove?.();
 }

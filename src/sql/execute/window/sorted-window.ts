@@ -4,7 +4,7 @@ import { boxedBytes } from "../../../vector/column-store.ts";
 import { valuesOf } from "../../../vector/convert.ts";
 import { gather, type RowList } from "../../../vector/gather.ts";
 import { inSteps } from "../../../vector/growing-array.ts";
-import { BATCH_ROWS, type Batch, type Vector } from "../../../vector/vector.ts";
+import { BATCH_ROWS, type Batch, constantVector, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { columnOf } from "../evaluate.ts";
 import { type Ordering, STEP_ROWS } from "../sort/order.ts";
@@ -63,7 +63,7 @@ export class SortedWindow {
   }
 
   pick(expression: Expression, rows: RowList, scratch: Arena): Vector {
-    if (expression.kind === "constant" && !rows.hasGaps) return { ...expression, length: rows.length };
+    if (expression.kind === "constant") return gather(constantVector(expression.value, expression.type, 1), rows, scratch);
     return gather(columnOf(this.rows, this.nameOf(expression)), rows, scratch);
   }
 

@@ -1,4 +1,3 @@
-import type { Expression } from "../../../expression/tree.ts";
 import { RowStore } from "../../../vector/column-store.ts";
 import { gatherBatch } from "../../../vector/gather.ts";
 import { GrowingArray } from "../../../vector/growing-array.ts";
@@ -6,6 +5,7 @@ import type { Batch } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { columnOf, evaluateAll, evaluated, extended, keepColumns } from "../evaluate.ts";
 import { Grouper } from "../keys/grouper.ts";
+import { expressionsOfCall, type Needed, onlyNeeded } from "../needed-columns.ts";
 import type { Execution, Operator } from "../operator.ts";
 import type { WindowCall, WindowNode } from "../plan.ts";
 import { orderByGroup, sortBy } from "../sort/order.ts";
@@ -16,15 +16,10 @@ import { overFrames } from "./aggregates.ts";
 import { fromFrame, RANKINGS, ranking, shifted } from "./functions.ts";
 import { runsOf, SortedWindow, type WindowResults } from "./sorted-window.ts";
 
-type Windowing = Pick<WindowNode, "partition" | "order" | "calls">;
+type Windowing = Pick<WindowNode, "partition" | "order" | "calls"> & { needed?: Needed };
 
 /** What ordering a row and finding its runs take. */
 const BYTES_PER_ROW = 24;
-
-function expressionsOf({ args, filter, frame }: WindowCall): Expression[] {
-  const limits = frame.flatMap((edge) => (edge.unit === "range" ? [edge.key.expression, edge.limit] : []));
-  return [...args, ...(filter ? [filter] : []), ...limits];
-}
 
 function resultsOf(window: SortedWindow, call: WindowCall, isOrdered: boolean): WindowResults | Promise<WindowResults> {
   const { kind } = call.function;
@@ -42,11 +37,8 @@ async function sortWindow(
   arena: Arena,
   execution: Execution,
 ): Promise<SortedWindow | undefined> {
-  const input = extended(
-    given,
-    [...node.order.map((key) => key.expression), ...node.calls.flatMap(expressionsOf)],
-    execution,
-  );
+  const expressions = [...node.order.map((key) => key.expression), ...node.calls.flatMap(expressionsOfCall)];
+  const input = extended(given, expressions.filter(({ kind }) => kind !== "constant"), execution);
   const grouping = arena.child();
   const [grouper, groups] = [
     new Grouper(
@@ -55,7 +47,8 @@ async function sortWindow(
     ),
     new GrowingArray(grouping, 4),
   ];
-  const store = new RowStore(input.columns, arena);
+  const used = node.needed && new Set([...node.needed, ...expressions.map(input.nameOf)]);
+  const store = new RowStore(onlyNeeded(input.columns, used), arena);
   const keyed = evaluated(input.batches(), execution, (batch, scratch) => evaluateAll(node.partition, batch, scratch));
   for await (const { batch, result, scratch } of keyed) {
     await groups.write(store.length, (await grouper.add(result, batch.length, scratch)).numbers, batch.length);
@@ -68,7 +61,7 @@ async function sortWindow(
   const ordering = await orderByGroup(groups.address, rows.length, grouper.count, arena);
   grouping.close();
   const partitions = await runsOf(ordering, grouper.count, arena);
-  for (const key of node.order) await sortBy(ordering, columnOf(rows, input.nameOf(key.expression)), key, arena);
+  for (const key of node.order) if (key.expression.kind !== "constant") await sortBy(ordering, columnOf(rows, input.nameOf(key.expression)), key, arena);
   return new SortedWindow(rows, input.nameOf, ordering, partitions, arena);
 }
 
@@ -90,7 +83,7 @@ async function* windowRows(
     if (window.length === 0) return;
     const results: WindowResults[] = [];
     for (const call of node.calls) results.push(await resultsOf(window, call, node.order.length > 0));
-    const rows = keepColumns(window.rows, input.columns);
+    const rows = keepColumns(window.rows, onlyNeeded(input.columns, node.needed));
     yield* inBatches(window.length, execution, async (from, to, scratch) => {
       const columns = new Map(gatherBatch(rows, window.rowsAt(from, to), scratch).columns);
       for (const [i, { name }] of node.calls.entries()) columns.set(name, await results[i](from, to, scratch));
@@ -101,9 +94,9 @@ async function* windowRows(
   }
 }
 
-export function windowOperator(node: Windowing, input: Operator, execution: Execution): Operator {
+export function windowOperator(node: Windowing, input: Operator, execution: Execution, needed: Needed): Operator {
   return {
-    columns: [...input.columns, ...node.calls.map(({ name, type }) => ({ name, type }))],
-    batches: () => windowRows(node, input, execution, 0),
+    columns: [...onlyNeeded(input.columns, needed), ...node.calls.map(({ name, type }) => ({ name, type }))],
+    batches: () => windowRows({ ...node, needed }, input, execution, 0),
   };
 }
