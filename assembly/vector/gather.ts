@@ -65,7 +65,8 @@ export function scatterValues(values: usize, width: u32, rows: usize, count: u32
 /** For each pattern of four marks, the lanes that are marked, packed together. */
 const MARKED_LANES = memory.data<u32>(
   [
-    0,0,0,0, 0,0,0,0, 1,0,0,0, 0,1,0,0, 2,0,0,0, 0,2,0,0, 1,2,0,0, 0,1,2,0, 3,0,0,0, 0,3,0,0, 1,3,0,0, 0,1,3,0, 2,3,0,0, 0,2,3,0, 1,2,3,0, 0,1,2,3,
+    0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, 1, 2, 0, 0, 0, 1, 2, 0, 3, 0, 0, 0, 0, 3, 0,
+    0, 1, 3, 0, 0, 0, 1, 3, 0, 2, 3, 0, 0, 0, 2, 3, 0, 1, 2, 3, 0, 0, 1, 2, 3,
   ],
   16,
 );

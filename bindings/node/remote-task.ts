@@ -1,10 +1,10 @@
 // Runs a task away from its coordinator, in a worker thread or a Spark executor.
 import { arenaBytes } from "../../src/cube/build/schedule/budget.ts";
-import type { ReadListener, Task } from "../../src/runtime/executor.ts";
 import { Scratch } from "../../src/cube/build/schedule/scratch.ts";
 import { runTask, type TaskContext } from "../../src/cube/build/schedule/tasks.ts";
 import { readSplit } from "../../src/input/index.ts";
 import { withArena } from "../../src/kernel/arena.ts";
+import type { ReadListener, Task } from "../../src/runtime/executor.ts";
 import type { Store, StoreAddress } from "../../src/store/store.ts";
 import { reopenFile } from "./file-source.ts";
 import { openStore } from "./open-store.ts";

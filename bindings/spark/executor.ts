@@ -4,9 +4,9 @@ import { createInterface } from "node:readline";
 import { setImmediate } from "node:timers/promises";
 import { memoryForTasks } from "../../src/cube/build/schedule/budget.ts";
 import type { BuildHost } from "../../src/cube/build/schedule/host.ts";
-import type { ReadListener } from "../../src/runtime/executor.ts";
 import { TriecubeError } from "../../src/errors.ts";
 import type { Fingerprint } from "../../src/input/table/fingerprint.ts";
+import type { ReadListener } from "../../src/runtime/executor.ts";
 import { resultOf } from "../node/outcome.ts";
 import { fromLine, type SparkReply, type SparkTask, toLine } from "./lines.ts";
 

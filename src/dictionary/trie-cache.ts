@@ -1,56 +1,45 @@
+import { LruCache } from "../runtime/lru-cache.ts";
+
 /** Up to this much is kept on first sight. Past it a block must come twice, so one pass over a forest copies nothing. */
 const EAGER_BYTES = 1 << 24;
 const MAX_REMEMBERED = 100_000;
 
 /** Keeps recently used blocks within a budget. Any number of forests and stores may share one. */
 export class TrieCache {
-  /** In order of use, the oldest first. */
-  readonly #held = new Map<string, { block: Uint8Array; lastUse: number }>();
+  readonly #held: LruCache<string, Uint8Array>;
   /** When each block that was not kept was last offered. */
   readonly #offered = new Map<string, number>();
-  #clock = 0;
-  #budget: number;
-  #byteLength = 0;
 
   constructor(budgetBytes: number) {
-    this.#budget = budgetBytes;
+    this.#held = new LruCache({ capacity: budgetBytes, entryBytes: 0 });
   }
 
   get byteLength(): number {
-    return this.#byteLength;
+    return this.#held.bytes;
   }
 
   get budget(): number {
-    return this.#budget;
+    return this.#held.capacity;
   }
 
   set budget(bytes: number) {
-    this.#budget = bytes;
-    this.#trim();
+    this.#held.capacity = bytes;
   }
 
   peek(key: string): Uint8Array | undefined {
-    const entry = this.#held.get(key);
-    if (!entry) return undefined;
-    entry.lastUse = ++this.#clock;
-    this.#held.delete(key);
-    this.#held.set(key, entry);
-    return entry.block;
+    return this.#held.get(key);
   }
 
   /** Offers a block. It is kept as a copy if it is a view that would hold on to more. */
   keep(key: string, block: Uint8Array): void {
-    if (block.length > this.#budget || this.#held.has(key)) return;
+    if (block.length > this.budget || this.#held.has(key)) return;
     if (!this.#deserves(key, block.length)) {
       if (this.#offered.size >= MAX_REMEMBERED) this.#offered.clear();
-      this.#offered.set(key, ++this.#clock);
+      this.#offered.set(key, this.#held.tick());
       return;
     }
     this.#offered.delete(key);
-    const own = block.length < block.buffer.byteLength ? new Uint8Array(block) : block;
-    this.#held.set(key, { block: own, lastUse: ++this.#clock });
-    this.#byteLength += block.length;
-    this.#trim();
+    this.#held.set(key, block.length < block.buffer.byteLength ? new Uint8Array(block) : block, block.length);
   }
 
   async get(key: string, load: () => Promise<Uint8Array>): Promise<Uint8Array> {
@@ -62,24 +51,13 @@ export class TrieCache {
   clear(): void {
     this.#held.clear();
     this.#offered.clear();
-    this.#byteLength = 0;
   }
 
   /** A block displaces others only if it came twice since the oldest was used. Repeated scans then keep a fixed share. */
   #deserves(key: string, size: number): boolean {
-    const total = this.#byteLength + size;
-    if (total <= Math.min(this.#budget, EAGER_BYTES)) return true;
+    const total = this.byteLength + size;
+    if (total <= Math.min(this.budget, EAGER_BYTES)) return true;
     const lastOffer = this.#offered.get(key);
-    if (lastOffer === undefined) return false;
-    const [oldest] = this.#held.values();
-    return total <= this.#budget || lastOffer > oldest.lastUse;
-  }
-
-  #trim(): void {
-    for (const [key, { block }] of this.#held) {
-      if (this.#byteLength <= this.#budget) break;
-      this.#held.delete(key);
-      this.#byteLength -= block.length;
-    }
+    return lastOffer !== undefined && (total <= this.budget || lastOffer > (this.#held.oldestUse() as number));
   }
 }

@@ -8,6 +8,8 @@ export interface LruOptions<Value> {
   pool?: MemoryPool;
   /** The most bytes that this cache keeps, whatever room the pool has. */
   capacity?: number;
+  /** What to count for each entry beside its data. */
+  entryBytes?: number;
   /** An entry that is in use stays. */
   isInUse?(value: Value): boolean;
   /** Frees what the garbage collector cannot. */
@@ -68,7 +70,7 @@ export class LruCache<Key, Value> implements Evictable {
   /** Adds a value, which is evicted at once if it does not fit and is not in use. */
   set(key: Key, value: Value, dataBytes: number): void {
     this.delete(key);
-    const bytes = dataBytes + ENTRY_BYTES;
+    const bytes = dataBytes + (this.#options.entryBytes ?? ENTRY_BYTES);
     this.#entries.set(key, { value, bytes, lastUse: this.tick() });
     this.#bytes += bytes;
     this.#options.pool?.addCache(this);

@@ -40,7 +40,13 @@ export function gather(vector: Vector, list: RowList, arena: Arena): Vector {
   if (vector.kind === "constant") {
     if (!hasGaps || vector.value === null) return { ...vector, length };
     const codes = Uint32Array.from(arena.kernel.u32(rows, length), (row) => Number(row !== NO_ROW));
-    return { kind: "coded", type: vector.type, length, data: arena.put(codes), book: new CodeBook(vector.type, [vector.value]) };
+    return {
+      kind: "coded",
+      type: vector.type,
+      length,
+      data: arena.put(codes),
+      book: new CodeBook(vector.type, [vector.value]),
+    };
   }
   if (vector.kind === "boxed") {
     const values = Array.from(arena.kernel.u32(rows, length), (row) => (row === NO_ROW ? null : vector.values[row]));

@@ -13,7 +13,9 @@ export function expressionsOfCall(call: AggregateCall | WindowCall): Expression[
 }
 
 export function neededWith(needed: Needed, expressions: (Expression | undefined)[]): Needed {
-  return needed && new Set([...needed, ...expressions.flatMap((one) => (one ? columnsOf(one).map(({ name }) => name) : []))]);
+  return (
+    needed && new Set([...needed, ...expressions.flatMap((one) => (one ? columnsOf(one).map(({ name }) => name) : []))])
+  );
 }
 
 export function onlyNeeded(columns: PlanColumn[], needed: Needed): PlanColumn[] {

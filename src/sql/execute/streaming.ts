@@ -50,7 +50,12 @@ export function valuesOperator({ columns, rows }: Omit<ValuesNode, "kind">, exec
   return { columns, batches: () => inBatches(rows.length, execution, make) };
 }
 
-export function filterOperator({ condition }: Pick<FilterNode, "condition">, input: Operator, execution: Execution, needed?: Needed): Operator {
+export function filterOperator(
+  { condition }: Pick<FilterNode, "condition">,
+  input: Operator,
+  execution: Execution,
+  needed?: Needed,
+): Operator {
   const columns = onlyNeeded(input.columns, needed);
   const keep = (batch: Batch, scratch: Arena): Batch =>
     gatherBatch(keepColumns(batch, columns), trueRows(evaluate(condition, batch, scratch), scratch), scratch);

@@ -1,12 +1,13 @@
 // Runs a build's tasks, in this thread or on its host's executor, and owns their scratch files.
 import { stoppedError, TriecubeError } from "../../../errors.ts";
 import type { InputTable } from "../../../input/index.ts";
+import { Checkpoint } from "../../../runtime/checkpoint.ts";
+import type { Executor, ReadListener, Task } from "../../../runtime/executor.ts";
 import { inParallel } from "../../../store/in-parallel.ts";
 import { newScratchFolder } from "../../../store/layout.ts";
 import type { OwnedSpace, Store } from "../../../store/store.ts";
 import { type BuildOptions, type BuildProgress, DEFAULT_MEMORY } from "../options.ts";
 import { Budget, memoryForTasks } from "./budget.ts";
-import type { Executor, ReadListener, Task } from "../../../runtime/executor.ts";
 import type { BuildHost } from "./host.ts";
 import { Scratch } from "./scratch.ts";
 import { runTask, type TaskInput, type TaskKind, type TaskResult } from "./tasks.ts";
@@ -14,8 +15,6 @@ import { keepWarm } from "./warm-kernels.ts";
 
 /** The share of the budget that scratch data may take before it goes to files. */
 const SCRATCH_SHARE = 1 / 8;
-/** How long this thread may work before it lets timers, signals and painting through. */
-const LONGEST_BUSY_MS = 50;
 
 function spaceInStore(store: Store): OwnedSpace {
   const folder = newScratchFolder();
@@ -41,7 +40,7 @@ export class Runner {
   #space: Promise<OwnedSpace> | undefined;
   /** The end of the queue of tasks that run in this thread. */
   #lastLocal: Promise<unknown> = Promise.resolve();
-  #busySince = performance.now();
+  readonly #checkpoint = new Checkpoint();
 
   constructor(store: Store, input: InputTable, options: BuildOptions) {
     this.store = store;
@@ -88,10 +87,7 @@ export class Runner {
   #runHere(task: Task): Promise<unknown> {
     const { signal } = this.#stop;
     this.#lastLocal = this.#lastLocal.then(async () => {
-      if (performance.now() - this.#busySince > LONGEST_BUSY_MS) {
-        await new Promise((resolve) => setTimeout(resolve));
-        this.#busySince = performance.now();
-      }
+      if (this.#checkpoint.due) await this.#checkpoint.pause();
       signal.throwIfAborted();
       const { store, scratch } = this;
       return runTask(

@@ -4,6 +4,7 @@ import { mergeRuns } from "../../../global-dictionary/merge-runs.ts";
 import { numberPart } from "../../../global-dictionary/number-part.ts";
 import type { ReadRequest, Split, SplitReader } from "../../../input/index.ts";
 import type { Utf8Column } from "../../../kernel/utf8-column.ts";
+import type { Task } from "../../../runtime/executor.ts";
 import { inParallel } from "../../../store/in-parallel.ts";
 import type { DictionaryState } from "../../../store/manifest.ts";
 import type { Store } from "../../../store/store.ts";
@@ -21,7 +22,6 @@ import { type PreparedBatch, prepareBatch } from "../extract/batch.ts";
 import { hasRowLogic, tableOf } from "../extract/requests.ts";
 import { compileFormulas } from "../transform/expressions.ts";
 import { applyRowLogic } from "../transform/row-logic.ts";
-import type { Task } from "../../../runtime/executor.ts";
 import type { Saved, Scratch } from "./scratch.ts";
 import { keepWarm } from "./warm-kernels.ts";
 

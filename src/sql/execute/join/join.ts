@@ -5,8 +5,8 @@ import { type Batch, NO_ROW, sliceBatch, type Vector } from "../../../vector/vec
 import type { Arena } from "../../../vector/workspace.ts";
 import { type Evaluated, evaluateAll, evaluated, keepColumns } from "../evaluate.ts";
 import { nullsOf } from "../keys/comparable.ts";
-import type { Execution, Operator } from "../operator.ts";
 import { type Needed, neededWith, onlyNeeded } from "../needed-columns.ts";
+import type { Execution, Operator } from "../operator.ts";
 import type { JoinNode, PlanColumn } from "../plan.ts";
 import { checkIndivisible, isOverBudget } from "../spill/budget.ts";
 import { partition } from "../spill/partitions.ts";
@@ -164,7 +164,13 @@ async function* joinRows(join: Join, sides: Sides, execution: Execution): AsyncG
   await Promise.all([lefts.remove(), rights.remove()]);
 }
 
-export function joinOperator(node: JoinNode, left: Operator, right: Operator, execution: Execution, needed: Needed): Operator {
+export function joinOperator(
+  node: JoinNode,
+  left: Operator,
+  right: Operator,
+  execution: Execution,
+  needed: Needed,
+): Operator {
   const { membership, keys, condition, type, mark } = node;
   const isPlainIn = membership !== undefined && keys.length === 0 && !condition;
   const read = neededWith(needed, isPlainIn ? [] : [condition, membership?.left, membership?.right]);

@@ -93,7 +93,9 @@ export async function* byPartition(
   run: (part: Operator) => AsyncIterable<Batch>,
 ): AsyncGenerator<Batch> {
   const ranges = await input.byIds?.(keys);
-  const { parts, remove } = ranges ? { parts: ranges, remove: undefined } : await partition(input, keys, depth, execution);
+  const { parts, remove } = ranges
+    ? { parts: ranges, remove: undefined }
+    : await partition(input, keys, depth, execution);
   for (const part of parts) yield* run(part);
   await remove?.();
 }

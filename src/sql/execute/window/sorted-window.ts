@@ -63,7 +63,8 @@ export class SortedWindow {
   }
 
   pick(expression: Expression, rows: RowList, scratch: Arena): Vector {
-    if (expression.kind === "constant") return gather(constantVector(expression.value, expression.type, 1), rows, scratch);
+    if (expression.kind === "constant")
+      return gather(constantVector(expression.value, expression.type, 1), rows, scratch);
     return gather(columnOf(this.rows, this.nameOf(expression)), rows, scratch);
   }
 

@@ -38,7 +38,11 @@ async function sortWindow(
   execution: Execution,
 ): Promise<SortedWindow | undefined> {
   const expressions = [...node.order.map((key) => key.expression), ...node.calls.flatMap(expressionsOfCall)];
-  const input = extended(given, expressions.filter(({ kind }) => kind !== "constant"), execution);
+  const input = extended(
+    given,
+    expressions.filter(({ kind }) => kind !== "constant"),
+    execution,
+  );
   const grouping = arena.child();
   const [grouper, groups] = [
     new Grouper(
@@ -61,7 +65,9 @@ async function sortWindow(
   const ordering = await orderByGroup(groups.address, rows.length, grouper.count, arena);
   grouping.close();
   const partitions = await runsOf(ordering, grouper.count, arena);
-  for (const key of node.order) if (key.expression.kind !== "constant") await sortBy(ordering, columnOf(rows, input.nameOf(key.expression)), key, arena);
+  for (const key of node.order)
+    if (key.expression.kind !== "constant")
+      await sortBy(ordering, columnOf(rows, input.nameOf(key.expression)), key, arena);
   return new SortedWindow(rows, input.nameOf, ordering, partitions, arena);
 }
 
