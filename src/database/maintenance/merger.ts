@@ -1,11 +1,13 @@
 // Writes the merges that go on beside a stream. Large ones go to another thread, if the runtime lends one, so that the
 // stream's commits stay on time.
-import type { BuildHost, Executor, OwnedSpace } from "../../cube/build/schedule/host.ts";
+import type { BuildHost } from "../../cube/build/schedule/host.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import type { SegmentEntry } from "../../cube/segment/segment.ts";
 import { rewriteSegments } from "../../cube/write/rewrite.ts";
 import { mergeRuns } from "../../global-dictionary/merge-runs.ts";
+import type { Executor } from "../../runtime/executor.ts";
 import type { DictionaryState } from "../../store/manifest.ts";
+import type { OwnedSpace } from "../../store/store.ts";
 import { countRows, type DatabaseContext } from "../state/cube-state.ts";
 
 /** A merge of fewer rows or keys holds this thread up for only some hundredths of a second. */
