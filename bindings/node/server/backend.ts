@@ -9,7 +9,7 @@ function cubesOf(pool: QueryPool, history: QueryHistory): QueryTarget {
     describe: (request, oids, signal) => pool.leastBusy().call("describe", { request, oids }, signal),
     async open(request, parameters, formats, signal) {
       const start = performance.now();
-      const { opened, thread, id, close } = await pool.keep((thread, id) =>
+      const { opened, thread, id, close } = await pool.keep(signal, (thread, id) =>
         thread.call("openRows", { id, request, parameters, formats }, signal),
       );
       if (!request.explain) history.add(request.sql, performance.now() - start);

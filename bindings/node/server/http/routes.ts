@@ -42,7 +42,7 @@ async function stream({ pool, timeout }: Services, response: ServerResponse, que
   const leave = (): void => stop.abort();
   response.once("close", leave);
   try {
-    const { opened, thread, id, close } = await pool.keep((thread, id) =>
+    const { opened, thread, id, close } = await pool.keep(signal, (thread, id) =>
       thread.call("openAnswer", { id, question }, signal),
     );
     response.setHeader(

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Store } from "../../../../src/store/store.ts";
 import { storeMethods } from "../../store-rpc.ts";
+import { Admission } from "./admission.ts";
 import type { QueryMethods, QueryThreadData } from "./query-thread.ts";
 import { Thread } from "./thread.ts";
 
@@ -9,12 +10,16 @@ const LEAST_THREAD_MEMORY = 256 * 2 ** 20;
 /** A query stops within a tenth of a second, so a thread that takes this long is stuck. */
 const PATIENCE_MS = 10_000;
 
+/** With two, a thread has work while one query waits for a read. */
+const SLOTS_A_THREAD = 2;
+
 export type QueryThread = Thread<QueryMethods>;
 
 /** The threads that answer queries. Each has a database of its own, with an equal share of the memory budget. */
 export class QueryPool {
   readonly #threads: QueryThread[];
   readonly #start: () => QueryThread;
+  readonly #admission: Admission;
   #lastResult = 0;
   #isClosed = false;
 
@@ -25,6 +30,7 @@ export class QueryPool {
     const workerData: QueryThreadData = { location, readOnly, folder, memory: memory / length };
     const methods = storeMethods(store);
     this.#start = () => new Thread({ script: "triecube-query-thread.js", workerData, methods, patience: PATIENCE_MS });
+    this.#admission = new Admission(length * SLOTS_A_THREAD);
     this.#threads = Array.from({ length }, this.#start);
   }
 
@@ -45,17 +51,20 @@ export class QueryPool {
   }
 
   /** Has a thread keep a result under a new number. `close` frees it, whether or not it has been read to its end. */
-  async keep<Opened>(
+  keep<Opened>(
+    signal: AbortSignal,
     open: (thread: QueryThread, id: number) => Promise<Opened>,
   ): Promise<{ opened: Opened; thread: QueryThread; id: number; close(): void }> {
-    const [thread, id] = [this.leastBusy(), ++this.#lastResult];
-    const close = (): void => void thread.call("close", id).catch(() => {});
-    try {
-      return { opened: await open(thread, id), thread, id, close };
-    } catch (error) {
-      close();
-      throw error;
-    }
+    return this.#admission.run(signal, async () => {
+      const [thread, id] = [this.leastBusy(), ++this.#lastResult];
+      const close = (): void => void thread.call("close", id).catch(() => {});
+      try {
+        return { opened: await open(thread, id), thread, id, close };
+      } catch (error) {
+        close();
+        throw error;
+      }
+    });
   }
 
   /** Writes that are under way may end first, until `deadline` aborts. */
