@@ -2,12 +2,20 @@ import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { open } from "../../src/database/index.ts";
 import { memoryStore } from "../../src/store/memory-store.ts";
+import { cubeOf, filtersOf, scanRows } from "../cube/rows/support.ts";
 import { FIXTURE_DAYS, fixtureFile, fixtureRows, REGIONS } from "../support/fixture-rows.ts";
 
 const FIXTURES = new URL("../fixtures/", import.meta.url);
 
 const distinct = (rows, column) => [...new Set(rows.map((row) => row[column]).filter((value) => value !== null))];
 const total = (rows, column) => rows.reduce((sum, row) => sum + row[column], 0);
+
+async function storeOf(name) {
+  const store = memoryStore();
+  const files = JSON.parse(readFileSync(new URL(name, FIXTURES), "utf8"));
+  for (const [path, text] of Object.entries(files)) await store.create(path, [Buffer.from(text, "base64")]);
+  return store;
+}
 
 async function expectDays(db, days) {
   const all = Array.from({ length: days }, (_, day) => fixtureRows(day)).flat();
@@ -37,10 +45,7 @@ async function expectDays(db, days) {
 test.each(readdirSync(FIXTURES).filter((name) => /^format-\d+\.json$/.test(name)))(
   "the store of %s answers, and takes further days",
   async (name) => {
-    const store = memoryStore();
-    const files = JSON.parse(readFileSync(new URL(name, FIXTURES), "utf8"));
-    for (const [path, text] of Object.entries(files)) await store.create(path, [Buffer.from(text, "base64")]);
-    const db = await open(store);
+    const db = await open(await storeOf(name));
     await expectDays(db, FIXTURE_DAYS);
     const report = await db.build([fixtureFile(1), fixtureFile(FIXTURE_DAYS)], { append: true });
     expect(report.skipped).toEqual(["day-1.json"]);
@@ -48,3 +53,17 @@ test.each(readdirSync(FIXTURES).filter((name) => /^format-\d+\.json$/.test(name)
     await expectDays(db, FIXTURE_DAYS + 1);
   },
 );
+
+test("the days of format 1 have no rows until they are loaded again, and later days have them", async () => {
+  const store = await storeOf("format-1.json");
+  const db = await open(store);
+  await db.build(fixtureFile(FIXTURE_DAYS));
+  await db.merge();
+  const usersWhere = async (sql) =>
+    scanRows(await cubeOf(store), ["user_id"], await filtersOf(await cubeOf(store), sql));
+  expect(await usersWhere("ts >= '2024-01-10'")).toHaveLength(40);
+  await expect(usersWhere("ts >= '2024-01-09 00:10'")).rejects.toThrow("--replace 2024-01-09");
+  await db.build(fixtureFile(8), { replace: "2024-01-09" });
+  expect(await usersWhere("ts >= '2024-01-09 00:10'")).toHaveLength(80);
+  await expectDays(db, FIXTURE_DAYS + 1);
+});

@@ -25,6 +25,8 @@ export interface TextRows {
 }
 
 export class RowTableWriter {
+  /** The length of the values in all pages of text. */
+  textBytes = 0;
   readonly #scope: CellScope;
   readonly #file: BlockWriter;
   readonly #rows: number;
@@ -118,6 +120,7 @@ export class RowTableWriter {
           const own = codes + 4 * first;
           const found = wasm.renumberPage(own, count, numbers, used);
           const length = wasm.measureText(starts, used, found, offsets) >>> 0;
+          this.textBytes += length;
           const text = scratch.allocate(length);
           wasm.copyText(starts, used, found, text);
           const { keys, ranks } = sortKeys({ bytes: kernel.u8(text, length), offsets: kernel.u32(offsets, found + 1) });

@@ -1,12 +1,10 @@
 // A scan's filters, made ready for one segment: each judges a page by its bounds, and else picks its rows.
-import { compile } from "../../expression/compile.ts";
-import { SqlText } from "../../expression/sql-text.ts";
-import type { Expression } from "../../expression/tree.ts";
 import { firstIndex } from "../../kernel/utf8-column.ts";
-import type { CodeBook } from "../../vector/code-book.ts";
+import type { Checkpoint } from "../../runtime/checkpoint.ts";
 import { flatten, type RowList } from "../../vector/gather.ts";
 import type { CodedVector, FlatVector, IdVector, Vector } from "../../vector/vector.ts";
 import type { Arena } from "../../vector/workspace.ts";
+import { testValues } from "../columns/evaluate-book.ts";
 import type { PageEntry } from "../segment/pages.ts";
 import type { ColumnScan, DimensionBook } from "./column-scan.ts";
 import type { RowFilter } from "./request.ts";
@@ -22,15 +20,8 @@ export interface PageFilter {
 /** Ids that lie further apart than this many bits each are kept in a hash table. */
 const MOST_BITS_PER_ID = 2048;
 
-/** For NULL and then each of a book's values, 1 if the condition holds and else 0. */
-export function testValues(condition: Expression, book: CodeBook): Uint8Array {
-  const results = compile(condition, new SqlText("")).evaluate([[null, ...book.values]], book.size + 1);
-  return Uint8Array.from(results, (result) => Number(result === true));
-}
-
-function codeFilter(scan: ColumnScan, condition: Expression, tables: Arena): PageFilter {
-  const { book, ofHost } = scan.dimension as DimensionBook;
-  const own = testValues(condition, book);
+function codeFilter(scan: ColumnScan, own: Uint8Array, tables: Arena): PageFilter {
+  const { ofHost } = scan.dimension as DimensionBook;
   const allowed = ofHost ? Uint8Array.from(ofHost, (code) => own[code]) : own;
   const before = new Uint32Array(allowed.length + 1);
   for (let code = 0; code < allowed.length; code++) before[code + 1] = before[code] + allowed[code];
@@ -120,15 +111,19 @@ function idSetFilter(
 }
 
 /** `tables` must last as long as the filter. `sets` has the filter's ids, if it lists any. */
-export function preparePageFilter(
+export async function preparePageFilter(
   filter: RowFilter,
   scan: ColumnScan,
   tables: Arena,
-  sets: Map<RowFilter, IdSet>,
-): PageFilter {
+  { sets, checkpoint }: { sets: Map<RowFilter, IdSet>; checkpoint: Checkpoint },
+): Promise<PageFilter> {
   switch (filter.kind) {
     case "dimension":
-      return codeFilter(scan, filter.condition, tables);
+      return codeFilter(
+        scan,
+        await testValues(filter.condition, (scan.dimension as DimensionBook).book, checkpoint),
+        tables,
+      );
     case "range":
       return numberFilter(scan, filter.least, filter.greatest, false);
     case "idRange":

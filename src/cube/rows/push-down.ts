@@ -1,6 +1,6 @@
 // Sorts a query's conditions into those that a scan of the rows applies itself, and the rest.
 import { cutOfGrain } from "../../expression/grain.ts";
-import { columnsOf, type Expression, isConstant } from "../../expression/tree.ts";
+import { canFail, columnsOf, type Expression, isConstant } from "../../expression/tree.ts";
 import { scaleOf } from "../../values/decimal.ts";
 import type { Whole } from "../../values/types.ts";
 import { type CubeSchema, dimensionNames, typeOf } from "../model/schema.ts";
@@ -43,7 +43,8 @@ function filterOf(schema: CubeSchema, condition: Expression): RowFilter | undefi
       : { kind: "idRange", column, ...(isNull ? { from: -1, to: 0 } : { from: 0, to: 2 ** 32 }) };
   }
   const isExact = column !== schema.time?.column || !cutOfGrain(condition, column, schema.time.grain);
-  if (dimensionNames(schema).includes(column) && isExact) return { kind: "dimension", column, condition };
+  if (dimensionNames(schema).includes(column) && isExact && !canFail(condition))
+    return { kind: "dimension", column, condition };
   const range = RANGED_KINDS.includes(typeOf(schema, column).kind) ? rangeOf(condition) : undefined;
   return range && { kind: "range", column, least: range[0], greatest: range[1] };
 }

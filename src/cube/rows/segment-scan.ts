@@ -93,7 +93,9 @@ export class SegmentScan {
         Promise.all(request.columns.map((name) => scanOf(name, formOf(schema, name)))),
       ]),
     );
-    const filters = request.filters.map((filter, i) => preparePageFilter(filter, tested[i], tables, sets));
+    const filters: PageFilter[] = [];
+    for (const [i, filter] of request.filters.entries())
+      filters.push(await preparePageFilter(filter, tested[i], tables, { sets, checkpoint }));
     return new SegmentScan(
       pages,
       checkpoint,

@@ -2,6 +2,7 @@
 import type { Store } from "../../store/store.ts";
 import { CodeBook } from "../../vector/code-book.ts";
 import type { Batch } from "../../vector/vector.ts";
+import { testValues } from "../columns/evaluate-book.ts";
 import { typeOf } from "../model/schema.ts";
 import { listDays, toDayRanges } from "../segment/days.ts";
 import { daysAsValues, readDimension } from "../segment/dimensions.ts";
@@ -10,7 +11,7 @@ import { countPages, hasRows, type RowSegment } from "../segment/pages.ts";
 import type { Segment, SegmentEntry } from "../segment/segment.ts";
 import { daysOfTimes } from "../segment/times.ts";
 import { gapError } from "./gap-error.ts";
-import { putIdSet, testValues } from "./page-filters.ts";
+import { putIdSet } from "./page-filters.ts";
 import type { RowFilter, RowGap, RowRequest, RowSource, RowTable, ScanContext } from "./request.ts";
 import { type BlockCache, SegmentPages } from "./segment-pages.ts";
 import { missingColumn, SegmentScan } from "./segment-scan.ts";
@@ -50,7 +51,7 @@ export class StoredRows implements RowTable {
         ? daysAsValues(entry, type)
         : await readDimension(this.#store, await openSegment(this.#store, entry), column, type);
     const days = [null, ...daysOfTimes(values, type)];
-    const passes = tests.map((filter): ArrayLike<number | boolean> => {
+    const testing = tests.map(async (filter): Promise<ArrayLike<number | boolean>> => {
       if (filter.kind === "dimension") return testValues(filter.condition, new CodeBook(type, values));
       if (filter.kind !== "range") return days.map(() => true);
       const ends = [filter.least, filter.greatest].map((end) =>
@@ -59,6 +60,7 @@ export class StoredRows implements RowTable {
       const [first, last] = daysOfTimes(BigInt64Array.from(ends), type);
       return days.map((day) => day !== null && day >= first && day <= last);
     });
+    const passes = await Promise.all(testing);
     return days.filter((day, code) => (day !== null || hasUndated) && passes.every((pass) => pass[code]));
   }
 

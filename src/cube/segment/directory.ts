@@ -20,7 +20,7 @@ export function layoutOf(segment: SegmentEntry): number {
 
 /** Ends a segment's file with its directory, and stores it. */
 export async function saveSegment(store: Store, writer: BlockWriter, segment: Segment): Promise<Segment> {
-  const { file, bytes, rows, days, undated, load, ...directory } = segment;
+  const { file, bytes, rows, days, undated, load, textBytes, ...directory } = segment;
   const footer = writer.addJson(directory);
   const saved = { file: await writer.save(store, DATA_FOLDER), bytes: writer.byteLength };
   return { ...segment, ...saved, layout: layoutOf(segment), footer };
@@ -29,8 +29,18 @@ export async function saveSegment(store: Store, writer: BlockWriter, segment: Se
 /** What the manifest keeps of a segment. One of format 1 has no footer, so its entry is all of it. */
 export function entryOf(segment: SegmentEntry): SegmentEntry {
   if (!segment.footer || !("cuboids" in segment)) return segment;
-  const { file, bytes, rows, days, undated, load, layout, footer } = segment;
-  const entry = { file, bytes, rows, days, undated, ...(load !== undefined && { load }), layout, footer };
+  const { file, bytes, rows, days, undated, load, textBytes, layout, footer } = segment;
+  const entry = {
+    file,
+    bytes,
+    rows,
+    days,
+    undated,
+    ...(load !== undefined && { load }),
+    ...(textBytes && { textBytes }),
+    layout,
+    footer,
+  };
   opened.set(entry, segment as Segment);
   return entry;
 }

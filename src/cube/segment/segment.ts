@@ -73,6 +73,8 @@ export interface SegmentEntry {
   undated: boolean;
   /** Marks the segments of one load, in a cube with a local column and no time column. */
   load?: string;
+  /** What the texts of its dimensions and details come to once they are read, if that is much for its rows. */
+  textBytes?: number;
   /** Read it with `layoutOf`. Absent in format 1. */
   layout?: number;
   /** The block that holds the directory. Absent in format 1, whose entries hold it themselves. */

@@ -1,5 +1,6 @@
 import { Dictionary } from "../../dictionary/dictionary.ts";
 import { cubeModule } from "../../kernel/generated/cube.ts";
+import { columnBytes } from "../../kernel/utf8-column.ts";
 import { BlockWriter } from "../../store/blocks.ts";
 import type { Store } from "../../store/store.ts";
 import {
@@ -22,6 +23,9 @@ import { daysOfTimes } from "../segment/times.ts";
 import type { CellSource, RollUp } from "./cell-source.ts";
 import { type CuboidNode, CuboidTree } from "./cuboid-tree.ts";
 import { RowSource } from "./row-source.ts";
+
+/** Less text than this for each row barely adds to the memory of a merge. */
+const NOTABLE_TEXT_BYTES = 8;
 
 /** How one field goes from cuboid to cuboid. */
 interface Descent<Rolled> {
@@ -56,7 +60,13 @@ class Assembly {
       keepsRows ? cuboids : [{ dimensions: schema.dimensions }, ...cuboids],
     );
     this.segment = this.#describe();
-    if (keepsRows) this.segment.rowTable = source.writeTable(this.file, this.#tree.root.codes.keys());
+    const table = keepsRows ? source.writeTable(this.file, this.#tree.root.codes.keys()) : undefined;
+    const textBytes = [...source.dimensions.values()].reduce(
+      (sum, { values }) => sum + ("offsets" in values ? columnBytes(values) : 0),
+      table?.textBytes ?? 0,
+    );
+    if (table) this.segment.rowTable = table.rowTable;
+    if (textBytes > NOTABLE_TEXT_BYTES * source.rows) this.segment.textBytes = textBytes;
     if (this.#tree.cuboids.length > 0) this.#addCuboids();
   }
 

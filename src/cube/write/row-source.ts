@@ -149,7 +149,7 @@ export class RowSource implements CellSource {
   }
 
   /** Writes the row table. `coded` are the dimensions that need codes of their own. */
-  writeTable(file: BlockWriter, coded: Iterable<string>): StoredRowTable {
+  writeTable(file: BlockWriter, coded: Iterable<string>): { rowTable: StoredRowTable; textBytes: number } {
     const schema = this.#schema;
     const details = detailNames(schema);
     const isText = (name: string): boolean => typeOf(schema, name).kind === "text";
@@ -174,7 +174,7 @@ export class RowSource implements CellSource {
           table.addNumbers(name, typeOf(schema, name), numbers);
         });
       }
-      return table.finish();
+      return { rowTable: table.finish(), textBytes: table.textBytes };
     });
   }
 

@@ -1,6 +1,6 @@
 import type { Store } from "../../store/store.ts";
 import { type CubeSchema, detailNames, dimensionNames } from "../model/schema.ts";
-import type { CuboidChoice, RowPiece, Segment } from "../segment/segment.ts";
+import type { CuboidChoice, RowPiece, Segment, SegmentEntry } from "../segment/segment.ts";
 import { assembleSegment } from "./assemble.ts";
 import { RowSource } from "./row-source.ts";
 
@@ -18,6 +18,12 @@ export function segmentCapacity(schema: CubeSchema, memoryBytes: number, textByt
   const columnBytes =
     4 * dimensionNames(schema).length + 10 * distinct.length + 16 * (measures.length + detailNames(schema).length);
   return Math.max(1, Math.floor(Math.min(memoryBytes, MOST_BYTES) / (48 + columnBytes + TEXT_COPIES * textBytes)));
+}
+
+/** How many rows a merge of some of a cube's segments can take. */
+export function mergeCapacity(schema: CubeSchema, segments: readonly SegmentEntry[], memoryBytes: number): number {
+  const total = (key: "rows" | "textBytes"): number => segments.reduce((sum, segment) => sum + (segment[key] ?? 0), 0);
+  return segmentCapacity(schema, memoryBytes, total("textBytes") / (total("rows") || 1));
 }
 
 /**

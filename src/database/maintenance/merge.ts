@@ -1,7 +1,7 @@
 // Merges are made outside any commit, so that other writers go on meanwhile. A short commit then swaps them in.
 import type { SegmentEntry } from "../../cube/segment/segment.ts";
 import { rewriteSegments } from "../../cube/write/rewrite.ts";
-import { segmentCapacity } from "../../cube/write/write-segment.ts";
+import { mergeCapacity } from "../../cube/write/write-segment.ts";
 import { stoppedError } from "../../errors.ts";
 import { readOnlyError } from "../../store/file-errors.ts";
 import type { Store } from "../../store/store.ts";
@@ -95,7 +95,7 @@ async function commitMerges(context: DatabaseContext, options: MergeSetting, pla
     const { snapshot, state, merges } = await snapshots.read(async (snapshot) => {
       const state = requireCube(snapshot, options.cube);
       // The stored cuboids that are merged are in memory beside the new ones.
-      const batches = plan(state, segmentCapacity(state.schema, memory / 2));
+      const batches = plan(state, mergeCapacity(state.schema, state.segments, memory / 2));
       return { snapshot, state, merges: await writeMerges(store, state, batches, options) };
     });
     const cube = state.schema.name;

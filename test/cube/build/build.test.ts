@@ -1,4 +1,5 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
+import { Runner } from "../../../src/cube/build/schedule/runner.ts";
 import { open } from "../../../src/database/index.ts";
 import { GlobalDictionary } from "../../../src/global-dictionary/global-dictionary.ts";
 import { memoryStore } from "../../../src/store/memory-store.ts";
@@ -55,6 +56,16 @@ describe("a second load", () => {
     await Promise.all([one.build(second, { append: true }), other.build(third, { append: true })]);
     expect(await answersOf(one)).toEqual(expectedAnswers([...first, ...second, ...third]));
   });
+});
+
+it("merges very many lists of keys in groups first, and still numbers each key once", async () => {
+  const run = vi.spyOn(Runner.prototype, "run");
+  const loads = [makeEvents(5, 40_000, { shuffled: true }), makeEvents(6, 40_000)];
+  const db = await open();
+  for (const events of loads) await db.build(csv(events), { model: MODEL, memory: TINY, append: true });
+  expect(run.mock.calls.filter(([kind]) => kind === "combine").length).toBeGreaterThan(2);
+  run.mockRestore();
+  expect(await answersOf(db)).toEqual(expectedAnswers(loads.flat()));
 });
 
 describe("distinct columns", () => {

@@ -1,7 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { cutSegments, rowsOf } from "../../../src/cube/build/assemble/cut-segments.ts";
-import { readStretch, sampleList, stretchOf } from "../../../src/cube/build/encode-ids/key-list.ts";
-import { chooseRanges } from "../../../src/cube/build/encode-ids/numbering.ts";
+import { chooseRanges, readStretch, sampleList, stretchOf } from "../../../src/cube/build/encode-ids/key-list.ts";
 import { Scratch } from "../../../src/cube/build/schedule/scratch.ts";
 import { windowOf } from "../../../src/cube/segment/windows.ts";
 import { decodeStrings, encodeStrings } from "../../../src/kernel/utf8-column.ts";

@@ -1,8 +1,9 @@
 // A batch's values for one dictionary, sorted and saved so that a task can read just a range of them.
 import { lowerBound } from "../../../dictionary/sort.ts";
-import { columnLength, concatColumns, sliceColumn, type Utf8Column } from "../../../kernel/utf8-column.ts";
+import { chooseBoundaries } from "../../../global-dictionary/boundaries.ts";
+import { bytesAt, columnLength, concatColumns, sliceColumn, type Utf8Column } from "../../../kernel/utf8-column.ts";
 import { shift } from "../../columns/loops.ts";
-import { type Saved, type Scratch, savedRange } from "../schedule/scratch.ts";
+import { byteLengthOf, type Saved, type Scratch, savedRange } from "../schedule/scratch.ts";
 
 /** What the coordinator knows of a list. */
 export interface KeyList {
@@ -22,12 +23,14 @@ export interface KeyRange {
 
 /** Enough to balance parts within a few percent. */
 const SAMPLES = 128;
+/** The coordinator holds the samples of every list. */
+const MOST_SAMPLES = 1024;
 /** Limits both the samples' share of a short list, and the keys that are read in vain at each end of a range. */
 const STEP = { least: 16, most: 1024 };
 
-export function sampleList(keys: Utf8Column): Pick<KeyList, "count" | "samples" | "step"> {
+export function sampleList(keys: Utf8Column, most = MOST_SAMPLES): Pick<KeyList, "count" | "samples" | "step"> {
   const count = columnLength(keys);
-  const step = Math.max(STEP.least, Math.min(STEP.most, Math.ceil(count / SAMPLES)));
+  const step = Math.max(STEP.least, Math.min(STEP.most, Math.ceil(count / SAMPLES)), Math.ceil(count / most));
   const samples = Array.from({ length: Math.ceil(count / step) }, (_, i) => sliceColumn(keys, i * step, i * step + 1));
   return { count, step, samples: concatColumns(samples) };
 }
@@ -56,4 +59,19 @@ export async function readStretch(
   );
   const keys = { bytes, offsets: shift(offsets, -offsets[0]) };
   return sliceColumn(keys, low ? lowerBound(keys, low) : 0, high ? lowerBound(keys, high) : columnLength(keys));
+}
+
+/** Sorting and merging take about this much for a key, beside its bytes. */
+const BYTES_PER_KEY = 12;
+
+export const weightOf = (lists: readonly KeyList[]): number =>
+  lists.reduce((sum, { keys, count }) => sum + byteLengthOf(keys) + count * BYTES_PER_KEY, 0);
+
+/** Ranges that share the lists' keys evenly. A hot value is in each list only once, so it cannot overload one. */
+export function chooseRanges(lists: readonly KeyList[], parts: number): KeyRange[] {
+  if (parts === 1) return [{}];
+  const samples = lists.map(({ samples, count }) => ({ keys: samples, total: count }));
+  const boundaries = chooseBoundaries(samples, parts);
+  const edges = Array.from({ length: columnLength(boundaries) }, (_, i) => bytesAt(boundaries, i).slice());
+  return [undefined, ...edges].map((low, i) => ({ low, high: edges[i] }));
 }

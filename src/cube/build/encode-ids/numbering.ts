@@ -1,30 +1,14 @@
 // Gives every key an id: parts of each dictionary number their new keys from zero, and a prefix sum places them.
 import { appendParts } from "../../../global-dictionary/append.ts";
-import { chooseBoundaries } from "../../../global-dictionary/boundaries.ts";
 import { withCanonicalIds } from "../../../global-dictionary/id-forms.ts";
-import { bytesAt, columnLength } from "../../../kernel/utf8-column.ts";
 import type { DictionaryState } from "../../../store/manifest.ts";
 import type { ListIds } from "../assemble/pieces.ts";
 import type { Runner } from "../schedule/runner.ts";
-import { byteLengthOf, type Saved } from "../schedule/scratch.ts";
+import type { Saved } from "../schedule/scratch.ts";
 import type { PartRequest, TaskResult } from "../schedule/tasks.ts";
-import { type KeyList, type KeyRange, stretchOf } from "./key-list.ts";
+import { type CombinedList, combineLists, spreadToSources } from "./combine-lists.ts";
+import { chooseRanges, type KeyList, stretchOf, weightOf } from "./key-list.ts";
 import type { StartingDictionary } from "./starting-dictionaries.ts";
-
-/** Sorting and merging take about this much for a key, beside its bytes. */
-const BYTES_PER_KEY = 12;
-
-const weightOf = (lists: readonly KeyList[]): number =>
-  lists.reduce((sum, { keys, count }) => sum + byteLengthOf(keys) + count * BYTES_PER_KEY, 0);
-
-/** Ranges that share the lists' keys evenly. A hot value is in each list only once, so it cannot overload one. */
-export function chooseRanges(lists: readonly KeyList[], parts: number): KeyRange[] {
-  if (parts === 1) return [{}];
-  const samples = lists.map(({ samples, count }) => ({ keys: samples, total: count }));
-  const boundaries = chooseBoundaries(samples, parts);
-  const edges = Array.from({ length: columnLength(boundaries) }, (_, i) => bytesAt(boundaries, i).slice());
-  return [undefined, ...edges].map((low, i) => ({ low, high: edges[i] }));
-}
 
 export interface Numbering {
   /** Each dictionary with its new keys. */
@@ -75,27 +59,34 @@ export async function numberKeys(
   startOf: (dictionary: string) => StartingDictionary,
   rows: number,
 ): Promise<Numbering> {
-  const totalWeight = weightOf(allLists);
   const { pageBytes } = runner.budget;
-  const partBytes = runner.budget.partBytes(totalWeight);
+  const partBytes = runner.budget.partBytes(weightOf(allLists));
   const listsOf = new Map<string, KeyList[]>(allLists.map(({ dictionary }) => [dictionary, []]));
   for (const list of allLists) listsOf.get(list.dictionary)?.push(list);
-  const partsOf = new Map(
-    Array.from(listsOf, ([name, lists]) => [name, cutDictionary(startOf(name), lists, partBytes)]),
-  );
+  const combined: CombinedList[] = [];
+  const partsOf = new Map<string, Part[]>();
+  for (const [name, lists] of listsOf) {
+    const isHuge = (lists.length * weightOf(lists)) / partBytes > runner.budget.mostStretches;
+    const bands = isHuge ? await combineLists(runner, lists, partBytes) : undefined;
+    for (const list of bands?.flat() ?? []) combined.push(list);
+    const cut = (band: KeyList[]): Part[] => (band.length > 0 ? cutDictionary(startOf(name), band, partBytes) : []);
+    partsOf.set(name, (bands ?? [lists]).flatMap(cut));
+  }
+  const allParts = [...partsOf.values()].flat();
+  const partsWeight = allParts.reduce((sum, { weight }) => sum + weight, 0);
 
   const results = new Map<Part, TaskResult<"number">[number]>();
   await Promise.all(
-    packParts([...partsOf.values()].flat(), partBytes).map(async (parts) => {
+    packParts(allParts, partBytes).map(async (parts) => {
       const numbered = await runner.run("number", { parts: parts.map(({ request }) => request), pageBytes });
       for (const [i, part] of parts.entries()) results.set(part, numbered[i]);
-      runner.advance((rows * parts.reduce((sum, { weight }) => sum + weight, 0)) / totalWeight);
+      runner.advance((rows * parts.reduce((sum, { weight }) => sum + weight, 0)) / partsWeight);
     }),
   );
 
   const states: Numbering["states"] = new Map();
   const ids: Numbering["ids"] = new Map(
-    allLists.map((list) => [list, { firstNew: startOf(list.dictionary).state.size, parts: [] }]),
+    [...allLists, ...combined].map((list) => [list, { firstNew: startOf(list.dictionary).state.size, parts: [] }]),
   );
   for (const [name, parts] of partsOf) {
     const numbered = parts.flatMap((part) => results.get(part) ?? []);
@@ -109,5 +100,6 @@ export async function numberKeys(
       for (const [i, list] of lists.entries()) ids.get(list)?.parts.push({ ids: numbered[p].ids[i], shift: shifts[p] });
     }
   }
+  await spreadToSources(runner, combined, ids);
   return { states, ids };
 }

@@ -58,6 +58,11 @@ export class Budget {
     return evenShare(keyBytes, this.slots, LEAST_SHARED.keyBytes, Math.min(this.#live / 8, 64 * MB));
   }
 
+  /** How many stretches of one dictionary's lists the coordinator describes before it has them merged in groups first. */
+  get mostStretches(): number {
+    return Math.min(this.#live / 1024, 100_000);
+  }
+
   segmentRows(schema: CubeSchema, batches: readonly { rows: number; textBytes: number }[]): number {
     const rows = batches.reduce((sum, batch) => sum + batch.rows, 0);
     const textBytes = batches.reduce((sum, batch) => sum + batch.textBytes, 0);

@@ -16,6 +16,7 @@ import { rewriteSegments } from "../../write/rewrite.ts";
 import { writeSegment } from "../../write/write-segment.ts";
 import { sizeRows, sketchKeys, sketchSegment, weigh } from "../assemble/estimating.ts";
 import { type BatchSlice, loadPiece, splitPiece } from "../assemble/pieces.ts";
+import { combine, spreadIds } from "../encode-ids/combine-lists.ts";
 import { type KeyRange, readStretch } from "../encode-ids/key-list.ts";
 import { withPageLimit } from "../encode-ids/page-limit.ts";
 import { type PreparedBatch, prepareBatch } from "../extract/batch.ts";
@@ -105,7 +106,21 @@ function merge({ store }: TaskContext, task: { schema: CubeSchema; segments: Seg
   return rewriteSegments(store, task.schema, task.segments, { cuboids: task.cuboids });
 }
 
-const TASKS = { extract, prepare, number, compact, route, assemble, merge, weigh, sizeRows, sketchKeys, sketchSegment };
+const TASKS = {
+  extract,
+  prepare,
+  combine,
+  number,
+  spreadIds,
+  compact,
+  route,
+  assemble,
+  merge,
+  weigh,
+  sizeRows,
+  sketchKeys,
+  sketchSegment,
+};
 
 export type TaskKind = keyof typeof TASKS;
 export type TaskInput<Kind extends TaskKind> = Parameters<(typeof TASKS)[Kind]>[1];

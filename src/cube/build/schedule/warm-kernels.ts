@@ -9,6 +9,7 @@ import type { TaskKind } from "./tasks.ts";
 const KERNELS: Partial<Record<TaskKind, () => unknown[]>> = {
   extract: () => [idleReaderKernel(), buildModule.recent, dictionaryModule.recent],
   prepare: () => [buildModule.recent, dictionaryModule.recent, cubeModule.recent],
+  combine: () => [dictionaryModule.recent],
   number: () => [dictionaryModule.recent],
   route: () => [buildModule.recent],
   assemble: () => [buildModule.recent, cubeModule.recent],

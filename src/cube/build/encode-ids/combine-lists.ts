@@ -1,0 +1,85 @@
+// If every range of a dictionary read a stretch of every list, a huge build would have ranges times lists of them. So
+// many lists are first merged in groups, within a few wide bands of keys, and each range then reads only its band's.
+import { mergeKeys } from "../../../dictionary/sort.ts";
+import type { Utf8Column } from "../../../kernel/utf8-column.ts";
+import { inParallel } from "../../../store/in-parallel.ts";
+import { concatNumbers, gatherIds } from "../../columns/loops.ts";
+import type { ListIds } from "../assemble/pieces.ts";
+import type { Runner } from "../schedule/runner.ts";
+import type { Saved } from "../schedule/scratch.ts";
+import type { TaskContext } from "../schedule/tasks.ts";
+import { chooseRanges, type KeyList, type KeyRange, readStretch, sampleList, stretchOf, weightOf } from "./key-list.ts";
+
+/** A merged list is cut into only a few ranges, so it needs few samples. */
+const MERGED_SAMPLES = 256;
+
+/** A task: merges the stretches' keys in a range. `maps` has the place of each in the merged list. */
+export async function combine({ scratch }: TaskContext, task: { range: KeyRange; stretches: Saved<Utf8Column>[] }) {
+  const merged = mergeKeys(await inParallel(task.stretches, (stretch) => readStretch(scratch, stretch, task.range)));
+  return { ...(await scratch.save(merged)), sampled: sampleList(merged.keys, MERGED_SAMPLES) };
+}
+
+/** A task: the final ids of the stretches that went into a merged list. */
+export async function spreadIds({ scratch }: TaskContext, task: { ids: Saved<ListIds>; maps: Saved<Uint32Array[]> }) {
+  const { ids, maps } = await scratch.load<{ ids: ListIds; maps: Uint32Array[] }>(task);
+  const all = gatherIds(ids.parts, ids.firstNew, concatNumbers(maps));
+  let end = 0;
+  const cut = ({ length }: Uint32Array): Uint32Array => {
+    end += length;
+    return all.subarray(end - length, end);
+  };
+  return scratch.save(maps.map(cut));
+}
+
+/** A merged list, and where its keys came from. */
+export interface CombinedList extends KeyList {
+  sources: KeyList[];
+  maps: Saved<Uint32Array[]>;
+}
+
+/** Packs the lists' stretches in a range into groups of at most `partBytes`. */
+function groupStretches(lists: readonly KeyList[], range: KeyRange, partBytes: number) {
+  const groups: { sources: KeyList[]; stretches: Saved<Utf8Column>[] }[] = [];
+  let room = 0;
+  for (const list of lists) {
+    const stretch = stretchOf(list, range);
+    if (!stretch) continue;
+    const weight = (weightOf([list]) * (stretch.offsets.length - 1)) / list.count;
+    if (weight > room) [room, groups[groups.length]] = [partBytes, { sources: [], stretches: [] }];
+    groups[groups.length - 1].sources.push(list);
+    groups[groups.length - 1].stretches.push(stretch);
+    room -= weight;
+  }
+  return groups;
+}
+
+/** The merged lists of each band of one dictionary, in the order of their keys. */
+export function combineLists(runner: Runner, lists: readonly KeyList[], partBytes: number): Promise<CombinedList[][]> {
+  const ranges = weightOf(lists) / partBytes;
+  // The bands' stretches, and the ranges' of the merged lists, are then equally many and fewest together.
+  const bands = Math.ceil(ranges / Math.sqrt(lists.length));
+  const combineBand = async (range: KeyRange): Promise<CombinedList[]> => {
+    const merging = groupStretches(lists, range, partBytes).map(async ({ sources, stretches }) => {
+      const { keys, maps, sampled } = await runner.run("combine", { range, stretches });
+      return { dictionary: lists[0].dictionary, keys, ...sampled, sources, maps };
+    });
+    return (await Promise.all(merging)).filter(({ count }) => count > 0);
+  };
+  return Promise.all(chooseRanges(lists, bands).map(combineBand));
+}
+
+/** Gives the ids of merged lists, which are in the order of their bands, to the lists that they were made of. */
+export async function spreadToSources(
+  runner: Runner,
+  merged: CombinedList[],
+  ids: Map<KeyList, Saved<ListIds>>,
+): Promise<void> {
+  const spread = await Promise.all(
+    merged.map((list) => runner.run("spreadIds", { ids: ids.get(list) as Saved<ListIds>, maps: list.maps })),
+  );
+  merged.forEach((list, i) => {
+    for (const [place, source] of list.sources.entries())
+      ids.get(source)?.parts.push({ ids: spread[i][place], shift: 0 });
+    ids.delete(list);
+  });
+}

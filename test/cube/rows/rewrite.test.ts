@@ -1,0 +1,98 @@
+import { describe, expect, test } from "vitest";
+import { Bitmap } from "../../../src/bitmap/bitmap.ts";
+import { CubeCache, CubeReader } from "../../../src/cube/scan/reader.ts";
+import { rewriteSegments } from "../../../src/cube/write/rewrite.ts";
+import { open } from "../../../src/database/index.ts";
+import { MemoryPool } from "../../../src/runtime/memory-pool.ts";
+import { memoryStore } from "../../../src/store/memory-store.ts";
+import { seeded } from "../../support/random.ts";
+import { cubeOf } from "./support.ts";
+
+const random = seeded(3);
+const events = Array.from({ length: 9000 }, (_, n) => ({
+  dt: `2026-01-0${1 + random.below(3)}`,
+  user_id: random.chance(0.05) ? null : random.below(random.pick([20, 4000])),
+  plan: random.pick(["free", "free", "free", "pro", `p${random.below(500)}`]),
+  n,
+  note: `secret ${n}`,
+}));
+const MODEL = {
+  name: "t",
+  time: "dt",
+  dimensions: ["plan"],
+  distinct: ["user_id"],
+  measures: ["n"],
+  types: { user_id: "uint32" },
+};
+
+async function built(model) {
+  const store = memoryStore();
+  await (await open(store)).build(events, { model });
+  return { store, ...(await cubeOf(store)).rows.source };
+}
+
+/** The ids, whether one was NULL, and the rows, for each of some plans. */
+async function answers(store, schema, segment) {
+  const reader = new CubeReader(store, schema, [segment], new CubeCache(new MemoryPool(2 ** 28)));
+  const { keys, aggregates } = await reader.aggregate({
+    filters: [],
+    keys: [{ columns: ["plan"], evaluate: ([plans]) => plans }],
+    aggregates: [{ kind: "ids", column: "user_id" }, { kind: "nullId", column: "user_id" }, { kind: "rows" }],
+  });
+  return new Map(keys[0].map((plan, i) => [plan, [[...aggregates[0][i]], aggregates[1][i], aggregates[2][i]]]));
+}
+
+function expected(rows, counted = rows) {
+  return new Map(
+    [...new Set(counted.map(({ plan }) => plan))].map((plan) => {
+      const ids = new Set(rows.filter((row) => row.plan === plan).map(({ user_id }) => user_id));
+      const hasNull = ids.delete(null);
+      return [plan, [[...ids].sort((a, b) => a - b), hasNull, counted.filter((row) => row.plan === plan).length]];
+    }),
+  );
+}
+
+describe.each([true, false])("with rows %s", (rows) => {
+  test("ids are removed and renumbered", async () => {
+    const { store, schema, segments } = await built({ ...MODEL, rows });
+    const removed = Bitmap.from([0, 3, 1234, 3999]);
+    const moved = (id) => 4000 * 1_000_000 - id * 999_983;
+    const segment = await rewriteSegments(store, schema, segments, {
+      removeIds: new Map([["user_id", removed]]),
+      renumberIds: new Map([["user_id", (ids) => ids.map(moved)]]),
+    });
+    const left = events
+      .filter(({ user_id }) => user_id === null || !removed.has(user_id))
+      .map((row) => ({ ...row, user_id: row.user_id === null ? null : moved(row.user_id) }));
+    expect(await answers(store, schema, segment)).toEqual(expected(left, rows ? left : events));
+  });
+});
+
+test("rows are kept by a test of their own, and none may be", async () => {
+  const { store, schema, segments } = await built(MODEL);
+  const keepRows = ({ measures }) => {
+    const { codes, values } = measures.get("n");
+    return Uint8Array.from(codes, (code) => Number(values[code - 1] % 3n === 0n));
+  };
+  const segment = await rewriteSegments(store, schema, segments, { keepRows });
+  expect(await answers(store, schema, segment)).toEqual(expected(events.filter(({ n }) => n % 3 === 0)));
+  expect(
+    await rewriteSegments(store, schema, segments, { keepRows: ({ rows }) => new Uint8Array(rows) }),
+  ).toBeUndefined();
+});
+
+test("a copy without a detail, or without rows, answers alike and holds none of it", async () => {
+  const { store, schema, segments } = await built({ ...MODEL, details: ["note"] });
+  const plain = { ...schema, details: [], columns: schema.columns.filter(({ name }) => name !== "note") };
+  for (const [copy, source] of [
+    [plain, true],
+    [{ ...schema, rows: false }, false],
+    [schema, true],
+  ]) {
+    const target = memoryStore();
+    const segment = await rewriteSegments(store, copy, segments, { target });
+    expect(segment.rowTable !== undefined).toBe(source);
+    expect(Buffer.from(await target.read(segment.file)).includes("secret")).toBe(copy === schema);
+    expect(await answers(target, copy, segment)).toEqual(expected(events));
+  }
+});
