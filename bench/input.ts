@@ -9,9 +9,13 @@ import { openInput } from "../src/input/index.ts";
 import { openDuckDb } from "./cubes/duckdb.ts";
 import { buildStore, duckdbProcess, queryRows, typical } from "./cubes/processes.ts";
 import { comparable } from "./cubes/reference-queries.ts";
+import { segmentLog } from "./cubes/segment-log.ts";
 import { CACHE, figure, publish, sameAnswer, sampleLog, timeWarm, verdict, versionOf } from "./harness.ts";
 
 const LOG = { rows: 3_000_000, users: 600_000, days: 30, seed: 1 };
+const NESTED_ROWS = 2_000_000;
+const NESTED_CHECK =
+  'select "context.os.name", count(distinct "userId"), count(distinct "anonymousId"), count(*) from events group by 1';
 const SPLIT_BYTES = 100 << 20;
 const CHECK = "select dt, count(distinct user_id), count(distinct device_id), count(*) from events group by 1";
 /** A column with NULLs, whose other cells every reader counts as its answer. */
@@ -81,12 +85,25 @@ function compare(what: string, ours: Timed, theirs: Timed, target?: number) {
   return [what, ours.ms, theirs.ms, verdict(theirs.ms / ours.ms, target)];
 }
 
+const store = `${CACHE}/input-store`;
+
 function timeBuild(path: string): Timed {
-  const store = `${CACHE}/input-store`;
   const { ms } = typical(3, () => buildStore(store, path, "--distinct", "user_id,device_id"));
   return { ms, result: comparable(queryRows(store, CHECK).rows) };
 }
 
+/** A build with no options, and DuckDB's load of the same file. */
+function timeNested(path: string): [Timed, Timed] {
+  const built = typical(3, () => buildStore(store, path));
+  const loaded = typical(3, () => duckdbProcess(":memory:", `create table events as from '${path}'`));
+  const check = NESTED_CHECK.replace('"context.os.name"', "context.os.name").replace("events", `'${path}'`);
+  return [
+    { ms: built.ms, result: comparable(queryRows(store, NESTED_CHECK).rows) },
+    { ms: loaded.ms, result: comparable(JSON.parse(duckdbProcess(":memory:", check).output)) },
+  ];
+}
+
+const nested = timeNested(segmentLog(NESTED_ROWS));
 const csv = sampleLog(LOG);
 const [json, parquet] = ["jsonl", "parquet"].map((extension) => csv.replace(/csv$/, extension));
 const duck = await openDuckDb();
@@ -106,6 +123,7 @@ const native = await timeWarm(() => readColumns(parquet));
 const hyparquet = await timeWarm(() => decodeWithHyparquet(parquet), { runs: 1 });
 process.env.TRIECUBE_NATIVE = "0";
 const portable = await timeWarm(() => readColumns(parquet), { runs: 1 });
+const withoutAddon = timeBuild(parquet);
 
 const rows = [
   compare("CSV to columns, beside udsv", scanned, udsv, 2),
@@ -113,6 +131,8 @@ const rows = [
   compare("Parquet to columns without it, beside hyparquet", portable, hyparquet),
   compare("Build from JSON Lines, beside DuckDB's load to memory", fromJson, loaded, 0.33),
   compare("Build from Parquet with the addon, beside ours from CSV", fromParquet, fromCsv, 1),
+  compare("Build from Parquet without it, beside ours from CSV", withoutAddon, fromCsv, 1),
+  compare("Build from nested JSON Lines, beside DuckDB's load to memory", ...nested, 1.5),
 ];
 
 publish({
@@ -121,7 +141,8 @@ publish({
     `\`npm run bench -- input\`, after \`npm run build:native\`. A log of ${figure(LOG.rows)} rows and ten columns, as ` +
     `CSV and as DuckDB ${versionOf("@duckdb/node-api")} writes JSON Lines and Parquet. Reading gives typed, interned ` +
     `columns, where udsv ${versionOf("udsv")} and hyparquet ${versionOf("hyparquet")} only parse. Builds and the ` +
-    "load are whole processes on two threads.",
+    `loads are whole processes on two threads. The nested log has ${figure(NESTED_ROWS)} rows in the shape of Segment's, ` +
+    "and is built with no options.",
   columns: ["", "triecube, ms", "Peer, ms", "Our speed"],
   rows,
 });
