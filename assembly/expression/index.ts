@@ -2,6 +2,7 @@ export { markCodeRange } from "./codes";
 export { compareIntegers, findIntegers, rankDoubles } from "./compare";
 export { calculateDoubles, divideSmallIntegers, roundDoubles, wholesToIntegers } from "./doubles";
 export { addIntegers, divideIntegers, findOutside, multiplyIntegers, subtractIntegers } from "./integers";
+export { readJsonMembers } from "./json";
 export { blendCodes, blendLanes, repeatFirst } from "./lanes";
 export { combineBytes, findByte } from "./logic";
 export {
@@ -9,9 +10,19 @@ export {
   integersToQuotients,
   keepFifteenDigits,
   recoverDecimals,
+  roundAtPlaces,
   roundQuotients,
   shiftQuotients,
 } from "./quotients";
-export { changeAsciiCase, compareTexts, countCharacters, findTexts, matchLike } from "./text";
+export {
+  countCharacters,
+  findPositions,
+  joinTexts,
+  matchEnds,
+  sliceTexts,
+  splitTexts,
+  takeCharacters,
+} from "./substrings";
+export { changeAsciiCase, compareTexts, findTexts, matchLike } from "./text";
 export { extractField, moveDates, truncateToClockUnit, truncateToDateUnit } from "./times";
 export { createZone, dayOfRow, setOffsets, shiftZone } from "./zones";

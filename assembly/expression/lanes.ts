@@ -22,6 +22,24 @@ export function isSet(bytes: usize, row: u32): bool {
   return load<bool>(bytes + row);
 }
 
+/** A text is a span: the address of its UTF-8, then its length. */
+export function startOf(spans: usize, row: u32): usize {
+  return load<u32>(spans + (row << 3));
+}
+
+export function lengthOf(spans: usize, row: u32): u32 {
+  return load<u32>(spans + (row << 3), 4);
+}
+
+export function setSpan(spans: usize, row: u32, start: usize, end: usize): void {
+  store<u32>(spans + (row << 3), start);
+  store<u32>(spans + (row << 3), end - start, 4);
+}
+
+export function nextCharacter(at: usize): usize {
+  return at + max(1, clz(~(u32(load<u8>(at)) << 24)));
+}
+
 /** Copies the first value of a lane into all its rows. */
 export function repeatFirst(lane: usize, count: u32): void {
   const pair = v128.load64_splat(lane);

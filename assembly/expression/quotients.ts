@@ -109,21 +109,40 @@ export function keepFifteenDigits(out: usize, outLow: usize, values: usize, coun
   }
 }
 
-/** Gives each double the low part that makes it the shortest decimal that reads back as it, as 0.1 for 0.1. */
+/** The low part that makes a double the shortest decimal that reads back as it, as 0.1 for 0.1. */
+function decimalRest(value: f64): f64 {
+  if (isPlain(value)) return 0;
+  const exponent = exponentOf(value);
+  for (let places = 13 - exponent; places <= 16 - exponent; places++) {
+    const digits = shift(value, 0, places);
+    const gap = nearest(digits) - digits - rest;
+    const low = ((gap - nearest(gap)) / digits) * value;
+    if (value + low == value) return low;
+  }
+  return 0;
+}
+
 export function recoverDecimals(outLow: usize, values: usize, count: u32): void {
+  for (let row: u32 = 0; row < count; row++) setDouble(outLow, row, decimalRest(doubleAt(values, row)));
+}
+
+/** Rounds doubles as the decimals that they print as, so that 1.005 gives 1.01 at two places. */
+export function roundAtPlaces(out: usize, values: usize, count: u32, places: i32, rounding: Rounding): void {
+  const factor = shift(1, 0, places);
+  const isFactorExact = places >= 0 && rest == 0;
   for (let row: u32 = 0; row < count; row++) {
     const value = doubleAt(values, row);
-    setDouble(outLow, row, 0);
-    if (isPlain(value)) continue;
-    const exponent = exponentOf(value);
-    for (let places = 13 - exponent; places <= 16 - exponent; places++) {
-      const digits = shift(value, 0, places);
-      const gap = nearest(digits) - digits - rest;
-      const low = ((gap - nearest(gap)) / digits) * value;
-      if (value + low != value) continue;
-      setDouble(outLow, row, low);
-      break;
+    // The digits only settle a value that is within a rounding error of the divide.
+    const below = inline.always(roundDouble(value * factor * (1 - 4 * f64.EPSILON), rounding));
+    const above = inline.always(roundDouble(value * factor * (1 + 4 * f64.EPSILON), rounding));
+    let result = below / factor + 0;
+    if (below != above || !isFactorExact) {
+      const moved = shift(value, decimalRest(value), places);
+      const whole = round(moved, rest, rounding);
+      result = shift(whole, rest, -places);
     }
+    // A number that overflows when its point moves has no digits there to drop.
+    setDouble(out, row, Number.isFinite(result) ? result : value);
   }
 }
 

@@ -1,20 +1,12 @@
-// Tests on UTF-8. A text is a span: its address, then its length.
-import { isSet, setInteger } from "./lanes";
+// Tests on UTF-8.
+import { isSet, lengthOf, nextCharacter, startOf } from "./lanes";
 
 /** In a LIKE pattern these stand for % and _. UTF-8 has neither byte. */
 const ANY_TEXT: u8 = 0xff;
 const ANY_CHARACTER: u8 = 0xfe;
 
-function startOf(spans: usize, row: u32): usize {
-  return load<u32>(spans + (row << 3));
-}
-
-function lengthOf(spans: usize, row: u32): u32 {
-  return load<u32>(spans + (row << 3), 4);
-}
-
 /** Negative, zero or positive, by code point. */
-function order(a: usize, aLength: usize, b: usize, bLength: usize): i32 {
+export function order(a: usize, aLength: usize, b: usize, bLength: usize): i32 {
   const shared = min(aLength, bLength);
   for (let at: usize = 0; at < shared; at += 16) {
     const different = i8x16.bitmask(i8x16.ne(v128.load(a + at), v128.load(b + at)));
@@ -48,10 +40,6 @@ export function findTexts(out: usize, spans: usize, count: u32, list: usize, len
     }
     store<bool>(out + row, sign == 0);
   }
-}
-
-function nextCharacter(at: usize): usize {
-  return at + max(1, clz(~(u32(load<u8>(at)) << 24)));
 }
 
 /** The first place at or after `at` where the pattern's next two bytes could match, or one at or past the end. */
@@ -107,16 +95,4 @@ export function changeAsciiCase(bytes: usize, length: u32, a: u8): bool {
     others |= i8x16.bitmask(block) & ((1 << min<u32>(16, length - at)) - 1);
   }
   return others == 0;
-}
-
-export function countCharacters(out: usize, spans: usize, count: u32): void {
-  for (let row: u32 = 0; row < count; row++) {
-    const length = lengthOf(spans, row);
-    let characters: u32 = 0;
-    for (let at: u32 = 0; at < length; at += 16) {
-      const starts = i8x16.bitmask(i8x16.gt_s(v128.load(startOf(spans, row) + at), i8x16.splat(-65)));
-      characters += popcnt(starts & ((1 << min<u32>(16, length - at)) - 1));
-    }
-    setInteger(out, row, characters);
-  }
 }

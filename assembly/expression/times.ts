@@ -76,8 +76,8 @@ export function fieldOfDay(day: i32, field: Field): i32 {
 /** Weeks start on Monday, and centuries in years that end in 01. */
 function startOfUnit(day: i32, unit: Field): i32 {
   if (unit <= Field.Week) return unit == Field.Day ? day : day - weekdayOf(day);
-  const count = fieldOfDay(day, unit);
   if (unit == Field.Month) return day - fieldOfDay(day, Field.Day) + 1;
+  const count = fieldOfDay(day, unit);
   if (unit == Field.Quarter) return daysFromCivil(fieldOfDay(day, Field.Year), count * 3 - 2, 1);
   if (unit <= Field.Decade) return daysFromCivil(unit == Field.Year ? count : count * 10, 1, 1);
   return daysFromCivil((count - 1) * (unit == Field.Century ? 100 : 1000) + 1, 1, 1);

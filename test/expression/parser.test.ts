@@ -110,3 +110,22 @@ describe("expressions of a model", () => {
     expect(new Set(await Promise.all(different.map(key))).size).toBe(different.length);
   });
 });
+
+describe("QUALIFY", () => {
+  const conditions = async (sql) => {
+    const found = [];
+    JSON.stringify((await parseSql(sql)).statements, (key, value) => {
+      if (key === "qualifyClause") found.push(sql.slice(value.A_Expr.location).slice(0, 3));
+      return value;
+    });
+    return found;
+  };
+
+  test.each([
+    ["select a from t qualify rank() over (order by a) = 1 order by a", ["= 1"]],
+    ["select * from (select (a) from t where b QUALIFY a < 2) x qualify a > 3", ["< 2", "> 3"]],
+    ["select a from t qualify a = 4 union all select b from u", ["= 4"]],
+    ["select qualify from t qualify where qualify = 1 order by qualify desc", []],
+    ["select 'qualify' from qualify, t as qualify", []],
+  ])("%s", async (sql, expected) => expect(await conditions(sql)).toEqual(expected));
+});

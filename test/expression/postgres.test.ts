@@ -86,7 +86,7 @@ test.each(ZONES)("generated expressions agree with PostgreSQL in %s", async (zon
   expect(
     problems
       .sort((a, b) => a.length - b.length)
-      .slice(0, 22)
+      .slice(0, 10)
       .join("\n"),
   ).toEqual("");
 });

@@ -9,6 +9,15 @@ test.each(POSTGRES_CASES)("%s is as in PostgreSQL", async (sql, expected) => {
 test.each([
   ["9223372036854775807 * 2", 18446744073709551614n],
   ["7 // 2", 3],
+  ["37 // 10 * 10 + 1", 31],
+  ["2 + 7.5 // 2", 5],
+  ["coalesce(try_cast('x' as int), try_cast(1000 as decimal(3)), TRY_CAST('7' as int))", 7],
+  ["floor(1 / 3.0 * 3)", 1],
+  ["round(1.005::double, 2)", 1.01],
+  ["'' ->> 'a'", null],
+  ["strptime('3 May 26', '%d %b %y')", "2026-05-03 00:00:00"],
+  ["time_bucket('7 days', date '2026-01-01')", "2025-12-29"],
+  ["timestamptz '2026-01-01 00:00Z' at time zone 'Asia/Tokyo'", "2026-01-01 09:00:00"],
   ["if(1 == 1, 'a', 'b') || ifnull(null, 'c')", "ac"],
   ["date '2026-01-15' - interval 2 weeks", "2026-01-01 00:00:00"],
   ["date '2026-01-15' - interval '1' week", "2026-01-08 00:00:00"],
@@ -34,6 +43,11 @@ describe("only the rows that reach an operand evaluate it", () => {
   ])("%s", async (sql, expected) => {
     expect(await answers(sql, table)).toEqual(expected);
   });
+});
+
+test("a timestamp that is said to be in its own zone, and then in another, shows the other's clock", async () => {
+  const sql = "ts at time zone 'UTC' at time zone 'Asia/Tokyo'";
+  expect(await answers(sql, { ts: ["timestamp", [0]] })).toEqual(["1970-01-01 09:00:00"]);
 });
 
 describe("parameters", () => {

@@ -83,11 +83,11 @@ export function laneOf(operand: Operand, rows: Rows): number | undefined {
   return lane;
 }
 
-/** For doubles, text, booleans and times, which never need to be boxed. */
+/** For doubles, text, booleans, times and positions, which never need to be boxed. */
 export function requireLane(operand: Operand, rows: Rows): number {
   const lane = laneOf(operand, rows);
   if (lane !== undefined) return lane;
-  throw new ExpressionError("This gives a date outside the years 1 to 9999.", "LIMIT", undefined, "out of range");
+  throw new ExpressionError("A number here is too large: it must fit 64 bits.", "LIMIT", undefined, "out of range");
 }
 
 export function nullsOf(operand: Operand, rows: Rows): Marks {

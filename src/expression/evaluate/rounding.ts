@@ -5,8 +5,8 @@ import type { DataType } from "../../values/types.ts";
 import { BatchTooLarge, type Vector } from "../../vector/vector.ts";
 import { merge } from "./choice.ts";
 import { asQuotients, roundDoubles, roundQuotients, shiftQuotients, wholesToIntegers } from "./doubles.ts";
-import { divide, shiftDigits } from "./integers.ts";
-import { flatOf, type Implementation, nullOnNull, type Operand, rowValues } from "./operand.ts";
+import { divide, ROUNDINGS, shiftDigits } from "./integers.ts";
+import { flatOf, type Implementation, nullOnNull, type Operand, requireLane, rowValues } from "./operand.ts";
 import type { Rows } from "./rows.ts";
 
 type Direction = "round" | "trunc" | "floor" | "ceil";
@@ -33,14 +33,9 @@ function roundAt(numbers: Operand, places: number, direction: Direction, type: D
     return shiftDigits(roundToDigits(numbers, places, direction, rows), scaleOf(type) - places, rows);
   }
   if (places === 0 && !isQuotient(type)) return roundDoubles(numbers, direction, rows);
-  // A double is rounded as the decimal that it prints as, so that 1.005 gives 1.01 at two places.
-  const exact = asQuotients(numbers, rows);
-  const rounded = shiftQuotients(roundQuotients(shiftQuotients(exact, places, rows), direction, rows), -places, rows);
-  const { kernel } = rows.arena;
-  const [before, after] = [exact, rounded].map(({ data }) => kernel.f64(data, rows.length));
-  // A number that overflows when its point moves has no digits there to drop.
-  for (let row = 0; row < rows.length; row++) if (!Number.isFinite(after[row])) after[row] = before[row];
-  return flatOf(rounded.data, type, rows);
+  const out = rows.newLane();
+  rows.exports.roundAtPlaces(out, requireLane(numbers, rows), rows.length, places, ROUNDINGS[direction]);
+  return flatOf(out, type, rows);
 }
 
 export const boundedPlaces = (places: unknown): number => Math.max(-MAX_DIGITS, Math.min(MAX_DIGITS, Number(places)));

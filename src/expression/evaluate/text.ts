@@ -1,10 +1,10 @@
-// The text functions that work on UTF-8, with no string for a row.
+// LIKE and changes of case, on UTF-8.
 import { encodeStrings } from "../../kernel/utf8-column.ts";
 import { vectorOf } from "../../vector/convert.ts";
 import type { FlatVector } from "../../vector/vector.ts";
 import { lower, upper } from "../scalars/text.ts";
 import { ExpressionError } from "../sql-text.ts";
-import { BOOLEAN, INTEGER, TEXT } from "../tree.ts";
+import { BOOLEAN, TEXT } from "../tree.ts";
 import {
   flatOf,
   type Implementation,
@@ -88,9 +88,4 @@ export const TEXTS: Record<string, Implementation> = {
   ilike: like,
   lower: nullOnNull(([texts], rows) => changeCase(texts, "lower", rows)),
   upper: nullOnNull(([texts], rows) => changeCase(texts, "upper", rows)),
-  length: nullOnNull(([texts], rows) => {
-    const out = rows.newLane();
-    rows.exports.countCharacters(out, requireLane(texts, rows), rows.length);
-    return flatOf(out, INTEGER, rows);
-  }),
 };

@@ -11,14 +11,16 @@ import {
 } from "../../values/calendar.ts";
 import type { DataType, Whole } from "../../values/types.ts";
 import { type Zone, zoneNamed, zoneOf } from "../../values/zones.ts";
+import { CodeBook } from "../../vector/code-book.ts";
+import { gather } from "../../vector/gather.ts";
 import type { ConstantVector, Vector } from "../../vector/vector.ts";
-import { formatTime, layoutFields, parseLayout } from "../scalars/time-layouts.ts";
+import { formatTime, layoutFields, parseLayout, steadyUnit } from "../scalars/time-layouts.ts";
 import { INTEGER, TEXT } from "../tree.ts";
 import { add, divide, multiply, subtract } from "./integers.ts";
 import { intervalParts, intervalSpan } from "./intervals.ts";
-import { flatOf, type Implementation, integer, nullOnNull, type Operand, requireLane } from "./operand.ts";
+import { flatOf, type Implementation, integer, nullOnNull, type Operand, requireLane, rowValues } from "./operand.ts";
 import { perRow } from "./per-row.ts";
-import type { Rows } from "./rows.ts";
+import { Rows } from "./rows.ts";
 
 const MONTHS_IN: Partial<Record<string, number>> = { month: 1, quarter: 3, year: 12 };
 const OF_MINUTE = new Set(["second", "millisecond", "microsecond"]);
@@ -88,13 +90,38 @@ function ordinalOf(times: Operand, unit: TimeUnit, rows: Rows): Vector {
   return months ? divide(count, integer(months, rows), "floor", rows) : count;
 }
 
+/** Times that a layout shows alike are laid out once. */
 export const layOut: Implementation = nullOnNull(([times, layout], rows, { name }) => {
   const parts = parseLayout(name, textOf(layout));
-  const clocks = clocksOf(times, rows);
-  const fields = layoutFields(parts).map((field) =>
-    field === "offset" ? subtract(clocks, times, rows) : fieldOfClocks(clocks, field, rows),
-  );
-  return perRow(fields, rows, TEXT, (...values: Whole[]) => formatTime(parts, values as number[]));
+  const names = layoutFields(parts);
+  const format = (some: Operand, within: Rows): Vector => {
+    const clocks = clocksOf(some, within);
+    const fields = names.map((field) =>
+      field === "offset" ? subtract(clocks, some, within) : fieldOfClocks(clocks, field, within),
+    );
+    return perRow(fields, within, TEXT, (...values: Whole[]) => formatTime(parts, values as number[]));
+  };
+  const units = names.map(steadyUnit);
+  if (units.includes("microsecond") || names.includes("offset")) return format(times, rows);
+  const unit = (["minute", "hour"] as const).find((each) => units.includes(each)) ?? "day";
+  const lane = presentTimes(truncate(times, unit, rows), rows);
+  const [starts, data] = [new Map<number, number>(), rows.arena.allocate(4 * rows.length)];
+  // A double tells minutes apart, and spares a bigint for each row.
+  const [keys, codes] = [rows.arena.kernel.u32(lane, 2 * rows.length), rows.arena.kernel.u32(data, rows.length)];
+  const examples: number[] = [];
+  for (let row = 0, last = Number.NaN, code = 0; row < rows.length; row++) {
+    const key = (keys[2 * row + 1] | 0) * 2 ** 32 + keys[2 * row];
+    if (key !== last) {
+      code = starts.get(key) ?? examples.push(row);
+      starts.set(key, code);
+      last = key;
+    }
+    codes[row] = code;
+  }
+  const list = { rows: rows.arena.put(Uint32Array.from(examples)), length: examples.length };
+  const few = new Rows(rows.arena, list.length);
+  const texts = rowValues(format(gather(flatOf(lane, times.type, rows), list, rows.arena), few), few);
+  return { kind: "coded", type: TEXT, length: rows.length, data, book: new CodeBook(TEXT, texts) };
 });
 
 export const TIMES: Record<string, Implementation> = {

@@ -60,8 +60,9 @@ function compile(pattern: string, flags: string, allowed: string): RE2JS {
   if (pattern.length > MAX_PATTERN_LENGTH) {
     throw new ExpressionError(`A regular expression may have ${MAX_PATTERN_LENGTH} characters.`, "LIMIT");
   }
-  // PostgreSQL takes the longest match, unless the pattern asks for a short one.
-  let longest = library.RE2JS.LONGEST_MATCH;
+  // PostgreSQL takes the longest match, unless the pattern asks for a short one. Finding it is slow, and with no
+  // alternatives and no repeated groups it is also the first.
+  let longest = /\||\)[*+?{]/.test(pattern) ? library.RE2JS.LONGEST_MATCH : 0;
   const source = pattern.replace(REGEX_TOKEN, (token) => {
     if (/^[*+?}]\?$/.test(token)) longest = 0;
     if (token[0] === "[") return token.replace(/\\.|\[:\w+:\]/gsu, (member) => CLASSES[member] ?? member);

@@ -1,7 +1,7 @@
 // Text functions. Positions and lengths count code points, and positions start at 1.
 import type { Whole } from "../../values/types.ts";
 import { ExpressionError } from "../sql-text.ts";
-import { BOOLEAN, INTEGER, TEXT } from "../tree.ts";
+import { INTEGER, TEXT } from "../tree.ts";
 import { requireTextLength, type Scalar, scalar } from "./scalar.ts";
 
 const MAX_PADDED_LENGTH = 2 ** 20;
@@ -32,12 +32,6 @@ export function upper(text: string): string {
   ).join("");
 }
 
-function substring(text: string, start: Whole, count?: Whole): string {
-  if (count !== undefined && count < 0) throw new ExpressionError(`The length of a substring is negative: ${count}.`);
-  const first = Number(start) - 1;
-  return slice(text, Math.max(0, first), count === undefined ? undefined : Math.max(0, first + Number(count)));
-}
-
 function trimming(left: boolean, right: boolean): Scalar {
   const trim = (text: string, unwanted = " "): string => {
     const characters = charactersOf(text);
@@ -61,18 +55,6 @@ function padding(before: boolean): Scalar {
     return before ? fill + text : text + fill;
   };
   return scalar([TEXT, INTEGER, TEXT], TEXT, pad, { required: 2 });
-}
-
-function splitPart(text: string, separator: string, position: Whole): string {
-  if (position === 0)
-    throw new ExpressionError("split_part counts parts from 1, or backwards from -1, but was given 0.");
-  const parts = separator === "" ? [text] : text.split(separator);
-  return parts.at(position > 0 ? Number(position) - 1 : Number(position)) ?? "";
-}
-
-function position(text: string, wanted: string): number {
-  const index = text.indexOf(wanted);
-  return index < 0 ? 0 : lengthOf(text.slice(0, index)) + 1;
 }
 
 function replace(text: string, from: string, to: string): string {
@@ -100,10 +82,6 @@ function characterOf(code: Whole): string {
   throw new ExpressionError(`There is no character ${code}.`);
 }
 
-function overlay(text: string, part: string, start: Whole, count: Whole = lengthOf(part)): string {
-  return substring(text, 1, Number(start) - 1) + part + substring(text, Number(start) + Number(count));
-}
-
 export function joinTexts(separator: string, parts: (string | null)[]): string {
   const present = parts.filter((part) => part !== null);
   requireTextLength(present.reduce((length, part) => length + separator.length + part.length, 0));
@@ -112,11 +90,6 @@ export function joinTexts(separator: string, parts: (string | null)[]): string {
 
 export const TEXT_SCALARS: Record<string, Scalar> = {
   octet_length: scalar([TEXT], INTEGER, (text: string) => new TextEncoder().encode(text).length),
-  substr: scalar([TEXT, INTEGER, INTEGER], TEXT, substring, { required: 2 }),
-  left: scalar([TEXT, INTEGER], TEXT, (text: string, count: Whole) => slice(text, 0, Number(count))),
-  right: scalar([TEXT, INTEGER], TEXT, (text: string, count: Whole) =>
-    count === 0 ? "" : slice(text, -Number(count)),
-  ),
   btrim: trimming(true, true),
   ltrim: trimming(true, false),
   rtrim: trimming(false, true),
@@ -129,15 +102,6 @@ export const TEXT_SCALARS: Record<string, Scalar> = {
   initcap: scalar([TEXT], TEXT, initcap),
   ascii: scalar([TEXT], INTEGER, (text: string) => text.codePointAt(0) ?? 0),
   chr: scalar([INTEGER], TEXT, characterOf),
-  overlay: scalar([TEXT, TEXT, INTEGER, INTEGER], TEXT, overlay, { required: 3 }),
-  split_part: scalar([TEXT, TEXT, INTEGER], TEXT, splitPart),
-  strpos: scalar([TEXT, TEXT], INTEGER, position, { aliases: ["position"] }),
-  starts_with: scalar([TEXT, TEXT], BOOLEAN, (text: string, start: string) => text.startsWith(start), {
-    aliases: ["^@"],
-  }),
-  ends_with: scalar([TEXT, TEXT], BOOLEAN, (text: string, end: string) => text.endsWith(end)),
-  contains: scalar([TEXT, TEXT], BOOLEAN, (text: string, part: string) => text.includes(part)),
-  "||": { compute: (a: string, b: string) => a + b },
   concat: { takesNull: true, compute: (...parts: (string | null)[]) => joinTexts("", parts) },
   concat_ws: {
     takesNull: true,

@@ -60,7 +60,7 @@ function asIsoText(text: Expression, context: Context): Expression {
 
 /** Text that the statement lays out itself is spelled as its author means to compare it. */
 const mayHoldDates = (text: Expression): boolean =>
-  text.type.kind === "text" && !text.type.id && (text.kind === "column" || isCall(text, "->>") || isCall(text, "#>>"));
+  text.type.kind === "text" && !text.type.id && (text.kind === "column" || isCall(text, "->>"));
 
 function compare(args: Expression[], context: Context, name: string): Expression {
   expectCount(name, args, 2);

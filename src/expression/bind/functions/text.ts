@@ -1,6 +1,7 @@
 // The functions of text and JSON that kernels compute, or whose arguments may have several types.
-import type { DataType } from "../../../values/types.ts";
-import { BOOLEAN, type Context, constant, type Expression, INTEGER, isConstant, TEXT } from "../../tree.ts";
+import type { DataType, Value } from "../../../values/types.ts";
+import { ExpressionError } from "../../sql-text.ts";
+import { BOOLEAN, type Context, constant, type Expression, INTEGER, isCall, isConstant, TEXT } from "../../tree.ts";
 import { call } from "../call.ts";
 import { cast, coerce, isWhole } from "../coercion.ts";
 import { array } from "../literals.ts";
@@ -8,6 +9,7 @@ import { asArray } from "./arrays.ts";
 import { aliased, type Builder, expectCount, typed, wrongTypes } from "./signature.ts";
 
 const TEXTS: DataType = { kind: "array", element: TEXT };
+const MAX_PATH_LENGTH = 100;
 
 const asText = (args: Expression[], context: Context): Expression[] => args.map((arg) => cast(arg, TEXT, context));
 
@@ -28,12 +30,29 @@ const substring: Builder = (args, context) => {
 
 const jsonMember: Builder = (args, context, name) => {
   expectCount(name, args, 2);
-  return typed([TEXT, isWhole(args[1].type) ? INTEGER : TEXT], TEXT)(args, context, name);
+  const key = isWhole(args[1].type) ? cast(args[1], TEXT, context) : args[1];
+  return typed([TEXT, TEXT], TEXT)([args[0], key], context, name);
 };
 
 const jsonPath: Builder = (args, context, name) => {
   expectCount(name, args, 2);
-  return call(name, TEXT, [coerce(args[0], TEXT, context), cast(asArray(args[1]), TEXTS, context)]);
+  const path = cast(asArray(args[1]), TEXTS, context);
+  const listed = isConstant(path) && ((path.value ?? [null]) as Value[]).map((key) => constant(key, TEXT));
+  const keys = isCall(path, "array") ? path.args : listed;
+  if (!keys || keys.length > MAX_PATH_LENGTH) {
+    throw new ExpressionError(`A path must be written out, with up to ${MAX_PATH_LENGTH} keys.`, "UNSUPPORTED");
+  }
+  const last = name === "#>>" ? "->>" : "->";
+  return keys.reduce((json, key, i) => jsonMember([json, key], context, i === keys.length - 1 ? last : "->"), args[0]);
+};
+
+const overlay: Builder = (args, context, name) => {
+  expectCount(name, args, 3, 4);
+  const [text, part, start, given] = args.map((arg, i) => coerce(arg, i < 2 ? TEXT : INTEGER, context));
+  const [one, count] = [constant(1, INTEGER), given ?? call("length", INTEGER, [part])];
+  const before = call("substr", TEXT, [text, one, call("-", INTEGER, [start, one])]);
+  const after = call("substr", TEXT, [text, call("+", INTEGER, [start, count])]);
+  return call("||", TEXT, [call("||", TEXT, [before, part]), after]);
 };
 
 const extractPath: Builder = (args, context, name) => {
@@ -54,6 +73,15 @@ export const TEXT_FUNCTIONS: Record<string, Builder> = {
   like,
   ilike: like,
   substring,
+  substr: typed([TEXT, INTEGER, INTEGER], TEXT, 2),
+  left: typed([TEXT, INTEGER], TEXT),
+  right: typed([TEXT, INTEGER], TEXT),
+  split_part: typed([TEXT, TEXT, INTEGER], TEXT),
+  ...aliased("strpos", ["position"], typed([TEXT, TEXT], INTEGER)),
+  ...aliased("starts_with", ["^@"], typed([TEXT, TEXT], BOOLEAN)),
+  ends_with: typed([TEXT, TEXT], BOOLEAN),
+  contains: typed([TEXT, TEXT], BOOLEAN),
+  overlay,
   "||": joining(2, 2),
   concat: joining(1, Infinity),
   concat_ws: joining(2, Infinity),
