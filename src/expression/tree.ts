@@ -122,6 +122,7 @@ export function nodeCount(expression: Expression): number {
 const SAFE_CALLS = new Set([
   ...["and", "or", "not", "case", "coalesce", "nullif", "greatest", "least", "is null", "is distinct from", "in"],
   ...["=", "<>", "<", "<=", ">", ">=", "abs", "sign", "try_cast", "opaque", "starts_with", "ends_with", "contains"],
+  ...["right", "strpos", "btrim", "ltrim", "rtrim", "||"],
   ...["date_trunc", "extract", "date_diff", "timezone", "to_char", "strftime", "upper", "lower", "length", "left"],
 ]);
 

@@ -35,13 +35,14 @@ interface Learned {
   slots: Uint32Array;
   results: Value[];
   bytes: number;
+  /** Whether the whole book was tried, in vain. */
+  isUnmappable: boolean;
 }
 
 const memories = new WeakMap<Call, WeakMap<CodeBook, Mapped | Learned>>();
 
-/** Absent if the book is too large, or a value fails: no row that matters may have that one. */
+/** Absent if a value fails, as no row that matters may have that one, or if the results are too large. */
 function mapBook(call: Call, { book, type }: CodedVector, rows: Rows, compute: Compute): Mapped | undefined {
-  if (book.size > Math.min(BATCH_ROWS, 8 * rows.length + 256)) return undefined;
   try {
     const [ofNull] = compute(constantVector(null, type, 1));
     const results = book.size > 0 ? compute({ ...bookVector(book, rows.arena), type }) : [];
@@ -140,14 +141,13 @@ function applyLearned(memory: Learned, call: Call, column: CodedVector, rows: Ro
 
 export function evaluateCoded(call: Call, column: CodedVector, rows: Rows, compute: Compute): Vector {
   const { book } = column;
-  const byBook = memories.get(call) ?? new WeakMap();
+  const byBook = memories.get(call) ?? new WeakMap<CodeBook, Mapped | Learned>();
   memories.set(call, byBook);
-  const memory = byBook.get(book) ??
-    mapBook(call, column, rows, compute) ?? {
-      slots: new Uint32Array(book.size + 1),
-      results: [...SHARED_RESULTS],
-      bytes: 0,
-    };
+  let memory = byBook.get(book);
+  const isSmall = book.size <= Math.min(BATCH_ROWS, 8 * rows.length + 256);
+  if (isSmall && (!memory || ("slots" in memory && !memory.isUnmappable)))
+    memory = mapBook(call, column, rows, compute);
+  memory ??= { slots: new Uint32Array(book.size + 1), results: [...SHARED_RESULTS], bytes: 0, isUnmappable: isSmall };
   byBook.set(book, memory);
   return "slots" in memory ? applyLearned(memory, call, column, rows, compute) : applyMapped(memory, column, rows);
 }

@@ -1,20 +1,17 @@
 // What computes each call, by its name. A call that is not here is a function of values, in ../scalars.
 import { formatValue } from "../../values/present.ts";
 import type { Value } from "../../values/types.ts";
-import { BatchTooLarge } from "../../vector/vector.ts";
 import { SCALARS } from "../scalars/index.ts";
 import { formatNumber } from "../scalars/number-layout.ts";
 import { readTime } from "../scalars/read-time.ts";
-import { isRegexCall } from "../scalars/regex.ts";
 import { parseLayout } from "../scalars/time-layouts.ts";
 import { abs, arithmetic, sign } from "./arithmetic.ts";
 import { CASTS } from "./casts.ts";
 import { COMPARISONS } from "./compare.ts";
 import { membership } from "./membership.ts";
-import { type Implementation, nullOnNull, nullsOf, type Operand, rowsWhere, truthsOf } from "./operand.ts";
+import { type Implementation, nullOnNull, nullsOf, rowsWhere, truthsOf } from "./operand.ts";
 import { perRow } from "./per-row.ts";
 import { round } from "./rounding.ts";
-import type { Rows } from "./rows.ts";
 import { SUBSTRINGS } from "./substrings.ts";
 import { TEXTS } from "./text.ts";
 import { dateBin, fromEpoch } from "./time-arithmetic.ts";
@@ -62,18 +59,9 @@ const IMPLEMENTATIONS = new Map<string, Implementation>(
   } satisfies Record<string, Implementation>),
 );
 
-/** Regular expressions take about 30 ms for this much text, during which a query can neither yield nor stop. */
-const MAX_MATCHED_BYTES = 2 ** 19;
-
-function requireShortMatching(texts: Operand, rows: Rows): void {
-  const bytes = texts.kind === "text" ? rows.exports.spanBytes(texts.data, texts.nulls, rows.length) : 0;
-  if (bytes > MAX_MATCHED_BYTES && rows.length > 1) throw new BatchTooLarge();
-}
-
 const ofValues: Implementation = (args, rows, { name, type }) => {
   const scalar = SCALARS.get(name);
   if (!scalar) throw new Error(`Nothing computes ${name}.`);
-  if (isRegexCall(name)) requireShortMatching(args[0], rows);
   return perRow(args, rows, type, scalar.compute, scalar.takesNull);
 };
 
