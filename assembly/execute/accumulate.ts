@@ -15,9 +15,21 @@ export function weightsOrOne(weights: usize, nulls: usize, length: u32, out: usi
   }
 }
 
+function countRow(group: usize, states: usize): void {
+  store<i64>(states + (group << 3), load<i64>(states + (group << 3)) + 1);
+}
+
 /** A state is a 64-bit count. */
 export function addRows(groups: usize, weights: usize, length: u32, states: usize): void {
-  for (let row: usize = 0; row < length; row++) {
+  let row: usize = 0;
+  for (; !weights && row + 4 <= length; row += 4) {
+    const at = groups + (row << 2);
+    inline.always(countRow(load<u32>(at), states));
+    inline.always(countRow(load<u32>(at, 4), states));
+    inline.always(countRow(load<u32>(at, 8), states));
+    inline.always(countRow(load<u32>(at, 12), states));
+  }
+  for (; row < length; row++) {
     const state = states + (inline.always(groupAt(groups, row)) << 3);
     store<i64>(state, load<i64>(state) + inline.always(weightAt(weights, row)));
   }
@@ -76,6 +88,10 @@ export function finishAverages(states: usize, length: u32, areExact: bool, unit:
   return true;
 }
 
+function keepGreater(group: usize, word: u64, states: usize): void {
+  store<u64>(states + (group << 3), max(load<u64>(states + (group << 3)), word));
+}
+
 /**
  * A state is the greatest word, after `flip`, or zero for none. Tells whether a value's word was zero, which only one
  * end of the 64-bit integers has.
@@ -90,14 +106,26 @@ export function keepGreatest(
 ): bool {
   const flip = flips ? u64.MAX_VALUE : 0;
   let hasZero: u32 = 0;
-  for (let row: usize = 0; row < length; row++) {
+  let row: usize = 0;
+  const key = flip ^ SIGN;
+  const keys = i64x2.splat(key);
+  let zeros = i64x2.splat(0);
+  for (; !areDoubles && row + 4 <= length; row += 4) {
+    const at = values + (row << 3);
+    const group = groups + (row << 2);
+    zeros = v128.or(zeros, v128.or(i64x2.eq(v128.load(at), keys), i64x2.eq(v128.load(at, 16), keys)));
+    inline.always(keepGreater(load<u32>(group), load<u64>(at) ^ key, states));
+    inline.always(keepGreater(load<u32>(group, 4), load<u64>(at, 8) ^ key, states));
+    inline.always(keepGreater(load<u32>(group, 8), load<u64>(at, 16) ^ key, states));
+    inline.always(keepGreater(load<u32>(group, 12), load<u64>(at, 24) ^ key, states));
+  }
+  for (; row < length; row++) {
     const value = values + (row << 3);
     const word = (areDoubles ? inline.always(wordOfDouble(load<f64>(value))) : load<u64>(value) ^ SIGN) ^ flip;
-    const state = states + (inline.always(groupAt(groups, row)) << 3);
-    store<u64>(state, max(load<u64>(state), word));
+    keepGreater(groupAt(groups, row), word, states);
     hasZero |= u32(word == 0);
   }
-  return hasZero != 0;
+  return hasZero != 0 || v128.any_true(zeros);
 }
 
 export function finishGreatest(

@@ -6,9 +6,10 @@ const MAX_STEPS = 32;
 
 /** Sets a step's bit in the rows at which its condition is true. */
 export function markStep(flags: usize, nulls: usize, length: u32, step: u32, masks: usize): void {
-  for (let row: usize = 0; row < length; row++) {
-    const meets = u32(load<u8>(flags + row)) & (nulls ? u32(load<u8>(nulls + row)) ^ 1 : 1);
-    store<u32>(masks + (row << 2), load<u32>(masks + (row << 2)) | (meets << step));
+  for (let row: usize = 0; row < length; row += 4) {
+    const meets = load<u32>(flags + row) & ~(nulls ? load<u32>(nulls + row) : 0);
+    const four = i32x4.extend_low_i16x8_u(i16x8.extend_low_i8x16_u(i32x4.splat(meets)));
+    v128.store(masks + (row << 2), v128.or(v128.load(masks + (row << 2)), i32x4.shl(four, step)));
   }
 }
 

@@ -2,7 +2,8 @@
 // an empty slot. Each function writes the rows' numbers to `out`, lists the rows that bring a new key in `newRows`,
 // and returns the new count. With no `newRows` it only looks keys up, and a missing one gives NO_ROW.
 import { hashOf } from "../intern/interner";
-import { sameBytes } from "../intern/same-bytes";
+import { LEADING, sameBytes } from "../intern/same-bytes";
+import { listRowsWith } from "../vector/gather";
 import { canonicalBits, NO_ROW } from "./words";
 
 const GOLDEN: u64 = 0x9e3779b97f4a7c15;
@@ -40,38 +41,68 @@ export function integersToSlots(values: usize, nulls: usize, length: u32, base: 
   return highest > size;
 }
 
-/** The index has a slot for every possible key. */
+/** Four numbers, of which those after the first `count` are zero. */
+function lastFew(numbers: usize, count: u32): v128 {
+  return v128.and(v128.load(numbers), v128.load(LEADING - (count << 2)));
+}
+
+/** The index has a slot for every possible key. `out` is apart from `slots`. */
 export function numberSlots(slots: usize, length: u32, index: usize, count: u32, out: usize, newRows: usize): u32 {
-  if (!newRows) {
-    for (let at: usize = 0; at < usize(length) << 2; at += 4) {
-      store<u32>(out + at, load<u32>(index + (usize(load<u32>(slots + at)) << 2)) - 1);
-    }
-    return count;
+  // Looking all keys up first lets their loads overlap, and leaves few rows for the loop that must take them in turn.
+  for (let at: usize = 0; at < usize(length) << 2; at += 16) {
+    const four = at + 16 <= usize(length) << 2 ? v128.load(slots + at) : lastFew(slots + at, length & 3);
+    const offsets = i32x4.shl(four, 2);
+    let entries = v128.load32_splat(index + i32x4.extract_lane(offsets, 0));
+    entries = v128.load32_lane(index + i32x4.extract_lane(offsets, 1), entries, 1);
+    entries = v128.load32_lane(index + i32x4.extract_lane(offsets, 2), entries, 2);
+    entries = v128.load32_lane(index + i32x4.extract_lane(offsets, 3), entries, 3);
+    v128.store(out + at, i32x4.sub(entries, i32x4.splat(1)));
   }
-  const first = count;
-  let row: u32 = 0;
-  for (; row < length && count - first <= 16 + (row >> 5); row++) {
-    const slot = index + (usize(load<u32>(slots + (row << 2))) << 2);
-    let entry = load<u32>(slot);
-    if (!entry) {
-      store<u32>(newRows + ((count - first) << 2), row);
-      entry = ++count;
-      store<u32>(slot, entry);
-    }
-    store<u32>(out + (row << 2), entry - 1);
-  }
-  // Where new keys are common, a branch on them is mispredicted too often.
-  for (; row < length; row++) {
+  if (!newRows) return count;
+  const end = newRows + (listRowsWith(out, length, NO_ROW, true, newRows) << 2);
+  for (let at = newRows; at < end; at += 4) {
+    const row = load<u32>(at);
     const slot = index + (usize(load<u32>(slots + (row << 2))) << 2);
     const held = load<u32>(slot);
     const isNew = u32(held == 0);
-    store<u32>(newRows + ((count - first) << 2), row);
+    store<u32>(newRows, row);
+    newRows += isNew << 2;
     count += isNew;
     const entry = held | (count & (0 - isNew));
     store<u32>(slot, entry);
     store<u32>(out + (row << 2), entry - 1);
   }
   return count;
+}
+
+/** Lists the rows whose word differs from the one before. Gives 0 if there are more than `most`. */
+export function listRunStarts(words: usize, length: u32, most: u32, out: usize): u32 {
+  let count: u32 = 0;
+  for (let row: u32 = 0; row < length; ) {
+    if (count == most) return 0;
+    store<u32>(out + (count++ << 2), row);
+    const word = load<u64>(words + (row << 3));
+    const two = i64x2.splat(word);
+    for (; row + 8 <= length; row += 8) {
+      const at = words + (row << 3);
+      const low = v128.or(v128.xor(v128.load(at), two), v128.xor(v128.load(at, 16), two));
+      if (v128.any_true(v128.or(low, v128.or(v128.xor(v128.load(at, 32), two), v128.xor(v128.load(at, 48), two))))) break;
+    }
+    while (row < length && load<u64>(words + (row << 3)) == word) row++;
+  }
+  return count;
+}
+
+/** Gives each row the number of its run. */
+export function fillRuns(starts: usize, numbers: usize, count: u32, length: u32, out: usize): void {
+  for (let run: u32 = 0; run < count; run++) {
+    const four = v128.load32_splat(numbers + (run << 2));
+    const end = out + ((run + 1 < count ? load<u32>(starts + (run << 2), 4) : length) << 2);
+    for (let at = out + (load<u32>(starts + (run << 2)) << 2); at < end; at += 32) {
+      v128.store(at, four);
+      v128.store(at, four, 16);
+    }
+  }
 }
 
 function sameText(a: u64, b: u64): bool {

@@ -1,5 +1,5 @@
 // Drops rows that cannot be among the first, by the word of the first sort key. Ties are kept for the full sort.
-import { wordAt } from "./words";
+import { INT64, SIGN, wordAt } from "./words";
 
 export function fillWords(
   kind: u32,
@@ -12,7 +12,12 @@ export function fillWords(
 ): void {
   const flip = descending ? u64.MAX_VALUE : 0;
   const ofNull = nullsFirst ? 0 : u64.MAX_VALUE;
-  for (let row: usize = 0; row < length; row++) {
+  let row: usize = 0;
+  if (kind == INT64 && !nulls) {
+    const keys = i64x2.splat(flip ^ SIGN);
+    for (; row < length; row += 2) v128.store(out + (row << 3), v128.xor(v128.load(data + (row << 3)), keys));
+  }
+  for (; row < length; row++) {
     const word = nulls && load<u8>(nulls + row) ? ofNull : inline.always(wordAt(kind, data, row, 0)) ^ flip;
     store<u64>(out + (row << 3), word);
   }

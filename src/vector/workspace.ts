@@ -2,18 +2,24 @@
 import { type QueryExports, queryModule } from "../kernel/generated/query.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { Checkpoint } from "../runtime/checkpoint.ts";
+import { LruCache } from "../runtime/lru-cache.ts";
 import type { MemoryPool } from "../runtime/memory-pool.ts";
 
 export type QueryKernel = Kernel<QueryExports>;
 
-/** Kernel memory never shrinks. Past this size it is left to the collector whenever no query runs. */
-const KEPT_BYTES = 128 * 2 ** 20;
+/** Kernel memory never shrinks. Up to this size it is kept for good. */
+const KEPT_BYTES = 64 * 2 ** 20;
 /** Kernels may read and write this far past an allocation, so that vector loops need no scalar tail. */
 const SLACK = 64;
 const FIRST_CHUNK_BYTES = 1 << 12;
 const LARGEST_CHUNK_BYTES = 1 << 22;
 
 const kept = new Set<QueryKernel>();
+/**
+ * A larger kernel counts as a cached entry between queries, and is left to the collector once it is evicted. Touching
+ * fresh pages takes longer than most operators' own work.
+ */
+const spareKernels = new WeakMap<MemoryPool, LruCache<QueryKernel, undefined>>();
 
 /** The memory of one query. All queries of a thread use one kernel, so no kernel function keeps state in globals. */
 export class Workspace {
@@ -28,6 +34,7 @@ export class Workspace {
     this.checkpoint = checkpoint;
     this.#root = new Arena(this, undefined);
     kept.add(this.kernel);
+    spareKernels.get(pool)?.clear();
   }
 
   arena(): Arena {
@@ -37,7 +44,12 @@ export class Workspace {
   /** Frees the arenas that are still open. */
   close(): void {
     this.#root.close();
-    if (this.kernel.bytes.length > KEPT_BYTES) kept.delete(this.kernel);
+    const { kernel, pool } = this;
+    if (kernel.bytes.length <= KEPT_BYTES) return;
+    kept.delete(kernel);
+    if (kernel.bytes.length > pool.limit - pool.used) return;
+    if (!spareKernels.has(pool)) spareKernels.set(pool, new LruCache({ pool }));
+    spareKernels.get(pool)?.set(kernel, undefined, kernel.bytes.length);
   }
 }
 

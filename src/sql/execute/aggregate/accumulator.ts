@@ -31,6 +31,8 @@ export interface AggregateKind {
   create(call: AggregateCall, arena: Arena): Accumulator;
   /** Calls with the same name for their state, and the same arguments, share it. By default it is the function's. */
   stateName?(call: AggregateCall): string;
+  /** The call whose state gives this one's result at less cost. */
+  simplify?(call: AggregateCall): AggregateCall;
   /** How many leading arguments make a row count for nothing by being NULL. By default, all. */
   required?: number;
   /** Whether a repeated value changes nothing. */

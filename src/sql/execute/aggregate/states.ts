@@ -39,8 +39,8 @@ export class AggregateStates {
   readonly #states = new Map<string, State>();
 
   constructor(calls: AggregateCall[], arena: Arena) {
-    this.#calls = calls;
-    for (const call of calls) {
+    this.#calls = calls.map((call) => AGGREGATE_KINDS[call.function.kind].simplify?.(call) ?? call);
+    for (const call of this.#calls) {
       if (this.#states.has(stateKey(call))) continue;
       const types = call.args.map(({ type }) => type);
       this.#states.set(stateKey(call), {

@@ -1,5 +1,6 @@
 // Percentiles and mode, from how many rows of each group have each value.
-import type { DataType } from "../../../values/types.ts";
+import { decimalToDouble, scaleOf } from "../../../values/decimal.ts";
+import type { DataType, Value, Whole } from "../../../values/types.ts";
 import { buildVector } from "../../../vector/column-store.ts";
 import { valuesOf, vectorOf } from "../../../vector/convert.ts";
 import { gather } from "../../../vector/gather.ts";
@@ -59,6 +60,8 @@ class ValueCounts implements Accumulator {
     this.#ordering ??= await this.#rows.sort(groupCount, [{ descending, nullsFirst: false }]);
     const ordering = this.#ordering;
     const [values] = this.#rows.columns;
+    const toDouble = (value: Value): number | null =>
+      value === null || values.type.kind === "double" ? (value as number) : decimalToDouble(value as Whole, scaleOf(values.type));
     return buildVector(type, groupCount, this.#arena, async (from, to, scratch) => {
       const length = to - from;
       const bounds = boundsOf(ordering, from, to, scratch);
@@ -94,7 +97,7 @@ class ValueCounts implements Accumulator {
       const pick = (rows: Uint32Array): Vector =>
         gather(values, { rows: scratch.put(rows), length, hasGaps: true }, scratch);
       if (!(wanted as Percentile).continuous) return pick(lows);
-      const [below, above] = [lows, highs].map((rows) => valuesOf(pick(rows), scratch) as (number | null)[]);
+      const [below, above] = [lows, highs].map((rows) => valuesOf(pick(rows), scratch).map(toDouble));
       return vectorOf(
         below.map((low, i) => (low === null ? null : interpolate(low, above[i] as number, shares[i]))),
         type,
@@ -106,5 +109,12 @@ class ValueCounts implements Accumulator {
 
 export const VALUE_COUNTS: AggregateKind = {
   create: ({ args }, arena) => new ValueCounts(args[0].type, arena),
+  /** Exact numbers are counted faster than the doubles that they are cast to, and order the same. */
+  simplify(call) {
+    const [argument] = call.args;
+    const uncast = argument.kind === "call" && argument.name === "cast" ? argument.args[0] : undefined;
+    const isExact = uncast?.type.kind === "integer" || uncast?.type.kind === "decimal";
+    return isExact && (call.function as Percentile).continuous && !call.distinct ? { ...call, args: [uncast] } : call;
+  },
   stateName: (call) => `value counts ${(call.function as Percentile).descending}`,
 };

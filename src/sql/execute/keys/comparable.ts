@@ -1,6 +1,6 @@
 import { identityOf } from "../../../values/compare.ts";
 import { valuesOf, vectorOf } from "../../../vector/convert.ts";
-import { flatten } from "../../../vector/gather.ts";
+import { flatten, type RowList } from "../../../vector/gather.ts";
 import type { FlatVector, Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 
@@ -37,4 +37,18 @@ export function nullsOf(given: Vector, scratch: Arena): number {
   return vector.values.includes(null)
     ? scratch.put(Uint8Array.from(vector.values, (value) => Number(value === null)))
     : 0;
+}
+
+/** Runs must be this long, on average, to be worth finding. */
+const LEAST_RUN = 64;
+
+/** The first row of each run of equal values, if those are long, as days and weeks are. */
+export function longRuns(vector: Vector, scratch: Arena): RowList | undefined {
+  const { length } = vector;
+  if (vector.kind === "constant" && length > 1) return { rows: scratch.allocateZeroed(4), length: 1 };
+  if (vector.kind !== "int64" || vector.nulls || length < LEAST_RUN) return undefined;
+  const most = Math.floor(length / LEAST_RUN);
+  const rows = scratch.allocate(4 * most);
+  const count = scratch.exports.listRunStarts(vector.data, length, most, rows);
+  return count > 0 ? { rows, length: count } : undefined;
 }

@@ -98,8 +98,9 @@ export class PairNumbering extends KeyIndex {
       return exports.numberChains(owners, others, length, index, this.#links.address, count, numbers, newRows.rows);
     }
     if (method.kind === "grid") {
-      exports.pairsToSlots(...sides, length, method.shift, method.size, numbers);
-      return exports.numberSlots(numbers, length, index, count, numbers, newRows.rows);
+      const slots = scratch.allocate(4 * length);
+      exports.pairsToSlots(...sides, length, method.shift, method.size, slots);
+      return exports.numberSlots(slots, length, index, count, numbers, newRows.rows);
     }
     const words = scratch.allocate(8 * length);
     exports.zipPairs(...sides, length, words);

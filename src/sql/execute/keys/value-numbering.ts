@@ -3,7 +3,7 @@ import type { DataType, Value } from "../../../values/types.ts";
 import type { CodeBook } from "../../../vector/code-book.ts";
 import { boxedBytes, keepText } from "../../../vector/column-store.ts";
 import { valuesOf } from "../../../vector/convert.ts";
-import { flatten, gather, type RowList } from "../../../vector/gather.ts";
+import { flatten, gather, gatherNumbers, type RowList } from "../../../vector/gather.ts";
 import { GrowingArray, inSteps } from "../../../vector/growing-array.ts";
 import {
   BATCH_ROWS,
@@ -15,7 +15,7 @@ import {
   type Vector,
 } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
-import { asWords } from "./comparable.ts";
+import { asWords, longRuns } from "./comparable.ts";
 import { KeyIndex, type Numbered } from "./key-index.ts";
 
 /** An array with a slot for each integer is used while it has at most this many slots for each key that may come. */
@@ -67,11 +67,12 @@ export class ValueNumbering extends KeyIndex {
 
   /** With `adds`, new values get numbers. */
   async number(vector: Vector, adds: boolean, scratch: Arena): Promise<Numbered> {
-    if (vector.kind === "constant" && vector.length > 1) {
-      const { numbers, newRows } = await this.number(sliceVector(vector, 0, 1), adds, scratch);
+    const runs = longRuns(vector, scratch);
+    if (runs) {
+      const { numbers, newRows } = await this.number(gather(vector, runs, scratch), adds, scratch);
       const all = scratch.allocate(4 * vector.length);
-      scratch.kernel.u32(all, vector.length).fill(scratch.kernel.u32(numbers, 1)[0]);
-      return { numbers: all, newRows };
+      scratch.exports.fillRuns(runs.rows, numbers, runs.length, vector.length, all);
+      return { numbers: all, newRows: { ...newRows, rows: gatherNumbers(runs.rows, newRows, scratch) } };
     }
     if (vector.kind === "coded" && vector.book.size <= SLOTS_PER_KEY * vector.length)
       return this.#numberCodes(vector, adds, scratch);
