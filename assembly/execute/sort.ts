@@ -50,8 +50,9 @@ function countsOf(sorter: Sorter): usize {
   return changetype<usize>(sorter) + 128;
 }
 
-export function sorterBytes(): u32 {
-  return 128 + (4 << RADIX_BITS);
+/** After the fields come the buckets' counts, and room for the words of a run that takes one step. */
+export function sorterBytes(length: u32): u32 {
+  return 128 + (4 << RADIX_BITS) + (min(length, STEP_ROWS) << 3);
 }
 
 /** `starts` has a byte more than `order` has rows, which is set. */
@@ -167,15 +168,37 @@ function distribute(sorter: Sorter, rows: usize, from: u32, to: u32): void {
   }
 }
 
-function markBuckets(sorter: Sorter): void {
+/** Turns the counts into positions, and gives the greatest. */
+function markBuckets(sorter: Sorter): u32 {
   const counts = countsOf(sorter);
   let position: u32 = 0;
+  let largest: u32 = 0;
   for (let bucket: u32 = 0, buckets = bucketCount(sorter); bucket < buckets; bucket++) {
     const count = load<u32>(counts + (bucket << 2));
     store<u32>(counts + (bucket << 2), position);
     store<u8>(sorter.starts + sorter.low + position, 1);
     position += count;
+    largest = max(largest, count);
   }
+  return largest;
+}
+
+/** Where every bucket is small, one insertion sort finishes them all, with no word fetched again. */
+function finishBuckets(sorter: Sorter, rows: usize): void {
+  const words = sorter.words;
+  const counts = countsOf(sorter);
+  const moved = counts + (4 << RADIX_BITS);
+  for (let i: u32 = 0; i < sorter.size; i++) {
+    const word = load<u64>(words + (i << 3));
+    const count = counts + (usize((word - sorter.least) >> sorter.shift) << 2);
+    const position = load<u32>(count);
+    store<u32>(count, position + 1);
+    store<u64>(moved + (position << 3), word);
+    store<u32>(sorter.spare + (position << 2), load<u32>(rows + (i << 2)));
+  }
+  insertionSort(moved, sorter.spare, sorter.size);
+  memory.copy(words, moved, sorter.size << 3);
+  memory.copy(rows, sorter.spare, sorter.size << 2);
 }
 
 /** Goes on to the next run, or else looks at the parts of this one. */
@@ -272,10 +295,9 @@ export function continueSort(address: usize, budget: i32): bool {
         break;
       case COUNT:
         distribute(sorter, 0, from, to);
-        if (ends) {
-          markBuckets(sorter);
-          sorter.phase = SCATTER;
-        }
+        if (!ends) break;
+        sorter.phase = markBuckets(sorter) <= INSERTION_ROWS && from == 0 ? MARK : SCATTER;
+        if (sorter.phase == MARK) finishBuckets(sorter, rows);
         break;
       case SCATTER:
         distribute(sorter, rows, from, to);
