@@ -86,7 +86,8 @@ export function listRunStarts(words: usize, length: u32, most: u32, out: usize):
     for (; row + 8 <= length; row += 8) {
       const at = words + (row << 3);
       const low = v128.or(v128.xor(v128.load(at), two), v128.xor(v128.load(at, 16), two));
-      if (v128.any_true(v128.or(low, v128.or(v128.xor(v128.load(at, 32), two), v128.xor(v128.load(at, 48), two))))) break;
+      if (v128.any_true(v128.or(low, v128.or(v128.xor(v128.load(at, 32), two), v128.xor(v128.load(at, 48), two)))))
+        break;
     }
     while (row < length && load<u64>(words + (row << 3)) == word) row++;
   }

@@ -61,7 +61,9 @@ class ValueCounts implements Accumulator {
     const ordering = this.#ordering;
     const [values] = this.#rows.columns;
     const toDouble = (value: Value): number | null =>
-      value === null || values.type.kind === "double" ? (value as number) : decimalToDouble(value as Whole, scaleOf(values.type));
+      value === null || values.type.kind === "double"
+        ? (value as number)
+        : decimalToDouble(value as Whole, scaleOf(values.type));
     return buildVector(type, groupCount, this.#arena, async (from, to, scratch) => {
       const length = to - from;
       const bounds = boundsOf(ordering, from, to, scratch);

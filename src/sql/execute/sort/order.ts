@@ -102,7 +102,9 @@ export async function sortBy(
   const arena = workspace.arena();
   const { exports } = arena;
   const { kind, data, nulls } = await flatKey(key, arena);
-  const [sorter, words, spare] = [exports.sorterBytes(length), 8 * length, 4 * length].map((bytes) => arena.block(bytes));
+  const [sorter, words, spare] = [exports.sorterBytes(length), 8 * length, 4 * length].map((bytes) =>
+    arena.block(bytes),
+  );
   const { descending, nullsFirst } = direction;
   exports.startSort(
     sorter,
