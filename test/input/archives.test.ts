@@ -140,6 +140,14 @@ describe("a workbook", () => {
     ]);
   });
 
+  test("with a stray cell far away is refused before it takes the memory", async () => {
+    const bytes = await zip({
+      "xl/workbook.xml": "<workbook/>",
+      "xl/worksheets/sheet1.xml": '<row><c r="XFD1048576"><v>1</v></c></row>',
+    });
+    await expect(readAll(file(bytes, "e.xlsx"))).rejects.toMatchObject({ code: "LIMIT" });
+  });
+
   test("with two tables needs its sheet named", async () => {
     const source = file(
       await workbook({

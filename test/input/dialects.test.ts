@@ -85,6 +85,7 @@ describe("a #Fields: header", () => {
   test("names fields that spaces or tabs separate, and may come again", async () => {
     const restarted = lines(header, rows[0], header, rows[1]).replaceAll("\n", "\r\n");
     expect(await readRecords(file(restarted), { splitBytes: 40 })).toEqual(expected);
+    expect(await readRecords(file(lines(header, rows).replaceAll("\n", " \r")))).toEqual(expected);
     expect(
       await readRecords(
         file(

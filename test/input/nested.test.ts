@@ -111,6 +111,7 @@ describe("rows inside a wrapper", () => {
       "beside other keys": text({ next: null, links: [{ rel: "self" }], items: rows, count: 2 }),
       "deep, beside a time": text({ exported_at: "2026-02-01", hits: { total: 2, hits: rows } }),
       "in pages": text({ batch: [rows[0]], sentAt: "2026-02-01" }, { batch: [] }, { batch: [rows[1]] }),
+      "in an array of tables": text([{ type: "header" }, { type: "table", name: "events", data: rows }]),
       "in arrays one after another": text([rows[0]], [rows[1]]),
     }),
   )("are found %s", async (_, json) => {
@@ -134,7 +135,8 @@ describe("rows inside a wrapper", () => {
     [text({ items: rows }).slice(0, -1), /ends too soon/],
     [text({ items: rows }, { error: "Rate limit" }), /line 2: The object has no list of rows under "items"/],
     ['{"ts":{"0":"2026-01-01","1":"2026-01-02"},"id":{"0":1,"1":2}}', /orient="records"/],
-    ['{"ts":["2026-01-01","2026-01-02"],"id":[1,2]}', /a key for each column/],
+    ['{"ts":["2026-01-01","2026-01-02"],"id":[1,2]}', /holds a table by columns/],
+    ['{"columns":["ts","id"],"results":[["2026-01-01",1]]}', /as lists of values/],
   ])("refuses %s", async (json, message) => {
     await expect(readAll(file(json), { maxBadRows: 9 })).rejects.toThrow(message);
   });

@@ -39,10 +39,13 @@ export interface CsvLayout extends TextLayout {
   header: string;
 }
 
+/** The keys that lead to a list of rows. `null` stands for each element of an array on the way. */
+export type ListPath = (string | null)[];
+
 export interface JsonLayout extends TextLayout {
   format: "json";
-  /** If the rows are in a list, the keys that lead to it. */
-  list?: string[];
+  /** Present if the rows are in a list. */
+  list?: ListPath;
 }
 
 /** What the start of an input says about all of it. */

@@ -8,6 +8,9 @@ import { decoding } from "./columnar/arrays.ts";
 
 /** A workbook is held in memory whole, as text, and this is near the longest text that JavaScript has. */
 const MAX_EXPANDED_BYTES = 500 << 20;
+/** Every cell up to a sheet's last row and column takes memory, even an empty one. */
+const MAX_CELLS = 30_000_000;
+const FILLED_CELL = /<(?:\w+:)?c\s(?:[^<>]*\s)?r=["']([A-Z]+)(\d+)["'][^<>]*(?<!\/)>/g;
 const MILLIS_PER_DAY = 86_400_000;
 
 interface Sheet {
@@ -17,6 +20,24 @@ interface Sheet {
 
 const isFilled = (cell: unknown): boolean => cell !== null && cell !== "";
 const isTable = ({ data }: Sheet): boolean => data.filter((row) => row.filter(isFilled).length > 1).length > 1;
+
+/** The cells from A1 to the last row and column that hold something, if the entry is a sheet. */
+async function spannedCells(entry: ZipEntry): Promise<number> {
+  const decoder = new TextDecoder();
+  let [rows, columns, rest] = [0, 0, ""];
+  for await (const chunk of entry.chunks()) {
+    const text = rest + decoder.decode(chunk, { stream: true });
+    for (const [, letters, row] of text.matchAll(FILLED_CELL)) {
+      let column = 0;
+      for (let at = 0; at < letters.length; at++) column = column * 26 + letters.charCodeAt(at) - 64;
+      rows = Math.max(rows, Number(row));
+      columns = Math.max(columns, column);
+    }
+    // A tag may lie across two chunks.
+    rest = text.slice(-200);
+  }
+  return rows * columns;
+}
 
 function chooseSheet(name: string, sheets: Sheet[], wanted: string | undefined): Sheet | undefined {
   const listed = (some: Sheet[]): string => some.map(({ sheet }) => JSON.stringify(sheet)).join(", ");
@@ -73,8 +94,13 @@ export async function sheetAsCsv(file: InputFile, entries: ZipEntry[], wanted: s
       `${file.name} expands to more than the limit of 500 MiB for a workbook. Save it as CSV.`,
     );
   }
-  // The workbook's reader would trust the stated sizes and check no checksum.
-  for (const entry of entries) for await (const _ of entry.chunks());
+  let cells = 0;
+  // This also checks each entry's size and checksum, which the workbook's reader does not.
+  for (const entry of entries) cells += await spannedCells(entry);
+  if (cells > MAX_CELLS) {
+    const finding = `The sheets of ${file.name} span more than the limit of 30 million cells.`;
+    throw new TriecubeError("LIMIT", `${finding} Clear any stray cell far from the table, or save it as CSV.`);
+  }
   const { buffer } = new Uint8Array(await file.read({ offset: 0, length: file.size }));
   const lines = await decoding(file.name, "an Excel workbook", async () => {
     const sheets = await readWorkbook(buffer, { trim: false, parseNumber: spellNumber });

@@ -62,8 +62,13 @@ export async function listZip(file: InputFile): Promise<ZipEntry[]> {
       if (entries.length === MAX_ENTRIES) {
         throw new TriecubeError("LIMIT", `${file.name} has more than the limit of 100,000 files. Unpack it first.`);
       }
-      // Where one archive's size allows it, a packed file inside may expand again.
-      const onExpanded = (bytes: number): void => limitExpansion(file.name, storedSize, bytes);
+      // A packed file inside expands again, and that counts towards the archive's limit too.
+      let counted = size;
+      const onExpanded = (bytes: number): void => {
+        expanded += Math.max(0, bytes - counted);
+        counted = Math.max(counted, bytes);
+        limitExpansion(file.name, file.size, expanded);
+      };
       entries.push({
         name,
         path,

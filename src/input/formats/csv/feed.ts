@@ -46,7 +46,9 @@ export function csvFeed(stored: StoredBytes): Feed {
     const address = createCsv(kernel, layout);
     const indexes = matchColumns(reading.names, layout.columns);
     const fields = kernel.put(
-      Uint32Array.from(indexes, (index) => (index < width ? index : WITH_TIME + Number(dateField))),
+      Uint32Array.from(indexes, (index) =>
+        dateField !== undefined && index === layout.columns.length - 1 ? WITH_TIME + dateField : index,
+      ),
     );
     const headerBytes = new TextEncoder().encode(layout.header);
     const header = kernel.put(headerBytes);

@@ -2,9 +2,9 @@
 import { columnKey, uniqueNames } from "../../batch/column-names.ts";
 import type { CsvLayout } from "../../batch/split.ts";
 import type { Coding } from "../../source/byte-reader.ts";
-import type { Head } from "../text-scanner.ts";
+import { type Head, LINE_FEED } from "../text-scanner.ts";
 
-const DIRECTIVES = /^(?:#.*\r?\n)*?(#fields:?[ \t](.*))\r?\n(?:#.*\r?\n)*(.*)/i;
+const DIRECTIVES = /^(?:#.*[\r\n]+)*?(#fields:?[ \t](.*))[\r\n]+(?:#.*[\r\n]+)*(.*)/i;
 
 /** Gives `undefined` for other text. */
 export function logLayout(head: Head, coding: Coding, given: string | undefined): CsvLayout | undefined {
@@ -16,6 +16,8 @@ export function logLayout(head: Head, coding: Coding, given: string | undefined)
   const keys = fields.map(columnKey);
   const date = keys.indexOf("date");
   const hasInstant = date >= 0 && keys[date + 1] === "time" && !keys.includes("timestamp");
+  const delimiter = given ?? (row.includes("\t") ? "\t" : hasCommas ? "," : " ");
+  const hasSpareEnd = row.endsWith(delimiter) && row.split(delimiter).length === fields.length + 1;
   return {
     format: "csv",
     ...coding,
@@ -23,11 +25,11 @@ export function logLayout(head: Head, coding: Coding, given: string | undefined)
     // The scanner passes over lines of `#`, these as well as later ones.
     start: head.start,
     lines: 0,
-    isDivisible: true,
-    delimiter: given ?? (row.includes("\t") ? "\t" : hasCommas ? "," : " "),
+    isDivisible: head.text.includes(LINE_FEED),
+    delimiter,
     padded: false,
     quoting: "lenient",
-    width: fields.length,
+    width: fields.length + Number(hasSpareEnd),
     header,
     isLog: true,
     ...(hasInstant && { dateField: date }),

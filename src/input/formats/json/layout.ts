@@ -2,14 +2,14 @@
 import { TriecubeError } from "../../../errors.ts";
 import type { InputKernel } from "../../batch/batch-builder.ts";
 import { isColumn, KeyCensus, type KeyCount } from "../../batch/key-census.ts";
-import type { JsonLayout } from "../../batch/split.ts";
+import type { JsonLayout, ListPath } from "../../batch/split.ts";
 import type { Coding } from "../../source/byte-reader.ts";
 import { type Head, Outcome, readCursor, TextWindow } from "../text-scanner.ts";
 import { ROW_SHAPE } from "./feed.ts";
 import { JsonScanner } from "./scanner.ts";
-import { findWrappedRows } from "./wrapper.ts";
+import { findListedRows, findWrappedRows } from "./wrapper.ts";
 
-function scanHead(kernel: InputKernel, head: Head, list: string[] | undefined) {
+function scanHead(kernel: InputKernel, head: Head, list: ListPath | undefined) {
   const window = new TextWindow(kernel, head.text.length);
   const batch = kernel.exports.createBatch(0) >>> 0;
   const scanner = new JsonScanner(kernel, [], list);
@@ -25,12 +25,19 @@ function scanHead(kernel: InputKernel, head: Head, list: string[] | undefined) {
   return { census, lines };
 }
 
-/** Whether a file's only object is a whole table, with a key for each column or for each row, and the same under each. */
+/** Whether a file's only object is a whole table, with a key for each column or row, or with rows that are lists. */
 function isKeyedTable(keys: KeyCount[], { text }: Head): boolean {
+  const json = new TextDecoder().decode(text);
+  // Names in one list and rows in a list of lists, as query APIs give them.
+  if (
+    /"(?:data|results?|rows|values)"\s*:\s*\[\s*\[/.test(json) &&
+    /"(?:col(?:umn)?s|fields|headers?|range)"\s*:/.test(json)
+  )
+    return true;
   const tops = keys.filter(({ name }) => !name.includes("."));
   if (tops.length < 2) return false;
   if (!tops.every((key) => key.isObject && !isColumn(key))) {
-    return /^\s*\{(?:\s*"[^"]*"\s*:\s*\[[^\]]*\]\s*[,}])+\s*$/.test(new TextDecoder().decode(text));
+    return /^\s*\{(?:\s*"[^"]*"\s*:\s*\[[^\]]*\]\s*[,}])+\s*$/.test(json);
   }
   const fields = keys.flatMap(({ name }) => name.split(".").slice(1).join(".") || []);
   return new Set(fields).size * 2 <= fields.length;
@@ -44,13 +51,14 @@ export function jsonLayout(
   coding: Coding,
   opening: string,
 ): { layout: JsonLayout; census: KeyCensus } | undefined {
-  const found = opening.startsWith("[") ? [] : opening.startsWith("{") ? findWrappedRows(head) : null;
+  const found = opening.startsWith("[") ? findListedRows(head) : opening.startsWith("{") ? findWrappedRows(head) : null;
   if (found === undefined) return undefined;
   const list = found ?? undefined;
   const { census, lines } = scanHead(kernel, head, list);
-  if (!census.rows && !lines && !head.isWhole) return undefined;
+  // The lines of an indented object that the head cuts short are no rows.
+  if (!census.rows && !head.isWhole && (!lines || (!list && /^\{\s*\n/.test(opening)))) return undefined;
   if (opening && !list && census.rows === 1 && head.isWhole && isKeyedTable(census.keys, head)) {
-    const finding = `${name} is one object with a key for each column or row, such as "${census.keys[0].name}".`;
+    const finding = `${name} is one object that holds a table by columns, by keys or as lists of values.`;
     throw new TriecubeError("UNSUPPORTED", `${finding} ${ROW_SHAPE} In pandas, that is orient="records".`);
   }
   const layout: JsonLayout = {

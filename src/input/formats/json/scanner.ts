@@ -1,5 +1,6 @@
 import type { InputKernel } from "../../batch/batch-builder.ts";
 import type { RowAddress } from "../../batch/key-census.ts";
+import type { ListPath } from "../../batch/split.ts";
 import { LINE_FEED, Outcome, readCursor, type TextWindow } from "../text-scanner.ts";
 import { JsonOutline } from "./outline.ts";
 import { KeyRouter } from "./router.ts";
@@ -13,12 +14,12 @@ export class JsonScanner {
   /** What is wrong with the text around the list, once a scan has given `Outcome.OutsideList`. */
   fault = "";
   readonly #kernel: InputKernel;
-  readonly #list: string[] | undefined;
+  readonly #list: ListPath | undefined;
   readonly #outline = new JsonOutline();
   #hasList = false;
 
   /** With `isInList`, the text starts at one of the list's rows. */
-  constructor(kernel: InputKernel, wanted: string[], list: string[] | undefined, isInList = false) {
+  constructor(kernel: InputKernel, wanted: string[], list: ListPath | undefined, isInList = false) {
     this.#kernel = kernel;
     this.#list = list;
     this.router = new KeyRouter(kernel, wanted);
@@ -54,7 +55,7 @@ export class JsonScanner {
     const kernel = this.#kernel;
     const start = readCursor(kernel, this.router.address).at;
     const text = kernel.u8(start, data + length - start);
-    const list = this.#list as string[];
+    const list = this.#list as ListPath;
     const { path } = this.#outline;
     let at = 0;
     let isFound = false;
@@ -67,8 +68,10 @@ export class JsonScanner {
       const isOnPath = list.every((key, depth) => path[depth] === key);
       isFound = token.text === "[" && isOnPath && path.length === list.length + 1;
       this.#hasList = isFound || (isOnPath && token.text === "null") || (this.#hasList && !isTop);
-      if (isTop && token.text !== (list.length ? "{" : "[")) this.fault = "The JSON goes on after its end.";
-      else if (!path.length && !this.#hasList) this.fault = `The object has no list of rows under "${list.join(".")}".`;
+      if (isTop && token.text !== (typeof list[0] === "string" ? "{" : "["))
+        this.fault = "The JSON goes on after its end.";
+      else if (!path.length && !this.#hasList)
+        this.fault = `The object has no list of rows under "${list.filter(Boolean).join(".")}".`;
     }
     // The kernel reads the list to its end.
     if (isFound) path.pop();

@@ -1,4 +1,5 @@
 // Tells an object that wraps a list of rows, as `{"next": null, "items": [...]}` does, from a row that has a list.
+import type { ListPath } from "../../batch/split.ts";
 import type { Head } from "../text-scanner.ts";
 import { JsonOutline, type Token } from "./outline.ts";
 
@@ -9,6 +10,8 @@ const ROWS_KEY = /^(?:batch|data|elements|entries|events|hits|items|logs|objects
 /** A first object that is longer than this is taken to be all of the file. */
 const LONG_OBJECT_BYTES = 1 << 20;
 const MANY_ELEMENTS = 10;
+/** So much of an array tells whether its elements are wrappers. */
+const ARRAY_BYTES = 1 << 13;
 
 /** What the values in one part of the first object show. */
 interface Traits {
@@ -18,7 +21,7 @@ interface Traits {
 }
 
 interface List extends Traits {
-  path: string[];
+  path: ListPath;
   elements: number;
   /** Whether its elements are objects, other than records of a key and a value. */
   hasRows: boolean;
@@ -33,17 +36,17 @@ function note(traits: Traits, key: string, { text }: Token): void {
   traits.hasPerson ||= PERSON_KEY.test(key);
 }
 
-/** The lists of the first object that lie in no other list, and what lies outside them. */
-function surveyObject(text: Uint8Array): { outer: Traits; lists: List[]; end?: number } {
+/** The lists of the first value that lie in no list below the depth `top`, and what lies outside them. */
+function surveyValue(text: Uint8Array, top: number): { outer: Traits; lists: List[]; end?: number } {
   const outline = new JsonOutline();
   const { path } = outline;
   const outer = noTraits();
   const lists: List[] = [];
   for (let token = outline.next(text, 0); token; token = outline.next(text, token.end)) {
     if (!path.length) return { outer, lists, end: token.end };
-    const depth = path.indexOf(null) + 1;
+    const depth = path.indexOf(null, top) + 1;
     if (token.text === "[" && depth === path.length) {
-      lists.push({ ...noTraits(), path: path.slice(0, -1) as string[], elements: 0, hasRows: false });
+      lists.push({ ...noTraits(), path: path.slice(0, -1), elements: 0, hasRows: false });
     }
     const list = depth ? lists[lists.length - 1] : undefined;
     if (token.kind === "value") note(list ?? outer, path.at(-1) ?? "", token);
@@ -56,15 +59,15 @@ function surveyObject(text: Uint8Array): { outer: Traits; lists: List[]; end?: n
 
 function wrapsRows(outer: Traits, list: List, isOnlyObject: boolean): boolean {
   if (outer.hasPerson && (outer.hasTime || !list.hasPerson)) return false;
-  const isNamedAsRows = ROWS_KEY.test(list.path[list.path.length - 1]);
+  const isNamedAsRows = ROWS_KEY.test(list.path.at(-1) ?? "");
   if (!list.hasRows) return isOnlyObject && isNamedAsRows && !list.values && !list.elements;
   if (!isOnlyObject) return list.hasTime && (isNamedAsRows || !outer.values);
   return list.hasTime || !outer.values || list.elements >= MANY_ELEMENTS || (isNamedAsRows && !outer.hasTime);
 }
 
 /** The keys that lead to the rows, `null` if the objects are rows themselves, or `undefined` if more text must tell. */
-export function findWrappedRows({ text, isWhole }: Head): string[] | null | undefined {
-  const { outer, lists, end } = surveyObject(text);
+export function findWrappedRows({ text, isWhole }: Head): ListPath | null | undefined {
+  const { outer, lists, end } = surveyValue(text, 0);
   if (end === undefined && !isWhole && text.length < LONG_OBJECT_BYTES) return undefined;
   const isOnlyObject = end === undefined || text.subarray(end).every((byte) => byte <= 0x20);
   const rank = (list: List): number => Number(list.hasTime) + Number(list.hasTime && list.hasPerson);
@@ -72,4 +75,11 @@ export function findWrappedRows({ text, isWhole }: Head): string[] | null | unde
     .filter((list) => wrapsRows(outer, list, isOnlyObject))
     .sort((a, b) => rank(b) - rank(a) || b.values - a.values);
   return best?.path ?? null;
+}
+
+/** The way to the rows of a file that is an array: its own elements, unless those are pages or tables that hold them. */
+export function findListedRows({ text }: Head): ListPath {
+  const { outer, lists } = surveyValue(text.subarray(0, ARRAY_BYTES), 1);
+  const isBare = !outer.hasTime && !outer.hasPerson;
+  return (isBare && lists.find((list) => list.hasPerson && wrapsRows(outer, list, false))?.path) || [];
 }
