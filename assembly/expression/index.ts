@@ -24,5 +24,5 @@ export {
   takeCharacters,
 } from "./substrings";
 export { changeAsciiCase, compareTexts, findTexts, matchLike } from "./text";
-export { extractField, moveDates, truncateToClockUnit, truncateToDateUnit } from "./times";
+export { extractField, isOneDay, moveDates, truncateToClockUnit, truncateToDateUnit } from "./times";
 export { createZone, dayOfRow, setOffsets, shiftZone } from "./zones";

@@ -91,6 +91,21 @@ export function addMonths(day: i32, months: i32): i32 {
   return min(daysFromCivil(year, month, fieldOfDay(day, Field.Day)), daysFromCivil(year, month + 1, 0));
 }
 
+/** Whether all the clock readings are of one day. */
+export function isOneDay(clocks: usize, count: u32): bool {
+  const midnight = i64(dayOf(integerAt(clocks, 0))) * DAY;
+  const first = i64x2.splat(midnight);
+  const last = i64x2.splat(midnight + DAY - 1);
+  // A reading outside the day makes one of the differences negative. The last row is tested first, as rows come by day.
+  let signs = i64x2.splat(midnight + DAY - 1 - integerAt(clocks, count - 1));
+  signs = v128.or(signs, i64x2.splat(integerAt(clocks, count - 1) - midnight));
+  for (let row: u32 = 0; row + 1 < count && !i64x2.bitmask(signs); row += 2) {
+    const pair = v128.load(clocks + (row << 3));
+    signs = v128.or(i64x2.sub(pair, first), i64x2.sub(last, pair));
+  }
+  return !i64x2.bitmask(signs);
+}
+
 export function extractField(out: usize, clocks: usize, count: u32, field: Field): void {
   let midnight = i64.MAX_VALUE;
   let ofDay: i64 = 0;

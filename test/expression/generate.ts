@@ -47,6 +47,12 @@ export function generateTable(seed, zone, rows = 48) {
     ["b", "bool", { kind: "boolean" }, () => pick([true, false])],
     ["dt", "date", { kind: "date" }, () => new Date(instant()).toISOString().slice(0, 10)],
     ["ts", "timestamptz", timestamp, () => new Date(instant()).toISOString()],
+    [
+      "noon",
+      "timestamptz",
+      timestamp,
+      () => new Date(Date.parse("2026-10-25T11:00Z") + below(3600) * 1000).toISOString(),
+    ],
     ["sent", "timestamptz", timestamp, () => new Date(instant()).toISOString()],
   ].map(([name, postgres, type, make]) => ({
     name,
@@ -228,6 +234,7 @@ const GRAMMAR = {
     [
       "ts",
       "sent",
+      "noon",
       "timestamptz '[2026-10-25 02:30|2026-03-29 02:30|2026-01-01 +00|2026-11-01T01:30:00-05:00|2026-06-01 12:00 Asia/Tokyo]'",
     ],
     [

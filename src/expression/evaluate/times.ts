@@ -9,11 +9,11 @@ import {
   MICROS_PER_MINUTE,
   type TimeUnit,
 } from "../../values/calendar.ts";
-import type { DataType, Whole } from "../../values/types.ts";
+import { type DataType, toWhole, type Whole } from "../../values/types.ts";
 import { type Zone, zoneNamed, zoneOf } from "../../values/zones.ts";
 import { CodeBook } from "../../vector/code-book.ts";
 import { gather } from "../../vector/gather.ts";
-import type { ConstantVector, Vector } from "../../vector/vector.ts";
+import { type ConstantVector, constantVector, type Vector } from "../../vector/vector.ts";
 import { formatTime, layoutFields, parseLayout, steadyUnit } from "../scalars/time-layouts.ts";
 import { INTEGER, TEXT } from "../tree.ts";
 import { add, divide, multiply, subtract } from "./integers.ts";
@@ -52,19 +52,26 @@ export function instantsOf(clocks: Operand, type: DataType, rows: Rows): Vector 
   return shifted(clocks, zoneOf(type), "to instant", rows);
 }
 
+/** Rows come by day, so a function of the date is mostly one value for a batch, which later steps handle at no cost. */
+function firstAsConstant(lane: number, type: DataType, { arena, length }: Rows): Vector {
+  return constantVector(toWhole(arena.kernel.i64(lane, 1)[0]), type, length);
+}
+
 export function fieldOfClocks(clocks: Operand, field: string, rows: Rows): Vector {
   const number = CALENDAR_FIELDS.indexOf(OF_MINUTE.has(field) ? "micros of minute" : (field as CalendarField));
-  const out = rows.newLane();
-  rows.exports.extractField(out, requireLane(clocks, rows), rows.length, number);
-  return flatOf(out, INTEGER, rows);
+  const [lane, out] = [requireLane(clocks, rows), rows.newLane()];
+  const isSteady = number < CALENDAR_FIELDS.indexOf("hour") && rows.exports.isOneDay(lane, rows.length);
+  rows.exports.extractField(out, lane, isSteady ? 1 : rows.length, number);
+  return isSteady ? firstAsConstant(out, INTEGER, rows) : flatOf(out, INTEGER, rows);
 }
 
 function truncate(times: Operand, unit: TimeUnit, rows: Rows): Vector {
   const zone = zoneOf(times.type);
   const given = zone.isUtc ? requireLane(times, rows) : presentTimes(times, rows);
-  const lane = { kernel: rows.arena.kernel, times: given, out: rows.newLane(), count: rows.length };
+  const isSteady = isDateUnit(unit) && rows.exports.isOneDay(requireLane(clocksOf(times, rows), rows), rows.length);
+  const lane = { kernel: rows.arena.kernel, times: given, out: rows.newLane(), count: isSteady ? 1 : rows.length };
   zone.truncateLane(lane, unit, zone.isUtc ? 0 : rows.newLane());
-  return flatOf(lane.out, times.type, rows);
+  return isSteady ? firstAsConstant(lane.out, times.type, rows) : flatOf(lane.out, times.type, rows);
 }
 
 function fieldOfIntervals(intervals: Operand, field: string, rows: Rows): Vector {
