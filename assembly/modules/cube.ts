@@ -16,6 +16,7 @@ export { largestId, listedIds, storedEntries, storedSizes } from "../cube/set-co
 export { countGroups, groupStarts, orderEntries, uniteGroups } from "../cube/union";
 export { allocate, allocateFilled, allocateZeroed, release, resize } from "../memory";
 export { countFlat } from "../roaring/flat";
+export { decodeCharacters, encodeCharacters } from "../rows/characters";
 export * from "../rows/decode";
 export { codesToIds, idsToCodes, numberPresent } from "../rows/ids";
 export { encodeNumberPage } from "../rows/numbers";

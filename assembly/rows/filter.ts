@@ -1,9 +1,37 @@
 // A scan's filters. Each copies the rows that pass from a list to `out`, which may be the same place, and gives how many
 // they are. A null list stands for all rows in order.
 import { cellAt } from "../cube/packed";
+import { storeMarked } from "./stream";
 
-/** `allowed` has a byte for each code, 1 or 0. */
-export function selectRowsByCode(codes: usize, allowed: usize, rows: usize, count: u32, out: usize): u32 {
+/** The count of a list that was made four rows at a time, without the rows past `count`. */
+function countListed(out: usize, end: usize, count: u32): u32 {
+  while (end > out && load<u32>(end - 4) >= count) end -= 4;
+  return u32((end - out) >> 2);
+}
+
+/** `allowed` has a byte for each of `codeCount` codes, 1 or 0. */
+export function selectRowsByCode(
+  codes: usize,
+  allowed: usize,
+  codeCount: u32,
+  rows: usize,
+  count: u32,
+  out: usize,
+): u32 {
+  if (!rows && codeCount <= 32) {
+    const low = v128.load(allowed);
+    const high = v128.load(allowed, 16);
+    let numbers = i32x4(0, 1, 2, 3);
+    let end = out;
+    for (let at = codes; at < codes + (count << 2); at += 16) {
+      // A swizzle gives 0 for an index past 15, so each code reads one of the tables.
+      const four = v128.load(at);
+      const passes = v128.or(i8x16.swizzle(low, four), i8x16.swizzle(high, i8x16.sub(four, i8x16.splat(16))));
+      end = inline.always(storeMarked(numbers, i32x4.bitmask(i32x4.shl(passes, 31)), end));
+      numbers = i32x4.add(numbers, i32x4.splat(4));
+    }
+    return countListed(out, end, count);
+  }
   let kept: u32 = 0;
   for (let i: u32 = 0; i < count; i++) {
     const row = cellAt(rows, i);
@@ -15,10 +43,23 @@ export function selectRowsByCode(codes: usize, allowed: usize, rows: usize, coun
 
 /** Keeps the codes from `least` to `least + span`. */
 export function selectRowsByCodeRange(codes: usize, least: u32, span: u32, rows: usize, count: u32, out: usize): u32 {
+  if (!rows) {
+    const leasts = i32x4.splat(least);
+    const spans = i32x4.splat(span);
+    let numbers = i32x4(0, 1, 2, 3);
+    let end = out;
+    for (let at = codes; at < codes + (count << 2); at += 16) {
+      end = inline.always(
+        storeMarked(numbers, i32x4.bitmask(i32x4.le_u(i32x4.sub(v128.load(at), leasts), spans)), end),
+      );
+      numbers = i32x4.add(numbers, i32x4.splat(4));
+    }
+    return countListed(out, end, count);
+  }
   let kept: u32 = 0;
   for (let i: u32 = 0; i < count; i++) {
-    const row = cellAt(rows, i);
-    store<u32>(out + (kept << 2), u32(row));
+    const row = load<u32>(rows + (i << 2));
+    store<u32>(out + (kept << 2), row);
     kept += u32(load<u32>(codes + (row << 2)) - least <= span);
   }
   return kept;

@@ -55,6 +55,12 @@ function countMarks(marks: usize, count: u32): u32 {
   return total;
 }
 
+/** Stores the marked ones of four lanes together, and gives the address after them. It may write all four. */
+export function storeMarked(four: v128, marks: u32, out: usize): usize {
+  v128.store(out, i8x16.swizzle(four, v128.load(COMPACT + (marks << 4))));
+  return out + (popcnt(marks) << 2);
+}
+
 function marksAt(marks: usize, index: u32): u32 {
   return (u32(load<u8>(marks + (index >> 3))) >> (index & 4)) & 15;
 }
@@ -62,11 +68,8 @@ function marksAt(marks: usize, index: u32): u32 {
 /** Moves the marked values to `KEPT`, and repeats the last of them up to a multiple of four. */
 function compact(marks: usize, count: u32): void {
   let end = KEPT;
-  for (let i: u32 = 0; i < count; i += 4) {
-    const four = marksAt(marks, i);
-    v128.store(end, i8x16.swizzle(v128.load(VALUES + (i << 2)), v128.load(COMPACT + (four << 4))));
-    end += popcnt(four) << 2;
-  }
+  for (let i: u32 = 0; i < count; i += 4)
+    end = inline.always(storeMarked(v128.load(VALUES + (i << 2)), marksAt(marks, i), end));
   v128.store(end, v128.load32_splat(end - 4));
 }
 

@@ -10,8 +10,9 @@ import { universeOf } from "../segment/columns.ts";
 import { retype } from "../segment/dimensions.ts";
 import { type PageEntry, rowsInPage } from "../segment/pages.ts";
 import type { RowColumn } from "../segment/segment.ts";
-import { decodeCodes, decodeNumbers, splitTextPage } from "./decode-page.ts";
+import { decodeCodes, decodeNumbers } from "./decode-page.ts";
 import { PAGES_PER_READ, type SegmentPages } from "./segment-pages.ts";
+import { splitTextPage } from "./text-page.ts";
 
 const INTEGER: ColumnType = { kind: "integer" };
 

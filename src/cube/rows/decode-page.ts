@@ -1,7 +1,5 @@
 // Decodes pages, in whichever kernel wants their rows.
-import { Dictionary } from "../../dictionary/dictionary.ts";
 import type { CubeExports } from "../../kernel/generated/cube.ts";
-import type { Utf8Column } from "../../kernel/utf8-column.ts";
 
 /** A kernel that has the decoders, and room in it that lasts for the call. */
 export interface PageDecoder {
@@ -31,13 +29,4 @@ export function decodeNumbers(
   if (present) exports.bitsToPresence(start, rows, present);
   const numbers = start + (present ? presenceBytes(rows) : 0);
   exports.decodeNumberPage(numbers, present, rows, decoder.allocate(8 * rows + 128), out);
-}
-
-/** A page of text is the length of its codes, the codes, and the dictionary of its values. */
-export function splitTextPage(page: Uint8Array): { codes: Uint8Array; values: () => Utf8Column } {
-  const end = 4 + new DataView(page.buffer, page.byteOffset).getUint32(0, true);
-  return {
-    codes: page.subarray(4, end),
-    values: () => Dictionary.fromBytes(page.subarray(end)).decodePacked() as Utf8Column,
-  };
 }

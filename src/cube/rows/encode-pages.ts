@@ -1,7 +1,5 @@
 // Writes a row table, column by column, so that one request can read any run of a column's pages.
-import { Dictionary } from "../../dictionary/dictionary.ts";
-import { sortKeys } from "../../dictionary/sort.ts";
-import { taskBytes, taskCopy } from "../../kernel/arena.ts";
+import { taskCopy } from "../../kernel/arena.ts";
 import type { BlockWriter } from "../../store/blocks.ts";
 import type { ColumnType } from "../../values/types.ts";
 import type { RowValues } from "../aggregates/kinds.ts";
@@ -9,6 +7,7 @@ import type { CellScope, Packed } from "../cells/cell-scope.ts";
 import { encodePageIndex, type PageEntry } from "../segment/pages.ts";
 import type { RowColumn, StoredRowTable } from "../segment/segment.ts";
 import { presenceBytes } from "./decode-page.ts";
+import { encodeTextPage } from "./text-page.ts";
 
 /** A page is one batch of a scan. */
 const MOST_PAGE_ROWS = 16_384;
@@ -112,7 +111,7 @@ export class RowTableWriter {
   /** It overwrites the codes. */
   addText(name: string, { codes, starts, values }: TextRows): void {
     this.#scope.briefly((scope) => {
-      const { wasm, kernel } = scope;
+      const { wasm } = scope;
       const numbers = scope.allocateZeroed(4 * (values + 1));
       const [used, offsets] = [this.#values, this.#values + 4 * MOST_PAGE_ROWS];
       this.#addColumn({ name, encoding: "text", type: { kind: "text" } }, (first, count) =>
@@ -123,16 +122,8 @@ export class RowTableWriter {
           this.textBytes += length;
           const text = scratch.allocate(length);
           wasm.copyText(starts, used, found, text);
-          const { keys, ranks } = sortKeys({ bytes: kernel.u8(text, length), offsets: kernel.u32(offsets, found + 1) });
-          const dictionary = Dictionary.from(keys).toBytes();
-          const sorted = new Uint32Array(found + 1);
-          for (let i = 0; i < found; i++) sorted[i + 1] = ranks[i] + 1;
-          const stream = this.#encodeCodes(scratch.lookUp({ pointer: own, width: 4 }, count, sorted).pointer, count);
-          const bytes = taskBytes(4 + stream.length + dictionary.length);
-          new DataView(bytes.buffer, bytes.byteOffset).setUint32(0, stream.length, true);
-          bytes.set(stream, 4);
-          bytes.set(dictionary, 4 + stream.length);
-          return { bytes };
+          const page = { codes: own, rows: count, text, offsets, count: found, length };
+          return { bytes: encodeTextPage(scratch, page, (final) => this.#encodeCodes(final, count)) };
         }),
       );
     });

@@ -33,7 +33,7 @@ function codeFilter(scan: ColumnScan, own: Uint8Array, tables: Arena): PageFilte
       return passing === 0 ? "none" : passing > greatest - least ? "all" : "some";
     },
     select: (stored, { rows, length }, out, { exports }) =>
-      exports.selectRowsByCode((stored as CodedVector).data, table, rows, length, out),
+      exports.selectRowsByCode((stored as CodedVector).data, table, allowed.length, rows, length, out),
   };
 }
 
@@ -94,6 +94,9 @@ function idSetFilter(
       return ids[firstIndex(ids.length, (i) => ids[i] >= least)] <= greatest ? "some" : "none";
     },
     select(stored, { rows, length }, out, arena) {
+      if (ids.length === 1 && ids[0] < 2 ** 32 - 1 && !isWide && !not && !nulls) {
+        return arena.exports.selectRowsByCodeRange((stored as IdVector).data, ids[0] + 1, 0, rows, length, out);
+      }
       const column = (isWide ? flatten(stored, arena) : stored) as FlatVector;
       return arena.exports.selectRowsByIdSet(
         column.data,

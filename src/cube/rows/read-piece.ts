@@ -13,7 +13,8 @@ import { dimensionOf, readDimension, storedName } from "../segment/dimensions.ts
 import { findRowColumn, PageIndex, type RowSegment, rowsInPage } from "../segment/pages.ts";
 import type { RowPiece, SegmentDimension } from "../segment/segment.ts";
 import { type ColumnPages, decodeCodeColumn, decodeIdColumn, decodeNumberColumn, readPages } from "./decode-column.ts";
-import { decodeCodes, splitTextPage } from "./decode-page.ts";
+import { decodeCodes } from "./decode-page.ts";
+import { splitTextPage } from "./text-page.ts";
 
 const inKernel = <Result>(task: (scope: CellScope) => Result): Result => new CellScope(cubeModule.recent).briefly(task);
 

@@ -92,7 +92,7 @@ test("a copy without a detail, or without rows, answers alike and holds none of 
     const target = memoryStore();
     const segment = await rewriteSegments(store, copy, segments, { target });
     expect(segment.rowTable !== undefined).toBe(source);
-    expect(Buffer.from(await target.read(segment.file)).includes("secret")).toBe(copy === schema);
+    expect(Buffer.from(await target.read(segment.file)).includes('"note"')).toBe(copy === schema);
     expect(await answers(target, copy, segment)).toEqual(expected(events));
   }
 });

@@ -12,10 +12,10 @@ const MODEL = {
   dimensions: ["city", "size"],
   distinct: ["user_id", "raw", { column: "visit", scope: "local" }],
   measures: ["amount"],
-  details: ["n", "url", "ratio", "ok"],
+  details: ["n", "url", "ratio", "ok", "token"],
   types: { raw: "uint32", ratio: "double" },
 };
-const COLUMNS = ["n", "ts", "user_id", "raw", "visit", "city", "size", "amount", "url", "ratio", "ok"];
+const COLUMNS = ["n", "ts", "user_id", "raw", "visit", "city", "size", "amount", "url", "ratio", "ok", "token"];
 
 function logOf(random, count, firstDay, days) {
   const orNull = (value) => (random.chance(0.1) ? null : value);
@@ -30,6 +30,7 @@ function logOf(random, count, firstDay, days) {
     amount: orNull(random.below(1000) - 500),
     url: orNull(`https://example.com/é/${random.below(20_000)}`),
     ratio: orNull(random.below(1000) / 7),
+    token: orNull(random.chance(0.01) ? "é" : `t-${random.uint32().toString(16)}-${random.uint32().toString(16)}`),
     ok: orNull(random.chance(0.5)),
   }));
 }
