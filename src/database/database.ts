@@ -8,6 +8,7 @@ import { TriecubeError } from "../errors.ts";
 import type { Source } from "../input/index.ts";
 import type { ExportOptions } from "../output/export.ts";
 import { MemoryPool } from "../runtime/memory-pool.ts";
+import type { ExplainOptions, QueryPlan } from "../sql/explain/plan.ts";
 import type { Catalog, ColumnarResult, CubeRead, QueryOptions, QueryResult, ResultRow } from "../sql/index.ts";
 import { readAhead } from "../sql/read-ahead.ts";
 import type { Snapshot } from "../store/manifest.ts";
@@ -134,6 +135,11 @@ export class Database {
     return this.#read((version) => version.explain(sql, params));
   }
 
+  /** The steps by which a query would be answered. With `analyze` it runs once, and each step has its rows and time. */
+  async plan(sql: string, params?: unknown[], options?: ExplainOptions): Promise<QueryPlan> {
+    return this.#read((version) => version.plan(sql, params, options));
+  }
+
   /** One version of the store, by default the newest, for queries that must all see the same rows. */
   async snapshot(version?: number): Promise<DatabaseSnapshot> {
     const { snapshots } = this.#open();
@@ -228,6 +234,8 @@ export class Database {
   #catalogOf(snapshot: Snapshot<CubeState>): Catalog {
     const catalog = this.#catalogs.get(snapshot) ?? {
       tables: cubesOf(snapshot).map((cube) => this.#tableOf(snapshot, cube)),
+      pool: this.#cache?.pool,
+      scratch: this.#open().snapshots.store.host?.scratchSpace,
     };
     this.#catalogs.set(snapshot, catalog);
     return catalog;

@@ -19,6 +19,7 @@ export type { AggregationGroup, Grain, MergeSettings, Retention } from "../cube/
 export { type ErrorCode, type ErrorDetails, TriecubeError } from "../errors.ts";
 export type { BadRow, InputOptions, Source } from "../input/index.ts";
 export type { ExportFormat, ExportOptions } from "../output/export.ts";
+export type { ExplainOptions, PlanStep, QueryPlan } from "../sql/explain/plan.ts";
 export type { CubeRead, QueryOptions, QueryResult, ResultRow } from "../sql/index.ts";
 export type { VacuumOptions, VacuumReport } from "../store/vacuum.ts";
 export type { ResultValue } from "../values/present.ts";
@@ -34,7 +35,7 @@ export type { RestoreOptions, RestoreReport } from "./maintenance/restore.ts";
 export type { VerifyReport } from "./maintenance/verify.ts";
 export type { PublishOptions, PublishReport } from "./publish/publish.ts";
 export type { DatabaseSnapshot, QueryDescription } from "./snapshot.ts";
-export { exportSource, inferModel, planCube, querySource } from "./sources.ts";
+export { exportSource, inferModel, planCube, planSourceQuery, querySource } from "./sources.ts";
 export type { CubeChoice } from "./state/cube-state.ts";
 export type { MessageLog } from "./stream/log/message-log.ts";
 export type { StreamCommit, StreamOptions, StreamReport, StreamSource } from "./stream/options.ts";

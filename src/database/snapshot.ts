@@ -1,3 +1,4 @@
+import type { ExplainOptions, QueryPlan } from "../sql/explain/plan.ts";
 import {
   type Catalog,
   type ColumnarResult,
@@ -51,7 +52,7 @@ export class DatabaseSnapshot {
     let isEmpty = true;
     for await (const values of batches) {
       isEmpty = false;
-      yield resultOf<Row>(columns, values);
+      yield await resultOf<Row>(columns, [values], options?.signal);
     }
     if (isEmpty) yield { columns: presentColumns(columns), rows: [] };
   }
@@ -68,6 +69,11 @@ export class DatabaseSnapshot {
   /** As `Database.explain`. */
   explain(sql: string, params?: unknown[]): Promise<CubeRead[]> {
     return explainQuery(this.#catalog, sql, params);
+  }
+
+  /** As `Database.plan`. */
+  async plan(sql: string, params?: unknown[], options?: ExplainOptions): Promise<QueryPlan> {
+    return (await import("../sql/explain/plan.ts")).planQuery(this.#catalog, sql, params, options);
   }
 
   /** For writers of other formats: a result by columns, in the engine's own types and values. */

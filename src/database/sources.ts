@@ -1,6 +1,7 @@
 // Calls that need no store. Their code loads on first use.
 import type { BadRow, Source } from "../input/index.ts";
 import type { ExportOptions } from "../output/export.ts";
+import type { ExplainOptions, QueryPlan } from "../sql/explain/plan.ts";
 import { type ColumnarResult, type QueryResult, runQuery, streamQuery } from "../sql/index.ts";
 import type { SourceQueryOptions } from "./ad-hoc/query-source.ts";
 import type { Plan, PlanOptions } from "./advise/plan.ts";
@@ -14,7 +15,7 @@ export async function querySource(
 ): Promise<QueryResult & { badRows: BadRow[] }> {
   const { cubeForQuery } = await import("./ad-hoc/query-source.ts");
   const catalog = await cubeForQuery(source, sql, options);
-  return { ...(await runQuery(catalog, sql, options.params)), badRows: catalog.badRows };
+  return { ...(await runQuery(catalog, sql, options.params, { signal: options.signal })), badRows: catalog.badRows };
 }
 
 /** As `querySource`, by columns and a batch at a time. */
@@ -26,6 +27,18 @@ export async function streamSource(
   const { cubeForQuery } = await import("./ad-hoc/query-source.ts");
   const catalog = await cubeForQuery(source, sql, options);
   return { ...(await streamQuery(catalog, sql, options.params, { signal: options.signal })), badRows: catalog.badRows };
+}
+
+/** As `Database.plan`, for a query on a source. The source is read only with `analyze`. */
+export async function planSourceQuery(
+  source: Source,
+  sql: string,
+  { analyze, ...options }: SourceQueryOptions & ExplainOptions = {},
+): Promise<QueryPlan> {
+  const { cubeForQuery } = await import("./ad-hoc/query-source.ts");
+  const { planQuery } = await import("../sql/explain/plan.ts");
+  const catalog = await cubeForQuery(source, sql, options, analyze === true);
+  return planQuery(catalog, sql, options.params, { analyze, signal: options.signal });
 }
 
 /** As `querySource`, with the result as the bytes of a file, which `Database.export` describes. */

@@ -35,7 +35,7 @@ export function exporter(options: ExportOptions): (result: ColumnarResult) => As
 /** A result's columns and rows as users get them. */
 export function presentBatches({ columns, batches }: ColumnarResult): [Columns, AsyncIterable<ResultRows>] {
   async function* rows(): AsyncGenerator<ResultRows> {
-    for await (const values of batches) yield resultOf<ResultRows[number]>(columns, values).rows;
+    for await (const values of batches) yield (await resultOf<ResultRows[number]>(columns, [values])).rows;
   }
   return [presentColumns(columns), rows()];
 }

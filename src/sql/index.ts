@@ -1,24 +1,15 @@
-import type { CubeSchema } from "../cube/model/schema.ts";
-import type { CubeTable } from "../cube/scan/request.ts";
-import { stoppedError } from "../errors.ts";
+// A SELECT goes through bind/, optimize/, physical/ and execute/, in that order.
+import { TriecubeError } from "../errors.ts";
+import { UNKNOWN } from "../expression/tree.ts";
 import type { DataType, Value } from "../values/types.ts";
-import { queryType } from "./cube/cube-use.ts";
-import type { CubeRead } from "./planner.ts";
-import { type QueryResult, type ResultRow, resultOf, type TypedName } from "./result.ts";
-import { parseStatement, unbuilt } from "./statement.ts";
+import { bindStatement } from "./bind/statement.ts";
+import type { Catalog, TypedName } from "./catalog/catalog.ts";
+import type { CubeRead } from "./execute/cube/context.ts";
+import { prepare } from "./prepared.ts";
+import { type QueryResult, type ResultRow, resultOf } from "./result.ts";
 
-export type { CubeRead, QueryResult, ResultRow, TypedName };
-
-/** The cubes that a statement can name, all of one version of a store. */
-export interface Catalog {
-  tables: CubeTable[];
-}
-
-/** The dimensions that a statement reads through one mention of a cube. */
-export interface DimensionsNeeded {
-  cube: string;
-  dimensions: string[];
-}
+export { tablesOf } from "./catalog/catalog.ts";
+export type { Catalog, CubeRead, QueryResult, ResultRow, TypedName };
 
 /** How to run a query. */
 export interface QueryOptions {
@@ -38,21 +29,31 @@ export interface StatementTypes {
   columns: TypedName[];
 }
 
+/** Small queries are too quick to wait for a library of rules. */
+export function signalOf(options: QueryOptions | undefined): AbortSignal | undefined {
+  const { signal, ...others } = options ?? {};
+  const [unknown] = Object.keys(others);
+  if (unknown === undefined && (signal === undefined || typeof signal?.aborted === "boolean")) return signal;
+  const message =
+    unknown === undefined
+      ? "signal must be an AbortSignal."
+      : `A query has no option ${JSON.stringify(unknown)}. It takes signal.`;
+  throw new TriecubeError("INVALID_ARGUMENT", message);
+}
+
 /** Plans one SELECT, which runs as its batches are read. `parameters` are the values of `$1`, `$2` and so on. */
 export async function streamQuery(
   catalog: Catalog,
   sql: string,
   parameters?: readonly unknown[],
-  { signal }: QueryOptions = {},
+  options?: QueryOptions,
 ): Promise<ColumnarResult> {
-  const { planner, plan } = await (await parseStatement(sql, parameters)).against(catalog.tables);
-  const { outputs, step } = plan();
+  const signal = signalOf(options);
+  const prepared = await prepare(catalog, sql, parameters);
   async function* batches(): AsyncGenerator<Value[][]> {
-    if (signal?.aborted) throw stoppedError(signal);
-    const expressions = outputs.map((output) => output.expression);
-    yield await planner.evaluator.all(await step(), expressions);
+    for await (const { columns } of prepared.run({ signal })) yield columns;
   }
-  return { columns: outputs.map(({ name, expression }) => ({ name, type: expression.type })), batches: batches() };
+  return { columns: prepared.columns, batches: batches() };
 }
 
 /** Answers one SELECT. */
@@ -62,10 +63,11 @@ export async function runQuery<Row = ResultRow>(
   parameters?: readonly unknown[],
   options?: QueryOptions,
 ): Promise<QueryResult<Row>> {
-  const { columns, batches } = await streamQuery(catalog, sql, parameters, options);
-  const all: Value[][][] = [];
-  for await (const batch of batches) all.push(batch);
-  return resultOf(columns, all.length === 1 ? all[0] : columns.map((_, i) => all.flatMap((batch) => batch[i])));
+  const signal = signalOf(options);
+  const prepared = await prepare(catalog, sql, parameters);
+  const batches: Value[][][] = [];
+  for await (const { columns } of prepared.run({ signal, onRestart: () => batches.splice(0) })) batches.push(columns);
+  return resultOf(prepared.columns, batches, signal);
 }
 
 /** `declared` are the types of those parameters whose types the caller knows. */
@@ -74,52 +76,22 @@ export async function describeQuery(
   sql: string,
   declared: (DataType | undefined)[] = [],
 ): Promise<StatementTypes> {
-  const { columns } = await streamQuery(
-    catalog,
-    sql,
-    declared.map(() => null),
-  );
-  return { parameters: declared.map((type) => type ?? { kind: "unknown" }), columns };
+  const parameterTypes = [...declared];
+  const { query } = await bindStatement(catalog.tables, sql, { parameterTypes });
+  return {
+    parameters: Array.from(parameterTypes, (type) => type ?? UNKNOWN),
+    columns: query.outputs.map(({ name, expression }) => ({ name, type: expression.type })),
+  };
 }
 
-/** Every cube and lookup that SQL can name, with the columns that `*` gives. */
-export function tablesOf({ tables }: Catalog): { name: string; columns: TypedName[] }[] {
-  return tables.flatMap(({ schema }) => {
-    const typed = (name: string, stored = name): TypedName => ({ name, type: queryType(schema, stored) });
-    const isOwn = (name: string): boolean => !schema.lookups.some((lookup) => name.startsWith(`${lookup.name}.`));
-    return [
-      { name: schema.name, columns: schema.columns.flatMap(({ name }) => (isOwn(name) ? typed(name) : [])) },
-      ...schema.lookups.map(({ name, columns }) => ({
-        name,
-        columns: columns.map((own) => typed(own, `${name}.${own}`)),
-      })),
-    ];
-  });
-}
-
-/** Runs a SELECT, and tells what each of its requests read. */
+/** Runs a SELECT, and tells what each of its requests read from cuboids. */
 export async function explainQuery(
   catalog: Catalog,
   sql: string,
   parameters?: readonly unknown[],
 ): Promise<CubeRead[]> {
-  const { planner, plan } = await (await parseStatement(sql, parameters)).against(catalog.tables);
-  await plan().step();
-  return planner.reads;
-}
-
-/** What a cuboid must hold to answer each mention of a cube in a SELECT. It reads no data. */
-export async function dimensionsNeeded(
-  schemas: CubeSchema[],
-  sql: string,
-  parameters?: readonly unknown[],
-): Promise<DimensionsNeeded[]> {
-  const { planner, plan } = await (await parseStatement(sql, parameters)).against(schemas.map(unbuilt));
-  plan();
-  const uses = planner.uses.filter((use) => use.isRead);
-  return uses.map(({ schema, dimensionsRead }) => {
-    const hosts = schema.derived.flatMap(({ column, hosts }) => (dimensionsRead.has(column) ? hosts : []));
-    const dimensions = schema.dimensions.filter((name) => dimensionsRead.has(name) || hosts.includes(name));
-    return { cube: schema.name, dimensions };
-  });
+  const reads: CubeRead[] = [];
+  const prepared = await prepare(catalog, sql, parameters);
+  for await (const _ of prepared.run({ onRead: (_, read) => reads.push(read), onRestart: () => reads.splice(0) }));
+  return reads;
 }

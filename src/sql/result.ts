@@ -1,15 +1,11 @@
+import { Checkpoint } from "../runtime/checkpoint.ts";
 import { present, type ResultValue } from "../values/present.ts";
 import { typeName } from "../values/type-names.ts";
-import type { DataType, Value } from "../values/types.ts";
+import type { Value } from "../values/types.ts";
+import type { TypedName } from "./catalog/catalog.ts";
 
 /** A row of a result, keyed by the columns' names. */
 export type ResultRow = Record<string, ResultValue>;
-
-/** A column of a result or a table, with the type that the engine gives it. */
-export interface TypedName {
-  name: string;
-  type: DataType;
-}
 
 /** The answer to a query. */
 export interface QueryResult<Row = ResultRow> {
@@ -32,26 +28,53 @@ function uniqueNames(names: string[]): string[] {
   });
 }
 
-function rowsOf(names: string[], columns: ResultValue[][], length: number): QueryResult["rows"] {
-  // Copies of one object share its shape, and own every name from the start, even `__proto__`.
-  const blank = Object.fromEntries(names.map((name) => [name, null]));
-  const rows = new Array<Record<string, ResultValue>>(length);
-  for (let row = 0; row < length; row++) {
-    const copy: Record<string, ResultValue> = { ...blank };
-    for (let i = 0; i < names.length; i++) copy[names[i]] = columns[i][row];
-    rows[row] = copy;
-  }
-  return rows;
-}
-
 export function presentColumns(columns: TypedName[]): QueryResult["columns"] {
   return uniqueNames(columns.map(({ name }) => name)).map((name, i) => ({ name, type: typeName(columns[i].type) }));
 }
 
-/** `values` has a list for each column, and there is at least one column. */
-export function resultOf<Row>(typed: TypedName[], values: Value[][]): QueryResult<Row> {
+/** Rows are made so many at a time, with a turn for other work between. */
+const ROWS_AT_ONCE = 8192;
+
+/** The rows of some batches, each with a list for each column. A column's numbers all look alike. */
+export async function resultOf<Row>(
+  typed: TypedName[],
+  batches: Value[][][],
+  signal?: AbortSignal,
+): Promise<QueryResult<Row>> {
+  const checkpoint = new Checkpoint(signal);
   const columns = presentColumns(typed);
   const names = columns.map(({ name }) => name);
-  const presented = typed.map(({ type }, i) => present({ type, values: values[i] }));
-  return { columns, rows: rowsOf(names, presented, values[0].length) as Row[] };
+  const presented: ResultValue[][][] = batches.map(() => []);
+  for (const [i, { type }] of typed.entries()) {
+    const isPlain = (values: ResultValue[]): boolean =>
+      values.every((value) => value === null || typeof value === "number");
+    let pieces: ResultValue[][] = [];
+    for (const batch of batches) {
+      pieces.push(present({ type, values: batch[i] }));
+      if (checkpoint.due) await checkpoint.pause();
+    }
+    const mayDiffer =
+      type.kind === "array" ||
+      ((type.kind === "integer" || type.kind === "decimal") && pieces.length > 1 && !pieces.every(isPlain));
+    if (mayDiffer && pieces.length > 1) {
+      const all = present({ type, values: batches.flatMap((batch) => batch[i]) });
+      let end = 0;
+      pieces = pieces.map(({ length }) => {
+        end += length;
+        return all.slice(end - length, end);
+      });
+    }
+    for (const [at, piece] of pieces.entries()) presented[at].push(piece);
+  }
+  // Copies of one object share its shape, and own every name from the start, even `__proto__`.
+  const blank: ResultRow = Object.fromEntries(names.map((name) => [name, null]));
+  const rows: ResultRow[] = [];
+  for (const values of presented) {
+    for (let row = 0; row < values[0].length; row++) {
+      const copy = { ...blank };
+      for (let i = 0; i < names.length; i++) copy[names[i]] = values[i][row];
+      if (rows.push(copy) % ROWS_AT_ONCE === 0 && checkpoint.due) await checkpoint.pause();
+    }
+  }
+  return { columns, rows: rows as Row[] };
 }

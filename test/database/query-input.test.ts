@@ -44,15 +44,22 @@ test("a key of JSON that only late rows have can be queried", async () => {
   await expect(answer("select count(distinct usr) from events")).rejects.toThrow('Did you mean "user"?');
 });
 
-test.each(["parquet", "json"])("a nested column of %s is refused by name", async (format) => {
+test.each(["parquet", "json"])("a nested field of %s has its path as its name", async (format) => {
   const path = join(temporaryFolder(), `events.${format}`);
-  await (await (await DuckDBInstance.create()).connect()).run(`copy (select 1 as id, {a: 1} as props) to '${path}'`);
-  for (const value of ["props", "events.props", "props.a", "props->>'a'"]) {
-    const answering = querySource(fileSource(path), `select count(distinct ${value}) from events`);
-    await expect(answering).rejects.toThrow('column "props" is nested');
+  await (await (await DuckDBInstance.create()).connect()).run(
+    `copy (select 1 as id, {os: {name: 'x'}} as props) to '${path}'`,
+  );
+  const ask = (value) => querySource(fileSource(path), `select ${value} from events e`);
+  for (const value of [
+    '"props.os.name"',
+    "props.os.name",
+    "e.props.os.name",
+    "props->'os'->>'name'",
+    "e.props->'os'->'name'",
+  ]) {
+    expect((await ask(value)).rows).toEqual([{ "props.os.name": "x" }]);
   }
-  if (format === "parquet")
-    await expect(inferModel(fileSource(path), { distinct: ["props"] })).rejects.toThrow("nested");
+  await expect(ask("props")).rejects.toThrow('It is nested: name one of its fields, such as "props.os.name"');
 });
 
 test.each(["1767225600\n1767312000", "20260101\n20260102"])("%j are times if the query says so", async (times) => {

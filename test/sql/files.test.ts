@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { querySource } from "../../src/database/index.ts";
-import { modelFromSql } from "../../src/sql/model/model-from-sql.ts";
+import { modelFromSql } from "../../src/sql/infer-model/model-from-sql.ts";
 import { parseTypeName } from "../../src/values/type-names.ts";
 import { COLUMNS, expectSameRows, openOracle, ROWS } from "./shop.ts";
 import { ON_EVENTS } from "./statements.ts";
@@ -12,37 +12,20 @@ const EMPTY = {
   dimensions: [],
   distinct: [],
   measures: [],
-  computed: {},
-  where: null,
+  details: [],
+  rows: false,
   types: {},
 };
 
 test.each([
   ["select count(*) from t", {}],
   [
-    "select date_trunc('month', ts), count(distinct user_id) from t group by 1",
-    { time: { column: "ts", grain: "day" }, distinct: ["user_id"] },
+    "select date_trunc('month', ts), city, count(distinct user_id), avg(amount) from t group by 1, 2",
+    { time: { column: "ts", grain: "day" }, dimensions: ["city"], distinct: ["user_id"], measures: ["amount"] },
   ],
-  [
-    "select extract(hour from ts), avg(amount) from t group by 1",
-    { time: { column: "ts", grain: "hour" }, measures: ["amount"] },
-  ],
-  ["select max(ts) from t", { dimensions: ["ts"] }],
-  [
-    "select city, sum(quantity * amount) from t group by 1",
-    {
-      dimensions: ["city"],
-      measures: ["quantity * amount"],
-      computed: { "quantity * amount": '("quantity" * "amount")' },
-    },
-  ],
-  ["select count(distinct level) from t where amount > 0.5", { distinct: ["level"], where: '("amount" > (0.50))' }],
-  ["select count(distinct amount) from t", { dimensions: ["amount"] }],
-  ["select user_id, count(*), count(distinct user_id) from t group by 1", { dimensions: ["user_id"] }],
-  [
-    "select count(distinct user_id) from t where event = 'buy' and user_id in (select user_id from t where event = 'cart')",
-    { dimensions: ["event"], distinct: ["user_id"] },
-  ],
+  ["select max(ts) from t", { details: ["ts"], rows: true }],
+  ["select sum(quantity * amount) from t", { details: ["amount", "quantity"], rows: true }],
+  ["select count(distinct level) from t where amount > 0.5", { distinct: ["level"], details: ["amount"], rows: true }],
 ])("the model of %s", async (sql, model) => {
   expect(await modelFromSql(sql, "t", columns)).toEqual({ ...EMPTY, ...model });
 });
@@ -57,18 +40,11 @@ test("a bad value in a summed column is reported with its line", async () => {
   expect((await querySource(file, "select sum(price) from events", { maxBadRows: 1 })).rows).toEqual([{ sum: 3.5 }]);
 });
 
-test("a product that is too large to sum is shown by its SQL, and the remedy works", async () => {
+test("a product of any size is summed exactly", async () => {
   const file = new Blob(["n,price\n1,2.50\n90000000000,70000000.25\n"]);
-  await expect(querySource(file, "select sum(n * price) from events")).rejects.toThrow(/"n \* price".*::double/s);
-  const { rows } = await querySource(file, "select sum(n::double * price) from events");
-  expect(rows).toEqual([{ sum: 90000000000 * 70000000.25 + 2.5 }]);
-});
-
-test("long conditions, and those past the first few, are left to dimensions", async () => {
-  const numbers = Array.from({ length: 2000 }, (_, i) => i);
-  const modelOf = (condition) => modelFromSql(`select count(*) from t where ${condition}`, "t", columns);
-  expect(await modelOf(`level in (${numbers})`)).toEqual({ ...EMPTY, dimensions: ["level"] });
-  expect((await modelOf(numbers.map((n) => `level <> ${n}`).join(" and "))).dimensions).toEqual(["level"]);
+  expect((await querySource(file, "select sum(n * price) from events")).rows).toEqual([
+    { sum: "6300000022500000002.50" },
+  ]);
 });
 
 test("the bitmaps of two columns of a file can be combined", async () => {

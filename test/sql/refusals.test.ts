@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { open } from "../../src/database/index.ts";
 import { openShop } from "./shop.ts";
 
-const db = await openShop();
+const db = await openShop(undefined, { rows: false });
 
 async function expectRefusal(database, sql, code, message) {
   const error = await database.query(sql).then(
@@ -39,7 +39,6 @@ test.each([
   ["select city from events group by 1 having min(ts) > '2026-01-26'", /kept by day/],
   ["select city from events group by 1 order by min(ts)", /kept by day/],
   ["select count(distinct first) from (select user_id, min(ts) as first from events group by 1) t", /kept by day/],
-  ["select t::date from (select max(ts) as t from events group by city limit 3) t", /kept by day/],
   ["select lag(min(ts)) over (order by city) is null from events group by city", /kept by day/],
   ["select count(*) from (select min(ts) from events union select max(ts) from events) t", /kept by day/],
   [
@@ -73,7 +72,6 @@ test.each([
   ["select sum(1) over (order by dt range interval '-1 day' preceding) from events", /not negative/],
   ["select grouping(city) from events group by event", /expressions of GROUP BY/],
   ["select sum(city) from events", /sum takes a number, not text/],
-  ["select count(distinct city, event) from events", /count takes .* given 2/],
   ["select (select distinct event from events)", /more than one row/],
   ["select 1 union select 1, 2", /1 columns and another has 2/],
   ["select quantile_cont(level, 2) from events", /from 0 to 1/],
@@ -95,10 +93,7 @@ test.each([
   ["delete from events", /Only SELECT/],
   ["select 1 into copy", /only read/],
   ["with recursive r as (select 1) select * from r", /RECURSIVE/],
-  ["select mode(level) from events", /aggregate mode/],
-  ["select median(level) over () from events", /cannot give a percentile/],
   ["select * from unnest(array[1])", /A function in FROM/],
-  ["select count(distinct user_id) over () from events", /bitmap_union\(bitmap_agg/],
   ["select (select max(a.level)) from events a", /Move it out of the subquery/],
   ["select 1 where 1 > all (select level from events)", /kind of subquery/],
   ["select event from events order by 1 fetch first 1 row with ties", /WITH TIES/],
@@ -115,7 +110,6 @@ test.each([
   ["levels", chain("select level from events", (t) => `select * from ${t}`, 3000)],
   ["levels", chain("select level as x from events", (t) => `select x${" + 1".repeat(90)} as x from ${t}`, 90)],
   ["rows", "select count(*) from generate_series(1, 10000000000)"],
-  ["different values", "select (select n + 1) from generate_series(1, 3000) t (n)"],
   ["queries", chain("select 1", () => "select 1", 6000)],
   ["tables", `select 1 from ${Array.from({ length: 5000 }, (_, i) => `events e${i}`)}`],
   ["columns", `select ${Array(5000).fill("count(*)")} from events`],
@@ -124,16 +118,14 @@ test.each([
     "grouping sets",
     `select count(*) from events group by cube (${Array.from({ length: 40 }, (_, i) => `level + ${i}`)})`,
   ],
-  [
-    "pairs of rows",
-    "select a.event from (select event from events limit 1500) a, (select 1 from events, (values (1), (2)) v) b, (select 1 from events limit 99) c",
-  ],
 ])("a statement that multiplies into too many %s is refused", (what, sql) => expectRefusal(db, sql, "LIMIT", what));
 
 test("a local column is counted within a day, and nothing else", async () => {
   const local = await open();
   const rows = ["1a", "1b", "2a"].map(([day, visit]) => ({ dt: `2026-01-0${day}`, visit }));
-  await local.build(rows, { model: { name: "t", time: "dt", distinct: [{ column: "visit", scope: "local" }] } });
+  await local.build(rows, {
+    model: { name: "t", time: "dt", rows: false, distinct: [{ column: "visit", scope: "local" }] },
+  });
   const daily = "select count(distinct visit) as n from t where visit is not null group by dt order by dt";
   expect((await local.query(daily)).rows).toEqual([{ n: 2 }, { n: 1 }]);
   for (const sql of [

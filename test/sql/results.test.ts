@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Bitmap } from "../../src/bitmap/bitmap.ts";
 import { open } from "../../src/database/index.ts";
 import { cubesOf } from "../../src/database/state/cube-state.ts";
-import { dimensionsNeeded } from "../../src/sql/index.ts";
+import { dimensionsNeeded } from "../../src/sql/explain/dimensions-needed.ts";
 import { memoryStore } from "../../src/store/memory-store.ts";
 import { Snapshots } from "../../src/store/snapshots.ts";
 import { openShop } from "./shop.ts";

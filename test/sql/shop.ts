@@ -99,12 +99,12 @@ export async function openOracle() {
 }
 
 /** The cube, in several segments. */
-export async function openShop(store) {
+export async function openShop(store, changes = {}) {
   const db = await open(store);
   const cuts = ["2026-01-01", "2026-01-29", "2026-02-03", "2027-01-01"];
   for (let i = 1; i < cuts.length; i++) {
     const rows = ROWS.filter(({ dt }) => dt >= cuts[i - 1] && dt < cuts[i]);
-    await db.build(rows, { model: MODEL });
+    await db.build(rows, { model: { ...MODEL, ...changes } });
   }
   return db;
 }

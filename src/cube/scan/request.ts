@@ -1,4 +1,5 @@
 import type { Checkpoint } from "../../runtime/checkpoint.ts";
+import type { PackedValues } from "../../values/coded-column.ts";
 import type { RowExpression, Value, Vector } from "../../values/types.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import type { RowTable } from "../rows/request.ts";
@@ -62,6 +63,8 @@ export interface CubeTable {
   lookup(name: string): Promise<Vector[]>;
   /** The original values of a distinct column's ids. */
   decode(column: string, ids: Uint32Array): Promise<Value[]>;
+  /** The same in bulk, for a column that has a dictionary. */
+  decodePacked(column: string, ids: Uint32Array): Promise<PackedValues>;
   /** The ids of a distinct column's values, `null` for one that has none. */
   encode(column: string, values: Value[]): Promise<(number | null)[]>;
 }

@@ -5,10 +5,9 @@ import type { Model } from "../../cube/model/model.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { NamedColumn } from "../../expression/row-expression.ts";
 import { columnKey, type InputTable, nestedColumn, type Split } from "../../input/index.ts";
-import { modelFromSql } from "../../sql/model/model-from-sql.ts";
+import { sameName } from "../../sql/bind/fields.ts";
+import { modelFromSql } from "../../sql/infer-model/model-from-sql.ts";
 import { isNumeric, isTemporal } from "../../values/type-names.ts";
-
-const UNKNOWN_NAME = /^There is no (column|table or alias) ("(?:[^"\\]|\\.)*")/;
 
 type Planning = (columns: NamedColumn[]) => Promise<Model | TriecubeError>;
 type Planned = { model: Model; columns: NamedColumn[] };
@@ -17,20 +16,44 @@ const replaced = <Column extends NamedColumn>(columns: Column[], changes: NamedC
   columns.map((column) => ({ ...column, ...changes.find(({ name }) => name === column.name) }));
 
 /** The column that a refusal misses, if rows after the sample may have it. Throws if it is there, but nested. */
-function lateColumn(input: InputTable, columns: NamedColumn[], { message }: TriecubeError): NamedColumn | undefined {
-  const [, what, quoted] = UNKNOWN_NAME.exec(message) ?? [];
-  if (!quoted) return undefined;
-  const written: string = JSON.parse(quoted);
-  const name = written.slice(written.indexOf(".") + 1);
-  const isMeant = (other: string): boolean => [written, name].map(columnKey).includes(columnKey(other));
+function lateColumn(
+  input: InputTable,
+  table: string,
+  columns: NamedColumn[],
+  { details }: TriecubeError,
+): NamedColumn | undefined {
+  const { fault, name: parts = [] } = details;
+  if (fault !== "undefined column" && (fault !== "undefined table" || parts.length < 2)) return undefined;
+  // The first part may be a table's name or alias, or the start of a path.
+  const readings = [parts.join("."), parts.slice(1).join("."), parts[0]].map(columnKey);
+  const isMeant = (other: string): boolean => readings.includes(columnKey(other));
   const nested = input.nested.find(isMeant);
   if (nested !== undefined) throw nestedColumn(input.label, nested);
-  const mayCome = input.columnsMayGrow && what === "column" && !columns.some((column) => isMeant(column.name));
-  return mayCome ? { name, type: UNKNOWN_TYPE } : undefined;
+  const isPath = columns.some(({ name }) => columnKey(name).startsWith(columnKey(`${parts[0]}.`)));
+  const isQualified = parts.length > 1 && fault === "undefined column" && (!isPath || sameName(parts[0], table));
+  const name = input.rare.find(isMeant) ?? parts.slice(isQualified ? 1 : 0).join(".");
+  const mayCome = input.rare.includes(name) || (input.columnsMayGrow && fault === "undefined column");
+  const isKnown = columns.some(
+    (column) => [name, `${name}.`].includes(column.name.slice(0, name.length + 1)) || sameName(column.name, name),
+  );
+  return mayCome && !isKnown ? { name, type: UNKNOWN_TYPE } : undefined;
+}
+
+/** A column of numbers looks like text if many values are bad. Read as numbers, its first bad row is named. */
+function summedText(columns: NamedColumn[], { details }: TriecubeError): NamedColumn | undefined {
+  const isMeant = ({ name, type }: NamedColumn): boolean => name === details.name?.[0] && type.kind === "text";
+  const column = details.fault === "type mismatch" ? columns.find(isMeant) : undefined;
+  return column && { name: column.name, type: { kind: "double" } };
 }
 
 /** Plans with the types as sampled and, failing that, with the `likely` ones of columns that may have strays. */
-async function planLeniently(input: InputTable, plan: Planning, columns: NamedColumn[], likely: NamedColumn[]) {
+async function planLeniently(
+  input: InputTable,
+  table: string,
+  plan: Planning,
+  columns: NamedColumn[],
+  likely: NamedColumn[],
+) {
   const trials = [[], ...likely.map((column) => [column]), ...(likely.length > 1 ? [likely] : [])];
   const refusals: TriecubeError[] = [];
   for (const trial of trials) {
@@ -39,9 +62,17 @@ async function planLeniently(input: InputTable, plan: Planning, columns: NamedCo
     if (model instanceof TriecubeError) refusals.push(model);
     else return { model, columns: tried };
   }
-  const late = refusals.map((refusal) => lateColumn(input, columns, refusal)).find(Boolean);
+  const late = refusals
+    .map((refusal) => lateColumn(input, table, columns, refusal) ?? summedText(columns, refusal))
+    .find(Boolean);
   if (!late) throw refusals[0];
-  const planned: Planned = await planLeniently(input, plan, [...columns, late], likely);
+  const planned: Planned = await planLeniently(
+    input,
+    table,
+    plan,
+    [...columns.filter(({ name }) => name !== late.name), late],
+    likely,
+  );
   return planned;
 }
 
@@ -64,7 +95,7 @@ export async function fitQuery(
   const isMentioned = ({ name }: NamedColumn): boolean => text.includes(columnKey(name));
   const sample = await input.sample();
   const likely = sample.columns.flatMap(({ name, typeOfMost }) => (typeOfMost ? { name, type: typeOfMost } : []));
-  const { model, columns } = await planLeniently(input, plan, sample.columns, likely.filter(isMentioned));
+  const { model, columns } = await planLeniently(input, table, plan, sample.columns, likely.filter(isMentioned));
 
   const needed: NamedColumn[] = [];
   for (const { name, type } of columns.filter(isMentioned)) {
@@ -72,7 +103,7 @@ export async function fitQuery(
     // Left to itself, a column of epochs stays integers, and any other may become text.
     const isEpochs = isTemporal(type) && sample.columns.some((own) => own.name === name && own.type.kind === "integer");
     const unaided = await plan(replaced(columns, [{ name, type: { kind: isEpochs ? "integer" : "text" } }]));
-    if (unaided instanceof TriecubeError || unaided.measures?.includes(name)) needed.push({ name, type });
+    if (unaided instanceof TriecubeError) needed.push({ name, type });
   }
   const roles: Split["roles"] = needed.map(({ name, type }) => [name, isNumeric(type) ? "measure" : "time"]);
   return {

@@ -14,7 +14,7 @@ import { openSegments } from "../../cube/segment/directory.ts";
 import type { Segment, SegmentEntry } from "../../cube/segment/segment.ts";
 import { rewriteSegments } from "../../cube/write/rewrite.ts";
 import { TriecubeError } from "../../errors.ts";
-import { dimensionsNeeded } from "../../sql/index.ts";
+import { dimensionsNeeded } from "../../sql/explain/dimensions-needed.ts";
 import type { Store } from "../../store/store.ts";
 import { checkCallOptions } from "../call-options.ts";
 import {

@@ -5,6 +5,7 @@ import { type CubeCache, CubeReader } from "../../cube/scan/reader.ts";
 import type { AggregateRequest, AggregateResult, CubeTable } from "../../cube/scan/request.ts";
 import type { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { Store } from "../../store/store.ts";
+import type { PackedValues } from "../../values/coded-column.ts";
 import type { Value, Vector } from "../../values/types.ts";
 import { type CubeState, countRows, type StoreContents } from "./cube-state.ts";
 import type { IdCodec } from "./id-codec.ts";
@@ -52,6 +53,10 @@ export class StoredCube implements CubeTable {
 
   async decode(column: string, ids: Uint32Array): Promise<Value[]> {
     return ids.length === 0 ? [] : (await this.#codec(column)).decode(ids);
+  }
+
+  async decodePacked(column: string, ids: Uint32Array): Promise<PackedValues> {
+    return (await this.#codec(column)).decodePacked(ids);
   }
 
   async encode(column: string, values: Value[]): Promise<(number | null)[]> {

@@ -6,18 +6,21 @@ import { TriecubeError } from "../../errors.ts";
 import { DictionaryReader } from "../../global-dictionary/reader.ts";
 import { emptyDictionary } from "../../global-dictionary/state.ts";
 import type { Store } from "../../store/store.ts";
+import type { PackedValues } from "../../values/coded-column.ts";
 import { fits64Bits, pack, unpack } from "../../values/packed.ts";
 import type { Value } from "../../values/types.ts";
 import type { CubeState, StoreContents } from "./cube-state.ts";
 
 export interface IdCodec {
   decode(ids: Uint32Array): Promise<Value[]>;
+  decodePacked(ids: Uint32Array): Promise<PackedValues>;
   /** Gives `null` for a value that has no id. */
   encode(values: Value[]): Promise<(number | null)[]>;
 }
 
 const READY_MADE_IDS: IdCodec = {
   decode: async (ids) => Array.from(ids),
+  decodePacked: async (ids) => BigInt64Array.from(ids, BigInt),
   encode: async (values) => values.map((value) => (typeof value === "number" && value >>> 0 === value ? value : null)),
 };
 
@@ -39,8 +42,11 @@ export function idCodec(store: Store, contents: StoreContents, state: CubeState,
   }
   const type = typeOf(state.schema, column);
   const reader = new DictionaryReader(store, stored ?? emptyDictionary(type.kind));
+  const decodePacked = async (ids: Uint32Array): Promise<PackedValues> =>
+    fromKeyBytes(await reader.decode(ids), packedType(pack([], type)));
   return {
-    decode: async (ids) => unpack(fromKeyBytes(await reader.decode(ids), packedType(pack([], type))), type),
+    decodePacked,
+    decode: async (ids) => unpack(await decodePacked(ids), type),
     async encode(values) {
       const canBeKey = (value: Value): boolean => value !== null && (typeof value !== "bigint" || fits64Bits(value));
       const ids = await reader.encode(toKeyBytes(pack(values.filter(canBeKey), type)));

@@ -2,6 +2,7 @@
 // Columns go by names that are unique in a plan. A column of dense ids is a column of integers.
 import type { Expression } from "../../expression/tree.ts";
 import type { DataType, Value } from "../../values/types.ts";
+import type * as Cube from "./cube/nodes.ts";
 
 export interface PlanColumn {
   name: string;
@@ -161,6 +162,22 @@ export interface SharedNode {
   columns: PlanColumn[];
 }
 
+export type CubeNode =
+  | Cube.CuboidScanNode
+  | Cube.RowScanNode
+  | Cube.LookupScanNode
+  | Cube.DecodeIdsNode<PhysicalPlan>
+  | Cube.EncodeIdsNode<PhysicalPlan>
+  | Cube.TestIdsNode<PhysicalPlan>
+  | Cube.SeriesNode<PhysicalPlan>
+  | Cube.RepeatNode<PhysicalPlan>
+  | Cube.UnnestIdsNode<PhysicalPlan>
+  | Cube.SplitSetsNode<PhysicalPlan>
+  | Cube.JoinSetsNode<PhysicalPlan>
+  | Cube.GroupSetsNode<PhysicalPlan>
+  | Cube.AdaptiveNode<PhysicalPlan>
+  | Cube.SubqueriesNode<PhysicalPlan>;
+
 export type PhysicalPlan =
   | ValuesNode
   | FilterNode
@@ -171,4 +188,5 @@ export type PhysicalPlan =
   | LimitNode
   | WindowNode
   | UnionNode
-  | SharedNode;
+  | SharedNode
+  | CubeNode;

@@ -1,18 +1,17 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
 import { optionsOf } from "../../../../src/database/call-options.ts";
-import { streamSource } from "../../../../src/database/sources.ts";
+import { planSourceQuery, streamSource } from "../../../../src/database/sources.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { escapeControls } from "../../../../src/output/escape.ts";
 import { toJson } from "../../../../src/output/json.ts";
-import { counted, formatCount } from "../../../../src/output/units.ts";
-import type { ColumnarResult, CubeRead } from "../../../../src/sql/index.ts";
+import type { ColumnarResult } from "../../../../src/sql/index.ts";
 import { interruptible } from "../interrupt.ts";
-import { collect, memoryOption, type ReadOptions, withReadOptions } from "../options.ts";
+import { collect, type ReadOptions, withReadOptions } from "../options.ts";
 import { allowBadRowsFile, reportBadRows } from "../output/bad-rows.ts";
 import { withProgress } from "../output/progress.ts";
 import { type DestinationOptions, resultWriter, withDestinationOptions } from "../output/query-result.ts";
-import { formatOption, printSummary } from "../output/results.ts";
+import { formatOption } from "../output/results.ts";
 import { print } from "../output/terminal.ts";
 import { isSource, openDatabase, openSource } from "../places.ts";
 import { loadParserForOneQuery } from "../sql-parser.ts";
@@ -28,7 +27,7 @@ function withQuotingHint(error: unknown, table: string, sql: string): unknown {
     !/^[\p{L}_][\p{L}\d_]*$/u.test(table) && sql.split(/\bfrom\s+/i).some((rest) => rest.startsWith(table));
   if (!(error instanceof TriecubeError && error.code === "INVALID_SQL" && isBare)) return error;
   const hint = `Write the table's name in double quotes, as "${table}", or give it another with --table.`;
-  return new TriecubeError(error.code, `${error.message}\n${hint}`, { cause: error });
+  return new TriecubeError(error.code, `${error.message}\n${hint}`, { cause: error, details: error.details });
 }
 
 async function queryFile(path: string, sql: string, flags: QueryFlags, signal: AbortSignal): Promise<ColumnarResult> {
@@ -54,26 +53,15 @@ async function query(place: string, sql: string, flags: QueryFlags): Promise<voi
   });
 }
 
-async function printRead({ cube, segments, cells, ids, storedCounts }: CubeRead): Promise<void> {
-  const counts = storedCounts ? "Stored counts answered, with no roll-up." : `Rolled up ${counted(ids, "id")}.`;
-  const sentence = `${counted(cells, "cell")} of ${counted(segments.length, "segment")} passed the filters. ${counts}`;
-  await print(`Cube ${escapeControls(cube)}: ${sentence}\n\n`);
-  await printSummary(segments, [
-    ["segment", "left", ({ days }) => days ?? "(no days)"],
-    ["cuboid", "left", ({ cuboid }) => `(${cuboid.join(", ")})`],
-    ["cells", "right", ({ cells }) => formatCount(cells)],
-  ]);
-}
-
-async function explain(place: string, sql: string, flags: QueryFlags): Promise<void> {
+async function explain(place: string, sql: string, flags: QueryFlags & { analyze?: boolean }): Promise<void> {
   await loadParserForOneQuery();
-  const reads = await (await openDatabase(place, flags)).explain(sql, flags.param);
-  if (flags.format === "json") return print(`${toJson(reads, 2)}\n`);
-  if (reads.length === 0) return print("The query reads no cube.\n");
-  for (const [index, read] of reads.entries()) {
-    if (index > 0) await print("\n");
-    await printRead(read);
-  }
+  const { analyze, param: params } = flags;
+  const { text, root } = await interruptible(async (signal) => {
+    if (!isSource(place)) return (await openDatabase(place, flags)).plan(sql, params, { analyze, signal });
+    const options = optionsOf("querySource", { ...flags, params, signal });
+    return planSourceQuery(await openSource([place], flags), sql, { ...options, analyze });
+  });
+  await print(`${flags.format === "json" ? toJson(root, 2) : escapeControls(text, "\n")}\n`);
 }
 
 function withParams(command: Command): Command {
@@ -87,7 +75,7 @@ export function addQueryCommands(program: Command): void {
     .command("query")
     .summary("answer a SQL query from a store, or from a file")
     .description(
-      "Answers a SQL query. A file is cubed on the fly, and its table has the file's name up to the first dot.",
+      "Answers a SQL query. A file is cubed on the fly, and its table is named as `build` would name the cube.",
     )
     .argument("<store|file>", "a store, or a file, a folder of files or - for standard input");
   withReadOptions(withDestinationOptions(withParams(asking)))
@@ -96,10 +84,11 @@ export function addQueryCommands(program: Command): void {
 
   const explaining = program
     .command("explain")
-    .description("show the segments, cuboids, cells and ids that a query reads")
-    .argument("<store>");
-  withParams(explaining)
+    .description("show the plan of a query, without running it")
+    .argument("<store|file>", "a store, or a file, a folder of files or - for standard input");
+  withReadOptions(withParams(explaining))
+    .option("--analyze", "run the query once, and add each step's rows and time")
+    .option("--table <name>", "the table's name in the SQL (default: the file's)")
     .addOption(formatOption(["table", "json"]))
-    .addOption(memoryOption())
     .action(explain);
 }

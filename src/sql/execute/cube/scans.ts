@@ -1,0 +1,91 @@
+// The operators that read a cube.
+import { pushDownFilters } from "../../../cube/rows/push-down.ts";
+import type { RowFilter, RowRequest } from "../../../cube/rows/request.ts";
+import { compile } from "../../../expression/compile.ts";
+import { canFail, type Expression, keyOf } from "../../../expression/tree.ts";
+import type { RowExpression, Value } from "../../../values/types.ts";
+import { columnOf } from "../evaluate.ts";
+import type { Operator } from "../operator.ts";
+import { batchOf, planColumns } from "../streaming.ts";
+import { batchesOf } from "./batches.ts";
+import { type CubeExecution, refusalOf, tableOf } from "./context.ts";
+import { outcomesOf } from "./id-tests.ts";
+import type { CuboidScanNode, LookupScanNode, RowScanNode } from "./nodes.ts";
+
+export function cuboidScanOperator(node: CuboidScanNode, context: CubeExecution): Operator {
+  const { execution, text } = context;
+  const columns = [...planColumns(node.keys), ...node.aggregates];
+  // The cube does the work of a filter once if its aggregates share the object.
+  const known = new Map<string, RowExpression>();
+  const compiled = (stored: Expression): RowExpression => {
+    const expression = known.get(keyOf(stored)) ?? compile(stored, text);
+    known.set(keyOf(stored), expression);
+    return expression;
+  };
+  return {
+    columns,
+    async *batches() {
+      const request = {
+        filters: node.filters.map(compiled),
+        keys: node.keys.map(({ expression }) => compiled(expression)),
+        aggregates: node.aggregates.map(({ aggregate, filters }) => ({ ...aggregate, filters: filters.map(compiled) })),
+      };
+      const reading = execution.checkpoint.race(tableOf(context, node).aggregate(request, execution.checkpoint));
+      const { groups, keys, aggregates, report } = await reading.catch((error) =>
+        Promise.reject(refusalOf(error, node)),
+      );
+      context.onRead?.(node, { cube: node.cube, ...report });
+      yield* batchesOf(columns, { length: groups, columns: [...keys, ...aggregates] }, execution);
+    },
+  };
+}
+
+/** What a node asks of the row table, once its tests of ids are worked out. */
+export async function rowRequestOf(node: RowScanNode, context: CubeExecution): Promise<RowRequest> {
+  const hinted = pushDownFilters(
+    tableOf(context, node).schema,
+    node.hints.filter((hint) => !canFail(hint)),
+  ).filters;
+  const filters: RowFilter[] = [...node.filters, ...hinted];
+  for (const { column, test, wanted, nullIsFalse } of node.idFilters) {
+    const { ids, inside, outside, ofNull } = await outcomesOf(test, { ...node, column }, context);
+    const passes = (outcome: Value): boolean => (nullIsFalse ? (outcome ?? false) : outcome) === wanted;
+    const listed = passes(inside) === passes(outside) ? new Uint32Array() : ids.toArray();
+    if (listed.length > 0)
+      filters.push({ kind: "ids", column, ids: listed, not: passes(outside), nulls: passes(ofNull) });
+    else filters.push({ kind: "idRange", column, from: passes(ofNull) ? -1 : 0, to: passes(outside) ? 2 ** 32 : 0 });
+  }
+  return { columns: [...new Set(node.columns.map(({ stored }) => stored))], filters };
+}
+
+export function rowScanOperator(node: RowScanNode, context: CubeExecution): Operator {
+  const { columns } = node;
+  return {
+    columns,
+    async *batches() {
+      const request = await rowRequestOf(node, context);
+      try {
+        for await (const batch of tableOf(context, node).rows.scan(request, context.execution)) {
+          yield batchOf(
+            columns,
+            columns.map(({ stored }) => columnOf(batch, stored)),
+            batch.length,
+          );
+        }
+      } catch (error) {
+        throw refusalOf(error, node, true);
+      }
+    },
+  };
+}
+
+export function lookupScanOperator(node: LookupScanNode, context: CubeExecution): Operator {
+  return {
+    columns: node.columns,
+    async *batches() {
+      const vectors = await context.execution.checkpoint.race(tableOf(context, node).lookup(node.lookup));
+      const table = { length: vectors[0].values.length, columns: vectors.map(({ values }) => values) };
+      yield* batchesOf(node.columns, table, context.execution);
+    },
+  };
+}

@@ -1,0 +1,107 @@
+// The steps that see rows in an order: ORDER BY and LIMIT, DISTINCT ON, and windows.
+import { type Expression, keyOf } from "../../expression/tree.ts";
+import type { FrameEdge, WindowCall } from "../execute/plan.ts";
+import type { DistinctOn, LogicalWindow, Ordering, Windowing } from "../logical/plan.ts";
+import { collect, expressionsOf, mapWindow, mentions } from "../logical/traverse.ts";
+import { ALL_COPIES, type Demand, ofRows } from "./demand.ts";
+import { argumentsOf, type GroupCall, groupRelation } from "./group.ts";
+import type { Lowering } from "./lowering.ts";
+import type { Relation } from "./relation.ts";
+import { conditionOf, identityOf, resolve, sortKeysOf } from "./resolve.ts";
+
+export function planOrdering(lowering: Lowering, node: Ordering, demand: Demand): Relation {
+  const { offset, count } = node;
+  const end = count === undefined ? undefined : offset + count;
+  const wider = ofRows(demand, expressionsOf(node), end === undefined ? ALL_COPIES : Math.max(2, end));
+  const relation = lowering.rows(node.input, wider);
+  if (node.keys.length > 0) {
+    const keys = sortKeysOf(lowering, relation.narrow(wider), node.keys);
+    relation.plan = { kind: "sort", input: relation.plan, keys, limit: end };
+  }
+  if (offset > 0 || (count !== undefined && node.keys.length === 0))
+    relation.plan = { kind: "limit", input: relation.plan, offset, count };
+  relation.rows = Math.min(relation.rows, count ?? relation.rows);
+  return relation;
+}
+
+/** Each column that is asked for is the first of its group. All take the same row, as they have the same order. */
+export function planDistinctOn(lowering: Lowering, node: DistinctOn, demand: Demand): Relation {
+  const isKey = (expression: Expression): boolean => node.keys.some((key) => keyOf(key) === keyOf(expression));
+  const input = lowering.rows(node.input, ofRows(demand, expressionsOf(node), 1));
+  if (demand.pushdown === "columns") input.forgetDerived(demand.expressions);
+  const asked = new Map<string, Expression>();
+  const visit = (part: Expression): void => {
+    if (part.kind === "constant" || (isKey(part) && demand.pushdown !== "columns")) return;
+    if (input.holds(part)) asked.set(keyOf(part), part);
+    else if (part.kind === "call") part.args.forEach(visit);
+  };
+  demand.expressions.forEach(visit);
+  const order = node.order.filter(({ expression }) => !isKey(expression));
+  const calls = [...asked.values()].flatMap((slot): GroupCall | [] =>
+    isKey(slot) ? [] : { slot, function: { kind: "first" }, args: [slot], distinct: false, filters: [], order },
+  );
+  return groupRelation(
+    lowering,
+    input,
+    node.keys.map((expression) => ({ slot: expression, expression })),
+    calls,
+  );
+}
+
+/** Adds calls that have one partition and order. */
+function addWindow(lowering: Lowering, relation: Relation, calls: LogicalWindow[]): void {
+  const edgeOf = (edge: FrameEdge): FrameEdge =>
+    edge.unit === "range"
+      ? {
+          unit: "range",
+          key: sortKeysOf(lowering, relation, [edge.key])[0],
+          limit: resolve(lowering, relation, edge.limit),
+        }
+      : edge;
+  const partition = calls[0].partition.map((expression) => identityOf(lowering, relation, expression));
+  const order = sortKeysOf(lowering, relation, calls[0].order);
+  const planned = calls.map((call) => {
+    const { args, like } = argumentsOf(lowering, relation, call);
+    const column = lowering.planner.slotFor(like?.expression ?? call.slot);
+    const filter = conditionOf(lowering, relation, call.filters);
+    const frame: WindowCall["frame"] = [edgeOf(call.frame[0]), edgeOf(call.frame[1])];
+    return {
+      column,
+      like,
+      call: {
+        name: column.name,
+        type: column.type,
+        function: call.function,
+        args,
+        distinct: call.distinct,
+        filter,
+        frame,
+      },
+    };
+  });
+  relation.extend(
+    { kind: "window", input: relation.plan, partition, order, calls: planned.map(({ call }) => call) },
+    ...planned.map(({ column }) => column),
+  );
+  for (const [i, { column, like }] of planned.entries()) relation.hold(calls[i].slot, column, like);
+}
+
+export function planWindows(lowering: Lowering, node: Windowing, demand: Demand): Relation {
+  const asked = node.calls.filter(({ slot }) => demand.expressions.some((expression) => mentions(expression, [slot])));
+  const inputsOf = (calls: LogicalWindow[]): Expression[] =>
+    calls.flatMap((call) => collect((change) => mapWindow(call, change)));
+  const relation = lowering.rows(node.input, ofRows(demand, inputsOf(asked)));
+  const windows = new Map<string, LogicalWindow[]>();
+  for (const call of asked) {
+    const key = JSON.stringify([
+      call.partition.map(keyOf),
+      call.order.map((one) => ({ ...one, expression: keyOf(one.expression) })),
+    ]);
+    windows.set(key, [...(windows.get(key) ?? []), call]);
+  }
+  const groups = [...windows.values()];
+  for (const [i, calls] of groups.entries()) {
+    addWindow(lowering, relation.narrow(ofRows(demand, inputsOf(groups.slice(i).flat()))), calls);
+  }
+  return relation;
+}
