@@ -115,6 +115,12 @@ describe("text that is compared with a date", () => {
     expect(await answers("day in ('2026-01-09', '2026-01-10')", { day })).toEqual([true, true, false, false]);
   });
 
+  test("is refused if the literal has its year last, unless it is only tested for equality", async () => {
+    const day = ["text", ["01/02/2026"]];
+    expect((await failure(answers("trim(day) > '12/31/2025'", { day }))).message).toContain("looks like a date");
+    expect(await answers("day = '01/02/2026'", { day })).toEqual([true]);
+  });
+
   test.each(["12/31/2025", "31.12.25 10:00", "31 Dec 2025", "Dec 31, 2025"])("is refused if it is %s", async (text) => {
     const { message } = await failure(answers("day >= '2026-01-01'", { day: ["text", [text]] }));
     expect(message).toContain(`"${text}" looks like a date`);

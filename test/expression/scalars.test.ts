@@ -1,4 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { Binder } from "../../src/expression/bind/binder.ts";
+import { parseExpression } from "../../src/expression/row-expression.ts";
+import { typeName } from "../../src/values/type-names.ts";
 import { answer, answers, failure } from "./evaluate.ts";
 import { POSTGRES_CASES } from "./postgres-cases.ts";
 
@@ -116,4 +119,15 @@ test.each([
   expect(error).toMatchObject({ name: "TriecubeError", code });
   expect(error.message).toContain(words);
   expect(error.message).toContain("At line 1, column");
+});
+
+test.each([
+  ["date '2026-01-01' < $1 and 1 = $2", ["date", "integer"]],
+  ["date_trunc($1, now() - $2::interval)", ["text", "interval"]],
+  ["round(1.5, $1) = any($2)", ["integer", "decimal(38,0)[]"]],
+  ["current_date = any(array[$1, $2])", ["date", "date"]],
+])("parameters with no value take their types from %s", async (sql, expected) => {
+  const [{ node, text }, parameterTypes] = [await parseExpression(sql), []];
+  new Binder({ text, parameterTypes }, {}).bind(node);
+  expect(parameterTypes.map(typeName)).toEqual(expected);
 });

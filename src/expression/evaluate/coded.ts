@@ -4,8 +4,14 @@ import type { Value } from "../../values/types.ts";
 import { CodeBook } from "../../vector/code-book.ts";
 import { vectorOfPacked } from "../../vector/convert.ts";
 import { bookVector, flatten, gather } from "../../vector/gather.ts";
-import type { Vector } from "../../vector/vector.ts";
-import { BATCH_ROWS, BATCH_TEXT_BYTES, BatchTooLarge, type CodedVector, constantVector } from "../../vector/vector.ts";
+import {
+  BATCH_ROWS,
+  BATCH_TEXT_BYTES,
+  BatchTooLarge,
+  type CodedVector,
+  constantVector,
+  type Vector,
+} from "../../vector/vector.ts";
 import { ExpressionError } from "../sql-text.ts";
 import type { Call } from "../tree.ts";
 import { truthsOf } from "./operand.ts";

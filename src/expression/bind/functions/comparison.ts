@@ -49,30 +49,36 @@ function spellingsOf({ type }: Expression, values: Value[], of: DataType): Value
 }
 
 const isDateText = (value: Value): boolean =>
-  typeof value === "string" && /^\d{4}-/.test(value) && !!parseTimestamp(value);
+  typeof value === "string" && /^\d{4}[-/]/.test(value) && parseTimestamp(value) !== undefined;
+
+/** Such a literal can be equal to a text, but nothing tells whether it comes before one. */
+const isYearLast = (value: Value): boolean =>
+  typeof value === "string" && /^\d\d?([-/.])\d\d?\1(19|20)\d\d\b/.test(value);
 
 /** Text that meets a date is compared as the date that it spells, not by its characters. */
 function asIsoText(text: Expression, context: Context): Expression {
   const { zone = "UTC" } = context;
-  if (isCall(text, "iso_spelling")) return text;
   return call("iso_spelling", TEXT, zoneNamed(zone).isUtc ? [text] : [text, constant(zone, TEXT)]);
 }
 
 /** Text that the statement lays out itself is spelled as its author means to compare it. */
-const mayHoldDates = (text: Expression): boolean =>
-  text.type.kind === "text" && !text.type.id && (text.kind === "column" || isCall(text, "->>"));
+function mayHoldDates(text: Expression): boolean {
+  if (text.type.kind !== "text" || text.type.id || text.kind === "constant") return false;
+  return text.kind === "column" || !["to_char", "strftime", "cast", "iso_spelling"].includes(text.name);
+}
 
 function compare(args: Expression[], context: Context, name: string): Expression {
   expectCount(name, args, 2);
   const [left, right] = args;
   if (isConstant(left) && !isConstant(right)) return compare([right, left], context, MIRRORS[name]);
   if (isConstant(right) && right.value !== null) {
-    const spellings = (name === "=" || name === "<>") && spellingsOf(left, [right.value], right.type);
+    const isOrder = name !== "=" && name !== "<>";
+    const spellings = !isOrder && spellingsOf(left, [right.value], right.type);
     if (spellings && (spellings.length > 1 || right.type.kind !== "text")) {
       const test = call("in", BOOLEAN, [left, constant(spellings, TEXTS)]);
       return name === "=" ? test : call("not", BOOLEAN, [test]);
     }
-    if (mayHoldDates(left) && isDateText(right.value))
+    if (mayHoldDates(left) && (isDateText(right.value) || (isOrder && isYearLast(right.value))))
       return call(
         name,
         BOOLEAN,
