@@ -2,6 +2,7 @@
 import type { InputFile } from "../../src/input/index.ts";
 import { changedInput } from "../../src/input/source/byte-reader.ts";
 import { isHiddenName } from "../../src/input/source/hidden-names.ts";
+import { LruCache } from "../../src/runtime/lru-cache.ts";
 import { bytesOfRange, READ_STATUSES, rangeHeader } from "../../src/store/http.ts";
 import { VERSIONS_FOLDER } from "../../src/store/layout.ts";
 import { S3Client } from "../../src/store/s3-client.ts";
@@ -10,6 +11,8 @@ import { isTablePart, LOG_FOLDERS, refuseLakeTable } from "./lake-tables.ts";
 import { gunzip } from "./local-file.ts";
 import { storeAsInput } from "./local-listing.ts";
 
+const HEAD_BYTES = 1 << 18;
+const KEPT_HEAD_BYTES = 32 << 20;
 const MANIFEST = new RegExp(`^(.*/|)${VERSIONS_FOLDER}/[^/]*\\.tcm$`, "s");
 
 /** Listings and headers do not all quote an ETag. */
@@ -39,6 +42,21 @@ function objectFile(client: S3Client, key: string, size: number, version: string
   };
 }
 
+/** A file's start is read to find its format, to survey its keys and to hash it, so it is fetched only once. */
+function keepingHead(file: InputFile, heads: LruCache<string, Promise<Uint8Array>>): InputFile {
+  const length = Math.min(file.size, HEAD_BYTES);
+  return {
+    ...file,
+    async read(range) {
+      if (Math.min(range.offset + range.length, file.size) > length) return file.read(range);
+      const head = heads.get(file.name) ?? file.read({ offset: 0, length });
+      heads.set(file.name, head, length);
+      head.catch(() => heads.delete(file.name));
+      return (await head).subarray(range.offset, range.offset + range.length);
+    },
+  };
+}
+
 export const reopenObject = (url: string, size: number, version: string | undefined): InputFile =>
   objectFile(...parse(url), size, version);
 
@@ -61,7 +79,7 @@ async function logsAbove(client: S3Client, prefix: string): Promise<S3Object[]> 
 }
 
 /** The object at a URL, or else those under it, less hidden ones and stores. */
-export async function listS3(url: string): Promise<InputFile[]> {
+async function findObjects(url: string): Promise<InputFile[]> {
   const [client, key] = parse(url);
   const head = /(^|\/)$/.test(key) ? undefined : await client.send({ method: "HEAD", key, expect: [200, 404] });
   if (head?.status === 200) {
@@ -80,4 +98,9 @@ export async function listS3(url: string): Promise<InputFile[]> {
     .filter(isData)
     .sort((a, b) => (a.path < b.path ? -1 : 1))
     .map(({ path, size, etag }) => ({ ...objectFile(client, path, size, bareTag(etag)), folder: url }));
+}
+
+export async function listS3(url: string): Promise<InputFile[]> {
+  const heads = new LruCache<string, Promise<Uint8Array>>({ capacity: KEPT_HEAD_BYTES });
+  return (await findObjects(url)).map((file) => keepingHead(file, heads));
 }

@@ -25,6 +25,12 @@ test.each(["logs", "logs/a.csv"])("an object of %s that is overwritten is refuse
   }
 });
 
+test("a small object is fetched once", async () => {
+  const { requests } = await mockS3({ "logs/a.jsonl": '{"n":1}', "logs/b.jsonl": '{"n":2}' });
+  expect(await valuesAt("s3://bucket/logs/")).toEqual(["1", "2"]);
+  expect(requests.length).toBe(3);
+});
+
 test("a Delta table is refused, and so is a partition of one", async () => {
   await mockS3({ "lake/_delta_log/0.json": "{}", "lake/dt=1/a.csv": "n\n1\n" });
   for (const key of ["", "lake", "lake/dt=1"]) await expect(valuesAt(`s3://bucket/${key}`)).rejects.toThrow("Delta");

@@ -1,5 +1,7 @@
 // Plans the reading of Parquet. Its row groups are decoded by the addon if there is one, or else by row-group.ts.
-import { type FileMetaData, parquetMetadataAsync, parquetSchema } from "hyparquet";
+import type { FileMetaData } from "hyparquet";
+// The whole library takes three times as long to load, in each thread.
+import { parquetMetadataAsync, parquetSchema } from "hyparquet/src/metadata.js";
 import { matchColumns } from "../../batch/column-names.ts";
 import type { Part, Reading } from "../../batch/reading.ts";
 import type { Split } from "../../batch/split.ts";
