@@ -104,9 +104,11 @@ export function decodePages(bytes: Uint8Array, chunk: Chunk, maxRows: number): P
     }
     const data = header.data_page_header ?? header.data_page_header_v2;
     if (!data) continue;
-    const { num_values: entries, encoding } = data;
+    const { encoding } = data;
+    const isCommon = encoding.startsWith("PLAIN") || encoding === "RLE_DICTIONARY";
+    const entries = isCommon ? Math.min(data.num_values, left) : data.num_values;
     let decoded: Levels & { dense: ArrowArray };
-    if (encoding.startsWith("PLAIN") || encoding === "RLE_DICTIONARY") {
+    if (isCommon) {
       const { values, ...levels } = openPage(header, stored, chunk, entries);
       const count = levels.definitions ? countValues(levels.definitions, origin) : entries;
       const dense =
