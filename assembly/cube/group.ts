@@ -69,15 +69,24 @@ function homeSlot(key: u64, shift: u64): u32 {
   return u32(((key ^ (key >> 29)) * 0x9e3779b97f4a7c15) >> shift);
 }
 
-/** Like `numberDense` for any 64-bit keys, numbered as they first appear. */
-export function numberHashed(wide: usize, count: usize, keys: usize, examples: usize): u32 {
-  const bits = 33 - clz(u32(count) | 1);
+/**
+ * Like `numberDense` for any 64-bit keys, numbered as they first appear. It takes the keys from `start` to `count`, of
+ * which those before gave `groups`. `table` starts as `1 << bits` zeros, at least two for each of all the keys.
+ */
+export function numberHashed(
+  wide: usize,
+  start: usize,
+  count: usize,
+  table: usize,
+  bits: u32,
+  groups: u32,
+  keys: usize,
+  examples: usize,
+): u32 {
   const shift = u64(64 - bits);
   const last = (u32(1) << bits) - 1;
   // A slot holds a position plus one.
-  const table = allocateFilled(usize(4) << bits);
-  let groups: u32 = 0;
-  for (let first: usize = 0; first < count; first += PROBE_BATCH) {
+  for (let first = start; first < count; first += PROBE_BATCH) {
     const end = min(count, first + PROBE_BATCH);
     let touched: u32 = 0;
     for (let i = first; i < end; i++) touched |= load<u32>(table + (homeSlot(load<u64>(wide + (i << 3)), shift) << 2));
@@ -99,7 +108,6 @@ export function numberHashed(wide: usize, count: usize, keys: usize, examples: u
       }
     }
   }
-  release(table);
   return groups;
 }
 

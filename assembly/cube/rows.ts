@@ -24,6 +24,28 @@ export function listIds(ids: usize, present: usize, rows: usize, groups: usize, 
   }
 }
 
+/** Sets each listed row's id in its group's bitset, or else its group's byte of `sawNull`. */
+export function markRowIds(
+  ids: usize,
+  present: usize,
+  rows: usize,
+  groups: usize,
+  count: usize,
+  bitsets: usize,
+  bitsetBytes: usize,
+  sawNull: usize,
+): void {
+  for (let i: usize = 0; i < count; i++) {
+    const row = cellAt(rows, i);
+    const group = load<u32>(groups + (i << 2));
+    const id = load<u32>(ids + (row << 2));
+    const isThere = u32(load<u8>(present + row));
+    const word = bitsets + group * bitsetBytes + ((id >> 5) << 2);
+    store<u32>(word, load<u32>(word) | (isThere << id));
+    store<u8>(sawNull + group, u32(load<u8>(sawNull + group)) | (isThere ^ 1));
+  }
+}
+
 /** Lists the places of the 32-bit numbers that are not zero, and gives how many there are. */
 export function listNonZero(numbers: usize, count: u32, out: usize): u32 {
   let found: u32 = 0;

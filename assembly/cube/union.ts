@@ -157,11 +157,14 @@ function uniteIntoFlat(first: usize, last: usize, flat: usize, run: usize): void
  * one in `cursors[1]`, both of which advance. With `borrow`, a group of one cell refers to that cell's members.
  * With no `ends`, each group is one list that may repeat ids.
  * The space after the lists is scratch: `listLimit` ids, and 8 KB more.
+ * It starts at `firstGroup`, stops once it has read about `work` ids, and gives the next group.
  */
 export function uniteGroups(
   ordered: usize,
   ends: usize,
+  firstGroup: usize,
   groups: usize,
+  work: f64,
   flat: usize,
   chunks: u32,
   listLimit: u32,
@@ -169,12 +172,10 @@ export function uniteGroups(
   borrow: bool,
   cursors: usize,
   out: usize,
-): void {
-  const flatBytes = usize(chunks) << 13;
-  let lists = load<usize>(cursors);
-  let bitmaps = load<usize>(cursors, 4);
-  let last = ordered;
-  for (let group: usize = 0; group < groups; group++) {
+): usize {
+  let last = ordered + ((ends && firstGroup ? load<u32>(ends + (firstGroup << 2) - 4) : firstGroup) << 3);
+  let group = firstGroup;
+  for (let left = i64(work); group < groups && left > 0; group++) {
     const first = last;
     last = ends ? ordered + (load<u32>(ends + (group << 2)) << 3) : first + 8;
     const result = out + (group << 3);
@@ -190,27 +191,68 @@ export function uniteGroups(
       flags |= load<u32>(entry);
       total += u64(sizeOf(entry));
     }
+    left -= i64(total) + i64(last - first);
     const sawNull = flags & SAW_NULL;
+    const lists = load<usize>(cursors);
     if (total <= u64(listLimit) && !(flags & ROARING)) {
       const size = total ? inline.always(uniteFew(first, last, !single, chunks > DENSE_CHUNKS ? 0 : flat, lists)) : 0;
       writeEntry(result, lists, sawNull, size);
-      if (keep) lists += size << 2;
+      if (keep) store<usize>(cursors, lists + (size << 2));
       continue;
     }
     uniteIntoFlat(first, last, flat, lists);
-    const size = u32(countFlat(flat, flatBytes));
-    if (size > listLimit && keep) {
-      const length = flatToRoaring(flat, chunks, bitmaps + 4);
-      store<u32>(bitmaps, u32(length));
-      store<u32>(bitmaps + 4 + length, 0);
-      writeEntry(result, bitmaps, sawNull | ROARING, size);
-      bitmaps += roaringSpan(bitmaps);
-    } else {
-      writeEntry(result, lists, sawNull, size);
-      if (keep) lists += listBits(flat, flatBytes >> 3, lists) << 2;
-    }
-    memory.fill(flat, 0, flatBytes);
+    writeFlat(flat, chunks, listLimit, keep, sawNull, cursors, result);
+    memory.fill(flat, 0, chunks << 13);
   }
-  store<usize>(cursors, lists);
-  store<usize>(cursors, bitmaps, 4);
+  return group;
+}
+
+/** Writes the entry of the set in a flat bitset and, with `keep`, its members at the `cursors`. */
+function writeFlat(
+  flat: usize,
+  chunks: u32,
+  listLimit: u32,
+  keep: bool,
+  sawNull: u32,
+  cursors: usize,
+  entry: usize,
+): void {
+  const size = u32(countFlat(flat, chunks << 13));
+  if (size > listLimit && keep) {
+    const bitmaps = load<usize>(cursors, 4);
+    const length = flatToRoaring(flat, chunks, bitmaps + 4);
+    store<u32>(bitmaps, u32(length));
+    store<u32>(bitmaps + 4 + length, 0);
+    writeEntry(entry, bitmaps, sawNull | ROARING, size);
+    store<usize>(cursors, bitmaps + roaringSpan(bitmaps), 4);
+  } else {
+    const lists = load<usize>(cursors);
+    writeEntry(entry, lists, sawNull, size);
+    if (keep) store<usize>(cursors, lists + (listBits(flat, chunks << 10, lists) << 2));
+  }
+}
+
+/** As `uniteGroups`, from a flat bitset for each group and a byte that says if it saw a NULL. */
+export function bitsetsToSets(
+  bitsets: usize,
+  sawNull: usize,
+  groups: u32,
+  chunks: u32,
+  listLimit: u32,
+  wanted: usize,
+  cursors: usize,
+  out: usize,
+): void {
+  for (let group: u32 = 0; group < groups; group++) {
+    const flat = bitsets + ((group * chunks) << 13);
+    writeFlat(
+      flat,
+      chunks,
+      listLimit,
+      load<bool>(wanted + group),
+      load<u8>(sawNull + group),
+      cursors,
+      out + (group << 3),
+    );
+  }
 }

@@ -10,10 +10,10 @@ export {
   widenNumbers,
 } from "../cube/measures";
 export { codesAscend, lookUp, markCodes, narrowValues, numberWidth, widenCodes } from "../cube/packed";
-export { emptyLists, listIds, listNonZero, setsToRows } from "../cube/rows";
+export { emptyLists, listIds, listNonZero, markRowIds, setsToRows } from "../cube/rows";
 export { filterCodes, filterList, keepAll, listBits } from "../cube/select";
 export { largestId, listedIds, storedEntries, storedSizes } from "../cube/set-column";
-export { countGroups, groupStarts, orderEntries, uniteGroups } from "../cube/union";
+export { bitsetsToSets, countGroups, groupStarts, orderEntries, uniteGroups } from "../cube/union";
 export { allocate, allocateFilled, allocateZeroed, release, resize } from "../memory";
 export { countFlat } from "../roaring/flat";
 export { decodeCharacters, encodeCharacters } from "../rows/characters";

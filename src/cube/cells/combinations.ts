@@ -1,7 +1,8 @@
 import { cubeModule } from "../../kernel/generated/cube.ts";
 import type { Codes } from "../../values/coded-column.ts";
 import { CellScope, type Packed, sequence } from "./cell-scope.ts";
-import { CellGrouping, type Key } from "./grouping.ts";
+import { CellGrouping, type Key, numberWideKeys } from "./grouping.ts";
+import { atOnce } from "./steps.ts";
 
 export interface Combinations {
   count: number;
@@ -20,7 +21,7 @@ export function plainKey(work: CellScope, codes: Packed, values: number): Key {
 export function combinationsOf(columns: { codes: Codes; values: number }[], rows: number): Combinations {
   return new CellScope(cubeModule.recent).briefly((work) => {
     const keys = columns.map(({ codes, values }) => plainKey(work, work.putCodes(codes), values));
-    const grouping = new CellGrouping(work, [{ cells: 0, count: rows }], keys);
+    const grouping = atOnce(CellGrouping.of(work, [{ cells: 0, count: rows }], keys));
     return {
       count: grouping.count,
       ofRow: work.kernel.u32(grouping.feeds[0].groups, rows).slice(),
@@ -35,7 +36,7 @@ export function distinctNumbers(numbers: BigInt64Array): { values: BigInt64Array
     const { wasm, kernel } = scope;
     const { length } = numbers;
     const [wide, keys, examples] = [scope.put(numbers), scope.allocate(4 * length), scope.allocate(4 * length)];
-    const count = wasm.numberHashed(wide, length, keys, examples);
+    const count = atOnce(numberWideKeys(scope, wide, length, keys, examples));
     wasm.shift(keys, length, 0, 1);
     const values = BigInt64Array.from(kernel.u32(examples, count), (example) => numbers[example]);
     return {

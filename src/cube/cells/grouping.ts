@@ -1,4 +1,5 @@
 import type { CellScope, Packed } from "./cell-scope.ts";
+import { STEP_CELLS, type Steps, withScratch } from "./steps.ts";
 
 /** Some cells of one input: the address of their numbers, or 0 for all cells in order. */
 export interface CellList {
@@ -30,9 +31,38 @@ export interface Key {
 const DENSE_SLOTS_PER_CELL = 2;
 const WIDE_KEY_SPAN = 2 ** 62;
 
+/** Numbers `count` keys of 64 bits as they first appear, and gives how many differ. `examples` gets the place of each. */
+export function numberWideKeys(
+  scope: CellScope,
+  wide: number,
+  count: number,
+  numbers: number,
+  examples: number,
+): Steps<number> {
+  return withScratch(scope, function* (scratch) {
+    const bits = 33 - Math.clz32(count | 1);
+    const table = scratch.own(scope.wasm.allocateFilled(4 * 2 ** bits));
+    let groups = 0;
+    for (let start = 0; start < count; start += STEP_CELLS) {
+      yield;
+      groups = scope.wasm.numberHashed(
+        wide,
+        start,
+        Math.min(count, start + STEP_CELLS),
+        table,
+        bits,
+        groups,
+        numbers,
+        examples,
+      );
+    }
+    return groups;
+  });
+}
+
 /** Numbers the combinations of keys among the cells of several inputs. A single key's groups come in its order. */
 export class CellGrouping {
-  readonly count: number;
+  count = 0;
   readonly feeds: Feed[];
   readonly #work: CellScope;
   readonly #groups: number;
@@ -40,8 +70,7 @@ export class CellGrouping {
   readonly #examples: number;
   #examplesByInput: { groups: number; count: number; first: number }[] | undefined;
 
-  constructor(work: CellScope, inputs: readonly CellList[], keys: readonly Key[]) {
-    const total = inputs.reduce((sum, input) => sum + input.count, 0);
+  private constructor(work: CellScope, inputs: readonly CellList[], total: number) {
     this.#work = work;
     this.#groups = work.own(work.wasm.allocateFilled(total * 4));
     this.#examples = work.allocate(total * 4);
@@ -51,39 +80,49 @@ export class CellGrouping {
       groups += count * 4;
       return { ...input, groups: groups - count * 4 };
     });
-    this.count =
-      keys.length && total ? work.briefly((scratch) => this.#number(scratch, keys, total)) : Math.sign(total);
-    work.wasm.resize(this.#examples, this.count * 4);
   }
 
-  #number(scratch: CellScope, keys: readonly Key[], total: number): number {
+  static *of(work: CellScope, inputs: readonly CellList[], keys: readonly Key[]): Steps<CellGrouping> {
+    const total = inputs.reduce((sum, input) => sum + input.count, 0);
+    const grouping = new CellGrouping(work, inputs, total);
+    grouping.count =
+      keys.length && total
+        ? yield* withScratch(work, (scratch) => grouping.#number(scratch, keys, total))
+        : Math.sign(total);
+    work.wasm.resize(grouping.#examples, grouping.count * 4);
+    return grouping;
+  }
+
+  *#number(scratch: CellScope, keys: readonly Key[], total: number): Steps<number> {
     const { wasm } = scratch;
+    const [all, examples] = [this.#groups, this.#examples];
     const denseSpan = Math.max(4096, DENSE_SLOTS_PER_CELL * total);
     let wide = 0;
     let isWide = false;
     let span = 1;
-    const renumber = (): number =>
-      isWide
-        ? wasm.numberHashed(wide, total, this.#groups, this.#examples)
-        : wasm.numberDense(this.#groups, total, span, this.#examples);
+    function* renumber(): Steps<number> {
+      return isWide
+        ? yield* numberWideKeys(scratch, wide, total, all, examples)
+        : wasm.numberDense(all, total, span, examples);
+    }
     for (const { radix, parts } of keys) {
       if (span > 1 && span * radix > (isWide ? WIDE_KEY_SPAN : denseSpan)) {
-        span = renumber();
+        span = yield* renumber();
         isWide = false;
       }
       if (!isWide && span * radix > denseSpan) {
         wide ||= scratch.allocate(total * 8);
-        wasm.widenKeys(this.#groups, total, wide);
+        yield wasm.widenKeys(all, total, wide);
         isWide = true;
       }
-      this.feeds.forEach(({ groups, count }, input) => {
+      for (const [input, { groups, count }] of this.feeds.entries()) {
         const { codes, map, cells } = parts[input];
-        const target = isWide ? wide + (groups - this.#groups) * 2 : groups;
-        wasm.extendKeys(codes.pointer, codes.width, map, cells, count, radix, target, isWide ? 8 : 4);
-      });
+        const target = isWide ? wide + (groups - all) * 2 : groups;
+        yield wasm.extendKeys(codes.pointer, codes.width, map, cells, count, radix, target, isWide ? 8 : 4);
+      }
       span *= radix;
     }
-    return renumber();
+    return yield* renumber();
   }
 
   /** Each group's value of a key, or of any column that is the same throughout each group, 32 bits wide. */

@@ -3,7 +3,7 @@ import type { Bitmap } from "../../bitmap/bitmap.ts";
 import type { Numbers } from "../aggregates/kinds.ts";
 import type { CellScope } from "./cell-scope.ts";
 import type { CellList } from "./grouping.ts";
-import { chunksOf, flatBitset } from "./union.ts";
+import { chunksOf, flatBitset } from "./set-writer.ts";
 
 /** A row for each id of each set, and one with no id for each set that saw a NULL. */
 export interface SetMembers {

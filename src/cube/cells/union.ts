@@ -1,62 +1,85 @@
 import type { Numbers } from "../aggregates/kinds.ts";
 import type { CellScope } from "./cell-scope.ts";
 import type { Feed } from "./grouping.ts";
+import { CHUNK_BYTES, chunksOf, flatBitset, SetWriter, type UnionOptions, type UnitedSets } from "./set-writer.ts";
+import { atOnce, type Steps, withScratch } from "./steps.ts";
 
-const CHUNK_IDS = 65_536;
-const CHUNK_BYTES = 8192;
+/** Rows set their ids straight in a bitset for each group, if those take no more than this for each row. */
+const BITSET_BYTES_PER_ROW = 8;
+/** The ids and entries that one call of the kernel unites, unless a single group has more. */
+const STEP_WORK = 2 ** 21;
 
-/**
- * The largest set that is kept as a plain list, among ids below `universe`. Past it, scanning a flat bitset costs less
- * than visiting each id again, and Roaring is the smaller form. Stored segments depend on this rule.
- */
-export function listLimit(universe: number): number {
-  return Math.max(256, Math.floor(universe / 128));
-}
-
-/** Each kernel's flat bitset. It is all zeros between calls, so it is kept, and only touched pages take memory. */
-const flats = new WeakMap<CellScope["kernel"], { pointer: number; chunks: number }>();
-
-export const chunksOf = (universe: number): number => Math.ceil(universe / CHUNK_IDS);
-
-export function flatBitset({ kernel }: CellScope, chunks: number): number {
-  let flat = flats.get(kernel);
-  if (!flat || flat.chunks < chunks) {
-    const pointer = kernel.allocateZeroed(chunks * CHUNK_BYTES);
-    if (flat) kernel.release(flat.pointer);
-    flat = { pointer, chunks };
-    flats.set(kernel, flat);
-  }
-  return flat.pointer;
-}
-
-/** Groups' sets: an entry each, and the members that were written, in group order. */
-export interface UnitedSets {
-  entries: number;
-  lists: number;
-  listedIds: number;
-  bitmaps: number;
-  bitmapBytes: number;
-  /** The sizes of the sets that went in, added up. */
-  idsRead: number;
-}
-
-export interface UnionOptions {
-  /** One more than the largest id. */
-  universe: number;
-  /** Which groups need their members, and not only their size: all, none, or those whose byte at an address is set. */
-  members: boolean | number;
-  /** Lets a group of one cell refer to that cell's members, which must then outlive the result. */
-  borrow?: boolean;
-}
+const countCells = (feeds: readonly Feed[]): number => feeds.reduce((sum, feed) => sum + feed.count, 0);
 
 /** The sizes of groups, in some feeds together. */
-function countGroups(scope: CellScope, feeds: readonly Feed[], groups: number): number {
+function* countGroups(scope: CellScope, feeds: readonly Feed[], groups: number): Steps<number> {
   const sizes = scope.allocateZeroed(groups * 4);
-  for (const feed of feeds) scope.wasm.countGroups(feed.groups, feed.count, sizes);
+  for (const feed of feeds) yield scope.wasm.countGroups(feed.groups, feed.count, sizes);
   return sizes;
 }
 
-const countCells = (feeds: readonly Feed[]): number => feeds.reduce((sum, feed) => sum + feed.count, 0);
+/** Unites entries that are in the order of their groups. With no `ends`, each group is one list that may repeat ids. */
+function* uniteOrdered(
+  scope: CellScope,
+  out: SetWriter,
+  ordered: number,
+  ends: number,
+  groups: number,
+  borrow: boolean,
+): Steps<UnitedSets> {
+  const { chunks, limit, wanted, cursors, entries } = out;
+  for (let next = 0; next < groups; yield) {
+    const flat = flatBitset(scope, chunks);
+    next = scope.wasm.uniteGroups(
+      ordered,
+      ends,
+      next,
+      groups,
+      STEP_WORK,
+      flat,
+      chunks,
+      limit,
+      wanted,
+      borrow,
+      cursors,
+      entries,
+    );
+  }
+  return out.finish();
+}
+
+/** Each input's `data` is its rows' ids, and its `extra` says which rows have one. */
+function uniteRows(
+  scope: CellScope,
+  inputs: readonly Numbers[],
+  feeds: readonly Feed[],
+  groups: number,
+  options: UnionOptions,
+): Steps<UnitedSets> {
+  const { wasm } = scope;
+  const rows = countCells(feeds);
+  const lanes = feeds.map(
+    ({ cells, groups, count }, i) => [inputs[i].data.pointer, inputs[i].extra.pointer, cells, groups, count] as const,
+  );
+  return withScratch(scope, function* (scratch) {
+    const out = new SetWriter(scope, scratch, groups, rows, options.members === false ? 0 : rows, options);
+    const bitsetBytes = chunksOf(options.universe) * CHUNK_BYTES;
+    if (groups * bitsetBytes <= BITSET_BYTES_PER_ROW * rows) {
+      const [bitsets, sawNull] = [
+        scratch.own(wasm.allocateFilled(groups * bitsetBytes)),
+        scratch.allocateZeroed(groups),
+      ];
+      for (const lane of lanes) yield wasm.markRowIds(...lane, bitsets, bitsetBytes, sawNull);
+      wasm.bitsetsToSets(bitsets, sawNull, groups, out.chunks, out.limit, out.wanted, out.cursors, out.entries);
+      return out.finish();
+    }
+    const [starts, ordered] = [yield* countGroups(scratch, feeds, groups), scratch.allocate(8 * groups)];
+    wasm.groupStarts(starts, groups);
+    wasm.emptyLists(starts, groups, scratch.allocate(4 * rows), ordered);
+    for (const lane of lanes) yield wasm.listIds(...lane, ordered);
+    return yield* uniteOrdered(scope, out, ordered, 0, groups, false);
+  });
+}
 
 /**
  * Unites sets by group, for any number of distinct columns of the same cells. Where some cells are rows and others are
@@ -64,97 +87,56 @@ const countCells = (feeds: readonly Feed[]): number => feeds.reduce((sum, feed) 
  */
 export class SetUnion {
   /** The most cells that any group has. It is `Infinity` if all cells are rows, which store no sizes. */
-  readonly largestGroup: number = Infinity;
+  largestGroup: number = Infinity;
   readonly #feeds: readonly Feed[];
-  readonly #groups: number;
-  /** Where each group starts among the rows, and among the cells. Each is 0 if there are none. */
-  readonly #rowStarts: number = 0;
-  readonly #cellStarts: number = 0;
+  readonly #rowFeeds: Feed[];
   readonly #cellFeeds: Feed[];
+  readonly #groups: number;
+  /** Where each group starts among the cells. */
+  #starts = 0;
 
-  constructor(scope: CellScope, feeds: readonly Feed[], groups: number) {
-    const { wasm } = scope;
-    const rowFeeds = feeds.filter(({ ofRows }) => ofRows);
+  private constructor(feeds: readonly Feed[], groups: number) {
     this.#feeds = feeds;
-    this.#groups = groups;
+    this.#rowFeeds = feeds.filter(({ ofRows }) => ofRows);
     this.#cellFeeds = feeds.filter(({ ofRows }) => !ofRows);
-    if (rowFeeds.length > 0) {
-      this.#rowStarts = countGroups(scope, rowFeeds, groups);
-      if (this.#cellFeeds.length > 0) {
-        const listed = scope.allocate(groups * 4);
-        this.#cellFeeds.push({
-          cells: listed,
-          groups: listed,
-          count: wasm.listNonZero(this.#rowStarts, groups, listed),
-        });
-      }
-      wasm.groupStarts(this.#rowStarts, groups);
-      if (this.#cellFeeds.length === 0) return;
+    this.#groups = groups;
+  }
+
+  static *of(scope: CellScope, feeds: readonly Feed[], groups: number): Steps<SetUnion> {
+    const union = new SetUnion(feeds, groups);
+    if (union.#rowFeeds.length > 0) {
+      if (union.#cellFeeds.length === 0) return union;
+      const listed = scope.allocate(groups * 4);
+      const count = scope.wasm.listNonZero(yield* countGroups(scope, union.#rowFeeds, groups), groups, listed);
+      union.#cellFeeds.push({ cells: listed, groups: listed, count });
     }
-    this.#cellStarts = countGroups(scope, this.#cellFeeds, groups);
-    this.largestGroup = wasm.groupStarts(this.#cellStarts, groups);
+    union.#starts = yield* countGroups(scope, union.#cellFeeds, groups);
+    union.largestGroup = scope.wasm.groupStarts(union.#starts, groups);
+    return union;
   }
 
-  /** Each input's `data` is its cells' entries or, for rows, their ids; their `extra` then says which have one. */
-  unite(scope: CellScope, inputs: readonly Numbers[], options: UnionOptions): UnitedSets {
-    const { wasm, kernel } = scope;
-    if (!this.#cellStarts) return this.#uniteRows(scope, inputs, options);
-    return scope.briefly((scratch) => {
-      const entries = inputs.filter((_, input) => !this.#feeds[input].ofRows).map(({ data }) => data.pointer);
-      if (this.#rowStarts) entries.push(this.#uniteRows(scratch, inputs, { ...options, members: true }).entries);
-      const ordered = scratch.allocate(8 * countCells(this.#cellFeeds));
-      const ends = scratch.allocate(this.#groups * 4);
-      kernel.bytes.copyWithin(ends, this.#cellStarts, this.#cellStarts + this.#groups * 4);
+  /** Each input's `data` is its cells' entries or, for rows, their ids. */
+  unite(scope: CellScope, inputs: readonly Numbers[], options: UnionOptions): Steps<UnitedSets> {
+    const [rowFeeds, cellFeeds, groups, starts] = [this.#rowFeeds, this.#cellFeeds, this.#groups, this.#starts];
+    const rowInputs = inputs.filter((_, input) => this.#feeds[input].ofRows);
+    if (!starts) return uniteRows(scope, rowInputs, rowFeeds, groups, options);
+    const entries = inputs.filter((_, input) => !this.#feeds[input].ofRows).map(({ data }) => data.pointer);
+    const borrow = options.borrow === true && rowFeeds.length === 0;
+    const copies = options.members !== false && !(borrow && this.largestGroup <= 1);
+    return withScratch(scope, function* (scratch) {
+      if (rowFeeds.length > 0) {
+        entries.push((yield* uniteRows(scratch, rowInputs, rowFeeds, groups, { ...options, members: true })).entries);
+      }
+      const [ordered, ends] = [scratch.allocate(8 * countCells(cellFeeds)), scratch.allocate(groups * 4)];
+      scope.kernel.bytes.copyWithin(ends, starts, starts + groups * 4);
       let idsRead = 0;
-      this.#cellFeeds.forEach((feed, input) => {
-        idsRead += wasm.orderEntries(entries[input], feed.cells, feed.groups, feed.count, ends, ordered);
-      });
-      const borrow = options.borrow && !this.#rowStarts;
-      return this.#uniteOrdered(scope, scratch, { ordered, ends, idsRead }, { ...options, borrow });
+      for (const [input, feed] of cellFeeds.entries()) {
+        idsRead += scope.wasm.orderEntries(entries[input], feed.cells, feed.groups, feed.count, ends, ordered);
+        yield;
+      }
+      const out = new SetWriter(scope, scratch, groups, idsRead, copies ? idsRead : 0, options);
+      return yield* uniteOrdered(scope, out, ordered, ends, groups, borrow);
     });
-  }
-
-  #uniteRows(scope: CellScope, inputs: readonly Numbers[], options: UnionOptions): UnitedSets {
-    const { wasm } = scope;
-    return scope.briefly((scratch) => {
-      const rows = countCells(this.#feeds.filter(({ ofRows }) => ofRows));
-      const ordered = scratch.allocate(8 * this.#groups);
-      wasm.emptyLists(this.#rowStarts, this.#groups, scratch.allocate(4 * rows), ordered);
-      this.#feeds.forEach(({ cells, groups, count, ofRows }, input) => {
-        if (ofRows)
-          wasm.listIds(inputs[input].data.pointer, inputs[input].extra.pointer, cells, groups, count, ordered);
-      });
-      return this.#uniteOrdered(scope, scratch, { ordered, ends: 0, idsRead: rows }, { ...options, borrow: false });
-    });
-  }
-
-  #uniteOrdered(
-    work: CellScope,
-    scratch: CellScope,
-    { ordered, ends, idsRead }: { ordered: number; ends: number; idsRead: number },
-    { universe, members, borrow = false }: UnionOptions,
-  ): UnitedSets {
-    const { wasm, kernel } = work;
-    const groups = this.#groups;
-    const chunks = chunksOf(universe);
-    const limit = listLimit(universe);
-    const flat = flatBitset(work, chunks);
-    const entries = work.allocate(groups * 8);
-    const wanted = typeof members === "number" ? members : scratch.allocate(groups);
-    if (typeof members === "boolean") kernel.u8(wanted, groups).fill(Number(members));
-    const copied = members === false || (borrow && this.largestGroup <= 1) ? 0 : idsRead;
-    const largeSets = Math.min(groups, Math.floor(copied / limit));
-    const lists = work.allocate(4 * (Math.min(copied, groups * limit) + Math.min(idsRead, limit)) + CHUNK_BYTES);
-    const bitmaps = work.allocate(
-      largeSets * (24 + 9 * chunks) + Math.min(2 * copied, largeSets * chunks * CHUNK_BYTES),
-    );
-    const cursors = scratch.put(Uint32Array.of(lists, bitmaps));
-    wasm.uniteGroups(ordered, ends, groups, flat, chunks, limit, wanted, borrow, cursors, entries);
-
-    const [listsEnd, bitmapsEnd] = kernel.u32(cursors, 2);
-    wasm.resize(bitmaps, bitmapsEnd - bitmaps);
-    wasm.resize(lists, listsEnd - lists);
-    return { entries, lists, listedIds: (listsEnd - lists) / 4, bitmaps, bitmapBytes: bitmapsEnd - bitmaps, idsRead };
   }
 }
 
@@ -167,6 +149,6 @@ export function uniteAll(
   universe: number,
 ): UnitedSets {
   return scope.briefly((scratch) =>
-    new SetUnion(scratch, feeds, groups).unite(scope, inputs, { universe, members: true }),
+    atOnce(atOnce(SetUnion.of(scratch, feeds, groups)).unite(scope, inputs, { universe, members: true })),
   );
 }

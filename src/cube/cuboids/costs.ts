@@ -2,7 +2,7 @@
 import { toKeyBytes } from "../../dictionary/key-bytes.ts";
 import { columnLength } from "../../kernel/utf8-column.ts";
 import { widthFor } from "../cells/cell-scope.ts";
-import { listLimit } from "../cells/union.ts";
+import { listLimit } from "../cells/set-writer.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import { idWidth } from "../segment/columns.ts";
 import { PACKED_CELLS } from "../segment/packed-numbers.ts";

@@ -9,6 +9,8 @@ import type { Domain } from "./domain.ts";
 
 /** Leaves room for a query's scratch in the 4 GiB of one WASM memory. */
 const MOST_BYTES = 3 * 2 ** 30;
+/** Some kernels take a whole wave in one call, which must not hold the event loop for long. */
+const MOST_WAVE_BYTES = 160 * 2 ** 20;
 /** Less would save little beside the runtime's own memory, and take countless passes. */
 const LEAST_CARRIED = 16 * 2 ** 20;
 
@@ -48,7 +50,7 @@ export class CubeCache {
   constructor(pool: MemoryPool) {
     const budget = Math.min(pool.limit, MOST_BYTES);
     this.pool = pool;
-    this.waveBytes = budget * 0.15;
+    this.waveBytes = Math.min(budget * 0.15, MOST_WAVE_BYTES);
     this.carriedBytes = Math.max(budget * 0.12, LEAST_CARRIED);
     this.domains = new LruCache({ pool });
     this.blocks = new LruCache({ pool, capacity: pool.limit * 0.5 });

@@ -1,7 +1,7 @@
 // A query whose groups' sets do not fit in memory together is answered in passes, each for some of the groups.
 import type { Numbers } from "../aggregates/kinds.ts";
 import type { CellScope, Packed } from "../cells/cell-scope.ts";
-import type { UnitedSets } from "../cells/union.ts";
+import type { UnitedSets } from "../cells/set-writer.ts";
 import type { Coding } from "./coding.ts";
 
 /** Groups in kernel memory: a column for each key and each slot of the plan. */

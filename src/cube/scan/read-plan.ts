@@ -31,7 +31,9 @@ export interface CuboidRead extends SegmentCells {
   cells: number;
   /** The dimensions that filters and keys look at here. */
   columns: string[];
+  /** What it takes in all, and of that what is not cached. */
   bytes: number;
+  scratchBytes: number;
 }
 
 export interface ReadPlan {
@@ -107,7 +109,7 @@ function cheapestRead(segment: Segment, columns: string[], fields: CuboidField[]
       const cells = cuboid?.cells ?? segment.rows;
       const scratch = cells * ((cuboid ? SCRATCH_BYTES_PER_CELL : SCRATCH_BYTES_PER_ROW) + 2 * columns.length);
       const bytes = fields.reduce((sum, field) => sum + fieldBytes({ segment, cuboid }, field), scratch);
-      return { segment, cuboid, cells, columns, bytes };
+      return { segment, cuboid, cells, columns, bytes, scratchBytes: scratch };
     })
     .reduce((best, read) => (read.bytes <= best.bytes ? read : best));
 }

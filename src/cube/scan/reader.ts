@@ -2,7 +2,7 @@ import { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { Store } from "../../store/store.ts";
 import type { Value } from "../../values/types.ts";
 import type { CellScope } from "../cells/cell-scope.ts";
-import type { UnitedSets } from "../cells/union.ts";
+import type { UnitedSets } from "../cells/set-writer.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { describeSpan } from "../segment/days.ts";
 import type { SegmentEntry } from "../segment/segment.ts";

@@ -3,7 +3,7 @@ import { Bitmap, trustedBitmap } from "../../bitmap/bitmap.ts";
 import { toWhole, type Value, type Whole } from "../../values/types.ts";
 import type { Numbers } from "../aggregates/kinds.ts";
 import type { CellScope } from "../cells/cell-scope.ts";
-import type { UnitedSets } from "../cells/union.ts";
+import type { UnitedSets } from "../cells/set-writer.ts";
 import type { CubeCache } from "./cube-cache.ts";
 
 /** The flags of a set's entry, as assembly/cube/set-entry.ts has them. */

@@ -1,7 +1,8 @@
 import { type Numbers, rollUpNumbers } from "../aggregates/kinds.ts";
 import { type Packed, ZEROS } from "../cells/cell-scope.ts";
 import { plainKey } from "../cells/combinations.ts";
-import { CellGrouping, type Feed } from "../cells/grouping.ts";
+import { CellGrouping, type Feed, type Key } from "../cells/grouping.ts";
+import { paced, type Steps } from "../cells/steps.ts";
 import { SetUnion } from "../cells/union.ts";
 import { typeOf } from "../model/schema.ts";
 import { type CuboidField, universeOf } from "../segment/columns.ts";
@@ -12,6 +13,13 @@ import { type ReadContext, readFields } from "./read-fields.ts";
 import type { CuboidRead, ReadPlan, Slot } from "./read-plan.ts";
 import type { ReadReport } from "./request.ts";
 import { WaveCells } from "./wave-cells.ts";
+
+/** A wave's groups, and how its cells feed each slot. */
+interface GroupedWave extends Omit<RolledGroups, "slots"> {
+  /** Which groups later waves may add to. */
+  open: boolean | number;
+  slots: { field: CuboidField; feeds: Feed[]; union?: SetUnion }[];
+}
 
 /** Reads a plan's waves in turn, each rolled up together with the groups of those before it. */
 export class RollUp {
@@ -43,19 +51,24 @@ export class RollUp {
     const { waves, keys } = this.#plan;
     // The leases of the groups so far, and of the wave in hand.
     const leases: Lease[] = [];
+    const { pool } = this.#cache;
+    let charged = 0;
+    const hold = (bytes: number): void => {
+      pool.charge(bytes - charged);
+      charged = bytes;
+    };
     try {
+      let carried = 0;
       let groups: RolledGroups | undefined;
       for (let wave = 0; ; wave++) {
         const [output, input] = [this.#cache.lease(), this.#cache.lease()];
         const earlier = leases.length;
         leases.push(output, input);
+        hold(waves[wave].reduce((sum, { scratchBytes }) => sum + scratchBytes, 2 * carried));
         groups = await this.#wave(wave, ranges, groups, input, output);
         if (wave === waves.length - 1) return void finish(output, groups);
         for (const lease of [...leases.splice(0, earlier), leases.pop() as Lease]) lease.close();
-        const carried = groups.slots.reduce(
-          (sum, { sets }) => sum + (sets ? 4 * sets.listedIds + sets.bitmapBytes : 0),
-          0,
-        );
+        carried = groups.slots.reduce((sum, { sets }) => sum + (sets ? 4 * sets.listedIds + sets.bitmapBytes : 0), 0);
         const share = carried / this.#cache.carriedBytes;
         const parts =
           share > 1 && cutRanges(output, keys, ranges, groups, Math.ceil((share * (waves.length - 1)) / (wave + 1)));
@@ -64,6 +77,7 @@ export class RollUp {
       }
     } finally {
       for (const lease of leases.reverse()) lease.close();
+      hold(0);
     }
   }
 
@@ -85,8 +99,8 @@ export class RollUp {
     input: Lease,
     output: Lease,
   ): Promise<RolledGroups> {
-    const { filters, keys, slots, waves } = this.#plan;
-    const reads = waves[wave];
+    const { checkpoint } = this.#context;
+    const reads = this.#plan.waves[wave];
     const codes = await this.#read(input, reads, ({ segment, columns }) =>
       columns.map((column) => ({ kind: "codes", column: storedName(segment, column) })),
     );
@@ -95,41 +109,79 @@ export class RollUp {
       reads,
       codes.map((columns) => columns.map(({ data }) => data)),
     );
-    const selected = cells.within(keys, ranges, cells.select(filters));
+    const grouped = await paced(this.#group(wave, cells, ranges, earlier, input, output), checkpoint);
+    const loaded = await this.#read(input, reads, () => grouped.slots.map(({ field }) => field));
+    const inputs = grouped.slots.map((_, i) => [
+      ...loaded.map((fields) => fields[i]),
+      ...(earlier ? [earlier.slots[i]] : []),
+    ]);
+    return paced(this.#rollUp(wave, grouped, inputs, output), checkpoint);
+  }
+
+  *#group(
+    wave: number,
+    cells: WaveCells,
+    ranges: KeyRanges,
+    earlier: RolledGroups | undefined,
+    input: Lease,
+    output: Lease,
+  ): Steps<GroupedWave> {
+    const { filters, keys, slots, waves } = this.#plan;
+    const selected = yield* cells.within(keys, ranges, yield* cells.select(filters));
     for (const { count } of selected) this.work.cells += count;
 
-    const columns = keys.map((key, i) => {
-      const parts = cells.keyParts(key, selected);
+    const columns: Key[] = [];
+    for (const [i, key] of keys.entries()) {
+      const parts = yield* cells.keyParts(key, selected);
       if (earlier) parts.push(...plainKey(input, earlier.keys[i], key.results.length).parts);
-      return { radix: key.results.length, parts };
-    });
-    const grouping = new CellGrouping(
-      input,
-      earlier ? [...selected, { cells: 0, count: earlier.count }] : selected,
-      columns,
-    );
+      columns.push({ radix: key.results.length, parts });
+    }
+    const lists = earlier ? [...selected, { cells: 0, count: earlier.count }] : selected;
+    const grouping = yield* CellGrouping.of(input, lists, columns);
     const count = keys.length ? grouping.count : 1;
-    const groupKeys = columns.map((column) => grouping.valuesOf(column, output));
-    const open = this.#openGroups(wave, input, groupKeys, count);
+    const groupKeys: Packed[] = [];
+    for (const column of columns) yield void groupKeys.push(grouping.valuesOf(column, output));
+    const grouped: GroupedWave = {
+      count,
+      keys: groupKeys,
+      open: this.#openGroups(wave, input, groupKeys, count),
+      slots: [],
+    };
 
+    const { length } = waves[wave];
     let unfiltered: SetUnion | undefined;
-    const steps = slots.map((slot) => {
+    for (const { field, filters, members } of slots) {
       const feeds = [
-        ...cells.narrow(input, grouping.feeds.slice(0, reads.length), slot.filters),
-        ...grouping.feeds.slice(reads.length),
+        ...(yield* cells.narrow(grouping.feeds.slice(0, length), filters)),
+        ...grouping.feeds.slice(length),
       ];
-      if (slot.field.kind !== "sets") return { feeds, field: slot.field };
-      const union = slot.filters.length || !unfiltered ? new SetUnion(input, feeds, count) : unfiltered;
-      if (slot.filters.length === 0) unfiltered = union;
-      const stored = union.largestGroup <= 1 && !slot.members && !open;
-      return { feeds, union, field: { ...slot.field, kind: stored ? "sizes" : "sets" } as CuboidField };
-    });
-    const loaded = await this.#read(input, reads, () => steps.map(({ field }) => field));
-    const rolled = steps.map(({ feeds, union, field }, i) => {
-      const inputs = [...loaded.map((fields) => fields[i]), ...(earlier ? [earlier.slots[i]] : [])];
-      if (!union) return this.#rollUpNumbers(output, slots[i], inputs, feeds, count);
+      if (field.kind !== "sets") {
+        grouped.slots.push({ feeds, field });
+        continue;
+      }
+      const union: SetUnion = filters.length || !unfiltered ? yield* SetUnion.of(input, feeds, count) : unfiltered;
+      if (filters.length === 0) unfiltered = union;
+      const isStored = union.largestGroup <= 1 && !members && !grouped.open;
+      grouped.slots.push({ feeds, union, field: { ...field, kind: isStored ? "sizes" : "sets" } });
+    }
+    return grouped;
+  }
+
+  *#rollUp(
+    wave: number,
+    { count, keys, open, slots: steps }: GroupedWave,
+    inputs: Numbers[][],
+    output: Lease,
+  ): Steps<RolledGroups> {
+    const { slots, waves } = this.#plan;
+    const rolled: RolledGroups["slots"] = [];
+    for (const [i, { feeds, union, field }] of steps.entries()) {
+      if (!union) {
+        yield void rolled.push(this.#rollUpNumbers(output, slots[i], inputs[i], feeds, count));
+        continue;
+      }
       const { column } = field as { column: string };
-      const sets = union.unite(output, inputs, {
+      const sets = yield* union.unite(output, inputs[i], {
         universe: waves.flat().reduce((most, { segment }) => Math.max(most, universeOf(segment, column)), 1),
         members: slots[i].members || open,
         borrow: wave === waves.length - 1,
@@ -138,9 +190,9 @@ export class RollUp {
         this.work.storedCounts = false;
         this.work.ids += sets.idsRead;
       }
-      return { data: { pointer: sets.entries, width: 8 }, extra: ZEROS, sets };
-    });
-    return { count, keys: groupKeys, slots: rolled };
+      rolled.push({ data: { pointer: sets.entries, width: 8 }, extra: ZEROS, sets });
+    }
+    return { count, keys, slots: rolled };
   }
 
   #rollUpNumbers(output: Lease, { field }: Slot, inputs: Numbers[], feeds: Feed[], count: number): Numbers {

@@ -2,6 +2,7 @@ import type { Value } from "../../values/types.ts";
 import { type CellScope, type Packed, ZEROS } from "../cells/cell-scope.ts";
 import { CellGrouping, type Feed, type KeyPart } from "../cells/grouping.ts";
 import { narrowFeed, selectCells } from "../cells/selection.ts";
+import type { Steps } from "../cells/steps.ts";
 import type { Coding } from "./coding.ts";
 import type { KeyRanges } from "./key-ranges.ts";
 import type { CuboidRead } from "./read-plan.ts";
@@ -20,46 +21,55 @@ export class WaveCells {
   }
 
   /** The cells that pass every filter, with no groups yet. */
-  select(filters: readonly Coding[]): Feed[] {
+  *select(filters: readonly Coding[]): Steps<Feed[]> {
     const ready = filters.filter((filter) => !filter.deferred);
-    const selected = this.#reads.map(({ segment, cuboid, cells }, input) => {
+    const selected: Feed[] = [];
+    for (const [input, { segment, cuboid, cells }] of this.#reads.entries()) {
       const tests = ready
         .map((filter) => filter.inSegment(segment))
         .filter(({ column }) => column !== undefined)
         .map(({ column, table }) => ({ codes: this.#codesOf(input, column), allowed: new Uint8Array(table) }));
-      return { ...selectCells(this.#work, cells, tests), groups: 0, ofRows: !cuboid };
-    });
-    return this.narrow(
-      this.#work,
+      selected.push({ ...selectCells(this.#work, cells, tests), groups: 0, ofRows: !cuboid });
+      if (tests.length > 0) yield;
+    }
+    return yield* this.narrow(
       selected,
       filters.filter((filter) => filter.deferred),
     );
   }
 
+  *#keep(feeds: Feed[], coding: Coding, allowedOf: (table: Uint32Array) => Uint8Array): Steps<Feed[]> {
+    const kept: Feed[] = [];
+    for (const [input, { codes, table, cells }] of (yield* this.#apply(coding, feeds)).entries()) {
+      kept.push(narrowFeed(this.#work, feeds[input], { codes, allowed: allowedOf(table) }, cells));
+      yield;
+    }
+    return kept;
+  }
+
   /** The feeds' cells that pass further filters. */
-  narrow(work: CellScope, feeds: Feed[], filters: readonly Coding[]): Feed[] {
-    return filters.reduce(
-      (kept, filter) =>
-        this.#apply(work, filter, kept).map(({ codes, table, cells }, input) =>
-          narrowFeed(work, kept[input], { codes, allowed: new Uint8Array(table) }, cells),
-        ),
-      feeds,
-    );
+  *narrow(feeds: Feed[], filters: readonly Coding[]): Steps<Feed[]> {
+    let kept = feeds;
+    for (const filter of filters) kept = yield* this.#keep(kept, filter, (table) => new Uint8Array(table));
+    return kept;
   }
 
   /** The feeds' cells whose keys lie in the ranges. */
-  within(keys: readonly Coding[], ranges: KeyRanges, feeds: Feed[]): Feed[] {
-    return ranges.reduce((kept, { start, end }, i) => {
-      if (start === 0 && end === Infinity) return kept;
-      return this.#apply(this.#work, keys[i], kept).map(({ codes, table, cells }, input) => {
-        const allowed = Uint8Array.from(table, (place) => Number(place >= start && place < end));
-        return narrowFeed(this.#work, kept[input], { codes, allowed }, cells);
-      });
-    }, feeds);
+  *within(keys: readonly Coding[], ranges: KeyRanges, feeds: Feed[]): Steps<Feed[]> {
+    let kept = feeds;
+    for (const [i, { start, end }] of ranges.entries()) {
+      if (start === 0 && end === Infinity) continue;
+      kept = yield* this.#keep(
+        kept,
+        keys[i],
+        (table) => new Uint8Array(table.map((place) => Number(place >= start && place < end))),
+      );
+    }
+    return kept;
   }
 
-  keyParts(key: Coding, feeds: Feed[]): KeyPart[] {
-    return this.#apply(this.#work, key, feeds).map(({ codes, table, cells }) => ({
+  *keyParts(key: Coding, feeds: Feed[]): Steps<KeyPart[]> {
+    return (yield* this.#apply(key, feeds)).map(({ codes, table, cells }) => ({
       codes,
       map: this.#work.put(table),
       cells,
@@ -71,7 +81,8 @@ export class WaveCells {
   }
 
   /** An expression's result for the `i`th cell of each feed is `table[codes[cells[i]]]`. */
-  #apply(work: CellScope, coding: Coding, feeds: Feed[]): { codes: Packed; table: Uint32Array; cells: number }[] {
+  *#apply(coding: Coding, feeds: Feed[]): Steps<{ codes: Packed; table: Uint32Array; cells: number }[]> {
+    const work = this.#work;
     if (!coding.deferred) {
       return this.#reads.map(({ segment }, input) => {
         const { column, table } = coding.inSegment(segment);
@@ -87,7 +98,7 @@ export class WaveCells {
         cells: feeds[input].cells,
       })),
     }));
-    const combinations = new CellGrouping(work, feeds, columns);
+    const combinations = yield* CellGrouping.of(work, feeds, columns);
     const inputs = columns.map((column, i) =>
       valuesAt(work, combinations.valuesOf(column), combinations.count, domains[i].values),
     );

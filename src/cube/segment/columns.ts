@@ -6,7 +6,7 @@ import { scaleOf } from "../../values/decimal.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { NUMBER_AGGREGATES, type NumberField, type Numbers } from "../aggregates/kinds.ts";
 import { type CellScope, type Packed, sequence, widthFor, ZEROS } from "../cells/cell-scope.ts";
-import { listLimit, type UnitedSets } from "../cells/union.ts";
+import { listLimit, type UnitedSets } from "../cells/set-writer.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { decodeColumn, encodeColumn } from "./packed-numbers.ts";
 import type { Segment, StoredCuboid } from "./segment.ts";

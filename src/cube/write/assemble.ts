@@ -12,7 +12,8 @@ import {
 } from "../aggregates/kinds.ts";
 import { CellScope, ZEROS } from "../cells/cell-scope.ts";
 import type { Feed } from "../cells/grouping.ts";
-import { type UnitedSets, uniteAll } from "../cells/union.ts";
+import type { UnitedSets } from "../cells/set-writer.ts";
+import { uniteAll } from "../cells/union.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { blockNames, type CuboidField, encodeNumbers, encodeSets } from "../segment/columns.ts";
 import { toDayRanges } from "../segment/days.ts";

@@ -5,7 +5,7 @@ import type { PackedValues } from "../../values/coded-column.ts";
 import type { ColumnType } from "../../values/types.ts";
 import type { Numbers } from "../aggregates/kinds.ts";
 import { type CellScope, type Packed, widthFor } from "../cells/cell-scope.ts";
-import type { UnitedSets } from "../cells/union.ts";
+import type { UnitedSets } from "../cells/set-writer.ts";
 import { countValues } from "../columns/table.ts";
 import { type DimensionValues, unifyDimensions } from "../segment/dimensions.ts";
 

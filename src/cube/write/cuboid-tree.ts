@@ -1,6 +1,7 @@
 import { type CellScope, type Packed, widthFor } from "../cells/cell-scope.ts";
 import { plainKey } from "../cells/combinations.ts";
 import { CellGrouping, type Key } from "../cells/grouping.ts";
+import { atOnce } from "../cells/steps.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import type { CuboidChoice } from "../segment/segment.ts";
 import type { CellSource, UsedDimension } from "./cell-source.ts";
@@ -62,7 +63,7 @@ export class CuboidTree {
     if (!root.dimensions.includes(host)) return;
     this.#scope.briefly((scratch) => {
       const keys = [host, name].map((column) => this.#key(scratch, root, column));
-      const pairs = new CellGrouping(scratch, [{ cells: 0, count: root.cells }], keys);
+      const pairs = atOnce(CellGrouping.of(scratch, [{ cells: 0, count: root.cells }], keys));
       const { count, hasNull } = this.#used(host);
       if (pairs.count > count + Number(hasNull)) return;
       const [hostCodes, ownCodes] = keys.map((key) =>
@@ -86,7 +87,7 @@ export class CuboidTree {
     const names = [...dimensions, ...derived.map(({ column }) => column)];
     this.#scope.briefly((scratch) => {
       const keys = names.map((name) => this.#key(scratch, parent, name));
-      const grouping = new CellGrouping(this.#scope, [{ cells: 0, count: parent.cells }], keys);
+      const grouping = atOnce(CellGrouping.of(this.#scope, [{ cells: 0, count: parent.cells }], keys));
       const codes = names.map(
         (name, i) => [name, this.#narrow(grouping.valuesOf(keys[i], scratch), grouping.count, name)] as const,
       );
