@@ -64,6 +64,8 @@ function brokerSettings(folder, { plain, secure, controller }) {
     "auto.create.topics.enable": false,
     "broker.session.timeout.ms": 3000,
     "broker.heartbeat.interval.ms": 500,
+    "offsets.topic.replication.factor": 1,
+    "offsets.topic.num.partitions": 1,
     "transaction.state.log.replication.factor": 1,
     "transaction.state.log.min.isr": 1,
     "transaction.state.log.num.partitions": 1,

@@ -1,42 +1,75 @@
-// Turns the client's answer to a fetch into a stream's runs of messages.
-import type { RecordsBatch } from "@platformatic/kafka";
-import type { Fetched } from "../../../src/database/stream/log/message-log.ts";
+// One Fetch request (https://kafka.apache.org/protocol#The_Messages_Fetch), whose answer keeps its batches as bytes.
+import type * as Kafka from "@platformatic/kafka";
+import type { PartitionData } from "./record-batches.ts";
 
-/** The bit of a batch's attributes that marks the end of a transaction, which is no message. */
-const CONTROL_BATCH = 1 << 5;
-const LINE_FEED = 10;
+/** Version 11 is understood by every broker since Kafka 2.3. */
+const FETCH = { key: 1, version: 11 };
+export const READ_COMMITTED = 1;
+/** No session, so each request names all that it wants. */
+const SESSION = [0, -1] as const;
+const MOST_WAIT_MS = 250;
+const MOST_BYTES = 2 ** 22;
+const PARTITION_BYTES = 2 ** 20;
 
-/**
- * The messages with offsets from `from` to just before `until`. A broker sends whole batches, so it may have sent more.
- * The client has emptied those of aborted transactions.
- */
-export function packMessages(
-  partition: number,
-  batches: readonly RecordsBatch[],
-  from: number,
-  until: number,
-): Omit<Fetched, "end"> {
-  const [values, origins] = [[] as (Uint8Array | null)[], [] as number[]];
-  let [next, length] = [from, 0];
-  for (const { firstOffset, lastOffsetDelta, attributes, records } of batches) {
-    const first = Number(firstOffset);
-    next = Math.max(next, Math.min(until, first + lastOffsetDelta + 1));
-    if (attributes & CONTROL_BATCH) continue;
-    for (const { offsetDelta, value } of records) {
-      const offset = first + offsetDelta;
-      if (offset < from || offset >= until) continue;
-      values.push(value);
-      origins.push(offset);
-      length += (value?.length ?? 0) + 1;
-    }
-  }
-  const [bytes, ends] = [new Uint8Array(length), new Uint32Array(values.length)];
-  for (let i = 0, at = 0; i < values.length; i++) {
-    const value = values[i];
-    if (value) bytes.set(value, at);
-    at += value?.length ?? 0;
-    bytes[at++] = LINE_FEED;
-    ends[i] = at;
-  }
-  return { messages: { partition, bytes, ends, origins: Float64Array.from(origins) }, next };
+/** A partition, the epoch of its leader, and the offset to read it from. */
+export interface WantedPartition {
+  partition: number;
+  leaderEpoch: number;
+  offset: number;
+}
+
+/** A broker serves the partitions in their order, until the answer is full. */
+export function fetchPartitions(
+  kafka: typeof Kafka,
+  connection: Kafka.Connection,
+  topic: string,
+  wanted: WantedPartition[],
+): Promise<PartitionData[]> {
+  const check = (errorCode: number): void => {
+    if (errorCode !== 0) throw new kafka.ProtocolError(errorCode);
+  };
+  const readPartition = (reader: Kafka.Reader): PartitionData => {
+    const partition = reader.readInt32();
+    check(reader.readInt16());
+    const [_highWatermark, lastStable, _logStart] = [reader.readInt64(), reader.readInt64(), reader.readInt64()];
+    const readAborted = () => ({ producerId: reader.readInt64(), firstOffset: Number(reader.readInt64()) });
+    const aborted = reader.readNullableArray(readAborted, false, false) ?? [];
+    reader.readInt32(); // The preferred replica
+    return { partition, end: Number(lastStable), aborted, batches: reader.readNullableBytes(false) ?? Buffer.alloc(0) };
+  };
+  const readTopic = (reader: Kafka.Reader): PartitionData[] => {
+    reader.readString(false); // The name
+    return reader.readArray(readPartition, false, false);
+  };
+  const parse = (_id: number, _key: number, _version: number, reader: Kafka.Reader): PartitionData[] => {
+    reader.readInt32(); // The throttle time
+    check(reader.readInt16());
+    reader.readInt32(); // The session
+    return reader.readArray(readTopic, false, false).flat();
+  };
+  const partitions = wanted.map(({ partition, leaderEpoch, offset }) => ({
+    partition,
+    currentLeaderEpoch: leaderEpoch,
+    fetchOffset: BigInt(offset),
+    partitionMaxBytes: PARTITION_BYTES,
+  }));
+  const api = kafka.createAPI<unknown[], PartitionData[]>(
+    FETCH.key,
+    FETCH.version,
+    kafka.fetchV11.createRequest,
+    parse,
+    false,
+    false,
+  );
+  return api.async(
+    connection,
+    MOST_WAIT_MS,
+    1,
+    MOST_BYTES,
+    READ_COMMITTED,
+    ...SESSION,
+    [{ topicId: topic, partitions }],
+    [],
+    "",
+  );
 }

@@ -73,8 +73,8 @@ export function kafkaSource(url: string, options: KafkaOptions = {}): MessageLog
         import("./client.ts"),
         import("./connection.ts"),
       ]);
-      const { Consumer } = await loadClient();
-      const consumer = new Consumer({
+      const kafka = await loadClient();
+      const consumer = new kafka.Consumer({
         clientId: "triecube",
         // The client wants one, but it is never joined.
         groupId: "triecube",
@@ -84,9 +84,7 @@ export function kafkaSource(url: string, options: KafkaOptions = {}): MessageLog
         ...(tls && { tls: tls === true ? {} : tls, tlsServerName: (tls !== true && tls.servername) || hasNames }),
         ...(sasl && { sasl }),
       });
-      // Brokers before 3.1 know a topic by its name alone, which the client looks up among those that it tracks.
-      consumer.topics.track(topic);
-      const connection = new KafkaConnection(consumer, { address, topic, signal, onNotice });
+      const connection = new KafkaConnection(kafka, consumer, { address, topic, signal, onNotice });
       await connection.refresh().catch((error) => connection.close().then(() => Promise.reject(error)));
       return connection;
     },

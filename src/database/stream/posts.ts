@@ -15,7 +15,7 @@ import { Appender } from "./commit/appender.ts";
 import { Compactor } from "./commit/compactor.ts";
 import { closeBatches, readApart } from "./commit/isolate.ts";
 import { digestOf, findKey, withKeys } from "./post-keys.ts";
-import { fileOfBytes } from "./records/records.ts";
+import { fileOfParts } from "./records/records.ts";
 
 /** How to post. */
 export interface PostOptions extends CubeChoice {
@@ -83,7 +83,7 @@ export class Posts {
         ? undefined
         : options.format;
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ cube, file: fileOfBytes("the post", bytes, format), digest, resolve, reject });
+      this.#waiting.push({ cube, file: fileOfParts("the post", [bytes], format), digest, resolve, reject });
       this.#working ??= this.#work();
     });
   }

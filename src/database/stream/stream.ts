@@ -12,10 +12,10 @@ import { type Pace, pump } from "./pump.ts";
 import { PipeInbox } from "./records/pipe-inbox.ts";
 
 const DEFAULT_EVERY_MS = 1000;
-/** A batch's text is held about four times over: as the next one's inbox, as records, as one file, and as columns. */
-const BATCH_SHARE = 1 / 32;
+/** A batch's text is held beside its columns, the next batch's text, and a merge. */
+const BATCH_SHARE = 1 / 16;
 /** Larger batches are no quicker for each row, and delay their first rows. */
-const MOST_BATCH_BYTES = 2 ** 25;
+const MOST_BATCH_BYTES = 2 ** 27;
 const PIPE_NAME = "the input";
 
 /** Safari's streams are not iterable. */

@@ -30,9 +30,6 @@ export interface AppendRequest {
 
 export type Appended = { version: number; loaded: SegmentEntry[] } | "refused" | "stale";
 
-/** Smaller batches get no cuboids: they are quick to scan, and soon merged. */
-const LEAST_ROWS_FOR_CUBOIDS = 100_000;
-
 /** The schema with some columns held to their stored types, so that a value that does not fit is a bad row. */
 const pinned = (schema: CubeSchema, names: readonly string[]): CubeSchema => ({
   ...schema,
@@ -110,9 +107,9 @@ export class Appender {
   async commit(batches: readonly ReadBatch[], { amend, filter }: AppendRequest): Promise<Appended> {
     const { snapshots } = this.#context;
     const stagings = batches.map(({ build, schema }) => {
-      const cuboids = build.coverage().rows < LEAST_ROWS_FOR_CUBOIDS ? [] : undefined;
       const stage = async (target: BuildTarget): Promise<Staged> => {
-        const staged = await build.stage({ ...target, cuboids, mergeRuns: false });
+        // The segment is soon merged, and gets its cuboids then.
+        const staged = await build.stage({ ...target, cuboids: [], mergeRuns: false });
         return filter ? filter(staged, schema) : staged;
       };
       return new Staging(snapshots.store, { stage });

@@ -42,8 +42,8 @@ class LogInbox implements Inbox<Fetched | "out of range"> {
   push(fetched: Fetched | "out of range"): void {
     if (fetched === "out of range") this.isOutOfRange = true;
     else {
-      const { messages, next, end } = fetched;
-      if (messages.ends.length > 0) addMessages(this.#batch, messages, this.#format);
+      const { messages, areLines, next, end } = fetched;
+      if (messages.ends.length > 0) addMessages(this.#batch, messages, this.#format, areLines);
       this.#next[messages.partition] = next;
       this.#end[messages.partition] = end;
       this.bytes += messages.bytes.length + 1;

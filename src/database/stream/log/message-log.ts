@@ -7,6 +7,8 @@ import type { BadMessage, RecordChunk } from "../records/records.ts";
 export interface Fetched {
   /** Each has had a line feed added. There may be none, if the run holds only aborted messages and markers. */
   messages: RecordChunk & { partition: number };
+  /** Set if it is known that no message is empty or holds a line feed, which spares a look at each. */
+  areLines?: boolean;
   /** The offset after the run. */
   next: number;
   /** The offset after the partition's last committed message. */

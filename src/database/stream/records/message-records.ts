@@ -30,8 +30,8 @@ function areRecords({ bytes, ends }: RecordChunk, format: RecordFormat): boolean
 }
 
 /** Adds messages, each of which has had a line feed added, to a batch. */
-export function addMessages(batch: RecordBatch, messages: RecordChunk, format: RecordFormat): void {
-  if (areRecords(messages, format)) {
+export function addMessages(batch: RecordBatch, messages: RecordChunk, format: RecordFormat, areLines = false): void {
+  if ((areLines && format.kind === "jsonl") || areRecords(messages, format)) {
     batch.chunks.push(messages);
     return;
   }

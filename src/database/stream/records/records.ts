@@ -1,6 +1,8 @@
 // A stream's unit is the record: the text of one row, with the place that it came from.
 import type { BadRow, InputFile, InputOptions } from "../../../input/index.ts";
-import { concatBytes } from "../../../store/concat.ts";
+import { chunkReader } from "../../../input/source/byte-reader.ts";
+import type { ByteReader } from "../../../input/source/inputs.ts";
+import type { ByteRange } from "../../../store/store.ts";
 
 export const LINE_FEED = 10;
 
@@ -62,23 +64,32 @@ export function countLines(bytes: Uint8Array): number {
   return lines;
 }
 
-/** Bytes in memory, as a file that a build reads. */
-export function fileOfBytes(name: string, bytes: Uint8Array, format?: InputFile["format"]): InputFile {
-  return {
-    name,
-    format,
-    size: bytes.length,
-    read: async ({ offset, length }) => bytes.subarray(offset, offset + length),
-  };
+/** Bytes in memory, as a file that a build reads. They are not joined, as that would take a tenth of the build's time. */
+export function fileOfParts(name: string, parts: readonly Uint8Array[], format?: InputFile["format"]): InputFile {
+  async function* from(offset: number): AsyncGenerator<Uint8Array> {
+    let skipped = 0;
+    for (const part of parts) {
+      if (skipped + part.length > offset) yield part.subarray(Math.max(0, offset - skipped));
+      skipped += part.length;
+    }
+  }
+  const size = parts.reduce((sum, { length }) => sum + length, 0);
+  const readFrom = (offset: number): ByteReader => chunkReader(from(offset));
+  async function read({ offset, length }: ByteRange): Promise<Uint8Array> {
+    const bytes = new Uint8Array(Math.max(0, Math.min(length, size - offset)));
+    await readFrom(offset).read(bytes);
+    return bytes;
+  }
+  return { name, format, size, read, readFrom };
 }
 
 /** The records as one file. */
 export function fileOfRecords(format: RecordFormat, chunks: readonly RecordChunk[]): InputFile {
   const parts = chunks.map(({ bytes }) => bytes);
-  if (format.kind === "jsonl") return fileOfBytes("input", concatBytes(parts), "jsonl");
+  if (format.kind === "jsonl") return fileOfParts("input", parts, "jsonl");
   // What is left to detection could differ from one batch to the next.
   const { header, delimiter, quoting } = format;
-  return { ...fileOfBytes("input", concatBytes([header, ...parts]), "csv"), options: { delimiter, quoting } };
+  return { ...fileOfParts("input", [header, ...parts], "csv"), options: { delimiter, quoting } };
 }
 
 /** The records behind the bad rows of `fileOfRecords`, which are in order. */
