@@ -12,20 +12,21 @@ export const listName = (cube: string, key: string): string => JSON.stringify([c
 /** What is unchanged keeps its entry, which is how a list sees at a glance that it is unchanged. */
 const entriesOf = new WeakMap<DictionaryState | Run, DictionaryEntry>();
 
+function remember(source: DictionaryState | Run, entry: DictionaryEntry): DictionaryEntry {
+  entriesOf.set(source, entry);
+  return entry;
+}
+
 function toDictionaryEntries(dictionaries: Contents["dictionaries"]): DictionaryEntry[] {
   const entries: DictionaryEntry[] = [];
-  const add = (source: DictionaryState | Run, entry: DictionaryEntry): void => {
-    entriesOf.set(source, entry);
-    entries.push(entry);
-  };
   for (const [dictionary, state] of dictionaries) {
     const known = entriesOf.get(state);
     if (known && "dictionary" in known && known.dictionary === dictionary) entries.push(known);
     else {
       const { size, runs, ...settings } = state;
-      add(state, { dictionary, ...settings });
+      entries.push(remember(state, { dictionary, ...settings }));
     }
-    for (const run of state.runs) add(run, entriesOf.get(run) ?? { run });
+    for (const run of state.runs) entries.push(entriesOf.get(run) ?? remember(run, { run }));
   }
   return entries;
 }
@@ -42,7 +43,7 @@ export function fromDictionaryEntries(entries: readonly DictionaryEntry[]): Cont
       state = { ...settings, size: 0, runs: [] };
       dictionaries.set(dictionary, state);
     }
-    entriesOf.set("run" in entry ? entry.run : state, entry);
+    remember("run" in entry ? entry.run : state, entry);
   }
   return dictionaries;
 }

@@ -1,6 +1,7 @@
 // A list that a manifest holds without repeating it. Its older items are in pages, which are files of their own, and the
 // manifest has only slices of those and the newest items. So a commit writes about as much as it changes.
 import { type BlockRef, BlockWriter, readJsonBlock } from "./blocks.ts";
+import { diffLists } from "./diff-lists.ts";
 import { inParallel } from "./in-parallel.ts";
 import { DATA_FOLDER } from "./layout.ts";
 import type { Store } from "./store.ts";
@@ -122,21 +123,10 @@ export class PagedList<Item extends object> {
     const old = this.#items;
     if (items === old) return this;
     if (!old) return PagedList.of(items);
-    const shorter = Math.min(old.length, items.length);
-    let [head, tail] = [0, 0];
-    while (head < shorter && old[head] === items[head]) head++;
-    while (head + tail < shorter && old[old.length - 1 - tail] === items[items.length - 1 - tail]) tail++;
-
-    const paged = new Map<string, PageSlice<Item>>();
-    for (const piece of this.slice(head, old.length - tail).pieces) {
-      const { page } = piece;
-      for (let at = page ? piece.start : 0; page && at < piece.end; at++) {
-        paged.set(textOf(page.items?.[at] as Item), { page, start: at, end: at + 1 });
-      }
+    const pieces: ListPiece<Item>[] = [];
+    for (const part of diffLists(old, items, textOf)) {
+      for (const piece of "item" in part ? [part] : this.slice(part.start, part.end).pieces) pushPiece(pieces, piece);
     }
-    const pieces = [...this.slice(0, head).pieces];
-    for (const item of items.slice(head, items.length - tail)) pushPiece(pieces, paged.get(textOf(item)) ?? { item });
-    for (const piece of this.slice(old.length - tail).pieces) pushPiece(pieces, piece);
     return new PagedList(pieces, items);
   }
 
