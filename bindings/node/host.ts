@@ -86,7 +86,7 @@ async function queryThreads(
   const script = workers > 1 && workerScript();
   if (!script) return undefined;
   const { WorkerPool } = await import("./pool.ts");
-  return new WorkerPool(script, workers - 1, Math.floor(memory / (2 * workers)), store);
+  return new WorkerPool(script, workers - 1, Math.floor(memory / workers), store);
 }
 
 export const nodeHost: BuildHost & QueryHost = { scratchSpace, executor, queryThreads };

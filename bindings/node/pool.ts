@@ -1,4 +1,6 @@
 // Runs the tasks of builds and queries on worker threads.
+import { once } from "node:events";
+import { PassThrough } from "node:stream";
 import { Worker } from "node:worker_threads";
 import type { ReadListener, Task, ThreadExecutor } from "../../src/runtime/executor.ts";
 import type { ScratchSpace, Store, StoreAddress } from "../../src/store/store.ts";
@@ -9,6 +11,9 @@ import type { PoolMethods, WorkerMethods, WorkerSetup } from "./worker-protocol.
 
 /** A thread that has had nothing to do for this long ends, which frees its memory. */
 const IDLE_MS = 60_000;
+
+/** A stream holds twice this many results, which are batches of a few hundred kilobytes. */
+const WAITING_RESULTS = 16;
 
 /** One thread, which keeps the process alive only while it works. */
 class Thread {
@@ -60,20 +65,17 @@ class Thread {
     }
   }
 
-  /** Starts at once, before the first result is asked for. */
+  /** Starts at once. Results wait here until they are read, and the task pauses while they are many. */
   stream(task: Task, signal: AbortSignal): AsyncIterable<unknown> {
     const stream = this.#streams++;
-    const { readable, writable } = new TransformStream<unknown, unknown>();
-    const writer = writable.getWriter();
-    const drop = (error: unknown): void => void writer.abort(error).catch(() => {});
-    this.#listeners.set(stream, (result) => writer.write(result));
-    // A result that nobody will read must not keep the task waiting.
-    signal.addEventListener("abort", () => readable.locked || readable.cancel().catch(() => {}), { once: true });
+    const results = new PassThrough({ objectMode: true, highWaterMark: WAITING_RESULTS, signal }).on("error", () => {});
+    this.#listeners.set(stream, async (result) => {
+      if (!results.write(result)) await once(results, "drain", { signal });
+    });
     this.busy(() => this.rpc.call("stream", { stream, task }, { signal }))
-      .then(() => writer.close())
-      .catch(drop)
+      .then(() => results.end(), (error) => results.destroy(error))
       .finally(() => this.#listeners.delete(stream));
-    return readable as unknown as AsyncIterable<unknown>;
+    return results;
   }
 
   async close(): Promise<void> {

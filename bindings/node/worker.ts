@@ -1,15 +1,27 @@
 // The script of the pool's threads.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import type { PieceTask } from "../../src/sql/execute/parallel/parallel.ts";
+import type { PieceRunner } from "../../src/sql/execute/parallel/piece-runner.ts";
+import { nodeHost } from "./host.ts";
 import type { Store } from "../../src/store/store.ts";
 import { folderStore } from "./folder-store.ts";
-import { Rpc } from "./rpc.ts";
+import { Rpc, transferring } from "./rpc.ts";
 import { remoteStore } from "./store-rpc.ts";
 import type { PoolMethods, WorkerMethods, WorkerSetup } from "./worker-protocol.ts";
 
 const setup = workerData as WorkerSetup;
 
+let runner: Promise<PieceRunner> | undefined;
+
+function pieceRunner(): Promise<PieceRunner> {
+  runner ??= import("../../src/sql/execute/parallel/piece-runner.ts").then(
+    ({ PieceRunner }) => new PieceRunner(store, setup.slotMemory, nodeHost.scratchSpace),
+  );
+  return runner;
+}
+
 const methods: WorkerMethods = {
-  async prepare() {},
+  prepare: async () => void (await pieceRunner()),
   async run(task) {
     const { runRemoteTask } = await import("./remote-task.ts");
     const unflushed: string[] = [];
@@ -25,7 +37,15 @@ const methods: WorkerMethods = {
     const result = await runRemoteTask(request, { ...store, create }, (...read) => void pool.call("progress", read));
     return { result, unflushed };
   },
-  async stream() {},
+  async stream({ stream, task }, signal) {
+    let wanted: Promise<void> | undefined;
+    for await (const result of (await pieceRunner()).run(task.input as PieceTask, signal)) {
+      await wanted;
+      wanted = pool.call("emit", transferring({ stream, result }, [result.bytes.buffer]));
+      wanted.catch(() => {});
+    }
+    await wanted;
+  },
 };
 
 const pool: Rpc<PoolMethods> = new Rpc(parentPort as MessagePort, methods);

@@ -5,12 +5,16 @@ import type { OwnedSpace } from "../../store/store.ts";
 import type { Value } from "../../values/types.ts";
 import { valuesOf } from "../../vector/convert.ts";
 import { BATCH_TEXT_BYTES, type Batch, sliceBatch } from "../../vector/vector.ts";
-import { Workspace } from "../../vector/workspace.ts";
+import { type PortableBatch, toPortable } from "../../vector/portable.ts";
+import type { ThreadExecutor } from "../../runtime/executor.ts";
+import { type Needed, neededOfInputs } from "./needed-columns.ts";
+import { batchesOperator, idPasses, type ParallelExecution, parallelOperator, type Scans } from "./parallel/parallel.ts";
+import { type Arena, Workspace } from "../../vector/workspace.ts";
 import { aggregateOperator } from "./aggregate/aggregate.ts";
 import { columnOf, evaluated } from "./evaluate.ts";
 import { joinOperator } from "./join/join.ts";
 import type { Execution, Operator } from "./operator.ts";
-import type { PhysicalPlan } from "./plan.ts";
+import type { PhysicalPlan, PlanColumn } from "./plan.ts";
 import { sharedOperator } from "./shared.ts";
 import { sortOperator } from "./sort/sort.ts";
 import { filterOperator, limitOperator, projectOperator, unionOperator, valuesOperator } from "./streaming.ts";
@@ -27,6 +31,9 @@ export interface ExecuteOptions {
   signal?: AbortSignal;
   /** Without it, operators that outgrow the pool read their input in several passes. */
   scratch?(): Promise<OwnedSpace>;
+  /** With it, large scans can be split by their ids, and among `threads`. */
+  scans?: Scans;
+  threads?(): Promise<ThreadExecutor | undefined>;
   /** Is filled in as the plan runs. */
   stats?: Map<PhysicalPlan, NodeStatistics>;
   /** Opens the kinds of node that read a cube. */
@@ -52,10 +59,12 @@ function* boundedByText(batch: Batch, workspace: Workspace): Generator<Batch> {
   yield* boundedByText(sliceBatch(batch, middle, batch.length), workspace);
 }
 
-class QueryExecution implements Execution {
+class QueryExecution implements ParallelExecution {
   readonly workspace: Workspace;
   readonly checkpoint: Checkpoint;
   readonly scratchSpace: Execution["scratchSpace"];
+  readonly scans: Scans;
+  readonly standIns = new WeakMap<PhysicalPlan, Operator>();
   readonly #options: ExecuteOptions;
   readonly #shared = new Map<number, Operator>();
   #space: Promise<OwnedSpace> | undefined;
@@ -66,15 +75,34 @@ class QueryExecution implements Execution {
     this.checkpoint = new Checkpoint(signal);
     this.workspace = new Workspace(pool, this.checkpoint);
     this.scratchSpace = scratch && (() => (this.#space ??= scratch()));
+    this.scans = options.scans as Scans;
   }
 
   open(plan: PhysicalPlan): Operator {
-    const operator = this.#operatorOf(plan);
+    // Each node's rows and time are only known if it runs in one piece.
+    return this.#open(plan, undefined, this.#options.stats ? undefined : this.#options.threads);
+  }
+
+  openHere(plan: PhysicalPlan): Operator {
+    return this.#open(plan, undefined, undefined);
+  }
+
+  async close(): Promise<void> {
+    this.workspace.close();
+    // The result stands even if its spill files stay. A later query or build removes them.
+    await this.#space?.then((space) => space.remove()).catch(() => {});
+  }
+
+  #open(plan: PhysicalPlan, needed: Needed, threads: ExecuteOptions["threads"]): Operator {
+    const inputsNeed = neededOfInputs(plan, needed);
+    let operator = this.standIns.get(plan) ?? this.#operatorOf(plan, needed, (input) => this.#open(input, inputsNeed, threads));
+    if (threads && (plan.kind === "aggregate" || plan.kind === "sort")) operator = parallelOperator(plan, operator, threads, this);
     const statistics = this.#options.stats?.get(plan) ?? { rows: 0, ms: 0 };
     this.#options.stats?.set(plan, statistics);
     const { checkpoint, workspace } = this;
     return {
       columns: operator.columns,
+      byIds: this.scans && ((keys) => idPasses(plan, keys, this)),
       async *batches() {
         statistics.rows = 0;
         let began = performance.now();
@@ -90,37 +118,30 @@ class QueryExecution implements Execution {
     };
   }
 
-  async close(): Promise<void> {
-    this.workspace.close();
-    // The result stands even if its spill files stay. A later query or build removes them.
-    await this.#space?.then((space) => space.remove()).catch(() => {});
-  }
-
-  #operatorOf(plan: PhysicalPlan): Operator {
+  #operatorOf(plan: PhysicalPlan, needed: Needed, open: (input: PhysicalPlan) => Operator): Operator {
     switch (plan.kind) {
       case "values":
         return valuesOperator(plan, this);
+      case "batches":
+        return batchesOperator(plan, this);
       case "filter":
-        return filterOperator(plan, this.open(plan.input), this);
+        return filterOperator(plan, open(plan.input), this, needed);
       case "project":
-        return projectOperator(plan, this.open(plan.input), this);
+        return projectOperator(plan, open(plan.input), this);
       case "aggregate":
-        return aggregateOperator(plan, this.open(plan.input), this);
+        return aggregateOperator(plan, open(plan.input), this);
       case "join":
-        return joinOperator(plan, this.open(plan.left), this.open(plan.right), this, undefined);
+        return joinOperator(plan, open(plan.left), open(plan.right), this, needed);
       case "sort":
-        return sortOperator(plan, this.open(plan.input), this);
+        return sortOperator(plan, open(plan.input), this);
       case "limit":
-        return limitOperator(plan, this.open(plan.input));
+        return limitOperator(plan, open(plan.input));
       case "window":
-        return windowOperator(plan, this.open(plan.input), this, undefined);
+        return windowOperator(plan, open(plan.input), this, needed);
       case "union":
-        return unionOperator(
-          plan,
-          plan.inputs.map((input) => this.open(input)),
-        );
+        return unionOperator(plan, plan.inputs.map(open));
       case "shared":
-        if (!this.#shared.has(plan.id)) this.#shared.set(plan.id, sharedOperator(this.open(plan.input), this));
+        if (!this.#shared.has(plan.id)) this.#shared.set(plan.id, sharedOperator(open(plan.input), this));
         return unionOperator(plan, [this.#shared.get(plan.id) as Operator]);
       default:
         return (this.#options.openSource as NonNullable<ExecuteOptions["openSource"]>)(plan, this);
@@ -128,17 +149,26 @@ class QueryExecution implements Execution {
   }
 }
 
-/** Gives a plan's rows. Its memory and spill files are freed when the caller has read them all, or stops. */
-export async function* execute(plan: PhysicalPlan, options: ExecuteOptions): AsyncGenerator<ResultBatch> {
+async function* run<Result>(plan: PhysicalPlan, options: ExecuteOptions, convert: (batch: Batch, columns: PlanColumn[], scratch: Arena) => Result): AsyncGenerator<Result> {
   const execution = new QueryExecution(options);
   try {
     execution.checkpoint.throwIfAborted();
     const root = execution.open(plan);
-    const results = evaluated(root.batches(), execution, (batch, scratch) =>
-      root.columns.map(({ name }) => valuesOf(columnOf(batch, name), scratch)),
-    );
-    for await (const { batch, result } of results) yield { length: batch.length, columns: result };
+    for await (const { result } of evaluated(root.batches(), execution, (batch, scratch) => convert(batch, root.columns, scratch))) yield result;
   } finally {
     await execution.close();
   }
+}
+
+/** Gives a plan's rows. Its memory and spill files are freed when the caller has read them all, or stops. */
+export function execute(plan: PhysicalPlan, options: ExecuteOptions): AsyncGenerator<ResultBatch> {
+  return run(plan, options, (batch, columns, scratch) => ({
+    length: batch.length,
+    columns: columns.map(({ name }) => valuesOf(columnOf(batch, name), scratch)),
+  }));
+}
+
+/** Like `execute`, for rows that go to another thread. */
+export function executePortable(plan: PhysicalPlan, options: ExecuteOptions): AsyncGenerator<PortableBatch> {
+  return run(plan, options, (batch, _, scratch) => toPortable(batch, scratch));
 }

@@ -1,0 +1,70 @@
+// The other threads' side of a parallel query.
+import { StoredRows } from "../../../cube/rows/stored-rows.ts";
+import type { SegmentEntry } from "../../../cube/segment/segment.ts";
+import { loadFunctions } from "../../../expression/evaluate/evaluate.ts";
+import { LruCache } from "../../../runtime/lru-cache.ts";
+import { MemoryPool } from "../../../runtime/memory-pool.ts";
+import type { QueryHost, Store } from "../../../store/store.ts";
+import type { PortableBatch } from "../../../vector/portable.ts";
+import type { RowScanNode } from "../cube/nodes.ts";
+import { columnOf } from "../evaluate.ts";
+import { executePortable } from "../execute.ts";
+import { batchOf } from "../streaming.ts";
+import { expressionsIn, type PieceTask, type Scans } from "./parallel.ts";
+
+/** About what the footer of a segment takes once it is open. */
+const SEGMENT_BYTES = 1 << 16;
+
+/** Runs pieces of plans, and keeps the pages that they read for the next. */
+export class PieceRunner {
+  readonly #store: Store;
+  readonly #pool: MemoryPool;
+  readonly #scratch: QueryHost["scratchSpace"];
+  readonly #blocks: LruCache<string, unknown>;
+  /** Footers are remembered by the identity of their entries, which a message loses. */
+  readonly #entries: LruCache<string, SegmentEntry>;
+
+  constructor(store: Store, memory: number, scratch: QueryHost["scratchSpace"]) {
+    const pool = new MemoryPool(memory);
+    this.#store = store;
+    this.#pool = pool;
+    this.#scratch = scratch;
+    this.#blocks = new LruCache({ pool, capacity: memory / 2 });
+    this.#entries = new LruCache({ pool });
+  }
+
+  async *run({ plan, sources }: PieceTask, signal: AbortSignal): AsyncGenerator<PortableBatch> {
+    await loadFunctions(expressionsIn(plan));
+    const tables = new Map<string, StoredRows>();
+    for (const [cube, source] of Object.entries(sources)) {
+      const segments = source.segments.map((entry) => this.#known(entry));
+      tables.set(cube, new StoredRows(this.#store, { ...source, segments }, { blocks: this.#blocks }));
+    }
+    const requestOf = ({ columns, filters, share }: RowScanNode) => ({ columns: [...new Set(columns.map(({ stored }) => stored))], filters, share });
+    const scans: Scans = { tableOf: ({ cube }) => tables.get(cube) as StoredRows, requestOf: async (node) => requestOf(node) };
+    yield* executePortable(plan, {
+      pool: this.#pool,
+      signal,
+      scratch: this.#scratch,
+      scans,
+      openSource: (source, execution) => {
+        const node = source as RowScanNode;
+        const { columns } = node;
+        return {
+          columns,
+          async *batches() {
+            for await (const batch of scans.tableOf(node).scan(requestOf(node), execution)) {
+              yield batchOf(columns, columns.map(({ stored }) => columnOf(batch, stored)), batch.length);
+            }
+          },
+        };
+      },
+    });
+  }
+
+  #known(entry: SegmentEntry): SegmentEntry {
+    const key = JSON.stringify(entry);
+    if (!this.#entries.has(key)) this.#entries.set(key, entry, SEGMENT_BYTES);
+    return this.#entries.get(key) ?? entry;
+  }
+}
