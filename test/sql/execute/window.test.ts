@@ -1,6 +1,7 @@
 import { describe, test } from "vitest";
 import { constant } from "../../../src/expression/tree.ts";
 import { seeded } from "../../support/random.ts";
+import { reachOf } from "../../../src/sql/execute/window/chunks.ts";
 import {
   BUDGETS,
   COLUMNS,
@@ -69,12 +70,14 @@ function resultsOf(rows, order, calls) {
 
 describe.each(Object.entries(BUDGETS))("a window %s", (_, budget) => {
   test("agrees with plain loops", async () => {
-    for (let seed = 0; seed < 60; seed++) {
+    for (let seed = 0; seed < 100; seed++) {
       const random = seeded(seed);
       const rows = randomRows(random, random.pick([0, 1, 50, 130]));
       const [names, sorts] = [0, 1].map(() => Array.from({ length: random.below(3) }, () => random.pick(NAMES)));
       const order = sorts.map((name) => randomKey(random, name));
-      const calls = [0, 1, 2].map((i) => randomWindowCall(random, `call ${i}`));
+      // Every other window has only calls that can be taken in chunks.
+      const all = Array.from({ length: 40 }, (_, i) => randomWindowCall(random, `call ${i}`));
+      const calls = all.filter((call) => seed % 2 === 0 || reachOf(call)).slice(0, 3 + 3 * (seed % 2));
       const input = { kind: "window", input: table(rows, NAMES, seed), partition: names.map(ref), order, calls };
       const outputs = [ref("row"), ...calls].map(({ name, type }) => ({
         name,

@@ -165,7 +165,7 @@ async function* joinRows(join: Join, sides: Sides, execution: Execution): AsyncG
 }
 
 export function joinOperator(
-  node: JoinNode,
+  node: Omit<JoinNode, "kind" | "left" | "right">,
   left: Operator,
   right: Operator,
   execution: Execution,

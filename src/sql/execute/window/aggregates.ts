@@ -14,7 +14,7 @@ import { emptyBitmap } from "../aggregate/bitmaps.ts";
 import { AGGREGATE_KINDS } from "../aggregate/kinds.ts";
 import { AggregateStates, isDistinct } from "../aggregate/states.ts";
 import { averageOf, COUNT, SUM } from "../aggregate/sums.ts";
-import type { AggregateCall, WindowCall } from "../plan.ts";
+import type { AggregateCall, FrameEdge, WindowCall } from "../plan.ts";
 import { batchOf } from "../streaming.ts";
 import { FrameFold } from "./frame-fold.ts";
 import { copyFrames, framesOf } from "./frames.ts";
@@ -157,14 +157,19 @@ async function byMerging(window: SortedWindow, call: WindowAggregate, merge: Mer
   };
 }
 
-export function overFrames(window: SortedWindow, given: WindowCall, isOrdered: boolean): Promise<WindowResults> {
-  const call = given as WindowAggregate;
-  const reaches = call.frame.map((edge, isEnd) => {
+/** Whether a call is an aggregate whose frame is the whole partition. */
+export function isOverPartition({ function: { kind }, frame }: WindowCall, isOrdered: boolean): boolean {
+  const reachesEnd = (edge: FrameEdge, isEnd: number): boolean => {
     if (edge.unit === "range") return false;
     const outwards = isEnd ? edge.offset : -edge.offset;
     return outwards === Number.POSITIVE_INFINITY || (edge.unit === "peers" && !isOrdered && outwards >= 0);
-  });
-  if (reaches[0] && reaches[1]) return overPartitions(window, call);
+  };
+  return kind in AGGREGATE_KINDS && frame.every(reachesEnd);
+}
+
+export function overFrames(window: SortedWindow, given: WindowCall, isOrdered: boolean): Promise<WindowResults> {
+  const call = given as WindowAggregate;
+  if (isOverPartition(call, isOrdered)) return overPartitions(window, call);
   const { kind } = call.function;
   if (kind === "bitmap_union_count") return unionSizes(window, call);
   const merge = kind === "avg" ? SUM.merge?.(call.args[0]) : AGGREGATE_KINDS[kind].merge?.(call);

@@ -1,94 +1,58 @@
-import { RowStore } from "../../../vector/column-store.ts";
+import { column } from "../../../expression/tree.ts";
 import { gatherBatch } from "../../../vector/gather.ts";
-import { GrowingArray } from "../../../vector/growing-array.ts";
 import type { Batch } from "../../../vector/vector.ts";
-import type { Arena } from "../../../vector/workspace.ts";
-import { columnOf, evaluateAll, evaluated, extended, keepColumns } from "../evaluate.ts";
-import { Grouper } from "../keys/grouper.ts";
-import { expressionsOfCall, type Needed, onlyNeeded } from "../needed-columns.ts";
+import { aggregateOperator } from "../aggregate/aggregate.ts";
+import { keepColumns } from "../evaluate.ts";
+import { joinOperator } from "../join/join.ts";
+import { type Needed, onlyNeeded } from "../needed-columns.ts";
 import type { Execution, Operator } from "../operator.ts";
-import type { WindowCall, WindowNode } from "../plan.ts";
-import { orderByGroup, sortBy } from "../sort/order.ts";
+import type { AggregateCall, WindowCall, WindowNode } from "../plan.ts";
 import { checkIndivisible, isOverBudget } from "../spill/budget.ts";
 import { byPartition } from "../spill/partitions.ts";
 import { inBatches } from "../streaming.ts";
-import { overFrames } from "./aggregates.ts";
-import { fromFrame, RANKINGS, ranking, shifted } from "./functions.ts";
-import { runsOf, SortedWindow, type WindowResults } from "./sorted-window.ts";
+import { isOverPartition } from "./aggregates.ts";
+import { inChunks, reachOf } from "./chunks.ts";
+import { loadWindow, resultsOfCalls, type Windowing } from "./load.ts";
 
-type Windowing = Pick<WindowNode, "partition" | "order" | "calls"> & { needed?: Needed };
-
-/** What ordering a row and finding its runs take. */
-const BYTES_PER_ROW = 24;
-
-function resultsOf(window: SortedWindow, call: WindowCall, isOrdered: boolean): WindowResults | Promise<WindowResults> {
+/** Whether a call is an aggregate of the whole partition, in any order. */
+function isTotal({ order }: Windowing, call: WindowCall): boolean {
   const { kind } = call.function;
-  if (RANKINGS.includes(kind)) return ranking(window, call);
-  if (kind === "lag" || kind === "lead") return shifted(window, call);
-  if (kind === "first_value" || kind === "last_value" || kind === "nth_value") return fromFrame(window, call);
-  return overFrames(window, call, isOrdered);
+  const hasOrder = order.length > 0 && (kind === "first" || kind === "string_agg" || kind === "array_agg");
+  return isOverPartition(call, order.length > 0) && !hasOrder;
 }
 
-/** Gives `undefined` if the rows outgrow the pool, and partitioning can split them. */
-async function sortWindow(
-  node: Windowing,
-  given: Operator,
-  depth: number,
-  arena: Arena,
-  execution: Execution,
-): Promise<SortedWindow | undefined> {
-  const expressions = [...node.order.map((key) => key.expression), ...node.calls.flatMap(expressionsOfCall)];
-  const input = extended(
-    given,
-    expressions.filter(({ kind }) => kind !== "constant"),
-    execution,
-  );
-  const grouping = arena.child();
-  const [grouper, groups] = [
-    new Grouper(
-      node.partition.map(({ type }) => type),
-      grouping,
-    ),
-    new GrowingArray(grouping, 4),
-  ];
-  const used = node.needed && new Set([...node.needed, ...expressions.map(input.nameOf)]);
-  const store = new RowStore(onlyNeeded(input.columns, used), arena);
-  const keyed = evaluated(input.batches(), execution, (batch, scratch) => evaluateAll(node.partition, batch, scratch));
-  for await (const { batch, result, scratch } of keyed) {
-    await groups.write(store.length, (await grouper.add(result, batch.length, scratch)).numbers, batch.length);
-    await store.append(batch);
-    if (!isOverBudget(arena, depth, BYTES_PER_ROW * store.length)) continue;
-    if (grouper.count > 1) return undefined;
-    checkIndivisible(arena, "One partition of a window", "Filter or group its rows first");
-  }
-  const rows = store.batch;
-  const ordering = await orderByGroup(groups.address, rows.length, grouper.count, arena);
-  grouping.close();
-  const partitions = await runsOf(ordering, grouper.count, arena);
-  for (const key of node.order)
-    if (key.expression.kind !== "constant")
-      await sortBy(ordering, columnOf(rows, input.nameOf(key.expression)), key, arena);
-  return new SortedWindow(rows, input.nameOf, ordering, partitions, arena);
+/** For a partition that outgrows the pool: its totals are joined to the rows, and the other calls take chunks. */
+function spilled(node: Windowing, input: Operator, execution: Execution): Operator {
+  const totals = node.calls.filter((call) => isTotal(node, call));
+  const calls = node.calls.filter((call) => !totals.includes(call));
+  const rows = calls.length === 0 ? input : { columns: [...input.columns, ...calls], batches: () => inChunks({ ...node, calls }, input, execution) };
+  if (totals.length === 0) return rows;
+  const keys = node.partition.map((expression, i) => ({ name: `\0partition ${i}`, expression }));
+  const grouped = aggregateOperator({ keys, calls: totals as AggregateCall[] }, input, execution);
+  const pairs = keys.map(({ name, expression }) => ({ left: expression, right: column(name, expression.type), nullsEqual: true }));
+  return joinOperator({ type: "inner", keys: pairs }, rows, grouped, execution, undefined);
 }
 
-async function* windowRows(
-  node: Windowing,
-  input: Operator,
-  execution: Execution,
-  depth: number,
-): AsyncGenerator<Batch> {
+async function* windowRows(node: Windowing, input: Operator, execution: Execution, depth: number): AsyncGenerator<Batch> {
   const arena = execution.workspace.arena();
+  const canSpill = node.calls.every((call) => isTotal(node, call) || reachOf(call));
+  let isDivisible = false;
+  const fits = (partitions: number, bytes: number): boolean => {
+    if (!isOverBudget(arena, depth, bytes)) return true;
+    isDivisible = partitions > 1;
+    if (isDivisible || canSpill) return false;
+    checkIndivisible(arena, "One partition of this window", "Filter or group its rows first");
+    return true;
+  };
   try {
-    const window = await sortWindow(node, input, depth, arena, execution);
+    const window = await loadWindow(node, input, arena, execution, fits);
     if (!window) {
       arena.close();
-      return yield* byPartition(input, node.partition, depth, execution, (part) =>
-        windowRows(node, part, execution, depth + 1),
-      );
+      if (!isDivisible) return yield* spilled(node, input, execution).batches();
+      return yield* byPartition(input, node.partition, depth, execution, (part) => windowRows(node, part, execution, depth + 1));
     }
     if (window.length === 0) return;
-    const results: WindowResults[] = [];
-    for (const call of node.calls) results.push(await resultsOf(window, call, node.order.length > 0));
+    const results = await resultsOfCalls(node, window);
     const rows = keepColumns(window.rows, onlyNeeded(input.columns, node.needed));
     yield* inBatches(window.length, execution, async (from, to, scratch) => {
       const columns = new Map(gatherBatch(rows, window.rowsAt(from, to), scratch).columns);
@@ -100,9 +64,12 @@ async function* windowRows(
   }
 }
 
-export function windowOperator(node: Windowing, input: Operator, execution: Execution, needed: Needed): Operator {
+export function windowOperator(node: WindowNode, input: Operator, execution: Execution, needed: Needed): Operator {
+  const columns = [...onlyNeeded(input.columns, needed), ...node.calls.map(({ name, type }) => ({ name, type }))];
   return {
-    columns: [...onlyNeeded(input.columns, needed), ...node.calls.map(({ name, type }) => ({ name, type }))],
-    batches: () => windowRows({ ...node, needed }, input, execution, 0),
+    columns,
+    async *batches() {
+      for await (const batch of windowRows({ ...node, needed }, input, execution, 0)) yield keepColumns(batch, columns);
+    },
   };
 }
