@@ -90,3 +90,16 @@ describe.each(Object.entries(BUDGETS))("a window %s", (_, budget) => {
     }
   });
 });
+
+test("a window in many chunks gives what it does in memory", async () => {
+  for (let seed = 0; seed < 8; seed++) {
+    const random = seeded(seed);
+    // The first rows have one partition, which is all that the operator has seen when it runs out of memory.
+    const rows = randomRows(random, 4000).map((row, i) => ({ ...row, small: i < 2000 ? 0 : row.small }));
+    const all = Array.from({ length: 60 }, (_, i) => randomWindowCall(random, `call ${i}`));
+    const calls = all.filter((call) => reachOf(call)).slice(0, 12);
+    const order = [randomKey(random, random.pick(["id", "day", "url"]))];
+    const plan = { kind: "window", input: table(rows, NAMES, seed), partition: [ref("small")], order, calls };
+    expectSameRows(await run(plan, BUDGETS["with spill files"]()), await run(plan, BUDGETS["in memory"]()), `seed ${seed}`);
+  }
+});
