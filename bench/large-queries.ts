@@ -30,7 +30,11 @@ const QUERIES: [name: string, log: keyof typeof LOGS, sql: string][] = [
     "5M users",
     "select days, count(*) from (select user_id, count(distinct dt) as days from events group by 1) u group by 1",
   ],
-  ["The first users, with their days", "12M users", "select user_id, min(dt), max(dt) from events group by 1 order by 1 limit 3"],
+  [
+    "The first users, with their days",
+    "12M users",
+    "select user_id, min(dt), max(dt) from events group by 1 order by 1 limit 3",
+  ],
   ["A prefix of long text", "2M URLs", "select count(*), count(distinct user_id) from events where url like '/p/7?%'"],
   [
     "The week before, for each user",
@@ -38,7 +42,11 @@ const QUERIES: [name: string, log: keyof typeof LOGS, sql: string][] = [
     `select week - previous as gap, count(*) from (select week, lag(week) over (partition by user_id order by week) as previous
       from (select distinct user_id, date_trunc('week', dt)::date as week from events) w) g group by 1`,
   ],
-  ["Text of a million characters", "158,000 users", "select count(distinct lpad(city, 1000000, 'x')) from (select distinct city from events) c"],
+  [
+    "Text of a million characters",
+    "158,000 users",
+    "select count(distinct lpad(city, 1000000, 'x')) from (select distinct city from events) c",
+  ],
 ];
 
 interface Measured {
@@ -79,7 +87,8 @@ function load(log: keyof typeof LOGS): [store: string, database: string] {
   const folder = `${CACHE}/large-${log.replace(/\W+/g, "-")}-${SCALE}`;
   const [store, database, file] = ["store", "events.duckdb", "events.parquet"].map((name) => `${folder}/${name}`);
   mkdirSync(folder, { recursive: true });
-  if (!existsSync(file)) duckdbProcess(database, `create table events as ${LOGS[log]}; checkpoint; copy events to '${file}'`);
+  if (!existsSync(file))
+    duckdbProcess(database, `create table events as ${LOGS[log]}; checkpoint; copy events to '${file}'`);
   if (!built.has(log) && !(ONLY && existsSync(store))) {
     const text = log === "2M URLs" ? ["--details", "url"] : ["--dimensions", "city"];
     buildStore(store, file, "--cube", "events", "--time", "dt", "--distinct", "user_id", ...text);

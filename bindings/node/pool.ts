@@ -73,7 +73,10 @@ class Thread {
       if (!results.write(result)) await once(results, "drain", { signal });
     });
     this.busy(() => this.rpc.call("stream", { stream, task }, { signal }))
-      .then(() => results.end(), (error) => results.destroy(error))
+      .then(
+        () => results.end(),
+        (error) => results.destroy(error),
+      )
       .finally(() => this.#listeners.delete(stream));
     return results;
   }
@@ -133,7 +136,7 @@ export class WorkerPool implements ThreadExecutor {
   }
 
   warm(slot: number): boolean {
-    return this.#thread(slot).warm();
+    return !this.#closed && this.#thread(slot).warm();
   }
 
   stream(slot: number, task: Task, signal: AbortSignal): AsyncIterable<unknown> {

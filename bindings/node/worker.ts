@@ -2,9 +2,9 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import type { PieceTask } from "../../src/sql/execute/parallel/parallel.ts";
 import type { PieceRunner } from "../../src/sql/execute/parallel/piece-runner.ts";
-import { nodeHost } from "./host.ts";
 import type { Store } from "../../src/store/store.ts";
 import { folderStore } from "./folder-store.ts";
+import { nodeHost } from "./host.ts";
 import { Rpc, transferring } from "./rpc.ts";
 import { remoteStore } from "./store-rpc.ts";
 import type { PoolMethods, WorkerMethods, WorkerSetup } from "./worker-protocol.ts";

@@ -7,6 +7,7 @@ import type { CubeTable } from "../cube/scan/request.ts";
 import { TriecubeError } from "../errors.ts";
 import type { Source } from "../input/index.ts";
 import type { ExportOptions } from "../output/export.ts";
+import type { ThreadExecutor } from "../runtime/executor.ts";
 import { MemoryPool } from "../runtime/memory-pool.ts";
 import type { ExplainOptions, QueryPlan } from "../sql/explain/plan.ts";
 import type { Catalog, ColumnarResult, CubeRead, QueryOptions, QueryResult, ResultRow } from "../sql/index.ts";
@@ -38,6 +39,8 @@ const DEFAULT_LOG_LENGTH = 10_000;
 export interface OpenOptions {
   /** The memory budget of builds, merges and queries, in bytes. 1 GiB by default. */
   memory?: number;
+  /** How many threads a large query uses. By default, one for each core. */
+  workers?: number;
   /** Keeps the latest 10,000 answered queries in `queryLog`, or as many as given. */
   queryLog?: boolean | number;
 }
@@ -60,10 +63,13 @@ export class Database {
   /** The earlier version that was last asked for, as a transaction asks for it again with each query. */
   #earlier: Snapshot<CubeState> | undefined;
   #posts: Promise<Posts> | undefined;
+  #threads: Promise<ThreadExecutor | undefined> | undefined;
+  readonly #startThreads: Catalog["threads"];
 
   /** Use `open`. */
-  constructor(store: Store, { memory = DEFAULT_MEMORY, queryLog = false }: OpenOptions) {
-    requireOptions("open", { memory }, { memory: OPTION.bytes });
+  constructor(store: Store, { memory = DEFAULT_MEMORY, workers, queryLog = false }: OpenOptions) {
+    requireOptions("open", { memory, workers }, { memory: OPTION.bytes, workers: OPTION.count });
+    this.#startThreads = async () => (this.#threads ??= store.host?.queryThreads(store, memory, workers));
     this.#context = { snapshots: new Snapshots(store), memory };
     this.#logLength = queryLog === true ? DEFAULT_LOG_LENGTH : Number(queryLog);
     this.#cache = new CubeCache(new MemoryPool(memory));
@@ -215,6 +221,7 @@ export class Database {
     this.#cache = undefined;
     this.#catalogs = new WeakMap();
     await (await this.#posts)?.finish();
+    await (await this.#threads)?.close();
   }
 
   #open(): DatabaseContext {
@@ -236,6 +243,7 @@ export class Database {
       tables: cubesOf(snapshot).map((cube) => this.#tableOf(snapshot, cube)),
       pool: this.#cache?.pool,
       scratch: this.#open().snapshots.store.host?.scratchSpace,
+      threads: this.#startThreads,
     };
     this.#catalogs.set(snapshot, catalog);
     return catalog;

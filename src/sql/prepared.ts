@@ -4,8 +4,9 @@ import { LruCache } from "../runtime/lru-cache.ts";
 import { MemoryPool } from "../runtime/memory-pool.ts";
 import { type BoundStatement, bindStatement } from "./bind/statement.ts";
 import type { Catalog, TypedName } from "./catalog/catalog.ts";
-import { type CubeContext, ReadRefusal } from "./execute/cube/context.ts";
+import { type CubeContext, ReadRefusal, tableOf } from "./execute/cube/context.ts";
 import { openCubeNode } from "./execute/cube/open.ts";
+import { rowRequestOf } from "./execute/cube/scans.ts";
 import { type ExecuteOptions, execute, type ResultBatch } from "./execute/execute.ts";
 import type { CubeNode, PhysicalPlan } from "./execute/plan.ts";
 import { planPhysical } from "./physical/index.ts";
@@ -31,14 +32,19 @@ export class PreparedQuery {
   /** Which days hold which columns shows only when they are read. If an access path fails then, the next is tried. */
   async *run({ signal, stats, onRestart, onRead, onCopy }: RunOptions): AsyncGenerator<ResultBatch> {
     const { planner, query } = this.#statement;
-    const { tables, pool = new MemoryPool(DEFAULT_MEMORY), scratch } = this.#catalog;
+    const { tables, pool = new MemoryPool(DEFAULT_MEMORY), scratch, threads } = this.#catalog;
     const { text } = planner.context;
+    const context = { tables, text, onRead, onCopy };
     const openSource: ExecuteOptions["openSource"] = (node, execution) =>
-      openCubeNode(node as CubeNode, { tables, text, onRead, onCopy, execution });
+      openCubeNode(node as CubeNode, { ...context, execution });
+    const scans: ExecuteOptions["scans"] = {
+      tableOf: (node) => tableOf(context, node).rows,
+      requestOf: (node, execution) => rowRequestOf(node, { ...context, execution }),
+    };
     for (let hasGiven = false; ; onRestart?.()) {
       const { plan } = this;
       try {
-        for await (const batch of execute(plan, { pool, signal, stats, scratch, openSource })) {
+        for await (const batch of execute(plan, { pool, signal, stats, scratch, threads, scans, openSource })) {
           hasGiven = true;
           yield batch;
         }

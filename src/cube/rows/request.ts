@@ -52,6 +52,8 @@ export interface RowTable {
   readonly source: RowSource;
   /** How many rows the cube has. */
   readonly count: number;
+  /** About how many rows the days of a request have. */
+  estimate(request: RowRequest): Promise<number>;
   /** What keeps a request from being answered, if anything does. */
   gap(request: RowRequest): Promise<RowGap | undefined>;
   /**

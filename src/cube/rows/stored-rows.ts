@@ -90,6 +90,15 @@ export class StoredRows implements RowTable {
     };
   }
 
+  async estimate({ filters }: RowRequest): Promise<number> {
+    let rows = 0;
+    for (const entry of this.source.segments) {
+      const [wanted, all] = [await this.#daysWanted(entry, filters), await this.#daysWanted(entry, [])];
+      rows += (entry.rows * wanted.length) / all.length;
+    }
+    return rows;
+  }
+
   async gap(request: RowRequest): Promise<RowGap | undefined> {
     return this.#gapAmong(await this.#candidates(request), request);
   }

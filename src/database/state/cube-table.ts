@@ -32,6 +32,7 @@ export class StoredCube implements CubeTable {
     this.rows = {
       source,
       count: countRows(state.segments),
+      estimate: async (request) => (await stored()).estimate(request),
       gap: async (request) => (await stored()).gap(request),
       async *scan(request, context) {
         yield* (await stored()).scan(request, context);

@@ -1,5 +1,6 @@
 import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
 import type { CubeTable } from "../../cube/scan/request.ts";
+import type { ThreadExecutor } from "../../runtime/executor.ts";
 import type { MemoryPool } from "../../runtime/memory-pool.ts";
 import type { QueryHost } from "../../store/store.ts";
 import type { DataType } from "../../values/types.ts";
@@ -10,6 +11,8 @@ export interface Catalog {
   pool?: MemoryPool;
   /** Makes room for the files of a query that outgrows the pool. */
   scratch?: QueryHost["scratchSpace"];
+  /** Gives the threads that share large scans, if there are any. */
+  threads?(): Promise<ThreadExecutor | undefined>;
 }
 
 /** A column of a result or a table, with the type that the engine gives it. */

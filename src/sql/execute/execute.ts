@@ -1,19 +1,25 @@
 // Runs a physical plan.
 import { Checkpoint } from "../../runtime/checkpoint.ts";
+import type { ThreadExecutor } from "../../runtime/executor.ts";
 import type { MemoryPool } from "../../runtime/memory-pool.ts";
 import type { OwnedSpace } from "../../store/store.ts";
 import type { Value } from "../../values/types.ts";
 import { valuesOf } from "../../vector/convert.ts";
-import { BATCH_TEXT_BYTES, type Batch, sliceBatch } from "../../vector/vector.ts";
 import { type PortableBatch, toPortable } from "../../vector/portable.ts";
-import type { ThreadExecutor } from "../../runtime/executor.ts";
-import { type Needed, neededOfInputs } from "./needed-columns.ts";
-import { batchesOperator, idPasses, type ParallelExecution, parallelOperator, type Scans } from "./parallel/parallel.ts";
+import { BATCH_TEXT_BYTES, type Batch, sliceBatch } from "../../vector/vector.ts";
 import { type Arena, Workspace } from "../../vector/workspace.ts";
 import { aggregateOperator } from "./aggregate/aggregate.ts";
 import { columnOf, evaluated } from "./evaluate.ts";
 import { joinOperator } from "./join/join.ts";
+import { type Needed, neededOfInputs } from "./needed-columns.ts";
 import type { Execution, Operator } from "./operator.ts";
+import {
+  batchesOperator,
+  idPasses,
+  type ParallelExecution,
+  parallelOperator,
+  type Scans,
+} from "./parallel/parallel.ts";
 import type { PhysicalPlan, PlanColumn } from "./plan.ts";
 import { sharedOperator } from "./shared.ts";
 import { sortOperator } from "./sort/sort.ts";
@@ -95,8 +101,10 @@ class QueryExecution implements ParallelExecution {
 
   #open(plan: PhysicalPlan, needed: Needed, threads: ExecuteOptions["threads"]): Operator {
     const inputsNeed = neededOfInputs(plan, needed);
-    let operator = this.standIns.get(plan) ?? this.#operatorOf(plan, needed, (input) => this.#open(input, inputsNeed, threads));
-    if (threads && (plan.kind === "aggregate" || plan.kind === "sort")) operator = parallelOperator(plan, operator, threads, this);
+    let operator =
+      this.standIns.get(plan) ?? this.#operatorOf(plan, needed, (input) => this.#open(input, inputsNeed, threads));
+    if (threads && (plan.kind === "aggregate" || plan.kind === "sort"))
+      operator = parallelOperator(plan, operator, threads, this);
     const statistics = this.#options.stats?.get(plan) ?? { rows: 0, ms: 0 };
     this.#options.stats?.set(plan, statistics);
     const { checkpoint, workspace } = this;
@@ -149,12 +157,19 @@ class QueryExecution implements ParallelExecution {
   }
 }
 
-async function* run<Result>(plan: PhysicalPlan, options: ExecuteOptions, convert: (batch: Batch, columns: PlanColumn[], scratch: Arena) => Result): AsyncGenerator<Result> {
+async function* run<Result>(
+  plan: PhysicalPlan,
+  options: ExecuteOptions,
+  convert: (batch: Batch, columns: PlanColumn[], scratch: Arena) => Result,
+): AsyncGenerator<Result> {
   const execution = new QueryExecution(options);
   try {
     execution.checkpoint.throwIfAborted();
     const root = execution.open(plan);
-    for await (const { result } of evaluated(root.batches(), execution, (batch, scratch) => convert(batch, root.columns, scratch))) yield result;
+    for await (const { result } of evaluated(root.batches(), execution, (batch, scratch) =>
+      convert(batch, root.columns, scratch),
+    ))
+      yield result;
   } finally {
     await execution.close();
   }

@@ -2,6 +2,7 @@
 // Columns go by names that are unique in a plan. A column of dense ids is a column of integers.
 import type { Expression } from "../../expression/tree.ts";
 import type { DataType, Value } from "../../values/types.ts";
+import type { PortableBatch } from "../../vector/portable.ts";
 import type * as Cube from "./cube/nodes.ts";
 
 export interface PlanColumn {
@@ -80,6 +81,13 @@ export interface ValuesNode {
   kind: "values";
   columns: PlanColumn[];
   rows: Value[][];
+}
+
+/** Rows that one thread has worked out for the others. */
+export interface BatchesNode {
+  kind: "batches";
+  columns: PlanColumn[];
+  batches: PortableBatch[];
 }
 
 export interface FilterNode {
@@ -180,6 +188,7 @@ export type CubeNode =
 
 export type PhysicalPlan =
   | ValuesNode
+  | BatchesNode
   | FilterNode
   | ProjectNode
   | AggregateNode

@@ -90,6 +90,8 @@ export function describeNode(node: PhysicalPlan): [operator: string, ...details:
     }
     case "lookupScan":
       return ["Read lookup", node.lookup];
+    case "batches":
+      return ["Batches"];
     case "values":
       return [
         "Values",

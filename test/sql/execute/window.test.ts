@@ -1,7 +1,7 @@
 import { describe, test } from "vitest";
 import { constant } from "../../../src/expression/tree.ts";
-import { seeded } from "../../support/random.ts";
 import { reachOf } from "../../../src/sql/execute/window/chunks.ts";
+import { seeded } from "../../support/random.ts";
 import {
   BUDGETS,
   COLUMNS,
@@ -100,6 +100,10 @@ test("a window in many chunks gives what it does in memory", async () => {
     const calls = all.filter((call) => reachOf(call)).slice(0, 12);
     const order = [randomKey(random, random.pick(["id", "day", "url"]))];
     const plan = { kind: "window", input: table(rows, NAMES, seed), partition: [ref("small")], order, calls };
-    expectSameRows(await run(plan, BUDGETS["with spill files"]()), await run(plan, BUDGETS["in memory"]()), `seed ${seed}`);
+    expectSameRows(
+      await run(plan, BUDGETS["with spill files"]()),
+      await run(plan, BUDGETS["in memory"]()),
+      `seed ${seed}`,
+    );
   }
 });

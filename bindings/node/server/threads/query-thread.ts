@@ -93,4 +93,4 @@ export type QueryMethods = typeof methods;
 
 const { folder, memory, ...lent }: QueryThreadData = workerData;
 const rpc = new Rpc<StoreMethods>(parentPort as MessagePort, methods);
-const database = open(folder ? fileStore(folder.folder, folder) : remoteStore(rpc, lent), { memory });
+const database = open(folder ? fileStore(folder.folder, folder) : remoteStore(rpc, lent), { memory, workers: 1 });

@@ -1,5 +1,5 @@
 // The nodes of a physical plan that read cubes and dictionaries, or work on sets of ids.
-import type { RowFilter } from "../../../cube/rows/request.ts";
+import type { RowFilter, RowRequest } from "../../../cube/rows/request.ts";
 import type { Aggregate } from "../../../cube/scan/request.ts";
 import type { Expression } from "../../../expression/tree.ts";
 
@@ -45,6 +45,8 @@ export interface RowScanNode extends CubeSource {
   idFilters: { column: string; test: IdTest; wanted: boolean; nullIsFalse: boolean }[];
   /** Conditions that wait for a subquery. They only spare reading: a filter above the scan applies them. */
   hints: Expression[];
+  /** Set in one thread's piece of a plan. */
+  share?: RowRequest["share"];
 }
 
 export interface LookupScanNode {

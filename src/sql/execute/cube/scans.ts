@@ -4,13 +4,13 @@ import type { RowFilter, RowRequest } from "../../../cube/rows/request.ts";
 import { compile } from "../../../expression/compile.ts";
 import { canFail, type Expression, keyOf } from "../../../expression/tree.ts";
 import type { RowExpression, Value } from "../../../values/types.ts";
-import { columnOf } from "../evaluate.ts";
-import type { Operator } from "../operator.ts";
-import { batchOf, planColumns } from "../streaming.ts";
+import type { Execution, Operator } from "../operator.ts";
+import { planColumns } from "../streaming.ts";
 import { batchesOf } from "./batches.ts";
 import { type CubeExecution, refusalOf, tableOf } from "./context.ts";
 import { outcomesOf } from "./id-tests.ts";
 import type { CuboidScanNode, LookupScanNode, RowScanNode } from "./nodes.ts";
+import { requestOfScan, scanBatches } from "./scan-batches.ts";
 
 export function cuboidScanOperator(node: CuboidScanNode, context: CubeExecution): Operator {
   const { execution, text } = context;
@@ -41,7 +41,7 @@ export function cuboidScanOperator(node: CuboidScanNode, context: CubeExecution)
 }
 
 /** What a node asks of the row table, once its tests of ids are worked out. */
-export async function rowRequestOf(node: RowScanNode, context: CubeExecution): Promise<RowRequest> {
+async function resolveRequest(node: RowScanNode, context: CubeExecution): Promise<RowRequest> {
   const hinted = pushDownFilters(
     tableOf(context, node).schema,
     node.hints.filter((hint) => !canFail(hint)),
@@ -55,7 +55,17 @@ export async function rowRequestOf(node: RowScanNode, context: CubeExecution): P
       filters.push({ kind: "ids", column, ids: listed, not: passes(outside), nulls: passes(ofNull) });
     else filters.push({ kind: "idRange", column, from: passes(ofNull) ? -1 : 0, to: passes(outside) ? 2 ** 32 : 0 });
   }
-  return { columns: [...new Set(node.columns.map(({ stored }) => stored))], filters };
+  return requestOfScan({ ...node, filters });
+}
+
+/** Splitting a scan needs its request as well as running it does. */
+const requests = new WeakMap<Execution, Map<RowScanNode, Promise<RowRequest>>>();
+
+export function rowRequestOf(node: RowScanNode, context: CubeExecution): Promise<RowRequest> {
+  const known = requests.get(context.execution) ?? new Map<RowScanNode, Promise<RowRequest>>();
+  const request = known.get(node) ?? resolveRequest(node, context);
+  requests.set(context.execution, known.set(node, request));
+  return request;
 }
 
 export function rowScanOperator(node: RowScanNode, context: CubeExecution): Operator {
@@ -65,13 +75,7 @@ export function rowScanOperator(node: RowScanNode, context: CubeExecution): Oper
     async *batches() {
       const request = await rowRequestOf(node, context);
       try {
-        for await (const batch of tableOf(context, node).rows.scan(request, context.execution)) {
-          yield batchOf(
-            columns,
-            columns.map(({ stored }) => columnOf(batch, stored)),
-            batch.length,
-          );
-        }
+        yield* scanBatches(node, tableOf(context, node).rows, request, context.execution);
       } catch (error) {
         throw refusalOf(error, node, true);
       }

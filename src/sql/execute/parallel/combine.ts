@@ -14,7 +14,10 @@ export interface Division {
 }
 
 const asColumn = ({ name, type }: PlanColumn): Column => column(name, type);
-const passedOn = ({ name, expression }: NamedExpression): NamedExpression => ({ name, expression: column(name, expression.type) });
+const passedOn = ({ name, expression }: NamedExpression): NamedExpression => ({
+  name,
+  expression: column(name, expression.type),
+});
 
 /** The calls whose results give this one's, and the expression that does it. */
 function partsOf(call: AggregateCall): [AggregateCall[], Expression] {
@@ -30,15 +33,27 @@ function byMerging(node: AggregateNode, isId: IsId): Division | undefined {
   const calls = parts.flatMap(([own]) => own);
   const merges = calls.flatMap(({ name, type, function: { kind } }): AggregateCall[] => {
     const { mergedBy } = AGGREGATE_KINDS[kind];
-    return mergedBy && type.kind !== "interval" ? [{ name, type, function: { kind: mergedBy }, args: [column(name, type)] }] : [];
+    return mergedBy && type.kind !== "interval"
+      ? [{ name, type, function: { kind: mergedBy }, args: [column(name, type)] }]
+      : [];
   });
   if (merges.length < calls.length) return undefined;
   const distinct = calls.filter(isDistinct).map(({ args }) => args);
-  const common = distinct[0]?.filter((arg) => distinct.every((args) => args.some((other) => keyOf(other) === keyOf(arg))));
-  const split = under({ ...node, calls }, common ? splitByAny(node.input, common, isId) : splitPlan(node.input, undefined, isId));
+  const common = distinct[0]?.filter((arg) =>
+    distinct.every((args) => args.some((other) => keyOf(other) === keyOf(arg))),
+  );
+  const split = under(
+    { ...node, calls },
+    common ? splitByAny(node.input, common, isId) : splitPlan(node.input, undefined, isId),
+  );
   const keys = node.keys.map(passedOn);
   const outputs = [...keys, ...node.calls.map(({ name }, i) => ({ name, expression: parts[i][1] }))];
-  return split && { split, combine: (input) => ({ kind: "project", input: { kind: "aggregate", input, keys, calls: merges }, outputs }) };
+  return (
+    split && {
+      split,
+      combine: (input) => ({ kind: "project", input: { kind: "aggregate", input, keys, calls: merges }, outputs }),
+    }
+  );
 }
 
 /** Each piece counts its rows for each value of the one argument that percentiles have. */
@@ -51,7 +66,12 @@ function byCounting(node: AggregateNode, isId: IsId): Division | undefined {
   const count: AggregateCall = { name: "\0rows", type: INTEGER, function: { kind: "count" }, args: [] };
   const split = under({ ...node, keys: [...node.keys, value], calls: [count] }, splitPlan(node.input, undefined, isId));
   const calls = node.calls.map((call) => ({ ...call, args: [passedOn(value).expression] }));
-  return split && { split, combine: (input) => ({ kind: "aggregate", input, keys: node.keys.map(passedOn), calls, weight: asColumn(count) }) };
+  return (
+    split && {
+      split,
+      combine: (input) => ({ kind: "aggregate", input, keys: node.keys.map(passedOn), calls, weight: asColumn(count) }),
+    }
+  );
 }
 
 /** Only plans that give far fewer rows than they read are worth dividing. */

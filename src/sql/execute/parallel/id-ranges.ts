@@ -30,7 +30,8 @@ async function sampleOf(table: RowTable, column: string, execution: Execution): 
       const length = Math.ceil(batch.length / ROWS_PER_ID);
       const rows = scratch.allocate(4 * length);
       scratch.exports.fillSequence(0, ROWS_PER_ID, length, rows);
-      for (const id of valuesOf(gather(columnOf(batch, column), { rows, length }, scratch), scratch)) ids.push((id as number | null) ?? -1);
+      for (const id of valuesOf(gather(columnOf(batch, column), { rows, length }, scratch), scratch))
+        ids.push((id as number | null) ?? -1);
     }
   }
   scratch.close();
@@ -40,10 +41,20 @@ async function sampleOf(table: RowTable, column: string, execution: Execution): 
 }
 
 /** Up to `count` ranges that together have every id, and NULL. */
-export async function idRanges(table: RowTable, { filters }: RowRequest, column: string, count: number, execution: Execution): Promise<Slice[]> {
+export async function idRanges(
+  table: RowTable,
+  { filters }: RowRequest,
+  column: string,
+  count: number,
+  execution: Execution,
+): Promise<Slice[]> {
   const own = filters.filter((filter) => filter.column === column);
   const isRead = (id: number): boolean =>
-    own.every((filter) => (filter.kind === "idRange" ? id >= filter.from && id < filter.to : id >= 0 || (filter.kind === "ids" && filter.nulls)));
+    own.every((filter) =>
+      filter.kind === "idRange"
+        ? id >= filter.from && id < filter.to
+        : id >= 0 || (filter.kind === "ids" && filter.nulls),
+    );
   const ids = (await sampleOf(table, column, execution)).filter(isRead);
   // A cut falls after its id, so that one busy id, such as NULL, still has others apart from it.
   const cuts = Array.from({ length: count - 1 }, (_, i) => ids[Math.floor((ids.length * (i + 1)) / count)] + 1);

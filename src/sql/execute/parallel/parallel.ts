@@ -42,10 +42,15 @@ export interface ParallelExecution extends Execution {
 /** The threads that a query is using. Others meanwhile keep to their own. */
 const busy = new WeakSet<ThreadExecutor>();
 
-const isIdIn = (scans: Scans): IsId => (scan, stored) =>
-  scans.tableOf(scan).source.schema.distinct.some(({ column, scope }) => column === stored && scope === "global");
+const isIdIn =
+  (scans: Scans): IsId =>
+  (scan, stored) =>
+    scans.tableOf(scan).source.schema.distinct.some(({ column, scope }) => column === stored && scope === "global");
 
-async function* restored(batches: AsyncIterable<PortableBatch> | PortableBatch[], { workspace }: Execution): AsyncGenerator<Batch> {
+async function* restored(
+  batches: AsyncIterable<PortableBatch> | PortableBatch[],
+  { workspace }: Execution,
+): AsyncGenerator<Batch> {
   const scratch = workspace.arena();
   try {
     for await (const { layout, bytes } of batches) {
@@ -85,7 +90,9 @@ export function expressionsIn(part: unknown): Expression[] {
 
 /** A bitmap would lose its class on the way to another thread. */
 function hasBitmap(expression: Expression): boolean {
-  return expression.kind === "call" ? expression.args.some(hasBitmap) : expression.kind === "constant" && expression.type.kind === "bitmap";
+  return expression.kind === "call"
+    ? expression.args.some(hasBitmap)
+    : expression.kind === "constant" && expression.type.kind === "bitmap";
 }
 
 /** A task for each slice. Whatever needs this thread's dictionaries or cuboids is worked out first. */
@@ -100,7 +107,12 @@ async function tasksOf(split: Split, slices: Slice[], execution: ParallelExecuti
     if (wholes.has(plan)) replaced.set(plan, await copyOf(execution.open(plan), execution));
     else if (plan.kind === "rowScan") {
       sources[plan.cube] = scans.tableOf(plan).source;
-      replaced.set(plan, { ...plan, filters: (await scans.requestOf(plan, execution)).filters, idFilters: [], hints: [] });
+      replaced.set(plan, {
+        ...plan,
+        filters: (await scans.requestOf(plan, execution)).filters,
+        idFilters: [],
+        hints: [],
+      });
     }
     if (!replaced.get(plan)) return undefined;
   }
@@ -115,7 +127,11 @@ async function tasksOf(split: Split, slices: Slice[], execution: ParallelExecuti
 }
 
 /** A piece whose thread fails before its first row is run here, which also gives any error its full form. */
-async function* gathered(tasks: PieceTask[], threads: ThreadExecutor, execution: ParallelExecution): AsyncGenerator<Batch> {
+async function* gathered(
+  tasks: PieceTask[],
+  threads: ThreadExecutor,
+  execution: ParallelExecution,
+): AsyncGenerator<Batch> {
   const { checkpoint, workspace } = execution;
   const [stop, lent] = [new AbortController(), workspace.arena()];
   busy.add(threads);
@@ -136,7 +152,12 @@ async function* gathered(tasks: PieceTask[], threads: ThreadExecutor, execution:
   }
 }
 
-async function slicesOf({ scan, idColumn }: Split, request: RowRequest, count: number, execution: ParallelExecution): Promise<Slice[]> {
+async function slicesOf(
+  { scan, idColumn }: Split,
+  request: RowRequest,
+  count: number,
+  execution: ParallelExecution,
+): Promise<Slice[]> {
   if (idColumn === undefined) return Array.from({ length: count }, (_, index) => ({ index, count }));
   return idRanges(execution.scans.tableOf(scan), request, idColumn, count, execution);
 }
@@ -159,7 +180,12 @@ export function parallelOperator(
     if (!threads || busy.has(threads)) return alone;
     const ready = Array.from({ length: threads.slots }, (_, slot) => threads.warm(slot));
     if (ready.includes(false) && rows < ROWS_WORTH_WAITING) return alone;
-    const slices = await slicesOf(split, request, Math.min(threads.slots + 1, Math.ceil((2 * rows) / LEAST_ROWS)), execution);
+    const slices = await slicesOf(
+      split,
+      request,
+      Math.min(threads.slots + 1, Math.ceil((2 * rows) / LEAST_ROWS)),
+      execution,
+    );
     const tasks = slices.length > 1 ? await tasksOf(split, slices, execution) : undefined;
     if (!tasks || busy.has(threads)) return alone;
     const pieces: BatchesNode = { kind: "batches", columns: execution.openHere(tasks[0].plan).columns, batches: [] };
@@ -175,10 +201,16 @@ export function parallelOperator(
 }
 
 /** A plan as ranges of the ids that one of `keys` has, if it scans them. Each range reads only its own pages. */
-export async function idPasses(plan: PhysicalPlan, keys: Expression[], execution: ParallelExecution): Promise<Operator[] | undefined> {
+export async function idPasses(
+  plan: PhysicalPlan,
+  keys: Expression[],
+  execution: ParallelExecution,
+): Promise<Operator[] | undefined> {
   const split = splitByAny(plan, keys, isIdIn(execution.scans));
   if (!split) return undefined;
   const slices = await slicesOf(split, await execution.scans.requestOf(split.scan, execution), PASSES, execution);
   if (slices.length < 2) return undefined;
-  return slices.map((slice) => execution.openHere(split.piece({ scan: (node, column) => sliced(node, column, slice), whole: (whole) => whole })));
+  return slices.map((slice) =>
+    execution.openHere(split.piece({ scan: (node, column) => sliced(node, column, slice), whole: (whole) => whole })),
+  );
 }

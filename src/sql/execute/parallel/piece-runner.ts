@@ -7,9 +7,8 @@ import { MemoryPool } from "../../../runtime/memory-pool.ts";
 import type { QueryHost, Store } from "../../../store/store.ts";
 import type { PortableBatch } from "../../../vector/portable.ts";
 import type { RowScanNode } from "../cube/nodes.ts";
-import { columnOf } from "../evaluate.ts";
-import { executePortable } from "../execute.ts";
-import { batchOf } from "../streaming.ts";
+import { requestOfScan, scanBatches } from "../cube/scan-batches.ts";
+import { type ExecuteOptions, executePortable } from "../execute.ts";
 import { expressionsIn, type PieceTask, type Scans } from "./parallel.ts";
 
 /** About what the footer of a segment takes once it is open. */
@@ -40,26 +39,18 @@ export class PieceRunner {
       const segments = source.segments.map((entry) => this.#known(entry));
       tables.set(cube, new StoredRows(this.#store, { ...source, segments }, { blocks: this.#blocks }));
     }
-    const requestOf = ({ columns, filters, share }: RowScanNode) => ({ columns: [...new Set(columns.map(({ stored }) => stored))], filters, share });
-    const scans: Scans = { tableOf: ({ cube }) => tables.get(cube) as StoredRows, requestOf: async (node) => requestOf(node) };
-    yield* executePortable(plan, {
-      pool: this.#pool,
-      signal,
-      scratch: this.#scratch,
-      scans,
-      openSource: (source, execution) => {
-        const node = source as RowScanNode;
-        const { columns } = node;
-        return {
-          columns,
-          async *batches() {
-            for await (const batch of scans.tableOf(node).scan(requestOf(node), execution)) {
-              yield batchOf(columns, columns.map(({ stored }) => columnOf(batch, stored)), batch.length);
-            }
-          },
-        };
-      },
-    });
+    const scans: Scans = {
+      tableOf: ({ cube }) => tables.get(cube) as StoredRows,
+      requestOf: async (node) => requestOfScan(node),
+    };
+    const openSource: ExecuteOptions["openSource"] = (source, execution) => {
+      const node = source as RowScanNode;
+      return {
+        columns: node.columns,
+        batches: () => scanBatches(node, scans.tableOf(node), requestOfScan(node), execution),
+      };
+    };
+    yield* executePortable(plan, { pool: this.#pool, signal, scratch: this.#scratch, scans, openSource });
   }
 
   #known(entry: SegmentEntry): SegmentEntry {

@@ -1,6 +1,7 @@
 // Splits a plan into pieces whose rows, end to end, are its own. Threads take a piece each, and passes take them in turn.
-import type { RowScanNode } from "../cube/nodes.ts";
+
 import type { Expression } from "../../../expression/tree.ts";
+import type { RowScanNode } from "../cube/nodes.ts";
 import type { JoinNode, PhysicalPlan } from "../plan.ts";
 
 /** One of `count` consecutive parts of the rows, or the rows whose id is from `from` up to `to`. NULL counts as -1. */
@@ -50,7 +51,8 @@ function splitJoin(join: JoinNode, name: string | undefined, isId: IsId): Split 
     const keepsRight = join.type === "inner" || join.type === "right";
     if (name !== undefined && !((keepsLeft && isNamed(key.left)) || (keepsRight && isNamed(key.right)))) continue;
     const [left, right] = [splitByAny(join.left, [key.left], isId), splitByAny(join.right, [key.right], isId)];
-    if (left && right) return { ...left, piece: (maker) => ({ ...join, left: left.piece(maker), right: right.piece(maker) }) };
+    if (left && right)
+      return { ...left, piece: (maker) => ({ ...join, left: left.piece(maker), right: right.piece(maker) }) };
   }
   if (join.type === "right" || join.type === "full") return undefined;
   const left = splitPlan(join.left, name, isId);
@@ -70,7 +72,10 @@ export function splitPlan(plan: PhysicalPlan, name: string | undefined, isId: Is
     case "filter":
       return under(plan, splitPlan(plan.input, name, isId));
     case "project":
-      return under(plan, name === undefined ? splitPlan(plan.input, name, isId) : splitByAny(plan.input, named(plan.outputs), isId));
+      return under(
+        plan,
+        name === undefined ? splitPlan(plan.input, name, isId) : splitByAny(plan.input, named(plan.outputs), isId),
+      );
     case "aggregate":
       return under(plan, splitByAny(plan.input, named(plan.keys), isId));
     case "window": {

@@ -44,7 +44,8 @@ export function reachOf({ function: { kind }, args, frame, type, distinct }: Win
   if (start.offset !== Number.NEGATIVE_INFINITY || end.offset !== 0 || distinct) return undefined;
   const peers = end.unit === "peers";
   if (kind === "first_value") return { rows: 0, peers, carry: (first) => first };
-  const merge = kind === "bitmap_intersect" ? undefined : AGGREGATE_KINDS[kind as AggregateFunction["kind"]]?.merge?.({ type });
+  const merge =
+    kind === "bitmap_intersect" ? undefined : AGGREGATE_KINDS[kind as AggregateFunction["kind"]]?.merge?.({ type });
   return merge && { rows: 0, peers, carry: (a, b) => (a === null ? b : b === null ? a : merge(a, b)) };
 }
 
@@ -69,14 +70,26 @@ export async function* inChunks(node: Windowing, input: Operator, execution: Exe
     const rows = chunk.batch;
     const part = (from: number): AsyncGenerator<Batch> =>
       inBatches(rows.length - from, execution, (start, end) => sliceBatch(rows, from + start, from + end));
-    const window = (await loadWindow(whole, { columns: input.columns, batches: () => part(0) }, arena, execution, () => true)) as SortedWindow;
+    const window = (await loadWindow(
+      whole,
+      { columns: input.columns, batches: () => part(0) },
+      arena,
+      execution,
+      () => true,
+    )) as SortedWindow;
     const align = async (position: number): Promise<number> =>
       position <= 0 ? 0 : byPeers ? runAt(await window.peers(), position, arena)[0] : position;
     const end = isLast ? rows.length : Math.max(given, await align(rows.length - 1 - overlap));
     const start = isLast ? 0 : await align(end - overlap);
-    const [[, continued], [partitionStart]] = [runAt(window.partitions, 0, arena), runAt(window.partitions, start, arena)];
+    const [[, continued], [partitionStart]] = [
+      runAt(window.partitions, 0, arena),
+      runAt(window.partitions, start, arena),
+    ];
     const [results, before] = [await resultsOfCalls(whole, window), carried];
-    const next = { results: [] as Value[], rows: start - partitionStart + (partitionStart === 0 ? (before?.rows ?? 0) : 0) };
+    const next = {
+      results: [] as Value[],
+      rows: start - partitionStart + (partitionStart === 0 ? (before?.rows ?? 0) : 0),
+    };
     yield* inBatches(end, execution, async (from, to, scratch) => {
       const columns = new Map(sliceBatch(rows, from, to).columns);
       for (const [i, { name, type, function: wanted }] of node.calls.entries()) {
@@ -84,7 +97,9 @@ export async function* inChunks(node: Windowing, input: Operator, execution: Exe
         columns.set(name, own);
         if (!carry) continue;
         const earlier = wanted.kind === "rank" ? before?.rows : before?.results[i];
-        const values = valuesOf(own, scratch).map((value, row) => (earlier !== undefined && from + row < continued ? carry(earlier, value) : value));
+        const values = valuesOf(own, scratch).map((value, row) =>
+          earlier !== undefined && from + row < continued ? carry(earlier, value) : value,
+        );
         if (start > from && start <= to) next.results[i] = values[start - 1 - from];
         columns.set(name, vectorOf(values, type, scratch));
       }

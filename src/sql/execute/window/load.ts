@@ -27,11 +27,21 @@ export async function loadWindow(
 ): Promise<SortedWindow | undefined> {
   const order = node.order.filter(({ expression }) => expression.kind !== "constant");
   const read = [...order.map((key) => key.expression), ...node.calls.flatMap(expressionsOfCall)];
-  const input = extended(given, read.filter(({ kind }) => kind !== "constant"), execution);
+  const input = extended(
+    given,
+    read.filter(({ kind }) => kind !== "constant"),
+    execution,
+  );
   const grouping = arena.child();
-  const grouper = new Grouper(node.partition.map(({ type }) => type), grouping);
+  const grouper = new Grouper(
+    node.partition.map(({ type }) => type),
+    grouping,
+  );
   const groups = new GrowingArray(grouping, 4);
-  const store = new RowStore(onlyNeeded(input.columns, node.needed && new Set([...node.needed, ...read.map(input.nameOf)])), arena);
+  const store = new RowStore(
+    onlyNeeded(input.columns, node.needed && new Set([...node.needed, ...read.map(input.nameOf)])),
+    arena,
+  );
   const keyed = evaluated(input.batches(), execution, (batch, scratch) => evaluateAll(node.partition, batch, scratch));
   for await (const { batch, result, scratch } of keyed) {
     await groups.write(store.length, (await grouper.add(result, batch.length, scratch)).numbers, batch.length);
@@ -46,7 +56,11 @@ export async function loadWindow(
   return new SortedWindow(rows, input.nameOf, ordering, partitions, arena);
 }
 
-function resultsOfCall(window: SortedWindow, call: WindowCall, isOrdered: boolean): WindowResults | Promise<WindowResults> {
+function resultsOfCall(
+  window: SortedWindow,
+  call: WindowCall,
+  isOrdered: boolean,
+): WindowResults | Promise<WindowResults> {
   const { kind } = call.function;
   if (RANKINGS.includes(kind)) return ranking(window, call);
   if (kind === "lag" || kind === "lead") return shifted(window, call);

@@ -25,15 +25,27 @@ function isTotal({ order }: Windowing, call: WindowCall): boolean {
 function spilled(node: Windowing, input: Operator, execution: Execution): Operator {
   const totals = node.calls.filter((call) => isTotal(node, call));
   const calls = node.calls.filter((call) => !totals.includes(call));
-  const rows = calls.length === 0 ? input : { columns: [...input.columns, ...calls], batches: () => inChunks({ ...node, calls }, input, execution) };
+  const rows =
+    calls.length === 0
+      ? input
+      : { columns: [...input.columns, ...calls], batches: () => inChunks({ ...node, calls }, input, execution) };
   if (totals.length === 0) return rows;
   const keys = node.partition.map((expression, i) => ({ name: `\0partition ${i}`, expression }));
   const grouped = aggregateOperator({ keys, calls: totals as AggregateCall[] }, input, execution);
-  const pairs = keys.map(({ name, expression }) => ({ left: expression, right: column(name, expression.type), nullsEqual: true }));
+  const pairs = keys.map(({ name, expression }) => ({
+    left: expression,
+    right: column(name, expression.type),
+    nullsEqual: true,
+  }));
   return joinOperator({ type: "inner", keys: pairs }, rows, grouped, execution, undefined);
 }
 
-async function* windowRows(node: Windowing, input: Operator, execution: Execution, depth: number): AsyncGenerator<Batch> {
+async function* windowRows(
+  node: Windowing,
+  input: Operator,
+  execution: Execution,
+  depth: number,
+): AsyncGenerator<Batch> {
   const arena = execution.workspace.arena();
   const canSpill = node.calls.every((call) => isTotal(node, call) || reachOf(call));
   let isDivisible = false;
@@ -49,7 +61,9 @@ async function* windowRows(node: Windowing, input: Operator, execution: Executio
     if (!window) {
       arena.close();
       if (!isDivisible) return yield* spilled(node, input, execution).batches();
-      return yield* byPartition(input, node.partition, depth, execution, (part) => windowRows(node, part, execution, depth + 1));
+      return yield* byPartition(input, node.partition, depth, execution, (part) =>
+        windowRows(node, part, execution, depth + 1),
+      );
     }
     if (window.length === 0) return;
     const results = await resultsOfCalls(node, window);
