@@ -1,5 +1,5 @@
 // The explorer's page. The address's fragment holds the cube and the tab, so that a reload comes back to them.
-import { counted } from "../../../src/output/units.ts";
+import { counted } from "../../../src/values/units.ts";
 import { engine } from "./client.ts";
 import { button, fill, h, problem, select } from "./dom.ts";
 import type { Cube } from "./engine.ts";

@@ -1,5 +1,5 @@
 // A query's plan, for people and for programs.
-import { counted } from "../../output/units.ts";
+import { counted } from "../../values/units.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { CubeRead } from "../execute/cube/context.ts";
 import type { NodeStatistics } from "../execute/execute.ts";

@@ -1,5 +1,5 @@
 import type { ResultValue } from "../../../../src/database/index.ts";
-import { formatCount } from "../../../../src/output/units.ts";
+import { formatCount } from "../../../../src/values/units.ts";
 import { engine } from "../client.ts";
 import { bar, button, type Child, card, field, h, hint, percent, region, select } from "../dom.ts";
 import { equals, labelOf, type Selection, type View } from "../selection.ts";

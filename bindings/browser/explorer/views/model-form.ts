@@ -1,7 +1,7 @@
 import { proxy } from "comlink";
 import { expanded } from "../../../../src/cube/model/model.ts";
 import type { BuildProgress, InputOptions, Model } from "../../../../src/database/index.ts";
-import { formatBytes, formatCount } from "../../../../src/output/units.ts";
+import { formatBytes, formatCount } from "../../../../src/values/units.ts";
 import { engine } from "../client.ts";
 import { button, card, field, fill, h, hint, problem, select, table } from "../dom.ts";
 

@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
-import { formatCount } from "../../../../src/output/units.ts";
 import { quoteName } from "../../../../src/values/names.ts";
+import { formatCount } from "../../../../src/values/units.ts";
 import { bar, type Child, card, field, h, hint, region, select, table } from "../dom.ts";
 import { labelOf, type Selection, type View } from "../selection.ts";
 import { chart } from "./chart.ts";

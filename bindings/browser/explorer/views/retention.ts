@@ -1,5 +1,5 @@
 import type { Period, RetentionRow } from "../../../../src/database/index.ts";
-import { formatCount } from "../../../../src/output/units.ts";
+import { formatCount } from "../../../../src/values/units.ts";
 import { engine } from "../client.ts";
 import { type Child, card, field, h, hint, percent, region, select, table } from "../dom.ts";
 import type { Selection, View } from "../selection.ts";

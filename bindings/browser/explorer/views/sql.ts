@@ -1,6 +1,6 @@
 import type { CubeRead } from "../../../../src/database/index.ts";
-import { counted, formatCount } from "../../../../src/output/units.ts";
 import { quoteName } from "../../../../src/values/names.ts";
+import { counted, formatCount } from "../../../../src/values/units.ts";
 import { engine } from "../client.ts";
 import { button, type Child, card, h, hint, problem, region, table } from "../dom.ts";
 import type { Selection, View } from "../selection.ts";

@@ -1,4 +1,4 @@
-import { formatBytes, formatCount } from "../../../../src/output/units.ts";
+import { formatBytes, formatCount } from "../../../../src/values/units.ts";
 import { button, card, h, table } from "../dom.ts";
 import type { Cube } from "../engine.ts";
 import type { View } from "../selection.ts";

@@ -12,7 +12,7 @@ import type {
   RetentionRow,
   RollingOptions,
 } from "../../../../src/database/index.ts";
-import { formatSeconds } from "../../../../src/output/units.ts";
+import { formatSeconds } from "../../../../src/values/units.ts";
 import { openDataset } from "../dataset.ts";
 import { interruptible } from "../interrupt.ts";
 import { collect, cubeOption, parseCount, type ReadOptions, withReadOptions } from "../options.ts";

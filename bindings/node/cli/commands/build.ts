@@ -4,7 +4,7 @@ import { expanded } from "../../../../src/cube/model/model.ts";
 import { optionsOf } from "../../../../src/database/call-options.ts";
 import { type BuildReport, inferModel, type ModelChoice, open } from "../../../../src/database/index.ts";
 import { toJsonLines } from "../../../../src/output/json.ts";
-import { counted, formatCount } from "../../../../src/output/units.ts";
+import { counted, formatCount } from "../../../../src/values/units.ts";
 import { openStore } from "../../open-store.ts";
 import { interruptible } from "../interrupt.ts";
 import { type ModelFlags, toModelOptions, withModelOptions } from "../model-file.ts";

@@ -1,9 +1,9 @@
 import { MISSING } from "../../../../src/dictionary/trie.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { GlobalDictionary, type GlobalKeyType } from "../../../../src/global-dictionary/global-dictionary.ts";
-import { counted, formatCount } from "../../../../src/output/units.ts";
 import { Snapshots } from "../../../../src/store/snapshots.ts";
 import { suggestion } from "../../../../src/values/names.ts";
+import { counted, formatCount } from "../../../../src/values/units.ts";
 import { openStore } from "../../open-store.ts";
 import { type OutputOptions, printBatches } from "../output/results.ts";
 import { note } from "../output/terminal.ts";

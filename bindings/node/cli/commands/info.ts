@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { CubeInfo, StoreInfo } from "../../../../src/database/index.ts";
 import { escapeControls } from "../../../../src/output/escape.ts";
 import { toJson, toJsonLines } from "../../../../src/output/json.ts";
-import { counted, formatBytes, formatCount } from "../../../../src/output/units.ts";
+import { counted, formatBytes, formatCount } from "../../../../src/values/units.ts";
 import { formatOption, type OutputOptions, printSummary } from "../output/results.ts";
 import { print } from "../output/terminal.ts";
 import { openDatabase } from "../places.ts";

@@ -3,7 +3,7 @@ import { optionsOf } from "../../../../src/database/call-options.ts";
 import { type AdviseOptions, type OpenOptions, type PastQuery, planCube } from "../../../../src/database/index.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { toJsonLines } from "../../../../src/output/json.ts";
-import { counted, formatBytes, formatCount } from "../../../../src/output/units.ts";
+import { counted, formatBytes, formatCount } from "../../../../src/values/units.ts";
 import { interruptible } from "../interrupt.ts";
 import { type ModelFlags, toModelOptions, withModelOptions } from "../model-file.ts";
 import { cubeOption, memoryOption, type ReadOptions, withReadOptions } from "../options.ts";

@@ -9,7 +9,7 @@ import type {
   VacuumOptions,
 } from "../../../../src/database/index.ts";
 import { escapeControls } from "../../../../src/output/escape.ts";
-import { counted, formatBytes } from "../../../../src/output/units.ts";
+import { counted, formatBytes } from "../../../../src/values/units.ts";
 import { openStore } from "../../open-store.ts";
 import { interruptible } from "../interrupt.ts";
 import { cubeOption, memoryOption, parseCount, parseDuration, parseNames } from "../options.ts";

@@ -3,7 +3,7 @@ import { open, writeFile } from "node:fs/promises";
 import type { BadRow } from "../../../../src/database/index.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { toJson } from "../../../../src/output/json.ts";
-import { counted } from "../../../../src/output/units.ts";
+import { counted } from "../../../../src/values/units.ts";
 import { newBadRowsPath } from "../../bad-rows-log.ts";
 import { note } from "./terminal.ts";
 

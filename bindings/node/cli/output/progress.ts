@@ -1,5 +1,5 @@
 import type { BuildProgress } from "../../../../src/database/index.ts";
-import { formatCount } from "../../../../src/output/units.ts";
+import { formatCount } from "../../../../src/values/units.ts";
 import { note, showStatus } from "./terminal.ts";
 
 const BAR_WIDTH = 20;

@@ -7,8 +7,8 @@ import {
   type ResultRows,
   type RowBatches,
 } from "../../../../src/output/text-formats.ts";
-import { counted } from "../../../../src/output/units.ts";
 import type { QueryResult } from "../../../../src/sql/index.ts";
+import { counted } from "../../../../src/values/units.ts";
 import { TableWriter } from "./table.ts";
 import { note, print } from "./terminal.ts";
 

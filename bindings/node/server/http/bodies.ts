@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import { formatBytes } from "../../../../src/output/units.ts";
+import { formatBytes } from "../../../../src/values/units.ts";
 import { MAX_HELD_BODY_BYTES, MAX_MESSAGE_BYTES } from "../limits.ts";
 import { HttpError } from "./errors.ts";
 
