@@ -1,6 +1,7 @@
 // Runs seeded queries on a seeded table through the public API and through DuckDB, and compares the answers.
 import { DuckDBInstance } from "@duckdb/node-api";
 import { open, querySource } from "../../src/database/index.ts";
+import { memoryStore } from "../../src/store/memory-store.ts";
 import { seeded } from "../support/random.ts";
 import { forDuckDb, forTriecube, literal } from "./dialects.ts";
 import { queries } from "./queries.ts";
@@ -16,11 +17,15 @@ const TOLERANCE = 1e-9;
 const WIDER = { code: "decimal(19,0)", bytes: "hugeint", amount: "decimal(24,2)", price: "decimal(20,2)" };
 const DUCKDB_TYPES = { integer: "bigint", uint32: "bigint" };
 
-async function openCube({ model, loads, merge }) {
-  const db = await open();
-  for (const rows of loads) await db.build(rows, { model, append: true });
+/** Each table is asked in one of these ways, by its seed. The tiny budget makes every operator spill. */
+const SETTINGS = [{ rows: false }, { rows: true }, { rows: true, memory: 4096 }, { rows: true }];
+
+async function openCube({ model, loads, merge }, { rows: keepsRows, memory }) {
+  const store = memoryStore();
+  const db = await open(store);
+  for (const rows of loads) await db.build(rows, { model: { ...model, rows: keepsRows }, append: true });
   if (merge) await db.merge();
-  return db;
+  return memory ? open(store, { memory }) : db;
 }
 
 /** Answers from the rows as a CSV file, with the types and the model inferred. */
@@ -98,8 +103,9 @@ function difference(ours, theirs, ordered) {
 export async function compareOnTable(seed, count) {
   const random = seeded(seed);
   const table = makeTable(random);
-  const nextQuery = queries(random, table);
-  const [db, { instance, connection }] = await Promise.all([openCube(table), openOracle(table)]);
+  const settings = SETTINGS[seed % SETTINGS.length];
+  const nextQuery = queries(random, table, settings.rows);
+  const [db, { instance, connection }] = await Promise.all([openCube(table, settings), openOracle(table)]);
   const file = openFile(table);
   const failures = [];
   const putAside = [];
@@ -111,8 +117,9 @@ export async function compareOnTable(seed, count) {
     if (!expected) continue;
     compared++;
     const ours = forTriecube(sql);
-    // A few rows may not show a column's type.
-    const alsoOnFile = compared % FILE_SHARE === 0 && table.rows.length > 3 && !NEEDS_MODEL.test(ours);
+    // A few rows may not show a column's type, and in a file an empty id is no user.
+    const alsoOnFile =
+      compared % FILE_SHARE === 0 && table.rows.length > 3 && !NEEDS_MODEL.test(ours) && !table.users.includes("");
     for (const source of alsoOnFile ? [db, file] : [db]) {
       const problem = await source.query(ours).then((result) => difference(result, expected, ordered), String);
       if (problem) failures.push({ seed, sql: ours, problem: source === db ? problem : `on the file: ${problem}` });

@@ -2,6 +2,7 @@
 import { clauses } from "./clauses.ts";
 import { cohortShapes } from "./cohorts.ts";
 import { either } from "./dialects.ts";
+import { rowShapes } from "./row-shapes.ts";
 import { KINDS, scalars } from "./scalars.ts";
 
 const ROW_FRAMES = [
@@ -11,7 +12,8 @@ const ROW_FRAMES = [
   "1 following and unbounded following",
 ];
 
-export function queries(random, table) {
+/** With `keepsRows`, half of them may need the row table. */
+export function queries(random, table, keepsRows) {
   const { below, chance, pick } = random;
   const parts = clauses(random, table);
   const { source, condition, where, key, aggregate, bitmapAggregate, userTest, plain } = parts;
@@ -222,5 +224,6 @@ export function queries(random, table) {
     ...[distinctRows, lookupAlone, unionAll, bitmapWindows, bitmapRollUp],
     ...cohortShapes(random, parts),
   ];
-  return () => pick(shapes)();
+  const ofRows = rowShapes(random, table, parts);
+  return () => pick(keepsRows && chance(0.5) ? ofRows : shapes)();
 }

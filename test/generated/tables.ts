@@ -24,6 +24,7 @@ const HUGE = [2n ** 63n - 1n, -(2n ** 63n), 2n ** 53n, 2n ** 53n + 1n, -(2n ** 5
 const FIRST_DAYS = ["2023-12-25", "2024-02-20", "1969-12-24", "2026-03-25", "2299-12-28"];
 const USER_IDS = {
   text: (n) => ["", "7", "007", "用户", "\u{1f600}"][n] ?? `u${n}`,
+  words: (n) => ["7", "007", "用户", "\u{1f600}"][n] ?? `u${n}`,
   integer: (n) => HUGE[n] ?? BigInt(n * 1000 - 20_000),
   uint32: (n) => [0, 4294967295, 65536][n] ?? n * 40_000,
 };
@@ -46,8 +47,9 @@ export function makeTable(random) {
   const first = Date.parse(pick(FIRST_DAYS));
   const offsets = some([...Array(45).keys()], pick([0.1, 0.3]));
   const days = offsets.map((offset) => new Date(first + offset * 86_400_000).toISOString().slice(0, 10));
-  const idType = pick(["text", "text", "integer", "uint32"]);
-  const users = Array.from({ length: pick([6, 40, 300]) }, (_, n) => USER_IDS[idType](n));
+  const idKind = pick(["text", "words", "integer", "uint32"]);
+  const idType = idKind === "words" ? "text" : idKind;
+  const users = Array.from({ length: pick([6, 40, 300]) }, (_, n) => USER_IDS[idKind](n));
   const countries = some(TEXTS, 0.6);
 
   const rows = Array.from({ length: pick([3, 60, 250, 600]) }, () => {
