@@ -1,7 +1,7 @@
 // The evaluator for callers that hold arrays of values, such as those of a dimension.
 import type { DataType, RowExpression, Value } from "../values/types.ts";
 import { vectorOf } from "../vector/convert.ts";
-import { BATCH_ROWS, BatchTooLarge, flatKindOf } from "../vector/vector.ts";
+import { BATCH_ROWS, BatchTooLarge } from "../vector/vector.ts";
 import type { Arena } from "../vector/workspace.ts";
 import { evaluateValues, withScratchArena } from "./evaluate/evaluate.ts";
 import type { SqlText } from "./sql-text.ts";
@@ -29,29 +29,6 @@ export function compile(expression: Expression, text?: SqlText): RowExpression {
   const evaluate = (inputs: Value[][], length: number): Value[] => {
     if (expression.kind !== "call")
       return expression.kind === "column" ? inputs[0] : new Array(length).fill(expression.value);
-    const cells = read.filter(
-      ({ type }, i) =>
-        flatKindOf(type) &&
-        inputs[i].some(
-          (value) =>
-            (typeof value === "object" && value !== null) ||
-            (type.kind === "text"
-              ? typeof value !== "string" && value !== null
-              : value === true && type.kind !== "boolean"),
-        ),
-    );
-    const box = (node: Expression): Expression => {
-      const type: DataType = { kind: "bitmap", column: "", dictionary: "" };
-      if (node.kind !== "call")
-        return node.kind === "column" && cells.some(({ name }) => name === node.name) ? { ...node, type } : node;
-      const args = node.args.map(box);
-      return {
-        ...node,
-        args,
-        type: node.name === "case" && args.some((arg) => arg.type.kind === "bitmap") ? type : node.type,
-      };
-    };
-    if (cells.length > 0) return compile(box(expression), text).evaluate(inputs, length);
     const pieces: Value[][] = [];
     try {
       inPieces(length, (start, end, arena) => {

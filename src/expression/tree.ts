@@ -28,15 +28,11 @@ export interface Column extends Typed {
   name: string;
 }
 
-/** Computes `length` values from as many of each argument. */
-export type Apply = (args: Value[][], length: number) => Value[];
-
 /** `name` and the types of the call and its arguments say what it computes. See evaluate/functions.ts. */
 export interface Call extends Typed {
   kind: "call";
   name: string;
   args: Expression[];
-  apply?: Apply;
 }
 
 export type Expression = Constant | Column | Call;
@@ -87,25 +83,6 @@ export function column(name: string, type: DataType, location?: number): Column 
 
 export function isConstant(expression: Expression): expression is Constant {
   return expression.kind === "constant";
-}
-
-export function rowwise(
-  name: string,
-  type: DataType,
-  args: Expression[],
-  compute: (row: Value[]) => Value,
-): Expression {
-  const apply: Apply = (inputs, length) => Array.from({ length }, (_, i) => compute(inputs.map((input) => input[i])));
-  return { kind: "call", name, type, args, apply };
-}
-
-export function strict(
-  name: string,
-  type: DataType,
-  args: Expression[],
-  scalar: (...values: never[]) => Value,
-): Expression {
-  return rowwise(name, type, args, (row) => (row.includes(null) ? null : scalar(...(row as never[]))));
 }
 
 const sizes = new WeakMap<Expression, number>();

@@ -43,17 +43,6 @@ function evaluateCall(call: Call, columns: Columns, rows: Rows): Operand {
   const form = FORMS.get(call.name);
   if (form) return form(call, rows, (arg, some) => evaluateNode(arg, columns, some));
   const args = call.args.map((arg) => evaluateNode(arg, columns, rows));
-  if (call.apply) {
-    const inputs = args.map((arg) => rowValues(arg, rows));
-    const skipped = rows.arena.kernel.u8(rows.skip, rows.length).slice();
-    const results = call.apply(
-      inputs.map((input) => input.filter((_, row) => !skipped[row])),
-      skipped.filter((mark) => !mark).length,
-    );
-    let next = 0;
-    const values = Array.from(skipped, (mark) => (mark ? null : results[next++]));
-    return { kind: "boxed", type: call.type, length: rows.length, values };
-  }
   return implementationOf(call.name)(args, rows, call);
 }
 
