@@ -48,6 +48,17 @@ export async function timeWarm<Result>(
   return { ms: median(times), result };
 }
 
+/** The time of a first run, and the median of the warm runs that follow it. Both sides of a ratio are timed this way. */
+export async function timeFirstAndWarm<Result>(
+  run: () => Result | Promise<Result>,
+): Promise<{ first: number; warm: number; result: Result }> {
+  const { ms: first, result } = await timeOnce(run);
+  const times: number[] = [];
+  const end = performance.now() + 30;
+  while (times.length < 3 || performance.now() < end) times.push((await timeOnce(run)).ms);
+  return { first, warm: median(times), result };
+}
+
 /** Stops the benchmark if a peer's answer differs from ours. */
 export function sameAnswer(what: string, ours: unknown, theirs: unknown): void {
   deepStrictEqual(ours, theirs, `${what}: the answers differ`);
@@ -64,6 +75,10 @@ export function verdict(ratio: number, target?: number, atMost = false): string 
   const met = atMost ? ratio <= target : ratio >= target;
   return `${figure(ratio)}× (target ${atMost ? "≤ " : ""}${target}×${met ? "" : ", **missed**"})`;
 }
+
+/** The least of some ratios, beside its target, and the greatest. */
+export const leadRange = (leads: number[], target?: number): string =>
+  `${verdict(Math.min(...leads), target)} to ${verdict(Math.max(...leads))}`;
 
 /** `verdict` for a share, in percent. */
 export const shareVerdict = (share: number, target: number, atMost = false): string =>

@@ -9,6 +9,7 @@ import { comparable } from "./cubes/reference-queries.ts";
 import {
   CACHE,
   geometricMean,
+  leadRange,
   publish,
   REFERENCE_LOG,
   sameAnswer,
@@ -28,6 +29,7 @@ interface Case {
 }
 
 const cases: Case[] = [
+  { name: "The reference log", file: sampleLog() },
   {
     name: "Online Retail, 542,000 rows",
     file: publicFile("online-retail.csv"),
@@ -54,6 +56,7 @@ const cases: Case[] = [
 ];
 
 const rows = [];
+const buildLeads: number[] = [];
 const [store, database] = [`${CACHE}/other-store`, `${CACHE}/load.duckdb`];
 for (const { name, file, time = "dt", user = "user_id", dimension = "country", options = [] } of cases) {
   const ours = buildStore(store, file, "--cube", "events", ...options);
@@ -68,16 +71,17 @@ for (const { name, file, time = "dt", user = "user_id", dimension = "country", o
     `select ${dimension}, ${users} from events group by 1 order by 2 desc, 1 limit 20`,
   ]) {
     const mine = await timeWarm(() => db.query(sql), { budgetMs: 100 });
-    const other = await timeWarm(() => duckRows(duckdb.connection, sql), { runs: 1, budgetMs: 100 });
+    const other = await timeWarm(() => duckRows(duckdb.connection, sql), { budgetMs: 100 });
     sameAnswer(sql, comparable(mine.result.rows), comparable(other.result));
     leads.push(other.ms / mine.ms);
   }
   duckdb.close();
+  buildLeads.push(theirs.ms / ours.ms);
   rows.push([
     name,
     ours.ms / 1000,
     ours.megabytes,
-    verdict(theirs.ms / ours.ms),
+    verdict(theirs.ms / ours.ms, 1.5),
     verdict(geometricMean(leads)),
     verdict(Math.min(...leads)),
   ]);
@@ -88,7 +92,8 @@ publish({
   method:
     "`npm run bench -- other-data`. One build each, as a whole process, beside the load of DuckDB " +
     `${versionOf("@duckdb/node-api")} to a file. Then four warm counts of users: in all, by day, by month, and the top 20 of a ` +
-    `dimension. ${PUBLIC_FILES_CREDIT}`,
+    `dimension. Over all the data sets, builds lead by ${verdict(geometricMean(buildLeads))} (geometric mean), from ` +
+    `${leadRange(buildLeads)}. ${PUBLIC_FILES_CREDIT}`,
   columns: ["Data", "Build, s", "Peak MB", "Build's lead", "Queries' lead, geometric mean", "Least lead"],
   rows,
 });

@@ -7,7 +7,7 @@ import { sameRows } from "./cubes/answers.ts";
 import { duckRows, loadSql, openDuckDb } from "./cubes/duckdb.ts";
 import { buildStore, duckdbProcess, folderMegabytes, triecube } from "./cubes/processes.ts";
 import { PUBLIC_FILES_CREDIT, publicFile } from "./cubes/public-files.ts";
-import { CACHE, figure, geometricMean, publish, timeOnce, timeWarm, verdict, versionOf } from "./harness.ts";
+import { CACHE, figure, geometricMean, leadRange, publish, timeFirstAndWarm, verdict, versionOf } from "./harness.ts";
 import { productLog } from "./product/log.ts";
 import { PRODUCT_QUESTIONS } from "./product/questions.ts";
 import { shopQuestions } from "./product/shop-questions.ts";
@@ -61,13 +61,11 @@ async function ask(data: DataSet, questions: [string, string][]): Promise<Lead[]
   for (const [question, sql] of questions) {
     const engines = [async () => (await db.query(sql)).rows, () => duckRows(duckdb.connection, sql)];
     try {
-      const [ourFirst, theirFirst] = [await timeOnce(engines[0]), await timeOnce(engines[1])];
-      sameRows(question, ourFirst.result, theirFirst.result);
-      const options = { runs: 3, budgetMs: 30 };
-      const [ours, theirs] = [await timeWarm(engines[0], options), await timeWarm(engines[1], options)];
-      leads.push({ question, first: theirFirst.ms / ourFirst.ms, warm: theirs.ms / ours.ms });
+      const [ours, theirs] = [await timeFirstAndWarm(engines[0]), await timeFirstAndWarm(engines[1])];
+      sameRows(question, ours.result, theirs.result);
+      leads.push({ question, first: theirs.first / ours.first, warm: theirs.warm / ours.warm });
       console.log(
-        `${question}: ${figure(ours.ms)} ms, DuckDB ${figure(theirs.ms)} ms, ${verdict(theirs.ms / ours.ms, 1)}`,
+        `${question}: ${figure(ours.warm)} ms, DuckDB ${figure(theirs.warm)} ms, ${verdict(theirs.warm / ours.warm, 1)}`,
       );
     } catch (error) {
       console.error(`${question}: ${(error as Error).message}`);
@@ -112,7 +110,10 @@ for (const data of dataSets) {
     data.name,
     questions.length,
     verdict(warm, 15),
-    `${verdict(Math.min(...leads.map((lead) => lead.warm)), 1)} to ${verdict(Math.max(...leads.map((lead) => lead.warm)))}`,
+    leadRange(
+      leads.map((lead) => lead.warm),
+      1,
+    ),
     verdict(geometricMean(leads.map((lead) => lead.first))),
     verdict(loaded.lead, 1.5),
     verdict(loaded.share, 0.8, true),
@@ -125,8 +126,7 @@ if (!ONLY && !process.exitCode) {
     title: `A product team's questions, ${ROWS / 1e6}M rows`,
     method:
       `\`ROWS=${ROWS} npm run bench -- product\`. Sessions, cohorts, revenue, percentiles and joins, in the same SQL for triecube, ` +
-      `with the default model, and DuckDB ${versionOf("@duckdb/node-api")}. Each side runs a question once, which is its first run, ` +
-      `and then gives the median of three or more warm runs. Leads are geometric means. ${PUBLIC_FILES_CREDIT}`,
+      `with the default model, and DuckDB ${versionOf("@duckdb/node-api")}. Leads are geometric means. ${PUBLIC_FILES_CREDIT}`,
     columns: ["Data", "Questions", "Lead, warm", "Range", "Lead, first run", "Build's lead", "Size", "DuckDB wins"],
     rows,
   });

@@ -71,9 +71,18 @@ export const REFERENCE_QUERIES: ReferenceQuery[] = [
 ];
 
 /** The users of each day who came back on each day from then on. */
-export const DUCKDB_TRIANGLE = `
+export const DUCKDB_TRIANGLES = [
+  `
   with seen as (select distinct dt, user_id from events), first as (select user_id, min(dt) as cohort from seen group by 1)
-  select cohort, dt - cohort, count(*) from seen join first using (user_id) group by 1, 2`;
+  select cohort, dt - cohort, count(*) from seen join first using (user_id) group by 1, 2`,
+  `with days as (select dt, bitstring_agg(user_id) as users from events group by 1),
+    seen as (select dt, users, bit_or(users) over (order by dt rows between unbounded preceding and 1 preceding) as earlier from days),
+    cohorts as materialized (select dt as cohort, coalesce(users & ~earlier, users) as starters from seen)
+  select cohort, dt - cohort, bit_count(starters & users) as users from cohorts join days on dt >= cohort where bit_count(starters & users) > 0`,
+  `with masks as (select bit_or(1::bigint << (dt - date '2026-01-01')) as mask from events group by user_id),
+    kinds as (select mask, bit_count((mask & -mask) - 1)::integer as first, count(*) as users from masks group by mask)
+  select date '2026-01-01' + first, day - first, sum(users) from kinds, range(30) days(day) where (mask >> day) & 1 = 1 group by 1, 2`,
+];
 
 /** Rows as sorted lines of text, which compare across engines. */
 export function comparable(rows: readonly (object | unknown[])[]): string[] {
