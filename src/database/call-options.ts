@@ -2,8 +2,6 @@
 import * as v from "valibot";
 import { INPUT_RULES } from "../input/source/input-options.ts";
 import { OPTION, requireOptions } from "../values/options.ts";
-import type { SourceQueryOptions } from "./ad-hoc/query-source.ts";
-import type { AdviseOptions } from "./advise/advise.ts";
 import type { BuildOptions, ModelOptions } from "./load/options.ts";
 
 type RulesFor<Options> = Record<keyof Options, unknown>;
@@ -50,8 +48,8 @@ const RULES = {
     ...RUNNING_RULES,
     table: v.optional(v.string("a table's name")),
     params: v.optional(v.array(v.unknown(), "an array of values")),
-  } satisfies RulesFor<SourceQueryOptions>,
-  advise: { cube: OPTION.cube, apply: OPTION.flag, signal: OPTION.signal } satisfies RulesFor<AdviseOptions>,
+  },
+  advise: { cube: OPTION.cube, apply: OPTION.flag, signal: OPTION.signal },
 };
 
 export function checkCallOptions(call: keyof typeof RULES, options: unknown): void {
