@@ -113,6 +113,6 @@ test("Apache Superset", { timeout: 900_000 }, async () => {
   const env = { ...supersetEnv(copy), PGPASSWORD: envs.ours.PGPASSWORD };
   const printed = await run(python, ["python/dashboard.py", envs.ours.PGPORT, envs.real.PGPORT], { env });
   const [ours, real] = JSON.parse(printed.trim().split("\n").at(-1));
-  expect(real).toMatchObject({ charts: [{ length: 3 }, { length: 3 }], preview: { rows: 100 } });
+  expect([...real.charts.map((months) => months.length), real.preview.rows]).toEqual([3, 3, 1000]);
   expect(ours).toEqual(real);
 });

@@ -31,6 +31,13 @@ test("the catalog lists cubes and lookups with their types, and follows commits"
   expect(await firstValue(client, "select sum(price) from pg_sales")).toBe("1.25");
 });
 
+test("it answers for the settings that a connection does not have", async () => {
+  const client = await connectClient(server);
+  expect(await firstValue(client, "show default_table_access_method")).toBe("heap");
+  expect(await firstValue(client, "select current_setting('block_size')")).toBe("8192");
+  await expect(client.query("show nonsense")).rejects.toMatchObject({ code: "42704" });
+});
+
 test.each(["postgres", "none", "template1", `o'b"rien`])("a user named %s is no superuser", async (user) => {
   const client = await connectClient(server, { user, database: user });
   const sql = "select count(*) from information_schema.tables where table_name = 'events' and table_catalog = $1";

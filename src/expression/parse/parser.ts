@@ -73,7 +73,7 @@ function parse(source: string, text: SqlText, library: ParserLibrary): Node[] {
     if (!library.hasSqlDetails(cause)) throw text.error("LIMIT", "The SQL is too large to parse. Split it up.");
     if (/^(memory exhausted|stack depth)/.test(cause.message)) throw text.error("LIMIT", TOO_DEEP);
     const before = [...parsed].slice(0, cause.sqlDetails?.cursorPosition).join("");
-    throw text.error("INVALID_SQL", syntaxMessage(cause.message, before), byteLength(before));
+    throw text.error("INVALID_SQL", syntaxMessage(cause.message, before), byteLength(before), { fault: "syntax" });
   }
 }
 

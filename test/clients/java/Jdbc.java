@@ -20,7 +20,8 @@ public class Jdbc {
     String catalog = connection.getCatalog();
     System.out.println(List.of(catalog, connection.getSchema(), connection.isValid(5), metadata.getDatabaseProductName(),
         metadata.getMaxColumnNameLength(), metadata.getDefaultTransactionIsolation(), connection.getTransactionIsolation()));
-    print(metadata.getCatalogs());
+    ResultSet catalogs = metadata.getCatalogs();
+    System.out.println(catalogs.next() + " " + catalogs.getString("TABLE_CAT"));
     print(metadata.getSchemas(), "TABLE_SCHEM");
     print(metadata.getTables(catalog, "public", "%", new String[] {"TABLE", "VIEW"}), "TABLE_NAME", "TABLE_TYPE");
     print(metadata.getColumns(catalog, "public", "%", "%"),

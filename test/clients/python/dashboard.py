@@ -40,7 +40,7 @@ def explore(port):
         return call("sqllab/execute/", {"database_id": database, "schema": "public", "sql": sql, "queryLimit": 1000})["data"]
 
     preview = sql_lab(metadata["selectStar"])
-    return {
+    seen = {
         "schemas": sorted(call(f"database/{database}/schemas/")["result"]),
         "tables": [table["value"] for table in call(f"database/{database}/tables/?q=(schema_name:public)")["result"]],
         "columns": [(column["column_name"], column["type"]) for column in call(f"dataset/{dataset}")["result"]["columns"]],
@@ -49,6 +49,9 @@ def explore(port):
         "sqlLab": sql_lab("select country, count(distinct user_id) as users from events group by 1 order by 1"),
         "preview": {"rows": len(preview), "columns": list(preview[0])},
     }
+    # Superset's SQLite allows one dataset of each name.
+    client.delete(f"/api/v1/dataset/{dataset}", headers=headers)
+    return seen
 
 
 token = call("security/login", {"username": "admin", "password": "admin", "provider": "db"})["access_token"]

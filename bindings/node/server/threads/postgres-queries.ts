@@ -50,8 +50,9 @@ export async function startQuery(
   const { sql, version, explain } = request;
   const values = await valuesOf(db, request, parameters);
   if (!explain) return (version === undefined ? db : await db.snapshot(version)).columnar(sql, values, { signal });
+  const { text } = await (await db.snapshot(version)).plan(sql, values, { ...explain, signal });
   async function* lines(): AsyncGenerator<string[][]> {
-    yield [(await (await db.snapshot(version)).explain(sql, values)).map((read) => JSON.stringify(read))];
+    yield [text.trimEnd().split("\n")];
   }
   return { columns: PLAN_COLUMNS, batches: lines() };
 }

@@ -3,6 +3,7 @@ import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { open } from "../../../../src/database/index.ts";
 import { loadParser } from "../../../../src/expression/parse/parser.ts";
 import { fileStore } from "../../file-store.ts";
+import { nodeHost } from "../../host.ts";
 import { Rpc, transferring } from "../../rpc.ts";
 import { remoteStore, type StoreMethods } from "../../store-rpc.ts";
 import { withoutLiterals } from "../history/literals.ts";
@@ -93,4 +94,6 @@ export type QueryMethods = typeof methods;
 
 const { folder, memory, ...lent }: QueryThreadData = workerData;
 const rpc = new Rpc<StoreMethods>(parentPort as MessagePort, methods);
-const database = open(folder ? fileStore(folder.folder, folder) : remoteStore(rpc, lent), { memory, workers: 1 });
+const store = folder ? fileStore(folder.folder, folder) : { ...remoteStore(rpc, lent), host: nodeHost };
+// The pool has a thread for each core already, so a query starts no helpers of its own.
+const database = open(store, { memory, workers: 1 });

@@ -120,6 +120,9 @@ const SETTINGS = new Map(
 export const REPORTED_NAMES = REPORTED.map(({ name }) => name);
 export const SETTING_NAMES = [...SETTINGS.keys()].sort();
 
+/** Whether a connection has its own value of a setting. The catalog answers for PostgreSQL's others. */
+export const isSessionSetting = (name: string): boolean => SETTINGS.has(name.toLowerCase()) || name.includes(".");
+
 export const spellingOf = (name: string): string => SETTINGS.get(name.toLowerCase())?.name ?? name;
 
 export const unknownSetting = (name: string): Error =>

@@ -2,6 +2,7 @@
 import type { Node, RangeVar, ScanToken } from "libpg-query";
 import { namesOf } from "../../../../../src/expression/parse/syntax.ts";
 import { postgresError } from "../errors.ts";
+import { isSessionSetting } from "../session/settings.ts";
 import { CATALOG_NAME, type QueryStatement, type SessionCall } from "./statement.ts";
 import { textOfConstant, walk } from "./tokens.ts";
 
@@ -41,6 +42,7 @@ function sessionCallOf(node: Node): (SessionCall & { location: number; isKeyword
   const name = namesOf(funcname).at(-1) as string;
   if (!SESSION_FUNCTIONS.get(name)?.includes(given.length)) return undefined;
   const args = given.map((arg) => ("ParamRef" in arg ? { parameter: arg.ParamRef.number ?? 0 } : textOfConstant(arg)));
+  if (name === "current_setting" && typeof args[0] === "string" && !isSessionSetting(args[0])) return undefined;
   if (args.every((arg) => arg != null)) return { name, args, location, isKeyword: false };
   if (name !== "set_config") return undefined;
   throw postgresError("feature_not_supported", "set_config takes only constants and parameters here.");

@@ -13,6 +13,7 @@ import { parseSql } from "../../../../../src/expression/parse/parser.ts";
 import { namesOf } from "../../../../../src/expression/parse/syntax.ts";
 import { quoteName } from "../../../../../src/values/names.ts";
 import { MAX_NAME_BYTES } from "../../limits.ts";
+import { isSessionSetting } from "../session/settings.ts";
 import { oidOf } from "../values/types.ts";
 import { analyseQuery, READ_ONLY, type StatementText } from "./analyse-query.ts";
 import type { ClientStatement, QueryStatement } from "./statement.ts";
@@ -75,6 +76,12 @@ function set({ kind, name = "", args = [], is_local: isLocal = false }: Variable
   return { kind: "set", tag, name, value, isLocal };
 }
 
+function show(name: string): ClientStatement {
+  if (name === "all" || isSessionSetting(name)) return { kind: "show", name };
+  const sql = `select current_setting('${name.replaceAll("'", "''")}') as ${quoteName(name)}`;
+  return { kind: "query", target: "catalog", parts: [sql], offset: 0 };
+}
+
 function fetch({ direction, howMany = 0n, portalname: name = "", ismove }: FetchStmt): ClientStatement {
   const count = (direction === "FETCH_BACKWARD" ? -1 : 1) * (Number(howMany) === ALL_ROWS ? Infinity : Number(howMany));
   const onlyLast = direction === "FETCH_ABSOLUTE" || direction === "FETCH_RELATIVE";
@@ -119,7 +126,7 @@ function analyseStatement(node: Node, text: StatementText, tableNames: string[])
   if ("SelectStmt" in node) return analyseQuery(node, text, tableNames);
   if ("TransactionStmt" in node) return transaction(node.TransactionStmt);
   if ("VariableSetStmt" in node) return set(node.VariableSetStmt);
-  if ("VariableShowStmt" in node) return { kind: "show", name: node.VariableShowStmt.name ?? "" };
+  if ("VariableShowStmt" in node) return show(node.VariableShowStmt.name ?? "");
   if ("FetchStmt" in node) return fetch(node.FetchStmt);
   if ("ClosePortalStmt" in node) return { kind: "close", name: node.ClosePortalStmt.portalname };
   if ("DeallocateStmt" in node) return { kind: "deallocate", name: node.DeallocateStmt.name };

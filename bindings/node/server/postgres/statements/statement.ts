@@ -44,7 +44,7 @@ export type StatementOf<Kind extends ClientStatement["kind"]> = ClientStatement 
 
 /** The functions and types that only the catalog has, by how their names start. */
 export const CATALOG_NAME =
-  "pg_|has_\\w+_privilege|format_type|(col|obj|shobj)_description|current_schemas|inet_(server|client)_|" +
+  "pg_|has_\\w+_privilege|format_type|(col|obj|shobj)_description|current_(schemas|setting)|inet_(server|client)_|" +
   "(to_)?reg(class|type|proc|namespace|role|oper|config)|oid\\b|quote_ident";
 
 /** Anything that a plain query of cubes cannot hold. It also matches within quotes, which costs only time. */
