@@ -1,5 +1,5 @@
 export { idleReaderKernel } from "./batch/batch-builder.ts";
-export { columnKey, folderColumns, nestedColumn } from "./batch/column-names.ts";
+export { columnKey, folderColumns, unreadableColumn } from "./batch/column-names.ts";
 export { KeyCensus } from "./batch/key-census.ts";
 export type {
   BadRow,

@@ -20,11 +20,11 @@ export class ColumnCatalog {
   readonly #unqualified = new Map<string, KnownColumn | null>();
   readonly #used = new Set<KnownColumn>();
   readonly #open: boolean;
-  readonly #nested: string[];
+  readonly #unreadable: string[];
 
   /** An `open` catalog takes any name, for input whose columns are not all known before it is read. */
-  constructor(open: boolean, nested: string[] = []) {
-    this.#nested = nested.map(columnKey);
+  constructor(open: boolean, unreadable: string[] = []) {
+    this.#unreadable = unreadable.map(columnKey);
     this.#open = open;
   }
 
@@ -70,7 +70,7 @@ export class ColumnCatalog {
   }
 
   #unknown(name: string, place: string): Error {
-    if (this.#nested.includes(columnKey(name))) {
+    if (this.#unreadable.includes(columnKey(name))) {
       return modelError(
         place,
         `names ${quoted(name)}, which is of a type that triecube does not read. Convert it, or do without it.`,

@@ -21,7 +21,7 @@ export interface ModelContext {
   /** Whether the input may have columns that the sample lacks, as JSON may. */
   columnsMayGrow: boolean;
   /** The input's columns that cannot be read. */
-  nested?: string[];
+  unreadable?: string[];
   /** The columns of each of the model's lookups, in order. */
   lookups: KnownColumn[][];
   /** The cube that the rows are added to, whose spellings stay. */
@@ -30,13 +30,13 @@ export interface ModelContext {
   zone?: string;
 }
 
-function catalogOf(model: Model, { sample, columnsMayGrow, nested, stored }: ModelContext): ColumnCatalog {
+function catalogOf(model: Model, { sample, columnsMayGrow, unreadable, stored }: ModelContext): ColumnCatalog {
   const inputs = new ColumnCatalog(false);
   for (const { name, type } of sample.columns) inputs.add(name, type);
   const clash = Object.keys(model.computed ?? {}).find((name) => inputs.has(name));
   if (clash !== undefined) throw modelError(`computed.${clash}`, "has the name of a column of the input. Rename it.");
 
-  const catalog = new ColumnCatalog(columnsMayGrow, nested);
+  const catalog = new ColumnCatalog(columnsMayGrow, unreadable);
   for (const { name, type } of [...(stored?.columns ?? []), ...sample.columns]) catalog.add(name, type);
   for (const name of Object.keys(model.computed ?? {})) catalog.add(name, UNKNOWN_TYPE);
   return catalog;

@@ -4,7 +4,7 @@ import { withSampledSpellings } from "../../cube/model/id-types.ts";
 import type { Model } from "../../cube/model/model.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { NamedColumn } from "../../expression/row-expression.ts";
-import { columnKey, type InputTable, nestedColumn, type Split } from "../../input/index.ts";
+import { columnKey, type InputTable, type Split, unreadableColumn } from "../../input/index.ts";
 import { sameName } from "../../sql/bind/fields.ts";
 import { modelFromSql } from "../../sql/infer-model/model-from-sql.ts";
 import { isNumeric, isTemporal } from "../../values/type-names.ts";
@@ -15,7 +15,7 @@ type Planned = { model: Model; columns: NamedColumn[] };
 const replaced = <Column extends NamedColumn>(columns: Column[], changes: NamedColumn[]): Column[] =>
   columns.map((column) => ({ ...column, ...changes.find(({ name }) => name === column.name) }));
 
-/** The column that a refusal misses, if rows after the sample may have it. Throws if it is there, but nested. */
+/** The column that a refusal misses, if rows after the sample may have it. Throws if it is there, but unreadable. */
 function lateColumn(
   input: InputTable,
   table: string,
@@ -27,8 +27,8 @@ function lateColumn(
   // The first part may be a table's name or alias, or the start of a path.
   const readings = [parts.join("."), parts.slice(1).join("."), parts[0]].map(columnKey);
   const isMeant = (other: string): boolean => readings.includes(columnKey(other));
-  const nested = input.nested.find(isMeant);
-  if (nested !== undefined) throw nestedColumn(input.label, nested);
+  const unreadable = input.unreadable.find(isMeant);
+  if (unreadable !== undefined) throw unreadableColumn(input.label, unreadable);
   const isPath = columns.some(({ name }) => columnKey(name).startsWith(columnKey(`${parts[0]}.`)));
   const isQualified = parts.length > 1 && fault === "undefined column" && (!isPath || sameName(parts[0], table));
   const name = input.rare.find(isMeant) ?? parts.slice(isQualified ? 1 : 0).join(".");

@@ -111,11 +111,11 @@ export async function chooseModel(
       );
     }
     const stored = anew ? undefined : state?.schema;
-    const { columnsMayGrow, nested } = input;
+    const { columnsMayGrow, unreadable } = input;
     const resolved = await resolveModel(model, {
       sample,
       columnsMayGrow,
-      nested,
+      unreadable,
       lookups: lookupColumns,
       stored,
       zone: options.zone,
@@ -128,7 +128,7 @@ export async function chooseModel(
       model: describeSchema(schema),
       inferred,
       suggestedKey: stored ? undefined : suggestKey(schema, sample),
-      leftOut: [...input.columns, ...input.nested].filter(isLeftOut),
+      leftOut: [...input.columns, ...input.unreadable].filter(isLeftOut),
       rareKeys: input.rare.filter(isLeftOut),
       storedLookups: [...lookups].flatMap(([lookup, source]) => ("sample" in source ? [] : [lookup])),
     };

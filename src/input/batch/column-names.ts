@@ -66,7 +66,7 @@ export function missingColumn(file: string, name: string, columns: string[]): Tr
   return new TriecubeError("INVALID_INPUT", `${file} has no column ${JSON.stringify(name)}.${advice}`);
 }
 
-export function nestedColumn(file: string, name: string): TriecubeError {
+export function unreadableColumn(file: string, name: string): TriecubeError {
   return new TriecubeError(
     "UNSUPPORTED",
     `${file}: column ${JSON.stringify(name)} is of a type that triecube does not read. ` +

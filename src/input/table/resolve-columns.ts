@@ -1,7 +1,7 @@
 // Says where each wanted column of a split comes from: its input, JSON in another column, or a folder's name.
 import { encodeStrings } from "../../kernel/utf8-column.ts";
 import type { RawBatch } from "../batch/batch-builder.ts";
-import { columnKey, folderColumns, missingColumn, nestedColumn } from "../batch/column-names.ts";
+import { columnKey, folderColumns, missingColumn, unreadableColumn } from "../batch/column-names.ts";
 import { KeyCensus } from "../batch/key-census.ts";
 import type { Reading } from "../batch/reading.ts";
 import type { Layout, RawColumn, Split } from "../batch/split.ts";
@@ -47,7 +47,7 @@ function resolveColumns({ name: file, layout }: Split, wanted: string[]): Resolv
     names.push(parent ?? name);
     if (parent) fields.set(parent, [...(fields.get(parent) ?? []), name]);
     if (parent || own.has(key) || mayGrow(layout)) continue;
-    if (byKey(unreadable).has(key)) throw nestedColumn(file, name);
+    if (byKey(unreadable).has(key)) throw unreadableColumn(file, name);
     throw missingColumn(file, name, [...columns, ...folders.map(([folder]) => folder)]);
   }
   return { names: [...byKey(names).values()], fields, constants };

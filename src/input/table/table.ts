@@ -21,7 +21,7 @@ export interface InputTable {
   /** The columns of the first input, the keys of JSON in any input, then the columns of the first one's folders. */
   columns: string[];
   /** Columns of a type that cannot be read. */
-  nested: string[];
+  unreadable: string[];
   /** Keys that are left out of `columns`, as they are among a crowd of rare ones. They can be read by name. */
   rare: string[];
   /** Whether later rows may bring more columns, as JSON and objects can. */
@@ -92,7 +92,7 @@ export async function openInput(source: Source, options: InputOptions = {}, keys
     name: nameOf(inputs[first.whole.input]),
     label,
     columns,
-    nested: layout.unreadable ?? [],
+    unreadable: layout.unreadable ?? [],
     rare,
     columnsMayGrow:
       mayGrow(layout) || census.keys.length > 0 || (layout.json ?? []).some((name) => !own.includes(name)),
