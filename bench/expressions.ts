@@ -69,6 +69,7 @@ for (const [name, [sql, theirSql = sql]] of Object.entries(QUERIES)) {
   const ours = await timeWarm(() => db.query(sql));
   const theirs = await timeWarm(() => duckRows(duckdb.connection, theirSql));
   sameRows(name, ours.result.rows, theirs.result);
+  console.log(`${name}: ${figure(ours.ms)} ms, DuckDB ${figure(theirs.ms)} ms`);
   leads.push(theirs.ms / ours.ms);
   rows.push([name, ours.ms, theirs.ms, verdict(theirs.ms / ours.ms, 1)]);
 }
@@ -76,8 +77,7 @@ rows.push(["Geometric mean", "", "", verdict(geometricMean(leads))]);
 await db.close();
 duckdb.close();
 
-if (process.env.ROWS) console.table(rows);
-else {
+if (!process.env.ROWS) {
   publish({
     title: "Expressions",
     method: `Each query evaluates an expression on all of ${figure(ROWS)} generated rows, in which every URL is different. Both sides are warm, and the answers are compared. DuckDB is ${versionOf("@duckdb/node-api")}, on two threads.`,

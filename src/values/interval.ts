@@ -1,6 +1,5 @@
-import { addMonths, dayOf, formatClock, joinTimestamp, MICROS_PER_DAY, timeOfDay } from "./calendar.ts";
+import { formatClock, joinTimestamp, MICROS_PER_DAY } from "./calendar.ts";
 import type { Interval, Whole } from "./types.ts";
-import { add } from "./whole.ts";
 
 /** The microseconds by which SQL compares intervals: a month counts as 30 days. */
 export function intervalLength({ months, days, microseconds }: Interval): Whole {
@@ -19,12 +18,6 @@ export function wholeInterval(months: number, days: number, microseconds: number
 
 export function scaleInterval({ months, days, microseconds }: Interval, factor: number): Interval {
   return wholeInterval(months * factor, days * factor, microseconds * factor);
-}
-
-/** Adds months first, then days, then the rest. */
-export function addInterval(micros: Whole, { months, days, microseconds }: Interval): Whole {
-  const day = months === 0 ? dayOf(micros) : addMonths(dayOf(micros), months);
-  return add(joinTimestamp(day + days, timeOfDay(micros)), microseconds);
 }
 
 /** As PostgreSQL prints it: `1 year 2 mons 3 days 04:05:06`, with a plus on a part that follows a negative one. */

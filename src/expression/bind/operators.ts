@@ -2,18 +2,24 @@
 import type { A_Expr, A_Indirection, JsonIsPredicate, Node } from "libpg-query";
 import { functionName, namesOf } from "../parse/syntax.ts";
 import { ExpressionError, faultOf } from "../sql-text.ts";
-import { BOOLEAN, constant, type Expression, INTEGER, isCall, isConstant, TEXT } from "../tree.ts";
-import type { Binder } from "./binder.ts";
+import { BOOLEAN, type Context, constant, type Expression, INTEGER, isCall, isConstant, TEXT } from "../tree.ts";
 import { adapt } from "./coercion.ts";
 import { asArray } from "./functions/arrays.ts";
 import { memberOf } from "./functions/comparison.ts";
 import { INTERVAL_PARTS } from "./functions/time-arithmetic.ts";
 
+/** What these forms need of the binder. */
+interface OperandBinder {
+  context: Context;
+  bind(node: Node): Expression;
+  operator(name: string, args: Expression[], location?: number): Expression;
+}
+
 /** The parser's spellings of LIKE and of a regular expression's match. `!` negates them, and `*` ignores case. */
 const PATTERN_OPERATOR = /^(!?)(~~?)(\*?)$/;
 
 /** `rest` is the right side, and an escape character if there is one. */
-function binary(name: string, left: Expression, rest: Expression[], node: A_Expr, binder: Binder): Expression {
+function binary(name: string, left: Expression, rest: Expression[], node: A_Expr, binder: OperandBinder): Expression {
   const apply = (operator: string, ...args: Expression[]): Expression => binder.operator(operator, args, node.location);
   const [, negated, tildes, anyCase] = PATTERN_OPERATOR.exec(name) ?? [];
   if (!tildes) return apply(name, left, ...rest);
@@ -23,7 +29,7 @@ function binary(name: string, left: Expression, rest: Expression[], node: A_Expr
 }
 
 /** `left operator ANY (array)`, or ALL. */
-function quantified(name: string, left: Expression, node: A_Expr, binder: Binder): Expression {
+function quantified(name: string, left: Expression, node: A_Expr, binder: OperandBinder): Expression {
   const isAny = node.kind === "AEXPR_OP_ANY";
   const array = adapt(asArray(binder.bind(node.rexpr as Node)), left.type, binder.context);
   if (name === (isAny ? "=" : "<>")) {
@@ -43,7 +49,7 @@ function quantified(name: string, left: Expression, node: A_Expr, binder: Binder
 }
 
 /** `(a, b) operator (c, d)`. */
-function compareRowValues(name: string, left: Node, right: Node, binder: Binder): Expression {
+function compareRowValues(name: string, left: Node, right: Node, binder: OperandBinder): Expression {
   const [as, bs] = [left, right].map((side) => ("RowExpr" in side ? (side.RowExpr.args ?? []) : [side]));
   if (as.length !== bs.length)
     throw faultOf("type mismatch", `A row of ${as.length} values meets one of ${bs.length}.`);
@@ -61,7 +67,7 @@ function compareRowValues(name: string, left: Node, right: Node, binder: Binder)
   return result;
 }
 
-function rowOperator(name: string, node: A_Expr, binder: Binder): Expression | undefined {
+function rowOperator(name: string, node: A_Expr, binder: OperandBinder): Expression | undefined {
   const [left, right] = [node.lexpr as Node, node.rexpr as Node];
   if (!("RowExpr" in left)) return undefined;
   if (node.kind === "AEXPR_OP" && /^(=|<>|[<>]=?)$/.test(name)) return compareRowValues(name, left, right, binder);
@@ -70,7 +76,7 @@ function rowOperator(name: string, node: A_Expr, binder: Binder): Expression | u
   return binder.operator(name === "=" ? "or" : "and", tests);
 }
 
-export function bindOperator(node: A_Expr, binder: Binder): Expression {
+export function bindOperator(node: A_Expr, binder: OperandBinder): Expression {
   const name = namesOf(node.name).at(-1) as string;
   const right = node.rexpr as Node;
   const apply = (operator: string, ...args: Expression[]): Expression => binder.operator(operator, args, node.location);
@@ -112,7 +118,7 @@ export function bindOperator(node: A_Expr, binder: Binder): Expression {
 }
 
 /** `array[2]` and `array[2:3]`. */
-export function bindSubscripts({ arg, indirection = [] }: A_Indirection, binder: Binder): Expression {
+export function bindSubscripts({ arg, indirection = [] }: A_Indirection, binder: OperandBinder): Expression {
   return indirection.reduce(
     (array, step) => {
       if (!("A_Indices" in step)) throw new ExpressionError("A field selection is not supported.", "UNSUPPORTED");
@@ -126,7 +132,7 @@ export function bindSubscripts({ arg, indirection = [] }: A_Indirection, binder:
 }
 
 /** `x IS JSON`, with OBJECT or ARRAY if given. */
-export function bindJsonTest({ expr, item_type, unique_keys }: JsonIsPredicate, binder: Binder): Expression {
+export function bindJsonTest({ expr, item_type, unique_keys }: JsonIsPredicate, binder: OperandBinder): Expression {
   if (unique_keys) throw new ExpressionError("WITH UNIQUE KEYS is not supported.", "UNSUPPORTED");
   const text = binder.bind(expr as Node);
   const scalars = ["string", "number", "boolean", "null"];
@@ -138,7 +144,7 @@ export function bindJsonTest({ expr, item_type, unique_keys }: JsonIsPredicate, 
 }
 
 /** Puts the arguments of make_interval, which may be named, in their order. */
-export function intervalArguments(nodes: Node[], binder: Binder): Expression[] {
+export function intervalArguments(nodes: Node[], binder: OperandBinder): Expression[] {
   const names = Object.keys(INTERVAL_PARTS);
   const args: Expression[] = names.map(() => constant(0, INTEGER));
   for (const [i, node] of nodes.entries()) {

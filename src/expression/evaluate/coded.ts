@@ -12,6 +12,7 @@ import {
   constantVector,
   type Vector,
 } from "../../vector/vector.ts";
+import type { Workspace } from "../../vector/workspace.ts";
 import { ExpressionError } from "../sql-text.ts";
 import type { Call } from "../tree.ts";
 import { truthsOf } from "./operand.ts";
@@ -21,8 +22,10 @@ import type { Rows } from "./rows.ts";
 /** The expression's values for some values of its column. */
 type Compute = (column: Vector) => Value[];
 
-/** What is remembered for one expression and book, beside a number for each value. */
+/** A query forgets all that it has remembered once that is more than this. */
 const MAX_REMEMBERED_BYTES = 4 * BATCH_TEXT_BYTES;
+/** Results up to this size outlast the query, for as long as its plan and the book are cached. */
+const MAX_LASTING_BYTES = 2 ** 14;
 const ENTRY_BYTES = 32;
 /** Every condition shares these results, and slot 0 means that a value has none yet. */
 const SHARED_RESULTS = [null, null, false, true];
@@ -31,6 +34,7 @@ const SHARED_RESULTS = [null, null, false, true];
 interface Mapped {
   book: CodeBook;
   keepsNull: boolean;
+  bytes: number;
   /** For a condition: by code, whether it is true and whether it is NULL. */
   flags?: [Uint8Array, Uint8Array | undefined];
 }
@@ -45,7 +49,10 @@ interface Learned {
   isUnmappable: boolean;
 }
 
-const memories = new WeakMap<Call, WeakMap<CodeBook, Mapped | Learned>>();
+type Memories = WeakMap<Call, WeakMap<CodeBook, Mapped | Learned>>;
+
+const lasting: Memories = new WeakMap();
+const ofQueries = new WeakMap<Workspace, { memories: Memories; bytes: number }>();
 
 /** Absent if a value fails, as no row that matters may have that one, or if the results are too large. */
 function mapBook(call: Call, { book, type }: CodedVector, rows: Rows, compute: Compute): Mapped | undefined {
@@ -53,7 +60,12 @@ function mapBook(call: Call, { book, type }: CodedVector, rows: Rows, compute: C
     const [ofNull] = compute(constantVector(null, type, 1));
     const results = book.size > 0 ? compute({ ...bookVector(book, rows.arena), type }) : [];
     const all = [ofNull, ...results];
-    const mapped = { book: new CodeBook(call.type, ofNull === null ? results : all), keepsNull: ofNull === null };
+    const bytes = all.reduce((total: number, result) => total + ENTRY_BYTES + weightOf(result), 0);
+    const mapped = {
+      bytes,
+      book: new CodeBook(call.type, ofNull === null ? results : all),
+      keepsNull: ofNull === null,
+    };
     if (call.type.kind !== "boolean") return mapped;
     const flagsOf = (wanted: Value): Uint8Array => Uint8Array.from(all, (result) => Number(result === wanted));
     return { ...mapped, flags: [flagsOf(true), all.includes(null) ? flagsOf(null) : undefined] };
@@ -93,9 +105,6 @@ function valuesAt(codes: number[], column: CodedVector, { arena }: Rows): Vector
 
 /** Computes the results that the rows need and `memory` lacks. */
 function learn(memory: Learned, codes: Uint32Array, column: CodedVector, rows: Rows, compute: Compute): void {
-  if (memory.bytes > MAX_REMEMBERED_BYTES) {
-    Object.assign(memory, { results: [...SHARED_RESULTS], bytes: 0 }).slots.fill(0);
-  }
   const { slots } = memory;
   const skipped = rows.arena.kernel.u8(rows.skip, rows.length);
   const fresh: number[] = [];
@@ -147,13 +156,21 @@ function applyLearned(memory: Learned, call: Call, column: CodedVector, rows: Ro
 
 export function evaluateCoded(call: Call, column: CodedVector, rows: Rows, compute: Compute): Vector {
   const { book } = column;
-  const byBook = memories.get(call) ?? new WeakMap<CodeBook, Mapped | Learned>();
-  memories.set(call, byBook);
-  let memory = byBook.get(book);
+  let query = ofQueries.get(rows.arena.workspace);
+  if (!query || query.bytes > MAX_REMEMBERED_BYTES) query = { memories: new WeakMap(), bytes: 0 };
+  ofQueries.set(rows.arena.workspace, query);
+  let memory = lasting.get(call)?.get(book) ?? query.memories.get(call)?.get(book);
+  const counted = memory?.bytes ?? 0;
   const isSmall = book.size <= Math.min(BATCH_ROWS, 8 * rows.length + 256);
   if (isSmall && (!memory || ("slots" in memory && !memory.isUnmappable)))
     memory = mapBook(call, column, rows, compute);
-  memory ??= { slots: new Uint32Array(book.size + 1), results: [...SHARED_RESULTS], bytes: 0, isUnmappable: isSmall };
-  byBook.set(book, memory);
-  return "slots" in memory ? applyLearned(memory, call, column, rows, compute) : applyMapped(memory, column, rows);
+  // The slots of a huge book are mostly pages that are never touched.
+  const bytes = Math.min(4 * book.size, BATCH_TEXT_BYTES);
+  memory ??= { slots: new Uint32Array(book.size + 1), results: [...SHARED_RESULTS], bytes, isUnmappable: isSmall };
+  const memories = "slots" in memory || memory.bytes > MAX_LASTING_BYTES ? query.memories : lasting;
+  memories.set(call, (memories.get(call) ?? new WeakMap()).set(book, memory));
+  const result =
+    "slots" in memory ? applyLearned(memory, call, column, rows, compute) : applyMapped(memory, column, rows);
+  query.bytes += memory.bytes - counted;
+  return result;
 }

@@ -117,7 +117,7 @@ export function rowsWhere(condition: Operand, value: boolean, rows: Rows): Marks
 }
 
 /** Makes some more rows NULL. */
-export function withNulls(operand: Operand, nulls: Marks, rows: Rows): Operand {
+function withNulls(operand: Operand, nulls: Marks, rows: Rows): Operand {
   if (!nulls) return operand;
   const plain = operand.kind === "interval" || operand.kind === "boxed" ? operand : flatten(operand, rows.arena);
   if (plain.kind !== "boxed") return { ...plain, nulls: rows.or(plain.nulls, nulls) };

@@ -34,7 +34,7 @@ function changeCase(texts: Operand, name: "lower" | "upper", rows: Rows): Operan
   return perRow([texts], rows, TEXT, name === "lower" ? lower : upper);
 }
 
-export function likePattern(pattern: string, escapeCharacter: string, fold = (text: string) => text): Uint8Array {
+function likePattern(pattern: string, escapeCharacter: string, fold = (text: string) => text): Uint8Array {
   if (pattern.length > MAX_PATTERN_LENGTH) {
     throw new ExpressionError(`A LIKE pattern may have ${MAX_PATTERN_LENGTH} characters.`, "LIMIT");
   }

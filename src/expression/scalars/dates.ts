@@ -34,7 +34,7 @@ export function outsideCalendar(): ExpressionError {
   return new ExpressionError("This gives a date outside the years 1 to 9999.", "LIMIT", undefined, "out of range");
 }
 
-export function makeDate(year: Whole, month: Whole, day: Whole): number {
+function makeDate(year: Whole, month: Whole, day: Whole): number {
   if (year < 1 || year > 9999) throw outsideCalendar();
   const days = validDate(Number(year), Number(month), Number(day));
   if (days === undefined) throw faultOf("out of range", `The calendar has no date ${year}-${month}-${day}.`);
@@ -84,7 +84,7 @@ function justify(interval: Interval, toMonths: boolean): Interval {
 }
 
 /** Spells a date or time so that text sorts as time does. Text that is no date stays as it is. */
-export function isoSpelling(text: string, zone = "UTC"): string {
+function isoSpelling(text: string, zone = "UTC"): string {
   const { micros, offsetSeconds } = parseTimestamp(text.trim()) ?? {};
   if (micros !== undefined) {
     if (offsetSeconds === undefined) return formatTimestamp(micros);
