@@ -45,7 +45,7 @@ function formatDouble(value: number): string {
 
 /**
  * A column as users get it: dates, timestamps and intervals as text, and numbers as `number`s if all of them are exact
- * as such, else as `bigint`s or decimal strings. The result may be the vector's own array.
+ * as such, else as `bigint`s or decimal strings. The result may be the column's own array.
  */
 export function present({ type, values }: Vector): ResultValue[] {
   switch (type.kind) {
