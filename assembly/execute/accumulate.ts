@@ -137,13 +137,17 @@ export function finishGreatest(
   nulls: usize,
 ): bool {
   const flip = flips ? u64.MAX_VALUE : 0;
+  const flips2 = i64x2.splat(flip);
   let any: u32 = 0;
-  for (let group: usize = 0; group < length; group++) {
-    const state = load<u64>(states + (group << 3));
-    const word = state ^ flip;
-    store<u64>(out + (group << 3), state ? (areDoubles && i64(word) >= 0 ? ~word : word ^ SIGN) : 0);
-    store<u8>(nulls + group, u8(state == 0));
-    any |= u32(state == 0);
+  for (let group: u32 = 0; group < length; group += 2) {
+    const state = v128.load(states + (group << 3));
+    const isNull = i64x2.eq(state, i64x2.splat(0));
+    const word = v128.xor(state, flips2);
+    const wasInverted = areDoubles ? v128.not(i64x2.shr_s(word, 63)) : i64x2.splat(0);
+    v128.store(out + (group << 3), v128.andnot(v128.xor(word, v128.or(wasInverted, i64x2.splat(SIGN))), isNull));
+    const marks = i64x2.bitmask(isNull) & (group + 1 < length ? 3 : 1);
+    store<u16>(nulls + group, (marks | (marks << 7)) & 0x101);
+    any |= marks;
   }
   return any != 0;
 }

@@ -30,15 +30,21 @@ export function widenRange(values: usize, nulls: usize, length: u32, range: usiz
 
 /** Slot 0 is NULL, then come `size` integers from `base`, then one for all others. Tells whether that was needed. */
 export function integersToSlots(values: usize, nulls: usize, length: u32, base: f64, size: u32, out: usize): bool {
-  const first = i64(base);
-  let highest: u32 = 0;
-  for (let row: usize = 0; row < length; row++) {
-    let slot = u32(min<u64>(u64(load<i64>(values + (row << 3)) - first), size)) + 1;
-    if (nulls) slot &= u32(load<u8>(nulls + row)) - 1;
-    store<u32>(out + (row << 2), slot);
-    highest = max(highest, slot);
+  const firsts = i64x2.splat(i64(base));
+  const sizes = i32x4.splat(size);
+  const zero = i32x4.splat(0);
+  let highest = zero;
+  for (let row: u32 = 0; row < length; row += 4) {
+    const a = i64x2.sub(v128.load(values + (row << 3)), firsts);
+    const b = i64x2.sub(v128.load(values + (row << 3), 16), firsts);
+    const isFar = i32x4.ne(v128.shuffle<u32>(a, b, 1, 3, 5, 7), zero);
+    let slots = i32x4.add(i32x4.min_u(v128.or(v128.shuffle<u32>(a, b, 0, 2, 4, 6), isFar), sizes), i32x4.splat(1));
+    if (nulls) slots = v128.and(slots, i32x4.eq(i32x4.extend_low_i16x8_u(v128.load8x8_u(nulls + row)), zero));
+    if (row + 4 > length) slots = v128.and(slots, v128.load(LEADING - ((length & 3) << 2)));
+    v128.store(out + (row << 2), slots);
+    highest = i32x4.max_u(highest, slots);
   }
-  return highest > size;
+  return v128.any_true(i32x4.gt_u(highest, sizes));
 }
 
 /** Four numbers, of which those after the first `count` are zero. */

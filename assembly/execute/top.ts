@@ -47,18 +47,39 @@ export function listLeastWords(words: usize, length: u32, heap: usize, size: u32
   return count;
 }
 
-/** Lists the rows whose word is no greater than any of their group so far. `best` has those words, inverted. */
-export function listLeastOfGroups(words: usize, groups: usize, length: u32, best: usize, out: usize): u32 {
-  let count: u32 = 0;
+/**
+ * Lists the rows whose word is less than any of their group so far, or with `keepsTies` no greater. `best` has those
+ * words, inverted. The two extreme words may stand for NULL too, so their ties are always kept.
+ */
+export function listLeastOfGroups(
+  words: usize,
+  groups: usize,
+  length: u32,
+  keepsTies: bool,
+  best: usize,
+  out: usize,
+): u32 {
+  let at = out;
+  const least = keepsTies ? 0 : u64.MAX_VALUE - 1;
   for (let row: u32 = 0; row < length; row++) {
     const state = best + (load<u32>(groups + (row << 2)) << 3);
     const inverted = ~load<u64>(words + (row << 3));
     const held = load<u64>(state);
     store<u64>(state, max(held, inverted));
-    store<u32>(out + (count << 2), row);
-    count += u32(inverted >= held);
+    store<u32>(at, row);
+    at += (u32(inverted > held) | (u32(inverted == held) & u32(inverted - 1 >= least))) << 2;
   }
-  return count;
+  return u32((at - out) >> 2);
+}
+
+/** Lists the first row of each group in an ordering, or NO_ROW. */
+export function listFirstRows(order: usize, ends: usize, from: u32, to: u32, out: usize): void {
+  let start: u32 = from ? load<u32>(ends + ((from - 1) << 2)) : 0;
+  for (let group = from; group < to; group++, out += 4) {
+    const end = load<u32>(ends + (group << 2));
+    store<u32>(out, load<u32>(order + (start << 2)) | (u32(end > start) - 1));
+    start = end;
+  }
 }
 
 /** Lists the first row of each group that `seen`, of 8 bytes a group, does not have yet. */

@@ -3,7 +3,7 @@ import { comparator } from "../../../values/compare.ts";
 import type { DataType } from "../../../values/types.ts";
 import { buildVector } from "../../../vector/column-store.ts";
 import { valuesOf } from "../../../vector/convert.ts";
-import { flatten, gather, gatherNumbers, type RowList } from "../../../vector/gather.ts";
+import { flatten, gather, gatherNumbers, type RowList, rowsWithout } from "../../../vector/gather.ts";
 import { GrowingArray, inSteps } from "../../../vector/growing-array.ts";
 import { BATCH_ROWS, flatKindOf, NO_ROW, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
@@ -12,20 +12,14 @@ import type { AggregateCall } from "../plan.ts";
 import { type Direction, type GroupOrdering, leadingWords } from "../sort/order.ts";
 import { type Accumulator, type AggregateKind, type GroupedRows, type Merge, pickRows } from "./accumulator.ts";
 import { BoxedStates } from "./boxed-states.ts";
-import { boundsOf, CollectedRows } from "./collected.ts";
+import { CollectedRows } from "./collected.ts";
 
 /** The first row of each group, or `NO_ROW`. */
-function firstRows(ordering: GroupOrdering, from: number, to: number, scratch: Arena): Uint32Array {
-  const bounds = boundsOf(ordering, from, to, scratch);
-  const order = scratch.kernel.u32(ordering.order, ordering.length);
-  return bounds.subarray(1).map((end, i) => (end > bounds[i] ? order[bounds[i]] : NO_ROW));
+function firstRows({ order, ends }: GroupOrdering, from: number, to: number, scratch: Arena): RowList {
+  const rows = scratch.allocate(4 * (to - from));
+  scratch.exports.listFirstRows(order, ends, from, to, rows);
+  return { rows, length: to - from, hasGaps: true };
 }
-
-const rowList = (rows: Uint32Array, scratch: Arena): RowList => ({
-  rows: scratch.put(rows),
-  length: rows.length,
-  hasGaps: true,
-});
 
 /**
  * The first column of each group's first row by the last columns. It keeps the rows that may be first by their leading
@@ -60,9 +54,10 @@ class FirstRows implements Accumulator {
     const rows = scratch.allocate(4 * length);
     const { exports } = scratch;
     const leaders = this.#leaders.address;
+    const keepsTies = this.#directions.length > 1 || this.#types.at(-1)?.kind === "text";
     let passed = length;
     if (!direction) passed = exports.listFirstOfGroups(groups, length, leaders, rows);
-    else if (words) passed = exports.listLeastOfGroups(words, groups, length, leaders, rows);
+    else if (words) passed = exports.listLeastOfGroups(words, groups, length, keepsTies, leaders, rows);
     await this.#held.rows.add(pickRows(given, { rows, length: passed }, scratch));
     const { rows: held, arena } = this.#held;
     if (held.length > 2 * groupCount && arena.bytes > 2 * this.#keptBytes + 2 ** 20) await this.#dropLosers(groupCount);
@@ -75,10 +70,9 @@ class FirstRows implements Accumulator {
     const scratch = arena.child();
     await inSteps(arena, groupCount, BATCH_ROWS, (from, to) => {
       scratch.reset();
-      const firsts = rowList(
-        firstRows(ordering, from, to, scratch).filter((row) => row !== NO_ROW),
-        scratch,
-      );
+      const all = firstRows(ordering, from, to, scratch);
+      const present = rowsWithout(all.rows, all.length, NO_ROW, scratch);
+      const firsts = { rows: gatherNumbers(all.rows, present, scratch), length: present.length };
       const args = rows.columns.map((column) => gather(column, firsts, scratch));
       return kept.rows.add({
         groups: gatherNumbers(rows.groups.address, firsts, scratch),
@@ -95,7 +89,7 @@ class FirstRows implements Accumulator {
     const ordering = await rows.sort(groupCount, this.#directions);
     const [values] = rows.columns;
     return buildVector(type, groupCount, this.#arena, (from, to, scratch) =>
-      gather(values, rowList(firstRows(ordering, from, to, scratch), scratch), scratch),
+      gather(values, firstRows(ordering, from, to, scratch), scratch),
     );
   }
 }

@@ -1,6 +1,7 @@
 // The part of a row scan that needs no dictionary, and so can run on any thread.
 import type { RowRequest, RowTable } from "../../../cube/rows/request.ts";
 import type { Batch } from "../../../vector/vector.ts";
+import { coalesced } from "../coalesce.ts";
 import { columnOf } from "../evaluate.ts";
 import type { Execution } from "../operator.ts";
 import { batchOf } from "../streaming.ts";
@@ -17,10 +18,11 @@ export async function* scanBatches(
   request: RowRequest,
   execution: Execution,
 ): AsyncGenerator<Batch> {
-  for await (const batch of table.scan(request, execution)) {
+  const stored = columns.map(({ stored: name, type }) => ({ name, type }));
+  for await (const batch of coalesced(table.scan(request, execution), stored, execution)) {
     yield batchOf(
       columns,
-      columns.map(({ stored }) => columnOf(batch, stored)),
+      columns.map(({ stored: name }) => columnOf(batch, name)),
       batch.length,
     );
   }

@@ -1,9 +1,9 @@
 // Splits an input that is too large by the hashes of its keys, so that rows with equal keys stay together.
 import type { Expression } from "../../../expression/tree.ts";
-import { RowStore } from "../../../vector/column-store.ts";
 import { gatherBatch } from "../../../vector/gather.ts";
-import { BATCH_ROWS, BATCH_TEXT_BYTES, type Batch } from "../../../vector/vector.ts";
+import type { Batch } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
+import { coalesced } from "../coalesce.ts";
 import { type Evaluated, evaluateAll, evaluated } from "../evaluate.ts";
 import { hashable } from "../keys/comparable.ts";
 import type { Execution, Operator } from "../operator.ts";
@@ -16,28 +16,6 @@ const PASS_BITS = 2;
 export interface Partitions {
   parts: Operator[];
   remove(): Promise<void>;
-}
-
-/** Joins small batches into full ones. */
-async function* coalesced(
-  batches: AsyncIterable<Batch>,
-  { columns }: Operator,
-  { workspace }: Execution,
-): AsyncGenerator<Batch> {
-  const arena = workspace.arena();
-  try {
-    let rows = new RowStore(columns, arena);
-    for await (const batch of batches) {
-      await rows.append(batch);
-      if (2 * rows.length < BATCH_ROWS && arena.bytes < BATCH_TEXT_BYTES / 4) continue;
-      yield rows.batch;
-      arena.reset();
-      rows = new RowStore(columns, arena);
-    }
-    if (rows.length > 0) yield rows.batch;
-  } finally {
-    arena.close();
-  }
 }
 
 function rowsOfPartition({ batch, result, scratch }: Evaluated<number>, partition: number): Batch {
@@ -79,7 +57,7 @@ export async function partition(
   }
   const parts = Array.from({ length: 2 ** bits }, (_, part) => ({
     columns: input.columns,
-    batches: () => coalesced(execution.scratchSpace ? file.read(part) : pass(part), input, execution),
+    batches: () => coalesced(execution.scratchSpace ? file.read(part) : pass(part), input.columns, execution),
   }));
   return { parts, remove: () => file.remove() };
 }
