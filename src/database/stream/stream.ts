@@ -1,4 +1,5 @@
 // Adds the rows of a source that need not end to a cube, in a commit every second.
+import type { BuildHost } from "../../cube/build/schedule/host.ts";
 import { validateModel } from "../../cube/model/validate.ts";
 import { TriecubeError } from "../../errors.ts";
 import { readOnlyError } from "../../store/file-errors.ts";
@@ -57,7 +58,11 @@ export async function stream(
   const { snapshots } = database;
   if (snapshots.store.readOnly) throw readOnlyError(snapshots.store.location);
   const log = isMessageLog(source) ? source : undefined;
-  const options = { ...given, host: given.host ?? log?.host, onBadRows: given.onBadRows ?? log?.saveBadRows };
+  const options = {
+    ...given,
+    host: given.host ?? (snapshots.store.host as BuildHost | undefined),
+    onBadRows: given.onBadRows ?? log?.saveBadRows,
+  };
   const { every = DEFAULT_EVERY_MS, memory = database.memory, signal } = options;
   const context = { ...database, memory };
   const pace: Pace = { every, capacity: Math.min(memory * BATCH_SHARE, MOST_BATCH_BYTES), signal };

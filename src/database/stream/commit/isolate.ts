@@ -11,16 +11,14 @@ export const isInputFault = (error: unknown): error is TriecubeError =>
 export const closeBatches = (batches: readonly ReadBatch[]): Promise<unknown> =>
   Promise.all(batches.map(({ build }) => build.close()));
 
-/** Units that were read together. */
-export interface ReadUnits<Unit> extends ReadBatch {
-  units: Unit[];
-}
+/** A batch, and the units that were read into it. */
+type ReadUnits<Unit, Batch> = Batch & { units: Unit[] };
 
-async function readHalves<Unit>(
+async function readHalves<Unit, Batch extends ReadBatch>(
   units: Unit[],
-  read: (units: Unit[]) => Promise<ReadBatch>,
+  read: (units: Unit[]) => Promise<Batch>,
   faults: Map<Unit, TriecubeError>,
-  batches: ReadUnits<Unit>[],
+  batches: ReadUnits<Unit, Batch>[],
 ): Promise<void> {
   try {
     batches.push({ ...(await read(units)), units });
@@ -35,12 +33,12 @@ async function readHalves<Unit>(
 }
 
 /** Reads the units that can be read, in as few batches as they allow, and gives the error of each of the others. */
-export async function readApart<Unit>(
+export async function readApart<Unit, Batch extends ReadBatch>(
   units: Unit[],
-  read: (units: Unit[]) => Promise<ReadBatch>,
-): Promise<{ batches: ReadUnits<Unit>[]; faults: Map<Unit, TriecubeError> }> {
+  read: (units: Unit[]) => Promise<Batch>,
+): Promise<{ batches: ReadUnits<Unit, Batch>[]; faults: Map<Unit, TriecubeError> }> {
   const faults = new Map<Unit, TriecubeError>();
-  const batches: ReadUnits<Unit>[] = [];
+  const batches: ReadUnits<Unit, Batch>[] = [];
   try {
     for (let sound = units; sound.length > 0; sound = sound.filter((unit) => !faults.has(unit))) {
       const known = faults.size;

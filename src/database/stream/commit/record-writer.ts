@@ -1,21 +1,11 @@
 // Commits a stream's records. Those that cannot be counted are handed over first, so that none is lost.
 import { TriecubeError } from "../../../errors.ts";
-import { type CubeState, countRows, type DatabaseContext } from "../../state/cube-state.ts";
+import { countRows, type DatabaseContext } from "../../state/cube-state.ts";
 import type { StreamOptions, StreamReport } from "../options.ts";
-import {
-  type BadMessage,
-  describeRejected,
-  fileOfRecords,
-  findRecords,
-  type RecordBatch,
-  type RecordChunk,
-  type RecordFormat,
-  type Rejected,
-  singleRecords,
-} from "../records/records.ts";
-import { Appender, type AppendRequest, type ReadBatch } from "./appender.ts";
+import { type BadMessage, describeRejected, type RecordBatch } from "../records/records.ts";
+import { Appender, type AppendRequest } from "./appender.ts";
 import type { Compactor } from "./compactor.ts";
-import { closeBatches, isInputFault, readApart } from "./isolate.ts";
+import { readRecords } from "./read-records.ts";
 
 /** How often a batch is read again because another writer changed the model. */
 const MOST_READS = 5;
@@ -53,7 +43,7 @@ export class RecordWriter {
     const handed = new Set<string>();
     for (let reads = 0; reads < MOST_READS; reads++) {
       const { batches, rejected, close } = await this.#context.snapshots.read((snapshot) =>
-        this.#read(batch, this.appender.cubeIn(snapshot)),
+        readRecords(this.appender, batch, this.appender.cubeIn(snapshot), this.#options),
       );
       const bad = request.isReplay
         ? []
@@ -63,9 +53,7 @@ export class RecordWriter {
         if (amendment) await this.#handOver(bad.splice(0), handed);
         return batches.length > 0 || request.amend ? amendment : undefined;
       };
-      const outcome = await this.appender
-        .commit(batches, { amend, filter: request.filter })
-        .finally(() => Promise.all([closeBatches(batches), close()]));
+      const outcome = await this.appender.commit(batches, { amend, filter: request.filter }).finally(close);
       if (outcome === "refused") return !request.amend;
       if (outcome === "stale") continue;
       const rows = countRows(outcome.loaded);
@@ -94,59 +82,4 @@ export class RecordWriter {
     for (const row of rows) handed.add(keyOf(row));
     this.report.badRowCount += rows.length;
   }
-
-  async #read({ format, chunks }: RecordBatch, cube: CubeState | undefined) {
-    const nothing = {
-      batches: [] as ReadBatch[],
-      rejected: [] as Rejected[],
-      close: async (): Promise<unknown> => undefined,
-    };
-    if (!format || chunks.length === 0) return nothing;
-    const { appender } = this;
-    const sample = () => appender.open([fileOfRecords(format, chunks)]);
-    const model = await appender.model(cube, sample).catch(async (error) => {
-      // With no row to look at, the model waits for the next batch.
-      if (!isInputFault(error) || (await sample().then((input) => input.sample())).rows > 0) throw error;
-      return error;
-    });
-    if (model instanceof TriecubeError) {
-      const records = singleRecords(chunks).filter(({ bytes }) => bytes.some((byte) => byte > 32));
-      return { ...nothing, rejected: records.map((record) => ({ record, reason: reasonOf(model) })) };
-    }
-    try {
-      if (model.choice) this.#options.onModel?.(model.choice);
-      // A message that lacks a key has NULL there, whatever the others of its batch have.
-      const tolerance = {
-        maxBadRows: Number.MAX_SAFE_INTEGER,
-        knownColumns: model.schema.columns.map(({ name }) => name),
-      };
-      const read = (units: RecordChunk[]) => appender.read([fileOfRecords(format, units)], cube, model, tolerance);
-      return { ...(await this.#readAll(format, chunks, read)), close: model.close };
-    } catch (error) {
-      await model.close();
-      throw error;
-    }
-  }
-
-  async #readAll(format: RecordFormat, chunks: RecordChunk[], read: (units: RecordChunk[]) => Promise<ReadBatch>) {
-    const { batches, faults } = await read(chunks).then(
-      (batch) => ({ batches: [{ ...batch, units: chunks }], faults: [] }),
-      async (error) => {
-        if (!isInputFault(error)) throw error;
-        // A header that lacks a column is no fault of the rows below it.
-        if (format.kind === "csv") await closeBatches([await read([])]);
-        return readApart(singleRecords(chunks), read);
-      },
-    );
-    const rejected = [
-      ...Array.from(faults, ([record, error]) => ({ record, reason: reasonOf(error) })),
-      ...batches.flatMap(({ units, build }) => findRecords(format, units, build.badRows)),
-    ];
-    const isEmpty = ({ build }: ReadBatch): boolean => build.coverage().rows === 0;
-    await closeBatches(batches.filter(isEmpty));
-    return { batches: batches.filter((batch) => !isEmpty(batch)), rejected };
-  }
 }
-
-/** An error's message without its place, which is one in a batch that nobody else has seen. */
-const reasonOf = ({ message }: Error): string => message.replace(/^input(, line \d+)?[:,] /, "");

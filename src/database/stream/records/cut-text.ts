@@ -1,10 +1,9 @@
 // Finds where records end in text, without reading their fields.
 import type { InputOptions } from "../../../input/index.ts";
-import { LINE_FEED } from "./records.ts";
+import { CARRIAGE_RETURN, LINE_FEED } from "./records.ts";
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
-const CARRIAGE_RETURN = 13;
 const SPACE = 32;
 /** A quoted field that has more lines than this is taken for a quote that was never closed. */
 const MOST_LINES_IN_A_FIELD = 1000;

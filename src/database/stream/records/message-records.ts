@@ -3,7 +3,7 @@ import { concatBytes } from "../../../store/concat.ts";
 import { cutCsv, cutLines, UNCLOSED_QUOTE } from "./cut-text.ts";
 import { shapeOf } from "./record-format.ts";
 import {
-  countLines,
+  CARRIAGE_RETURN,
   LINE_FEED,
   type RecordBatch,
   type RecordChunk,
@@ -40,9 +40,9 @@ export function addMessages(batch: RecordBatch, messages: RecordChunk, format: R
     let { bytes } = message;
     const [offset] = message.origins as number[];
     if (bytes.at(-2) === LINE_FEED) bytes = bytes.subarray(0, -1);
-    if (format.kind === "jsonl" && countLines(bytes) > 1 && isOneJsonValue(bytes)) {
+    if (format.kind === "jsonl" && bytes.indexOf(LINE_FEED) < bytes.length - 1 && isOneJsonValue(bytes)) {
       bytes = concatBytes([
-        bytes.subarray(0, -1).map((byte) => (byte === LINE_FEED ? SPACE : byte)),
+        bytes.subarray(0, -1).map((byte) => (byte === LINE_FEED || byte === CARRIAGE_RETURN ? SPACE : byte)),
         bytes.subarray(-1),
       ]);
     }

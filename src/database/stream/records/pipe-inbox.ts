@@ -4,7 +4,7 @@ import { toJson } from "../../../output/json.ts";
 import { concatBytes } from "../../../store/concat.ts";
 import { cutCsv, cutLines, UNCLOSED_QUOTE } from "./cut-text.ts";
 import { csvFormat, type FormatOptions, shapeOf } from "./record-format.ts";
-import { LINE_FEED, type RecordBatch, type RecordFormat, recordOf } from "./records.ts";
+import { CARRIAGE_RETURN, LINE_FEED, type RecordBatch, type RecordFormat, recordOf } from "./records.ts";
 
 /** As the readers of files have it. */
 const MOST_ROW_BYTES = 16 << 20;
@@ -14,6 +14,7 @@ const NOT_LINES: [starts: string[], finding: string][] = [
   [["PAR1", "ARROW1", "\xff\xff\xff\xff", "PK\x03\x04"], "is a binary file. Load it with build"],
   [["[{", "[\n", "[\r", "[ "], "is one JSON array. Give one object a line, as jq -c '.[]' does"],
 ];
+const ONLY_RETURNS = "ends its lines with carriage returns alone. Convert them, as tr '\\r' '\\n' does";
 
 function jsonOf(row: unknown): string {
   try {
@@ -92,7 +93,9 @@ export class PipeInbox {
   /** Settles the format once enough has come to tell, and gives the text after any header. */
   #start(text: Uint8Array, isLast: boolean): Uint8Array {
     const opening = String.fromCharCode(...text.subarray(0, 8));
-    const [, finding] = NOT_LINES.find(([starts]) => starts.some((start) => opening.startsWith(start))) ?? [];
+    const hasOnlyReturns = !text.subarray(0, -1).includes(LINE_FEED) && text.subarray(0, -2).includes(CARRIAGE_RETURN);
+    const [, finding = hasOnlyReturns && ONLY_RETURNS] =
+      NOT_LINES.find(([starts]) => starts.some((start) => opening.startsWith(start))) ?? [];
     if (finding && !this.#options.format) {
       throw new TriecubeError("UNSUPPORTED", `A stream is lines of JSON or CSV, but ${this.#name} ${finding}.`);
     }

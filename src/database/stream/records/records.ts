@@ -5,6 +5,7 @@ import type { ByteReader } from "../../../input/source/inputs.ts";
 import type { ByteRange } from "../../../store/store.ts";
 
 export const LINE_FEED = 10;
+export const CARRIAGE_RETURN = 13;
 
 /** Whole records from one source or partition. Each ends with a line feed. */
 export interface RecordChunk {
@@ -58,12 +59,6 @@ export function singleRecords(chunks: readonly RecordChunk[]): RecordChunk[] {
   return chunks.flatMap((chunk) => Array.from(chunk.ends, (_, index) => recordAt(chunk, index)));
 }
 
-export function countLines(bytes: Uint8Array): number {
-  let lines = 0;
-  for (let at = bytes.indexOf(LINE_FEED); at >= 0; at = bytes.indexOf(LINE_FEED, at + 1)) lines++;
-  return lines;
-}
-
 /** Bytes in memory, as a file that a build reads. They are not joined, as that would take a tenth of the build's time. */
 export function fileOfParts(name: string, parts: readonly Uint8Array[], format?: InputFile["format"]): InputFile {
   async function* from(offset: number): AsyncGenerator<Uint8Array> {
@@ -90,23 +85,6 @@ export function fileOfRecords(format: RecordFormat, chunks: readonly RecordChunk
   // What is left to detection could differ from one batch to the next.
   const { header, delimiter, quoting } = format;
   return { ...fileOfParts("input", [header, ...parts], "csv"), options: { delimiter, quoting } };
-}
-
-/** The records behind the bad rows of `fileOfRecords`, which are in order. */
-export function findRecords(format: RecordFormat, chunks: readonly RecordChunk[], rows: readonly BadRow[]): Rejected[] {
-  const found: Rejected[] = [];
-  let lines = format.kind === "csv" ? countLines(format.header) : 0;
-  for (const chunk of chunks) {
-    for (let index = 0; index < chunk.ends.length && found.length < rows.length; index++) {
-      const record = recordAt(chunk, index);
-      lines += format.kind === "csv" ? countLines(record.bytes) : 1;
-      while (rows[found.length]?.line <= lines) {
-        const { column, value, reason } = rows[found.length];
-        found.push({ record, column, value, reason });
-      }
-    }
-  }
-  return found;
 }
 
 /** `source` is what to call the pipe or the topic. */
