@@ -5,7 +5,6 @@ import type { MessageLog } from "../../../src/database/stream/log/message-log.ts
 import { TriecubeError } from "../../../src/errors.ts";
 import { requireOptions } from "../../../src/values/options.ts";
 import { BadRowsLog } from "../bad-rows-log.ts";
-import { nodeHost } from "../host.ts";
 
 export const SASL_MECHANISMS = ["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"] as const;
 
@@ -66,7 +65,6 @@ export function kafkaSource(url: string, options: KafkaOptions = {}): MessageLog
   const badRows = new BadRowsLog(options.badRows);
   return {
     name: topic,
-    host: nodeHost,
     saveBadRows: (rows) => badRows.add(rows),
     async connect({ signal, onNotice }) {
       const [{ loadClient }, { KafkaConnection }] = await Promise.all([

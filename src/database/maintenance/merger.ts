@@ -17,19 +17,18 @@ const LEAST_ROWS_FOR_CUBOIDS = 16_384;
 
 export class Merger {
   readonly #context: DatabaseContext;
-  readonly #host: BuildHost | undefined;
   #executor: Promise<Executor | undefined> | undefined;
   #space: Promise<OwnedSpace> | undefined;
 
-  constructor(context: DatabaseContext, host: BuildHost | undefined) {
+  constructor(context: DatabaseContext) {
     this.#context = context;
-    this.#host = host;
   }
 
   async #executorFor(size: number): Promise<Executor | undefined> {
     const { snapshots, memory } = this.#context;
-    const host = this.#host;
-    if (size < LEAST_FOR_A_THREAD || !host?.scratchSpace) return undefined;
+    // The host that Node gives a store serves builds too.
+    const host: Partial<BuildHost> | undefined = snapshots.store.host;
+    if (size < LEAST_FOR_A_THREAD || !host?.executor) return undefined;
     const scratchSpace = (): Promise<OwnedSpace> => (this.#space ??= host.scratchSpace?.() as Promise<OwnedSpace>);
     this.#executor ??= host.executor({
       store: snapshots.store,

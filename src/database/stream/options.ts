@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import type { BuildHost } from "../../cube/build/schedule/host.ts";
 import { OPTION, requireOptions } from "../../values/options.ts";
 import { MODEL_RULES } from "../call-options.ts";
 import type { ModelChoice, ModelOptions } from "../load/options.ts";
@@ -46,8 +45,6 @@ export interface StreamOptions extends ModelOptions, Pick<FormatOptions, "format
   onCommit?: (commit: StreamCommit) => void;
   /** Told of trouble that the stream outlasts, such as a broker that is down. */
   onNotice?: (message: string) => void;
-  /** Lends a thread for large merges. By default, the source's. */
-  host?: BuildHost;
 }
 
 /** What a stream did. */
@@ -80,7 +77,6 @@ const RULES = {
   onBadRows: callback,
   onCommit: callback,
   onNotice: callback,
-  host: v.optional(v.unknown()),
 };
 
 export function checkStreamOptions(options: unknown): void {

@@ -63,7 +63,7 @@ export class Posts {
 
   constructor(context: DatabaseContext) {
     this.#context = context;
-    this.#compactor = new Compactor(context, undefined, () => {});
+    this.#compactor = new Compactor(context, () => {});
   }
 
   /** Resolves after the commit. If any of the rows is bad, none is added. */

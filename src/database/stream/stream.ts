@@ -1,5 +1,4 @@
 // Adds the rows of a source that need not end to a cube, in a commit every second.
-import type { BuildHost } from "../../cube/build/schedule/host.ts";
 import { validateModel } from "../../cube/model/validate.ts";
 import { TriecubeError } from "../../errors.ts";
 import { readOnlyError } from "../../store/file-errors.ts";
@@ -60,13 +59,12 @@ export async function stream(
   const log = isMessageLog(source) ? source : undefined;
   const options = {
     ...given,
-    host: given.host ?? (snapshots.store.host as BuildHost | undefined),
     onBadRows: given.onBadRows ?? log?.saveBadRows,
   };
   const { every = DEFAULT_EVERY_MS, memory = database.memory, signal } = options;
   const context = { ...database, memory };
   const pace: Pace = { every, capacity: Math.min(memory * BATCH_SHARE, MOST_BATCH_BYTES), signal };
-  const compactor = new Compactor(context, options.host, (error) =>
+  const compactor = new Compactor(context, (error) =>
     options.onNotice?.(`The rows are committed, but merging segments failed: ${error.message}`),
   );
   const writer = new RecordWriter(context, log?.name ?? PIPE_NAME, options, compactor);

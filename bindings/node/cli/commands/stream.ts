@@ -110,8 +110,7 @@ async function stream(
   const source = from === "-" ? process.stdin : await openTopic(from, { tls, tlsCa, tlsCert, tlsKey, sasl });
   const database = await open(await openStore(allowStore(place)), { memory: flags.memory });
   const log = new BadRowsLog(badRows);
-  const { nodeHost: host } = await import("../../host.ts");
-  const options = { ...(await toModelOptions(flags)), host, onModel: noteModel, onNotice: note };
+  const options = { ...(await toModelOptions(flags)), onModel: noteModel, onNotice: note };
   const { cube, rows, commits, badRowCount } = await interruptible((signal) =>
     database.stream(source, { ...options, signal, onCommit: showCommits(), onBadRows: keepBadRows(log) }),
   );

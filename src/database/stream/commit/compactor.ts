@@ -1,5 +1,4 @@
 // Merges and vacuums beside a writer of small commits, which never waits for it unless it falls far behind.
-import type { BuildHost } from "../../../cube/build/schedule/host.ts";
 import type { SegmentEntry } from "../../../cube/segment/segment.ts";
 import { mergeDue } from "../../maintenance/merge.ts";
 import { mergeDueRuns } from "../../maintenance/merge-runs.ts";
@@ -19,9 +18,9 @@ export class Compactor {
   #round: Promise<void> | undefined;
 
   /** After a failure the rows stay as they were committed, and the next round tries again. */
-  constructor(context: DatabaseContext, host: BuildHost | undefined, onError: (error: Error) => void) {
+  constructor(context: DatabaseContext, onError: (error: Error) => void) {
     this.#context = context;
-    this.#merger = new Merger(context, host);
+    this.#merger = new Merger(context);
     this.#onError = onError;
   }
 

@@ -28,7 +28,7 @@ export class RecordWriter {
 
   /** `source` is what to call the pipe or the topic. */
   constructor(context: DatabaseContext, source: string, options: StreamOptions, compactor: Compactor) {
-    const { every, untilCaughtUp, from, skipExpired, format, columns, memory, signal, host, ...rest } = options;
+    const { every, untilCaughtUp, from, skipExpired, format, columns, memory, signal, ...rest } = options;
     const { onModel, onBadRows, onCommit, onNotice, ...modelOptions } = rest;
     this.appender = new Appender(context, modelOptions);
     this.#context = context;

@@ -1,5 +1,4 @@
 // What a stream needs of a log such as a Kafka topic: numbered messages in partitions, which can be read again.
-import type { BuildHost } from "../../../cube/build/schedule/host.ts";
 import type { Offsets } from "../../state/offsets.ts";
 import type { BadMessage, RecordChunk } from "../records/records.ts";
 
@@ -40,8 +39,6 @@ export interface MessageLog {
   readonly name: string;
   /** Once `signal` aborts, the connection stops waiting for a log that is out of reach. */
   connect(options: { signal?: AbortSignal; onNotice?: (message: string) => void }): Promise<LogConnection>;
-  /** What the runtime offers, such as workers. */
-  readonly host?: BuildHost;
   /** Where bad messages go if the caller takes none. */
   readonly saveBadRows?: (rows: BadMessage[]) => Promise<void>;
 }
