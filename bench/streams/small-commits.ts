@@ -25,9 +25,18 @@ function newStore(name: string): Store {
   return fileStore(`${CACHE}/${name}`);
 }
 
-/** Gives the time from each commit to the next, merges and vacuums included, and the heap after each tenth. */
-async function streamDay(store: Store, commits: number): Promise<{ times: number[]; heaps: number[] }> {
-  const [times, heaps] = [[] as number[], [] as number[]];
+async function timeQueries(store: Store): Promise<{ ms: number; result: unknown }[]> {
+  const db = await open(store);
+  const timed = [];
+  for (const sql of QUERIES) timed.push(await timeWarm(async () => (await db.query(sql)).rows));
+  await db.close();
+  return timed;
+}
+
+/** Gives the time from each commit to the next, the memory after each tenth of them, and the queries' times after the last. */
+async function streamDay(store: Store, commits: number) {
+  const [times, memory] = [[] as number[], [] as NodeJS.MemoryUsage[]];
+  let live: Awaited<ReturnType<typeof timeQueries>> = [];
   let onCommit = (): void => {};
   async function* seconds(): AsyncGenerator<string> {
     const lines: string[] = [];
@@ -40,43 +49,40 @@ async function streamDay(store: Store, commits: number): Promise<{ times: number
       times.push(performance.now() - start);
       if (times.length % Math.floor(commits / 10) > 0) continue;
       globalThis.gc?.();
-      heaps.push(process.memoryUsage().heapUsed / 2 ** 20);
+      memory.push(process.memoryUsage());
     }
+    live = await timeQueries(store);
   }
   await (await open(store)).stream(seconds(), { model: MODEL, every: 0, onCommit: () => onCommit() });
-  return { times, heaps };
+  return { times, memory, live };
 }
 
 export async function smallCommits(commits: number): Promise<void> {
   const [streamed, built] = [newStore("streamed-store"), newStore("built-store")];
-  const { times, heaps } = await streamDay(streamed, commits);
+  const { times, memory, live } = await streamDay(streamed, commits);
   await (await open(built)).build(fileSource(eventFile(commits * ROWS_A_COMMIT)), { model: MODEL });
-  const databases = await Promise.all([streamed, built].map((store) => open(store)));
+  const [ended, base] = [await timeQueries(streamed), await timeQueries(built)];
   const rows: string[][] = [];
-  const compare = (what: string, [ours, base]: number[], unit: string, target?: number): void => {
-    rows.push([what, `${figure(ours)} and ${figure(base)} ${unit}`, verdict(ours / base, target, true)]);
+  const compare = (what: string, [ours, other]: number[], unit: string, target?: number): void => {
+    rows.push([what, `${figure(ours)} and ${figure(other)} ${unit}`, verdict(ours / other, target, true)]);
   };
   // The very first commits also compile the code.
   const span = Math.ceil(commits / 20);
   compare("A late commit over an early one", [mean(times.slice(-span)), mean(times.slice(span, 2 * span))], "ms", 1.5);
   compare("The store over that of one build", await Promise.all([streamed, built].map(megabytesIn)), "MB", 3);
-  compare("The heap at the end over that after a fifth", [heaps[9], heaps[1]], "MB", 1.5);
-  const pairs: number[][] = [];
-  for (const sql of QUERIES) {
-    const [ours, base] = [await timeWarm(() => databases[0].query(sql)), await timeWarm(() => databases[1].query(sql))];
-    sameAnswer(sql, ours.result.rows, base.result.rows);
-    pairs.push([ours.ms, base.ms]);
-    compare(`\`${sql}\``, [ours.ms, base.ms], "ms");
+  const growthOf = (kind: "heapUsed" | "rss"): number[] => [9, 4].map((tenth) => memory[tenth][kind] / 2 ** 20);
+  compare("The heap at the end over that halfway", growthOf("heapUsed"), "MB", 1.25);
+  compare("The process's memory at the end over that halfway", growthOf("rss"), "MB", 1.25);
+  for (const [i, sql] of QUERIES.entries()) {
+    for (const ours of [live, ended]) sameAnswer(sql, ours[i].result, base[i].result);
+    compare(`\`${sql}\``, [ended[i].ms, base[i].ms], "ms");
   }
-  compare(
-    "Queries over those after one build, geometric mean",
-    [0, 1].map((side) => geometricMean(pairs.map((pair) => pair[side]))),
-    "ms",
-    2,
-  );
+  const meanOf = (timed: { ms: number }[]): number => geometricMean(timed.map(({ ms }) => ms));
+  compare("Those queries over one build's, geometric mean", [ended, base].map(meanOf), "ms", 2);
+  compare("The same while the stream still runs", [live, base].map(meanOf), "ms", 2);
   publish({
     title: "A day of small commits",
-    method: `${commits.toLocaleString("en-US")} commits of ${ROWS_A_COMMIT} rows of one day to a folder, each flushed to the disk, with no pause between them. A commit's time is the mean over a twentieth of them, with the merges and vacuums beside it. The store is measured as the stream left it, old versions included. Queries are warm.`,
+    method: `${commits.toLocaleString("en-US")} commits of ${ROWS_A_COMMIT} rows of one day to a folder, each flushed to the disk, with no pause between them. A commit's time is the mean over a twentieth of them, with the merges and vacuums beside it. The store is measured as the stream left it, old versions included. Queries are warm, and follow the merge of its smallest segments with which a stream ends, except in the last line.`,
     columns: ["What", "Measured", "Ratio"],
     rows,
   });

@@ -14,7 +14,9 @@ test.each(["jsonl", "csv"].flatMap((format) => [1, 2, 3].map((seed) => [format, 
   async (format, seed) => {
     const random = seeded(seed);
     const mangle = (line, at = random.below(line.length + 1)) =>
-      random.chance(0.2) ? `${line.slice(0, at)}~` : line.slice(0, at) + NOISE[random.below(NOISE.length)] + line.slice(at + random.below(2));
+      random.chance(0.2)
+        ? `${line.slice(0, at)}~`
+        : line.slice(0, at) + NOISE[random.below(NOISE.length)] + line.slice(at + random.below(2));
     const sound = Array.from({ length: 1200 }, (_, i) => SPELLINGS[format](`u${i}`));
     const lines = sound.map((line, i) => (i % 4 === 3 ? mangle(line) : line));
     const db = await open();
@@ -29,7 +31,9 @@ test.each(["jsonl", "csv"].flatMap((format) => [1, 2, 3].map((seed) => [format, 
 
 test("lines that end in a carriage return alone, and dates that no row settles, are refused", async () => {
   const db = await open();
-  await expect(db.stream([Buffer.from("dt,user_id\r2024-01-01,a\r")])).rejects.toMatchObject(refusal("UNSUPPORTED", "carriage"));
+  await expect(db.stream([Buffer.from("dt,user_id\r2024-01-01,a\r")])).rejects.toMatchObject(
+    refusal("UNSUPPORTED", "carriage"),
+  );
   const lines = ["dt,user_id,country,amount", ...Array(100).fill("01/02/2024,a,x,1")];
   await expect(db.stream(lines, { model: LOG_MODEL })).rejects.toMatchObject(refusal("INVALID_INPUT", "--date-order"));
   expect(await db.stream(lines, { model: LOG_MODEL, dateOrder: "dmy" })).toMatchObject({ rows: 100 });

@@ -13,6 +13,7 @@ const DEFAULT_SPANS = [...WINDOWS.toReversed(), 84, 336];
 const TIER_GROWTH = 4;
 /** A segment is rewritten only to take in others with at least this share of its rows, which bounds the total work. */
 const WORTHWHILE_SHARE = 1 / 4;
+const CLOSING_ROWS = 2 ** 18;
 
 type Batch = SegmentEntry[];
 
@@ -69,6 +70,23 @@ function fullTiers(segments: readonly SegmentEntry[], capacity: number): Batch[]
       if (total >= Math.min(TIER_GROWTH * rows, capacity)) count = index + 1;
     }
     return batchesWithin(alike.slice(0, count), capacity);
+  });
+}
+
+/** The smallest segments of the days that a stream has fed, up to a size that merges in a moment. */
+export function closingMerges(
+  schema: CubeSchema,
+  segments: readonly SegmentEntry[],
+  loaded: readonly SegmentEntry[],
+  capacity: number,
+): Batch[] {
+  if (schema.merge?.spans?.length === 0) return [];
+  const lastDay = ({ days }: SegmentEntry): number | undefined => days.at(-1)?.[1];
+  const fed = new Set(loaded.map(lastDay));
+  return [...groupBy(segments, lastDay)].flatMap(([day, ofDay]) => {
+    let total = 0;
+    const small = fed.has(day) ? ofDay.sort(byRows).filter(({ rows }) => (total += rows) <= CLOSING_ROWS) : [];
+    return batchesWithin(worthMerging(small), capacity);
   });
 }
 

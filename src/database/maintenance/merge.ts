@@ -15,7 +15,7 @@ import {
   withCube,
 } from "../state/cube-state.ts";
 import { parseDays, shareIn } from "../state/days.ts";
-import { batchesWithin, dueMerges } from "./merge-plan.ts";
+import { batchesWithin, closingMerges, dueMerges } from "./merge-plan.ts";
 import type { Merger } from "./merger.ts";
 import { checkSelection } from "./remove-days.ts";
 
@@ -135,5 +135,16 @@ export function mergeDue(
   const fresh = new Set(loaded.map(({ file }) => file));
   return commitMerges(context, options, ({ schema, segments }, capacity) =>
     dueMerges(schema, segments, loaded, capacity).filter((batch) => batch.some(({ file }) => !fresh.has(file))),
+  );
+}
+
+/** Once a stream has ended with `loaded`, its lowest tiers will not fill, so they merge as they are. */
+export function mergeClosing(
+  context: DatabaseContext,
+  options: MergeSetting,
+  loaded: readonly SegmentEntry[],
+): Promise<MergeReport> {
+  return commitMerges(context, options, ({ schema, segments }, capacity) =>
+    closingMerges(schema, segments, loaded, capacity),
   );
 }

@@ -1,6 +1,6 @@
 // Merges and vacuums beside a writer of small commits, which never waits for it unless it falls far behind.
 import type { SegmentEntry } from "../../../cube/segment/segment.ts";
-import { mergeDue } from "../../maintenance/merge.ts";
+import { mergeClosing, mergeDue } from "../../maintenance/merge.ts";
 import { mergeDueRuns } from "../../maintenance/merge-runs.ts";
 import { Merger } from "../../maintenance/merger.ts";
 import type { DatabaseContext } from "../../state/cube-state.ts";
@@ -14,6 +14,8 @@ export class Compactor {
   readonly #onError: (error: Error) => void;
   /** For each cube that has had commits since the last round began, the segments of the latest. */
   readonly #due = new Map<string, readonly SegmentEntry[]>();
+  /** Likewise since the start, of the latest that had rows. */
+  readonly #latest = new Map<string, readonly SegmentEntry[]>();
   #commitsAhead = 0;
   #round: Promise<void> | undefined;
 
@@ -27,6 +29,7 @@ export class Compactor {
   /** Call after each commit. */
   wake(cube: string, loaded: readonly SegmentEntry[]): void {
     this.#due.set(cube, loaded);
+    if (loaded.length > 0) this.#latest.set(cube, loaded);
     this.#commitsAhead++;
     this.#round ??= this.#run();
   }
@@ -50,9 +53,14 @@ export class Compactor {
     if (this.#commitsAhead >= MOST_COMMITS_AHEAD) await this.#round;
   }
 
-  /** Waits for the work that is due, and stops the workers. */
+  /** Waits for the work that is due, merges what is left of the lowest tiers, and stops the workers. */
   async finish(): Promise<void> {
     while (this.#round) await this.#round;
+    for (const [cube, loaded] of this.#latest) {
+      await mergeClosing(this.#context, { cube, merger: this.#merger }, loaded).catch(this.#onError);
+    }
+    this.#latest.clear();
+    await this.#context.snapshots.tidy();
     await this.#merger.close();
   }
 }
