@@ -84,8 +84,8 @@ export function closingMerges(
   const lastDay = ({ days }: SegmentEntry): number | undefined => days.at(-1)?.[1];
   const fed = new Set(loaded.map(lastDay));
   return [...groupBy(segments, lastDay)].flatMap(([day, ofDay]) => {
-    let total = 0;
-    const small = fed.has(day) ? ofDay.sort(byRows).filter(({ rows }) => (total += rows) <= CLOSING_ROWS) : [];
+    const small = fed.has(day) ? ofDay.sort(byRows) : [];
+    while (countRows(small) > CLOSING_ROWS) small.pop();
     return batchesWithin(worthMerging(small), capacity);
   });
 }
