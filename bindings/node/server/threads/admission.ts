@@ -5,11 +5,13 @@ const SLOT_MS = 100;
 
 /** Starts queries a few at a time, in order. Hundreds at once would finish no sooner, and each would hold its memory. */
 export class Admission {
+  readonly #slots: number;
   #free: number;
+  #running = 0;
   readonly #waiting = new Set<() => void>();
 
   constructor(slots: number) {
-    this.#free = slots;
+    this.#slots = this.#free = slots;
   }
 
   async run<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
@@ -20,10 +22,13 @@ export class Admission {
       if (holdsSlot) this.#release();
       holdsSlot = false;
     };
-    const timer = setTimeout(release, SLOT_MS);
+    // On a crowded server every query takes longer, and that alone must not let ever more of them in.
+    const crowding = Math.ceil(++this.#running / this.#slots);
+    const timer = setTimeout(release, SLOT_MS * crowding);
     try {
       return await work();
     } finally {
+      this.#running--;
       clearTimeout(timer);
       release();
     }
