@@ -7,7 +7,7 @@ import { createDuckDb, duckRows, loadSql } from "./cubes/duckdb.ts";
 import { buildStore } from "./cubes/processes.ts";
 import { CACHE, figure, geometricMean, publish, timeWarm, verdict, versionOf } from "./harness.ts";
 
-const ROWS = Number(process.env.ROWS ?? 2_000_000);
+const ROWS = Number(process.env.ROWS ?? 1_000_000);
 const FOLDER = `${CACHE}/expressions-${ROWS}`;
 const FILE = `${FOLDER}/events.csv`;
 

@@ -70,19 +70,24 @@ describe("a coded column", () => {
     expect(() => run(expression, { word: { codes: [1, 2], book }, n: [1, 1] })).toThrow('"x" is not a valid integer');
   });
 
-  test.each(["word like '%7'", "length(word) + n", "right(word, 2)", "word is null"])(
-    "with a large book: %s",
-    async (sql) => {
-      const { below } = seeded(1);
-      const words = Array.from({ length: 50_000 }, (_, i) => `/p/${i}`);
-      const [expression, book] = [await bind(sql), new CodeBook(TEXT, encodeStrings(words))];
-      for (const spread of [50, 2000, 50_000, 2000]) {
-        const codes = Array.from({ length: 1000 }, () => below(spread));
-        const [n, word] = [codes, codes.map((code) => words[code - 1] ?? null)];
-        expect(run(expression, { word: { codes, book }, n }).values).toEqual(run(expression, { word, n }).values);
-      }
-    },
-  );
+  test.each([
+    "word like '%7'",
+    "length(word) + n",
+    "right(word, 2)",
+    "word is null",
+    "word > '/p/3' or null",
+    "word ~ '7$'",
+    "reverse(word)",
+  ])("with a large book: %s", async (sql) => {
+    const { below } = seeded(1);
+    const words = Array.from({ length: 50_000 }, (_, i) => `/p/${i}`);
+    const [expression, book] = [await bind(sql), new CodeBook(TEXT, encodeStrings(words))];
+    for (const spread of [50, 2000, 50_000, 2000]) {
+      const codes = Array.from({ length: 1000 }, () => below(spread));
+      const [n, word] = [codes, codes.map((code) => words[code - 1] ?? null)];
+      expect(run(expression, { word: { codes, book }, n }).values).toEqual(run(expression, { word, n }).values);
+    }
+  });
 });
 
 describe("large text", () => {

@@ -1,5 +1,5 @@
 // An expression of one coded column is evaluated once for each value of the book, not once for each row.
-import { sliceColumn } from "../../kernel/utf8-column.ts";
+import { columnBytes, sliceColumn } from "../../kernel/utf8-column.ts";
 import type { Value } from "../../values/types.ts";
 import { CodeBook } from "../../vector/code-book.ts";
 import { vectorOfPacked } from "../../vector/convert.ts";
@@ -13,8 +13,9 @@ import {
   type Vector,
 } from "../../vector/vector.ts";
 import type { Workspace } from "../../vector/workspace.ts";
+import { SCALARS } from "../scalars/index.ts";
 import { ExpressionError } from "../sql-text.ts";
-import type { Call } from "../tree.ts";
+import type { Call, Expression } from "../tree.ts";
 import { truthsOf } from "./operand.ts";
 import { weightOf } from "./per-row.ts";
 import type { Rows } from "./rows.ts";
@@ -26,6 +27,8 @@ type Compute = (column: Vector) => Value[];
 const MAX_REMEMBERED_BYTES = 4 * BATCH_TEXT_BYTES;
 /** Results up to this size outlast the query, for as long as its plan and the book are cached. */
 const MAX_LASTING_BYTES = 2 ** 14;
+/** Text that is longer on average is not copied for each row. */
+const LONG_TEXT_BYTES = 256;
 const ENTRY_BYTES = 32;
 /** Every condition shares these results, and slot 0 means that a value has none yet. */
 const SHARED_RESULTS = [null, null, false, true];
@@ -67,7 +70,7 @@ function mapBook(call: Call, { book, type }: CodedVector, rows: Rows, compute: C
       keepsNull: ofNull === null,
     };
     if (call.type.kind !== "boolean") return mapped;
-    const flagsOf = (wanted: Value): Uint8Array => Uint8Array.from(all, (result) => Number(result === wanted));
+    const flagsOf = (wanted: Value): Uint8Array => new Uint8Array(all.map((result) => Number(result === wanted)));
     return { ...mapped, flags: [flagsOf(true), all.includes(null) ? flagsOf(null) : undefined] };
   } catch (error) {
     if (error instanceof ExpressionError || error instanceof BatchTooLarge) return undefined;
@@ -152,6 +155,26 @@ function applyLearned(memory: Learned, call: Call, column: CodedVector, rows: Ro
   }
   if (weight > BATCH_TEXT_BYTES && length > 1) throw new BatchTooLarge();
   return { kind: "coded", type: call.type, length, data: arena.put(codes), book: new CodeBook(call.type, values) };
+}
+
+const rowsSeen = new WeakMap<Workspace, WeakMap<Call, WeakMap<CodeBook, number>>>();
+
+const isAllKernels = (node: Expression): boolean =>
+  node.kind !== "call" || (!SCALARS.has(node.name) && node.args.every(isAllKernels));
+
+/**
+ * Kernels pass over rows several times as fast as results are remembered. So a large book's values are not worth
+ * remembering until a query has met more rows than it has values, which a book of URLs or ids may never do.
+ */
+export function isQuickerByRow(call: Call, { book }: CodedVector, { arena, length }: Rows): boolean {
+  const { packed } = book;
+  if (book.size * ENTRY_BYTES <= MAX_LASTING_BYTES || !packed || !isAllKernels(call)) return false;
+  if ("offsets" in packed && columnBytes(packed) > book.size * LONG_TEXT_BYTES) return false;
+  const byCall = rowsSeen.get(arena.workspace) ?? new WeakMap<Call, WeakMap<CodeBook, number>>();
+  const byBook = byCall.get(call) ?? new WeakMap<CodeBook, number>();
+  const seen = byBook.get(book) ?? 0;
+  rowsSeen.set(arena.workspace, byCall.set(call, byBook.set(book, seen + length)));
+  return seen < 2 * book.size;
 }
 
 export function evaluateCoded(call: Call, column: CodedVector, rows: Rows, compute: Compute): Vector {

@@ -2,13 +2,14 @@
 import { MemoryPool } from "../../runtime/memory-pool.ts";
 import type { Value } from "../../values/types.ts";
 import { vectorOf } from "../../vector/convert.ts";
+import { flatten } from "../../vector/gather.ts";
 import { type Batch, BatchTooLarge, constantVector, type Vector } from "../../vector/vector.ts";
 import { type Arena, Workspace } from "../../vector/workspace.ts";
 import { isRegexCall, loadRegexLibrary } from "../scalars/regex.ts";
 import { ExpressionError } from "../sql-text.ts";
 import { type Call, type Expression, nodeCount } from "../tree.ts";
 import { FORMS } from "./choice.ts";
-import { evaluateCoded } from "./coded.ts";
+import { evaluateCoded, isQuickerByRow } from "./coded.ts";
 import { implementationOf } from "./functions.ts";
 import { asVector, type Operand, rowValues } from "./operand.ts";
 import { Rows } from "./rows.ts";
@@ -35,6 +36,9 @@ function evaluateCall(call: Call, columns: Columns, rows: Rows): Operand {
   const name = soleColumn(call);
   const column = typeof name === "string" ? columns.get(name) : undefined;
   if (column?.kind === "coded") {
+    if (isQuickerByRow(call, column, rows)) {
+      return evaluateCall(call, new Map([[name as string, flatten(column, rows.arena)]]), rows);
+    }
     return evaluateCoded(call, column, rows, (values) => {
       const batch = { length: values.length, columns: new Map([[name as string, values]]) };
       return evaluateValues(call, batch, rows.arena);

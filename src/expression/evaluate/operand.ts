@@ -95,7 +95,9 @@ export function nullsOf(operand: Operand, rows: Rows): Marks {
     case "constant":
       return operand.value === null ? rows.not(0) : 0;
     case "boxed":
-      return operand.values.includes(null) ? rows.arena.put(Uint8Array.from(operand.values, (v) => +(v === null))) : 0;
+      return operand.values.includes(null)
+        ? rows.arena.put(new Uint8Array(operand.values.map((value) => Number(value === null))))
+        : 0;
     case "id": {
       const marks = rows.newMarks();
       rows.exports.markCodeRange(marks, operand.data, rows.length, 0, 1);
