@@ -1,38 +1,42 @@
 import type { LruCache } from "../../runtime/lru-cache.ts";
 import type { Store } from "../../store/store.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
-import { unpack } from "../../values/packed.ts";
-import { typeName } from "../../values/type-names.ts";
-import type { Value } from "../../values/types.ts";
+import { CodeBook } from "../../vector/code-book.ts";
+import { sequence } from "../cells/cell-scope.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
-import { type DimensionValues, daysAsValues, readDimension, unifyDimensions } from "../segment/dimensions.ts";
-import { openSegment } from "../segment/directory.ts";
+import {
+  type DimensionValues,
+  daysAsValues,
+  dimensionOf,
+  readDimension,
+  unifyDimensions,
+} from "../segment/dimensions.ts";
+import { openSegment, openSegments } from "../segment/directory.ts";
 import type { SegmentEntry } from "../segment/segment.ts";
 
 /** A dimension's values across segments. */
 export interface Domain {
-  /** NULL, then each value once, in order. */
-  values: Value[];
-  /** The same values, without NULL. */
-  packed: PackedValues;
-  /** For each segment's file, the index in `values` of each code that its cells hold. */
+  /** Each value once, in order. */
+  book: CodeBook;
+  /** For each segment's file, the code in `book` of each code that its cells hold. */
   places: Map<string, Uint32Array>;
 }
 
-/** What a value takes in an array, beside its text. */
+/** Past this many values in all its segments, a column is costly to number as one. */
+const LARGE_VALUES = 2 ** 18;
+/** Segments with fewer values than this each most likely share them. */
+const MANY_VALUES = 2 ** 14;
+/** What a value may come to take in an array, beside its text. */
 const VALUE_BYTES = 32;
 
-function bytesOf({ values, packed, places }: Domain): number {
-  const textBytes = "offsets" in packed ? packed.bytes.length : 0;
-  return [...places.values()].reduce(
-    (sum, { byteLength }) => sum + byteLength,
-    VALUE_BYTES * values.length + 2 * textBytes,
-  );
+function bytesOf({ book: { packed, size }, places }: Domain): number {
+  const textBytes = packed && "offsets" in packed ? packed.bytes.length : 0;
+  return [...places.values()].reduce((sum, { byteLength }) => sum + byteLength, VALUE_BYTES * size + 2 * textBytes);
 }
 
 /** Whether each of a domain's values is in some segment. */
-function isTight({ values, places }: Domain): boolean {
-  const used = new Uint8Array(values.length);
+function isTight({ book, places }: Domain): boolean {
+  const used = new Uint8Array(book.size + 1);
   for (const indexes of places.values()) for (let code = 0; code < indexes.length; code++) used[indexes[code]] = 1;
   return !used.includes(0, 1);
 }
@@ -42,6 +46,7 @@ function isTight({ values, places }: Domain): boolean {
  * of earlier versions, so after a commit only its new segments are read.
  */
 export class Domains {
+  readonly timeColumn: string | undefined;
   readonly #store: Store;
   readonly #schema: CubeSchema;
   readonly #segments: readonly SegmentEntry[];
@@ -49,6 +54,7 @@ export class Domains {
 
   /** `known` is shared by all versions of a store. */
   constructor(store: Store, schema: CubeSchema, segments: readonly SegmentEntry[], known: LruCache<string, Domain>) {
+    this.timeColumn = schema.time?.column;
     this.#store = store;
     this.#schema = schema;
     this.#segments = segments;
@@ -56,7 +62,7 @@ export class Domains {
   }
 
   async of(column: string, segments: readonly SegmentEntry[]): Promise<Domain> {
-    const key = JSON.stringify([this.#schema.name, column, typeName(typeOf(this.#schema, column))]);
+    const key = this.#keyOf(this.#schema.name, column);
     const known = this.#known.get(key);
     if (known && segments.every(({ file }) => known.places.has(file))) return known;
     let domain = await this.#extend(column, segments, known);
@@ -66,20 +72,47 @@ export class Domains {
     return domain;
   }
 
+  /** The domain of one segment alone. */
+  async ofOne(column: string, segment: SegmentEntry): Promise<Domain> {
+    const key = this.#keyOf(segment.file, column);
+    const known = this.#known.get(key);
+    if (known) return known;
+    const { values, ofHost } = await this.#read(segment, column);
+    const book = new CodeBook(typeOf(this.#schema, column), values);
+    const domain = { book, places: new Map([[segment.file, ofHost ?? sequence(book.size + 1)]]) };
+    this.#known.set(key, domain, bytesOf(domain));
+    return domain;
+  }
+
+  async isLarge(column: string, entries: readonly SegmentEntry[]): Promise<boolean> {
+    if (column === this.timeColumn) return false;
+    const counts = (await openSegments(this.#store, entries)).map(
+      (segment) => dimensionOf(segment, column)?.values ?? 0,
+    );
+    return counts.reduce((sum, count) => sum + count, 0) > Math.max(LARGE_VALUES, MANY_VALUES * counts.length);
+  }
+
+  #keyOf(owner: string, column: string): string {
+    return JSON.stringify([owner, column, typeOf(this.#schema, column)]);
+  }
+
   /** Adds segments to a domain, and leaves out those that this version no longer has. */
   async #extend(column: string, segments: readonly SegmentEntry[], known: Domain | undefined): Promise<Domain> {
     const type = typeOf(this.#schema, column);
     const missing = segments.filter(({ file }) => !known?.places.has(file));
     const read = await Promise.all(missing.map((segment) => this.#read(segment, column)));
-    const { values: packed, maps } = unifyDimensions(known ? [...read, { values: known.packed }] : read, type);
+    const { values: packed, maps } = unifyDimensions(
+      known ? [...read, { values: known.book.packed as PackedValues }] : read,
+      type,
+    );
     const places = new Map(missing.map(({ file }, i) => [file, maps[i]]));
     const moved = maps[missing.length];
-    const isSame = known && maps.every((map) => map.every((index) => index < known.values.length));
+    const isSame = known && maps.every((map) => map.every((index) => index <= known.book.size));
     for (const { file } of known ? this.#segments : []) {
       const indexes = known?.places.get(file);
       if (indexes) places.set(file, isSame ? indexes : indexes.map((index) => moved[index]));
     }
-    return { values: isSame ? known.values : ([null] as Value[]).concat(unpack(packed, type)), packed, places };
+    return { book: isSame ? known.book : new CodeBook(type, packed), places };
   }
 
   /** Days are in the manifest, so a filter on them passes over a segment without opening it. */

@@ -27,7 +27,7 @@ export function cutRanges(
   groups: RolledGroups,
   parts: number,
 ): KeyRanges[] | undefined {
-  const widths = ranges.map(({ start, end }, i) => Math.min(end, keys[i].results.length) - start);
+  const widths = ranges.map(({ start, end }, i) => Math.min(end, keys[i].size) - start);
   const key = widths.indexOf(Math.max(...widths));
   if (key < 0 || widths[key] < 2) return undefined;
   const { start, end } = ranges[key];

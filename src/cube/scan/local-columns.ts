@@ -1,23 +1,17 @@
 // A local column has a dictionary for each day, or for each load of a cube with no time, so ids of two never meet.
 import { TriecubeError } from "../../errors.ts";
-import { pack } from "../../values/packed.ts";
-import type { RowExpression } from "../../values/types.ts";
+import { DATE, type Expression } from "../../expression/tree.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import type { SegmentEntry } from "../segment/segment.ts";
-import { daysOfTimes } from "../segment/times.ts";
 import type { AggregateRequest, AggregateResult } from "./request.ts";
 
 function refuse(column: string, cause: string): never {
   throw new TriecubeError("UNANSWERABLE", `"${column}" has local scope, so ${cause}, or rebuild it with global scope.`);
 }
 
-function dayKey(schema: CubeSchema, column: string): RowExpression {
-  const type = typeOf(schema, column);
-  return {
-    type: { kind: "date" },
-    columns: [column],
-    evaluate: ([times]) => times.map((time) => (time === null ? null : daysOfTimes(pack([time], type), type)[0])),
-  };
+function dayKey(schema: CubeSchema, name: string): Expression {
+  const time: Expression = { kind: "column", name, type: typeOf(schema, name) };
+  return time.type.kind === "timestamp" ? { kind: "call", name: "cast", type: DATE, args: [time] } : time;
 }
 
 /** Throws if a request would mix the ids of two local dictionaries. `read` answers other requests on the same cube. */

@@ -1,7 +1,6 @@
 // Decides what a request reads: which segments, which cuboid of each, and how many of them at a time.
 import { TriecubeError } from "../../errors.ts";
-import type { Store } from "../../store/store.ts";
-import type { RowExpression } from "../../values/types.ts";
+import { columnsOf, type Expression, keyOf } from "../../expression/tree.ts";
 import type { NumberField } from "../aggregates/kinds.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import { type CuboidField, holdsSets } from "../segment/columns.ts";
@@ -11,8 +10,9 @@ import { openSegments } from "../segment/directory.ts";
 import type { Segment, SegmentEntry } from "../segment/segment.ts";
 import { Coding } from "./coding.ts";
 import type { Domains } from "./domain.ts";
-import { fieldBytes, type SegmentCells } from "./read-fields.ts";
+import { fieldBytes, type ReadContext, type SegmentCells } from "./read-fields.ts";
 import type { Aggregate, AggregateRequest } from "./request.ts";
+import { REQUEST_AGGREGATES } from "./results.ts";
 
 /** Scratch for each cell that is read: its number, its group, and its set's entry in group order. */
 const SCRATCH_BYTES_PER_CELL = 16;
@@ -63,21 +63,17 @@ function requireColumns(
   }
 }
 
-function fieldOf(aggregate: Aggregate): Slot["field"] {
-  if (aggregate.kind === "rows") return { kind: "rows" };
-  const { kind, column } = aggregate;
-  return kind === "distinct" || kind === "ids" || kind === "nullId" ? { kind: "sets", column } : { kind, column };
-}
-
 function assignSlots(
   aggregates: Aggregate[],
-  filterOf: (filter: RowExpression) => Coding,
+  filterOf: (filter: Expression) => Coding,
 ): Pick<ReadPlan, "slots" | "slotsOfAggregates"> {
   const slots: Slot[] = [];
   const slotsOfAggregates = aggregates.map((aggregate) => {
     const filters = (aggregate.filters ?? []).map(filterOf);
-    const own = fieldOf(aggregate);
-    const fields: Slot["field"][] = own.kind === "sum" ? [own, { kind: "count", column: own.column }] : [own];
+    const { fields: kinds, members = false } = REQUEST_AGGREGATES[aggregate.kind];
+    const fields = kinds.map(
+      (kind) => ("column" in aggregate ? { kind, column: aggregate.column } : { kind }) as Slot["field"],
+    );
     return fields.map((field) => {
       let slot = slots.find(
         (other) =>
@@ -89,7 +85,7 @@ function assignSlots(
         slot = { field, filters, members: false };
         slots.push(slot);
       }
-      slot.members ||= aggregate.kind === "ids";
+      slot.members ||= members;
       return slots.indexOf(slot);
     });
   });
@@ -138,44 +134,43 @@ function cutWaves(reads: CuboidRead[], waveBytes: number): CuboidRead[][] {
 
 /** `all` are the cube's segments in order of time. */
 export async function planRead(
-  store: Store,
-  schema: CubeSchema,
+  { store, schema, cache, checkpoint }: ReadContext,
   all: readonly SegmentEntry[],
   domains: Domains,
   request: AggregateRequest,
-  waveBytes: number,
 ): Promise<ReadPlan> {
   const time = schema.time?.column;
   let segments = all;
-  const code = async (expression: RowExpression, role: "filter" | "key"): Promise<Coding> => {
-    const needed = expression.columns.flatMap((column) => (column === time ? [] : [[column, "dimensions"] as const]));
-    if (needed.length > 0) requireColumns(schema, await openSegments(store, segments), needed);
-    return new Coding(
-      expression,
-      role,
-      await Promise.all(expression.columns.map((column) => domains.of(column, segments))),
-      time,
+  const code = async (expression: Expression, role: "filter" | "key"): Promise<Coding> => {
+    const needed = columnsOf(expression).flatMap(({ name: column }) =>
+      column === time ? [] : [[column, "dimensions"] as const],
     );
+    if (needed.length > 0) requireColumns(schema, await openSegments(store, segments), needed);
+    return Coding.of(expression, role, domains, segments, checkpoint);
   };
 
   // Filters on time come first: they spare reading other days' dictionaries, and those days may lack a column.
-  const onTime = ({ columns }: RowExpression): number => Number(columns.length === 1 && columns[0] === time);
+  const isTimeAlone = (columns: string[]): boolean => columns.length === 1 && columns[0] === time;
+  const onTime = (expression: Expression): number => Number(isTimeAlone(columnsOf(expression).map(({ name }) => name)));
   const filters: Coding[] = [];
   for (const expression of request.filters.toSorted((a, b) => onTime(b) - onTime(a))) {
     const filter = await code(expression, "filter");
     filters.push(filter);
-    const times = filters.filter((coding) => onTime(coding.expression) && !coding.deferred);
-    const isInGap = (segment: SegmentEntry): boolean => onTime(expression) === 1 && passNoValue(times, segment);
+    const times = filters.filter((coding) => isTimeAlone(coding.columns) && !coding.deferred);
+    const isInGap = (segment: SegmentEntry): boolean => isTimeAlone(filter.columns) && passNoValue(times, segment);
     segments = segments.filter((segment) => !filter.excludes(segment) && !isInGap(segment));
   }
   const keys: Coding[] = [];
   for (const expression of request.keys) keys.push(await code(expression, "key"));
-  const ownFilters = new Map<RowExpression, Coding>();
-  for (const expression of new Set(request.aggregates.flatMap((aggregate) => aggregate.filters ?? []))) {
-    ownFilters.set(expression, await code(expression, "filter"));
+  const ownFilters = new Map<string, Coding>();
+  for (const expression of request.aggregates.flatMap((aggregate) => aggregate.filters ?? [])) {
+    if (!ownFilters.has(keyOf(expression))) ownFilters.set(keyOf(expression), await code(expression, "filter"));
   }
 
-  const { slots, slotsOfAggregates } = assignSlots(request.aggregates, (filter) => ownFilters.get(filter) as Coding);
+  const { slots, slotsOfAggregates } = assignSlots(
+    request.aggregates,
+    (filter) => ownFilters.get(keyOf(filter)) as Coding,
+  );
   const fields = slots.map(({ field }) => field);
   const opened = await openSegments(store, segments);
   requireColumns(
@@ -189,5 +184,5 @@ export async function planRead(
   const reads = opened.map((segment) =>
     cheapestRead(segment, [...new Set(codings.flatMap((coding) => coding.columnsIn(segment)))], fields),
   );
-  return { filters, keys, slots, slotsOfAggregates, waves: cutWaves(reads, waveBytes) };
+  return { filters, keys, slots, slotsOfAggregates, waves: cutWaves(reads, cache.waveBytes) };
 }

@@ -1,11 +1,13 @@
+import type { Expression } from "../../expression/tree.ts";
 import type { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
-import type { RowExpression, Value, Vector } from "../../values/types.ts";
+import type { Value, Vector } from "../../values/types.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import type { RowTable } from "../rows/request.ts";
+import type { ResultColumn } from "./result-columns.ts";
 
 /** What to compute for each group. `filters` narrow the rows further, as SQL's FILTER does. */
-export type Aggregate = { filters?: RowExpression[] } & (
+export type Aggregate = { filters?: Expression[] } & (
   | { kind: "rows" }
   /** Of a measure. A sum has the measure's scale and is exact at any size. */
   | { kind: "count" | "sum" | "min" | "max"; column: string }
@@ -19,8 +21,8 @@ export type Aggregate = { filters?: RowExpression[] } & (
  */
 export interface AggregateRequest {
   /** Rows count if all of these are true. */
-  filters: RowExpression[];
-  keys: RowExpression[];
+  filters: Expression[];
+  keys: Expression[];
   aggregates: Aggregate[];
 }
 
@@ -49,8 +51,8 @@ export interface ReadReport {
 /** One row for each group that has rows, in no set order; exactly one row if there are no keys. */
 export interface AggregateResult {
   groups: number;
-  keys: Value[][];
-  aggregates: Value[][];
+  /** The groups of each pass: a column for each key, then one for each aggregate. */
+  parts: { length: number; columns: ResultColumn[] }[];
   report: ReadReport;
 }
 

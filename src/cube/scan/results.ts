@@ -1,83 +1,95 @@
-// Turns groups' columns in kernel memory into values.
+// How each aggregate of a request is read from its groups' columns in kernel memory.
 import { Bitmap, trustedBitmap } from "../../bitmap/bitmap.ts";
-import { toWhole, type Value, type Whole } from "../../values/types.ts";
+import { toWhole } from "../../values/types.ts";
 import type { Numbers } from "../aggregates/kinds.ts";
 import type { CellScope } from "../cells/cell-scope.ts";
 import type { UnitedSets } from "../cells/set-writer.ts";
 import type { CubeCache } from "./cube-cache.ts";
+import type { Aggregate } from "./request.ts";
+import type { ResultColumn } from "./result-columns.ts";
 
 /** The flags of a set's entry, as assembly/cube/set-entry.ts has them. */
 const SAW_NULL = 1;
 const ROARING = 2;
 
-function tabulate(count: number, resultOf: (group: number) => Value): Value[] {
-  const values = new Array<Value>(count);
-  for (let group = 0; group < count; group++) values[group] = resultOf(group);
-  return values;
+export interface RolledAggregate {
+  scope: CellScope;
+  count: number;
+  /** One for each of the aggregate's `fields`. */
+  slots: (Numbers & { sets?: UnitedSets })[];
+  doubles: boolean;
+  /** Given if the sets that the union did not write are the cache's own. */
+  cache: CubeCache | undefined;
 }
 
-/** Reads 64-bit integers, with no `bigint` for those that are exact as numbers. */
-function wholeReader({ kernel }: CellScope, pointer: number, count: number): (group: number) => Whole {
-  const halves = kernel.u32(pointer, count * 2);
-  const wide = kernel.i64(pointer, count);
-  return (group) => {
-    const high = halves[2 * group + 1] | 0;
-    if (high === 0) return halves[2 * group];
-    return Math.abs(high) < 2 ** 20 ? high * 2 ** 32 + halves[2 * group] : toWhole(wide[group]);
+interface RequestAggregate {
+  /** What it has rolled up, of its column. */
+  fields: ("rows" | "count" | "sum" | "min" | "max" | "sets")[];
+  /** Whether it needs its sets' members, and not only their sizes. */
+  members?: true;
+  read(rolled: RolledAggregate): ResultColumn;
+}
+
+function numbersAt({ scope, count, doubles }: RolledAggregate, pointer: number): BigInt64Array | Float64Array {
+  return scope.kernel[doubles ? "f64" : "i64"](pointer, count).slice();
+}
+
+const readCounts = (rolled: RolledAggregate): ResultColumn => ({
+  numbers: numbersAt({ ...rolled, doubles: false }, rolled.slots[0].data.pointer),
+});
+
+function readSums(rolled: RolledAggregate): ResultColumn {
+  const {
+    scope,
+    count,
+    slots: [{ data, extra }, counts],
+  } = rolled;
+  const nulls = new Uint8Array(count);
+  const halves = scope.kernel.u32(counts.data.pointer, 2 * count);
+  for (let group = 0; group < count; group++) nulls[group] = Number((halves[2 * group] | halves[2 * group + 1]) === 0);
+  const numbers = numbersAt(rolled, data.pointer);
+  if (numbers instanceof Float64Array) {
+    const errors = scope.kernel.f64(extra.pointer, count);
+    for (let group = 0; group < count; group++) numbers[group] += errors[group];
+  } else if (scope.wasm.numberWidth(extra.pointer, count) > 0) {
+    const carries = scope.kernel.i64(extra.pointer, count);
+    return Array.from(numbers, (low, group) => (nulls[group] ? null : toWhole((carries[group] << 64n) + low)));
+  }
+  return { numbers, nulls: nulls.includes(1) ? nulls : undefined };
+}
+
+function readExtremes(rolled: RolledAggregate): ResultColumn {
+  const [{ data, extra }] = rolled.slots;
+  const present = rolled.scope.kernel.u8(extra.pointer, rolled.count);
+  return {
+    numbers: numbersAt(rolled, data.pointer),
+    nulls: present.includes(0) ? present.map((byte) => byte ^ 1) : undefined,
   };
 }
 
-export function readCounts(work: CellScope, { data }: Numbers, count: number): Value[] {
-  return tabulate(count, wholeReader(work, data.pointer, count));
+const entriesOf = ({ scope, slots, count }: RolledAggregate): Uint32Array =>
+  scope.kernel.u32(slots[0].data.pointer, 2 * count);
+
+function readSizes(rolled: RolledAggregate): ResultColumn {
+  const [entries, halves] = [entriesOf(rolled), new Uint32Array(2 * rolled.count)];
+  for (let i = 0; i < halves.length; i += 2) halves[i] = entries[i + 1];
+  return { numbers: new BigInt64Array(halves.buffer) };
 }
 
-export function readSums(
-  work: CellScope,
-  { data, extra }: Numbers,
-  counts: Numbers,
-  count: number,
-  doubles: boolean,
-): Value[] {
-  const countOf = wholeReader(work, counts.data.pointer, count);
-  if (doubles) {
-    const [sums, errors] = [data, extra].map(({ pointer }) => work.kernel.f64(pointer, count));
-    return tabulate(count, (group) => (countOf(group) ? sums[group] + errors[group] : null));
-  }
-  const [lowOf, carryOf] = [data, extra].map(({ pointer }) => wholeReader(work, pointer, count));
-  return tabulate(count, (group) => {
-    if (!countOf(group)) return null;
-    const carry = carryOf(group);
-    return carry ? (BigInt(carry) << 64n) + BigInt(lowOf(group)) : lowOf(group);
-  });
+function readNullFlags(rolled: RolledAggregate): ResultColumn {
+  const entries = entriesOf(rolled);
+  return Array.from({ length: rolled.count }, (_, group) => (entries[2 * group] & SAW_NULL) !== 0);
 }
 
-export function readExtremes(work: CellScope, { data, extra }: Numbers, count: number, doubles: boolean): Value[] {
-  const present = work.kernel.u8(extra.pointer, count);
-  const floats = work.kernel.f64(data.pointer, count);
-  const wholeOf = wholeReader(work, data.pointer, count);
-  return tabulate(count, (group) => (present[group] ? (doubles ? floats[group] : wholeOf(group)) : null));
-}
-
-export function readSizes(work: CellScope, sets: UnitedSets, count: number): Value[] {
-  const entries = work.kernel.u32(sets.entries, count * 2);
-  return tabulate(count, (group) => entries[2 * group + 1]);
-}
-
-export function readNullFlags(work: CellScope, sets: UnitedSets, count: number): Value[] {
-  const entries = work.kernel.u32(sets.entries, count * 2);
-  return tabulate(count, (group) => (entries[2 * group] & SAW_NULL) !== 0);
-}
-
-/** With a `cache`, the sets that were not written by the union are the cache's own. */
-export function readBitmaps(
-  { kernel }: CellScope,
-  sets: UnitedSets,
-  count: number,
-  cache: CubeCache | undefined,
-): Value[] {
-  const entries = kernel.u32(sets.entries, count * 2);
+function readBitmaps(rolled: RolledAggregate): ResultColumn {
+  const {
+    scope: { kernel },
+    cache,
+  } = rolled;
+  const sets = rolled.slots[0].sets as UnitedSets;
+  const entries = entriesOf(rolled);
   const empty = Bitmap.from([]);
-  return tabulate(count, (group) => {
+  return Array.from({ length: rolled.count }, (_, group) => {
     const size = entries[2 * group + 1];
     if (size === 0) return empty;
     const address = (entries[2 * group] & ~3) >>> 0;
@@ -90,3 +102,14 @@ export function readBitmaps(
     return cache && (address < start || address >= start + bytes) ? cache.bitmapAt(address, make) : make();
   });
 }
+
+export const REQUEST_AGGREGATES: Record<Aggregate["kind"], RequestAggregate> = {
+  rows: { fields: ["rows"], read: readCounts },
+  count: { fields: ["count"], read: readCounts },
+  sum: { fields: ["sum", "count"], read: readSums },
+  min: { fields: ["min"], read: readExtremes },
+  max: { fields: ["max"], read: readExtremes },
+  distinct: { fields: ["sets"], read: readSizes },
+  nullId: { fields: ["sets"], read: readNullFlags },
+  ids: { fields: ["sets"], members: true, read: readBitmaps },
+};

@@ -133,14 +133,17 @@ export class RollUp {
     const columns: Key[] = [];
     for (const [i, key] of keys.entries()) {
       const parts = yield* cells.keyParts(key, selected);
-      if (earlier) parts.push(...plainKey(input, earlier.keys[i], key.results.length).parts);
-      columns.push({ radix: key.results.length, parts });
+      if (earlier) parts.push(...plainKey(input, earlier.keys[i], key.size).parts);
+      columns.push({ radix: key.size, parts });
     }
     const lists = earlier ? [...selected, { cells: 0, count: earlier.count }] : selected;
     const grouping = yield* CellGrouping.of(input, lists, columns);
     const count = keys.length ? grouping.count : 1;
     const groupKeys: Packed[] = [];
-    for (const column of columns) yield void groupKeys.push(grouping.valuesOf(column, output));
+    for (const column of columns) {
+      groupKeys.push(grouping.valuesOf(column, output));
+      yield;
+    }
     const grouped: GroupedWave = {
       count,
       keys: groupKeys,
@@ -177,7 +180,8 @@ export class RollUp {
     const rolled: RolledGroups["slots"] = [];
     for (const [i, { feeds, union, field }] of steps.entries()) {
       if (!union) {
-        yield void rolled.push(this.#rollUpNumbers(output, slots[i], inputs[i], feeds, count));
+        rolled.push(this.#rollUpNumbers(output, slots[i], inputs[i], feeds, count));
+        yield;
         continue;
       }
       const { column } = field as { column: string };
@@ -207,11 +211,9 @@ export class RollUp {
   #openGroups(wave: number, work: Lease, groupKeys: Packed[], count: number): boolean | number {
     const { keys, waves } = this.#plan;
     if (wave === waves.length - 1) return false;
-    const place = keys.findIndex(
-      (key) => !key.deferred && key.expression.columns[0] === this.#context.schema.time?.column,
-    );
+    const place = keys.findIndex((key) => !key.deferred && key.columns[0] === this.#context.schema.time?.column);
     if (place < 0) return true;
-    const later = new Uint8Array(keys[place].results.length);
+    const later = new Uint8Array(keys[place].size);
     for (const { segment } of waves.slice(wave + 1).flat()) {
       for (const result of keys[place].inSegment(segment).table) later[result] = 1;
     }

@@ -1,4 +1,3 @@
-import type { Value } from "../../values/types.ts";
 import { type CellScope, type Packed, ZEROS } from "../cells/cell-scope.ts";
 import { CellGrouping, type Feed, type KeyPart } from "../cells/grouping.ts";
 import { narrowFeed, selectCells } from "../cells/selection.ts";
@@ -89,28 +88,19 @@ export class WaveCells {
         return { codes: this.#codesOf(input, column), table, cells: feeds[input].cells };
       });
     }
-    const { expression, domains } = coding;
-    const columns = domains.map(({ values, places }, i) => ({
-      radix: values.length,
+    const columns = coding.deferred.map(({ book, places }, i) => ({
+      radix: book.size + 1,
       parts: this.#reads.map(({ segment }, input) => ({
-        codes: this.#codesOf(input, expression.columns[i]),
+        codes: this.#codesOf(input, coding.columns[i]),
         map: work.put(places.get(segment.file) as Uint32Array),
         cells: feeds[input].cells,
       })),
     }));
     const combinations = yield* CellGrouping.of(work, feeds, columns);
-    const inputs = columns.map((column, i) =>
-      valuesAt(work, combinations.valuesOf(column), combinations.count, domains[i].values),
+    const codes = columns.map((column) =>
+      work.kernel.u32(combinations.valuesOf(column).pointer, combinations.count).slice(),
     );
-    const table = coding.number(expression.evaluate(inputs, combinations.count));
+    const table = yield* coding.numberCombinations(codes, combinations.count);
     return combinations.feeds.map(({ groups }) => ({ codes: { pointer: groups, width: 4 }, table, cells: 0 }));
   }
-}
-
-/** The values that 32-bit places stand for. */
-export function valuesAt(work: CellScope, places: Packed, count: number, values: readonly Value[]): Value[] {
-  const view = work.kernel.u32(places.pointer, count);
-  const found = new Array<Value>(count);
-  for (let i = 0; i < count; i++) found[i] = values[view[i]];
-  return found;
 }

@@ -4,8 +4,10 @@ import { widenColumn } from "../../cube/columns/table.ts";
 import { quoted } from "../../cube/model/errors.ts";
 import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
 import { CubeCache, CubeReader } from "../../cube/scan/reader.ts";
+import { resultValues } from "../../cube/scan/result-columns.ts";
 import { dimensionOf, readDimension } from "../../cube/segment/dimensions.ts";
 import { openSegments } from "../../cube/segment/directory.ts";
+import { findRowColumn, hasRows, PageIndex } from "../../cube/segment/pages.ts";
 import type { Segment } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";
 import { bindRowExpression } from "../../expression/row-expression.ts";
@@ -16,6 +18,8 @@ import type { PackedValues } from "../../values/coded-column.ts";
 import { scaleOf } from "../../values/decimal.ts";
 import { pack } from "../../values/packed.ts";
 import { isNumeric, sameType, typeName } from "../../values/type-names.ts";
+import { type ColumnType, toWhole } from "../../values/types.ts";
+import { widenValues } from "../../values/widen.ts";
 import type { CubeState } from "./cube-state.ts";
 
 /** Each segment is read once, so nothing is worth keeping. */
@@ -51,12 +55,21 @@ async function refuseChangedFormulas(stored: CubeSchema, next: CubeSchema, widen
   }
 }
 
-/** A dimension's values, a measure's least and greatest, or none if the segment holds the column as neither. */
+async function detailBounds(store: Store, segment: Segment, column: string, type: ColumnType): Promise<PackedValues> {
+  const place = hasRows(segment) ? findRowColumn(segment, column, "numbers") : -1;
+  if (!hasRows(segment) || place < 0 || type.kind === "double") return pack([], type);
+  const index = await PageIndex.read(store, segment);
+  const entries = Array.from({ length: index.pages }, (_, page) => index.entry(place, page));
+  const bounds = entries.flatMap(({ least, greatest }) => [toWhole(least), toWhole(greatest)]);
+  return pack(widenValues(bounds, segment.rowTable.columns[place].type as ColumnType, type), type);
+}
+
+/** A dimension's values, the least and greatest of a measure or a detail, or none if the segment lacks the column. */
 async function storedValues(store: Store, schema: CubeSchema, segment: Segment, column: string): Promise<PackedValues> {
   const type = typeOf(schema, column);
   if (dimensionOf(segment, column)) return (await readDimension(store, segment, column, type)).values;
-  if (!segment.measures.some(({ name }) => name === column)) return pack([], type);
-  const { aggregates } = await new CubeReader(
+  if (!segment.measures.some(({ name }) => name === column)) return detailBounds(store, segment, column, type);
+  const { parts } = await new CubeReader(
     store,
     schema,
     [segment],
@@ -67,7 +80,7 @@ async function storedValues(store: Store, schema: CubeSchema, segment: Segment, 
     aggregates: (["min", "max"] as const).map((kind) => ({ kind, column })),
   });
   return pack(
-    aggregates.flat().filter((value) => value !== null),
+    parts[0].columns.flatMap(resultValues).filter((value) => value !== null),
     type,
   );
 }

@@ -6,7 +6,7 @@ import { open } from "../../../src/database/index.ts";
 import { MemoryPool } from "../../../src/runtime/memory-pool.ts";
 import { memoryStore } from "../../../src/store/memory-store.ts";
 import { seeded } from "../../support/random.ts";
-import { cubeOf } from "./support.ts";
+import { cubeOf, groupsOf } from "./support.ts";
 
 const random = seeded(3);
 const events = Array.from({ length: 9000 }, (_, n) => ({
@@ -34,12 +34,12 @@ async function built(model) {
 /** The ids, whether one was NULL, and the rows, for each of some plans. */
 async function answers(store, schema, segment) {
   const reader = new CubeReader(store, schema, [segment], new CubeCache(new MemoryPool(2 ** 28)));
-  const { keys, aggregates } = await reader.aggregate({
+  const result = await reader.aggregate({
     filters: [],
-    keys: [{ columns: ["plan"], evaluate: ([plans]) => plans }],
+    keys: [{ kind: "column", name: "plan", type: { kind: "text" } }],
     aggregates: [{ kind: "ids", column: "user_id" }, { kind: "nullId", column: "user_id" }, { kind: "rows" }],
   });
-  return new Map(keys[0].map((plan, i) => [plan, [[...aggregates[0][i]], aggregates[1][i], aggregates[2][i]]]));
+  return new Map(groupsOf(result).map(([plan, ids, ...rest]) => [plan, [[...ids], ...rest]]));
 }
 
 function expected(rows, counted = rows) {

@@ -176,6 +176,6 @@ test("the hour that daylight saving repeats stays two hours of one day", async (
   expect(report.days).toBe("2026-10-25..2026-10-25");
   const zoned = await cubeOf(own);
   expect(await scanRows(zoned, ["ts"])).toEqual(times.map((time) => [Date.parse(time) * 1000]));
-  const hour = { columns: ["ts"], evaluate: ([values]) => values };
+  const hour = { kind: "column", name: "ts", type: { kind: "timestamp" } };
   expect((await zoned.aggregate({ filters: [], keys: [hour], aggregates: [] })).groups).toBe(4);
 });

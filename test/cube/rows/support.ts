@@ -1,5 +1,6 @@
 import { pushDownFilters } from "../../../src/cube/rows/push-down.ts";
 import { CubeCache } from "../../../src/cube/scan/cube-cache.ts";
+import { resultValues } from "../../../src/cube/scan/result-columns.ts";
 import { requireCube } from "../../../src/database/state/cube-state.ts";
 import { StoredCube } from "../../../src/database/state/cube-table.ts";
 import { bindRowExpression } from "../../../src/expression/row-expression.ts";
@@ -15,6 +16,13 @@ export async function cubeOf(store, memory = 2 ** 28) {
   const snapshot = await new Snapshots(store).newest();
   return new StoredCube(store, snapshot, requireCube(snapshot), new CubeCache(new MemoryPool(memory)));
 }
+
+/** The groups of a cuboid request, each as its keys and then its aggregates. */
+export const groupsOf = ({ parts }) =>
+  parts.flatMap(({ length, columns }) => {
+    const values = columns.map(resultValues);
+    return Array.from({ length }, (_, group) => values.map((column) => column[group]));
+  });
 
 /** The filters of a SQL condition, all of which the scan must take. */
 export async function filtersOf({ schema }, sql) {

@@ -3,12 +3,15 @@ import { CubeCache, CubeReader } from "../../../src/cube/scan/reader.ts";
 import { verifySegment } from "../../../src/cube/segment/verify.ts";
 import { rewriteSegments } from "../../../src/cube/write/rewrite.ts";
 import { writeSegment } from "../../../src/cube/write/write-segment.ts";
+import { bindRowExpression } from "../../../src/expression/row-expression.ts";
+import { Checkpoint } from "../../../src/runtime/checkpoint.ts";
 import { MemoryPool } from "../../../src/runtime/memory-pool.ts";
 import { memoryStore } from "../../../src/store/memory-store.ts";
 import { pack } from "../../../src/values/packed.ts";
 import { toWhole } from "../../../src/values/types.ts";
 import { seeded } from "../../support/random.ts";
 import { countingStore } from "../../support/stores.ts";
+import { groupsOf } from "../rows/support.ts";
 
 const TYPES = {
   day: "date",
@@ -76,37 +79,40 @@ function randomRows(random, count, firstDay, users, lookupVersion) {
   });
 }
 
-const expression = (columns, compute) => ({
-  columns,
-  evaluate: (inputs, length) => Array.from({ length }, (_, i) => compute(...inputs.map((input) => input[i]))),
-});
-const plain = (column) => ({ columns: [column], evaluate: ([values]) => values });
-const resultOf = (row, { columns, evaluate }) =>
-  evaluate(
-    columns.map((column) => [row[column]]),
-    1,
-  )[0];
+/** What each expression should give, worked out apart from the engine. */
+const oracles = new Map();
+async function expression(sql, compute) {
+  const bound = await bindRowExpression(sql, schema.columns);
+  oracles.set(bound, compute);
+  return bound;
+}
+const plain = (name) => ({ kind: "column", name, type: { kind: TYPES[name] } });
+const resultOf = (row, bound) => (bound.kind === "column" ? row[bound.name] : oracles.get(bound)(row));
+
+const DAY = "(day - date '1970-01-01')";
+const FILTERS = await Promise.all(
+  [0, 1, 2, 4, 5, 7, 10, 11].flatMap((bound) => [
+    expression(`${DAY} >= ${bound}`, ({ day }) => day !== null && day >= bound),
+    expression(`${DAY} = ${bound}`, ({ day }) => day === bound),
+    expression("city is distinct from 'Lima'", ({ city }) => city !== "Lima"),
+    expression("region = 'r1'", ({ region }) => region === "r1"),
+    expression(`size % 3 = ${bound % 3}`, ({ size }) => size !== null && size % 3 === bound % 3),
+    expression(`item % 7 < ${bound}`, ({ item }) => item % 7 < bound),
+    expression("size = 0 or city = ''", ({ size, city }) => size === 0 || city === ""),
+  ]),
+);
+const KEYS = [
+  ...[...DIMENSIONS, "region"].map(plain),
+  await expression(`${DAY} / 6`, ({ day }) => (day === null ? null : Math.floor(day / 6))),
+  await expression(`abs((size + ${DAY}) % 3)`, ({ size, day }) =>
+    size === null || day === null ? null : Math.abs((size + day) % 3),
+  ),
+];
 
 function randomRequest(random) {
   const some = (most, make) => Array.from({ length: random.below(most + 1) }, make);
-  const filter = () => {
-    const bound = random.below(12);
-    return random.pick([
-      expression(["day"], (day) => day !== null && day >= bound),
-      expression(["day"], (day) => day === bound),
-      expression(["city"], (city) => city !== "Lima"),
-      expression(["region"], (region) => region === "r1"),
-      expression(["size"], (size) => size % 3 === bound % 3),
-      expression(["item"], (item) => item % 7 < bound),
-      expression(["size", "city"], (size, city) => size === 0 || city === ""),
-    ]);
-  };
-  const key = () =>
-    random.pick([
-      ...[...DIMENSIONS, "region"].map(plain),
-      expression(["day"], (day) => (day === null ? null : Math.floor(day / 6))),
-      expression(["size", "day"], (size, day) => Math.abs((size + day) % 3)),
-    ]);
+  const filter = () => random.pick(FILTERS);
+  const key = () => random.pick(KEYS);
   const aggregate = () => ({
     ...random.pick([
       { kind: "rows" },
@@ -149,9 +155,8 @@ async function expectSameAsRows(reader, rows, request) {
     groups,
     ([key, members]) => key + line(request.aggregates.map((a) => expectedAggregate(members, a))),
   );
-  const { groups: count, keys, aggregates } = await reader.aggregate(request);
-  const actual = Array.from({ length: count }, (_, i) =>
-    [keys, aggregates].map((part) => line(part.map((values) => values[i]))).join(""),
+  const actual = groupsOf(await reader.aggregate(request)).map(
+    (values) => line(values.slice(0, request.keys.length)) + line(values.slice(request.keys.length)),
   );
   expect(actual.sort().join("\n")).toBe(expected.sort().join("\n"));
 }
@@ -254,7 +259,7 @@ test("the least and the greatest id count, without touching the space between th
     [await writeSegment(store, schema, [pieceOf(rows)], [{ dimensions: [] }])],
     new CubeCache(new MemoryPool(2 ** 30)),
   );
-  expect((await reader.aggregate(usersBy())).aggregates).toEqual([[3]]);
+  expect(groupsOf(await reader.aggregate(usersBy()))).toEqual([[3]]);
 });
 
 test("measures that were stored before their type widened are read at today's type", async () => {
@@ -272,7 +277,19 @@ test("measures that were stored before their type widened are read at today's ty
   };
   const cache = new CubeCache(new MemoryPool(2 ** 30));
   const read = async (type) =>
-    (await new CubeReader(store, withType("amount", type), [segment], cache).aggregate(request)).aggregates.flat();
+    groupsOf(await new CubeReader(store, withType("amount", type), [segment], cache).aggregate(request))[0];
   expect(await read({ kind: "decimal", precision: 9, scale: 2 })).toEqual([700, -300, 1000]);
   expect(await read({ kind: "double" })).toEqual([7, -3, 10]);
+});
+
+test("a filter on a dimension of very many values takes one segment's at a time, and an abort stops it", async () => {
+  const store = memoryStore();
+  const load = (day) => Array.from({ length: 140_000 }, (_, i) => ({ day, item: day * 1e6 + i, user: i % 1000 }));
+  const segments = await Promise.all([1, 2].map((day) => writeSegment(store, schema, [pieceOf(load(day))], [])));
+  const reader = new CubeReader(store, schema, segments, new CubeCache(new MemoryPool(2 ** 30)));
+  const request = { ...usersBy(), filters: [await expression("item % 100 = 7 and item > 1139000")] };
+  expect(groupsOf(await reader.aggregate(request))).toEqual([[10]]);
+  await expect(reader.aggregate(request, new Checkpoint(AbortSignal.abort()))).rejects.toMatchObject({
+    code: "ABORTED",
+  });
 });

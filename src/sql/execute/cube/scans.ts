@@ -1,11 +1,11 @@
 // The operators that read a cube.
 import { pushDownFilters } from "../../../cube/rows/push-down.ts";
 import type { RowFilter, RowRequest } from "../../../cube/rows/request.ts";
-import { compile } from "../../../expression/compile.ts";
-import { canFail, type Expression, keyOf } from "../../../expression/tree.ts";
-import type { RowExpression, Value } from "../../../values/types.ts";
+import { resultVector } from "../../../cube/scan/result-columns.ts";
+import { canFail } from "../../../expression/tree.ts";
+import type { Value } from "../../../values/types.ts";
 import type { Execution, Operator } from "../operator.ts";
-import { planColumns } from "../streaming.ts";
+import { batchOf, inBatches, planColumns } from "../streaming.ts";
 import { batchesOf } from "./batches.ts";
 import { type CubeExecution, refusalOf, tableOf } from "./context.ts";
 import { outcomesOf } from "./id-tests.ts";
@@ -13,29 +13,25 @@ import type { CuboidScanNode, LookupScanNode, RowScanNode } from "./nodes.ts";
 import { requestOfScan, scanBatches } from "./scan-batches.ts";
 
 export function cuboidScanOperator(node: CuboidScanNode, context: CubeExecution): Operator {
-  const { execution, text } = context;
+  const { execution } = context;
   const columns = [...planColumns(node.keys), ...node.aggregates];
-  // The cube does the work of a filter once if its aggregates share the object.
-  const known = new Map<string, RowExpression>();
-  const compiled = (stored: Expression): RowExpression => {
-    const expression = known.get(keyOf(stored)) ?? compile(stored, text);
-    known.set(keyOf(stored), expression);
-    return expression;
-  };
   return {
     columns,
     async *batches() {
       const request = {
-        filters: node.filters.map(compiled),
-        keys: node.keys.map(({ expression }) => compiled(expression)),
-        aggregates: node.aggregates.map(({ aggregate, filters }) => ({ ...aggregate, filters: filters.map(compiled) })),
+        filters: node.filters,
+        keys: node.keys.map(({ expression }) => expression),
+        aggregates: node.aggregates.map(({ aggregate, filters }) => ({ ...aggregate, filters })),
       };
       const reading = execution.checkpoint.race(tableOf(context, node).aggregate(request, execution.checkpoint));
-      const { groups, keys, aggregates, report } = await reading.catch((error) =>
-        Promise.reject(refusalOf(error, node)),
-      );
+      const { parts, report } = await reading.catch((error) => Promise.reject(refusalOf(error, node)));
       context.onRead?.(node, { cube: node.cube, ...report });
-      yield* batchesOf(columns, { length: groups, columns: [...keys, ...aggregates] }, execution);
+      for (const part of parts) {
+        yield* inBatches(part.length, execution, (start, end, scratch) => {
+          const vectors = columns.map(({ type }, i) => resultVector(part.columns[i], type, start, end, scratch));
+          return batchOf(columns, vectors, end - start);
+        });
+      }
     },
   };
 }
