@@ -48,7 +48,9 @@ export class CsvIndex extends CsvText {
     this.ends = room;
     this.rows = room + ((length + 64) << 2);
     this.strays = this.straysEnd = room + ((length + 64) << 3);
-    this.hasQuotes = this.hasDoubledQuotes = this.hasQuotedBreaks = this.hasTextQuotes = this.quoted = false;
+    this.hasQuotes = this.hasDoubledQuotes = this.hasQuotedBreaks = this.hasTextQuotes = false;
+    // Escapes may lie in any block, and this sends every one the slow way.
+    this.quoted = this.quoting == Quoting.Escaped;
     this.doubled = 0;
     store<u32>(room, u32(data - 1));
 
@@ -56,8 +58,6 @@ export class CsvIndex extends CsvText {
     const quote = i8x16.splat(i8(QUOTE));
     const feed = i8x16.splat(i8(LINE_FEED));
     const carriage = i8x16.splat(i8(RETURN));
-    const isEscaped = this.quoting == Quoting.Escaped;
-    const isQuoted = this.quoting < Quoting.None;
     let ends = room + 4;
     let rows = this.rows;
     let all = i8x16.splat(0);
@@ -80,10 +80,8 @@ export class CsvIndex extends CsvText {
         v128.or(i8x16.eq(a, quote), i8x16.eq(b, quote)),
         v128.or(i8x16.eq(c, quote), i8x16.eq(d, quote)),
       );
-      if (isEscaped || (isQuoted && v128.any_true(anyQuote)) || this.quoted) {
-        const inside = isEscaped
-          ? this.protectedBits(block, marks)
-          : this.quotedBits(block, inline.always(matches(a, b, c, d, quote)));
+      if (v128.any_true(anyQuote) || this.quoted) {
+        const inside = this.textBits(block, inline.always(matches(a, b, c, d, quote)), marks);
         if (breaks & inside) this.hasQuotedBreaks = true;
         breaks &= ~inside;
         marks &= ~inside;
@@ -108,6 +106,12 @@ export class CsvIndex extends CsvText {
     this.rowsEnd = rows;
     this.isAscii = i8x16.bitmask(all) == 0;
     store<u32>(this.straysEnd, u32.MAX_VALUE);
+  }
+
+  /** The bits of a block at which a delimiter or a line break is text. */
+  private textBits(block: usize, quotes: u64, marks: u64): u64 {
+    if (this.quoting == Quoting.Escaped) return this.protectedBits(block, marks);
+    return this.quoting == Quoting.None ? 0 : this.quotedBits(block, quotes);
   }
 
   /** The bits of a block that lie inside quotes. A quote in the middle of a bare field, as in `5" disk`, is text. */
