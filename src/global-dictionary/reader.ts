@@ -39,6 +39,12 @@ export class DictionaryReader {
     return gather((await this.lookUp(keys)).ids, [ranks]);
   }
 
+  /** Some ids, among which are those of the `count` least keys, or of the greatest. */
+  async extremeIds(count: number, greatest: boolean): Promise<Uint32Array> {
+    const lists = await Promise.all(this.#runs.map((run) => run.extremeIds(count, greatest)));
+    return Uint32Array.from(lists.flatMap((ids) => [...ids]));
+  }
+
   /** The key of each id. Refuses an id that the dictionary lacks. */
   async decode(ids: Iterable<number>): Promise<Utf8Column> {
     const { groups, places } = groupRanks(

@@ -41,6 +41,13 @@ export class RunReader {
     );
   }
 
+  /** The ids of its `count` least keys, or of its greatest. */
+  async extremeIds(count: number, greatest: boolean): Promise<Uint32Array> {
+    const { permutation, size } = this.#run;
+    const ranks = idsFrom(greatest ? Math.max(0, size - count) : 0, Math.min(size, count));
+    return shiftIds(permutation ? await new PackedList(this.#store, permutation.ids).at(ranks) : ranks, this.#base);
+  }
+
   /** Everything, in key order and in flat memory. */
   async *entries(): AsyncGenerator<Entries> {
     const { permutation } = this.#run;

@@ -63,6 +63,10 @@ export interface CubeTable {
   aggregate(request: AggregateRequest, checkpoint?: Checkpoint): Promise<AggregateResult>;
   /** The newest stored copy of a lookup, in the order of its schema's `columns`. */
   lookup(name: string): Promise<Vector[]>;
+  /** How many ids a distinct column's dictionary has: 0 if it has none. */
+  idCount(column: string): number;
+  /** Some ids, among which are those of a distinct column's `count` least values, or of its greatest. */
+  extremeIds(column: string, count: number, greatest: boolean): Promise<Uint32Array>;
   /** The original values of a distinct column's ids. */
   decode(column: string, ids: Uint32Array): Promise<Value[]>;
   /** The same in bulk, for a column that has a dictionary. */

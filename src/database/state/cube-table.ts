@@ -52,6 +52,15 @@ export class StoredCube implements CubeTable {
     return columns;
   }
 
+  idCount(column: string): number {
+    const name = this.schema.distinct.find((distinct) => distinct.column === column)?.dictionary;
+    return (name && this.#contents.dictionaries.get(name)?.size) || 0;
+  }
+
+  async extremeIds(column: string, count: number, greatest: boolean): Promise<Uint32Array> {
+    return (await this.#codec(column)).extremeIds(count, greatest);
+  }
+
   async decode(column: string, ids: Uint32Array): Promise<Value[]> {
     return ids.length === 0 ? [] : (await this.#codec(column)).decode(ids);
   }

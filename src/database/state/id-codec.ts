@@ -14,6 +14,7 @@ import type { CubeState, StoreContents } from "./cube-state.ts";
 export interface IdCodec {
   decode(ids: Uint32Array): Promise<Value[]>;
   decodePacked(ids: Uint32Array): Promise<PackedValues>;
+  extremeIds(count: number, greatest: boolean): Promise<Uint32Array>;
   /** Gives `null` for a value that has no id. */
   encode(values: Value[]): Promise<(number | null)[]>;
 }
@@ -21,6 +22,7 @@ export interface IdCodec {
 const READY_MADE_IDS: IdCodec = {
   decode: async (ids) => Array.from(ids),
   decodePacked: async (ids) => BigInt64Array.from(ids, BigInt),
+  extremeIds: async () => new Uint32Array(),
   encode: async (values) => values.map((value) => (typeof value === "number" && value >>> 0 === value ? value : null)),
 };
 
@@ -46,6 +48,7 @@ export function idCodec(store: Store, contents: StoreContents, state: CubeState,
     fromKeyBytes(await reader.decode(ids), packedType(pack([], type)));
   return {
     decodePacked,
+    extremeIds: (count, greatest) => reader.extremeIds(count, greatest),
     decode: async (ids) => unpack(await decodePacked(ids), type),
     async encode(values) {
       const canBeKey = (value: Value): boolean => value !== null && (typeof value !== "bigint" || fits64Bits(value));

@@ -1,4 +1,4 @@
-import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
+import { type CubeSchema, type DistinctColumn, typeOf } from "../../cube/model/schema.ts";
 import type { CubeTable } from "../../cube/scan/request.ts";
 import type { ThreadExecutor } from "../../runtime/executor.ts";
 import type { MemoryPool } from "../../runtime/memory-pool.ts";
@@ -28,6 +28,10 @@ export const SCHEMA_NAMES = ["public", "main"];
 export function queryType(schema: CubeSchema, name: string): DataType {
   const type = typeOf(schema, name);
   return type.kind === "uint32" ? { kind: "integer" } : type;
+}
+
+export function bitmapType({ column, dictionary }: DistinctColumn): DataType {
+  return { kind: "bitmap", column, dictionary: dictionary ?? "" };
 }
 
 /** The lookup that gave a cube one of its columns, which is named `lookup.column`, and the lookup's name for it. */

@@ -1,6 +1,7 @@
 import type { CubeSchema, DistinctColumn } from "../../cube/model/schema.ts";
 import type { CubeTable } from "../../cube/scan/request.ts";
 import type { TriecubeError } from "../../errors.ts";
+import { cutOfGrain } from "../../expression/grain.ts";
 import { type Column, column, columnsOf, type Expression, rewrite } from "../../expression/tree.ts";
 import type { AccessPath } from "./access-paths.ts";
 import { queryType } from "./catalog.ts";
@@ -30,6 +31,8 @@ export class CubeReference {
   readonly #suffix: string;
   /** Why each of the paths before the current one could not answer. */
   readonly #refusals: TriecubeError[] = [];
+  /** What the current path holds of each expression that was asked about. Several rules ask about the same. */
+  readonly #overDimensions = new Map<Expression, Expression | undefined>();
   #hasGaps = false;
 
   constructor(cube: Cube, index: number) {
@@ -69,6 +72,7 @@ export class CubeReference {
   /** Moves on to the next access path. After the last, it throws the refusal of the one that holds the most. */
   abandonPath(refusal: TriecubeError): void {
     const { paths } = this.#cube;
+    this.#overDimensions.clear();
     if (this.#refusals.length + 1 < paths.length) return void this.#refusals.push(refusal);
     throw [...this.#refusals, refusal][paths.findLastIndex((path) => path.usesComputed)];
   }
@@ -98,6 +102,12 @@ export class CubeReference {
 
   /** An expression as a stored one over dimensions, if it is one. It may still cut the grain. */
   overDimensions(expression: Expression): Expression | undefined {
+    if (!this.#overDimensions.has(expression))
+      this.#overDimensions.set(expression, this.#findOverDimensions(expression));
+    return this.#overDimensions.get(expression);
+  }
+
+  #findOverDimensions(expression: Expression): Expression | undefined {
     if (!this.covers(expression) || readsDictionary(expression)) return undefined;
     const isOfDimensions = (one: Expression): boolean => columnsOf(one).every(({ name }) => this.#isDimension(name));
     const plain = this.stored(expression);
@@ -105,6 +115,12 @@ export class CubeReference {
     // The columns that the query names come first, as a computed dimension may be newer than some days.
     const candidates = this.path.usesComputed ? [plain, this.#contracted(plain)] : [this.#expanded(plain)];
     return candidates.find(isOfDimensions);
+  }
+
+  /** Whether cuboids give an expression the value that the rows do. */
+  isExactOnCuboids(expression: Expression): boolean {
+    const [stored, { time }] = [this.overDimensions(expression), this.schema];
+    return stored !== undefined && !(time && cutOfGrain(stored, time.column, time.grain));
   }
 
   /** The computed dimension that equals a call, unless the call's own columns are dimensions. */
@@ -135,6 +151,13 @@ export class CubeReference {
   stored(expression: Expression): Expression {
     return rewrite(expression, (node) =>
       node.kind === "column" && this.owns(node) ? column(this.nameOf(node), node.type, node.location) : undefined,
+    );
+  }
+
+  /** An expression over another mention of this cube. */
+  movedTo(other: CubeReference, expression: Expression): Expression {
+    return rewrite(expression, (node) =>
+      node.kind === "column" && this.owns(node) ? other.column(this.nameOf(node), node.location) : undefined,
     );
   }
 

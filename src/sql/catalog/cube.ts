@@ -21,5 +21,5 @@ export async function cubeOf(table: CubeTable): Promise<Cube> {
 
 /** A cube to plan against, and never to read. */
 export function unbuilt(schema: CubeSchema): CubeTable {
-  return { schema, rows: { count: 0, source: { schema, segments: [] } } } as unknown as CubeTable;
+  return { schema, idCount: () => 0, rows: { count: 0, source: { schema, segments: [] } } } as unknown as CubeTable;
 }

@@ -22,7 +22,7 @@ import {
 } from "./parallel/parallel.ts";
 import type { PhysicalPlan, PlanColumn } from "./plan.ts";
 import { sharedOperator } from "./shared.ts";
-import { sortOperator } from "./sort/sort.ts";
+import { contendersOperator, sortOperator } from "./sort/sort.ts";
 import { filterOperator, limitOperator, projectOperator, unionOperator, valuesOperator } from "./streaming.ts";
 import { windowOperator } from "./window/window.ts";
 
@@ -142,6 +142,8 @@ class QueryExecution implements ParallelExecution {
         return joinOperator(plan, open(plan.left), open(plan.right), this, needed);
       case "sort":
         return sortOperator(plan, open(plan.input), this);
+      case "contenders":
+        return contendersOperator(plan, open(plan.input), this);
       case "limit":
         return limitOperator(plan, open(plan.input));
       case "window":

@@ -33,6 +33,8 @@ export function neededOfInputs(plan: PhysicalPlan, needed: Needed): Needed {
       return neededWith(needed, [plan.condition]);
     case "sort":
       return neededWith(needed, valuesOf(plan.keys));
+    case "contenders":
+      return neededWith(needed, [plan.key.expression]);
     case "limit":
       return needed;
     case "window":

@@ -139,6 +139,14 @@ export interface SortNode {
   limit?: number;
 }
 
+/** Drops most of the rows that `limit` others come before by `key`, and none that could be among the first. */
+export interface ContendersNode {
+  kind: "contenders";
+  input: PhysicalPlan;
+  key: SortKey;
+  limit: number;
+}
+
 export interface LimitNode {
   kind: "limit";
   input: PhysicalPlan;
@@ -176,6 +184,7 @@ export type CubeNode =
   | Cube.LookupScanNode
   | Cube.DecodeIdsNode<PhysicalPlan>
   | Cube.EncodeIdsNode<PhysicalPlan>
+  | Cube.TranslateIdsNode<PhysicalPlan>
   | Cube.TestIdsNode<PhysicalPlan>
   | Cube.SeriesNode<PhysicalPlan>
   | Cube.RepeatNode<PhysicalPlan>
@@ -194,6 +203,7 @@ export type PhysicalPlan =
   | AggregateNode
   | JoinNode
   | SortNode
+  | ContendersNode
   | LimitNode
   | WindowNode
   | UnionNode

@@ -48,6 +48,7 @@ function pairing({ keys, condition }: Pairing): string[] {
 
 function idTest(subject: string, test: IdTest): string {
   if (test.kind === "null") return `${subject} is null`;
+  if (test.kind === "first") return `${subject} among the ${test.descending ? "last" : "first"} ${test.count}`;
   return test.kind === "set"
     ? `${subject} in ${print(test.ids)}`
     : `${subject} ${test.negated ? "<>" : "in"} ${print(test.values)}`;
@@ -121,6 +122,10 @@ export function describeNode(node: PhysicalPlan): [operator: string, ...details:
       ];
     case "sort":
       return ["Sort", ...part("by", node.keys.map(sortKey)), ...part("first", [node.limit?.toString()])];
+    case "contenders":
+      return ["Keep contenders", `for the first ${node.limit} by ${sortKey(node.key)}`];
+    case "translateIds":
+      return ["Translate ids", `${print(node.ids)} as ${node.column.name}`];
     case "limit":
       return [
         "Limit",
@@ -187,7 +192,12 @@ export function describeNode(node: PhysicalPlan): [operator: string, ...details:
       return ["Group sets", node.sets, ...part("by", node.keys.map(named)), ...part("", extremes)];
     }
     case "adaptive":
-      return ["Either", "sets of ids, or single ids if the sets are small"];
+      return [
+        "Either",
+        node.rows === undefined
+          ? "sets of ids, or single ids if the sets are small"
+          : "the first ids, or all if those give too few rows",
+      ];
     case "subqueries":
       return [
         "Run subqueries",

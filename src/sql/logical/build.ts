@@ -28,7 +28,7 @@ export function joined(
 
 export function aggregateOf(
   planner: Planner,
-  kind: "count" | "first" | "bitmap_agg" | "null_id",
+  kind: "count" | "min" | "max" | "first" | "bitmap_agg" | "null_id",
   type: DataType,
   args: Expression[] = [],
 ): LogicalAggregate {

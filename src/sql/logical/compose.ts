@@ -90,3 +90,9 @@ export function splitCondition(choice: Expression): { value: Expression; conditi
 
 /** Starts the name of a call that gives its argument, and only keeps it from being folded or taken for an equal one. */
 export const OPAQUE = "opaque";
+
+/** Starts the name of a call that stands for a subquery. */
+export const SUBQUERY = "subquery";
+
+/** A test of whether an id's value is among so many of its dictionary's least or, if descending, greatest. */
+export const AMONG_FIRST = "among first";

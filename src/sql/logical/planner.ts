@@ -3,9 +3,10 @@ import type { ErrorCode, ErrorDetails, TriecubeError } from "../../errors.ts";
 import { callFunction } from "../../expression/bind/functions/index.ts";
 import { type Column, type Context, column, type Expression } from "../../expression/tree.ts";
 import type { DataType } from "../../values/types.ts";
+import type { AccessPath } from "../catalog/access-paths.ts";
 import type { Cube } from "../catalog/cube.ts";
 import { CubeReference } from "../catalog/cube-reference.ts";
-import { bareCall, OPAQUE } from "./compose.ts";
+import { bareCall, OPAQUE, SUBQUERY } from "./compose.ts";
 import type { Assignment, Query, Subquery } from "./plan.ts";
 
 /** A distinct column with global ids, of one mention of a cube. */
@@ -24,6 +25,7 @@ export class Planner {
   readonly sharedQueries: { query: Query; mentions: number }[] = [];
   /** What each group key was made from, by the name of its slot. */
   readonly #grouped = new Map<string, Expression>();
+  readonly #twins = new Map<string, CubeReference>();
   #names = 0;
 
   constructor(context: Context, cubes: Cube[]) {
@@ -60,6 +62,16 @@ export class Planner {
     const reference = new CubeReference(cube, this.references.length);
     this.references.push(reference);
     return reference;
+  }
+
+  /** A second mention of a cube, for a rule that reads it in two ways. It starts at an access path of `source`. */
+  twinOf(reference: CubeReference, source: AccessPath["source"]): CubeReference {
+    const key = `${source} ${reference.index}`;
+    const cube = this.cubes.find(({ table }) => table === reference.table) as Cube;
+    const paths = cube.paths.slice(cube.paths.findIndex((path) => path.source === source));
+    const twin = this.#twins.get(key) ?? this.refer({ ...cube, paths });
+    this.#twins.set(key, twin);
+    return twin;
   }
 
   /** The mention of a cube that a column is from, if any. */
@@ -112,7 +124,7 @@ export class Planner {
 
   /** The call that stands for a subquery. */
   addSubquery(subquery: Subquery, type: DataType, args: Expression[]): Expression {
-    const name = `subquery#${this.nextNumber()}`;
+    const name = `${SUBQUERY}#${this.nextNumber()}`;
     this.subqueries.set(name, subquery);
     return bareCall(name, type, args, subquery.location);
   }

@@ -142,14 +142,17 @@ export function passedOn(plan: LogicalPlan, index: number, replacements: Replace
   ]);
 }
 
+const NO_REPLACEMENTS: Replacements = new Map();
+
 function rewriteNode(given: LogicalPlan, rule: NodeRule): Required<Rewritten> {
-  const below: Replacements[] = [];
-  let plan = mapInputs(given, (input) => {
-    const rewritten = rewriteNode(input, rule);
-    below.push(rewritten.replacements);
-    return rewritten.plan;
-  });
-  let replacements: Replacements = new Map();
+  const inputs = inputsOf(given);
+  const rewritten = inputs.map((input) => rewriteNode(input, rule));
+  const below = rewritten.map((input) => input.replacements);
+  let next = 0;
+  let plan = rewritten.every((input, i) => input.plan === inputs[i])
+    ? given
+    : mapInputs(given, () => rewritten[next++].plan);
+  let replacements = NO_REPLACEMENTS;
   if (below.some((some) => some.size > 0)) {
     plan = mapExpressions(plan, replacing(new Map(below.flatMap((some) => [...some]))));
     replacements = new Map(below.flatMap((some, i) => passedOn(plan, i, some)));

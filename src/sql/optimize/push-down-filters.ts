@@ -1,7 +1,7 @@
 // Moves each condition as near to the cubes as its meaning allows.
-import { canFail, columnsOf, conjuncts, type Expression, keyOf, rewrite } from "../../expression/tree.ts";
+import { type Call, canFail, columnsOf, conjuncts, type Expression, keyOf, rewrite } from "../../expression/tree.ts";
 import { filtered } from "../logical/build.ts";
-import { TRUE } from "../logical/compose.ts";
+import { AMONG_FIRST, SUBQUERY, TRUE } from "../logical/compose.ts";
 import type { Join, LogicalPlan, Query } from "../logical/plan.ts";
 import { readsOnly } from "../logical/properties.ts";
 import { mapInputs, replacementsOf, replacing } from "../logical/traverse.ts";
@@ -26,11 +26,19 @@ function intoJoin(join: Join, above: Expression[]): LogicalPlan {
   return filtered({ ...join, ...sides, conditions }, after);
 }
 
+/** A condition without its tests against a subquery or a dictionary, which fail on no value. */
+function withoutLookups(condition: Expression): Expression {
+  const isLookup = ({ name }: Call): boolean => name === AMONG_FIRST || name.startsWith(SUBQUERY);
+  return rewrite(condition, (node) =>
+    node.kind === "call" && isLookup(node) && !node.args.some(canFail) ? TRUE : undefined,
+  );
+}
+
 /** Whether a condition reads nothing but some keys, so that it keeps or drops whole groups. */
 function isOfKeys(condition: Expression, keys: Expression[]): boolean {
   const known = new Set(keys.map(keyOf));
   const rest = rewrite(condition, (node) => (known.has(keyOf(node)) ? TRUE : undefined));
-  return keys.length > 0 && !canFail(condition) && columnsOf(rest).length === 0;
+  return keys.length > 0 && !canFail(withoutLookups(condition)) && columnsOf(rest).length === 0;
 }
 
 function push(plan: LogicalPlan, conditions: Expression[]): LogicalPlan {

@@ -11,7 +11,8 @@ const SKIPS_NULLS = new Set(["count", "sum", "min", "max", "bitmap_agg"]);
 
 export function removeNullTests(query: Query, planner: Planner): Query {
   return rewriteUp(query, (node) => {
-    if (node.kind !== "aggregate" || node.input.kind !== "scan") return undefined;
+    if (node.kind !== "aggregate" || node.input.kind !== "scan" || !node.input.filters.some(testedForPresence))
+      return undefined;
     const { input: scan, keys } = node;
     const cube = planner.references[scan.reference];
     const [test, ...more] = scan.filters.filter((one) => !cube.overDimensions(one) && !cube.holdsForAllRows(one));

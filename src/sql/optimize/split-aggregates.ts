@@ -60,8 +60,9 @@ class Splitter {
   }
 
   keep(call: LogicalAggregate): Expression {
-    const known = this.calls.get(aggregateKey(call)) ?? call;
-    this.calls.set(aggregateKey(call), known);
+    const key = aggregateKey(call);
+    const known = this.calls.get(key) ?? call;
+    this.calls.set(key, known);
     return known.slot;
   }
 
@@ -155,15 +156,21 @@ class Splitter {
   }
 }
 
+/** Whether a call has no simpler form. */
+function isPlain({ function: { kind }, args, distinct }: LogicalAggregate): boolean {
+  if (!SPLITTABLE.has(kind) || args.length !== 1) return true;
+  return kind !== "avg" && (distinct || kind !== "count") && args[0].kind === "column";
+}
+
 export function splitAggregates(query: Query, planner: Planner): Query {
   return rewriteUp(query, (node) => {
     if (node.kind !== "aggregate" && node.kind !== "groupingSets") return undefined;
+    if (node.calls.every(isPlain)) return undefined;
     const readsCuboids = scansUnder(node.input, 1).some(({ reference }) => !planner.references[reference].readsRows);
     const splitter = new Splitter(planner, readsCuboids);
     const results = node.calls.map((call) => {
       const { function: computed, args, distinct, filters, slot } = call;
-      const isPlain = computed.kind !== "avg" && (distinct || computed.kind !== "count") && args[0]?.kind === "column";
-      if (!SPLITTABLE.has(computed.kind) || args.length !== 1 || isPlain) return splitter.keep(call);
+      if (isPlain(call)) return splitter.keep(call);
       return splitter.split({
         kind: computed.kind as Part["kind"],
         argument: args[0],

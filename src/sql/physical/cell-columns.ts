@@ -1,5 +1,6 @@
 import type { DistinctColumn } from "../../cube/model/schema.ts";
 import { type Call, type Expression, keyOf, rewrite } from "../../expression/tree.ts";
+import { isTemporal } from "../../values/type-names.ts";
 import type { CubeReference } from "../catalog/cube-reference.ts";
 import type { CellKey } from "./cuboid-request.ts";
 import type { Pushdown } from "./demand.ts";
@@ -15,6 +16,12 @@ export interface IdUse {
   tests: Map<string, Call>;
   /** Set if tests are not enough, and there must be a row for each id. */
   listed?: Expression;
+}
+
+function isTruncatedColumn({ name, type, args }: Call): boolean {
+  const isOfTime =
+    args.some((one) => one.kind === "column" && isTemporal(one.type)) && args.every((one) => one.kind !== "call");
+  return isOfTime && (name === "date_trunc" || (name === "cast" && type.kind === "date"));
 }
 
 /** Gathers what cells must hold for expressions to be evaluated on them, and refuses what cuboids cannot give. */
@@ -36,7 +43,8 @@ export class CellColumns {
     const held = rewrite(expression, (node) => {
       if (node.kind === "constant" || (node.kind === "column" && !reference.owns(node))) return node;
       if (node.kind === "call" && pushdown === "columns") return undefined;
-      const whole = node.kind === "column" || (node === expression && pushdown === "whole");
+      // A coarser time makes fewer cells, and fails on no value.
+      const whole = node.kind === "column" || isTruncatedColumn(node) || (node === expression && pushdown === "whole");
       const stored = whole ? reference.overDimensions(node) : reference.computedDimension(node);
       if (stored) this.keys.set(keyOf(node), { logical: node, stored });
       const taken = stored ?? this.#addIdUse(node);

@@ -59,13 +59,23 @@ export function combine(
   return result;
 }
 
-/** Two ways to the same `logical` columns: on sets of ids, and on single ids for when the sets are too small to pay. */
-export function adaptive(lowering: Lowering, onSets: Relation, onIds: Relation, logical: Expression[]): Relation {
-  const branches = [onSets, onIds].map((relation) => ({ relation, expressions: logical }));
-  return Object.assign(
-    combine(lowering, branches, logical, (inputs, columns) => ({ kind: "adaptive", inputs, columns })),
-    { rows: onIds.rows },
-  );
+/** Two ways to the same `logical` columns: one that is quick if it works, and a sure one. See `AdaptiveNode`. */
+export function adaptive(
+  lowering: Lowering,
+  quick: Relation,
+  sure: Relation,
+  logical: Expression[],
+  rows?: number,
+): Relation {
+  const branches = [quick, sure].map((relation) => ({ relation, expressions: logical }));
+  const relation = combine(lowering, branches, logical, (inputs, columns) => ({
+    kind: "adaptive",
+    inputs,
+    columns,
+    rows,
+  }));
+  relation.rows = sure.rows;
+  return relation;
 }
 
 /** Another reader of a relation whose plan is a `shared` node, with columns of its own. */

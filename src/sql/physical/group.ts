@@ -64,7 +64,7 @@ export function groupRelation(
     return column;
   };
   const named = [...new Map(keys.map((key) => [keyOf(key.slot), key])).values()].map(({ slot, expression }) => {
-    const ids = idsOf(lowering, input, expression);
+    const ids = idsOf(lowering, input, expression, true);
     return { name: output(slot, ids).name, expression: ids?.expression ?? resolve(lowering, input, expression) };
   });
   const grouped = named.map(({ expression }) => expression);

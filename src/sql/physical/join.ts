@@ -6,6 +6,7 @@ import type { Join } from "../logical/plan.ts";
 import { givesRight, isDetailed, readsOnly } from "../logical/properties.ts";
 import { expressionsOf, mentions } from "../logical/traverse.ts";
 import { projected, sharedCopy } from "./combine.ts";
+import { commonIds } from "./common-ids.ts";
 import { type Demand, widened } from "./demand.ts";
 import type { Lowering } from "./lowering.ts";
 import { type Ids, type Relation, sideBySide } from "./relation.ts";
@@ -30,14 +31,15 @@ function equated(
   return equality && sides && { ...equality, sides };
 }
 
-/** Two expressions that are compared, each over its own side: as ids if both have those of one dictionary. */
+/** Two expressions that are compared, each over its own side: as ids if both have some. */
 export function comparable(
   lowering: Lowering,
   sides: Relation[],
   pair: Expression[],
 ): { left: Expression; right: Expression } {
-  const [a, b] = pair.map((expression, i) => idsOf(lowering, sides[i], expression));
-  if (a && b && a.dictionary === b.dictionary) return { left: a.expression, right: b.expression };
+  const [a, b] = pair.map((expression, i) => idsOf(lowering, sides[i], expression, true));
+  const common = a && b && commonIds(lowering.planner, sides, [a, b], true);
+  if (common) return { left: common[0].expression, right: common[1].expression };
   return { left: resolve(lowering, sides[0], pair[0]), right: resolve(lowering, sides[1], pair[1]) };
 }
 

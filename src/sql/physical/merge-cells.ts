@@ -3,6 +3,7 @@ import type { DistinctColumn } from "../../cube/model/schema.ts";
 import type { Aggregate } from "../../cube/scan/request.ts";
 import { canFail, column, columnsOf, type Expression, INTEGER, keyOf } from "../../expression/tree.ts";
 import { isNumeric } from "../../values/type-names.ts";
+import { bitmapType } from "../catalog/catalog.ts";
 import type { CubeReference } from "../catalog/cube-reference.ts";
 import { applied, bareCall, FALSE, isNull, ONE, ZERO } from "../logical/compose.ts";
 import type { LogicalAggregate, LogicalPlan } from "../logical/plan.ts";
@@ -16,7 +17,6 @@ import type { Lowering } from "./lowering.ts";
 import { checkGlobal, lacks } from "./refusals.ts";
 import type { Relation } from "./relation.ts";
 import { resolve } from "./resolve.ts";
-import { bitmapType } from "./scan-cuboids.ts";
 
 const NOT_STORED = column("not stored", INTEGER);
 
@@ -163,6 +163,22 @@ export function groupMerged(
   return groups;
 }
 
+/** The parts of one cell's set share no id. So if each group has a single cell, they are only counted, and never built. */
+function asSizes(lowering: Lowering, relation: Relation, keys: GroupKey[], merges: Merge[]): Merge[] | undefined {
+  const { plan } = relation;
+  if (plan.kind !== "splitSets" || plan.input.kind !== "cuboidScan") return undefined;
+  const grouped = keys.map(({ expression }) => relation.values.get(keyOf(expression))?.name);
+  const isCount = ({ call, stored }: Merge): boolean => !stored || call.distinct;
+  if (!merges.every(isCount) || !plan.input.keys.every(({ name }) => grouped.includes(name))) return undefined;
+  const slot = lowering.planner.slot("size", INTEGER);
+  relation.extend({ ...plan, sizes: slot.name }, slot).hold(slot, slot);
+  return merges.map(({ call, stored }) =>
+    stored
+      ? { call: { ...call, distinct: false }, stored: { ...stored, slot, aggregate: { kind: "count", column: "" } } }
+      : { call },
+  );
+}
+
 function planRead(lowering: Lowering, input: LogicalPlan, keys: GroupKey[], merges: Merge[]): Relation {
   const demand = demandFor(keys, merges);
   const stored = merges.flatMap((merge) => merge.stored ?? []);
@@ -172,7 +188,8 @@ function planRead(lowering: Lowering, input: LogicalPlan, keys: GroupKey[], merg
   const aggregates: CellAggregate[] = weight ? [...stored, { slot: weight, aggregate: { kind: "rows" } }] : stored;
   const expressions = [...demand.expressions, ...aggregates.map(({ slot }) => slot)];
   const relation = lowering.rows(input, { ...demand, expressions, cells: reference && { reference, aggregates } });
-  return groupMerged(lowering, relation, keys, merges, weight && resolve(lowering, relation, weight));
+  const counted = asSizes(lowering, relation, keys, merges);
+  return groupMerged(lowering, relation, keys, counted ?? merges, weight && resolve(lowering, relation, weight));
 }
 
 /** Plans relations that each give all groups, and between them all calls. */

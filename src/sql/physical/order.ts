@@ -1,21 +1,31 @@
 // The steps that see rows in an order: ORDER BY and LIMIT, DISTINCT ON, and windows.
-import { type Expression, keyOf } from "../../expression/tree.ts";
+import { BOOLEAN, constant, type Expression, INTEGER, keyOf } from "../../expression/tree.ts";
 import type { FrameEdge, WindowCall } from "../execute/plan.ts";
+import { filtered } from "../logical/build.ts";
+import { AMONG_FIRST, bareCall } from "../logical/compose.ts";
 import type { DistinctOn, LogicalWindow, Ordering, Windowing } from "../logical/plan.ts";
 import { collect, expressionsOf, mapWindow, mentions } from "../logical/traverse.ts";
+import { pushDownFilters } from "../optimize/push-down-filters.ts";
+import { adaptive } from "./combine.ts";
 import { ALL_COPIES, type Demand, ofRows } from "./demand.ts";
 import { argumentsOf, type GroupCall, groupRelation } from "./group.ts";
 import type { Lowering } from "./lowering.ts";
 import type { Relation } from "./relation.ts";
-import { conditionOf, identityOf, resolve, sortKeysOf } from "./resolve.ts";
+import { conditionOf, identityOf, idsOf, resolve, sortKeysOf } from "./resolve.ts";
 
-export function planOrdering(lowering: Lowering, node: Ordering, demand: Demand): Relation {
+function planSorted(lowering: Lowering, node: Ordering, demand: Demand): Relation {
   const { offset, count } = node;
   const end = count === undefined ? undefined : offset + count;
   const wider = ofRows(demand, expressionsOf(node), end === undefined ? ALL_COPIES : Math.max(2, end));
   const relation = lowering.rows(node.input, wider);
   if (node.keys.length > 0) {
-    const keys = sortKeysOf(lowering, relation.narrow(wider), node.keys);
+    relation.narrow(wider);
+    if (end !== undefined && node.keys.slice(1).some(({ expression }) => idsOf(lowering, relation, expression))) {
+      // Ids that only break ties are decoded for the few rows that can still be among the first.
+      const [key] = sortKeysOf(lowering, relation, node.keys.slice(0, 1));
+      relation.plan = { kind: "contenders", input: relation.plan, key, limit: end };
+    }
+    const keys = sortKeysOf(lowering, relation, node.keys);
     relation.plan = { kind: "sort", input: relation.plan, keys, limit: end };
   }
   if (offset > 0 || (count !== undefined && node.keys.length === 0))
@@ -24,20 +34,36 @@ export function planOrdering(lowering: Lowering, node: Ordering, demand: Demand)
   return relation;
 }
 
+/** How many of a dictionary's first values to try for each row that is wanted, and at least. */
+const CANDIDATES = { aRow: 16, least: 256 };
+
+/** The first rows by an id's value most likely have one of the dictionary's first values. That spares decoding the rest. */
+export function planOrdering(lowering: Lowering, node: Ordering, demand: Demand): Relation {
+  const sorted = planSorted(lowering, node, demand);
+  const [key] = node.keys;
+  const id = key && node.count !== undefined ? lowering.planner.idColumnOf(key.expression) : undefined;
+  const count = Math.max(CANDIDATES.least, CANDIDATES.aRow * (node.offset + (node.count ?? 0)));
+  if (!id || id.reference.table.idCount(id.column) < CANDIDATES.aRow * count || demand.pushdown === "columns")
+    return sorted;
+  const settings = [
+    constant(count, INTEGER),
+    ...[key.descending, key.nullsFirst].map((flag) => constant(flag, BOOLEAN)),
+  ];
+  const narrowed = filtered(node.input, [bareCall(AMONG_FIRST, BOOLEAN, [key.expression, ...settings])]);
+  const tried = planSorted(lowering, { ...node, input: pushDownFilters({ plan: narrowed, outputs: [] }).plan }, demand);
+  const logical = sorted.heldParts(demand.expressions);
+  if (!logical.every((part) => tried.holds(part))) return sorted;
+  return adaptive(lowering, tried, sorted, logical, node.count);
+}
+
 /** Each column that is asked for is the first of its group. All take the same row, as they have the same order. */
 export function planDistinctOn(lowering: Lowering, node: DistinctOn, demand: Demand): Relation {
   const isKey = (expression: Expression): boolean => node.keys.some((key) => keyOf(key) === keyOf(expression));
   const input = lowering.rows(node.input, ofRows(demand, expressionsOf(node), 1));
   if (demand.pushdown === "columns") input.forgetDerived(demand.expressions);
-  const asked = new Map<string, Expression>();
-  const visit = (part: Expression): void => {
-    if (part.kind === "constant" || (isKey(part) && demand.pushdown !== "columns")) return;
-    if (input.holds(part)) asked.set(keyOf(part), part);
-    else if (part.kind === "call") part.args.forEach(visit);
-  };
-  demand.expressions.forEach(visit);
+  const asked = input.heldParts(demand.expressions, (part) => isKey(part) && demand.pushdown !== "columns");
   const order = node.order.filter(({ expression }) => !isKey(expression));
-  const calls = [...asked.values()].flatMap((slot): GroupCall | [] =>
+  const calls = asked.flatMap((slot): GroupCall | [] =>
     isKey(slot) ? [] : { slot, function: { kind: "first" }, args: [slot], distinct: false, filters: [], order },
   );
   return groupRelation(

@@ -7,6 +7,8 @@ import type { Demand } from "./demand.ts";
 export interface Ids<Of extends Expression = Expression> {
   expression: Of;
   source: IdSource;
+  /** Set if ids past those of `source` stand for the ids of this one, in order. */
+  overflow?: IdSource;
   /** Ids of one dictionary can be compared. `null` for ready-made ids. */
   dictionary: string | null;
 }
@@ -44,6 +46,18 @@ export class Relation {
     return this.values.has(keyOf(logical)) || this.ids.has(keyOf(logical));
   }
 
+  /** The largest parts of some logical expressions that it holds, each once, leaving out those that are `known`. */
+  heldParts(expressions: Expression[], known?: (part: Expression) => boolean): Expression[] {
+    const parts = new Map<string, Expression>();
+    const visit = (part: Expression): void => {
+      if (part.kind === "constant" || known?.(part)) return;
+      if (this.holds(part)) parts.set(keyOf(part), part);
+      else if (part.kind === "call") part.args.forEach(visit);
+    };
+    expressions.forEach(visit);
+    return [...parts.values()];
+  }
+
   /** Notes that a column holds a logical expression: as ids like `like`, or else as values. */
   hold(logical: Expression, column: Column, like?: Ids): this {
     if (like) this.ids.set(keyOf(logical), { ...like, expression: column });
@@ -72,22 +86,20 @@ export class Relation {
   narrow({ expressions, pushdown }: Pick<Demand, "expressions" | "pushdown">): this {
     if (pushdown === "columns") this.forgetDerived(expressions);
     const [values, ids] = [new Map<string, Column>(), new Map<string, Ids<Column>>()];
-    const visit = (node: Expression): void => {
-      if (node.kind === "constant") return;
-      const key = keyOf(node);
-      const [id, value] = [this.ids.get(key), this.values.get(key)];
+    for (const key of this.heldParts([...expressions, ...(this.sets?.members ?? [])]).map(keyOf)) {
+      const id = this.ids.get(key);
       if (id) ids.set(key, id);
-      else if (value) values.set(key, value);
-      else if (node.kind === "call") node.args.forEach(visit);
-    };
-    [...expressions, ...(this.sets?.members ?? [])].forEach(visit);
+      else values.set(key, this.values.get(key) as Column);
+    }
     const needed = [...values.values(), ...[...ids.values()].map((id) => id.expression), this.sets?.column];
     const names = new Set(needed.map((column) => column?.name));
     const columns = this.columns.filter(({ name }) => names.has(name));
-    if (columns.length < this.columns.length) {
+    const { plan } = this;
+    if (plan.kind === "project") this.plan = { ...plan, outputs: plan.outputs.filter(({ name }) => names.has(name)) };
+    else if (columns.length < this.columns.length) {
       this.plan = {
         kind: "project",
-        input: this.plan,
+        input: plan,
         outputs: columns.map((one) => ({ name: one.name, expression: one })),
       };
     }

@@ -3,6 +3,8 @@ import type { DistinctColumn } from "../../cube/model/schema.ts";
 import {
   BOOLEAN,
   type Call,
+  type Column,
+  type Constant,
   columnsOf,
   constant,
   type Expression,
@@ -15,6 +17,7 @@ import type { CubeReference } from "../catalog/cube-reference.ts";
 import type { IdTest } from "../execute/cube/nodes.ts";
 import type { SortKey } from "../execute/plan.ts";
 import {
+  AMONG_FIRST,
   allOf,
   applied,
   bareCall,
@@ -26,6 +29,7 @@ import {
   onlyIf,
 } from "../logical/compose.ts";
 import { mapEach } from "../logical/traverse.ts";
+import { commonIds, idsByDictionary } from "./common-ids.ts";
 import type { Lowering } from "./lowering.ts";
 import type { Ids, Relation } from "./relation.ts";
 
@@ -46,38 +50,69 @@ export function lower(lowering: Lowering, expression: Expression): Expression {
 
 /** Whether a call tests its first argument in a way that, for an id, needs no value. */
 export function isIdTest({ planner }: Lowering, call: Call): boolean {
-  if (call.name === "is null" || planner.subqueryOf(call)?.form === "in") return true;
+  if (call.name === "is null" || call.name === AMONG_FIRST || planner.subqueryOf(call)?.form === "in") return true;
   return ["=", "<>", "in"].includes(call.name) && columnsOf(call.args[1]).length === 0;
 }
 
 export function idTestOf(lowering: Lowering, call: Call, dictionary: string | null): IdTest {
   if (call.name === "is null") return { kind: "null" };
+  if (call.name === AMONG_FIRST) {
+    const [count, descending, nullsFirst] = call.args.slice(1).map((argument) => (argument as Constant).value);
+    return { kind: "first", count: Number(count), descending: descending === true, nullsFirst: nullsFirst === true };
+  }
   if (lowering.planner.subqueryOf(call)) return lowering.subqueries.idTest(call, dictionary);
   return { kind: "values", values: lower(lowering, call.args[1]), negated: call.name === "<>" };
 }
 
-/** The ids of an expression: of a distinct column, or of a choice among such columns of one dictionary. */
-export function idsOf(lowering: Lowering, relation: Relation, expression: Expression): Ids | undefined {
+/**
+ * The ids of an expression: of a distinct column, or of a choice among such columns. Those may have two dictionaries
+ * if `mayTranslate`, which pays where all rows are compared with each other.
+ */
+export function idsOf(
+  lowering: Lowering,
+  relation: Relation,
+  expression: Expression,
+  mayTranslate = false,
+): Ids | undefined {
   if (expression.kind === "constant" || relation.ids.size === 0) return undefined;
   const held = relation.ids.get(keyOf(expression));
   if (held || expression.kind !== "call" || relation.sets || relation.values.has(keyOf(expression))) return held;
-  if (expression.name.startsWith(OPAQUE)) return idsOf(lowering, relation, expression.args[0]);
+  if (expression.name.startsWith(OPAQUE)) return idsOf(lowering, relation, expression.args[0], mayTranslate);
   if (expression.name !== "case" && expression.name !== "coalesce") return undefined;
   const isChosen = (i: number): boolean => expression.name === "coalesce" || isResult(i, expression);
-  const chosen = expression.args.map((part, i) => (isChosen(i) ? idsOf(lowering, relation, part) : undefined));
-  const like = chosen.find(Boolean);
-  const fits = (part: Expression, i: number): boolean =>
-    !isChosen(i) || isNullConstant(part) || (chosen[i] && chosen[i].dictionary === like?.dictionary) === true;
-  if (!like || !expression.args.every(fits)) return undefined;
-  const args = expression.args.map((part, i) =>
-    isChosen(i) ? (chosen[i]?.expression ?? constant(null, INTEGER)) : resolve(lowering, relation, part),
+  const choices = expression.args.filter((part, i) => isChosen(i) && !isNullConstant(part));
+  const found = choices.flatMap((part) => idsOf(lowering, relation, part, mayTranslate) ?? []);
+  if (found.length === 0 || found.length < choices.length) return undefined;
+  const common = commonIds(
+    lowering.planner,
+    found.map(() => relation),
+    found,
+    mayTranslate,
   );
-  return { ...like, expression: { ...expression, type: INTEGER, args } };
+  if (!common) return undefined;
+  const args = expression.args.map((part, i) =>
+    isChosen(i)
+      ? (common[choices.indexOf(part)]?.expression ?? constant(null, INTEGER))
+      : resolve(lowering, relation, part),
+  );
+  return { ...common[0], expression: { ...expression, type: INTEGER, args } };
 }
 
 /** Something that is equal where an expression's values are: its ids if it has them, and else its values. */
 export function identityOf(lowering: Lowering, relation: Relation, expression: Expression): Expression {
-  return idsOf(lowering, relation, expression)?.expression ?? resolve(lowering, relation, expression);
+  return idsOf(lowering, relation, expression, true)?.expression ?? resolve(lowering, relation, expression);
+}
+
+function decoded({ planner }: Lowering, relation: Relation, logical: Expression, held: Ids): Column {
+  const parts = idsByDictionary(planner, held).map(([ids, source]) => {
+    const column = planner.slotFor(logical);
+    relation.extend({ kind: "decodeIds", input: relation.plan, column, ids, source }, column);
+    return column;
+  });
+  const column =
+    parts.length === 1 ? parts[0] : relation.compute(planner.slotFor(logical), applied("coalesce", ...parts));
+  relation.hold(logical, column);
+  return column;
 }
 
 /** The calls that work on ids in place of values. */
@@ -91,6 +126,7 @@ function onIds(lowering: Lowering, relation: Relation, call: Call): Expression |
     const other = idsOf(lowering, relation, call.args[1]);
     return other?.dictionary === ids.dictionary ? { ...call, args: [ids.expression, other.expression] } : undefined;
   }
+  if (ids.overflow) return undefined;
   const column = lowering.planner.slot("test", BOOLEAN);
   const test = idTestOf(lowering, call, ids.dictionary);
   relation.extend(
@@ -146,15 +182,7 @@ export function resolve(lowering: Lowering, relation: Relation, expression: Expr
     if (held) return held;
     const ids = relation.ids.get(keyOf(node));
     if (ids?.dictionary === null) return ids.expression;
-    if (ids) {
-      const column = lowering.planner.slotFor(node);
-      relation.extend(
-        { kind: "decodeIds", input: relation.plan, column, ids: ids.expression, source: ids.source },
-        column,
-      );
-      relation.hold(node, column);
-      return column;
-    }
+    if (ids) return decoded(lowering, relation, node, ids);
     if (node.kind === "column") throw new Error(`The plan has lost the column ${node.name}.`);
     if (node.name.startsWith(OPAQUE)) return resolve(lowering, relation, node.args[0]);
     if (isCall(node, "bitmap_to_array") || isCall(node, "bitmap_contains"))

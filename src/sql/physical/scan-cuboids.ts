@@ -1,5 +1,4 @@
 // A cube's rows, from the cells of its cuboids.
-import type { DistinctColumn } from "../../cube/model/schema.ts";
 import {
   BOOLEAN,
   type Column,
@@ -11,7 +10,7 @@ import {
   keyOf,
   rewrite,
 } from "../../expression/tree.ts";
-import type { DataType } from "../../values/types.ts";
+import { bitmapType } from "../catalog/catalog.ts";
 import type { CubeReference } from "../catalog/cube-reference.ts";
 import { applied, isPresent, onlyIf, TRUE, ZERO } from "../logical/compose.ts";
 import type { Scan } from "../logical/plan.ts";
@@ -22,10 +21,6 @@ import type { Lowering } from "./lowering.ts";
 import { lacks } from "./refusals.ts";
 import type { Ids, Relation } from "./relation.ts";
 import { applyFilters, conditionOf, idsLike, idTestOf, resolve, SELECTIVITY } from "./resolve.ts";
-
-export function bitmapType({ column, dictionary }: DistinctColumn): DataType {
-  return { kind: "bitmap", column, dictionary: dictionary ?? "" };
-}
 
 /** An expression without its tests of whether a column is NULL. */
 export function withoutNullTests(expression: Expression, id: Column): Expression {

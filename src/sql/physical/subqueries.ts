@@ -1,6 +1,7 @@
 // Subqueries that read nothing of the query around them run once, before it.
 import { BOOLEAN, type Call, type Expression } from "../../expression/tree.ts";
 import type { DataType } from "../../values/types.ts";
+import { bitmapType } from "../catalog/catalog.ts";
 import type { IdTest, Precomputed } from "../execute/cube/nodes.ts";
 import type { PhysicalPlan } from "../execute/plan.ts";
 import { aggregateOf } from "../logical/build.ts";
@@ -11,7 +12,6 @@ import { demandOf } from "./demand.ts";
 import type { Lowering, Subqueries } from "./lowering.ts";
 import type { Relation } from "./relation.ts";
 import { resolve } from "./resolve.ts";
-import { bitmapType } from "./scan-cuboids.ts";
 
 /** Past about so many values, `IN (SELECT ...)` is a join, which keeps to the memory budget, and no longer a list. */
 const MAX_LISTED = 50_000;

@@ -3,7 +3,7 @@ import type { Bitmap } from "../../../bitmap/bitmap.ts";
 import type { Value } from "../../../values/types.ts";
 import type { Execution, Operator } from "../operator.ts";
 import { unionOperator } from "../streaming.ts";
-import { collectValues, type ValueTable } from "./batches.ts";
+import { batchesOf, collectValues, type ValueTable } from "./batches.ts";
 import type { NodeOf } from "./context.ts";
 
 /** Intersecting two small sets takes about as long as joining so many single ids. */
@@ -42,16 +42,21 @@ export async function collectSets(
 
 export function adaptiveOperator(node: NodeOf<"adaptive">, execution: Execution): Operator {
   let choice = 0;
-  const batchesOf = (): ReturnType<Operator["batches"]> =>
+  const batchesOfChoice = (): ReturnType<Operator["batches"]> =>
     unionOperator(node, [execution.open(node.inputs[choice])]).batches();
   return {
     columns: node.columns,
     async *batches() {
+      if (node.rows !== undefined) {
+        const table = await collectValues(execution.open(node.inputs[0]), execution, node.rows);
+        choice = 1;
+        return yield* table.length < node.rows ? batchesOfChoice() : batchesOf(node.columns, table, execution);
+      }
       try {
-        yield* batchesOf();
+        yield* batchesOfChoice();
       } catch (error) {
         if (!(error instanceof SetsTooSmall) || choice++ > 0) throw error;
-        yield* batchesOf();
+        yield* batchesOfChoice();
       }
     },
   };

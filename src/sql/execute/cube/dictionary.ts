@@ -20,7 +20,7 @@ import type { IdSource } from "./nodes.ts";
 type Compute = (argument: Vector, scratch: Arena) => Vector | Promise<Vector>;
 
 /** Adds a column that is computed from an expression, by a function that `prepare` gives once. */
-function withColumn(
+export function withColumn(
   node: { column: PlanColumn; source: IdSource },
   argument: Expression,
   input: Operator,
@@ -48,7 +48,7 @@ function withColumn(
 }
 
 /** Each row's id plus one, and 0 for NULL. */
-function codesOf(ids: Vector, scratch: Arena): Uint32Array | Float64Array {
+export function codesOf(ids: Vector, scratch: Arena): Uint32Array | Float64Array {
   if (ids.kind === "id") return scratch.kernel.u32(ids.data, ids.length).slice();
   return Float64Array.from(valuesOf(ids, scratch), (id) => (id === null ? 0 : (id as number) + 1));
 }

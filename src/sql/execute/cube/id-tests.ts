@@ -2,14 +2,18 @@
 // classes on which they all agree. Each cell becomes one row for each class that it has ids of, and there the tests are
 // plain boolean columns, so any condition or group key over them follows SQL's rules.
 import { Bitmap } from "../../../bitmap/bitmap.ts";
+import { typeOf } from "../../../cube/model/schema.ts";
 import { TriecubeError } from "../../../errors.ts";
-import { BOOLEAN } from "../../../expression/tree.ts";
+import { BOOLEAN, INTEGER } from "../../../expression/tree.ts";
+import { comparator } from "../../../values/compare.ts";
 import type { Value } from "../../../values/types.ts";
 import { valuesOf, vectorOf } from "../../../vector/convert.ts";
 import { gatherBatch } from "../../../vector/gather.ts";
+import type { Batch } from "../../../vector/vector.ts";
+import type { Arena } from "../../../vector/workspace.ts";
 import { columnOf, evaluated } from "../evaluate.ts";
 import type { Operator } from "../operator.ts";
-import { boxed, evaluateOver, valueOfConstant } from "./batches.ts";
+import { evaluateOver, valueOfConstant } from "./batches.ts";
 import type { NodeOf } from "./context.ts";
 import { type CubeExecution, refusalOf, tableOf } from "./context.ts";
 import type { IdSource, IdTest } from "./nodes.ts";
@@ -37,12 +41,27 @@ function ofMembers(ids: Bitmap, hasNull: boolean, isEmpty: boolean): IdOutcomes 
   return { ids, inside: true, outside: hasNull ? null : false, ofNull: isEmpty ? false : null };
 }
 
+async function firstIds(
+  { count, descending }: Extract<IdTest, { kind: "first" }>,
+  source: IdSource,
+  context: CubeExecution,
+): Promise<Bitmap> {
+  const table = tableOf(context, source);
+  const ids = await context.execution.checkpoint.race(table.extremeIds(source.column, count, descending));
+  const values = await context.execution.checkpoint.race(table.decode(source.column, ids));
+  const compare = comparator(typeOf(table.schema, source.column));
+  const order = [...ids.keys()].sort((a, b) => (descending ? -1 : 1) * compare(values[a], values[b]));
+  return Bitmap.from(order.slice(0, count).map((at) => ids[at]));
+}
+
 export async function outcomesOf(test: IdTest, source: IdSource, context: CubeExecution): Promise<IdOutcomes> {
   if (test.kind === "null") return { ids: Bitmap.from([]), inside: false, outside: false, ofNull: true };
   if (test.kind === "set") {
     const [ids, hasNull] = [valueOfConstant(test.ids) as Bitmap, valueOfConstant(test.hasNull) === true];
     return ofMembers(ids, hasNull, ids.size === 0 && !hasNull);
   }
+  if (test.kind === "first")
+    return { ids: await firstIds(test, source, context), inside: true, outside: false, ofNull: test.nullsFirst };
   const given = valueOfConstant(test.values);
   const values = Array.isArray(given) ? given : [given];
   const known = values.filter((value) => value !== null);
@@ -82,17 +101,45 @@ function classesOf(tests: IdOutcomes[]): IdClass[] {
   return [...classes, { inside: true, outcomes: tests.map((test) => test.ofNull) }];
 }
 
-/** The part of a cell's ids that is in a class: `null` for the NULL id, and `undefined` if it has none. */
-function partInClass(ids: Bitmap, hasNull: Value, { set, inside }: IdClass): Bitmap | null | undefined {
+/** The part of a cell's ids that is in a class, or its size: `null` for the NULL id, and `undefined` if it has none. */
+function partInClass(
+  ids: Bitmap,
+  hasNull: Value,
+  { set, inside }: IdClass,
+  counted: boolean,
+): Bitmap | number | null | undefined {
   if (!set) return hasNull ? null : undefined;
+  if (counted) return (inside ? ids.intersectionSize(set) : ids.differenceSize(set)) || undefined;
   const part = set.size === 0 ? ids : inside ? ids.intersection(set) : ids.difference(set);
   return part.size > 0 ? part : undefined;
 }
 
 export function splitSetsOperator(node: NodeOf<"splitSets">, input: Operator, context: CubeExecution): Operator {
   const tests = node.tests.map(({ name }) => ({ name, type: BOOLEAN }));
+  const sizes = node.sizes === undefined ? [] : [{ name: node.sizes, type: INTEGER }];
+
+  function split(classes: IdClass[], batch: Batch, scratch: Arena): Batch {
+    const [sets, hasNull] = [node.sets, node.hasNull].map((name) => valuesOf(columnOf(batch, name), scratch));
+    const [cells, parts, outcomes]: [number[], Value[], Value[][]] = [[], [], tests.map(() => [])];
+    for (const idClass of classes) {
+      for (let cell = 0; cell < batch.length; cell++) {
+        const part = partInClass(sets[cell] as Bitmap, hasNull[cell], idClass, sizes.length > 0);
+        if (part === undefined) continue;
+        cells.push(cell);
+        parts.push(part);
+        for (const [i, outcome] of idClass.outcomes.entries()) outcomes[i].push(outcome);
+      }
+    }
+    const rows = { rows: scratch.put(Uint32Array.from(cells)), length: cells.length };
+    const columns = new Map(gatherBatch(batch, rows, scratch).columns);
+    const { name, type } = sizes[0] ?? { name: node.sets, type: columnOf(batch, node.sets).type };
+    columns.set(name, vectorOf(parts, type, scratch));
+    for (const [i, test] of tests.entries()) columns.set(test.name, vectorOf(outcomes[i], BOOLEAN, scratch));
+    return { length: cells.length, columns };
+  }
+
   return {
-    columns: [...input.columns, ...tests],
+    columns: [...input.columns, ...tests, ...sizes],
     async *batches() {
       const outcomes: IdOutcomes[] = [];
       for (const { test } of node.tests) outcomes.push(await outcomesOf(test, node.source, context));
@@ -100,35 +147,8 @@ export function splitSetsOperator(node: NodeOf<"splitSets">, input: Operator, co
       const table = { length: all.length, columns: tests.map((_, i) => all.map((one) => one.outcomes[i])) };
       const truths = node.condition && evaluateOver(node.condition, tests, table);
       const classes = all.filter((_, i) => !truths || truths[i] === true);
-      const split = evaluated(input.batches(), context.execution, (batch, scratch) => {
-        const [sets, hasNull] = [node.sets, node.hasNull].map((name) => valuesOf(columnOf(batch, name), scratch));
-        const parts = classes.flatMap((idClass) =>
-          sets.flatMap((ids, row) => {
-            const part = partInClass(ids as Bitmap, hasNull[row], idClass);
-            return part === undefined ? [] : { row, part, idClass };
-          }),
-        );
-        const rows = { rows: scratch.put(Uint32Array.from(parts, ({ row }) => row)), length: parts.length };
-        const columns = new Map(gatherBatch(batch, rows, scratch).columns);
-        columns.set(
-          node.sets,
-          boxed(
-            parts.map(({ part }) => part),
-            columnOf(batch, node.sets),
-          ),
-        );
-        for (const [i, { name }] of tests.entries())
-          columns.set(
-            name,
-            vectorOf(
-              parts.map(({ idClass }) => idClass.outcomes[i]),
-              BOOLEAN,
-              scratch,
-            ),
-          );
-        return { length: parts.length, columns };
-      });
-      for await (const { result } of split) yield result;
+      const parts = evaluated(input.batches(), context.execution, (batch, scratch) => split(classes, batch, scratch));
+      for await (const { result } of parts) yield result;
     },
   };
 }

@@ -25,6 +25,8 @@ export type IdTest =
   | { kind: "null" }
   /** `= value`, or `IN` an array. */
   | { kind: "values"; values: Expression; negated?: boolean }
+  /** Whether the value is among the first `count` of its dictionary in an order. */
+  | { kind: "first"; count: number; descending: boolean; nullsFirst: boolean }
   /** `IN` a subquery that gave a bitmap, and maybe a NULL too. */
   | { kind: "set"; ids: Expression; hasNull: Expression };
 
@@ -101,6 +103,14 @@ export interface EncodeIdsNode<Plan> extends Extension<Plan> {
   source: IdSource;
 }
 
+/** The id that each id's value has in `target` or, if it has none there, the id plus the size of `target`. */
+export interface TranslateIdsNode<Plan> extends Extension<Plan> {
+  kind: "translateIds";
+  ids: Expression;
+  source: IdSource;
+  target: IdSource;
+}
+
 export interface TestIdsNode<Plan> extends Extension<Plan> {
   kind: "testIds";
   ids: Expression;
@@ -135,6 +145,8 @@ export interface UnnestIdsNode<Plan> extends SetInput<Plan> {
 export interface SplitSetsNode<Plan> extends SetInput<Plan> {
   kind: "splitSets";
   hasNull: string;
+  /** If set, the parts are only counted, into this column, and the column of sets is left as it was. */
+  sizes?: string;
   tests: { name: string; test: IdTest }[];
   condition?: Expression;
   source: IdSource;
@@ -158,9 +170,13 @@ export interface GroupSetsNode<Plan> extends SetInput<Plan> {
   extremes: { name: string; expression: Expression; greatest: boolean }[];
 }
 
-/** Runs the first input, on sets, or else the second if the sets turn out too small to pay. Columns go by position. */
+/**
+ * Runs the first input, or else the second: if the first works on sets that turn out too small to pay, or gives fewer
+ * than `rows`. Columns go by position.
+ */
 export interface AdaptiveNode<Plan> {
   kind: "adaptive";
+  rows?: number;
   inputs: Plan[];
   columns: Named[];
 }

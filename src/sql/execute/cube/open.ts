@@ -10,6 +10,7 @@ import { joinSetsOperator } from "./join-sets.ts";
 import { cuboidScanOperator, lookupScanOperator, rowScanOperator } from "./scans.ts";
 import { seriesOperator } from "./series.ts";
 import { subqueriesOperator } from "./subqueries.ts";
+import { translateIdsOperator } from "./translate.ts";
 
 export function openCubeNode(node: CubeNode, context: CubeExecution): Operator {
   const { execution } = context;
@@ -24,6 +25,8 @@ export function openCubeNode(node: CubeNode, context: CubeExecution): Operator {
       return decodeIdsOperator(node, execution.open(node.input), context);
     case "encodeIds":
       return encodeIdsOperator(node, execution.open(node.input), context);
+    case "translateIds":
+      return translateIdsOperator(node, execution.open(node.input), context);
     case "testIds":
       return testIdsOperator(node, execution.open(node.input), context);
     case "series":

@@ -3,7 +3,7 @@ import type { Batch } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { columnOf, extended, keepColumns } from "../evaluate.ts";
 import type { Execution, Operator } from "../operator.ts";
-import type { SortNode } from "../plan.ts";
+import type { ContendersNode, SortNode } from "../plan.ts";
 import { isOverBudget } from "../spill/budget.ts";
 import { limitOperator } from "../streaming.ts";
 import { leadingWords } from "./order.ts";
@@ -56,6 +56,28 @@ async function* sort(input: Operator, keys: ColumnKey[], limit: number, executio
   } finally {
     arena.close();
   }
+}
+
+export function contendersOperator({ key, limit }: ContendersNode, input: Operator, execution: Execution): Operator {
+  const keyed = extended(input, [key.expression], execution);
+  return {
+    columns: input.columns,
+    async *batches() {
+      const arena = execution.workspace.arena();
+      try {
+        const [scratch, keep] = [
+          arena.child(),
+          contenders({ ...key, name: keyed.nameOf(key.expression) }, Math.max(1, limit), arena),
+        ];
+        for await (const batch of keyed.batches()) {
+          scratch.reset();
+          yield keepColumns(keep(batch, scratch), input.columns);
+        }
+      } finally {
+        arena.close();
+      }
+    },
+  };
 }
 
 export function sortOperator(node: Pick<SortNode, "keys" | "limit">, input: Operator, execution: Execution): Operator {
