@@ -5,5 +5,6 @@ export * from "../expression/index";
 export { allocate, allocateZeroed, release, resize } from "../memory";
 export * from "../rows/decode";
 export * from "../rows/filter";
+export * from "../rows/listed";
 export * from "../vector/convert";
 export * from "../vector/gather";

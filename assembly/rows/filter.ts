@@ -76,9 +76,27 @@ export function selectRowsByRange(
   count: u32,
   out: usize,
 ): u32 {
+  if (!rows) {
+    const leasts = i64x2.splat(least);
+    const greatests = i64x2.splat(greatest);
+    const nullMarks = -u32(keepNulls);
+    let numbersOfRows = i32x4(0, 1, 2, 3);
+    let end = out;
+    for (let i: u32 = 0; i < count; i += 4) {
+      const low = v128.load(numbers + (i << 3));
+      const high = v128.load(numbers + (i << 3), 16);
+      const outside =
+        i64x2.bitmask(v128.or(i64x2.gt_s(leasts, low), i64x2.gt_s(low, greatests))) |
+        (i64x2.bitmask(v128.or(i64x2.gt_s(leasts, high), i64x2.gt_s(high, greatests))) << 2);
+      const missing = nulls ? i8x16.bitmask(i8x16.shl(v128.load32_zero(nulls + i), 7)) : 0;
+      end = inline.always(storeMarked(numbersOfRows, (~(outside | missing) | (missing & nullMarks)) & 15, end));
+      numbersOfRows = i32x4.add(numbersOfRows, i32x4.splat(4));
+    }
+    return countListed(out, end, count);
+  }
   let kept: u32 = 0;
   for (let i: u32 = 0; i < count; i++) {
-    const row = cellAt(rows, i);
+    const row = load<u32>(rows + (i << 2));
     const number = load<i64>(numbers + (row << 3));
     const isNull = nulls ? load<bool>(nulls + row) : false;
     store<u32>(out + (kept << 2), u32(row));
@@ -123,6 +141,17 @@ export function selectRowsByIdSet(
   out: usize,
 ): u32 {
   let kept: u32 = 0;
+  if (!wide && !bits) {
+    for (let i: u32 = 0; i < count; i++) {
+      const row = cellAt(rows, i);
+      const code = load<u32>(column + (row << 2));
+      const bit = min(code - 1 - least, span + 1);
+      const isIn = (u32(load<u8>(set + (bit >> 3))) >> (bit & 7)) & 1;
+      store<u32>(out + (kept << 2), u32(row));
+      kept += select<u32>(isIn ^ u32(not), u32(keepNulls), code);
+    }
+    return kept;
+  }
   for (let i: u32 = 0; i < count; i++) {
     const row = cellAt(rows, i);
     const id = wide ? load<u32>(column + (row << 3)) : load<u32>(column + (row << 2)) - 1;

@@ -2,14 +2,14 @@
 // a byte for each, which is 0 where it is NULL. A NULL's number is 0.
 import { decodeStream, encodeStream } from "./stream";
 
-const HEADER: usize = 18;
+export const NUMBERS_HEADER: usize = 18;
 /** In place of a count of decimal places: the numbers are stored bit for bit. */
-const AS_BITS: u32 = 255;
+export const AS_BITS: u32 = 255;
 const MOST_PLACES: u32 = 12;
 /** Whole numbers up to this are exact as doubles. */
 const MOST_EXACT: f64 = 9007199254740992.0;
 
-function powerOfTen(places: u32): f64 {
+export function powerOfTen(places: u32): f64 {
   let power: f64 = 1;
   for (let i: u32 = 0; i < places; i++) power *= 10;
   return power;
@@ -110,18 +110,18 @@ export function encodeNumberPage(
   store<u64>(out, factor, 8);
   store<u8>(out, places, 16);
   store<u8>(out, u8(isWide), 17);
-  const end = encodeStream(lows, count, out + HEADER);
+  const end = encodeStream(lows, count, out + NUMBERS_HEADER);
   return isWide ? encodeStream(highs, count, end) : end;
 }
 
-/** Decodes a page, and gives its end. `present` is 0 if no number is NULL. `scratch` has 8 bytes for each number, and 128 more. */
+/** Decodes a page, and gives its end. Without `present`, a NULL's is any number. `scratch` has 8 bytes for each number, and 128 more. */
 export function decodeNumberPage(page: usize, present: usize, count: u32, scratch: usize, out: usize): usize {
   const least = load<i64>(page);
   const factor = load<u64>(page, 8);
   const places = u32(load<u8>(page, 16));
   const isWide = load<bool>(page, 17);
   const highs = scratch + (count << 2) + 64;
-  let end = decodeStream(page + HEADER, count, scratch);
+  let end = decodeStream(page + NUMBERS_HEADER, count, scratch);
   if (isWide) end = decodeStream(end, count, highs);
   if (isWide || factor >> 32) {
     for (let i: u32 = 0; i < count; i++) {

@@ -1,15 +1,15 @@
 // A stream of 32-bit values, in blocks that each take the shortest of a few forms. docs/format/segment.md has the bytes.
 import { bitsFor, pack, packedBytes, unpack } from "./bit-packing";
 
-const BLOCK: u32 = 1024;
-const HEADER: usize = 8;
+export const BLOCK: u32 = 1024;
+export const HEADER: usize = 8;
 
 /** The forms, which say what the values are that a block leaves out: none, the zeros, or the repeats. */
 const PLAIN: u32 = 0;
-const SPARSE: u32 = 1;
-const RUNS: u32 = 2;
+export const SPARSE: u32 = 1;
+export const RUNS: u32 = 2;
 /** Added to a form if each stored value is the step from the one before. */
-const STEPS: u32 = 4;
+export const STEPS: u32 = 4;
 
 /** One block's values, with room for a value before them and a vector after. */
 const VALUES = memory.data(4 * BLOCK + 48, 16) + 16;

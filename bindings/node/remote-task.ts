@@ -1,7 +1,8 @@
 // Runs a task away from its coordinator, in a worker thread or a Spark executor.
 import { arenaBytes } from "../../src/cube/build/schedule/budget.ts";
 import { Scratch } from "../../src/cube/build/schedule/scratch.ts";
-import { runTask, type TaskContext } from "../../src/cube/build/schedule/tasks.ts";
+import type { TaskContext } from "../../src/cube/build/schedule/task-context.ts";
+import { runTask } from "../../src/cube/build/schedule/tasks.ts";
 import { readSplit } from "../../src/input/index.ts";
 import { withArena } from "../../src/kernel/arena.ts";
 import type { ReadListener, Task } from "../../src/runtime/executor.ts";

@@ -15,13 +15,11 @@ export const ZEROS: Packed = { pointer: 0, width: 0 };
 export class CellScope extends Scope {
   readonly kernel: Kernel<CubeExports>;
   readonly wasm: CubeExports;
-  /** The same, by the name that a query's arena gives them. */
-  readonly exports: CubeExports;
 
   constructor(kernel: Kernel<CubeExports>) {
     super(kernel);
     this.kernel = kernel;
-    this.wasm = this.exports = kernel.exports;
+    this.wasm = kernel.exports;
   }
 
   /** Runs synchronous `task` with scratch that is released when it ends. */

@@ -4,23 +4,41 @@ import { scaleOf } from "../../values/decimal.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { CodeBook } from "../../vector/code-book.ts";
 import { valuesOf, vectorOf } from "../../vector/convert.ts";
+import type { RowList } from "../../vector/gather.ts";
 import { constantVector, flatKindOf, type Vector } from "../../vector/vector.ts";
 import type { Arena } from "../../vector/workspace.ts";
 import { universeOf } from "../segment/columns.ts";
 import { retype } from "../segment/dimensions.ts";
 import { type PageEntry, rowsInPage } from "../segment/pages.ts";
 import type { RowColumn } from "../segment/segment.ts";
-import { decodeCodes, decodeNumbers } from "./decode-page.ts";
-import { PAGES_PER_READ, type SegmentPages } from "./segment-pages.ts";
+import { presenceBytes } from "./decode-page.ts";
+import { type DimensionBook, PAGES_PER_READ, type SegmentPages } from "./segment-pages.ts";
 import { splitTextPage } from "./text-page.ts";
 
 const INTEGER: ColumnType = { kind: "integer" };
 
-/** What the codes of a dimension stand for. */
-export interface DimensionBook {
-  book: CodeBook;
-  /** For a column that is stored through its host: its code for each of the host's codes. */
-  ofHost?: Uint32Array;
+function numbersOf(
+  page: Uint8Array,
+  all: number,
+  hasNull: boolean,
+  type: ColumnType,
+  arena: Arena,
+  list?: RowList,
+): Vector {
+  const { exports } = arena;
+  const length = list?.length ?? all;
+  const [bits, data, scratch] = [arena.put(page), arena.allocate(8 * length), arena.allocate(8 * length + 128)];
+  const [numbers, nulls] = hasNull ? [bits + presenceBytes(all), arena.allocate(length)] : [bits, 0];
+  if (list) {
+    exports.decodeNumbersAt(numbers, all, list.rows, length, scratch, data);
+    if (nulls) exports.nullsAt(bits, list.rows, length, nulls);
+  } else {
+    exports.decodeNumberPage(numbers, 0, all, scratch, data);
+    if (nulls) exports.bitsToPresence(bits, all, nulls);
+    if (nulls) exports.presenceToNulls(nulls, all);
+  }
+  if (type.kind === "boolean") exports.integersToFlags(data, length, data);
+  return { kind: flatKindOf(type) ?? "int64", type, length, data, nulls };
 }
 
 export class ColumnScan {
@@ -57,24 +75,21 @@ export class ColumnScan {
     this.#loaded = { first, pages: await this.#pages.read(this.#place, first) };
   }
 
-  /** A page as it is stored. A dimension's codes may be its host's. */
-  decode(page: number, arena: Arena): Vector {
+  /** A page as it is stored, or only some listed rows of it. A dimension's codes may be its host's. */
+  decode(page: number, arena: Arena, list?: RowList): Vector {
     const bytes = this.#loaded.pages[page - this.#loaded.first];
     const { segment } = this.#pages;
     const { name, encoding, type = INTEGER } = this.column;
-    const length = rowsInPage(segment, page);
+    const all = rowsInPage(segment, page);
+    const { length } = list ?? { length: all };
     if (encoding === "numbers" || encoding === "wideIds") {
-      const { nulls: missing } = this.entry(page);
-      if (missing === length) return constantVector(null, type, length);
-      const [data, nulls] = [arena.allocate(8 * length), missing && arena.allocate(length)];
-      decodeNumbers(arena, bytes, length, nulls, data);
-      if (nulls) arena.exports.presenceToNulls(nulls, length);
-      if (type.kind === "boolean") arena.exports.integersToFlags(data, length, data);
-      return { kind: flatKindOf(type) ?? "int64", type, length, data, nulls };
+      const { nulls } = this.entry(page);
+      return nulls === all ? constantVector(null, type, length) : numbersOf(bytes, all, nulls > 0, type, arena, list);
     }
-    const data = arena.allocate(4 * length);
     const text = encoding === "text" ? splitTextPage(bytes) : undefined;
-    decodeCodes(arena, text?.codes ?? bytes, length, data);
+    const [stream, data] = [arena.put(text?.codes ?? bytes), arena.allocate(4 * length)];
+    if (list) arena.exports.decodeStreamAt(stream, all, list.rows, length, data);
+    else arena.exports.decodeStream(stream, all, data);
     if (encoding === "ids") return { kind: "id", type, length, data, bound: universeOf(segment, name) };
     const book = text
       ? this.#pages.textBook(this.#place, page, () => new CodeBook(this.#type, text.values()))

@@ -4,7 +4,7 @@ import type { Store } from "../../store/store.ts";
 import type { RowValues } from "../aggregates/kinds.ts";
 import type { CellScope, Packed } from "../cells/cell-scope.ts";
 import { type PageIndex, type RowSegment, rowsInPage } from "../segment/pages.ts";
-import { decodeCodes, decodeNumbers, type PageDecoder } from "./decode-page.ts";
+import { decodeCodes, decodeNumbers } from "./decode-page.ts";
 
 /** The pages of one column, as they are stored. */
 export interface ColumnPages {
@@ -27,7 +27,7 @@ export async function readPages(
 function forEachPage(
   scope: CellScope,
   { segment, pages }: ColumnPages,
-  decode: (decoder: PageDecoder, page: number, first: number, rows: number) => void,
+  decode: (decoder: CellScope, page: number, first: number, rows: number) => void,
 ): void {
   for (let page = 0; page < pages.length; page++) {
     scope.briefly((scratch) => decode(scratch, page, page * segment.rowTable.pageRows, rowsInPage(segment, page)));

@@ -6,8 +6,9 @@ import type { CodedVector, FlatVector, IdVector, Vector } from "../../vector/vec
 import type { Arena } from "../../vector/workspace.ts";
 import { testValues } from "../columns/evaluate-book.ts";
 import type { PageEntry } from "../segment/pages.ts";
-import type { ColumnScan, DimensionBook } from "./column-scan.ts";
+import type { ColumnScan } from "./column-scan.ts";
 import type { RowFilter } from "./request.ts";
+import type { DimensionBook } from "./segment-pages.ts";
 
 export interface PageFilter {
   scan: ColumnScan;

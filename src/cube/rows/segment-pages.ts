@@ -8,12 +8,18 @@ import type { ColumnType } from "../../values/types.ts";
 import { CodeBook } from "../../vector/code-book.ts";
 import { readDimension } from "../segment/dimensions.ts";
 import { PageIndex, type RowSegment } from "../segment/pages.ts";
-import type { DimensionBook } from "./column-scan.ts";
 
 /** How many pages of a column one request fetches. */
 export const PAGES_PER_READ = 8;
 /** A book may come to hold its values as strings too. */
 const BOOK_COPIES = 2;
+
+/** What the codes of a dimension stand for. */
+export interface DimensionBook {
+  book: CodeBook;
+  /** For a column that is stored through its host: its code for each of the host's codes. */
+  ofHost?: Uint32Array;
+}
 
 export type BlockCache = LruCache<string, unknown>;
 

@@ -11,6 +11,9 @@ import { type IdSet, type PageFilter, preparePageFilter } from "./page-filters.t
 import type { RowFilter, RowRequest } from "./request.ts";
 import type { SegmentPages } from "./segment-pages.ts";
 
+/** With under one row in this many left, decoding just those beats decoding the page. */
+const SPARSE_SHARE = 6;
+
 /** The form in which a scan reads a column. */
 type Form = "codes" | "ids" | "values";
 
@@ -116,10 +119,15 @@ export class SegmentScan {
     };
     const all = rowsInPage(this.pages.segment, page);
     let list: RowList = { rows: 0, length: all };
+    const picksRows = (scan: ColumnScan): boolean => list.length * SPARSE_SHARE < all && !decoded.has(scan);
     for (const { scan, select } of this.#filters.filter((_, i) => verdicts[i] === "some")) {
       if (!scan.has(page)) await this.#checkpoint.race(scan.load(page));
-      const out = list.rows || arena.allocate(4 * all);
-      list = { rows: out, length: select(decode(scan), list, out, arena) };
+      const out = arena.allocate(4 * list.length);
+      const isPicked = picksRows(scan);
+      const tested = isPicked ? scan.decode(page, arena, list) : decode(scan);
+      const length = select(tested, isPicked ? { rows: 0, length: list.length } : list, out, arena);
+      if (isPicked) arena.exports.gatherValues(list.rows, 4, out, length, out);
+      list = { rows: out, length };
       if (list.length === 0) return undefined;
     }
     const unread = this.#outputs.filter(([, scan]) => !scan.has(page));
@@ -129,11 +137,13 @@ export class SegmentScan {
     const { length } = list;
     const picked = list.rows ? arena.kernel.u32(list.rows, length) : [0];
     const [first, isRun] = [picked[0], !list.rows || picked[length - 1] - picked[0] === length - 1];
-    const pick = (vector: Vector): Vector =>
-      isRun ? sliceVector(vector, first, first + length) : gather(vector, list, arena);
+    const pick = (scan: ColumnScan): Vector => {
+      if (picksRows(scan)) return scan.decode(page, arena, list);
+      return isRun ? sliceVector(decode(scan), first, first + length) : gather(decode(scan), list, arena);
+    };
     return {
       length,
-      columns: new Map(this.#outputs.map(([name, scan]) => [name, scan.finish(pick(decode(scan)), arena)])),
+      columns: new Map(this.#outputs.map(([name, scan]) => [name, scan.finish(pick(scan), arena)])),
     };
   }
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { CellScope } from "../../../src/cube/cells/cell-scope.ts";
 import { cubeModule } from "../../../src/kernel/generated/cube.ts";
+import { queryModule } from "../../../src/kernel/generated/query.ts";
 import { seeded } from "../../support/random.ts";
 
 const inKernel = (task) => new CellScope(cubeModule.recent).briefly(task);
@@ -11,7 +12,20 @@ function throughStream(values) {
     const [stream, out] = [scope.allocate(5 * values.length + 256), scope.allocate(4 * values.length)];
     const end = scope.wasm.encodeStream(scope.put(values), values.length, stream);
     expect(scope.wasm.decodeStream(stream, values.length, out)).toBe(end);
-    return { values: scope.kernel.u32(out, values.length).slice(), bits: (8 * (end - stream)) / values.length };
+    return {
+      bytes: scope.kernel.u8(stream, end - stream).slice(),
+      values: scope.kernel.u32(out, values.length).slice(),
+      bits: (8 * (end - stream)) / values.length,
+    };
+  });
+}
+
+function pickFromStream(bytes, count, rows) {
+  const kernel = queryModule.recent;
+  return kernel.scoped((scope) => {
+    const out = scope.allocate(rows.byteLength);
+    kernel.exports.decodeStreamAt(scope.put(bytes), count, scope.put(rows), rows.length, out);
+    return kernel.u32(out, rows.length).slice();
   });
 }
 
@@ -31,6 +45,11 @@ test.each(Object.keys(SHAPES))("a stream gives back %s values of every width", (
     const values = new Uint32Array(random.pick(LENGTHS));
     for (let i = 0; i < values.length; i++) values[i] = SHAPES[name](next, random, values[i - 1] ?? 5);
     expect(throughStream(values).values.join()).toBe(values.join());
+    const share = random.pick([0.001, 0.03, 0.3]);
+    const rows = Uint32Array.from(values.keys()).filter(() => random.chance(share));
+    expect(pickFromStream(throughStream(values).bytes, values.length, rows).join()).toBe(
+      rows.map((row) => values[row]).join(),
+    );
   }
 });
 

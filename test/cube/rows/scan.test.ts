@@ -66,6 +66,10 @@ const at = (text) => new Date(`${text}Z`);
 
 test.each([
   ["city = 'Oslo' and size < 100", (row) => row.city === "Oslo" && row.size < 100],
+  [
+    "size = 7 and amount < 100 and city <> 'Lima'",
+    (row) => row.size === 7 && row.amount !== null && row.amount < 100 && row.city && row.city !== "Lima",
+  ],
   ["city is null", (row) => row.city === null],
   ["ts::date = '2026-01-02'", (row) => row.ts >= at("2026-01-02T00:00") && row.ts < at("2026-01-03T00:00")],
   [

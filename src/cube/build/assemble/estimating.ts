@@ -1,22 +1,12 @@
-// Estimates what extracted input would become, with no dictionary numbered and no cuboid built.
-import { Dictionary } from "../../../dictionary/dictionary.ts";
-import { Forest } from "../../../dictionary/forest.ts";
-import { columnLength, type Utf8Column } from "../../../kernel/utf8-column.ts";
-import { memoryStore } from "../../../store/memory-store.ts";
-import { planCuboids } from "../../cuboids/choose.ts";
-import { type CuboidSize, cellBytes, setBytes, shapeOf } from "../../cuboids/costs.ts";
+import { cellBytes, setBytes } from "../../cuboids/costs.ts";
 import { allowedCuboids, type Cuboid, namesOf, requiredCuboids, toCuboid, unique } from "../../cuboids/lattice.ts";
 import { Sketcher } from "../../cuboids/sketches.ts";
 import type { CubeSchema } from "../../model/schema.ts";
-import type { RowPiece } from "../../segment/segment.ts";
-import { writeSegment } from "../../write/write-segment.ts";
 import type { KeyList } from "../encode-ids/key-list.ts";
 import type { PreparedBatch } from "../extract/batch.ts";
 import type { Runner } from "../schedule/runner.ts";
-import type { TaskContext } from "../schedule/tasks.ts";
 import { wholeBatch } from "./cubing.ts";
 import { cutSegments } from "./cut-segments.ts";
-import { type BatchSlice, loadPiece } from "./pieces.ts";
 
 /** Past this many allowed cuboids, or this many times their rows, only those that the planner weighed are estimated. */
 const MOST_ESTIMATED = 2048;
@@ -36,65 +26,6 @@ export interface BuildEstimate {
   dictionaryBytes: number;
   /** Of the row tables. */
   rowBytes: number;
-}
-
-/** A task: runs the planner as a build would. */
-export async function weigh({ scratch }: TaskContext, task: { schema: CubeSchema; sample: BatchSlice; rows: number }) {
-  return planCuboids(task.schema, await loadPiece(scratch, task.schema, task.sample), task.rows);
-}
-
-/** A task: the bytes of a batch's row table, with each key's place among the batch's own for its id. */
-export async function sizeRows(
-  { scratch }: TaskContext,
-  { schema, sample }: { schema: CubeSchema; sample: BatchSlice },
-) {
-  if (schema.rows === false) return 0;
-  const { rowTable } = await writeSegment(memoryStore(), schema, [await loadPiece(scratch, schema, sample)], []);
-  return rowTable?.bytes ?? 0;
-}
-
-/** A task: sketches the keys of one list, and gives them stand-in ids, which agree with other lists'. */
-export async function sketchKeys({ scratch }: TaskContext, list: KeyList["keys"]) {
-  const keys = await scratch.load<Utf8Column>(list);
-  const sketcher = new Sketcher();
-  const ids = sketcher.standInIds(keys);
-  return {
-    ids: await scratch.save({ firstNew: 0, parts: [{ ids, shift: 0 }] }),
-    sketch: sketcher.sketchIds(ids),
-    bytesPerKey: Forest.of(keys).byteLength / columnLength(keys),
-  };
-}
-
-/** A task: sizes the cuboids of one segment. */
-export async function sketchSegment(
-  { scratch }: TaskContext,
-  task: { schema: CubeSchema; slices: BatchSlice[]; cuboids: Cuboid[] },
-) {
-  const { schema, cuboids } = task;
-  const sketcher = new Sketcher();
-  const sketches = cuboids.map(() => Array.from({ length: 1 + schema.distinct.length }, () => sketcher.create()));
-  const pieces: RowPiece[] = [];
-  for (const slice of task.slices) {
-    const piece = await loadPiece(scratch, schema, slice);
-    pieces.push(piece);
-    sketcher.kernel.scoped((scope) => {
-      const rows = sketcher.hashRows(scope, schema, piece);
-      for (const [i, cuboid] of cuboids.entries()) sketcher.observe(rows, cuboid, sketches[i]);
-    });
-  }
-  const dictionaryBytes = (name: string): number =>
-    Math.max(...pieces.map(({ dimensions }) => Dictionary.from(dimensions.get(name)?.values ?? []).byteLength));
-  return {
-    shape: shapeOf(schema, pieces),
-    sizes: sketches.map(
-      ([cells, ...ids]): CuboidSize => ({
-        cells: sketcher.count(cells),
-        ids: ids.map((sketch) => sketcher.count(sketch)),
-      }),
-    ),
-    cells: await scratch.save(sketches.map(([cells]) => sketcher.toBytes(cells))),
-    dictionaryBytes: [...pieces[0].dimensions.keys()].reduce((sum, name) => sum + dictionaryBytes(name), 0),
-  };
 }
 
 async function estimateDictionaries(runner: Runner, lists: KeyList[]) {

@@ -1,35 +1,8 @@
-// If every range of a dictionary read a stretch of every list, a huge build would have ranges times lists of them. So
-// many lists are first merged in groups, within a few wide bands of keys, and each range then reads only its band's.
-import { mergeKeys } from "../../../dictionary/sort.ts";
 import type { Utf8Column } from "../../../kernel/utf8-column.ts";
-import { inParallel } from "../../../store/in-parallel.ts";
-import { concatNumbers, gatherIds } from "../../columns/loops.ts";
 import type { ListIds } from "../assemble/pieces.ts";
 import type { Runner } from "../schedule/runner.ts";
 import type { Saved } from "../schedule/scratch.ts";
-import type { TaskContext } from "../schedule/tasks.ts";
-import { chooseRanges, type KeyList, type KeyRange, readStretch, sampleList, stretchOf, weightOf } from "./key-list.ts";
-
-/** A merged list is cut into only a few ranges, so it needs few samples. */
-const MERGED_SAMPLES = 256;
-
-/** A task: merges the stretches' keys in a range. `maps` has the place of each in the merged list. */
-export async function combine({ scratch }: TaskContext, task: { range: KeyRange; stretches: Saved<Utf8Column>[] }) {
-  const merged = mergeKeys(await inParallel(task.stretches, (stretch) => readStretch(scratch, stretch, task.range)));
-  return { ...(await scratch.save(merged)), sampled: sampleList(merged.keys, MERGED_SAMPLES) };
-}
-
-/** A task: the final ids of the stretches that went into a merged list. */
-export async function spreadIds({ scratch }: TaskContext, task: { ids: Saved<ListIds>; maps: Saved<Uint32Array[]> }) {
-  const { ids, maps } = await scratch.load<{ ids: ListIds; maps: Uint32Array[] }>(task);
-  const all = gatherIds(ids.parts, ids.firstNew, concatNumbers(maps));
-  let end = 0;
-  const cut = ({ length }: Uint32Array): Uint32Array => {
-    end += length;
-    return all.subarray(end - length, end);
-  };
-  return scratch.save(maps.map(cut));
-}
+import { chooseRanges, type KeyList, type KeyRange, stretchOf, weightOf } from "./key-list.ts";
 
 /** A merged list, and where its keys came from. */
 export interface CombinedList extends KeyList {

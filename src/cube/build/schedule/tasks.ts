@@ -2,36 +2,29 @@
 // names, so one that fails halfway or runs twice harms nothing. Arguments and results are plain, cloneable data.
 import { mergeRuns } from "../../../global-dictionary/merge-runs.ts";
 import { numberPart } from "../../../global-dictionary/number-part.ts";
-import type { ReadRequest, Split, SplitReader } from "../../../input/index.ts";
+import type { ReadRequest, Split } from "../../../input/index.ts";
 import type { Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { Task } from "../../../runtime/executor.ts";
 import { inParallel } from "../../../store/in-parallel.ts";
 import type { DictionaryState } from "../../../store/manifest.ts";
-import type { Store } from "../../../store/store.ts";
 import type { ColumnType } from "../../../values/types.ts";
 import { type Table, widenTable } from "../../columns/table.ts";
 import { type CubeSchema, cuboidColumns, rowColumns, typeOf } from "../../model/schema.ts";
 import type { CuboidChoice, RowPiece, SegmentEntry } from "../../segment/segment.ts";
 import { rewriteSegments } from "../../write/rewrite.ts";
 import { writeSegment } from "../../write/write-segment.ts";
-import { sizeRows, sketchKeys, sketchSegment, weigh } from "../assemble/estimating.ts";
+import { sizeRows, sketchKeys, sketchSegment, weigh } from "../assemble/estimate-tasks.ts";
 import { type BatchSlice, loadPiece, splitPiece } from "../assemble/pieces.ts";
-import { combine, spreadIds } from "../encode-ids/combine-lists.ts";
+import { combine, spreadIds } from "../encode-ids/combine-tasks.ts";
 import { type KeyRange, readStretch } from "../encode-ids/key-list.ts";
 import { withPageLimit } from "../encode-ids/page-limit.ts";
 import { type PreparedBatch, prepareBatch } from "../extract/batch.ts";
 import { hasRowLogic, tableOf } from "../extract/requests.ts";
 import { compileFormulas } from "../transform/expressions.ts";
 import { applyRowLogic } from "../transform/row-logic.ts";
-import type { Saved, Scratch } from "./scratch.ts";
+import type { Saved } from "./scratch.ts";
+import type { TaskContext } from "./task-context.ts";
 import { keepWarm } from "./warm-kernels.ts";
-
-/** What an executor gives its tasks. */
-export interface TaskContext {
-  store: Store;
-  scratch: Scratch;
-  read(split: Split, request: ReadRequest): Promise<SplitReader>;
-}
 
 /** Reads a split. Its batches are prepared at once, or saved as they are if that takes the final types. */
 async function extract(

@@ -4,10 +4,9 @@ import { idleReaderKernel } from "../../../input/index.ts";
 import { buildModule } from "../../../kernel/generated/build.ts";
 import { cubeModule } from "../../../kernel/generated/cube.ts";
 import { dictionaryModule } from "../../../kernel/generated/dictionary.ts";
-import type { TaskKind } from "./tasks.ts";
 
-const KERNELS: Partial<Record<TaskKind, () => unknown[]>> = {
-  extract: () => [idleReaderKernel(), buildModule.recent, dictionaryModule.recent],
+const KERNELS: Partial<Record<string, () => unknown[]>> = {
+  extract: () => [idleReaderKernel(), buildModule.recent, dictionaryModule.recent, cubeModule.recent],
   prepare: () => [buildModule.recent, dictionaryModule.recent, cubeModule.recent],
   combine: () => [dictionaryModule.recent],
   number: () => [dictionaryModule.recent],
@@ -18,6 +17,6 @@ const KERNELS: Partial<Record<TaskKind, () => unknown[]>> = {
 const held: unknown[] = [];
 
 /** Holds the kernels that tasks of a kind use, and lets go of all others. With no kind, it lets go of all. */
-export function keepWarm(kind?: TaskKind): void {
-  held.splice(0, held.length, ...((kind && KERNELS[kind]?.()) ?? []));
+export function keepWarm(kind?: string): void {
+  held.splice(0, held.length, ...((kind !== undefined && KERNELS[kind]?.()) || []));
 }
