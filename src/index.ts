@@ -3,10 +3,10 @@ export { Bitmap64 } from "./bitmap/bitmap64/bitmap64.ts";
 export { BitmapBuilder } from "./bitmap/builder.ts";
 export { DictionaryBuilder } from "./dictionary/builder.ts";
 export { Dictionary, type DictionaryOptions } from "./dictionary/dictionary.ts";
-export type { KeyInput, KeyInputs, KeyOutput, KeyType, KeyTypes } from "./dictionary/key-types.ts";
-export { PagedDictionary, type PagedDictionaryOptions } from "./dictionary/paged-dictionary.ts";
-export type { IdRange, ValueBounds } from "./dictionary/places.ts";
-export { MISSING } from "./dictionary/trie.ts";
+export type { IdRange, ValueBounds } from "./dictionary/keys/ranges.ts";
+export type { KeyInput, KeyInputs, KeyOutput, KeyType, KeyTypes } from "./dictionary/keys/types.ts";
+export { PagedDictionary, type PagedDictionaryOptions } from "./dictionary/paged/paged-dictionary.ts";
+export { MISSING } from "./dictionary/trie/trie.ts";
 export { type ErrorCode, TriecubeError } from "./errors.ts";
 export {
   GlobalDictionary,

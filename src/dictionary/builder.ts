@@ -2,12 +2,12 @@ import { TriecubeError } from "../errors.ts";
 import { describeValue, MAX_BYTES_PER_UNIT, requireString, writeUtf8 } from "../kernel/utf8.ts";
 import { ColumnBuffer, columnLength, concatColumns, sliceColumn, type Utf8Column } from "../kernel/utf8-column.ts";
 import { Dictionary, type DictionaryOptions } from "./dictionary.ts";
-import { ForestBuilder } from "./forest.ts";
-import { keyBatches, typedValues } from "./key-batches.ts";
-import { type KeyInput, type KeyInputs, type KeyType, keysToValues, requireKeyType, valueToKey } from "./key-types.ts";
+import { keyBatches, typedValues } from "./keys/batches.ts";
+import { compareSpans } from "./keys/sort.ts";
+import { type KeyInput, type KeyInputs, type KeyType, keysToValues, requireKeyType, valueToKey } from "./keys/types.ts";
 import { PIECE_BYTES, PIECE_KEYS } from "./scratch.ts";
-import { compareSpans } from "./sort.ts";
-import { checkKeyLength } from "./trie.ts";
+import { ForestBuilder } from "./trie/forest.ts";
+import { checkKeyLength } from "./trie/trie.ts";
 
 const lastOf = (keys: Utf8Column): Utf8Column => sliceColumn(keys, columnLength(keys) - 1, columnLength(keys));
 

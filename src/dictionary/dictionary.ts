@@ -3,19 +3,7 @@ import { requireString } from "../kernel/utf8.ts";
 import { columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
 import type { Store } from "../store/store.ts";
 import type { PackedValues } from "../values/coded-column.ts";
-import { type Forest, ForestBuilder } from "./forest.ts";
-import { keyBatches, requireIds, requireIterable, typedValues } from "./key-batches.ts";
-import {
-  type KeyInput,
-  type KeyInputs,
-  type KeyOutput,
-  type KeyType,
-  keysToPacked,
-  keysToValues,
-  valueToKey,
-} from "./key-types.ts";
-import { mergeForests } from "./merge.ts";
-import { PagedForest } from "./paged-forest.ts";
+import { keyBatches, requireIds, requireIterable, typedValues } from "./keys/batches.ts";
 import {
   ceilingId,
   exactId,
@@ -28,12 +16,24 @@ import {
   prefixBounds,
   requireIdRange,
   type ValueBounds,
-} from "./places.ts";
-import { readSaved, removeSaved, saveForest } from "./saved.ts";
+} from "./keys/ranges.ts";
+import {
+  type KeyInput,
+  type KeyInputs,
+  type KeyOutput,
+  type KeyType,
+  keysToPacked,
+  keysToValues,
+  valueToKey,
+} from "./keys/types.ts";
+import { PagedForest } from "./paged/paged-forest.ts";
+import { readSaved, removeSaved, saveForest } from "./paged/saved.ts";
+import { TrieCache } from "./paged/trie-cache.ts";
 import { PIECE_BYTES, PIECE_KEYS } from "./scratch.ts";
-import { forestFromBytes, forestToBytes } from "./serialize.ts";
-import { TrieCache } from "./trie-cache.ts";
-import { forestOfKeys, forestOfValues, lookUpKeys } from "./unsorted.ts";
+import { type Forest, ForestBuilder } from "./trie/forest.ts";
+import { mergeForests } from "./trie/merge.ts";
+import { forestFromBytes, forestToBytes } from "./trie/serialize.ts";
+import { forestOfKeys, forestOfValues, lookUpKeys } from "./trie/unsorted.ts";
 
 /** Settings of a new dictionary. */
 export interface DictionaryOptions<Type extends KeyType> {

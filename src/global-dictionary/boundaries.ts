@@ -1,4 +1,4 @@
-import { mergeKeys, takeKeys } from "../dictionary/sort.ts";
+import { mergeKeys, takeKeys } from "../dictionary/keys/sort.ts";
 import { columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
 
 /** Evenly spaced keys of a sorted list. */

@@ -1,8 +1,8 @@
-import { Interner } from "../dictionary/interner.ts";
-import { keyBatches } from "../dictionary/key-batches.ts";
-import type { KeyType } from "../dictionary/key-types.ts";
+import { keyBatches } from "../dictionary/keys/batches.ts";
+import { Interner } from "../dictionary/keys/interner.ts";
+import { sortKeys } from "../dictionary/keys/sort.ts";
+import type { KeyType } from "../dictionary/keys/types.ts";
 import { PIECE_BYTES, PIECE_KEYS } from "../dictionary/scratch.ts";
-import { sortKeys } from "../dictionary/sort.ts";
 import {
   checkOffsets,
   checkText,

@@ -1,4 +1,4 @@
-import { takeKeys } from "../dictionary/sort.ts";
+import { takeKeys } from "../dictionary/keys/sort.ts";
 import { firstIndex } from "../kernel/utf8-column.ts";
 import type { DictionaryState } from "../store/manifest.ts";
 import type { Snapshots } from "../store/snapshots.ts";

@@ -1,5 +1,5 @@
-import { requireIterable } from "../dictionary/key-batches.ts";
-import { type KeyInputs, type KeyOutput, keysToValues } from "../dictionary/key-types.ts";
+import { requireIterable } from "../dictionary/keys/batches.ts";
+import { type KeyInputs, type KeyOutput, keysToValues } from "../dictionary/keys/types.ts";
 import { TriecubeError } from "../errors.ts";
 import { describeValue } from "../kernel/utf8.ts";
 import type { Utf8Column } from "../kernel/utf8-column.ts";

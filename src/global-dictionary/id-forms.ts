@@ -1,6 +1,6 @@
 // A dictionary that an older version or `add` filled may hold `101.0` for the id 101. Such an id keeps its number.
-import { takeKeys } from "../dictionary/sort.ts";
-import { MISSING } from "../dictionary/trie.ts";
+import { takeKeys } from "../dictionary/keys/sort.ts";
+import { MISSING } from "../dictionary/trie/trie.ts";
 import { decodeStrings, encodeStrings, type Utf8Column } from "../kernel/utf8-column.ts";
 import type { DictionaryState } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";

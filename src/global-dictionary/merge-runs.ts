@@ -1,6 +1,6 @@
 // Every append adds a run, and a new key is sought in all of them, so runs of like size are merged. Ids do not change:
 // a merged run keeps them as a permutation of its ranks.
-import { ForestWriter } from "../dictionary/forest-file.ts";
+import { ForestWriter } from "../dictionary/paged/forest-file.ts";
 import { DATA_FOLDER } from "../store/layout.ts";
 import type { DictionaryState, ListPart, Run } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";

@@ -1,4 +1,4 @@
-import { compareKeys, mergeKeys } from "../dictionary/sort.ts";
+import { compareKeys, mergeKeys } from "../dictionary/keys/sort.ts";
 import { TriecubeError } from "../errors.ts";
 import { bytesAt, columnLength, firstIndex, sliceColumn } from "../kernel/utf8-column.ts";
 import type { Run } from "../store/manifest.ts";

@@ -1,5 +1,5 @@
-import { ForestWriter } from "../dictionary/forest-file.ts";
-import { mergeKeys } from "../dictionary/sort.ts";
+import { mergeKeys } from "../dictionary/keys/sort.ts";
+import { ForestWriter } from "../dictionary/paged/forest-file.ts";
 import { columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
 import { DATA_FOLDER } from "../store/layout.ts";
 import type { DictionaryState } from "../store/manifest.ts";

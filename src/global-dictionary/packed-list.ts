@@ -1,6 +1,6 @@
 // A stored list of numbers below its own length, each in the fewest bits. Its files hold pages, then an index of them.
-import { groupRanks } from "../dictionary/sort.ts";
-import { MISSING } from "../dictionary/trie.ts";
+import { groupRanks } from "../dictionary/keys/sort.ts";
+import { MISSING } from "../dictionary/trie/trie.ts";
 import { type BlockRef, BlockWriter, readBlocks } from "../store/blocks.ts";
 import { DATA_FOLDER } from "../store/layout.ts";
 import type { ListPart } from "../store/manifest.ts";

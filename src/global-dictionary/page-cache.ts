@@ -1,4 +1,4 @@
-import { TrieCache } from "../dictionary/trie-cache.ts";
+import { TrieCache } from "../dictionary/paged/trie-cache.ts";
 import { TriecubeError } from "../errors.ts";
 import { describeValue } from "../kernel/utf8.ts";
 

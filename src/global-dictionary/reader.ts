@@ -1,6 +1,6 @@
-import { requireIds } from "../dictionary/key-batches.ts";
-import { groupRanks, sortKeys, takeKeys } from "../dictionary/sort.ts";
-import { MISSING } from "../dictionary/trie.ts";
+import { requireIds } from "../dictionary/keys/batches.ts";
+import { groupRanks, sortKeys, takeKeys } from "../dictionary/keys/sort.ts";
+import { MISSING } from "../dictionary/trie/trie.ts";
 import { columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
 import type { DictionaryState } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";

@@ -1,4 +1,4 @@
-import { PagedForest } from "../dictionary/paged-forest.ts";
+import { PagedForest } from "../dictionary/paged/paged-forest.ts";
 import { columnLength, sliceColumn, type Utf8Column } from "../kernel/utf8-column.ts";
 import type { Run } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";

@@ -1,4 +1,4 @@
-import { compareKeys, firstDescent } from "../dictionary/sort.ts";
+import { compareKeys, firstDescent } from "../dictionary/keys/sort.ts";
 import { TriecubeError } from "../errors.ts";
 import { bytesAt, columnLength } from "../kernel/utf8-column.ts";
 import { verifyBlocks } from "../store/blocks.ts";

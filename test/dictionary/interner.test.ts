@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Interner } from "../../src/dictionary/interner.ts";
+import { Interner } from "../../src/dictionary/keys/interner.ts";
 import { decodeStrings, encodeStrings } from "../../src/kernel/utf8-column.ts";
 import { seeded } from "../support/random.ts";
 

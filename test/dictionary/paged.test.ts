@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from "vitest";
-import { TrieCache } from "../../src/dictionary/trie-cache.ts";
+import { TrieCache } from "../../src/dictionary/paged/trie-cache.ts";
 import { Dictionary, memoryStore, PagedDictionary } from "../../src/index.ts";
 import { decodeStrings } from "../../src/kernel/utf8-column.ts";
 import { seeded } from "../support/random.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Forest } from "../../src/dictionary/forest.ts";
-import { lowerBound, mergeKeys, sortKeys, takeKeys } from "../../src/dictionary/sort.ts";
+import { lowerBound, mergeKeys, sortKeys, takeKeys } from "../../src/dictionary/keys/sort.ts";
+import { Forest } from "../../src/dictionary/trie/forest.ts";
 import { bytesAt, columnLength } from "../../src/kernel/utf8-column.ts";
 import { seeded } from "../support/random.ts";
 import { expectSame } from "./keys.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Dictionary } from "../../src/dictionary/dictionary.ts";
 import { LIMITS } from "../../src/dictionary/limits.ts";
-import { MISSING } from "../../src/dictionary/trie.ts";
+import { MISSING } from "../../src/dictionary/trie/trie.ts";
 import { GlobalDictionary } from "../../src/global-dictionary/global-dictionary.ts";
 import { RUN_LIMITS } from "../../src/global-dictionary/limits.ts";
 import { pageCache, setDictionaryMemory } from "../../src/global-dictionary/page-cache.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { lowerBound, sortKeys, takeKeys } from "../../src/dictionary/sort.ts";
+import { lowerBound, sortKeys, takeKeys } from "../../src/dictionary/keys/sort.ts";
 import { appendParts } from "../../src/global-dictionary/append.ts";
 import { chooseBoundaries } from "../../src/global-dictionary/boundaries.ts";
 import { mergeRuns } from "../../src/global-dictionary/merge-runs.ts";

@@ -1,5 +1,5 @@
 // Typed columns: taking rows from them, and widening their types.
-import { takeKeys } from "../../dictionary/sort.ts";
+import { takeKeys } from "../../dictionary/keys/sort.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { Utf8Column } from "../../kernel/utf8-column.ts";
 import type { CodedColumn, Codes, PackedValues } from "../../values/coded-column.ts";

@@ -1,5 +1,5 @@
 // What a cuboid of a known size takes to store and to query.
-import { toKeyBytes } from "../../dictionary/key-bytes.ts";
+import { toKeyBytes } from "../../dictionary/keys/bytes.ts";
 import { columnLength } from "../../kernel/utf8-column.ts";
 import { widthFor } from "../cells/cell-scope.ts";
 import { listLimit } from "../cells/set-writer.ts";

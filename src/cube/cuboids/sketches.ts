@@ -1,5 +1,5 @@
 // Counts of cuboids' cells and ids by HyperLogLog.
-import { toKeyBytes } from "../../dictionary/key-bytes.ts";
+import { toKeyBytes } from "../../dictionary/keys/bytes.ts";
 import { planModule } from "../../kernel/generated/plan.ts";
 import type { Scope } from "../../kernel/kernel.ts";
 import { columnLength, type Utf8Column } from "../../kernel/utf8-column.ts";

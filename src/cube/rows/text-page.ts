@@ -1,6 +1,6 @@
 // A page of text is its rows' codes and its different values. docs/format/segment.md has the byte tables.
 import { Dictionary } from "../../dictionary/dictionary.ts";
-import { sortKeys } from "../../dictionary/sort.ts";
+import { sortKeys } from "../../dictionary/keys/sort.ts";
 import { taskBytes } from "../../kernel/arena.ts";
 import { cubeModule } from "../../kernel/generated/cube.ts";
 import type { Utf8Column } from "../../kernel/utf8-column.ts";

@@ -1,7 +1,7 @@
 // A stored dimension's values, and one numbering for the values of several inputs.
 import { Dictionary } from "../../dictionary/dictionary.ts";
-import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/key-bytes.ts";
-import { sortKeys } from "../../dictionary/sort.ts";
+import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/keys/bytes.ts";
+import { sortKeys } from "../../dictionary/keys/sort.ts";
 import { columnLength, concatColumns } from "../../kernel/utf8-column.ts";
 import { type BlockRef, readBlocks } from "../../store/blocks.ts";
 import type { Store } from "../../store/store.ts";

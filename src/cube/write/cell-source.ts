@@ -1,6 +1,6 @@
 // What a segment's cuboids are rolled up from.
-import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/key-bytes.ts";
-import { takeKeys } from "../../dictionary/sort.ts";
+import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/keys/bytes.ts";
+import { takeKeys } from "../../dictionary/keys/sort.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
 import type { ColumnType } from "../../values/types.ts";
 import type { Numbers } from "../aggregates/kinds.ts";

@@ -1,7 +1,7 @@
 // Between a distinct column's values and its ids.
 import { type DistinctColumn, typeOf } from "../../cube/model/schema.ts";
-import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/key-bytes.ts";
-import { MISSING } from "../../dictionary/trie.ts";
+import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/keys/bytes.ts";
+import { MISSING } from "../../dictionary/trie/trie.ts";
 import { TriecubeError } from "../../errors.ts";
 import { DictionaryReader } from "../../global-dictionary/reader.ts";
 import { emptyDictionary } from "../../global-dictionary/state.ts";

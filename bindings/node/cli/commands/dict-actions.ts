@@ -1,4 +1,4 @@
-import { MISSING } from "../../../../src/dictionary/trie.ts";
+import { MISSING } from "../../../../src/dictionary/trie/trie.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { GlobalDictionary, type GlobalKeyType } from "../../../../src/global-dictionary/global-dictionary.ts";
 import { Snapshots } from "../../../../src/store/snapshots.ts";

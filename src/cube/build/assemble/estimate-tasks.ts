@@ -1,6 +1,6 @@
 // The tasks that choose cuboids and estimate sizes.
 import { Dictionary } from "../../../dictionary/dictionary.ts";
-import { Forest } from "../../../dictionary/forest.ts";
+import { Forest } from "../../../dictionary/trie/forest.ts";
 import { columnLength, type Utf8Column } from "../../../kernel/utf8-column.ts";
 import { memoryStore } from "../../../store/memory-store.ts";
 import { planCuboids } from "../../cuboids/choose.ts";

@@ -1,5 +1,5 @@
 // The tasks that merge lists of keys, and hand their ids back.
-import { mergeKeys } from "../../../dictionary/sort.ts";
+import { mergeKeys } from "../../../dictionary/keys/sort.ts";
 import type { Utf8Column } from "../../../kernel/utf8-column.ts";
 import { inParallel } from "../../../store/in-parallel.ts";
 import { concatNumbers, gatherIds } from "../../columns/loops.ts";

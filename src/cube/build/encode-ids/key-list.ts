@@ -1,5 +1,5 @@
 // A batch's values for one dictionary, sorted and saved so that a task can read just a range of them.
-import { lowerBound } from "../../../dictionary/sort.ts";
+import { lowerBound } from "../../../dictionary/keys/sort.ts";
 import { chooseBoundaries } from "../../../global-dictionary/boundaries.ts";
 import { bytesAt, columnLength, concatColumns, sliceColumn, type Utf8Column } from "../../../kernel/utf8-column.ts";
 import { shift } from "../../columns/loops.ts";

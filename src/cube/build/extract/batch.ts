@@ -1,6 +1,6 @@
 // Turns a batch of typed rows into the form in which it waits in scratch for its ids.
-import { toKeyBytes } from "../../../dictionary/key-bytes.ts";
-import { sortKeys } from "../../../dictionary/sort.ts";
+import { toKeyBytes } from "../../../dictionary/keys/bytes.ts";
+import { sortKeys } from "../../../dictionary/keys/sort.ts";
 import type { Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { Codes } from "../../../values/coded-column.ts";
 import { concatCodes, countValues, splitColumn, type Table, type TableColumn } from "../../columns/table.ts";

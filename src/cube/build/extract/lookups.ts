@@ -1,5 +1,5 @@
 // Reads the lookups of a build, each whole.
-import { fromKeyBytes, packedType, toKeyBytes } from "../../../dictionary/key-bytes.ts";
+import { fromKeyBytes, packedType, toKeyBytes } from "../../../dictionary/keys/bytes.ts";
 import type { InputTable, ReadRequest, SplitReport } from "../../../input/index.ts";
 import { concatColumns } from "../../../kernel/utf8-column.ts";
 import type { Store } from "../../../store/store.ts";

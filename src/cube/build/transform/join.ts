@@ -1,7 +1,7 @@
 // Matches rows with a lookup's rows, on one key or several.
 
-import { Interner } from "../../../dictionary/interner.ts";
-import { toKeyBytes } from "../../../dictionary/key-bytes.ts";
+import { toKeyBytes } from "../../../dictionary/keys/bytes.ts";
+import { Interner } from "../../../dictionary/keys/interner.ts";
 import { TriecubeError } from "../../../errors.ts";
 import { decodeStrings, encodeStrings, type Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { CodedColumn } from "../../../values/coded-column.ts";

@@ -1,12 +1,12 @@
 // Work on keys that come in any order and number.
-import { columnBytes, columnLength, concatColumns, type Utf8Column } from "../kernel/utf8-column.ts";
+import { columnBytes, columnLength, concatColumns, type Utf8Column } from "../../kernel/utf8-column.ts";
+import { keyBatches, prepended } from "../keys/batches.ts";
+import { sortKeys } from "../keys/sort.ts";
+import type { KeyType } from "../keys/types.ts";
+import { LIMITS } from "../limits.ts";
+import { sumOf } from "../scratch.ts";
 import { Forest, ForestBuilder } from "./forest.ts";
-import { keyBatches, prepended } from "./key-batches.ts";
-import type { KeyType } from "./key-types.ts";
-import { LIMITS } from "./limits.ts";
 import { mergeForests } from "./merge.ts";
-import { sumOf } from "./scratch.ts";
-import { sortKeys } from "./sort.ts";
 
 /** What a key costs in a sort beyond its bytes. */
 const KEY_OVERHEAD = 32;

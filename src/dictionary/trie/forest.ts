@@ -1,4 +1,4 @@
-import { dictionaryModule } from "../kernel/generated/dictionary.ts";
+import { dictionaryModule } from "../../kernel/generated/dictionary.ts";
 import {
   bytesAt,
   ColumnBuffer,
@@ -7,11 +7,11 @@ import {
   encodeStrings,
   sliceColumn,
   type Utf8Column,
-} from "../kernel/utf8-column.ts";
-import { LIMITS } from "./limits.ts";
-import { sumOf } from "./scratch.ts";
-import { Shelf } from "./shelf.ts";
-import { compareKeys, firstDescent, groupRanks, sortKeys, takeKeys } from "./sort.ts";
+} from "../../kernel/utf8-column.ts";
+import { compareKeys, firstDescent, groupRanks, sortKeys, takeKeys } from "../keys/sort.ts";
+import { LIMITS } from "../limits.ts";
+import { sumOf } from "../scratch.ts";
+import { Shelf } from "./resident-tries.ts";
 import { checkKeyLength, MISSING, TrieWriter } from "./trie.ts";
 
 /** What a guest costs beyond its bytes. */

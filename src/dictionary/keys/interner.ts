@@ -1,5 +1,5 @@
-import { dictionaryModule } from "../kernel/generated/dictionary.ts";
-import type { Utf8Column } from "../kernel/utf8-column.ts";
+import { dictionaryModule } from "../../kernel/generated/dictionary.ts";
+import type { Utf8Column } from "../../kernel/utf8-column.ts";
 import { sortKeysAt } from "./sort.ts";
 
 /** Strings are copied in by windows of this many, which stay in the processor's cache. */

@@ -1,9 +1,9 @@
 // Packed values as keys, whose byte order is the values' order.
 
-import { TriecubeError } from "../errors.ts";
-import { columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
-import type { PackedValues } from "../values/coded-column.ts";
-import { withScratch } from "./scratch.ts";
+import { TriecubeError } from "../../errors.ts";
+import { columnLength, type Utf8Column } from "../../kernel/utf8-column.ts";
+import type { PackedValues } from "../../values/coded-column.ts";
+import { withScratch } from "../scratch.ts";
 
 export type PackedType = "text" | "integer" | "double";
 

@@ -1,5 +1,5 @@
 // One trie is position-independent bytes, laid out in assembly/trie/layout.ts.
-import { TriecubeError } from "../errors.ts";
+import { TriecubeError } from "../../errors.ts";
 import {
   ColumnBuffer,
   columnBytes,
@@ -7,9 +7,9 @@ import {
   pieceEnd,
   sliceColumn,
   type Utf8Column,
-} from "../kernel/utf8-column.ts";
-import { LIMITS } from "./limits.ts";
-import { putKeys, withScratch } from "./scratch.ts";
+} from "../../kernel/utf8-column.ts";
+import { LIMITS } from "../limits.ts";
+import { putKeys, withScratch } from "../scratch.ts";
 
 /** The id that bulk look-ups give to a value that is absent. */
 export const MISSING = 0xffffffff;

@@ -1,9 +1,9 @@
 // A dictionary as one array of bytes; docs/format/dictionary.md has the table.
-import { TriecubeError } from "../errors.ts";
-import { checksum } from "../kernel/checksum.ts";
+import { TriecubeError } from "../../errors.ts";
+import { checksum } from "../../kernel/checksum.ts";
+import { KEY_TYPES, type KeyType } from "../keys/types.ts";
+import { LIMITS } from "../limits.ts";
 import { type Forest, ForestBuilder } from "./forest.ts";
-import { KEY_TYPES, type KeyType } from "./key-types.ts";
-import { LIMITS } from "./limits.ts";
 
 /** "TCDI", read as a little-endian u32. */
 const MAGIC = 0x49444354;

@@ -1,4 +1,4 @@
-import { LruCache } from "../runtime/lru-cache.ts";
+import { LruCache } from "../../runtime/lru-cache.ts";
 
 /** Up to this much is kept on first sight. Past it a block must come twice, so one pass over a forest copies nothing. */
 const EAGER_BYTES = 1 << 24;

@@ -1,13 +1,13 @@
-import { bytesAt, columnLength, firstIndex, sliceColumn, type Utf8Column } from "../kernel/utf8-column.ts";
-import { readBlocks } from "../store/blocks.ts";
-import { damagedFile } from "../store/file-errors.ts";
-import { inParallel } from "../store/in-parallel.ts";
-import type { Store } from "../store/store.ts";
-import { Forest } from "./forest.ts";
+import { bytesAt, columnLength, firstIndex, sliceColumn, type Utf8Column } from "../../kernel/utf8-column.ts";
+import { readBlocks } from "../../store/blocks.ts";
+import { damagedFile } from "../../store/file-errors.ts";
+import { inParallel } from "../../store/in-parallel.ts";
+import type { Store } from "../../store/store.ts";
+import { compareKeys, groupRanks, lowerBound, takeKeys } from "../keys/sort.ts";
+import { sumOf } from "../scratch.ts";
+import { Forest } from "../trie/forest.ts";
+import { keyCount, MISSING } from "../trie/trie.ts";
 import { type ForestPart, readIndex, type StoredTrie } from "./forest-file.ts";
-import { sumOf } from "./scratch.ts";
-import { compareKeys, groupRanks, lowerBound, takeKeys } from "./sort.ts";
-import { keyCount, MISSING } from "./trie.ts";
 import type { TrieCache } from "./trie-cache.ts";
 
 /** Tries are read this many bytes at a time, neighbours in one request. */

@@ -1,14 +1,14 @@
-import { TriecubeError } from "../errors.ts";
-import { MAX_BYTES_PER_UNIT, readUtf8, writeUtf8 } from "../kernel/utf8.ts";
+import { TriecubeError } from "../../errors.ts";
+import { MAX_BYTES_PER_UNIT, readUtf8, writeUtf8 } from "../../kernel/utf8.ts";
 import {
   type ColumnBuffer,
   columnLength,
   columnPieces,
   encodeStrings,
   type Utf8Column,
-} from "../kernel/utf8-column.ts";
-import { LIMITS } from "./limits.ts";
-import { type DictionaryKernel, PIECE_BYTES, PIECE_KEYS, putKeys } from "./scratch.ts";
+} from "../../kernel/utf8-column.ts";
+import { LIMITS } from "../limits.ts";
+import { type DictionaryKernel, PIECE_BYTES, PIECE_KEYS, putKeys } from "../scratch.ts";
 import { keyCount, longestKey, TRIE_HEADER_BYTES } from "./trie.ts";
 
 /** A reader may look this far past an unsound trie. */

@@ -1,12 +1,12 @@
 // A stored forest is block files in key order. Each holds tries, then an index of them.
 
-import { columnPieces, type Utf8Column } from "../kernel/utf8-column.ts";
-import { type BlockRef, BlockWriter } from "../store/blocks.ts";
-import { concatBytes } from "../store/concat.ts";
-import { damagedFile } from "../store/file-errors.ts";
-import type { Store } from "../store/store.ts";
-import { LIMITS } from "./limits.ts";
-import { firstKey, keyCount, TrieWriter } from "./trie.ts";
+import { columnPieces, type Utf8Column } from "../../kernel/utf8-column.ts";
+import { type BlockRef, BlockWriter } from "../../store/blocks.ts";
+import { concatBytes } from "../../store/concat.ts";
+import { damagedFile } from "../../store/file-errors.ts";
+import type { Store } from "../../store/store.ts";
+import { LIMITS } from "../limits.ts";
+import { firstKey, keyCount, TrieWriter } from "../trie/trie.ts";
 
 /** One file of a forest, as plain JSON. */
 export interface ForestPart {

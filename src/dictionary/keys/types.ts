@@ -1,10 +1,10 @@
 // How JavaScript values become keys and come back, for each type of dictionary.
-import { TriecubeError } from "../errors.ts";
-import { describeValue } from "../kernel/utf8.ts";
-import { decodeStrings, encodeStrings, type Utf8Column } from "../kernel/utf8-column.ts";
-import type { PackedValues } from "../values/coded-column.ts";
-import { fromKeyBytes, type PackedType, toKeyBytes } from "./key-bytes.ts";
-import { dateToText, decimalToText, refuseKey, textToDecimal } from "./key-text.ts";
+import { TriecubeError } from "../../errors.ts";
+import { describeValue } from "../../kernel/utf8.ts";
+import { decodeStrings, encodeStrings, type Utf8Column } from "../../kernel/utf8-column.ts";
+import type { PackedValues } from "../../values/coded-column.ts";
+import { fromKeyBytes, type PackedType, toKeyBytes } from "./bytes.ts";
+import { dateToText, decimalToText, refuseKey, textToDecimal } from "./text.ts";
 
 /** For each type of key, the values that a dictionary accepts and those that it gives back. */
 export interface KeyTypes {

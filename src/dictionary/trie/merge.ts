@@ -1,8 +1,8 @@
-import { bytesAt, columnBytes, columnLength, sliceColumn, type Utf8Column } from "../kernel/utf8-column.ts";
-import { concatBytes } from "../store/concat.ts";
+import { bytesAt, columnBytes, columnLength, sliceColumn, type Utf8Column } from "../../kernel/utf8-column.ts";
+import { concatBytes } from "../../store/concat.ts";
+import { compareKeys, lowerBound, mergeKeys } from "../keys/sort.ts";
+import { LIMITS } from "../limits.ts";
 import { type Forest, ForestBuilder } from "./forest.ts";
-import { LIMITS } from "./limits.ts";
-import { compareKeys, lowerBound, mergeKeys } from "./sort.ts";
 
 /** Each of many forests still gives this much at a time, so that the cost of a round is spread over many keys. */
 const MIN_WINDOW_BYTES = 1 << 12;

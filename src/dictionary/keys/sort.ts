@@ -1,6 +1,6 @@
 // Sorting and merging of keys. A column of keys may hold any bytes; a sorted one ascends and has no repeats.
-import { taskBytes, taskCopy } from "../kernel/arena.ts";
-import type { Scope } from "../kernel/kernel.ts";
+import { taskBytes, taskCopy } from "../../kernel/arena.ts";
+import type { Scope } from "../../kernel/kernel.ts";
 import {
   bytesAt,
   checkedColumnBytes,
@@ -9,8 +9,8 @@ import {
   columnPieces,
   firstIndex,
   type Utf8Column,
-} from "../kernel/utf8-column.ts";
-import { type DictionaryKernel, PIECE_BYTES, putKeys, sumOf, withScratch } from "./scratch.ts";
+} from "../../kernel/utf8-column.ts";
+import { type DictionaryKernel, PIECE_BYTES, putKeys, sumOf, withScratch } from "../scratch.ts";
 
 /** The most working memory for each key beyond its bytes. */
 const SORT_OVERHEAD = 52;

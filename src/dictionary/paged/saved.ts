@@ -1,16 +1,16 @@
 // A saved dictionary is a folder of forest files, and a small root file that lists them and is written last.
-import { TriecubeError } from "../errors.ts";
-import { decodeUtf8 } from "../kernel/utf8.ts";
-import { encodeStrings } from "../kernel/utf8-column.ts";
-import { damagedFile } from "../store/file-errors.ts";
-import { inParallel } from "../store/in-parallel.ts";
-import { toHex } from "../store/layout.ts";
-import type { Store } from "../store/store.ts";
-import type { Forest } from "./forest.ts";
+import { TriecubeError } from "../../errors.ts";
+import { decodeUtf8 } from "../../kernel/utf8.ts";
+import { encodeStrings } from "../../kernel/utf8-column.ts";
+import { damagedFile } from "../../store/file-errors.ts";
+import { inParallel } from "../../store/in-parallel.ts";
+import { toHex } from "../../store/layout.ts";
+import type { Store } from "../../store/store.ts";
+import { compareKeys } from "../keys/sort.ts";
+import type { KeyType } from "../keys/types.ts";
+import type { Forest } from "../trie/forest.ts";
+import { frame, unframe } from "../trie/serialize.ts";
 import { type ForestPart, ForestWriter } from "./forest-file.ts";
-import type { KeyType } from "./key-types.ts";
-import { frame, unframe } from "./serialize.ts";
-import { compareKeys } from "./sort.ts";
 
 /** "TCDS", read as a little-endian u32. */
 const MAGIC = 0x53444354;

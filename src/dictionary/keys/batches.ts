@@ -1,6 +1,6 @@
 // Checks the collections that users pass, and cuts them into batches of keys.
-import { TriecubeError } from "../errors.ts";
-import { describeValue, requireString } from "../kernel/utf8.ts";
+import { TriecubeError } from "../../errors.ts";
+import { describeValue, requireString } from "../../kernel/utf8.ts";
 import {
   checkOffsets,
   checkText,
@@ -9,12 +9,12 @@ import {
   encodeStrings,
   isUtf8Column,
   type Utf8Column,
-} from "../kernel/utf8-column.ts";
-import type { PackedValues } from "../values/coded-column.ts";
-import { packedType, toKeyBytes } from "./key-bytes.ts";
-import { type KeyType, requireKeyType, valuesToKeys } from "./key-types.ts";
-import { isId } from "./places.ts";
-import { PIECE_BYTES, PIECE_KEYS } from "./scratch.ts";
+} from "../../kernel/utf8-column.ts";
+import type { PackedValues } from "../../values/coded-column.ts";
+import { PIECE_BYTES, PIECE_KEYS } from "../scratch.ts";
+import { packedType, toKeyBytes } from "./bytes.ts";
+import { isId } from "./ranges.ts";
+import { type KeyType, requireKeyType, valuesToKeys } from "./types.ts";
 
 /** The type that a value has when none is named. */
 function typeOfValue(value: unknown): KeyType {

@@ -1,18 +1,8 @@
-import { TriecubeError } from "../errors.ts";
-import { describeValue } from "../kernel/utf8.ts";
-import type { Store } from "../store/store.ts";
-import type { PackedValues } from "../values/coded-column.ts";
-import { keyBatches, requireIds } from "./key-batches.ts";
-import {
-  type KeyInput,
-  type KeyInputs,
-  type KeyOutput,
-  type KeyType,
-  keysToPacked,
-  keysToValues,
-  valueToKey,
-} from "./key-types.ts";
-import { PagedForest } from "./paged-forest.ts";
+import { TriecubeError } from "../../errors.ts";
+import { describeValue } from "../../kernel/utf8.ts";
+import type { Store } from "../../store/store.ts";
+import type { PackedValues } from "../../values/coded-column.ts";
+import { keyBatches, requireIds } from "../keys/batches.ts";
 import {
   ceilingId,
   exactId,
@@ -25,12 +15,22 @@ import {
   prefixBounds,
   requireIdRange,
   type ValueBounds,
-} from "./places.ts";
+} from "../keys/ranges.ts";
+import { sortKeys } from "../keys/sort.ts";
+import {
+  type KeyInput,
+  type KeyInputs,
+  type KeyOutput,
+  type KeyType,
+  keysToPacked,
+  keysToValues,
+  valueToKey,
+} from "../keys/types.ts";
+import { sumOf } from "../scratch.ts";
+import { spreadIds } from "../trie/unsorted.ts";
+import { PagedForest } from "./paged-forest.ts";
 import { readSaved } from "./saved.ts";
-import { sumOf } from "./scratch.ts";
-import { sortKeys } from "./sort.ts";
 import { TrieCache } from "./trie-cache.ts";
-import { spreadIds } from "./unsorted.ts";
 
 /** Settings of a paged dictionary. */
 export interface PagedDictionaryOptions {

@@ -1,6 +1,6 @@
 // Dates and decimals are kept as text whose byte order is their own order.
-import { TriecubeError } from "../errors.ts";
-import { describeValue } from "../kernel/utf8.ts";
+import { TriecubeError } from "../../errors.ts";
+import { describeValue } from "../../kernel/utf8.ts";
 
 const DECIMAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,4}))?$/i;
 /** A decimal's exponent is stored in three digits, with this added. */

@@ -1,6 +1,6 @@
 // A search gives a place: twice the number of keys that are at most the one sought, plus 1 if the last of them equals it.
-import { TriecubeError } from "../errors.ts";
-import { type KeyType, valueToKey } from "./key-types.ts";
+import { TriecubeError } from "../../errors.ts";
+import { type KeyType, valueToKey } from "./types.ts";
 
 /** Ids from `first` up to, but without, `end`. */
 export type IdRange = [first: number, end: number];
