@@ -93,9 +93,9 @@ test.each([
   ["delete from events", /Only SELECT/],
   ["select 1 into copy", /only read/],
   ["with recursive r as (select 1) select * from r", /RECURSIVE/],
-  ["select * from unnest(array[1])", /A function in FROM/],
+  ["select * from regexp_matches('a', 'a')", /A function in FROM/],
   ["select (select max(a.level)) from events a", /Move it out of the subquery/],
-  ["select 1 where 1 > all (select level from events)", /kind of subquery/],
+  ["select 1 where 'a' like all (select city from events)", /kind of subquery/],
   ["select event from events order by 1 fetch first 1 row with ties", /WITH TIES/],
   ["select sum(1) over (rows unbounded preceding exclude ties)", /EXCLUDE/],
 ])("it is not supported: %s", (sql, message) => expectRefusal(db, sql, "UNSUPPORTED", message));

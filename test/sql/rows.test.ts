@@ -74,6 +74,27 @@ test.each([
   ["select event, count(*) from events where anonymous_id in (select person_id from people) group by 1", /Read rows/],
   ["select mode(event), string_agg(distinct event, '|' order by event), arg_max(ts, ts) from events", /Aggregate/],
   ["select user_id, array_agg(amount order by amount) from events where amount < 1 group by 1", /array_agg/],
+  ["select count(*) from events where (user_id, ts) in (select user_id, min(ts) from events group by 1)", /semi/],
+  [
+    "select n, (n, 1) not in (select * from (values (1, 1), (2, null), (3, 2)) v) from generate_series(1, 4) t (n)",
+    /mark/,
+  ],
+  [
+    `select n, n > all (select m from v), n <> any (select m from v where m > 1), n = all (select m from v where false), n <= any (select m from v where m < n + 1)
+      from (values (1), (3), (null)) t (n)`.replace(/^/, "with v (m) as (values (1), (2), (null)) "),
+    /subqueries/,
+  ],
+  [
+    "select epoch(avg(length))::int, epoch(median(length))::int from (select max(ts) - min(ts) as length from events group by user_id) t",
+    /percentile/,
+  ],
+  ["select percentile_disc(array[0.5, 0.9]) within group (order by amount) from events", /percentile/],
+  [
+    "select round(corr(amount, h), 8), round(regr_slope(amount, h), 8), round(regr_intercept(amount, h), 6), round(covar_samp(amount, h), 6) from (select amount, hour(ts) as h from events) t",
+    /variance/,
+  ],
+  ["select event, unnest(array[min(amount), max(amount)]) from events group by 1", /Series/],
+  ["select part, count(*) from people, unnest(string_to_array(plan, 'e')) as t (part) group by 1", /Series/],
   ["select n, m from generate_series(1, 3) a (n), lateral generate_series(n, 3) b (m)", /Series/],
   [
     "select event, x, count(*) from events, lateral (values (amount > 5), (user_id is null)) v (x) group by 1, 2",

@@ -10,14 +10,19 @@ import type { AggregateFunction } from "../execute/plan.ts";
 import { sumType } from "../logical/build.ts";
 import { isNull, isPresent } from "../logical/compose.ts";
 import type { Planner } from "../logical/planner.ts";
-import { type AggregateSink, type AggregateUse, argumentOf, constantOf, type Definition } from "./aggregate-use.ts";
+import {
+  type AggregateSink,
+  type AggregateUse,
+  argumentOf,
+  type Definition,
+  orderedArgument,
+} from "./aggregate-use.ts";
 import { sortKeyOf } from "./order.ts";
 import { SET_AGGREGATES } from "./set-aggregates.ts";
+import { STATISTICS } from "./statistics.ts";
 
-const number = (use: AggregateUse): Expression => argumentOf(use, isNumeric, "a number");
-const asDouble = (use: AggregateUse): Expression => cast(number(use), DOUBLE, use.planner.context);
-const ordered = (use: AggregateUse, index = 0): Expression =>
-  argumentOf(use, ({ kind }) => kind !== "bitmap", "a value that has an order", index);
+const addable = (use: AggregateUse): Expression =>
+  argumentOf(use, (type) => isNumeric(type) || type.kind === "interval", "a number");
 const truth = (use: AggregateUse): Expression =>
   cast(
     argumentOf(use, ({ kind }) => kind === "boolean", "a condition"),
@@ -52,22 +57,19 @@ const extreme =
   (use: AggregateUse): Expression =>
     use.add({ kind }, take(use).type, [take(use)], { distinct: false });
 
-const percentile =
-  (continuous: boolean) =>
-  (use: AggregateUse): Expression => {
-    const isFraction = (value: number): boolean => value >= 0 && value <= 1;
-    const fraction = use.args[1] ? constantOf(use, 1, DOUBLE, isFraction, "a constant from 0 to 1") : 0.5;
-    const argument = continuous ? asDouble(use) : ordered(use);
-    return use.add({ kind: "percentile", fraction, continuous, descending: use.descending }, argument.type, [argument]);
-  };
-
-const variance =
-  (sample: boolean, root: boolean) =>
-  (use: AggregateUse): Expression =>
-    use.add({ kind: "variance", sample, root }, DOUBLE, [asDouble(use)]);
+function average(use: AggregateUse): Expression {
+  const { type } = addable(use);
+  return use.add(
+    { kind: "avg" },
+    type.kind === "interval" ? type : type.kind === "double" ? DOUBLE : QUOTIENT,
+    use.args,
+  );
+}
 
 function stringAgg(use: AggregateUse): Expression {
-  const texts = [ordered(use), use.args[1] ?? constant(",", TEXT)].map((one) => cast(one, TEXT, use.planner.context));
+  const texts = [orderedArgument(use), use.args[1] ?? constant(",", TEXT)].map((one) =>
+    cast(one, TEXT, use.planner.context),
+  );
   return use.add({ kind: "string_agg" }, TEXT, texts, { order: use.order });
 }
 
@@ -98,7 +100,7 @@ const first =
 const valueAt =
   (descending: boolean) =>
   (use: AggregateUse): Expression => {
-    const order = [{ expression: ordered(use, 1), descending, nullsFirst: false }];
+    const order = [{ expression: orderedArgument(use, 1), descending, nullsFirst: false }];
     const [value] = use.args;
     return use.add({ kind: "first" }, value.type, [value], {
       order,
@@ -112,34 +114,13 @@ const FUNCTIONS = new Map<string, Definition>([
   ["count_if", { bind: countIf }],
   ["countif", { bind: countIf }],
   ["approx_count_distinct", { bind: (use) => use.add({ kind: "count" }, INTEGER, use.args, { distinct: true }) }],
-  ["sum", { bind: (use) => use.add({ kind: "sum" }, sumType(number(use).type), use.args) }],
-  [
-    "avg",
-    { bind: (use) => use.add({ kind: "avg" }, number(use).type.kind === "double" ? DOUBLE : QUOTIENT, use.args) },
-  ],
-  ["min", { bind: extreme("min", ordered) }],
-  ["max", { bind: extreme("max", ordered) }],
+  ["sum", { bind: (use) => use.add({ kind: "sum" }, sumType(addable(use).type), use.args) }],
+  ["avg", { bind: average }],
+  ["min", { bind: extreme("min", orderedArgument) }],
+  ["max", { bind: extreme("max", orderedArgument) }],
   ["bool_and", { bind: extreme("min", truth) }],
   ["every", { bind: extreme("min", truth) }],
   ["bool_or", { bind: extreme("max", truth) }],
-  ["median", { bind: percentile(true) }],
-  ["percentile_cont", { bind: percentile(true), least: 2, order: "within group" }],
-  ["percentile_disc", { bind: percentile(false), least: 2, order: "within group" }],
-  ["quantile_cont", { bind: percentile(true), least: 2 }],
-  ["quantile_disc", { bind: percentile(false), least: 2 }],
-  [
-    "mode",
-    {
-      bind: (use) => use.add({ kind: "mode", descending: use.descending }, use.args[0].type, [ordered(use)]),
-      order: "within group",
-    },
-  ],
-  ["stddev", { bind: variance(true, true) }],
-  ["stddev_samp", { bind: variance(true, true) }],
-  ["stddev_pop", { bind: variance(false, true) }],
-  ["variance", { bind: variance(true, false) }],
-  ["var_samp", { bind: variance(true, false) }],
-  ["var_pop", { bind: variance(false, false) }],
   ["string_agg", { bind: stringAgg, most: 2, order: "inside" }],
   ["array_agg", { bind: arrayAgg, order: "inside" }],
   ["list", { bind: arrayAgg, order: "inside" }],
@@ -150,11 +131,12 @@ const FUNCTIONS = new Map<string, Definition>([
   ["min_by", { bind: valueAt(false), least: 2 }],
   ["arg_max", { bind: valueAt(true), least: 2 }],
   ["max_by", { bind: valueAt(true), least: 2 }],
+  ...STATISTICS,
   ...SET_AGGREGATES,
 ]);
 
 /** Aggregates of PostgreSQL and DuckDB that are refused by name. */
-const NOT_SUPPORTED = new Set("corr covar_pop covar_samp group_concat json_agg jsonb_agg quantile".split(" "));
+const NOT_SUPPORTED = new Set("group_concat histogram json_agg jsonb_agg json_object_agg jsonb_object_agg".split(" "));
 
 export const AGGREGATE_FUNCTIONS = [...FUNCTIONS.keys()];
 

@@ -2,9 +2,9 @@
 import type { FuncCall } from "libpg-query";
 import { cast } from "../../expression/bind/coercion.ts";
 import { functionName } from "../../expression/parse/syntax.ts";
-import type { Expression } from "../../expression/tree.ts";
+import { constant, type Expression } from "../../expression/tree.ts";
 import { typeName } from "../../values/type-names.ts";
-import type { DataType } from "../../values/types.ts";
+import type { DataType, Value } from "../../values/types.ts";
 import type { AggregateFunction, SortKey } from "../execute/plan.ts";
 import type { LogicalAggregate } from "../logical/plan.ts";
 import type { Planner } from "../logical/planner.ts";
@@ -75,4 +75,22 @@ export function constantOf(
   if (planner.context.parameterTypes) return 0;
   if (given.kind === "constant" && given.value !== null && isValid(Number(given.value))) return Number(given.value);
   throw planner.error("INVALID_SQL", `${functionName(call)} takes ${wanted}.`, args[index].location);
+}
+
+export function orderedArgument(use: AggregateUse, index = 0): Expression {
+  return argumentOf(use, ({ kind }) => kind !== "bitmap", "a value that has an order", index);
+}
+
+/** The items of an array that the query spells out. */
+export function elementsOf(list: Expression): Expression[] | undefined {
+  if (list.kind === "call" && list.name === "array") return list.args;
+  if (list.kind !== "constant" || list.type.kind !== "array") return undefined;
+  const { element } = list.type;
+  // Text in an array is read as the type of the column that it is compared with, as a bare literal would be.
+  const untyped = element.kind === "text" ? { untyped: true as const } : {};
+  return (list.value as Value[] | null)?.map((value) => ({
+    ...constant(value, element),
+    ...untyped,
+    location: list.location,
+  }));
 }

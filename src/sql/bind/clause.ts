@@ -11,6 +11,7 @@ import { among, type Environment } from "./environment.ts";
 import { type Field, findField, named, unknownField } from "./fields.ts";
 import type { Grouping } from "./grouping.ts";
 import { pathColumn } from "./paths.ts";
+import { type BoundSeries, bindSeries, ROW_FUNCTIONS } from "./series.ts";
 import { bindSubquery } from "./subquery.ts";
 import { WINDOW_FUNCTIONS, type Windows } from "./windows.ts";
 
@@ -18,6 +19,8 @@ import { WINDOW_FUNCTIONS, type Windows } from "./windows.ts";
 export interface Allowed {
   grouping?: Grouping;
   windows?: Windows;
+  /** Takes the one function of a SELECT that gives rows. */
+  series?: BoundSeries[];
   /** Result columns, for names that FROM lacks. */
   aliases?: Output[];
   /** Lets an alias hide a column of FROM. */
@@ -71,7 +74,11 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
     const subquery = "Compute it in a subquery, and use it from there.";
     if (call.over) {
       if (!windows) throw misplaced("A window function", subquery, call.location);
-      const binder = clauseBinder(environment, fields, "another window function", { ...allowed, windows: undefined });
+      const binder = clauseBinder(environment, fields, "another window function", {
+        ...allowed,
+        windows: undefined,
+        series: undefined,
+      });
       return { sink: windows.over(call.over, binder), binder };
     }
     if (!grouping) throw misplaced("An aggregate", clause === "WHERE" ? "Use HAVING." : subquery, call.location);
@@ -97,6 +104,14 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
     if (call.over) {
       const context = contextOf(call);
       return windows?.bindFunction(call, context.binder);
+    }
+    if (ROW_FUNCTIONS.includes(name)) {
+      if (allowed.series?.length !== 0)
+        throw misplaced(`This ${name}`, `Write FROM ${name}(...) AS t (x).`, call.location);
+      allowed.series.push(
+        bindSeries(planner, call, clauseBinder(environment, fields, name, { ...allowed, series: undefined })),
+      );
+      return allowed.series[0].value;
     }
     if (WINDOW_FUNCTIONS.has(name)) {
       throw planner.error("INVALID_SQL", `${name} is a window function. Add OVER (...) after it.`, call.location);

@@ -18,6 +18,7 @@ import { bindFrom } from "./from.ts";
 import { Grouping } from "./grouping.ts";
 import { outputAt, rangeOf, sortKeyOf } from "./order.ts";
 import { pathColumn } from "./paths.ts";
+import type { BoundSeries } from "./series.ts";
 import { bindSetOperation, bindValues } from "./set-operations.ts";
 import { Windows } from "./windows.ts";
 
@@ -35,6 +36,7 @@ class Clauses {
   readonly #fields: Field[];
   readonly #hasGroupingSets: boolean;
   readonly #outputs: Output[] = [];
+  readonly #series: BoundSeries[] = [];
   readonly #grouping: Grouping;
   readonly #windows: Windows;
 
@@ -75,6 +77,7 @@ class Clauses {
     const calls = windows.calls.map((call) => mapWindow(call, lift));
     if (calls.length > 0) plan = { kind: "window", input: plan, calls };
     if (qualify) plan = filtered(plan, [lift(qualify)]);
+    for (const { slot, bounds } of this.#series) plan = { kind: "series", input: plan, slot, bounds: bounds.map(lift) };
     const outputs = mapEach(this.#outputs, lift);
     const order = mapEach(keys, lift);
     if (distinctOn.length > 0) plan = { kind: "distinctOn", input: plan, keys: distinctOn.map(lift), order };
@@ -99,7 +102,7 @@ class Clauses {
   #bindOutputs(): void {
     const { targetList = [] } = this.#statement;
     if (targetList.length === 0) throw this.#planner.error("INVALID_SQL", "SELECT needs at least one column.");
-    const binder = this.#binder("SELECT", { grouping: this.#grouping, windows: this.#windows });
+    const binder = this.#binder("SELECT", { grouping: this.#grouping, windows: this.#windows, series: this.#series });
     for (const target of targetList) {
       const { name, val, location } = (target as { ResTarget: ResTarget }).ResTarget;
       if (this.#outputs.length >= MAX_COLUMNS) {
@@ -143,8 +146,10 @@ class Clauses {
 
   #bindGroupKey(node: Node): Expression {
     const key = outputAt(this.#planner, this.#outputs, node)?.expression ?? this.#binder("GROUP BY", {}).bind(node);
-    if (!mentions(key, [...this.#grouping.slots, ...this.#windows.calls.map(({ slot }) => slot)])) return key;
-    const message = "GROUP BY names a result column that holds an aggregate or a window function. Group by the others.";
+    if (!mentions(key, [...this.#grouping.slots, ...[...this.#windows.calls, ...this.#series].map(({ slot }) => slot)]))
+      return key;
+    const message =
+      "GROUP BY names a result column that holds an aggregate, a window function or a series. Group by the others.";
     throw this.#planner.error("INVALID_SQL", message, locationOf(node), { fault: "grouping" });
   }
 

@@ -1,26 +1,33 @@
-// generate_series in FROM, which gives a report its days without rows.
-import type { FuncCall, List, RangeFunction } from "libpg-query";
+// The functions that give rows: generate_series, which gives a report its days without rows, and unnest.
+import type { FuncCall } from "libpg-query";
+import type { Binder } from "../../expression/bind/binder.ts";
 import { cast } from "../../expression/bind/coercion.ts";
-import { functionName, locationOf } from "../../expression/parse/syntax.ts";
-import { INTEGER, INTERVAL, timestampIn } from "../../expression/tree.ts";
+import { functionName } from "../../expression/parse/syntax.ts";
+import { type Expression, INTEGER, INTERVAL, timestampIn } from "../../expression/tree.ts";
 import { ONE } from "../logical/compose.ts";
-import { ONE_ROW, type Query } from "../logical/plan.ts";
-import { clauseBinder } from "./clause.ts";
-import type { Environment } from "./environment.ts";
+import type { Series } from "../logical/plan.ts";
+import type { Planner } from "../logical/planner.ts";
 
-function seriesCall({ planner }: Environment, { functions = [], ordinality }: RangeFunction): FuncCall {
-  const [node] = (functions[0] as { List: List }).List.items ?? [];
-  const isPlain = functions.length === 1 && !ordinality;
-  if (isPlain && "FuncCall" in node && functionName(node.FuncCall) === "generate_series") return node.FuncCall;
-  const message = "A function in FROM must be a plain generate_series. Use a cube, a lookup, a subquery or VALUES.";
-  throw planner.error("UNSUPPORTED", message, locationOf(node));
+export const ROW_FUNCTIONS = ["generate_series", "unnest"];
+
+/** A series to repeat each row by, and the function's value at each of its steps. */
+export interface BoundSeries extends Pick<Series, "slot" | "bounds"> {
+  value: Expression;
 }
 
-export function bindSeries(environment: Environment, item: RangeFunction): Query {
-  const { planner } = environment;
-  const { args = [], location } = seriesCall(environment, item);
-  const binder = clauseBinder(environment, [], "generate_series");
+export function bindSeries(planner: Planner, call: FuncCall, binder: Binder): BoundSeries {
+  const { args = [], location } = call;
   const given = args.map((node) => binder.bind(node));
+  if (functionName(call) === "unnest") {
+    if (given.length !== 1 || given[0].type.kind !== "array")
+      throw planner.error("INVALID_SQL", "unnest takes one array.", location);
+    const slot = planner.slot("position", INTEGER, location);
+    return {
+      slot,
+      bounds: [ONE, planner.operate("cardinality", given[0]), ONE],
+      value: planner.operate("subscript", given[0], slot),
+    };
+  }
   const ofTimes = given.some(({ type }) => ["date", "timestamp", "interval", "text"].includes(type.kind));
   if (given.length !== 3 && (given.length !== 2 || ofTimes)) {
     const message =
@@ -30,7 +37,6 @@ export function bindSeries(environment: Environment, item: RangeFunction): Query
   const time = given.find(({ type }) => type.kind === "timestamp")?.type ?? timestampIn(planner.context);
   const types = ofTimes ? [time, time, INTERVAL] : [INTEGER, INTEGER, INTEGER];
   const bounds = types.map((type, i) => cast(binder.coerce(given[i] ?? ONE, type), type, planner.context));
-  const name = item.alias?.aliasname ?? "generate_series";
-  const slot = planner.slot(name, types[0], location);
-  return { plan: { kind: "series", input: ONE_ROW, slot, bounds }, outputs: [{ name, expression: slot }] };
+  const slot = planner.slot("series", types[0], location);
+  return { slot, bounds, value: slot };
 }

@@ -1,10 +1,10 @@
 // The aggregates that tell about users: sets of ids, and funnels.
 import { cast } from "../../expression/bind/coercion.ts";
 import { functionName } from "../../expression/parse/syntax.ts";
-import { BOOLEAN, constant, DOUBLE, type Expression, INTEGER } from "../../expression/tree.ts";
-import type { DataType, Value } from "../../values/types.ts";
+import { BOOLEAN, DOUBLE, type Expression, INTEGER } from "../../expression/tree.ts";
+import type { DataType } from "../../values/types.ts";
 import { bareCall } from "../logical/compose.ts";
-import { type AggregateUse, argumentOf, constantOf, type Definition } from "./aggregate-use.ts";
+import { type AggregateUse, argumentOf, constantOf, type Definition, elementsOf } from "./aggregate-use.ts";
 import { bitmapArgument, bitmapTypeOf, membersOf, setOperation } from "./bitmap-functions.ts";
 
 const MAX_FUNNEL_STEPS = 32;
@@ -31,19 +31,6 @@ function intersection(use: AggregateUse): Expression {
   // A NULL bitmap is the empty set, which the aggregate must not skip.
   const set = bareCall("bitmap or empty", argument.type, [argument]);
   return use.add({ kind: "bitmap_intersect" }, argument.type, [set], { distinct: false });
-}
-
-function elementsOf(list: Expression): Expression[] | undefined {
-  if (list.kind === "call" && list.name === "array") return list.args;
-  if (list.kind !== "constant" || list.type.kind !== "array") return undefined;
-  const { element } = list.type;
-  // Text in an array is read as the type of the column that it is compared with, as a bare literal would be.
-  const untyped = element.kind === "text" ? { untyped: true as const } : {};
-  return (list.value as Value[] | null)?.map((value) => ({
-    ...constant(value, element),
-    ...untyped,
-    location: list.location,
-  }));
 }
 
 /** The ids that occur with each of the values: of an array, as in Kylin, or listed one by one, as in Doris. */

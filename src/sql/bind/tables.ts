@@ -1,15 +1,17 @@
 // The items of FROM that are no joins: cubes, lookups, common tables, subqueries and series.
-import type { Alias, RangeFunction, RangeSubselect, RangeVar } from "libpg-query";
+import type { Alias, List, RangeFunction, RangeSubselect, RangeVar } from "libpg-query";
 import type { CubeSchema, LookupSchema } from "../../cube/model/schema.ts";
+import { functionName, locationOf } from "../../expression/parse/syntax.ts";
 import type { Expression } from "../../expression/tree.ts";
 import { lookupColumn, queryType, SCHEMA_NAMES } from "../catalog/catalog.ts";
 import type { CubeReference } from "../catalog/cube-reference.ts";
-import type { Output, Query } from "../logical/plan.ts";
+import { ONE_ROW, type Output, type Query } from "../logical/plan.ts";
 import type { Planner } from "../logical/planner.ts";
+import { clauseBinder } from "./clause.ts";
 import { renamed, selectOf } from "./common-tables.ts";
 import type { Environment } from "./environment.ts";
 import { type Field, type From, named, offer, sameName } from "./fields.ts";
-import { bindSeries } from "./series.ts";
+import { bindSeries, ROW_FUNCTIONS } from "./series.ts";
 
 /** The most parts that a subquery's column may have once the columns that it reads are written out in it. */
 const MAX_EXPRESSION_SIZE = 100_000;
@@ -103,6 +105,16 @@ export function bindSubselect(environment: Environment, { subquery, alias, later
 }
 
 /** As in PostgreSQL, a function is lateral without the word. */
-export function bindFunction(environment: Environment, item: RangeFunction): From {
-  return fromQuery(environment.planner, bindSeries(inside(environment, true), item), "generate_series", item.alias);
+export function bindFunction(environment: Environment, { functions = [], ordinality, alias }: RangeFunction): From {
+  const { planner } = environment;
+  const [node] = (functions[0] as { List: List }).List.items ?? [];
+  const name = "FuncCall" in node ? functionName(node.FuncCall) : "";
+  if (functions.length !== 1 || ordinality || !("FuncCall" in node) || !ROW_FUNCTIONS.includes(name)) {
+    const message =
+      "A function in FROM must be a plain generate_series or unnest. Use a cube, a lookup, a subquery or VALUES.";
+    throw planner.error("UNSUPPORTED", message, locationOf(node));
+  }
+  const { slot, bounds, value } = bindSeries(planner, node.FuncCall, clauseBinder(inside(environment, true), [], name));
+  const outputs = [{ name: alias?.aliasname ?? name, expression: value }];
+  return fromQuery(planner, { plan: { kind: "series", input: ONE_ROW, slot, bounds }, outputs }, name, alias);
 }

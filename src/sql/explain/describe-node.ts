@@ -1,6 +1,6 @@
 // What each kind of node does, in a few words.
 import type { RowFilter } from "../../cube/rows/request.ts";
-import type { Expression } from "../../expression/tree.ts";
+import { type Expression, isCall } from "../../expression/tree.ts";
 import type { IdTest, Pairing } from "../execute/cube/nodes.ts";
 import type { AggregateCall, NamedExpression, PhysicalPlan, SortKey, WindowCall } from "../execute/plan.ts";
 import { printExpression as print } from "./print-expression.ts";
@@ -14,7 +14,7 @@ function part(title: string, items: (string | undefined)[], separator = ", "): s
 const conditions = (title: string, list: (Expression | undefined)[]): string[] =>
   part(
     title,
-    list.map((one) => one && print(one)),
+    list.map((one) => one && term(one)),
     " and ",
   );
 
@@ -54,8 +54,13 @@ function idTest(subject: string, test: IdTest): string {
     : `${subject} ${test.negated ? "<>" : "in"} ${print(test.values)}`;
 }
 
+/** A condition that can stand beside others. */
+function term(condition: Expression): string {
+  return isCall(condition, "or") ? `(${print(condition)})` : print(condition);
+}
+
 function rowFilter(filter: RowFilter): string {
-  return filter.kind === "dimension" ? print(filter.condition) : `${filter.column} in a range`;
+  return filter.kind === "dimension" ? term(filter.condition) : `${filter.column} in a range`;
 }
 
 /** The name of a node's operator, and the parts of its description. */

@@ -65,7 +65,7 @@ export function rowNumber(planner: Planner, partition: Expression[], order: Sort
 
 /** Sums of integers are decimals, as in PostgreSQL, so that dividing one keeps its fraction. */
 export function sumType(type: DataType): DataType {
-  return type.kind === "double" ? type : decimalType(scaleOf(type));
+  return type.kind === "double" || type.kind === "interval" ? type : decimalType(scaleOf(type));
 }
 
 /** Whether a cast keeps every number, or its nearest double. */

@@ -2,7 +2,7 @@
 import { BOOLEAN, type Call, type Expression, INTEGER, isCall, keyOf, rewrite } from "../../expression/tree.ts";
 import { failure, TOO_MANY_ROWS } from "../execute/cube/subqueries.ts";
 import { aggregateOf, filtered, joined } from "../logical/build.ts";
-import { applied, bareCall, FALSE, ONE, onlyIf } from "../logical/compose.ts";
+import { applied, bareCall, FALSE, isResult, ONE, onlyIf, TRUE } from "../logical/compose.ts";
 import type { Join, LogicalPlan, Query, Subquery } from "../logical/plan.ts";
 import type { Planner } from "../logical/planner.ts";
 import { readsOnly } from "../logical/properties.ts";
@@ -44,6 +44,15 @@ function singleRow(planner: Planner, { plan, outputs: [output] }: Query, locatio
   };
 }
 
+/** A condition that is true on the same rows. NULL drops a row as false does, so a CASE need not tell them apart. */
+function whereTrue(condition: Expression): Expression {
+  if (!isCall(condition, "case")) return condition;
+  const truths = condition.args
+    .filter((_, i) => isResult(i, condition))
+    .map((one) => one.kind !== "constant" || one.value === true);
+  return keyOf(condition.args[1]) === keyOf(TRUE) && truths.lastIndexOf(true) === 0 ? condition.args[0] : condition;
+}
+
 /** Joins subqueries to rows one after another, and notes what stands for each. */
 class Joiner {
   plan: LogicalPlan;
@@ -70,7 +79,8 @@ class Joiner {
   isSide = false;
 
   /** Applies a condition of WHERE, as a join that drops rows if it can. */
-  filter(condition: Expression): void {
+  filter(given: Expression): void {
+    const condition = whereTrue(given);
     const tested = isCall(condition, "not") ? condition.args[0] : condition;
     const form = correlated(this.#planner, tested) ? this.#planner.subqueryOf(tested)?.form : undefined;
     const isJoin = form === "exists" ? !this.#asMembership(tested as Call) : form === "in" && tested === condition;

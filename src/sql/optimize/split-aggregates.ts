@@ -158,7 +158,7 @@ class Splitter {
 
 /** Whether a call has no simpler form. */
 function isPlain({ function: { kind }, args, distinct }: LogicalAggregate): boolean {
-  if (!SPLITTABLE.has(kind) || args.length !== 1) return true;
+  if (!SPLITTABLE.has(kind) || args.length !== 1 || args[0].type.kind === "interval") return true;
   return kind !== "avg" && (distinct || kind !== "count") && args[0].kind === "column";
 }
 

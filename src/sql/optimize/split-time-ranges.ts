@@ -65,6 +65,7 @@ function split(planner: Planner, node: Aggregation, scan: Scan): Rewritten | und
 
   const grain = startOfGrain(planner, cube, column);
   const ends = cuts.map(({ args }) => startOfGrain(planner, cube, cast(args[1], column.type, planner.context)));
+  if (ends.length > 1 && ends.every((end) => keyOf(end) === keyOf(ends[0]))) return undefined;
   const inside = [
     ...scan.filters.filter((filter) => !cuts.includes(filter as Call)),
     ...cuts.map(({ name }, i) => applied(STRICT[name], grain, ends[i])),
