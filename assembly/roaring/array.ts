@@ -22,7 +22,7 @@ export function storeLanes(out: usize, values: v128, chosen: u32): usize {
   return out + (popcnt(chosen) << 1);
 }
 
-/** Faster than `memory.copy` on the short stretches that containers mostly have. */
+/** Faster than `memory.copy` on the short spans that containers mostly have. */
 export function copyShort(from: usize, end: usize, out: usize): usize {
   const outEnd = out + (end - from);
   do {
@@ -90,7 +90,7 @@ export function filterByBits(values: usize, end: usize, bits: usize, inside: boo
   return out;
 }
 
-/** All ones in each lane of `values` that equals a lane of `others` an even number of places away. */
+/** All ones in each lane of `values` that equals a lane of `others` an even number of lanes away. */
 function matchEvenLanes(values: v128, others: v128): v128 {
   return v128.or(
     v128.or(i16x8.eq(values, others), i16x8.eq(values, v128.shuffle<u32>(others, others, 1, 2, 3, 0))),

@@ -41,9 +41,9 @@ function radixSort(values: usize, bytes: usize, varying: u32): void {
     }
     for (let at = from; at < from + bytes; at += 4) {
       const counter = COUNTERS + (usize(load<u8>(at + digit)) << 2);
-      const place = load<usize>(counter);
-      store<u32>(place, load<u32>(at));
-      store<usize>(counter, place + 4);
+      const target = load<usize>(counter);
+      store<u32>(target, load<u32>(at));
+      store<usize>(counter, target + 4);
     }
     const sorted = to;
     to = from;

@@ -30,7 +30,7 @@ const CONTAINER_ROOM: usize = 2 * CHUNK_VALUES;
 
 const DESCRIPTORS = memory.data(4 * CHUNK_VALUES, 16);
 /** Twice each container's offset from the first, plus one if it holds runs. */
-const PLACES = memory.data(4 * CHUNK_VALUES, 16);
+const CONTAINER_OFFSETS = memory.data(4 * CHUNK_VALUES, 16);
 
 let capacity: usize = HEADER_ROOM + 4 * CONTAINER_ROOM;
 let body: usize = 0;
@@ -63,7 +63,7 @@ function commit(key: u32, cardinality: u32, bytes: usize, runs: bool): void {
   if (counting) return;
   const offset = cursor - body;
   store<u32>(DESCRIPTORS + (count << 2), key | ((cardinality - 1) << 16));
-  store<u32>(PLACES + (count++ << 2), (u32(offset) << 1) | u32(runs));
+  store<u32>(CONTAINER_OFFSETS + (count++ << 2), (u32(offset) << 1) | u32(runs));
   if (runs) anyRuns = true;
   if (HEADER_ROOM + offset + bytes + CONTAINER_ROOM > capacity) {
     body = resize(body - HEADER_ROOM, capacity << 1) + HEADER_ROOM;
@@ -129,10 +129,10 @@ function writeHeader(): void {
   store<u32>(start, anyRuns ? RUN_COOKIE | ((count - 1) << 16) : PLAIN_COOKIE);
   if (!anyRuns) store<u32>(start, count, 4);
   for (let i: u32 = 0; i < count; i++) {
-    const place = load<u32>(PLACES + (i << 2));
-    if (place & 1) inline.always(setBit(start + 4, i));
+    const entry = load<u32>(CONTAINER_OFFSETS + (i << 2));
+    if (entry & 1) inline.always(setBit(start + 4, i));
     store<u32>(descriptors + (i << 2), load<u32>(DESCRIPTORS + (i << 2)));
-    if (hasOffsets(count, anyRuns)) store<u32>(descriptors + ((count + i) << 2), header + (place >> 1));
+    if (hasOffsets(count, anyRuns)) store<u32>(descriptors + ((count + i) << 2), header + (entry >> 1));
   }
 }
 

@@ -25,7 +25,7 @@ function playMatches(cursors: usize, lists: u32, losers: usize, node: u32): usiz
   return leftWins ? left : right;
 }
 
-/** The length of the prefix of all keys. In a sorted list, the first and last settle it. */
+/** The length of the prefix of all keys. In a sorted list, the first and last decide it. */
 function prefixOfAll(starts: usize, bounds: usize, lists: u32): u32 {
   let depth = u32.MAX_VALUE;
   for (let list: u32 = 0; list < lists; list++) {

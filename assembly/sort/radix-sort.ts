@@ -5,7 +5,7 @@ import { ascendingCount, compareKeys, GOES_ON, Keys, sharedBytes, WORD_BYTES } f
 
 /** A u64 word, then the u32 index of its key. */
 const ENTRY: usize = 12;
-/** A run still to sort: its first place, count, depth in the keys, and the buffer that holds it. */
+/** A run still to sort: its first position, count, depth in the keys, and the buffer that holds it. */
 const TASK: usize = 16;
 /** Up to this many entries, comparing each with each without a branch beats another radix pass. */
 const SMALL_RUN: u32 = 32;
@@ -44,13 +44,13 @@ function queue(buffer: usize, first: u32, count: u32, depth: u32): void {
 }
 
 /** Deals with a run of equal words: its keys are equal, or differ further on. */
-function settleTie(buffer: usize, first: u32, count: u32, depth: u32): void {
+function resolveTie(buffer: usize, first: u32, count: u32, depth: u32): void {
   if (load<u8>(buffer + first * ENTRY) == GOES_ON) {
     refill(buffer, first, count, depth + WORD_BYTES);
     return;
   }
-  for (let place = first; place < first + count; place++) {
-    store<u32>(order + (place << 2), load<u32>(buffer + place * ENTRY, 8) | (place > first ? REPEAT : 0));
+  for (let position = first; position < first + count; position++) {
+    store<u32>(order + (position << 2), load<u32>(buffer + position * ENTRY, 8) | (position > first ? REPEAT : 0));
   }
 }
 
@@ -62,7 +62,7 @@ function sortSmallRun(buffer: usize, first: u32, count: u32, depth: u32): void {
     const word = load<u64>(at);
     let rank: u32 = 0;
     for (let other = entries; other < end; other += ENTRY) rank += u32(load<u64>(other) < word);
-    // Equal words have one rank, and take the free places from there on.
+    // Equal words have one rank, and take the free positions from there on.
     rank += ctz(~(taken >> rank));
     taken |= 1 << rank;
     const target = bothBuffers - buffer + (first + rank) * ENTRY;
@@ -70,13 +70,13 @@ function sortSmallRun(buffer: usize, first: u32, count: u32, depth: u32): void {
     store<u32>(target, load<u32>(at, 8), 8);
   }
   const sorted = bothBuffers - buffer;
-  for (let place = first; place < first + count; ) {
-    const entry = sorted + place * ENTRY;
+  for (let position = first; position < first + count; ) {
+    const entry = sorted + position * ENTRY;
     let tied: u32 = 1;
-    while (place + tied < first + count && load<u64>(entry + tied * ENTRY) == load<u64>(entry)) tied++;
-    if (tied == 1) store<u32>(order + (place << 2), load<u32>(entry, 8));
-    else settleTie(sorted, place, tied, depth);
-    place += tied;
+    while (position + tied < first + count && load<u64>(entry + tied * ENTRY) == load<u64>(entry)) tied++;
+    if (tied == 1) store<u32>(order + (position << 2), load<u32>(entry, 8));
+    else resolveTie(sorted, position, tied, depth);
+    position += tied;
   }
 }
 
@@ -88,7 +88,7 @@ function distribute(buffer: usize, first: u32, count: u32, depth: u32, counters:
   let differing: u64 = 0;
   for (let at = entries; at < end; at += ENTRY) differing |= load<u64>(at) ^ leader;
   if (!differing) {
-    settleTie(buffer, first, count, depth);
+    resolveTie(buffer, first, count, depth);
     return;
   }
   const top = 64 - u32(clz(differing));
@@ -102,13 +102,13 @@ function distribute(buffer: usize, first: u32, count: u32, depth: u32, counters:
     store<u32>(counter, load<u32>(counter) + 1);
   }
   const other = bothBuffers - buffer;
-  let place = first;
+  let position = first;
   for (let counter = counters; counter < countersEnd; counter += 4) {
     const size = load<u32>(counter);
     if (!size) continue;
-    store<u32>(counter, other + place * ENTRY);
-    inline.always(queue(other, place, size, depth));
-    place += size;
+    store<u32>(counter, other + position * ENTRY);
+    inline.always(queue(other, position, size, depth));
+    position += size;
   }
   for (let at = entries; at < end; at += ENTRY) {
     const word = load<u64>(at);
@@ -158,8 +158,8 @@ export function sortKeys(keys: usize, count: u32, picks: usize, ranks: usize): u
 /** Turns an order with marked repeats into `sortKeys`' results. */
 export function dropRepeats(picks: usize, count: u32, ranks: usize): u32 {
   let distinct: u32 = 0;
-  for (let place: u32 = 0; place < count; place++) {
-    const marked = load<u32>(picks + (place << 2));
+  for (let position: u32 = 0; position < count; position++) {
+    const marked = load<u32>(picks + (position << 2));
     const index = marked & ~REPEAT;
     distinct += u32(marked == index);
     store<u32>(picks + ((distinct - 1) << 2), index);

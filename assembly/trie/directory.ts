@@ -25,7 +25,7 @@ export function rangeOf(bases: usize, count: u32, rank: u32): u32 {
 
 /**
  * Groups ranks by the range that holds each. `grouped` gets them, counted from their range's base; `ends`, zero at
- * first, where each group ends; and each rank is replaced by its place in `grouped`.
+ * first, where each group ends; and each rank is replaced by its index in `grouped`.
  */
 export function groupRanks(ranks: usize, count: u32, bases: usize, ranges: u32, grouped: usize, ends: usize): void {
   const ranksEnd = ranks + (count << 2);
@@ -41,9 +41,9 @@ export function groupRanks(ranks: usize, count: u32, bases: usize, ranges: u32, 
   }
   for (let at = ranks; at < ranksEnd; at += 4) {
     const range = rangeOf(bases, ranges, load<u32>(at)) << 2;
-    const place = load<u32>(ends + range);
-    store<u32>(ends + range, place + 1);
-    store<u32>(grouped + (place << 2), load<u32>(at) - load<u32>(bases + range));
-    store<u32>(at, place);
+    const index = load<u32>(ends + range);
+    store<u32>(ends + range, index + 1);
+    store<u32>(grouped + (index << 2), load<u32>(at) - load<u32>(bases + range));
+    store<u32>(at, index);
   }
 }

@@ -1,4 +1,4 @@
-// From keys to ranks. A search gives a place: twice the number of keys that are at most the query, plus 1 if the last
+// From keys to ranks. A search gives a location: twice the number of keys that are at most the query, plus 1 if the last
 // of them equals it.
 import { Keys } from "../sort/keys";
 import { Directory } from "./directory";
@@ -17,7 +17,7 @@ let trailTrie: u32 = 0;
 /** After this many ascending keys in a row, the next is likely to be near. */
 const ASCENDING_RUN: u32 = 4;
 
-/** Ends the trail, from `level` down, at a key that equals the query. Gives its place. */
+/** Ends the trail, from `level` down, at a key that equals the query. Gives its location. */
 function arrive(directory: usize, level: i32, position: u32, length: u32): u32 {
   for (; level > 0; level--, position <<= 4) {
     store<u32>(TRAIL + (level << 2), position);
@@ -103,7 +103,7 @@ function walk(
   return (Directory.base(directory, trailTrie) + position + 1) << 1;
 }
 
-/** The place of a key among the tries of a directory. */
+/** The location of a key among the tries of a directory. */
 export function locate(directory: usize, query: usize, length: u32): u32 {
   let low: u32 = 0;
   let high = Directory.tries(directory);
@@ -125,24 +125,24 @@ export function locate(directory: usize, query: usize, length: u32): u32 {
 
 /** Writes `base` plus the rank of each key that is found. Ascending keys walk through the tries once. */
 export function lookUp(directory: usize, starts: usize, count: u32, base: u32, ranks: usize): void {
-  let place: u32 = 0;
+  let location: u32 = 0;
   let run: u32 = 0;
   for (let i: u32 = 0; i < count; i++) {
     const query = Keys.start(starts, i);
     const length = Keys.length(starts, i);
     let shared: u32 = 0;
-    if (place) {
+    if (location) {
       const previous = Keys.start(starts, i - 1);
       shared = Keys.commonPrefix(query, previous, min<u32>(length, query - previous));
       run = select<u32>(run + 1, 0, Keys.orderAfter(shared, query, length, previous, query - previous) > 0);
     }
-    if (place && run >= ASCENDING_RUN) {
+    if (location && run >= ASCENDING_RUN) {
       // A key that is at most the previous query shares with this one no more than that query does.
       v128.store(TRAIL, i32x4.min_u(v128.load(TRAIL, MATCHED), i32x4.splat(shared)), MATCHED);
-      place = walk(directory, 0, load<u32>(TRAIL), load<u32>(TRAIL, MATCHED), true, query, length);
+      location = walk(directory, 0, load<u32>(TRAIL), load<u32>(TRAIL, MATCHED), true, query, length);
     } else {
-      place = locate(directory, query, length);
+      location = locate(directory, query, length);
     }
-    if (place & 1) store<u32>(ranks + (i << 2), base + (place >> 1) - 1);
+    if (location & 1) store<u32>(ranks + (i << 2), base + (location >> 1) - 1);
   }
 }

@@ -65,17 +65,17 @@ function runBatch(space: Workspace, batch: Portable[], countOnly: boolean): numb
   return space.exports.uniteAll(space.scratch, batch.length, bytes, countOnly);
 }
 
-/** Folds all but the last cacheful of operands into one, and returns what is then left to unite. */
+/** Unites all but the last cacheful of operands into one, and returns what is then left to unite. */
 function lastBatch(space: Workspace, operands: Portable[]): Portable[] {
-  let folded: Portable[] = [];
+  let united: Portable[] = [];
   let first = 0;
   for (let i = 0, bytes = 0; i < operands.length; bytes += operands[i++].length) {
     if (bytes <= CACHE_BYTES) continue;
-    folded = [space.result(runBatch(space, folded.concat(operands.slice(first, i)), false))];
+    united = [space.result(runBatch(space, united.concat(operands.slice(first, i)), false))];
     first = i;
     bytes = 0;
   }
-  return first === 0 ? operands : folded.concat(operands.slice(first));
+  return first === 0 ? operands : united.concat(operands.slice(first));
 }
 
 export function uniteAll(operands: Portable[]): Portable {

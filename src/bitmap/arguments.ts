@@ -10,18 +10,18 @@ function describe(value: unknown): string {
   return Object(value) === value ? Object.prototype.toString.call(value) : String(value);
 }
 
-export function refuseArgument(place: string, value: unknown, expected: string): never {
-  throw new TriecubeError("INVALID_ARGUMENT", `${place} is ${describe(value)}. Pass ${expected}.`);
+export function refuseArgument(subject: string, value: unknown, expected: string): never {
+  throw new TriecubeError("INVALID_ARGUMENT", `${subject} is ${describe(value)}. Pass ${expected}.`);
 }
 
-export function refuseMember(place: string, value: unknown): never {
+export function refuseMember(subject: string, value: unknown): never {
   const remedy = typeof value === "string" ? "; a Dictionary turns strings into such ids" : "";
-  refuseArgument(place, value, `a whole number from 0 to 4294967295${remedy}`);
+  refuseArgument(subject, value, `a whole number from 0 to 4294967295${remedy}`);
 }
 
-export function checkIterable(place: string, value: unknown, expected: string): void {
+export function checkIterable(subject: string, value: unknown, expected: string): void {
   if (typeof value !== "object" || value === null || !(Symbol.iterator in value))
-    refuseArgument(place, value, expected);
+    refuseArgument(subject, value, expected);
 }
 
 export function checkRange(start: number, end: number): void {

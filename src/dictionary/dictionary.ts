@@ -49,7 +49,7 @@ export class Dictionary<Type extends KeyType = KeyType> {
 
   /** @internal */
   constructor(forest: Forest, type: Type) {
-    if (!forest?.shelves) {
+    if (!forest?.residents) {
       throw new TriecubeError(
         "INVALID_ARGUMENT",
         "Use Dictionary.from(values) or a DictionaryBuilder, not new Dictionary().",

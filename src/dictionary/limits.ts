@@ -8,11 +8,11 @@ export const LIMITS = {
   trieKeys: 2 ** 16,
   trieKeyBytes: 2 ** 20,
   /** Up to this size a forest has no WASM memory of its own: instances are slow to make, and runtimes cap their number. */
-  guestBytes: 2 ** 18,
-  /** What such guests may take of the shared memory, together. */
-  allGuestBytes: 2 ** 23,
+  smallForestBytes: 2 ** 18,
+  /** What such forests may take of the shared memory, together. */
+  sharedMemoryBytes: 2 ** 23,
   /** Bytes of tries in one WASM memory. It keeps addresses below 2 GiB and a memory's keys below 2^30. */
-  shelfBytes: 2 ** 30,
+  residentBytes: 2 ** 30,
   /** Bytes of keys and their bookkeeping that are sorted at once. More are sorted in runs, which are then merged. */
   sortBytes: 2 ** 28,
   /** Bytes of keys that a merge holds at once. */

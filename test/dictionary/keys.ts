@@ -10,9 +10,9 @@ export function lowerLimits() {
   Object.assign(LIMITS, {
     trieKeys: 300,
     trieKeyBytes: 6000,
-    guestBytes: 2000,
-    allGuestBytes: 8000,
-    shelfBytes: 20_000,
+    smallForestBytes: 2000,
+    sharedMemoryBytes: 8000,
+    residentBytes: 20_000,
     sortBytes: 50_000,
     mergeBytes: 1000,
     fileBytes: 8000,

@@ -8,8 +8,8 @@ export const highOf = (value: bigint): number => Number(value >> 32n);
 export const lowOf = (value: bigint): number => Number(BigInt.asUintN(32, value));
 export const joinHalves = (high: number, low: number): bigint => (BigInt(high) << 32n) + BigInt(low);
 
-export function refuseMember64(place: string, value: unknown): never {
-  refuseArgument(place, value, "a bigint from 0n to 2n ** 64n - 1n");
+export function refuseMember64(subject: string, value: unknown): never {
+  refuseArgument(subject, value, "a bigint from 0n to 2n ** 64n - 1n");
 }
 
 export function checkRange64(start: bigint, end: bigint): void {

@@ -117,8 +117,8 @@ export class Bitmap64 implements Iterable<bigint> {
   has(value: bigint): boolean {
     if (!isMember64(value)) return false;
     const key = highOf(value);
-    const place = this.#placeOf(key);
-    return this.#buckets.keys[place] === key && this.#buckets.bitmaps[place].has(lowOf(value));
+    const bucket = this.#bucketOf(key);
+    return this.#buckets.keys[bucket] === key && this.#buckets.bitmaps[bucket].has(lowOf(value));
   }
 
   /** The smallest member, or undefined if there is none. */
@@ -135,8 +135,8 @@ export class Bitmap64 implements Iterable<bigint> {
   rank(value: bigint): number {
     if (!isMember64(value)) refuseMember64("The argument of rank", value);
     const { keys, bitmaps } = this.#buckets;
-    const place = this.#placeOf(highOf(value));
-    return this.#ranksOf()[place] + (keys[place] === highOf(value) ? bitmaps[place].rank(lowOf(value)) : 0);
+    const bucket = this.#bucketOf(highOf(value));
+    return this.#ranksOf()[bucket] + (keys[bucket] === highOf(value) ? bitmaps[bucket].rank(lowOf(value)) : 0);
   }
 
   /** The member that `rank` smaller ones precede, or undefined if there is none. */
@@ -145,8 +145,8 @@ export class Bitmap64 implements Iterable<bigint> {
     if (rank < 0 || rank >= this.size) return undefined;
     const { keys, bitmaps } = this.#buckets;
     const ranks = this.#ranksOf();
-    const place = firstIndex(keys.length, (i) => ranks[i + 1] > rank);
-    return joinHalves(keys[place], bitmaps[place].select(rank - ranks[place]) as number);
+    const bucket = firstIndex(keys.length, (i) => ranks[i + 1] > rank);
+    return joinHalves(keys[bucket], bitmaps[bucket].select(rank - ranks[bucket]) as number);
   }
 
   /** Like `select`, but a negative `index` counts back from the largest member, as with an array. */
@@ -159,7 +159,7 @@ export class Bitmap64 implements Iterable<bigint> {
     checkRange64(start, end);
     const { keys, bitmaps } = this.#buckets;
     const buckets: Buckets = { keys: [], bitmaps: [] };
-    for (let i = this.#placeOf(highOf(start)); keys[i] <= highOf(end); i++) {
+    for (let i = this.#bucketOf(highOf(start)); keys[i] <= highOf(end); i++) {
       const [first, stop] = lowRange(keys[i], start, end);
       addBucket(buckets, keys[i], stop - first === BUCKET_VALUES ? bitmaps[i] : bitmaps[i].slice(first, stop));
     }
@@ -275,7 +275,7 @@ export class Bitmap64 implements Iterable<bigint> {
   }
 
   /** The first bucket whose key is at least `key`. */
-  #placeOf(key: number): number {
+  #bucketOf(key: number): number {
     const { keys } = this.#buckets;
     return firstIndex(keys.length, (i) => keys[i] >= key);
   }

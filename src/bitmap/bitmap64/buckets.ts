@@ -22,9 +22,9 @@ export interface Operation {
 
 export function combineBuckets(left: Buckets, right: Buckets, { keepsLeft, keepsRight, ofBoth }: Operation): Buckets {
   const result: Buckets = { keys: [], bitmaps: [] };
-  const keep = (side: Buckets, place: number): void => {
-    result.keys.push(side.keys[place]);
-    result.bitmaps.push(side.bitmaps[place]);
+  const keep = (side: Buckets, index: number): void => {
+    result.keys.push(side.keys[index]);
+    result.bitmaps.push(side.bitmaps[index]);
   };
   let [i, j] = [0, 0];
   while (i < left.keys.length && j < right.keys.length) {
@@ -54,14 +54,14 @@ export function countShared(left: Buckets, right: Buckets): number {
 /** Calls `visit` with each key that any operand has, ascending, and with that key's bitmaps. */
 export function groupByKey(operands: Buckets[], visit: (key: number, bitmaps: Bitmap[]) => void): void {
   const all = operands.flatMap(({ bitmaps }) => bitmaps);
-  // Each entry is a key above its bitmap's place, so that one numeric sort groups them.
+  // Each entry is a key above its bitmap's index, so that one numeric sort groups them.
   const entries = new BigUint64Array(all.length);
   const words = new Uint32Array(entries.buffer);
-  let place = 0;
+  let index = 0;
   for (const { keys } of operands) {
     for (const key of keys) {
-      words[2 * place + 1] = key;
-      words[2 * place] = place++;
+      words[2 * index + 1] = key;
+      words[2 * index] = index++;
     }
   }
   entries.sort();

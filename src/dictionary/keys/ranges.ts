@@ -1,4 +1,4 @@
-// A search gives a place: twice the number of keys that are at most the one sought, plus 1 if the last of them equals it.
+// A search gives a location: twice the number of keys that are at most the one sought, plus 1 if the last of them equals it.
 import { TriecubeError } from "../../errors.ts";
 import { type KeyType, valueToKey } from "./types.ts";
 
@@ -13,16 +13,16 @@ export interface ValueBounds<Value> {
   lte?: Value;
 }
 
-const keysUpTo = (place: number): number => Math.floor(place / 2);
+const keysUpTo = (location: number): number => Math.floor(location / 2);
 
-const keysBefore = (place: number): number => Math.floor(place / 2) - (place & 1);
+const keysBefore = (location: number): number => Math.floor(location / 2) - (location & 1);
 
-export const exactId = (place: number): number | undefined => (place & 1 ? keysBefore(place) : undefined);
+export const exactId = (location: number): number | undefined => (location & 1 ? keysBefore(location) : undefined);
 
-export const floorId = (place: number): number | undefined => (place > 0 ? keysUpTo(place) - 1 : undefined);
+export const floorId = (location: number): number | undefined => (location > 0 ? keysUpTo(location) - 1 : undefined);
 
-export function ceilingId(place: number, size: number): number | undefined {
-  return keysBefore(place) < size ? keysBefore(place) : undefined;
+export function ceilingId(location: number, size: number): number | undefined {
+  return keysBefore(location) < size ? keysBefore(location) : undefined;
 }
 
 export function isId(id: number, size: number): boolean {
@@ -65,11 +65,11 @@ export function prefixBounds(prefix: string, type: KeyType): KeyBound[] {
   ];
 }
 
-/** The ids within the bounds, given each one's place. */
-export function idRange(bounds: readonly KeyBound[], places: readonly number[], size: number): IdRange {
+/** The ids within the bounds, given each one's location. */
+export function idRange(bounds: readonly KeyBound[], locations: readonly number[], size: number): IdRange {
   let [first, end] = [0, size];
   for (const [i, { side }] of bounds.entries()) {
-    const id = side === "gt" || side === "lte" ? keysUpTo(places[i]) : keysBefore(places[i]);
+    const id = side === "gt" || side === "lte" ? keysUpTo(locations[i]) : keysBefore(locations[i]);
     if (side[0] === "g") first = Math.max(first, id);
     else end = Math.min(end, id);
   }

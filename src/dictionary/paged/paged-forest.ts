@@ -137,7 +137,7 @@ export class PagedForest {
   }
 }
 
-const forestOf = (trie: Uint8Array): Forest => new Forest({ guestTries: [trie] });
+const forestOf = (trie: Uint8Array): Forest => new Forest({ smallTries: [trie] });
 
 /** How many tries begin at or before `key`. */
 function triesUpTo(index: readonly StoredTrie[], key: Uint8Array): number {

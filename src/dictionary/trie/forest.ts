@@ -11,48 +11,48 @@ import {
 import { compareKeys, firstDescent, groupRanks, sortKeys, takeKeys } from "../keys/sort.ts";
 import { LIMITS } from "../limits.ts";
 import { sumOf } from "../scratch.ts";
-import { Shelf } from "./resident-tries.ts";
+import { ResidentTries } from "./resident-tries.ts";
 import { checkKeyLength, MISSING, TrieWriter } from "./trie.ts";
 
-/** What a guest costs beyond its bytes. */
-const GUEST_OVERHEAD = 1024;
+/** What a forest in the shared instance costs beyond its bytes. */
+const SHARED_OVERHEAD = 1024;
 
 // Small forests keep their tries in JavaScript and borrow room in the shared instance. When that is full, all are
-// turned out and a new season begins; each copies its tries in again when it is next used.
-let guests: Shelf[] = [];
-let guestBytes = 0;
-let season = 0;
+// evicted and a new generation begins; each copies its tries in again when it is next used.
+let inSharedMemory: ResidentTries[] = [];
+let sharedBytes = 0;
+let generation = 0;
 
-function admit(tries: readonly Uint8Array[]): Shelf[] {
+function loadShared(tries: readonly Uint8Array[]): ResidentTries[] {
   if (tries.length === 0) return [];
-  if (guestBytes > LIMITS.allGuestBytes) {
-    for (const guest of guests.reverse()) guest.release();
-    guests = [];
-    guestBytes = 0;
-    season++;
+  if (sharedBytes > LIMITS.sharedMemoryBytes) {
+    for (const resident of inSharedMemory.reverse()) resident.release();
+    inSharedMemory = [];
+    sharedBytes = 0;
+    generation++;
   }
-  const shelf = new Shelf(dictionaryModule.shared);
-  guests.push(shelf);
-  guestBytes += GUEST_OVERHEAD + sumOf(tries, (trie) => trie.length);
-  for (const trie of tries) shelf.add(trie);
-  return [shelf];
+  const resident = new ResidentTries(dictionaryModule.shared);
+  inSharedMemory.push(resident);
+  sharedBytes += SHARED_OVERHEAD + sumOf(tries, (trie) => trie.length);
+  for (const trie of tries) resident.add(trie);
+  return [resident];
 }
 
 /** Sorted keys in memory, as tries. A key's rank is its id. */
 export class Forest {
   readonly size: number;
   readonly byteLength: number;
-  readonly #guestTries: readonly Uint8Array[] | undefined;
-  #shelves: readonly Shelf[];
-  #season: number;
+  readonly #smallTries: readonly Uint8Array[] | undefined;
+  #residents: readonly ResidentTries[];
+  #generation: number;
 
-  /** A guest keeps its tries, which must not change. */
-  constructor(source: { guestTries: readonly Uint8Array[] } | { shelves: readonly Shelf[] }) {
-    this.#guestTries = "guestTries" in source ? source.guestTries : undefined;
-    this.#shelves = "guestTries" in source ? admit(source.guestTries) : source.shelves;
-    this.#season = season;
-    this.size = sumOf(this.#shelves, (shelf) => shelf.count);
-    this.byteLength = sumOf(this.#shelves, (shelf) => shelf.byteLength);
+  /** A small forest keeps its tries, which must not change. */
+  constructor(source: { smallTries: readonly Uint8Array[] } | { residents: readonly ResidentTries[] }) {
+    this.#smallTries = "smallTries" in source ? source.smallTries : undefined;
+    this.#residents = "smallTries" in source ? loadShared(source.smallTries) : source.residents;
+    this.#generation = generation;
+    this.size = sumOf(this.#residents, (resident) => resident.count);
+    this.byteLength = sumOf(this.#residents, (resident) => resident.byteLength);
   }
 
   static of(sorted: Utf8Column): Forest {
@@ -62,65 +62,65 @@ export class Forest {
   }
 
   /** Good until another forest is made or used. */
-  get shelves(): readonly Shelf[] {
-    if (this.#season !== season && this.#guestTries) {
-      this.#shelves = admit(this.#guestTries);
-      this.#season = season;
+  get residents(): readonly ResidentTries[] {
+    if (this.#generation !== generation && this.#smallTries) {
+      this.#residents = loadShared(this.#smallTries);
+      this.#generation = generation;
     }
-    return this.#shelves;
+    return this.#residents;
   }
 
   /** The tries' bytes, each good until this forest is next used. */
   *tries(): Generator<Uint8Array> {
-    if (this.#guestTries) yield* this.#guestTries;
-    else for (const shelf of this.#shelves) yield* shelf.tries();
+    if (this.#smallTries) yield* this.#smallTries;
+    else for (const resident of this.#residents) yield* resident.tries();
   }
 
   /** Twice the number of keys that are at most `key`, plus 1 if the last of them equals it. */
   locate(key: Uint8Array): number {
-    return sumOf(this.shelves, (shelf) => shelf.locate(key));
+    return sumOf(this.residents, (resident) => resident.locate(key));
   }
 
   /** `locate` for a string. */
   locateText(text: string): number {
-    const { shelves } = this;
-    if (shelves.length === 0) return this.locate(encodeStrings([text]).bytes);
-    let place = 0;
-    for (let i = 0; i < shelves.length; i++) place += shelves[i].locateText(text);
-    return place;
+    const { residents } = this;
+    if (residents.length === 0) return this.locate(encodeStrings([text]).bytes);
+    let location = 0;
+    for (let i = 0; i < residents.length; i++) location += residents[i].locateText(text);
+    return location;
   }
 
   /** The rank must be below `size`. */
   textAt(rank: number): string {
-    const { shelves } = this;
+    const { residents } = this;
     let i = 0;
     let rest = rank;
-    while (rest >= shelves[i].count) rest -= shelves[i++].count;
-    return shelves[i].textAt(rest);
+    while (rest >= residents[i].count) rest -= residents[i++].count;
+    return residents[i].textAt(rest);
   }
 
   /** Each key's rank plus `base`, or `MISSING`. */
   lookUp(keys: Utf8Column, base = 0): Uint32Array {
     const ranks = new Uint32Array(columnLength(keys)).fill(MISSING);
-    let shelfBase = base;
-    for (const shelf of this.shelves) {
-      shelf.lookUp(keys, shelfBase, ranks);
-      shelfBase += shelf.count;
+    let groupBase = base;
+    for (const resident of this.residents) {
+      resident.lookUp(keys, groupBase, ranks);
+      groupBase += resident.count;
     }
     return ranks;
   }
 
   /** Every rank must be below `size`. */
   keysAt(ranks: Uint32Array): Utf8Column {
-    const { shelves } = this;
+    const { residents } = this;
     const target = new ColumnBuffer();
-    if (shelves.length < 2) {
-      shelves[0]?.read(ranks, ranks.length, target);
+    if (residents.length < 2) {
+      residents[0]?.read(ranks, ranks.length, target);
       return target.column;
     }
-    const bases = Uint32Array.from(shelves, (_, i) => sumOf(shelves.slice(0, i), (shelf) => shelf.count));
+    const bases = Uint32Array.from(residents, (_, i) => sumOf(residents.slice(0, i), (resident) => resident.count));
     const { groups, places } = groupRanks(ranks, bases);
-    for (const [i, group] of groups.entries()) shelves[i].read(group, group.length, target);
+    for (const [i, group] of groups.entries()) residents[i].read(group, group.length, target);
     return takeKeys(target.column, places);
   }
 
@@ -128,11 +128,11 @@ export class Forest {
   slice(start: number, end: number, maxBytes = Infinity): Utf8Column {
     const target = new ColumnBuffer();
     let base = 0;
-    for (const shelf of this.shelves) {
+    for (const resident of this.residents) {
       const first = Math.max(start - base, 0);
-      const count = Math.min(end - base, shelf.count) - first;
-      if (count > 0) shelf.read(first, count, target, maxBytes);
-      base += shelf.count;
+      const count = Math.min(end - base, resident.count) - first;
+      if (count > 0) resident.read(first, count, target, maxBytes);
+      base += resident.count;
     }
     return target.column;
   }
@@ -141,8 +141,8 @@ export class Forest {
 /** Collects a forest, from sorted keys or from finished tries. */
 export class ForestBuilder {
   readonly #writer = new TrieWriter((trie) => this.addTrie(trie));
-  readonly #shelves: Shelf[] = [];
-  #guestTries: Uint8Array[] = [];
+  readonly #residents: ResidentTries[] = [];
+  #smallTries: Uint8Array[] = [];
   #byteLength = 0;
   #lastKey: Uint8Array | undefined;
 
@@ -172,23 +172,23 @@ export class ForestBuilder {
   /** Copies the trie. */
   addTrie(trie: Uint8Array): void {
     this.#byteLength += trie.length;
-    if (this.#byteLength <= LIMITS.guestBytes) {
-      this.#guestTries.push(new Uint8Array(trie));
+    if (this.#byteLength <= LIMITS.smallForestBytes) {
+      this.#smallTries.push(new Uint8Array(trie));
       return;
     }
-    for (const next of [...this.#guestTries, trie]) {
-      let shelf = this.#shelves.at(-1);
-      if (!shelf || shelf.byteLength >= LIMITS.shelfBytes) {
-        shelf = new Shelf(dictionaryModule.instantiate());
-        this.#shelves.push(shelf);
+    for (const next of [...this.#smallTries, trie]) {
+      let resident = this.#residents.at(-1);
+      if (!resident || resident.byteLength >= LIMITS.residentBytes) {
+        resident = new ResidentTries(dictionaryModule.instantiate());
+        this.#residents.push(resident);
       }
-      shelf.add(next);
+      resident.add(next);
     }
-    this.#guestTries = [];
+    this.#smallTries = [];
   }
 
   finish(): Forest {
     this.#writer.finish();
-    return new Forest(this.#shelves.length > 0 ? { shelves: this.#shelves } : { guestTries: this.#guestTries });
+    return new Forest(this.#residents.length > 0 ? { residents: this.#residents } : { smallTries: this.#smallTries });
   }
 }

@@ -19,7 +19,7 @@ const SPILL = 32;
 const MIN_SLOT_BYTES = 512;
 
 /** Consecutive tries in one WASM memory, where they are queried in place. Its ranks count from its own first key. */
-export class Shelf {
+export class ResidentTries {
   readonly kernel: DictionaryKernel;
   count = 0;
   byteLength = 0;
@@ -67,7 +67,7 @@ export class Shelf {
     for (const [i, address] of this.#addresses.entries()) yield this.kernel.u8(address, this.#lengths[i]);
   }
 
-  /** Gives the memory back, which only a shelf in a shared instance needs to do. */
+  /** Gives the memory back, which is needed only in the shared instance. */
   release(): void {
     this.kernel.release(this.#slot);
     this.kernel.release(this.#directory);
