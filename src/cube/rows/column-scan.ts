@@ -4,16 +4,16 @@ import { scaleOf } from "../../values/decimal.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { CodeBook } from "../../vector/code-book.ts";
 import { valuesOf, vectorOf } from "../../vector/convert.ts";
-import type { RowList } from "../../vector/gather.ts";
-import { constantVector, flatKindOf, type Vector } from "../../vector/vector.ts";
+import { flatten, type RowList } from "../../vector/gather.ts";
+import { type CodedVector, constantVector, flatKindOf, type Vector } from "../../vector/vector.ts";
 import type { Arena } from "../../vector/workspace.ts";
 import { universeOf } from "../segment/columns.ts";
 import { retype } from "../segment/dimensions.ts";
 import { type PageEntry, rowsInPage } from "../segment/pages.ts";
 import type { RowColumn } from "../segment/segment.ts";
 import { presenceBytes } from "./decode-page.ts";
-import { type DimensionBook, PAGES_PER_READ, type SegmentPages } from "./segment-pages.ts";
-import { splitTextPage } from "./text-page.ts";
+import { BOOK_COPIES, type DimensionBook, PAGES_PER_READ, type SegmentPages } from "./segment-pages.ts";
+import { TextPage } from "./text-page.ts";
 
 const INTEGER: ColumnType = { kind: "integer" };
 
@@ -50,6 +50,7 @@ export class ColumnScan {
   readonly #place: number;
   readonly #type: ColumnType;
   #loaded = { first: 0, pages: [] as Uint8Array[] };
+  #text: { page: number; stored: TextPage } | undefined;
 
   constructor(pages: SegmentPages, place: number, type: ColumnType, dimension?: DimensionBook) {
     this.column = pages.segment.rowTable.columns[place];
@@ -86,15 +87,46 @@ export class ColumnScan {
       const { nulls } = this.entry(page);
       return nulls === all ? constantVector(null, type, length) : numbersOf(bytes, all, nulls > 0, type, arena, list);
     }
-    const text = encoding === "text" ? splitTextPage(bytes) : undefined;
-    const [stream, data] = [arena.put(text?.codes ?? bytes), arena.allocate(4 * length)];
-    if (list) arena.exports.decodeStreamAt(stream, all, list.rows, length, data);
-    else arena.exports.decodeStream(stream, all, data);
+    const data = this.codes(page, arena, list);
     if (encoding === "ids") return { kind: "id", type, length, data, bound: universeOf(segment, name) };
-    const book = text
-      ? this.#pages.textBook(this.#place, page, () => new CodeBook(this.#type, text.values()))
-      : (this.dimension as DimensionBook).book;
-    return { kind: "coded", type: this.#type, length, data, book };
+    const coded = { kind: "coded", type: this.#type, length, data } as const;
+    return this.dimension
+      ? { ...coded, book: this.dimension.book }
+      : this.#textOf(page, coded, list !== undefined, arena);
+  }
+
+  /** The address of the codes of a page that is not of numbers, or of its listed rows. */
+  codes(page: number, arena: Arena, list?: RowList): number {
+    const all = rowsInPage(this.#pages.segment, page);
+    const stream = arena.put(this.text(page)?.codes ?? this.#loaded.pages[page - this.#loaded.first]);
+    const codes = arena.allocate(4 * (list?.length ?? all));
+    if (list) arena.exports.decodeStreamAt(stream, all, list.rows, list.length, codes);
+    else arena.exports.decodeStream(stream, all, codes);
+    return codes;
+  }
+
+  /** Absent if the column is not stored as text. */
+  text(page: number): TextPage | undefined {
+    if (this.column.encoding !== "text") return undefined;
+    if (this.#text?.page !== page)
+      this.#text = { page, stored: new TextPage(this.#loaded.pages[page - this.#loaded.first]) };
+    return this.#text.stored;
+  }
+
+  #textOf(page: number, coded: Omit<CodedVector, "book">, isFew: boolean, arena: Arena): Vector {
+    const stored = this.text(page) as TextPage;
+    const known = this.#pages.textBook(this.#place, page);
+    if (!known && isFew && stored.dictionary) {
+      const codes = arena.kernel.u32(coded.data, coded.length);
+      const ids = codes.filter((code) => code !== 0).map((code) => code - 1);
+      for (let row = 0, next = 0; row < codes.length; row++) if (codes[row] !== 0) codes[row] = ++next;
+      return flatten({ ...coded, book: new CodeBook(this.#type, stored.dictionary.decodePacked(ids)) }, arena);
+    }
+    const book = known ?? new CodeBook(this.#type, stored.values());
+    // Codes save no work where values hardly repeat, and a book that stays private never makes strings.
+    const repeats = 2 * book.size < rowsInPage(this.#pages.segment, page);
+    if (!known) this.#pages.keepTextBook(this.#place, page, book, repeats ? BOOK_COPIES : 1);
+    return repeats ? { ...coded, book } : flatten({ ...coded, book }, arena);
   }
 
   /** Some of the rows that `decode` gave, as the column is today. */

@@ -18,6 +18,26 @@ export interface PageFilter {
   select(stored: Vector, list: RowList, out: number, arena: Arena): number;
 }
 
+/** The listed rows whose text may have a prefix, from the page's dictionary and with no text decoded. */
+export function selectByPrefix(scan: ColumnScan, page: number, prefix: string, list: RowList, arena: Arena): RowList {
+  const range = scan.text(page)?.dictionary?.prefixRange(prefix);
+  if (!range) return list;
+  const [first, end] = range;
+  const out = arena.allocate(4 * list.length);
+  const length =
+    end > first
+      ? arena.exports.selectRowsByCodeRange(
+          scan.codes(page, arena),
+          first + 1,
+          end - first - 1,
+          list.rows,
+          list.length,
+          out,
+        )
+      : 0;
+  return { rows: out, length };
+}
+
 /** Ids that lie further apart than this many bits each are kept in a hash table. */
 const MOST_BITS_PER_ID = 2048;
 
@@ -116,7 +136,7 @@ function idSetFilter(
 
 /** `tables` must last as long as the filter. `sets` has the filter's ids, if it lists any. */
 export async function preparePageFilter(
-  filter: RowFilter,
+  filter: Exclude<RowFilter, { kind: "prefix" }>,
   scan: ColumnScan,
   tables: Arena,
   { sets, checkpoint }: { sets: Map<RowFilter, IdSet>; checkpoint: Checkpoint },

@@ -32,6 +32,15 @@ function rangeOf(condition: Expression): [least: bigint, greatest: bigint] | und
   return [operator.startsWith("<") ? LEAST : value + step, operator.startsWith(">") ? GREATEST : value - step];
 }
 
+/** What a text must start with to meet a condition on a column of text. */
+function prefixOf(condition: Expression): string | undefined {
+  if (condition.kind !== "call" || condition.args.length !== 2) return undefined;
+  const [side, other] = condition.args;
+  if (side.kind !== "column" || !isConstant(other) || typeof other.value !== "string") return undefined;
+  if (condition.name === "like") return other.value.split(/[%_\\]/, 1)[0];
+  return condition.name === "=" || condition.name === "starts_with" ? other.value : undefined;
+}
+
 function filterOf(schema: CubeSchema, condition: Expression): RowFilter | undefined {
   const [only, ...others] = columnsOf(condition);
   if (!only || others.length > 0 || !schema.columns.some(({ name }) => name === only.name)) return undefined;
@@ -45,6 +54,8 @@ function filterOf(schema: CubeSchema, condition: Expression): RowFilter | undefi
   const isExact = column !== schema.time?.column || !cutOfGrain(condition, column, schema.time.grain);
   if (dimensionNames(schema).includes(column) && isExact && !canFail(condition))
     return { kind: "dimension", column, condition };
+  const prefix = typeOf(schema, column).kind === "text" ? prefixOf(condition) : undefined;
+  if (prefix?.length && prefix.isWellFormed()) return { kind: "prefix", column, prefix };
   const range = RANGED_KINDS.includes(typeOf(schema, column).kind) ? rangeOf(condition) : undefined;
   return range && { kind: "range", column, least: range[0], greatest: range[1] };
 }
@@ -59,9 +70,9 @@ export function pushDownFilters(
     const filter = filterOf(schema, condition);
     const twin =
       filter?.kind === "range" && filters.find(({ kind, column }) => kind === "range" && column === filter.column);
-    if (!filter) {
-      rest.push(condition);
-    } else if (twin && twin.kind === "range" && filter.kind === "range") {
+    if (!filter || filter.kind === "prefix") rest.push(condition);
+    if (!filter) continue;
+    if (twin && twin.kind === "range" && filter.kind === "range") {
       if (filter.least > twin.least) twin.least = filter.least;
       if (filter.greatest < twin.greatest) twin.greatest = filter.greatest;
     } else {

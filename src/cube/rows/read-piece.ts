@@ -14,7 +14,7 @@ import { findRowColumn, PageIndex, type RowSegment, rowsInPage } from "../segmen
 import type { RowPiece, SegmentDimension } from "../segment/segment.ts";
 import { type ColumnPages, decodeCodeColumn, decodeIdColumn, decodeNumberColumn, readPages } from "./decode-column.ts";
 import { decodeCodes } from "./decode-page.ts";
-import { splitTextPage } from "./text-page.ts";
+import { TextPage } from "./text-page.ts";
 
 const inKernel = <Result>(task: (scope: CellScope) => Result): Result => new CellScope(cubeModule.recent).briefly(task);
 
@@ -27,10 +27,10 @@ function ownCodes(scope: CellScope, { present }: RowValues, rows: number): Uint3
 function textOf({ segment, pages }: ColumnPages): CodedColumn {
   const parts = pages.map((bytes, page) =>
     inKernel((scope) => {
-      const [{ codes, values }, rows] = [splitTextPage(bytes), rowsInPage(segment, page)];
+      const [text, rows] = [new TextPage(bytes), rowsInPage(segment, page)];
       const out = scope.allocate(4 * rows);
-      decodeCodes(scope, codes, rows, out);
-      return { codes: scope.kernel.u32(out, rows).slice(), values: values() };
+      decodeCodes(scope, text.codes, rows, out);
+      return { codes: scope.kernel.u32(out, rows).slice(), values: text.values() };
     }),
   );
   return { codes: concatCodes(parts), values: concatColumns(parts.map(({ values }) => values)) };

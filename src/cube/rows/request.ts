@@ -12,6 +12,8 @@ export type RowFilter = { column: string } & (
   { kind: "dimension"; condition: Expression }
   /** Of a column held as 64-bit integers, in its type's own units. Both ends are included, and NULL fails. */
   | { kind: "range"; least: bigint; greatest: bigint }
+  /** Of text. It only saves work: some values that do not start so may pass too. */
+  | { kind: "prefix"; prefix: string }
   /** Of a distinct column: the ids from `from` up to, but without, `to`. NULL counts as -1. */
   | { kind: "idRange"; from: number; to: number }
   /** Of a distinct column: the ids in an ascending list or, with `not`, outside it. NULL passes only with `nulls`. */

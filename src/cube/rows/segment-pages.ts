@@ -12,7 +12,8 @@ import { PageIndex, type RowSegment } from "../segment/pages.ts";
 /** How many pages of a column one request fetches. */
 export const PAGES_PER_READ = 8;
 /** A book may come to hold its values as strings too. */
-const BOOK_COPIES = 2;
+export const BOOK_COPIES = 2;
+const ROOMY_SHARE = 0.8;
 
 /** What the codes of a dimension stand for. */
 export interface DimensionBook {
@@ -23,8 +24,8 @@ export interface DimensionBook {
 
 export type BlockCache = LruCache<string, unknown>;
 
-const bookBytes = (values: PackedValues): number =>
-  BOOK_COPIES * ("offsets" in values ? values.bytes.length + values.offsets.byteLength : values.byteLength);
+const bytesOf = (values: PackedValues): number =>
+  "offsets" in values ? values.bytes.length + values.offsets.byteLength : values.byteLength;
 
 async function cached<Item>(cache: BlockCache, key: string, read: () => Promise<[Item, bytes: number]>): Promise<Item> {
   const known = cache.get(key) as Item | undefined;
@@ -66,16 +67,18 @@ export class SegmentPages {
   dimensionBook(name: string, type: ColumnType): Promise<DimensionBook> {
     return cached(this.#cache, `${this.segment.file} book ${typeName(type)} ${name}`, async () => {
       const { values, ofHost } = await readDimension(this.#store, this.segment, name, type);
-      return [{ book: new CodeBook(type, values), ofHost }, bookBytes(values) + (ofHost?.byteLength ?? 0)];
+      return [{ book: new CodeBook(type, values), ofHost }, BOOK_COPIES * bytesOf(values) + (ofHost?.byteLength ?? 0)];
     });
   }
 
-  textBook(place: number, page: number, decode: () => CodeBook): CodeBook {
-    const key = `${this.segment.file} text ${place} ${page}`;
-    const known = this.#cache.get(key) as CodeBook | undefined;
-    if (known) return known;
-    const book = decode();
-    this.#cache.set(key, book, bookBytes(book.packed as PackedValues));
-    return book;
+  textBook(place: number, page: number): CodeBook | undefined {
+    return this.#cache.get(`${this.segment.file} text ${place} ${page}`) as CodeBook | undefined;
+  }
+
+  /** Text that outgrows the cache would only push itself out, so a cache that is nearly full takes few more pages. */
+  keepTextBook(place: number, page: number, book: CodeBook, copies: number): void {
+    const cache = this.#cache;
+    if (cache.bytes > cache.capacity * ROOMY_SHARE && page % PAGES_PER_READ !== 0) return;
+    cache.set(`${this.segment.file} text ${place} ${page}`, book, copies * bytesOf(book.packed as PackedValues));
   }
 }

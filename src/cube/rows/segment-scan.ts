@@ -7,7 +7,7 @@ import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { dimensionOf, storedName } from "../segment/dimensions.ts";
 import { findRowColumn, type RowSegment, rowsInPage } from "../segment/pages.ts";
 import { ColumnScan } from "./column-scan.ts";
-import { type IdSet, type PageFilter, preparePageFilter } from "./page-filters.ts";
+import { type IdSet, type PageFilter, preparePageFilter, selectByPrefix } from "./page-filters.ts";
 import type { RowFilter, RowRequest } from "./request.ts";
 import type { SegmentPages } from "./segment-pages.ts";
 
@@ -20,6 +20,7 @@ type Form = "codes" | "ids" | "values";
 const FORM_OF_FILTER: Record<RowFilter["kind"], Form> = {
   dimension: "codes",
   range: "values",
+  prefix: "values",
   idRange: "ids",
   ids: "ids",
 };
@@ -57,18 +58,13 @@ export interface ScanState {
 export class SegmentScan {
   readonly pages: SegmentPages;
   readonly #checkpoint: Checkpoint;
-  readonly #filters: PageFilter[];
+  readonly #filters: PageFilter[] = [];
+  readonly #prefixes: [scan: ColumnScan, prefix: string][] = [];
   readonly #outputs: [name: string, scan: ColumnScan][];
 
-  private constructor(
-    pages: SegmentPages,
-    checkpoint: Checkpoint,
-    filters: PageFilter[],
-    outputs: [string, ColumnScan][],
-  ) {
+  private constructor(pages: SegmentPages, checkpoint: Checkpoint, outputs: [string, ColumnScan][]) {
     this.pages = pages;
     this.#checkpoint = checkpoint;
-    this.#filters = filters;
     this.#outputs = outputs;
   }
 
@@ -96,15 +92,16 @@ export class SegmentScan {
         Promise.all(request.columns.map((name) => scanOf(name, formOf(schema, name)))),
       ]),
     );
-    const filters: PageFilter[] = [];
-    for (const [i, filter] of request.filters.entries())
-      filters.push(await preparePageFilter(filter, tested[i], tables, { sets, checkpoint }));
-    return new SegmentScan(
+    const scan = new SegmentScan(
       pages,
       checkpoint,
-      filters,
       request.columns.map((name, i) => [name, given[i]]),
     );
+    for (const [i, filter] of request.filters.entries()) {
+      if (filter.kind === "prefix") scan.#prefixes.push([tested[i], filter.prefix]);
+      else scan.#filters.push(await preparePageFilter(filter, tested[i], tables, { sets, checkpoint }));
+    }
+    return scan;
   }
 
   /** The rows of a page that pass the filters, if any do. They are in `arena`. */
@@ -128,6 +125,11 @@ export class SegmentScan {
       const length = select(tested, isPicked ? { rows: 0, length: list.length } : list, out, arena);
       if (isPicked) arena.exports.gatherValues(list.rows, 4, out, length, out);
       list = { rows: out, length };
+      if (list.length === 0) return undefined;
+    }
+    for (const [scan, prefix] of this.#prefixes) {
+      if (!scan.has(page)) await this.#checkpoint.race(scan.load(page));
+      list = selectByPrefix(scan, page, prefix, list, arena);
       if (list.length === 0) return undefined;
     }
     const unread = this.#outputs.filter(([, scan]) => !scan.has(page));

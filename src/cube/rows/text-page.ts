@@ -69,18 +69,31 @@ function decodeByPosition(bytes: Uint8Array, count: number, length: number): Utf
   });
 }
 
-/** The stream of a page's codes, and what decodes its values. */
-export function splitTextPage(page: Uint8Array): { codes: Uint8Array; values: () => Utf8Column } {
-  const view = new DataView(page.buffer, page.byteOffset);
-  const [end, count, length] = [
-    HEADER_BYTES + view.getUint32(0, true),
-    view.getUint32(4, true),
-    view.getUint32(8, true),
-  ];
-  const rest = page.subarray(end);
-  return {
-    codes: page.subarray(HEADER_BYTES, end),
-    values: () =>
-      count ? decodeByPosition(rest, count, length) : (Dictionary.fromBytes(rest).decodePacked() as Utf8Column),
-  };
+/** A stored page of text. */
+export class TextPage {
+  /** The stream of its rows' codes. */
+  readonly codes: Uint8Array;
+  readonly #values: Uint8Array;
+  readonly #count: number;
+  readonly #length: number;
+  #dictionary: Dictionary<"text"> | undefined;
+
+  constructor(page: Uint8Array) {
+    const view = new DataView(page.buffer, page.byteOffset);
+    const end = HEADER_BYTES + view.getUint32(0, true);
+    this.codes = page.subarray(HEADER_BYTES, end);
+    this.#values = page.subarray(end);
+    this.#count = view.getUint32(4, true);
+    this.#length = view.getUint32(8, true);
+  }
+
+  /** Its values as a dictionary, which can give some without the others. Absent if they are stored by position. */
+  get dictionary(): Dictionary<"text"> | undefined {
+    if (!this.#count) this.#dictionary ??= Dictionary.fromBytes<"text">(this.#values);
+    return this.#dictionary;
+  }
+
+  values(): Utf8Column {
+    return this.dictionary?.decodePacked() ?? decodeByPosition(this.#values, this.#count, this.#length);
+  }
 }

@@ -1,3 +1,4 @@
+import { TriecubeError } from "../../errors.ts";
 import type { LruCache } from "../../runtime/lru-cache.ts";
 import type { Store } from "../../store/store.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
@@ -12,6 +13,7 @@ import {
   unifyDimensions,
 } from "../segment/dimensions.ts";
 import { openSegment, openSegments } from "../segment/directory.ts";
+import { hasRows } from "../segment/pages.ts";
 import type { SegmentEntry } from "../segment/segment.ts";
 
 /** A dimension's values across segments. */
@@ -26,6 +28,10 @@ export interface Domain {
 const LARGE_VALUES = 2 ** 18;
 /** Segments with fewer values than this each most likely share them. */
 const MANY_VALUES = 2 ** 14;
+/** What it takes to sort the values of several segments together. */
+const UNIFYING = { bytesPerValue: 60, textCopies: 5 };
+/** A dictionary is seldom smaller than its text by more than this. */
+const MOST_COMPRESSION = 8;
 /** What a value may come to take in an array, beside its text. */
 const VALUE_BYTES = 32;
 
@@ -90,6 +96,25 @@ export class Domains {
       (segment) => dimensionOf(segment, column)?.values ?? 0,
     );
     return counts.reduce((sum, count) => sum + count, 0) > Math.max(LARGE_VALUES, MANY_VALUES * counts.length);
+  }
+
+  /**
+   * Refuses a column whose values would not fit in `bytes` as one domain, if the rows can answer instead. A scan of those
+   * takes one segment's values at a time.
+   */
+  async refuseIfHuge(column: string, entries: readonly SegmentEntry[], bytes: number): Promise<void> {
+    if (!(await this.isLarge(column, entries))) return;
+    const segments = await openSegments(this.#store, entries);
+    const needed = segments.reduce((sum, segment) => {
+      const { values = 0, dictionary } = dimensionOf(segment, column) ?? {};
+      const textBytes = Math.min(segment.textBytes ?? 0, MOST_COMPRESSION * (dictionary?.[1] ?? 0));
+      return sum + UNIFYING.bytesPerValue * values + UNIFYING.textCopies * textBytes;
+    }, 0);
+    if (needed <= bytes || !segments.every(hasRows)) return;
+    throw new TriecubeError(
+      "UNANSWERABLE",
+      `"${column}" has too many values to group in this memory. Filter the days, or raise the budget.`,
+    );
   }
 
   #keyOf(owner: string, column: string): string {

@@ -146,6 +146,9 @@ export async function planRead(
       column === time ? [] : [[column, "dimensions"] as const],
     );
     if (needed.length > 0) requireColumns(schema, await openSegments(store, segments), needed);
+    for (const [name] of role === "key" || columnsOf(expression).length > 1 ? needed : []) {
+      await domains.refuseIfHuge(name, segments, cache.pool.limit / 2);
+    }
     return Coding.of(expression, role, domains, segments, checkpoint);
   };
 

@@ -183,3 +183,16 @@ test("the hour that daylight saving repeats stays two hours of one day", async (
   const hour = { kind: "column", name: "ts", type: { kind: "timestamp" } };
   expect((await zoned.aggregate({ filters: [], keys: [hour], aggregates: [] })).groups).toBe(4);
 });
+
+test.each([
+  ["url like 'https://example.com/é/19%1'", ({ url }) => /\/19\d*1$/.test(url)],
+  ["url = 'https://example.com/é/7'", ({ url }) => url?.endsWith("/7")],
+  ["url like 'https://example.com/_/77'", ({ url }) => url?.endsWith("/77")],
+  ["url like 'nothing%'", () => false],
+  ["token like 't-ab%' and size < 300", ({ token, size }) => token?.startsWith("t-ab") && size < 300],
+])("text is found by %s", async (sql, passes) => {
+  const db = await open();
+  await db.build(loads[1], { model: MODEL });
+  const { rows } = await db.query(`select n, url, token from t where ${sql} order by n`);
+  expect(rows).toEqual(loads[1].filter(passes).map(({ n, url, token }) => ({ n, url, token })));
+});
