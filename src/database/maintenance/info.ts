@@ -1,3 +1,4 @@
+import { countedColumn } from "../../analysis/counted-column.ts";
 import { describeSchema } from "../../cube/model/describe.ts";
 import type { Model } from "../../cube/model/model.ts";
 import { describeSpan } from "../../cube/segment/days.ts";
@@ -36,6 +37,10 @@ export interface CubeInfo {
   model: Model<never>;
   /** Every column that the cube reads or holds. */
   columns: { name: string; type: string }[];
+  /** What analyses count by default, or `null` if the cube has no id. */
+  countedColumn: string | null;
+  /** Whether it is a copy that `publish` made. */
+  published: boolean;
   /** `FIRST..LAST`, or `null` if no row has a time. */
   days: string | null;
   rows: number;
@@ -78,12 +83,14 @@ function totalCuboids(segments: Segment[]): CubeInfo["cuboids"] {
   return [...totals.values()];
 }
 
-function describeCube({ schema, removals }: CubeState, segments: Segment[]): CubeInfo {
+function describeCube({ schema, removals, published }: CubeState, segments: Segment[]): CubeInfo {
   const firstDay = ({ days }: Segment): number => days[0]?.[0] ?? Number.MAX_SAFE_INTEGER;
   return {
     name: schema.name,
     model: describeSchema(schema),
     columns: schema.columns.map(({ name, type }) => ({ name, type: typeName(type) })),
+    countedColumn: countedColumn(schema) ?? null,
+    published: Boolean(published),
     days: describeSpan(segments),
     rows: countRows(segments),
     bytes: totalBytes(segments),

@@ -83,7 +83,8 @@ export class HttpListener {
   async #route(request: IncomingMessage, response: ServerResponse): Promise<HttpReply | undefined> {
     const path = pathOf(request);
     const method = request.method === "HEAD" ? "GET" : request.method;
-    const open = method === "GET" && (path === "/health" ? await this.#health() : await pageFile(path));
+    const open =
+      method === "GET" && (path === "/health" ? await this.#health() : await pageFile(path, { asksServer: true }));
     if (open) return open;
     // Node reads a header's bytes as Latin-1.
     const token = Buffer.from(

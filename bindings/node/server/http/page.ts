@@ -10,10 +10,12 @@ const PAGE_FILES = new Map([
   ["/style.css", ["style.css", "text/css"]],
 ]);
 
-/** The file of the page at a path, if there is one. */
-export async function pageFile(path: string): Promise<HttpReply | undefined> {
+/** The file of the page at a path, if there is one. With `asksServer` the page sends its questions to this server. */
+export async function pageFile(path: string, { asksServer = false } = {}): Promise<HttpReply | undefined> {
   const [file, type] = PAGE_FILES.get(path) ?? [];
   if (!file) return undefined;
   const headers = { "content-type": `${type}; charset=utf-8` };
-  return { status: 200, headers, body: await readFile(packagedFile(`explorer/${file}`)) };
+  const bytes = await readFile(packagedFile(`explorer/${file}`));
+  const body = asksServer && path === "/" ? String(bytes).replace("<html", "<html data-asks-server") : bytes;
+  return { status: 200, headers, body };
 }
