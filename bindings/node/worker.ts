@@ -9,6 +9,8 @@ import { Rpc, transferring } from "./rpc.ts";
 import { remoteStore } from "./store-rpc.ts";
 import type { PoolMethods, WorkerMethods, WorkerSetup } from "./worker-protocol.ts";
 
+const RESULTS_IN_FLIGHT = 16;
+
 const setup = workerData as WorkerSetup;
 
 let runner: Promise<PieceRunner> | undefined;
@@ -38,13 +40,13 @@ const methods: WorkerMethods = {
     return { result, unflushed };
   },
   async stream({ stream, task }, signal) {
-    let wanted: Promise<void> | undefined;
+    // The pool's thread works too, and answers only between its slices.
+    const unanswered: Promise<void>[] = [];
     for await (const result of (await pieceRunner()).run(task.input as PieceTask, signal)) {
-      await wanted;
-      wanted = pool.call("emit", transferring({ stream, result }, [result.bytes.buffer]));
-      wanted.catch(() => {});
+      const sent = pool.call("emit", transferring({ stream, result }, [result.bytes.buffer]));
+      sent.catch(() => {});
+      if (unanswered.push(sent) > RESULTS_IN_FLIGHT) await unanswered.shift();
     }
-    await wanted;
   },
 };
 

@@ -103,7 +103,7 @@ class QueryExecution implements ParallelExecution {
     const inputsNeed = neededOfInputs(plan, needed);
     let operator =
       this.standIns.get(plan) ?? this.#operatorOf(plan, needed, (input) => this.#open(input, inputsNeed, threads));
-    if (threads && (plan.kind === "aggregate" || plan.kind === "sort"))
+    if (threads && (plan.kind === "aggregate" || plan.kind === "sort" || plan.kind === "rowScan"))
       operator = parallelOperator(plan, operator, threads, this);
     const statistics = this.#options.stats?.get(plan) ?? { rows: 0, ms: 0 };
     this.#options.stats?.set(plan, statistics);

@@ -4,6 +4,7 @@ import { SqlText } from "../../../expression/sql-text.ts";
 import { type Column, column, type Expression, INTEGER, keyOf } from "../../../expression/tree.ts";
 import { AGGREGATE_KINDS } from "../aggregate/kinds.ts";
 import { isDistinct } from "../aggregate/states.ts";
+import type { RowScanNode } from "../cube/nodes.ts";
 import type { AggregateCall, AggregateNode, NamedExpression, PhysicalPlan, PlanColumn, SortNode } from "../plan.ts";
 import { type IsId, type Split, splitByAny, splitPlan, under } from "./split.ts";
 
@@ -75,11 +76,12 @@ function byCounting(node: AggregateNode, isId: IsId): Division | undefined {
 }
 
 /** Only plans that give far fewer rows than they read are worth dividing. */
-export function divide(node: AggregateNode | SortNode, isId: IsId): Division | undefined {
+export function divide(node: AggregateNode | SortNode | RowScanNode, isId: IsId): Division | undefined {
   if (node.kind === "sort") {
     const split = node.limit === undefined ? undefined : under(node, splitPlan(node.input, undefined, isId));
     return split && { split, combine: (input) => ({ ...node, input }) };
   }
   const split = splitPlan(node, undefined, isId);
-  return split ? { split, combine: (pieces) => pieces } : (byMerging(node, isId) ?? byCounting(node, isId));
+  if (split) return { split, combine: (pieces) => pieces };
+  return node.kind === "rowScan" ? undefined : (byMerging(node, isId) ?? byCounting(node, isId));
 }

@@ -8,7 +8,7 @@ import type { RowScanNode } from "../cube/nodes.ts";
 import type { Execution, Operator } from "../operator.ts";
 import type { AggregateNode, BatchesNode, PhysicalPlan, SortNode } from "../plan.ts";
 import { divide } from "./combine.ts";
-import { idRanges } from "./id-ranges.ts";
+import { idRanges, selectivity } from "./samples.ts";
 import { type IsId, type Slice, type Split, sliced, splitByAny } from "./split.ts";
 
 /** Fewer rows are done before a message has gone to a thread and back. */
@@ -17,6 +17,11 @@ const LEAST_ROWS = 500_000;
 const ROWS_WORTH_WAITING = 20_000_000;
 /** The most that an input may take if every thread needs all of it. */
 const MOST_COPIED_BYTES = 16 * 2 ** 20;
+/**
+ * A scan that keeps less than this share of its rows is itself most of the work, which ranges of ids would not divide.
+ * Threads then only scan, and send the rows.
+ */
+const MOST_SENT_SHARE = 0.08;
 const PASSES = 4;
 
 /** How to reach the row tables that a plan scans. */
@@ -164,7 +169,7 @@ async function slicesOf(
 
 /** `alone` is the node's operator on one thread, which serves unless the scan proves large. */
 export function parallelOperator(
-  node: AggregateNode | SortNode,
+  node: AggregateNode | SortNode | RowScanNode,
   alone: Operator,
   start: () => Promise<ThreadExecutor | undefined>,
   execution: ParallelExecution,
@@ -180,6 +185,10 @@ export function parallelOperator(
     if (!threads || busy.has(threads)) return alone;
     const ready = Array.from({ length: threads.slots }, (_, slot) => threads.warm(slot));
     if (ready.includes(false) && rows < ROWS_WORTH_WAITING) return alone;
+    if (node.kind === "rowScan" || split.idColumn !== undefined) {
+      const isSelective = (await selectivity(scans.tableOf(split.scan), request, rows, execution)) < MOST_SENT_SHARE;
+      if (isSelective !== (node.kind === "rowScan")) return alone;
+    }
     const slices = await slicesOf(
       split,
       request,

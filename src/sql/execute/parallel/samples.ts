@@ -1,0 +1,90 @@
+// What a few pages tell about where to cut a scan.
+import type { RowFilter, RowRequest, RowTable } from "../../../cube/rows/request.ts";
+import { keyOf } from "../../../expression/tree.ts";
+import { LruCache } from "../../../runtime/lru-cache.ts";
+import { valuesOf } from "../../../vector/convert.ts";
+import { gather } from "../../../vector/gather.ts";
+import { BATCH_ROWS, type Batch } from "../../../vector/vector.ts";
+import { columnOf } from "../evaluate.ts";
+import type { Execution } from "../operator.ts";
+import type { Slice } from "./split.ts";
+
+const PAGES_FOR_IDS = 48;
+const PAGES_FOR_FILTERS = 8;
+const ROWS_PER_ID = 256;
+/** Its multiples fall evenly, and in step with no pattern of days. */
+const GOLDEN_RATIO = 0.6180339887;
+const KEPT_SAMPLE_BYTES = 2 ** 20;
+
+/** By the segments of a cube's version, and then by what was asked. */
+const samples = new WeakMap<object, LruCache<string, number[]>>();
+
+async function cached({ source: { segments } }: RowTable, key: string, take: () => Promise<number[]>): Promise<number[]> {
+  const known = samples.get(segments) ?? new LruCache<string, number[]>({ capacity: KEPT_SAMPLE_BYTES });
+  const sample = known.get(key) ?? (await take());
+  samples.set(segments, known);
+  known.set(key, sample, 2 * key.length + 8 * sample.length);
+  return sample;
+}
+
+/** About `pages` pages of a request that reads `rows` rows. Days that have no rows are the query's to refuse. */
+async function* somePages(table: RowTable, request: RowRequest, rows: number, pages: number, execution: Execution): AsyncGenerator<Batch> {
+  if (await execution.checkpoint.race(table.gap(request))) return;
+  const count = Math.ceil(rows / BATCH_ROWS);
+  for (let i = 1; i <= Math.min(count, pages); i++) {
+    const index = count > pages ? Math.floor(((i * GOLDEN_RATIO) % 1) * count) : i - 1;
+    yield* table.scan({ ...request, share: { index, count } }, execution);
+  }
+}
+
+/** About what share passes the filters, of the `rows` that a request's days have. */
+export async function selectivity(table: RowTable, { filters }: RowRequest, rows: number, execution: Execution): Promise<number> {
+  if (filters.length === 0) return 1;
+  const describe = (filter: RowFilter): unknown[] =>
+    filter.kind === "dimension" ? [keyOf(filter.condition)] : Object.values(filter).map((part) => (part instanceof Uint32Array ? part.length : part));
+  const [share] = await cached(table, `filters ${filters.flatMap(describe)}`, async () => {
+    let passed = 0;
+    for await (const { length } of somePages(table, { columns: [], filters }, rows, PAGES_FOR_FILTERS, execution)) passed += length;
+    return [passed / (PAGES_FOR_FILTERS * BATCH_ROWS)];
+  });
+  return share;
+}
+
+/** The ids of some rows, ascending. Early ids are far busier than late ones. */
+function sampleOf(table: RowTable, column: string, execution: Execution): Promise<number[]> {
+  return cached(table, `ids ${column}`, async () => {
+    const ids: number[] = [];
+    const scratch = execution.workspace.arena();
+    for await (const batch of somePages(table, { columns: [column], filters: [] }, table.count, PAGES_FOR_IDS, execution)) {
+      const length = Math.ceil(batch.length / ROWS_PER_ID);
+      const rows = scratch.allocate(4 * length);
+      scratch.exports.fillSequence(0, ROWS_PER_ID, length, rows);
+      const picked = valuesOf(gather(columnOf(batch, column), { rows, length }, scratch), scratch);
+      ids.push(...picked.map((id) => (id as number | null) ?? -1));
+    }
+    scratch.close();
+    return ids.sort((a, b) => a - b);
+  });
+}
+
+/** Up to `count` ranges of about equally many rows, which together have every id, and NULL. */
+export async function idRanges(
+  table: RowTable,
+  { filters }: RowRequest,
+  column: string,
+  count: number,
+  execution: Execution,
+): Promise<Slice[]> {
+  const own = filters.filter((filter) => filter.column === column);
+  const isRead = (id: number): boolean =>
+    own.every((filter) =>
+      filter.kind === "idRange"
+        ? id >= filter.from && id < filter.to
+        : id >= 0 || (filter.kind === "ids" && filter.nulls),
+    );
+  const ids = (await sampleOf(table, column, execution)).filter(isRead);
+  // A cut falls after its id, so that one busy id, such as NULL, still has others apart from it.
+  const cuts = Array.from({ length: count - 1 }, (_, i) => ids[Math.floor((ids.length * (i + 1)) / count)] + 1);
+  const bounds = [-1, ...new Set(cuts.filter((cut) => cut <= (ids.at(-1) as number))), 2 ** 32];
+  return bounds.slice(1).map((to, i) => ({ from: bounds[i], to }));
+}
