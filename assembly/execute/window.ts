@@ -71,6 +71,12 @@ export function shiftRows(
   to: u32,
   out: usize,
 ): void {
+  // The rows next to the first and the last position are left to the general loop.
+  for (; !offsets && from > 0 && from + 4 <= min(to, length - 1); from += 4, out += 16) {
+    const other = (from + direction) << 2;
+    const isOutside = i32x4.ne(v128.load(partitionOf + (from << 2)), v128.load(partitionOf + other));
+    v128.store(out, v128.or(v128.load(order + other), isOutside));
+  }
   for (let position = from; position < to; position++, out += 4) {
     const offset: i64 = offsets ? load<i64>(offsets + ((position - from) << 3)) : 1;
     const target = u64(i64(position) + offset * direction);

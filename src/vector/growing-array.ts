@@ -3,6 +3,9 @@ import type { Arena } from "./workspace.ts";
 /** Fresh pages are slow to touch, so this is about what can be copied between two checkpoints. */
 const STEP_BYTES = 1 << 22;
 
+/** Below this, growing fourfold saves more copying than it costs memory. */
+const SMALL_BYTES = 1 << 20;
+
 /** Calls `work` on consecutive parts of `length` items, and yields to the event loop between them. */
 export async function inSteps(
   { workspace: { checkpoint } }: Arena,
@@ -11,7 +14,8 @@ export async function inSteps(
   work: (from: number, to: number) => unknown,
 ): Promise<void> {
   for (let from = 0; from < length; from += step) {
-    await work(from, Math.min(length, from + step));
+    const pending = work(from, Math.min(length, from + step));
+    if (pending instanceof Promise) await pending;
     if (checkpoint.due) await checkpoint.pause();
   }
 }
@@ -44,7 +48,7 @@ export class GrowingArray {
   async reserve(length: number): Promise<void> {
     if (length <= this.#capacity && this.address) return;
     const arena = this.#arena;
-    const capacity = Math.max(length, 2 * this.#capacity);
+    const capacity = Math.max(length, (this.#capacity * this.#width < SMALL_BYTES ? 4 : 2) * this.#capacity);
     const [old, moved] = [this.address, arena.block(capacity * this.#width)];
     await inSteps(arena, this.#capacity * this.#width, STEP_BYTES, (from, to) =>
       arena.kernel.bytes.copyWithin(moved + from, old + from, old + to),

@@ -137,7 +137,7 @@ class QueryExecution implements ParallelExecution {
       case "project":
         return projectOperator(plan, open(plan.input), this);
       case "aggregate":
-        return aggregateOperator(plan, open(plan.input), this);
+        return aggregateOperator({ ...plan, needed }, open(plan.input), this);
       case "join":
         return joinOperator(plan, open(plan.left), open(plan.right), this, needed);
       case "sort":

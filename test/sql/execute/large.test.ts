@@ -21,7 +21,13 @@ beforeAll(async () => {
     return `${time},${user},s${i >> 2},${random.chance(0.02) ? "buy" : random.pick(["view", "open"])},${random.below(5000)}`;
   });
   writeFileSync(join(root, "events.csv"), `ts,user_id,session_id,event,amount\n${lines.join("\n")}`);
-  const model = { name: "events", time: "ts", dimensions: ["event"], distinct: ["user_id", "session_id"], measures: ["amount"] };
+  const model = {
+    name: "events",
+    time: "ts",
+    dimensions: ["event"],
+    distinct: ["user_id", "session_id"],
+    measures: ["amount"],
+  };
   await (await open(fileStore(folder))).build(fileSource(join(root, "events.csv")), { model });
 }, 60_000);
 
@@ -74,7 +80,9 @@ test("threads, and a small budget, give the answers of one thread with ample mem
     expect(shared.seen.pieces > before, sql).toBe(!sql.includes("count(distinct ts)"));
     expect(await answer(cramped, sql), sql).toEqual(expected);
   }
-  await expect(threaded.query("select sum(1 / (date '2026-01-20' - ts::date + amount - amount)) from events")).rejects.toMatchObject({
+  await expect(
+    threaded.query("select sum(1 / (date '2026-01-20' - ts::date + amount - amount)) from events"),
+  ).rejects.toMatchObject({
     code: "INVALID_SQL",
     details: { fault: "division by zero" },
   });
@@ -93,10 +101,16 @@ test("a long query lets timers run, and stops on an abort", async () => {
 
 test.each([
   ["groups", "select count(*) as n from (select distinct ts, repeat('x', 600) || ts::text from events) t", ROWS],
-  ["a sort", "select count(*) as n from (select repeat('x', 600) || ts::text t from events order by 1 offset 1) t where length(t) > 0", ROWS - 1],
+  [
+    "a sort",
+    "select count(*) as n from (select repeat('x', 600) || ts::text t from events order by 1 offset 1) t where length(t) > 0",
+    ROWS - 1,
+  ],
   ["huge text", "select count(distinct lpad(i::text, 1000000, 'x')) as n from generate_series(1, 400) t(i)", 400],
-])("the memory of %s stays below their 400 MB", (_, sql, expected) => {
-  const program = `
+])(
+  "the memory of %s stays below their 400 MB",
+  (_, sql, expected) => {
+    const program = `
     import { open } from "./dist/cube.js";
     import { fileStore } from "./dist/node.js";
     const db = await open(fileStore(process.argv[1]), { memory: 32 * 2 ** 20 });
@@ -104,7 +118,11 @@ test.each([
     const before = process.resourceUsage().maxRSS;
     const { rows } = await db.query(process.argv[2]);
     console.log(JSON.stringify([rows[0].n, (process.resourceUsage().maxRSS - before) / 1024]));`;
-  const [count, megabytes] = JSON.parse(execFileSync(process.execPath, ["--input-type=module", "-e", program, folder, sql], { timeout: 60_000 }));
-  expect(count).toBe(expected);
-  expect(megabytes).toBeLessThan(250);
-}, 120_000);
+    const [count, megabytes] = JSON.parse(
+      execFileSync(process.execPath, ["--input-type=module", "-e", program, folder, sql], { timeout: 60_000 }),
+    );
+    expect(count).toBe(expected);
+    expect(megabytes).toBeLessThan(250);
+  },
+  120_000,
+);

@@ -4,6 +4,7 @@ import { type Batch, type FlatVector, sliceVector } from "../../../vector/vector
 import type { Arena } from "../../../vector/workspace.ts";
 import { evaluateAll, evaluated } from "../evaluate.ts";
 import { Grouper } from "../keys/grouper.ts";
+import { onlyNeeded } from "../needed-columns.ts";
 import type { Execution, Operator } from "../operator.ts";
 import { checkIndivisible, isOverBudget } from "../spill/budget.ts";
 import { byPartition } from "../spill/partitions.ts";
@@ -61,12 +62,11 @@ async function* aggregate(
         byPartition(input, keys, depth, execution, (part) => aggregate(node, part, execution, depth + 1));
     }
     const results = await states.finish(grouper.count);
+    const givesKeys = onlyNeeded(planColumns(node.keys), node.needed).length > 0;
     yield* inBatches(grouper.count, execution, (start, end, scratch) => {
-      const vectors = [
-        ...grouper.keysOf(start, end, scratch),
-        ...results.map((result) => sliceVector(result, start, end)),
-      ];
-      return batchOf([...node.keys, ...node.calls], vectors, end - start);
+      const values = results.map((result) => sliceVector(result, start, end));
+      if (!givesKeys) return batchOf(node.calls, values, end - start);
+      return batchOf([...node.keys, ...node.calls], [...grouper.keysOf(start, end, scratch), ...values], end - start);
     });
   } finally {
     arena.close();
@@ -75,7 +75,10 @@ async function* aggregate(
 
 export function aggregateOperator(node: Aggregation, input: Operator, execution: Execution, depth = 0): Operator {
   return {
-    columns: [...planColumns(node.keys), ...node.calls.map(({ name, type }) => ({ name, type }))],
+    columns: [
+      ...onlyNeeded(planColumns(node.keys), node.needed),
+      ...node.calls.map(({ name, type }) => ({ name, type })),
+    ],
     batches: () => aggregate(node, input, execution, depth),
   };
 }

@@ -5,6 +5,7 @@ import type { Value } from "../../../values/types.ts";
 import { valuesOf } from "../../../vector/convert.ts";
 import type { Batch } from "../../../vector/vector.ts";
 import { evaluateAll, evaluated } from "../evaluate.ts";
+import type { Needed } from "../needed-columns.ts";
 import type { Execution, Operator } from "../operator.ts";
 import type { AggregateCall, AggregateNode } from "../plan.ts";
 import { sharedOperator } from "../shared.ts";
@@ -13,7 +14,7 @@ import { filterOperator, planColumns, valuesOperator } from "../streaming.ts";
 import { isDistinct } from "./states.ts";
 import { interpolate, type Percentile, percentileRows } from "./value-counts.ts";
 
-export type Aggregation = Pick<AggregateNode, "keys" | "calls" | "weight">;
+export type Aggregation = Pick<AggregateNode, "keys" | "calls" | "weight"> & { needed?: Needed };
 type OpenAggregate = (node: Aggregation, input: Operator) => Operator;
 
 const countsValues = ({ function: { kind } }: AggregateCall): boolean => kind === "percentile" || kind === "mode";
@@ -93,7 +94,7 @@ export async function spillOneGroup(
   execution: Execution,
   open: OpenAggregate,
 ): Promise<AsyncIterable<Batch> | undefined> {
-  const plain = open({ ...node, calls: node.calls.filter((call) => !canSpill(call)) }, input);
+  const plain = open({ ...node, needed: undefined, calls: node.calls.filter((call) => !canSpill(call)) }, input);
   const results = new Map<string, Value>();
   let groups = 0;
   for await (const columns of valueBatches(plain, execution)) {

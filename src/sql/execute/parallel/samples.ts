@@ -19,7 +19,11 @@ const KEPT_SAMPLE_BYTES = 2 ** 20;
 /** By the segments of a cube's version, and then by what was asked. */
 const samples = new WeakMap<object, LruCache<string, number[]>>();
 
-async function cached({ source: { segments } }: RowTable, key: string, take: () => Promise<number[]>): Promise<number[]> {
+async function cached(
+  { source: { segments } }: RowTable,
+  key: string,
+  take: () => Promise<number[]>,
+): Promise<number[]> {
   const known = samples.get(segments) ?? new LruCache<string, number[]>({ capacity: KEPT_SAMPLE_BYTES });
   const sample = known.get(key) ?? (await take());
   samples.set(segments, known);
@@ -28,7 +32,13 @@ async function cached({ source: { segments } }: RowTable, key: string, take: () 
 }
 
 /** About `pages` pages of a request that reads `rows` rows. Days that have no rows are the query's to refuse. */
-async function* somePages(table: RowTable, request: RowRequest, rows: number, pages: number, execution: Execution): AsyncGenerator<Batch> {
+async function* somePages(
+  table: RowTable,
+  request: RowRequest,
+  rows: number,
+  pages: number,
+  execution: Execution,
+): AsyncGenerator<Batch> {
   if (await execution.checkpoint.race(table.gap(request))) return;
   const count = Math.ceil(rows / BATCH_ROWS);
   for (let i = 1; i <= Math.min(count, pages); i++) {
@@ -38,13 +48,21 @@ async function* somePages(table: RowTable, request: RowRequest, rows: number, pa
 }
 
 /** About what share passes the filters, of the `rows` that a request's days have. */
-export async function selectivity(table: RowTable, { filters }: RowRequest, rows: number, execution: Execution): Promise<number> {
+export async function selectivity(
+  table: RowTable,
+  { filters }: RowRequest,
+  rows: number,
+  execution: Execution,
+): Promise<number> {
   if (filters.length === 0) return 1;
   const describe = (filter: RowFilter): unknown[] =>
-    filter.kind === "dimension" ? [keyOf(filter.condition)] : Object.values(filter).map((part) => (part instanceof Uint32Array ? part.length : part));
+    filter.kind === "dimension"
+      ? [keyOf(filter.condition)]
+      : Object.values(filter).map((part) => (part instanceof Uint32Array ? part.length : part));
   const [share] = await cached(table, `filters ${filters.flatMap(describe)}`, async () => {
     let passed = 0;
-    for await (const { length } of somePages(table, { columns: [], filters }, rows, PAGES_FOR_FILTERS, execution)) passed += length;
+    for await (const { length } of somePages(table, { columns: [], filters }, rows, PAGES_FOR_FILTERS, execution))
+      passed += length;
     return [passed / (PAGES_FOR_FILTERS * BATCH_ROWS)];
   });
   return share;
@@ -55,7 +73,13 @@ function sampleOf(table: RowTable, column: string, execution: Execution): Promis
   return cached(table, `ids ${column}`, async () => {
     const ids: number[] = [];
     const scratch = execution.workspace.arena();
-    for await (const batch of somePages(table, { columns: [column], filters: [] }, table.count, PAGES_FOR_IDS, execution)) {
+    for await (const batch of somePages(
+      table,
+      { columns: [column], filters: [] },
+      table.count,
+      PAGES_FOR_IDS,
+      execution,
+    )) {
       const length = Math.ceil(batch.length / ROWS_PER_ID);
       const rows = scratch.allocate(4 * length);
       scratch.exports.fillSequence(0, ROWS_PER_ID, length, rows);
