@@ -61,7 +61,7 @@ export interface ErrorDetails {
   name?: string[];
   /** The cube that cannot answer. */
   cube?: string;
-  /** The days that have no rows, as `YYYY-MM-DD..YYYY-MM-DD`. */
+  /** The days that have no rows, each as a day or a range of days. */
   days?: string[];
   /** PostgreSQL's code, for a failure that only the server's protocol has. */
   sqlstate?: string;

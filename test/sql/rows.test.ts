@@ -80,8 +80,9 @@ test.each([
     /mark/,
   ],
   [
-    `select n, n > all (select m from v), n <> any (select m from v where m > 1), n = all (select m from v where false), n <= any (select m from v where m < n + 1)
-      from (values (1), (3), (null)) t (n)`.replace(/^/, "with v (m) as (values (1), (2), (null)) "),
+    `with v (m) as (values (1), (2), (null))
+      select n, n > all (select m from v), n <> any (select m from v where m > 1), n = all (select m from v where false), n <= any (select m from v where m < n + 1)
+      from (values (1), (3), (null)) t (n)`,
     /subqueries/,
   ],
   [
@@ -95,6 +96,16 @@ test.each([
   ],
   ["select event, unnest(array[min(amount), max(amount)]) from events group by 1", /Series/],
   ["select part, count(*) from people, unnest(string_to_array(plan, 'e')) as t (part) group by 1", /Series/],
+  [
+    "select n, m from generate_series(1, 5) a (n) left join generate_series(1, 5) b (m) on n > m and (select count(*) from generate_series(1, 9) c (k) where k between m and n) = 3",
+    /Join/,
+    "select n, m from generate_series(1, 5) a (n) left join generate_series(1, 5) b (m) on n = m + 2",
+  ],
+  [
+    "select n, (select max(c) from (select count(*) as c from generate_series(1, 9) b (m) where m > 4 * n group by rollup (m % 2)) r) from generate_series(1, 3) a (n)",
+    /Union/,
+    "values (1, 5), (2, 1), (3, 0)",
+  ],
   ["select n, m from generate_series(1, 3) a (n), lateral generate_series(n, 3) b (m)", /Series/],
   [
     "select event, x, count(*) from events, lateral (values (amount > 5), (user_id is null)) v (x) group by 1, 2",
@@ -104,8 +115,8 @@ test.each([
     "select count(*) from events a where ts = (select min(ts) from events b where b.user_id = a.user_id)",
     /^(?!.*Decode).*Join/s,
   ],
-])("%s", async (sql, plan) => {
-  await expectSameRows(await db.query(sql), oracle, sql);
+])("%s", async (sql, plan, equivalent = sql) => {
+  await expectSameRows(await db.query(sql), oracle, equivalent);
   expect((await db.plan(sql)).text).toMatch(plan);
 });
 

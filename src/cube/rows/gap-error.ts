@@ -35,5 +35,6 @@ export function gapError(
     "UNANSWERABLE",
     `This query needs ${needed} of cube ${cube}, and ${which.join(" and ")} were built without ${column === undefined ? "a row table" : "it"}. ` +
       `${undated ? "Load" : "Filter those days out, or load"} them again from their files: ${command}`,
+    { details: { cube: schema.name, days: days.map(formatRange) } },
   );
 }

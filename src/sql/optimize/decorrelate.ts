@@ -1,11 +1,20 @@
 // A subquery that names columns of the query around it becomes a join, so that it runs once and not for each row.
-import { BOOLEAN, type Call, type Expression, INTEGER, isCall, keyOf, rewrite } from "../../expression/tree.ts";
+import {
+  BOOLEAN,
+  type Call,
+  columnsOf,
+  type Expression,
+  INTEGER,
+  isCall,
+  keyOf,
+  rewrite,
+} from "../../expression/tree.ts";
 import { failure, TOO_MANY_ROWS } from "../execute/cube/subqueries.ts";
 import { aggregateOf, filtered, joined } from "../logical/build.ts";
-import { applied, bareCall, FALSE, isResult, ONE, onlyIf, TRUE } from "../logical/compose.ts";
+import { allOf, applied, bareCall, FALSE, isResult, ONE, onlyIf, TRUE } from "../logical/compose.ts";
 import type { Join, LogicalPlan, Query, Subquery } from "../logical/plan.ts";
 import type { Planner } from "../logical/planner.ts";
-import { readsOnly } from "../logical/properties.ts";
+import { provides, readsOnly } from "../logical/properties.ts";
 import {
   type Change,
   expressionsOf,
@@ -13,11 +22,14 @@ import {
   mapExpressions,
   type Replacements,
   type Rewritten,
+  replacementsOf,
   replacing,
   rewriteUp,
 } from "../logical/traverse.ts";
 import { isOneRow, withoutParameters } from "./join-subquery.ts";
 import { unnestByEqualities } from "./unnest.ts";
+
+const MAX_JOINS = 64;
 
 /** A plan without the steps at its top that cannot change whether it has a row. */
 function forExistence(plan: LogicalPlan): LogicalPlan {
@@ -58,9 +70,13 @@ class Joiner {
   plan: LogicalPlan;
   readonly replacements: Replacements = new Map();
   readonly #planner: Planner;
+  /** One side of a join leaves alone the subqueries that read the other. */
+  readonly #isSide: boolean;
+  #joins = 0;
 
-  constructor(planner: Planner, plan: LogicalPlan) {
+  constructor(planner: Planner, plan: LogicalPlan, isSide = false) {
     this.#planner = planner;
+    this.#isSide = isSide;
     this.plan = plan;
   }
 
@@ -69,14 +85,11 @@ class Joiner {
     rewrite(expression, (node) => {
       if (!correlated(this.#planner, node)) return undefined;
       const call = { ...node, args: node.args.map(this.change) };
-      if (!readsOnly(this.plan, call) && this.isSide) return call;
+      if (this.#isSide && !readsOnly(this.plan, call)) return call;
       const value = this.replacements.get(keyOf(call)) ?? this.#asMembership(call) ?? this.#join(call);
       this.replacements.set(keyOf(node), value).set(keyOf(call), value);
       return value;
     });
-
-  /** Set for one side of a join, which leaves the other side's subqueries alone. */
-  isSide = false;
 
   /** Applies a condition of WHERE, as a join that drops rows if it can. */
   filter(given: Expression): void {
@@ -120,6 +133,13 @@ class Joiner {
   #join(call: Call, type: "semi" | "anti" | "mark" = "mark"): Expression {
     const planner = this.#planner;
     const { form, query, assignments: parameters, location } = this.#parts(call);
+    if (++this.#joins > MAX_JOINS) {
+      throw planner.error(
+        "LIMIT",
+        `A clause can have at most ${MAX_JOINS} correlated subqueries. Merge some of them.`,
+        location,
+      );
+    }
     const { plan: right, outputs } = form === "scalar" ? singleRow(planner, query, location) : query;
     const join = joined(planner, form === "scalar" ? "left" : type, [
       this.plan,
@@ -161,14 +181,38 @@ function ofFilter(planner: Planner, input: LogicalPlan, conditions: Expression[]
   return { plan: joiner.plan, replacements: joiner.replacements };
 }
 
-function ofJoin(planner: Planner, join: Join): Rewritten {
-  const [left, right] = [join.left, join.right].map((side) =>
-    Object.assign(new Joiner(planner, side), { isSide: true }),
+/** An outer join whose ON has a subquery of both sides is a lateral one, whose padded side applies that ON itself. */
+function ofOuterJoin(planner: Planner, join: Join): Rewritten {
+  const { type, leftPresent, rightPresent = leftPresent, conditions } = join;
+  const [left, padded] = type === "left" ? [join.left, join.right] : [join.right, join.left];
+  const read = columnsOf(allOf(conditions)).filter((column) => provides(left, column));
+  const own = read.map((expression) => ({ slot: planner.slotFor(expression), expression }));
+  const within = replacing(
+    replacementsOf(
+      read,
+      own.map(({ slot }) => slot),
+    ),
   );
+  const { plan: right } = ofFilter(planner, padded, conditions.map(within));
+  const parameters = [...(join.parameters ?? []), ...own];
+  return withoutParameters(planner, {
+    kind: "join",
+    type: "left",
+    left,
+    right,
+    conditions: [],
+    rightPresent,
+    parameters,
+  });
+}
+
+function ofJoin(planner: Planner, join: Join): Rewritten {
+  const [left, right] = [join.left, join.right].map((side) => new Joiner(planner, side, true));
   const changed = mapExpressions(join, (expression) => right.change(left.change(expression))) as Join;
   const late = changed.conditions.filter((condition) => holdsCorrelated(planner, condition));
+  if (late.length > 0 && (join.type === "left" || join.type === "right")) return ofOuterJoin(planner, join);
   if (late.length > 0 && join.type !== "inner") {
-    const message = "A subquery in the ON of an outer join can name the columns of only one side. Join it first.";
+    const message = "A subquery in the ON of a full join can name the columns of only one side. Join it first.";
     throw planner.error("UNSUPPORTED", message, late[0].location);
   }
   const plan = {

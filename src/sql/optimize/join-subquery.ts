@@ -13,6 +13,7 @@ import {
   replacementsOf,
   replacing,
 } from "../logical/traverse.ts";
+import { expandGroupingSets } from "./expand-grouping-sets.ts";
 import { resultsOfNoRows, unnestByDomain, unnestByEqualities } from "./unnest.ts";
 
 export function isOneRow(plan: LogicalPlan): boolean {
@@ -48,7 +49,10 @@ function untie(planner: Planner, plan: LogicalPlan, assignments: Assignment[], k
 }
 
 export function withoutParameters(planner: Planner, lateral: Join): { plan: LogicalPlan; replacements: Replacements } {
-  const { parameters = [], ...join } = lateral;
+  const { parameters = [], ...join } = {
+    ...lateral,
+    right: expandGroupingSets({ plan: lateral.right, outputs: [] }).plan,
+  };
   const values = replacementsOf(
     parameters.map(({ slot }) => slot),
     parameters.map(({ expression }) => expression),

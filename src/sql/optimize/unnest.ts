@@ -43,20 +43,9 @@ function perKey(
   keys: Expression[],
 ): Omit<Keyed, "replacements"> {
   switch (node.kind) {
-    case "aggregate":
-    case "groupingSets": {
+    case "aggregate": {
       const added = keys.map((key) => planner.groupKey(key));
-      const plan = { ...node, keys: [...node.keys, ...added] };
-      if (plan.kind === "groupingSets") {
-        if (plan.sets.some((set) => set.length === 0)) {
-          throw planner.error(
-            "UNSUPPORTED",
-            "A subquery that reads the query around it cannot have a grand total. Use UNION ALL for it.",
-          );
-        }
-        plan.sets = plan.sets.map((set) => [...set, ...added.map((_, i) => node.keys.length + i)]);
-      }
-      return { plan, keys: added.map(({ slot }) => slot) };
+      return { plan: { ...node, keys: [...node.keys, ...added] }, keys: added.map(({ slot }) => slot) };
     }
     case "distinct":
     case "distinctOn":
