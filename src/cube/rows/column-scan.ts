@@ -116,11 +116,11 @@ export class ColumnScan {
   #textOf(page: number, coded: Omit<CodedVector, "book">, isFew: boolean, arena: Arena): Vector {
     const stored = this.text(page) as TextPage;
     const known = this.#pages.textBook(this.#place, page);
-    if (!known && isFew && stored.dictionary) {
+    if (!known && isFew && stored.isSorted) {
       const codes = arena.kernel.u32(coded.data, coded.length);
       const ids = codes.filter((code) => code !== 0).map((code) => code - 1);
       for (let row = 0, next = 0; row < codes.length; row++) if (codes[row] !== 0) codes[row] = ++next;
-      return flatten({ ...coded, book: new CodeBook(this.#type, stored.dictionary.decodePacked(ids)) }, arena);
+      return flatten({ ...coded, book: new CodeBook(this.#type, stored.valuesAt(ids)) }, arena);
     }
     const book = known ?? new CodeBook(this.#type, stored.values());
     // Codes save no work where values hardly repeat, and a book that stays private never makes strings.

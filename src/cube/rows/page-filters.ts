@@ -18,11 +18,11 @@ export interface PageFilter {
   select(stored: Vector, list: RowList, out: number, arena: Arena): number;
 }
 
-/** The listed rows whose text may have a prefix, from the page's dictionary and with no text decoded. */
+/** The listed rows whose text may have a prefix, from the page's tries and with no text decoded. */
 export function selectByPrefix(scan: ColumnScan, page: number, prefix: string, list: RowList, arena: Arena): RowList {
-  const range = scan.text(page)?.dictionary?.prefixRange(prefix);
-  if (!range) return list;
-  const [first, end] = range;
+  const text = scan.text(page);
+  if (!text?.isSorted) return list;
+  const [first, end] = text.prefixRange(prefix);
   const out = arena.allocate(4 * list.length);
   const length =
     end > first

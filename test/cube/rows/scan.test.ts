@@ -196,3 +196,29 @@ test.each([
   const { rows } = await db.query(`select n, url, token from t where ${sql} order by n`);
   expect(rows).toEqual(loads[1].filter(passes).map(({ n, url, token }) => ({ n, url, token })));
 });
+
+test("text of any width comes back: none, empty, and longer than a page", async () => {
+  const own = memoryStore();
+  const long = (i) => `${i}`.padEnd(i % 7 ? 40_000 : 300_000, `é${i}`);
+  const rows = Array.from({ length: 90 }, (_, n) => ({
+    n,
+    body: n % 5 ? long(n) : null,
+    blank: n % 2 ? "" : null,
+    none: null,
+  }));
+  const model = {
+    name: "t",
+    time: null,
+    dimensions: [],
+    distinct: [],
+    measures: ["n"],
+    details: ["body", "blank", "none"],
+  };
+  const db = await open(own);
+  for (const part of [rows.slice(0, 50), rows.slice(50)])
+    await db.build(part, { model: { ...model, types: { none: "text" } }, append: true });
+  await db.merge();
+  const found = await scanRows(await cubeOf(own), ["n", "body", "blank", "none"]);
+  expect(found.every((row, n) => `${row}` === `${Object.values(rows[n])}`)).toBe(true);
+  expect(found).toHaveLength(rows.length);
+});
