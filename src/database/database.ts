@@ -16,9 +16,10 @@ import type { Snapshot } from "../store/manifest.ts";
 import { memoryStore } from "../store/memory-store.ts";
 import { Snapshots } from "../store/snapshots.ts";
 import type { Store } from "../store/store.ts";
-import { type VacuumOptions, type VacuumReport, vacuum } from "../store/vacuum.ts";
+import type { VacuumOptions, VacuumReport } from "../store/vacuum.ts";
 import { OPTION, requireOptions } from "../values/options.ts";
 import type { Advice, AdviseOptions, PastQuery } from "./advise/advise.ts";
+import type { EraseOptions, EraseReport } from "./erase/options.ts";
 import type { BuildOptions, BuildReport } from "./load/options.ts";
 import type { DaysReport, DropOptions } from "./maintenance/drop.ts";
 import type { StoreInfo } from "./maintenance/info.ts";
@@ -185,6 +186,12 @@ export class Database {
     return (await import("./maintenance/restore.ts")).restore(await this.#openFor("restore", options), options);
   }
 
+  /** Removes values of a distinct column for good: their rows, all that only those held, and every older version. */
+  async erase(options: EraseOptions): Promise<EraseReport> {
+    const context = await this.#openFor("erase", options);
+    return (await import("./erase/erase.ts")).erase(context, options).finally(() => (this.#earlier = undefined));
+  }
+
   /** Makes fewer, larger segments out of the stored ones. No answer changes. */
   async merge(options: MergeOptions = {}): Promise<MergeReport> {
     return (await import("./maintenance/merge.ts")).merge(await this.#openFor("merge", options), options);
@@ -195,9 +202,9 @@ export class Database {
     return (await import("./advise/advise.ts")).advise(this.#open(), history, options);
   }
 
-  /** Deletes old versions, and the files that no kept version and no running writer needs. */
+  /** Deletes old versions, and the files and dictionary values that no kept version and no running writer needs. */
   async vacuum(options: VacuumOptions = {}): Promise<VacuumReport> {
-    return vacuum((await this.#openFor("vacuum", options)).snapshots, options);
+    return (await import("./shrink/shrink.ts")).vacuumAndShrink(await this.#openFor("vacuum", options), options);
   }
 
   /** Checks every checksum, and that each dictionary holds each value once. Throws if anything is damaged. */

@@ -27,6 +27,7 @@ export type { SourceQueryOptions } from "./ad-hoc/query-source.ts";
 export type { Advice, AdviseOptions, PastQuery } from "./advise/advise.ts";
 export type { Plan, PlannedCuboid, PlanOptions } from "./advise/plan.ts";
 export { type Database, type LoggedQuery, type OpenOptions, open } from "./database.ts";
+export type { ErasedFromCube, EraseOptions, EraseReport } from "./erase/options.ts";
 export type { BuildOptions, BuildReport, ModelChoice, ModelOptions } from "./load/options.ts";
 export type { DaysReport, DropOptions } from "./maintenance/drop.ts";
 export type { CubeInfo, CuboidInfo, SegmentInfo, StoreInfo } from "./maintenance/info.ts";

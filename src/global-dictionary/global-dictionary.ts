@@ -2,7 +2,7 @@ import { requireIterable } from "../dictionary/keys/batches.ts";
 import { type KeyInputs, type KeyOutput, keysToValues } from "../dictionary/keys/types.ts";
 import { TriecubeError } from "../errors.ts";
 import { describeValue } from "../kernel/utf8.ts";
-import type { Utf8Column } from "../kernel/utf8-column.ts";
+import { columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
 import { type DictionaryState, partsOf, type Snapshot } from "../store/manifest.ts";
 import { refusePublished } from "../store/published.ts";
 import { Snapshots } from "../store/snapshots.ts";
@@ -13,7 +13,7 @@ import { exportEntries } from "./export.ts";
 import { mergeRuns } from "./merge-runs.ts";
 import { numberPart } from "./number-part.ts";
 import { DictionaryReader } from "./reader.ts";
-import { dictionaryBytes, emptyDictionary, requireKeyType } from "./state.ts";
+import { dictionaryBytes, emptyDictionary, forKeyType, requireKeyType } from "./state.ts";
 import { verifyDictionary } from "./verify.ts";
 
 const KEY_TYPES = ["text", "integer", "double"] as const;
@@ -79,7 +79,7 @@ export class GlobalDictionary<Type extends GlobalKeyType = "text"> {
     return dictionary;
   }
 
-  /** How many values it held at the last call. The ids are 0 to `size - 1`. */
+  /** How many ids it had given out at the last call: 0 to `size - 1`, those of removed values included. */
   get size(): number {
     return this.#reader.state.size;
   }
@@ -98,11 +98,13 @@ export class GlobalDictionary<Type extends GlobalKeyType = "text"> {
       refusePublished(this.#snapshots.store, base);
       const { state } = this.#follow(base);
       // A race that was lost to a change of something else costs no work.
-      if (!staged || restage || `${pathsOf(staged.before)}` !== `${pathsOf(state)}`) {
+      if (!staged || restage || JSON.stringify(staged.before.runs) !== JSON.stringify(state.runs)) {
         staged = await this.#stage(state, keys, written);
       }
-      if (staged.after.size === state.size) return undefined;
-      return { dictionaries: new Map(base.dictionaries).set(this.name, staged.after) };
+      const { size, runs } = staged.after;
+      // The caller may keep these ids outside any cube, so from now on upkeep leaves the dictionary alone.
+      if (size === state.size && (state.pinned === "all" || columnLength(keys) === 0)) return undefined;
+      return { dictionaries: new Map(base.dictionaries).set(this.name, { ...state, size, runs, pinned: "all" }) };
     });
     // Files of lost races, and of a run that was merged at once, would otherwise wait a day for a vacuum.
     for (const path of pathsOf(this.#follow(snapshot).state)) written.delete(path);
@@ -140,7 +142,7 @@ export class GlobalDictionary<Type extends GlobalKeyType = "text"> {
 
   /** A reader of the dictionary in a snapshot. */
   #follow(snapshot: Snapshot): DictionaryReader {
-    const state = snapshot.dictionaries.get(this.name) ?? emptyDictionary(this.type);
+    const state = forKeyType(snapshot.dictionaries.get(this.name), this.type);
     requireKeyType(this.name, state, this.type);
     const reader = state === this.#reader.state ? this.#reader : new DictionaryReader(this.#snapshots.store, state);
     // Of calls that overlap, a slow one may bring an older snapshot, which must not take `size` back.

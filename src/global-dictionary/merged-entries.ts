@@ -29,7 +29,7 @@ export async function* mergedEntries(store: Store, runs: readonly Run[]): AsyncG
     });
     const { keys, maps } = mergeKeys(taken.map((entries) => entries.keys));
     if (columnLength(keys) < maps.reduce((sum, map) => sum + map.length, 0)) {
-      const files = runs.map((run) => run.keys[0].path).join(", ");
+      const files = runs.flatMap((run) => run.keys[0]?.path ?? []).join(", ");
       throw new TriecubeError(
         "CORRUPT",
         `A value has two ids in the dictionary whose runs start in ${files} of ${store.location}. Restore the store from a backup.`,

@@ -1,12 +1,25 @@
 // A global dictionary is a list of runs. Each run is a sorted forest of tries, and holds the next range of ids.
 import { TriecubeError } from "../errors.ts";
-import { type DictionaryState, partsOf } from "../store/manifest.ts";
+import { type DictionaryState, partsOf, type Run } from "../store/manifest.ts";
 
 export type { DictionaryState };
 
 /** The state of a dictionary with no keys. */
 export function emptyDictionary(keyType: string): DictionaryState {
   return { keyType, size: 0, runs: [] };
+}
+
+/** How many keys some runs hold, which is fewer than their ids once some have been removed. */
+export function countKeys(runs: readonly Run[]): number {
+  return runs.reduce((sum, { keys }) => keys.reduce((within, part) => within + part.count, sum), 0);
+}
+
+export const hasGaps = (run: Run): boolean => countKeys([run]) < run.size;
+
+/** A dictionary as it is to take keys of a type. One that has lost all its keys takes any. */
+export function forKeyType(state: DictionaryState | undefined, keyType: string): DictionaryState {
+  if (!state) return emptyDictionary(keyType);
+  return state.keyType === keyType || countKeys(state.runs) > 0 ? state : { ...state, keyType };
 }
 
 /** Refuses keys of another type than the dictionary holds, whose bytes would mean something else. */

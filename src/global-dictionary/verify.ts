@@ -10,6 +10,7 @@ import { RUN_LIMITS } from "./limits.ts";
 import { mergedEntries } from "./merged-entries.ts";
 import { PackedList } from "./packed-list.ts";
 import { pageCache } from "./page-cache.ts";
+import { countKeys } from "./state.ts";
 
 /** Checks that each rank's id leads back to that rank, so that no two keys of the run share an id. */
 async function verifyPermutation(store: Store, { permutation }: Run): Promise<void> {
@@ -38,9 +39,9 @@ export async function verifyDictionary(store: Store, name: string, state: Dictio
     last = bytesAt(keys, columnLength(keys) - 1);
     count += columnLength(keys);
   }
-  if (ascending && count === state.size) return;
+  if (ascending && count === countKeys(state.runs)) return;
   throw new TriecubeError(
     "CORRUPT",
-    `The dictionary ${JSON.stringify(name)} in ${store.location} does not hold ${state.size} different values in order. Restore the store from a backup.`,
+    `The dictionary ${JSON.stringify(name)} in ${store.location} does not hold ${countKeys(state.runs)} different values in order. Restore the store from a backup.`,
   );
 }

@@ -14,10 +14,13 @@ export interface ListPart {
 
 /** Sorted keys that hold the ids following those of the run before. */
 export interface Run {
+  /** How many ids it has, those of removed keys included. */
   size: number;
   keys: ListPart[];
   /** In a merged run, each rank's id and each id's rank, counted from the run's first. Elsewhere the two are equal. */
   permutation?: { ids: ListPart[]; ranks: ListPart[] };
+  /** Once some keys are removed but not all, the ids of the others. The permutation then counts only those. */
+  spans?: ListPart;
 }
 
 /** A global dictionary, as the manifest describes it. */
@@ -28,6 +31,12 @@ export interface DictionaryState {
   runs: Run[];
   /** How its first `surveyed` keys spell ids, where not canonically. */
   idForms?: { surveyed: number; forms: string[] };
+  /** How many of its first ids keep their values though no row uses them. All of them by default. */
+  pinned?: number | "all";
+  /** Its size when unused values were last looked for. */
+  checked?: number;
+  /** The version in which values were last erased from it. */
+  erasedAt?: number;
 }
 
 /**
@@ -86,5 +95,5 @@ export const newCommitId = (): string => toHex(crypto.getRandomValues(new Uint8A
 
 /** Every file of a dictionary. */
 export function partsOf({ runs }: Pick<DictionaryState, "runs">): ListPart[] {
-  return runs.flatMap(({ keys, permutation }) => [keys, ...Object.values(permutation ?? {})].flat());
+  return runs.flatMap(({ keys, permutation, spans = [] }) => [keys, ...Object.values(permutation ?? {}), spans].flat());
 }

@@ -84,7 +84,7 @@ describe("removing a cube", () => {
   test("frees its name and, after a vacuum, its files", async () => {
     const db = await built();
     await db.drop("all", { removeCube: true });
-    expect(await db.vacuum({ keep: 0 })).toMatchObject({ files: 2 });
+    expect(await db.vacuum({ keep: 0 })).toMatchObject({ files: 3 });
     await db.build(csvFile(FIRST), { append: true, model: { ...LOG_MODEL, measures: [] } });
     expect((await db.info()).cubes).toMatchObject([{ rows: 60, model: { measures: [] } }]);
   });

@@ -9,7 +9,7 @@ import type { Store } from "../../store/store.ts";
 import type { Table } from "../columns/table.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import { toDayRanges } from "../segment/days.ts";
-import type { CuboidChoice, DayRange, Segment } from "../segment/segment.ts";
+import type { CuboidChoice, DayRange, Segment, SegmentEntry } from "../segment/segment.ts";
 import { cubeBatches, wholeBatch } from "./assemble/cubing.ts";
 import { type BuildEstimate, estimateBuild } from "./assemble/estimating.ts";
 import { numberKeys } from "./encode-ids/numbering.ts";
@@ -37,6 +37,10 @@ export interface BuildTarget {
   cuboids?: CuboidChoice[];
   /** `false` leaves it to the caller to merge the dictionaries' runs. */
   mergeRuns?: boolean;
+  /** The cube's segments, whose keys the rows may repeat. */
+  held?: readonly SegmentEntry[];
+  /** Leaves out the rows of all other days. */
+  only?: DayRange;
 }
 
 /** Files that are written and wait for a commit. */
@@ -48,8 +52,12 @@ export interface Staged {
   dictionaries: Map<string, DictionaryState>;
   /** The dictionaries on whose state the segments' ids rest. */
   dictionariesRead: string[];
+  /** The days on whose held keys the segments rest. Empty if the model has no key. */
+  keyedDays: (number | null)[];
+  /** How many rows the key dropped. */
+  repeatedRows: number;
   lookups: Map<string, StoredLookup>;
-  /** The segments' files and the dictionaries' new ones. */
+  /** The files that it wrote: of segments, dictionaries and lookups. */
   files: string[];
 }
 
@@ -125,11 +133,8 @@ export class Build {
     const runner = this.#runner;
     const { schema, batches } = this.#extraction;
     const { rows } = this.coverage();
-    const before = startingDictionaries(
-      schema,
-      batches.flatMap(({ days }) => days),
-      target.dictionaries,
-    );
+    const dayRows = batches.flatMap(({ days }) => days);
+    const before = startingDictionaries(schema, dayRows, target.dictionaries);
 
     runner.startPhase("number", rows);
     for (const start of before.values()) if (start.areIds) start.state = await surveyIdForms(runner.store, start.state);
@@ -152,9 +157,9 @@ export class Build {
       // A new run that was merged at once is in no version, so it would wait a day for a vacuum.
       await Promise.allSettled(newParts(state, old, merged).map((path) => runner.store.delete(path)));
     };
-    const [segments, lookups] = await Promise.all([
-      cubeBatches(runner, schema, batches, numbering.ids, cuboids ?? []),
-      this.#storeLookups(),
+    const [{ segments, repeatedRows }, lookups] = await Promise.all([
+      cubeBatches(runner, schema, batches, numbering.ids, { ...target, cuboids: cuboids ?? [] }),
+      this.#storeLookups(files),
       ...Array.from(before, keepDictionary),
     ]);
     if ([...before.values()].some(({ kept }) => !kept)) {
@@ -162,7 +167,9 @@ export class Build {
       for (const segment of segments) segment.load = load;
     }
     for (const { file } of segments) files.push(file);
-    return { segments, cuboids, dictionaries, dictionariesRead: [...before.keys()], lookups, files };
+    const keyedDays = schema.key === undefined ? [] : [...new Set(dayRows.map(([day]) => day))];
+    const dictionariesRead = [...before.keys()];
+    return { segments, cuboids, dictionaries, dictionariesRead, keyedDays, repeatedRows, lookups, files };
   }
 
   /** What staging would build, and how large it would be. Gives `undefined` if there are no rows. */
@@ -185,11 +192,13 @@ export class Build {
     );
   }
 
-  async #storeLookups(): Promise<Map<string, StoredLookup>> {
+  async #storeLookups(written: string[]): Promise<Map<string, StoredLookup>> {
     const stored = new Map<string, StoredLookup>();
     for (const [name, source] of this.#input.lookups ?? []) {
       const table = this.#extraction.lookups.get(name) as Table;
-      stored.set(name, isStoredLookup(source) ? source : await writeLookup(this.#runner.store, table));
+      const copy = isStoredLookup(source) ? source : await writeLookup(this.#runner.store, table);
+      if (copy !== source) written.push(copy.file);
+      stored.set(name, copy);
     }
     return stored;
   }

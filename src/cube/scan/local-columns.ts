@@ -9,7 +9,7 @@ function refuse(column: string, cause: string): never {
   throw new TriecubeError("UNANSWERABLE", `"${column}" has local scope, so ${cause}, or rebuild it with global scope.`);
 }
 
-function dayKey(schema: CubeSchema, name: string): Expression {
+export function dayKey(schema: CubeSchema, name: string): Expression {
   const time: Expression = { kind: "column", name, type: typeOf(schema, name) };
   return time.type.kind === "timestamp" ? { kind: "call", name: "cast", type: DATE, args: [time] } : time;
 }

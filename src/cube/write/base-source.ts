@@ -1,4 +1,5 @@
 // The base cuboids of segments that have no row table, as the source of a new segment.
+
 import { readBlocks } from "../../store/blocks.ts";
 import type { Store } from "../../store/store.ts";
 import { MEASURE_KINDS, type NumberField, type Numbers, rollUpNumbers } from "../aggregates/kinds.ts";
@@ -8,6 +9,8 @@ import { listMembers, type SetMembers } from "../cells/members.ts";
 import { selectCells } from "../cells/selection.ts";
 import type { UnitedSets } from "../cells/set-writer.ts";
 import { uniteAll } from "../cells/union.ts";
+import { gather } from "../columns/loops.ts";
+import { markUnlisted } from "../columns/mark-unlisted.ts";
 import { type CubeSchema, dimensionNames, typeOf } from "../model/schema.ts";
 import { blockNames, type CuboidField, decodeField, universeOf } from "../segment/columns.ts";
 import { type DimensionValues, readDimension, storedName } from "../segment/dimensions.ts";
@@ -76,13 +79,22 @@ export class BaseSource implements CellSource {
     }
   }
 
-  #select(scope: CellScope, base: StoredBase, { keepDay }: SegmentEdit): CellList {
+  #select(scope: CellScope, base: StoredBase, { keepDay, removeValues }: SegmentEdit): CellList {
     const { cells } = base.segment.cuboids[0];
-    const column = this.#schema.time?.column;
-    if (!keepDay || column === undefined) return { cells: 0, count: cells };
-    const days = daysOfTimes((base.dimensions.get(column) as DimensionValues).values, typeOf(this.#schema, column));
-    const allowed = Uint8Array.from([null, ...days], (day) => Number(keepDay(day)));
-    return selectCells(scope, cells, [{ codes: this.#codes(scope, base, column), allowed }]);
+    const tests = [...base.dimensions].flatMap(([name, { values, ofHost }]) => {
+      const removed = removeValues?.get(name);
+      const marks = removed ? [markUnlisted(values, removed)] : [];
+      if (keepDay && name === this.#schema.time?.column) {
+        marks.push(
+          Uint8Array.from([null, ...daysOfTimes(values, typeOf(this.#schema, name))], (day) => Number(keepDay(day))),
+        );
+      }
+      return marks.map((own) => ({
+        codes: this.#codes(scope, base, name),
+        allowed: ofHost ? gather(own, ofHost) : own,
+      }));
+    });
+    return tests.length > 0 ? selectCells(scope, cells, tests) : { cells: 0, count: cells };
   }
 
   #codes(scope: CellScope, base: StoredBase, name: string): Packed {

@@ -1,7 +1,9 @@
 // How a rewrite changes the rows of its segments.
+
 import type { Bitmap } from "../../bitmap/bitmap.ts";
-import type { CodedColumn } from "../../values/coded-column.ts";
+import type { CodedColumn, PackedValues } from "../../values/coded-column.ts";
 import { gather } from "../columns/loops.ts";
+import { markUnlisted } from "../columns/mark-unlisted.ts";
 import { splitColumn } from "../columns/table.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import type { RowPiece } from "../segment/segment.ts";
@@ -17,6 +19,8 @@ export interface SegmentEdit {
    * others, so there the ids leave the sets, and the counts and sums stay.
    */
   removeIds?: ReadonlyMap<string, Bitmap>;
+  /** For some dimensions and details, values whose rows are dropped. */
+  removeValues?: ReadonlyMap<string, PackedValues>;
   /** For some distinct columns, what gives the new id for each of a list of old ones. It comes after `removeIds`. */
   renumberIds?: ReadonlyMap<string, (ids: Uint32Array) => Uint32Array>;
 }
@@ -32,9 +36,21 @@ function mapColumns(
   return { rows, dimensions: map(dimensions), ids: map(ids), measures: map(measures), details: map(details) };
 }
 
+function rowsPassing(tests: readonly Uint8Array[], rows: number): Uint32Array {
+  const kept = new Uint32Array(rows);
+  for (let row = 0; row < rows; row++) kept[row] = row;
+  let count = rows;
+  for (const test of tests) {
+    let passed = 0;
+    for (let i = 0; i < count; i++) if (test[kept[i]] !== 0) kept[passed++] = kept[i];
+    count = passed;
+  }
+  return kept.subarray(0, count);
+}
+
 /** The rows that an edit leaves, with their new ids. */
 export async function editPiece(schema: CubeSchema, piece: RowPiece, edit: SegmentEdit): Promise<RowPiece> {
-  const { keepDay, keepRows, removeIds = [], renumberIds = [] } = edit;
+  const { keepDay, keepRows, removeIds = [], removeValues = [], renumberIds = [] } = edit;
   const tests = keepRows ? [await keepRows(piece)] : [];
   if (keepDay && schema.time) {
     const { codes, values } = piece.dimensions.get(schema.time.column) as CodedColumn;
@@ -50,15 +66,19 @@ export async function editPiece(schema: CubeSchema, piece: RowPiece, edit: Segme
     const column = piece.ids.get(name);
     if (!column) continue;
     const stays = new Uint8Array(column.values.length + 1).fill(1);
-    column.values.forEach((id, i) => {
-      if (removed.has(id)) stays[i + 1] = 0;
-    });
+    const listed = new Set(removed);
+    // Rows are in the order of their users, so most have the id of the row before.
+    for (let i = 0, { values } = column; i < values.length; i++) {
+      stays[i + 1] = i > 0 && values[i] === values[i - 1] ? stays[i] : Number(!listed.has(values[i]));
+    }
     tests.push(gather(stays, column.codes));
   }
+  for (const [name, removed] of removeValues) {
+    const column = piece.details.get(name) ?? piece.dimensions.get(name);
+    if (column) tests.push(gather(markUnlisted(column.values, removed), column.codes));
+  }
 
-  let kept = new Uint32Array(piece.rows);
-  for (let row = 0; row < piece.rows; row++) kept[row] = row;
-  for (const test of tests) kept = kept.filter((row) => test[row] !== 0);
+  const kept = rowsPassing(tests, piece.rows);
   const edited =
     kept.length === piece.rows
       ? { ...piece, ids: new Map(piece.ids) }

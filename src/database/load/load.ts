@@ -1,9 +1,13 @@
 // A build from the database's side: choose the model, read the input once, then commit against the newest snapshot.
-import { Build } from "../../cube/build/build.ts";
+
+import { segmentsOn } from "../../cube/build/assemble/cubing.ts";
+import { Build, type Coverage } from "../../cube/build/build.ts";
+import { holdsKeys } from "../../cube/build/drop-repeats/key-rows.ts";
 import { describeSchema } from "../../cube/model/describe.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { validateModel } from "../../cube/model/validate.ts";
-import { describeSpan } from "../../cube/segment/days.ts";
+import { describeSpan, listDays } from "../../cube/segment/days.ts";
+import { openSegments } from "../../cube/segment/directory.ts";
 import { TriecubeError } from "../../errors.ts";
 import { type InputTable, isFile, KeyCensus, openInput, type Source } from "../../input/index.ts";
 import { readOnlyError } from "../../store/file-errors.ts";
@@ -13,6 +17,7 @@ import type { Store } from "../../store/store.ts";
 import { checkCallOptions } from "../call-options.ts";
 import { mergeDue } from "../maintenance/merge.ts";
 import { checkSelection } from "../maintenance/remove-days.ts";
+import { shrinkIfDue } from "../shrink/due.ts";
 import { type CubeState, countRows, type DatabaseContext, type Receipt } from "../state/cube-state.ts";
 import { type DaySelection, parseDays } from "../state/days.ts";
 import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
@@ -34,6 +39,13 @@ async function receiptsFor(
   options: BuildOptions,
 ): Promise<readonly Receipt[]> {
   return cube && options.append ? (await receiptsUnder(store, nextRetention(options, cube), cube)).read(store) : [];
+}
+
+/** Whether a key will drop repeated rows one by one, which it cannot on days that were stored without it. */
+async function keyFindsRepeats(store: Store, schema: CubeSchema, cube: CubeState | undefined, { days }: Coverage) {
+  if (schema.key === undefined) return false;
+  const held = await openSegments(store, segmentsOn(cube?.segments ?? [], [null, ...listDays(days)]));
+  return held.every((segment) => holdsKeys(schema, segment));
 }
 
 /** What a load knows of its source. */
@@ -88,7 +100,16 @@ class Load {
   }
 
   #nothingAdded(schema: CubeSchema, version: number): BuildReport {
-    const nothing = { rows: 0, days: null, badRows: [], missingIds: {}, lateKeys: [], replacedRows: 0, expired: null };
+    const nothing = {
+      rows: 0,
+      repeatedRows: 0,
+      days: null,
+      badRows: [],
+      missingIds: {},
+      lateKeys: [],
+      replacedRows: 0,
+      expired: null,
+    };
     const { skipped, superseded } = this.#inputs;
     return { cube: schema.name, model: describeSchema(schema), ...nothing, skipped, superseded, version };
   }
@@ -151,8 +172,8 @@ class Load {
       if (share === "all") this.#inputs.skipAll(held);
       if (share !== "none") return share === "all" ? "held" : "stale";
       if (cube && !append && !replace && coverage.rows > 0) refuseOverlap(cube, coverage);
-      // A key drops repeated rows one by one.
-      if (!allowRepeats && !schema.key) await refuseRepeats(snapshots.store, schema, samples, held);
+      const isKeyed = await keyFindsRepeats(snapshots.store, schema, append ? cube : undefined, coverage);
+      if (!allowRepeats && !isKeyed) await refuseRepeats(snapshots.store, schema, samples, held);
       const receipts = await this.#inputs.writeReceipts(snapshots.store, build, samples);
       return staging.apply(base, cube, { schema, receipts, replace });
     };
@@ -173,15 +194,24 @@ class Load {
 
   async #finish(build: Build, outcome: Outcome, version: number): Promise<BuildReport> {
     const { badRows, missingIds } = build;
-    const { schema, loaded, replacedRows, expired } = outcome;
+    const { schema, loaded, repeatedRows, replacedRows, expired } = outcome;
     const [rows, days] = [countRows(loaded), describeSpan(loaded)];
-    const report = { ...this.#nothingAdded(schema, version), rows, days, badRows, missingIds, replacedRows, expired };
+    const report = {
+      ...this.#nothingAdded(schema, version),
+      rows,
+      repeatedRows,
+      days,
+      badRows,
+      missingIds,
+      replacedRows,
+      expired,
+    };
     const { memory = this.#context.memory, signal } = this.#options;
     try {
       // Idle workers would take the memory that the merge needs.
       await build.close();
       const merged = await mergeDue({ ...this.#context, memory }, { cube: schema.name, signal }, loaded);
-      return { ...report, version: merged.version };
+      return { ...report, version: (await shrinkIfDue({ ...this.#context, memory })) ?? merged.version };
     } catch (error) {
       return { ...report, mergeError: error as Error };
     }

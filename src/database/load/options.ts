@@ -57,7 +57,9 @@ export interface BuildReport {
   model: Model<never>;
   /** How many rows were added. */
   rows: number;
-  /** Their first and last day, as `FIRST..LAST`. */
+  /** How many more the model's key dropped, as their day already had it. */
+  repeatedRows: number;
+  /** The first and last day of the added rows, as `FIRST..LAST`. */
   days: string | null;
   /** The rows that `maxBadRows` tolerated and left out. */
   badRows: BadRow[];

@@ -1,7 +1,8 @@
 // Turns an extracted build into the next contents of the store.
+import { segmentsOn } from "../../cube/build/assemble/cubing.ts";
 import type { Build, Staged } from "../../cube/build/build.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
-import type { Segment } from "../../cube/segment/segment.ts";
+import type { Segment, SegmentEntry } from "../../cube/segment/segment.ts";
 import { inParallel } from "../../store/in-parallel.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import type { Store } from "../../store/store.ts";
@@ -24,6 +25,7 @@ export interface Outcome {
   contents: StoreContents;
   schema: CubeSchema;
   loaded: Segment[];
+  repeatedRows: number;
   replacedRows: number;
   expired: string | null;
 }
@@ -32,7 +34,7 @@ export interface Outcome {
 export class Staging {
   readonly #store: Store;
   readonly #build: Pick<Build, "stage">;
-  #last: { dictionaries: StoreContents["dictionaries"]; staged: Staged } | undefined;
+  #last: { dictionaries: StoreContents["dictionaries"]; held: SegmentEntry[]; staged: Staged } | undefined;
 
   constructor(store: Store, build: Pick<Build, "stage">) {
     this.#store = store;
@@ -51,13 +53,16 @@ export class Staging {
     await inParallel(files, (path) => this.#store.delete(path).catch(() => {}));
   }
 
-  async #stage({ dictionaries }: StoreContents): Promise<Staged> {
+  async #stage({ dictionaries }: StoreContents, held: SegmentEntry[]): Promise<Staged> {
     const last = this.#last;
     const isAsItWas = (name: string): boolean =>
       JSON.stringify(dictionaries.get(name)) === JSON.stringify(last?.dictionaries.get(name));
-    if (last?.staged.dictionariesRead.every(isAsItWas)) return last.staged;
+    const keyedFiles = (segments: SegmentEntry[]): string =>
+      `${segmentsOn(segments, last?.staged.keyedDays ?? []).map(({ file }) => file)}`;
+    if (last?.staged.dictionariesRead.every(isAsItWas) && keyedFiles(held) === keyedFiles(last.held))
+      return last.staged;
     await this.discard();
-    this.#last = { dictionaries, staged: await this.#build.stage({ dictionaries }) };
+    this.#last = { dictionaries, held, staged: await this.#build.stage({ dictionaries, held }) };
     return this.#last.staged;
   }
 
@@ -75,8 +80,10 @@ export class Staging {
     const rest = requireCube(cleared, schema.name);
     await refuseLossyWidening(this.#store, rest, schema);
 
-    const staged = await this.#stage(cleared);
-    const copies = new Map([...rest.lookups, ...staged.lookups]);
+    const staged = await this.#stage(cleared, rest.segments);
+    // A stored copy that the build read may have lost rows to an erase since, so the cube's own comes first.
+    const fresh = [...staged.lookups].filter(([, { file }]) => staged.files.includes(file));
+    const copies = new Map([...staged.lookups, ...rest.lookups, ...fresh]);
     const earlier = await receiptsUnder(this.#store, schema.retention, before);
     const state: CubeState = {
       ...rest,
@@ -101,6 +108,7 @@ export class Staging {
       contents,
       schema,
       loaded: staged.segments,
+      repeatedRows: staged.repeatedRows,
       replacedRows: countRows(before.segments) - countRows(rest.segments),
       expired: days ? formatSelection(days) : null,
     };

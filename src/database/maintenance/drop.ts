@@ -15,7 +15,7 @@ export interface DaysReport {
 
 /** How to drop. */
 export interface DropOptions extends CubeChoice {
-  /** With the range `all`, also removes the cube and its model. Global dictionaries stay. */
+  /** With the range `all`, also removes the cube, its model, and the dictionaries that only its builds filled. */
   removeCube?: boolean;
 }
 

@@ -4,11 +4,11 @@ import type { Model } from "../../cube/model/model.ts";
 import { describeSpan } from "../../cube/segment/days.ts";
 import { openSegments } from "../../cube/segment/directory.ts";
 import type { Segment } from "../../cube/segment/segment.ts";
-import { dictionaryBytes } from "../../global-dictionary/state.ts";
+import { countKeys, dictionaryBytes } from "../../global-dictionary/state.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import type { Store } from "../../store/store.ts";
 import { typeName } from "../../values/type-names.ts";
-import { type CubeState, countRows, cubesOf, type DatabaseContext } from "../state/cube-state.ts";
+import { type CubeState, countRows, cubesOf, type DatabaseContext, listedDictionaries } from "../state/cube-state.ts";
 import { formatSelection } from "../state/days.ts";
 
 /** A cuboid, in one segment or over all that have it. */
@@ -106,10 +106,10 @@ export const info = ({ snapshots }: DatabaseContext): Promise<StoreInfo> =>
 async function describeStore(store: Store, snapshot: Snapshot<CubeState>): Promise<StoreInfo> {
   const cubes: CubeInfo[] = [];
   for (const cube of cubesOf(snapshot)) cubes.push(describeCube(cube, await openSegments(store, cube.segments)));
-  const dictionaries = [...snapshot.dictionaries].map(([name, state]) => ({
+  const dictionaries = [...listedDictionaries(snapshot)].map(([name, state]) => ({
     name,
     keyType: state.keyType,
-    size: state.size,
+    size: countKeys(state.runs),
     bytes: dictionaryBytes(state),
   }));
   const bytes = totalBytes([...cubes, ...dictionaries]);

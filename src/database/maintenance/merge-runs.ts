@@ -11,7 +11,7 @@ interface MergedRuns {
   run: Run;
 }
 
-const pathOf = (run: Run | undefined): string | undefined => run?.keys[0].path;
+const pathOf = (run: Run | undefined): string | undefined => run?.keys[0]?.path;
 
 /** Gives `undefined` if the dictionary no longer has those runs. */
 function swapIn(state: DictionaryState | undefined, { inputs, run }: MergedRuns): DictionaryState | undefined {

@@ -4,7 +4,19 @@ import { OPTION, requireOptions } from "../../values/options.ts";
 
 const { cube, days, flag, signal, milliseconds } = OPTION;
 
+const VALUES = "an array of the values to erase";
+
 const RULES = {
+  erase: {
+    cube,
+    signal,
+    // A key that is missing would be reported without these words.
+    column: v.optional(v.string("the name of a distinct column"), () => null as never),
+    values: v.optional(
+      v.custom((values) => typeof values === "object" && values !== null && Symbol.iterator in values, VALUES),
+      () => null as never,
+    ),
+  },
   drop: { cube, removeCube: flag },
   restore: { cube, days, version: v.optional(v.custom(Number.isSafeInteger, "the number of a version")) },
   merge: { cube, days, signal },

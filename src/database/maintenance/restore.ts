@@ -12,6 +12,7 @@ import {
   type DatabaseContext,
   emptyCube,
   findCube,
+  lastErasure,
   type Removal,
   requireCube,
   type StoreContents,
@@ -83,6 +84,10 @@ async function planUndo(snapshots: Snapshots<CubeState>, cube: CubeState, asked?
 async function planRestore(snapshots: Snapshots<CubeState>, base: StoreContents, options: RestoreOptions) {
   const asked = options.days === undefined ? undefined : parseDays(options.days);
   if (options.version === undefined) return planUndo(snapshots, requireCube(base, options.cube), asked);
+  if (options.version < lastErasure(base)) {
+    const message = `Version ${options.version} is from before an erase, and would bring back what it removed. Give ${lastErasure(base)} or later.`;
+    throw new TriecubeError("NOT_FOUND", message);
+  }
   const source = await snapshots.at(options.version);
   const { schema, lookups } = findCube(base, options.cube) ?? requireCube(source, options.cube);
   // A cube that was removed comes back as if it had been emptied.

@@ -60,6 +60,8 @@ export interface CubeState {
   postKeys?: PagedList<PostKey>;
   /** The latest few, oldest first. */
   removals: Removal[];
+  /** The version of the latest erase. */
+  erasedAt?: number;
   /** Set in a copy that `publish` made, which cannot be built on. */
   published?: true;
   /** In such a copy, a secret digest of what each file was made from, so that it need not be made again. */
@@ -85,6 +87,17 @@ export const cubesOf = ({ cubes }: StoreContents): CubeState[] => [...cubes.valu
 
 export const countRows = (segments: readonly SegmentEntry[]): number =>
   segments.reduce((sum, { rows }) => sum + rows, 0);
+
+/** The version of the latest erase, or 0. No earlier version may be restored. */
+export function lastErasure({ cubes, dictionaries }: StoreContents): number {
+  return [...cubes.values(), ...dictionaries.values()].reduce((last, { erasedAt = 0 }) => Math.max(last, erasedAt), 0);
+}
+
+/** The dictionaries that users see. A removed cube's stay behind for a restore, and then only to keep their ids taken. */
+export function listedDictionaries(contents: StoreContents): StoreContents["dictionaries"] {
+  const used = new Set(cubesOf(contents).flatMap(({ schema }) => schema.distinct.map(({ dictionary }) => dictionary)));
+  return new Map([...contents.dictionaries].filter(([name, { pinned }]) => pinned !== 0 || used.has(name)));
+}
 
 /** The cube of that name or, with no name, the only one. Gives `undefined` if there is none. */
 export function findCube(contents: StoreContents, name?: string): CubeState | undefined {

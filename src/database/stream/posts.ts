@@ -28,7 +28,7 @@ export interface PostOptions extends CubeChoice {
 /** What a post did. */
 export interface PostReport {
   cube: string;
-  /** How many rows it added or, for a duplicate, how many the first post did. */
+  /** How many rows it had, those that the model's key dropped included. For a duplicate, how many the first post had. */
   rows: number;
   /** A version of the store that has them. */
   version: number;

@@ -17,7 +17,7 @@ describe("cutting segments", () => {
           .map((day) => [day, 1 + random.below(random.chance(0.05) ? 300 : 10)]),
       );
       const capacity = 1 + random.below(400);
-      const segments = cutSegments(batches, capacity);
+      const segments = cutSegments(batches, capacity).map(({ runs }) => runs);
       expect(Math.max(...segments.map(rowsOf))).toBeLessThanOrEqual(capacity);
       const reached = batches.map(() => 0);
       for (const { batch, start, end } of segments.flat()) {
@@ -34,7 +34,7 @@ describe("cutting segments", () => {
     [27, 7],
   ])("with room for %i days cuts only at windows of %i", (capacity, length) => {
     const days = Array.from({ length: 100 }, (_, i) => [20_000 + i, 1]);
-    const segments = cutSegments([days], capacity);
+    const segments = cutSegments([days], capacity).map(({ runs }) => runs);
     expect(segments.length === 1).toBe(capacity >= days.length);
     for (const [{ start }] of segments.slice(1)) {
       expect(windowOf(days[start][0], length)).toBe(windowOf(days[start - 1][0], length) + 1);

@@ -72,6 +72,8 @@ function noteReport(report: BuildReport, seconds: number): void {
     const speed = `${seconds.toFixed(1)} s, ${formatCount(rows / seconds)} rows/s`;
     note(`Built ${counted(rows, "row")}${days ? ` of ${days}` : ""} into cube ${cube} (${speed}).`);
   }
+  if (report.repeatedRows > 0)
+    note(`Dropped ${counted(report.repeatedRows, "repeated row")}, whose ${report.model.key} their day already had.`);
   if (report.lateKeys.length > 0) note(`Columns left out, which only later rows have: ${listKeys(report.lateKeys)}`);
   const missing = Object.entries(report.missingIds).map(([column, count]) => `${column} in ${counted(count, "row")}`);
   if (missing.length > 0) note(`Missing ids, empty or a word such as NULL, count as nobody: ${missing.join(", ")}.`);

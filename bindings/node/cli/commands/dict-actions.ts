@@ -1,3 +1,4 @@
+import { type CubeState, listedDictionaries } from "../../../../src/database/state/cube-state.ts";
 import { MISSING } from "../../../../src/dictionary/trie/trie.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { GlobalDictionary, type GlobalKeyType } from "../../../../src/global-dictionary/global-dictionary.ts";
@@ -57,7 +58,7 @@ async function* readKeys(file = "-", type: GlobalKeyType | "id", idCount = 0): A
 
 async function openExisting(place: string, name: string): Promise<AnyDictionary> {
   const store = await openStore(requireStore(place));
-  const { dictionaries } = await new Snapshots(store).newest();
+  const dictionaries = listedDictionaries(await new Snapshots<CubeState>(store).newest());
   if (dictionaries.has(name)) return GlobalDictionary.open<GlobalKeyType>(store, name);
   const help = suggestion(name, dictionaries.keys()) || " triecube info lists those that it holds.";
   throw new TriecubeError("NOT_FOUND", `${place} holds no dictionary ${JSON.stringify(name)}.${help}`);

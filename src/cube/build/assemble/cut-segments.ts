@@ -1,4 +1,5 @@
 // Decides which rows go to which segment.
+import type { DayRange } from "../../segment/segment.ts";
 import { WINDOWS, windowOf } from "../../segment/windows.ts";
 import type { DayRows } from "../extract/day-order.ts";
 
@@ -7,6 +8,12 @@ export interface RowRun {
   batch: number;
   start: number;
   end: number;
+}
+
+/** The rows of one segment, in the order of their batches. */
+export interface SegmentCut {
+  days: (number | null)[];
+  runs: RowRun[];
 }
 
 /** One day's rows in all batches. */
@@ -34,16 +41,16 @@ function collectDays(batches: readonly (readonly DayRows[])[]): Day[] {
 }
 
 /** Consecutive days are consecutive rows in every batch. */
-function joinDays(days: readonly Day[]): RowRun[] {
+function joinDays(days: readonly Day[]): SegmentCut {
   const joined = new Map<number, RowRun>();
   for (const run of days.flatMap(({ runs }) => runs)) {
     joined.set(run.batch, { ...run, start: joined.get(run.batch)?.start ?? run.start });
   }
-  return [...joined.values()];
+  return { days: days.map(({ day }) => day), runs: [...joined.values()].sort((a, b) => a.batch - b.batch) };
 }
 
 /** Cuts one day's rows into equal segments. */
-function cutDay({ rows, runs }: Day, capacity: number): RowRun[][] {
+function cutDay({ day, rows, runs }: Day, capacity: number): SegmentCut[] {
   const size = Math.ceil(rows / Math.ceil(rows / capacity));
   const segments: RowRun[][] = [];
   let room = 0;
@@ -59,18 +66,18 @@ function cutDay({ rows, runs }: Day, capacity: number): RowRun[][] {
       room -= taken;
     }
   }
-  return segments;
+  return segments.map((own) => ({ days: [day], runs: own }));
 }
 
 /** Packs whole windows of the first length into segments, and cuts those that are too large by the next length. */
-function cutDays(days: readonly Day[], capacity: number, [length, ...shorter]: readonly number[]): RowRun[][] {
+function cutDays(days: readonly Day[], capacity: number, [length, ...shorter]: readonly number[]): SegmentCut[] {
   if (length === undefined) return cutDay(days[0], capacity);
   const windows = new Map<number | null, Day[]>();
   for (const day of days) {
     const window = day.day === null ? null : windowOf(day.day, length);
     windows.set(window, [...(windows.get(window) ?? []), day]);
   }
-  const segments: RowRun[][] = [];
+  const segments: SegmentCut[] = [];
   let [open, openRows] = [[] as Day[], 0];
   const close = (): void => {
     if (openRows > 0) segments.push(joinDays(open));
@@ -92,8 +99,10 @@ function cutDays(days: readonly Day[], capacity: number, [length, ...shorter]: r
 
 /**
  * The rows of each segment, at most `capacity`, in the order of their days. Cuts fall on the edges of the longest
- * windows that they can, so that later merges fit; only a day that is too large by itself is cut inside.
+ * windows that they can, so that later merges fit; only a day that is too large by itself is cut inside. With `only`, other
+ * days are left out.
  */
-export function cutSegments(batches: readonly (readonly DayRows[])[], capacity: number): RowRun[][] {
-  return cutDays(collectDays(batches), capacity, [...WINDOWS, 1]);
+export function cutSegments(batches: readonly (readonly DayRows[])[], capacity: number, only?: DayRange): SegmentCut[] {
+  const isWanted = ({ day }: Day): boolean => !only || (day !== null && only[0] <= day && day <= only[1]);
+  return cutDays(collectDays(batches).filter(isWanted), capacity, [...WINDOWS, 1]);
 }

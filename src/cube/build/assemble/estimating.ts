@@ -78,7 +78,7 @@ export async function estimateBuild(
     cutSegments(
       batches.map(({ days }) => days),
       runner.budget.segmentRows(schema, batches),
-    ).map(async (runs) => {
+    ).map(async ({ runs }) => {
       const slices = runs.map(({ batch, start, end }) => ({ ...wholes[batch], start, end }));
       const segment = await runner.run("sketchSegment", { schema, slices, cuboids });
       for (const [i, cells] of (await runner.scratch.load<Uint8Array[]>(segment.cells)).entries()) {

@@ -1,4 +1,4 @@
-import { emptyDictionary, requireKeyType } from "../../../global-dictionary/state.ts";
+import { forKeyType, requireKeyType } from "../../../global-dictionary/state.ts";
 import type { DictionaryState } from "../../../store/manifest.ts";
 import { isIdType } from "../../../values/id-spellings.ts";
 import { MAX_STORED_DIGITS, typeName } from "../../../values/type-names.ts";
@@ -35,7 +35,9 @@ export function startingDictionaries(
     const names =
       scope === "global" ? [dictionary] : days.map((day) => localDictionaryName(schema.name, dictionary, day));
     for (const name of names) {
-      const state = found.get(name)?.state ?? (kept ? stored.get(name) : undefined) ?? emptyDictionary(keyTypeOf(type));
+      let state = found.get(name)?.state ?? forKeyType(kept ? stored.get(name) : undefined, keyTypeOf(type));
+      // What builds add may go with its rows. Format 1 does not say where the earlier values came from, so they stay.
+      if (scope === "global" && state.pinned === undefined) state = { ...state, pinned: state.size };
       requireKeyType(name, state, keyTypeOf(type));
       found.set(name, { state, kept, areIds: isIdType(type) && found.get(name)?.areIds !== false });
     }

@@ -28,7 +28,7 @@ export class Runner {
   readonly store: Store;
   budget: Budget;
   scratch: Scratch;
-  readonly #input: InputTable;
+  readonly #input: InputTable | undefined;
   readonly #options: BuildOptions;
   readonly #memory: number;
   readonly #host: BuildHost | undefined;
@@ -42,16 +42,17 @@ export class Runner {
   #lastLocal: Promise<unknown> = Promise.resolve();
   readonly #checkpoint = new Checkpoint();
 
-  constructor(store: Store, input: InputTable, options: BuildOptions) {
+  /** With no `input`, its tasks work on what is stored, and the store lends the threads. */
+  constructor(store: Store, input: InputTable | undefined, options: BuildOptions) {
     this.store = store;
     this.#input = input;
     this.#options = options;
     this.#memory = options.memory ?? DEFAULT_MEMORY;
-    this.#host = options.host ?? (input.host as BuildHost | undefined);
-    this.#progress = { phase: "read", rows: 0, totalRows: undefined, bytes: 0, totalBytes: input.bytes };
+    this.#host = options.host ?? ((input ?? store).host as BuildHost | undefined);
+    this.#progress = { phase: "read", rows: 0, totalRows: undefined, bytes: 0, totalBytes: input?.bytes };
     this.budget = new Budget(1, memoryForTasks(this.#memory, 1));
     // A stream may prove large enough for workers, which see only files.
-    const workersMayFollow = this.#host && input.bytes === undefined;
+    const workersMayFollow = this.#host && input?.bytes === undefined;
     this.scratch = new Scratch(this.#scratchSpace, workersMayFollow ? 0 : this.#memory * SCRATCH_SHARE);
     const { signal } = this.#stop;
     this.#stopped = new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
@@ -94,7 +95,8 @@ export class Runner {
         {
           store,
           scratch,
-          read: async (split, request) => this.#input.read(split, { ...request, signal, onProgress: this.#onRead }),
+          read: async (split, request) =>
+            (this.#input as InputTable).read(split, { ...request, signal, onProgress: this.#onRead }),
         },
         task,
       );

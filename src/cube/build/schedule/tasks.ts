@@ -1,12 +1,15 @@
 // The tasks of a build. Each reads only its arguments and immutable files, and writes only files under new random
 // names, so one that fails halfway or runs twice harms nothing. Arguments and results are plain, cloneable data.
+import { Bitmap } from "../../../bitmap/bitmap.ts";
 import { mergeRuns } from "../../../global-dictionary/merge-runs.ts";
 import { numberPart } from "../../../global-dictionary/number-part.ts";
+import { pruneRun } from "../../../global-dictionary/prune-run.ts";
 import type { ReadRequest, Split } from "../../../input/index.ts";
 import type { Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { Task } from "../../../runtime/executor.ts";
 import { inParallel } from "../../../store/in-parallel.ts";
-import type { DictionaryState } from "../../../store/manifest.ts";
+import type { DictionaryState, Run } from "../../../store/manifest.ts";
+import type { PackedValues } from "../../../values/coded-column.ts";
 import type { ColumnType } from "../../../values/types.ts";
 import { type Table, widenTable } from "../../columns/table.ts";
 import { type CubeSchema, cuboidColumns, rowColumns, typeOf } from "../../model/schema.ts";
@@ -15,6 +18,7 @@ import { rewriteSegments } from "../../write/rewrite.ts";
 import { writeSegment } from "../../write/write-segment.ts";
 import { sizeRows, sketchKeys, sketchSegment, weigh } from "../assemble/estimate-tasks.ts";
 import { type BatchSlice, loadPiece, splitPiece } from "../assemble/pieces.ts";
+import { dropRepeats, type EarlierRows } from "../drop-repeats/drop-repeats.ts";
 import { combine, spreadIds } from "../encode-ids/combine-tasks.ts";
 import { type KeyRange, readStretch } from "../encode-ids/key-list.ts";
 import { withPageLimit } from "../encode-ids/page-limit.ts";
@@ -79,24 +83,51 @@ function compact({ store }: TaskContext, task: { state: DictionaryState; pageByt
   return withPageLimit(task.pageBytes, () => mergeRuns(store, task.state));
 }
 
+/** Writes a run again with only the keys of some ids, which come as the bytes of a `Bitmap`. */
+function prune({ store }: TaskContext, task: { run: Run; base: number; kept: Uint8Array; pageBytes: number }) {
+  return withPageLimit(task.pageBytes, () => pruneRun(store, task.run, task.base, Bitmap.fromBytes(task.kept)));
+}
+
 /** Cuts a batch that many segments share into runs, so that its values are read once and not by each of them. */
 async function route({ scratch }: TaskContext, task: { schema: CubeSchema; batch: BatchSlice; runs: number[] }) {
   return scratch.save(splitPiece(await loadPiece(scratch, task.schema, task.batch), task.runs));
 }
 
-/** Makes one segment. */
+/** Makes one segment, unless the model's key drops all its rows. */
 async function assemble(
-  { store, scratch }: TaskContext,
-  task: { schema: CubeSchema; cuboids: CuboidChoice[]; slices: BatchSlice[]; routed: Saved<RowPiece>[] },
+  context: TaskContext,
+  task: { schema: CubeSchema; cuboids: CuboidChoice[]; parts: (BatchSlice | Saved<RowPiece>)[]; earlier?: EarlierRows },
 ) {
-  const pieces = await scratch.load<RowPiece[]>(task.routed);
-  for (const slice of task.slices) pieces.push(await loadPiece(scratch, task.schema, slice));
-  return writeSegment(store, task.schema, pieces, task.cuboids);
+  const { store, scratch } = context;
+  const { schema, earlier } = task;
+  let pieces: RowPiece[] = [];
+  for (const part of task.parts) {
+    pieces.push(await ("saved" in part ? loadPiece(scratch, schema, part) : scratch.load<RowPiece>(part)));
+  }
+  if (earlier) pieces = await dropRepeats(context, schema, pieces, earlier);
+  return pieces.length > 0 ? writeSegment(store, schema, pieces, task.cuboids) : undefined;
 }
 
 /** Makes one segment out of stored ones. */
 function merge({ store }: TaskContext, task: { schema: CubeSchema; segments: SegmentEntry[]; cuboids?: string[][] }) {
   return rewriteSegments(store, task.schema, task.segments, { cuboids: task.cuboids });
+}
+
+/** Writes a segment, or one day of it, again without the rows of some ids and values. */
+function eraseRows(
+  { store }: TaskContext,
+  task: {
+    schema: CubeSchema;
+    segment: SegmentEntry;
+    day?: number | null;
+    removeIds: Map<string, Uint8Array>;
+    removeValues: Map<string, PackedValues>;
+  },
+) {
+  const { schema, segment, day, removeValues } = task;
+  const removeIds = new Map(Array.from(task.removeIds, ([column, ids]) => [column, Bitmap.fromBytes(ids)]));
+  const keepDay = day === undefined ? undefined : (other: number | null): boolean => other === day;
+  return rewriteSegments(store, schema, [segment], { keepDay, removeIds, removeValues });
 }
 
 const TASKS = {
@@ -109,6 +140,8 @@ const TASKS = {
   route,
   assemble,
   merge,
+  eraseRows,
+  prune,
   weigh,
   sizeRows,
   sketchKeys,

@@ -1,8 +1,10 @@
 // Merges and vacuums beside a writer of small commits, which never waits for it unless it falls far behind.
+
 import type { SegmentEntry } from "../../../cube/segment/segment.ts";
 import { mergeClosing, mergeDue } from "../../maintenance/merge.ts";
 import { mergeDueRuns } from "../../maintenance/merge-runs.ts";
 import { Merger } from "../../maintenance/merger.ts";
+import { shrinkIfDue } from "../../shrink/due.ts";
 import type { DatabaseContext } from "../../state/cube-state.ts";
 
 /** With this many commits since the running round began, the writer waits, so that segments cannot pile up. */
@@ -41,6 +43,7 @@ export class Compactor {
     try {
       for (const [cube, loaded] of due) await mergeDue(this.#context, { cube, merger: this.#merger }, loaded);
       await mergeDueRuns(this.#context, this.#merger);
+      await shrinkIfDue(this.#context);
     } catch (error) {
       this.#onError(error as Error);
     }
