@@ -30,7 +30,7 @@ export class CubeReference {
   readonly #cube: Cube;
   readonly #suffix: string;
   /** Why each of the paths before the current one could not answer. */
-  readonly #refusals: TriecubeError[] = [];
+  readonly #refusals: (() => TriecubeError)[] = [];
   /** What the current path holds of each expression that was asked about. Several rules ask about the same. */
   readonly #overDimensions = new Map<Expression, Expression | undefined>();
   #hasGaps = false;
@@ -62,7 +62,7 @@ export class CubeReference {
   /** Learns from a refusal that came while the query ran. */
   noteRefusal(refusal: TriecubeError, ofRows: boolean): void {
     if (ofRows && !this.readsRows) this.#hasGaps = true;
-    else this.abandonPath(refusal);
+    else this.abandonPath(() => refusal);
   }
 
   get readsRows(): boolean {
@@ -70,11 +70,11 @@ export class CubeReference {
   }
 
   /** Moves on to the next access path. After the last, it throws the refusal of the one that holds the most. */
-  abandonPath(refusal: TriecubeError): void {
+  abandonPath(refusal: () => TriecubeError): void {
     const { paths } = this.#cube;
     this.#overDimensions.clear();
     if (this.#refusals.length + 1 < paths.length) return void this.#refusals.push(refusal);
-    throw [...this.#refusals, refusal][paths.findLastIndex((path) => path.usesComputed)];
+    throw [...this.#refusals, refusal][paths.findLastIndex((path) => path.usesComputed)]();
   }
 
   column(name: string, location?: number): Column {

@@ -97,6 +97,15 @@ export function mentions(expression: Expression, columns: Column[]): boolean {
   return columnsOf(expression).some(({ name }) => columns.some((other) => other.name === name));
 }
 
+/** The expressions that read each column, by its name. */
+export function usesByColumn(expressions: Expression[]): Map<string, Expression[]> {
+  const uses = new Map<string, Expression[]>();
+  for (const expression of expressions) {
+    for (const { name } of columnsOf(expression)) if (!uses.get(name)?.push(expression)) uses.set(name, [expression]);
+  }
+  return uses;
+}
+
 /** Whether any node of a plan reads one of the columns. */
 export function planMentions(plan: LogicalPlan, columns: Column[]): boolean {
   const isRead = (expression: Expression): boolean => mentions(expression, columns);

@@ -2,7 +2,7 @@
 import { type Call, column, constant, type Expression, keyOf, rewrite, TEXT } from "../../expression/tree.ts";
 import type { LogicalAggregate } from "../logical/plan.ts";
 import type { Planner } from "../logical/planner.ts";
-import { mentions } from "../logical/traverse.ts";
+import { usesByColumn } from "../logical/traverse.ts";
 import type { Demand } from "./demand.ts";
 import { checkGrain } from "./refusals.ts";
 
@@ -53,8 +53,9 @@ function fitToGrain(planner: Planner, call: LogicalAggregate, uses: Expression[]
 
 /** The calls that a demand reads, in a form that their cube's access path can answer. */
 export function askedCalls(planner: Planner, calls: LogicalAggregate[], demand: Demand): AskedCall[] {
+  const uses = usesByColumn(demand.expressions);
   return calls.flatMap((call) => {
-    const uses = demand.expressions.filter((expression) => mentions(expression, [call.slot]));
-    return uses.length === 0 ? [] : fitToGrain(planner, call, uses, demand);
+    const own = uses.get(call.slot.name);
+    return own ? fitToGrain(planner, call, own, demand) : [];
   });
 }

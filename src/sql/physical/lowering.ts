@@ -33,13 +33,13 @@ export interface Subqueries {
   members(call: Call): { relation: Relation; member: Expression } | undefined;
 }
 
-/** Thrown when a cube's access path lacks what a query takes. */
+/** Thrown when a cube's access path lacks what a query takes. The next path mostly answers, so the error is made late. */
 export class PathRefusal extends Error {
   readonly reference: CubeReference;
-  readonly refusal: TriecubeError;
+  readonly refusal: () => TriecubeError;
 
-  constructor(reference: CubeReference, refusal: TriecubeError) {
-    super(refusal.message);
+  constructor(reference: CubeReference, refusal: () => TriecubeError) {
+    super("An access path cannot answer.");
     this.reference = reference;
     this.refusal = refusal;
   }

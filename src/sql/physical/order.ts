@@ -4,7 +4,7 @@ import type { FrameEdge, WindowCall } from "../execute/plan.ts";
 import { filtered } from "../logical/build.ts";
 import { AMONG_FIRST, bareCall } from "../logical/compose.ts";
 import type { DistinctOn, LogicalWindow, Ordering, Windowing } from "../logical/plan.ts";
-import { collect, expressionsOf, mapWindow, mentions } from "../logical/traverse.ts";
+import { collect, expressionsOf, mapWindow, usesByColumn } from "../logical/traverse.ts";
 import { pushDownFilters } from "../optimize/push-down-filters.ts";
 import { adaptive } from "./combine.ts";
 import { ALL_COPIES, type Demand, ofRows } from "./demand.ts";
@@ -113,7 +113,8 @@ function addWindow(lowering: Lowering, relation: Relation, calls: LogicalWindow[
 }
 
 export function planWindows(lowering: Lowering, node: Windowing, demand: Demand): Relation {
-  const asked = node.calls.filter(({ slot }) => demand.expressions.some((expression) => mentions(expression, [slot])));
+  const uses = usesByColumn(demand.expressions);
+  const asked = node.calls.filter(({ slot }) => uses.has(slot.name));
   const inputsOf = (calls: LogicalWindow[]): Expression[] =>
     calls.flatMap((call) => collect((change) => mapWindow(call, change)));
   const relation = lowering.rows(node.input, ofRows(demand, inputsOf(asked)));

@@ -10,7 +10,7 @@ import { PathRefusal } from "./lowering.ts";
 function refusal(planner: Planner, reference: CubeReference, message: string, location?: number): PathRefusal {
   const { name: cube, rows } = reference.schema;
   const remedy = rows === false ? ' A cube that keeps its rows, without "rows": false, answers this as it is.' : "";
-  return new PathRefusal(reference, planner.error("UNANSWERABLE", message + remedy, location, { cube }));
+  return new PathRefusal(reference, () => planner.error("UNANSWERABLE", message + remedy, location, { cube }));
 }
 
 /** For a column or expression that the cube does not hold in a role. `purpose` completes "so it cannot". */

@@ -59,8 +59,17 @@ function splitJoin(join: JoinNode, name: string | undefined, isId: IsId): Split 
   return left && { ...left, piece: (maker) => ({ ...join, left: left.piece(maker), right: maker.whole(join.right) }) };
 }
 
+/** A join tries its left side in two ways, which would take exponential time in a chain of joins. */
+const known = new WeakMap<PhysicalPlan, Map<string | undefined, Split | undefined>>();
+
 /** With `name`, the pieces are ranges of that column's ids. */
 export function splitPlan(plan: PhysicalPlan, name: string | undefined, isId: IsId): Split | undefined {
+  const splits = known.get(plan) ?? new Map<string | undefined, Split | undefined>();
+  if (!splits.has(name)) known.set(plan, splits.set(name, findSplit(plan, name, isId)));
+  return splits.get(name);
+}
+
+function findSplit(plan: PhysicalPlan, name: string | undefined, isId: IsId): Split | undefined {
   const named = (list: { name: string; expression: Expression }[]): Expression[] =>
     list.filter((one) => name === undefined || one.name === name).map(({ expression }) => expression);
   switch (plan.kind) {
