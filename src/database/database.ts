@@ -2,7 +2,7 @@
 
 import type * as Analysis from "../analysis/index.ts";
 import { DEFAULT_MEMORY } from "../cube/build/options.ts";
-import { CubeCache } from "../cube/scan/reader.ts";
+import { CubeCache } from "../cube/scan/cube-cache.ts";
 import type { CubeTable } from "../cube/scan/request.ts";
 import { TriecubeError } from "../errors.ts";
 import type { Source } from "../input/index.ts";
@@ -28,7 +28,7 @@ import type { Upkeep } from "./maintenance/options.ts";
 import type { RestoreOptions, RestoreReport } from "./maintenance/restore.ts";
 import type { VerifyReport } from "./maintenance/verify.ts";
 import type { PublishOptions, PublishReport } from "./publish/publish.ts";
-import { DatabaseSnapshot, type QueryDescription } from "./snapshot.ts";
+import type { DatabaseSnapshot, QueryDescription } from "./snapshot.ts";
 import { type CubeChoice, type CubeState, cubesOf, type DatabaseContext, requireCube } from "./state/cube-state.ts";
 import { StoredCube } from "./state/cube-table.ts";
 import type { StreamOptions, StreamReport, StreamSource } from "./stream/options.ts";
@@ -60,6 +60,7 @@ export class Database {
   #log: LoggedQuery[] = [];
   /** Absent once the database is closed. */
   #cache: CubeCache | undefined;
+  #queries: { DatabaseSnapshot: typeof DatabaseSnapshot } | undefined;
   #catalogs = new WeakMap<Snapshot<CubeState>, Catalog>();
   /** The earlier version that was last asked for, as a transaction asks for it again with each query. */
   #earlier: Snapshot<CubeState> | undefined;
@@ -273,11 +274,13 @@ export class Database {
 
   /** Runs `work` on one snapshot, which it keeps while others commit. */
   #read<Result>(work: (version: DatabaseSnapshot) => Promise<Result>): Promise<Result> {
-    return this.#open().snapshots.read((snapshot) => work(this.#versionOf(snapshot)));
+    return this.#open().snapshots.read(async (snapshot) => work(await this.#versionOf(snapshot)));
   }
 
-  #versionOf(snapshot: Snapshot<CubeState>): DatabaseSnapshot {
-    return new DatabaseSnapshot(snapshot.version, this.#catalogOf(snapshot));
+  /** SQL loads with the first query, so that a build starts without it. */
+  async #versionOf(snapshot: Snapshot<CubeState>): Promise<DatabaseSnapshot> {
+    this.#queries ??= await import("./snapshot.ts");
+    return new this.#queries.DatabaseSnapshot(snapshot.version, this.#catalogOf(snapshot));
   }
 }
 

@@ -2,7 +2,7 @@
 import type { BadRow, Source } from "../input/index.ts";
 import type { ExportOptions } from "../output/export.ts";
 import type { ExplainOptions, QueryPlan } from "../sql/explain/plan.ts";
-import { type ColumnarResult, type QueryResult, runQuery, streamQuery } from "../sql/index.ts";
+import type { ColumnarResult, QueryResult } from "../sql/index.ts";
 import type { SourceQueryOptions } from "./ad-hoc/query-source.ts";
 import type { Plan, PlanOptions } from "./advise/plan.ts";
 import type { ModelChoice, ModelOptions } from "./load/options.ts";
@@ -15,6 +15,7 @@ export async function querySource(
 ): Promise<QueryResult & { badRows: BadRow[] }> {
   const { cubeForQuery } = await import("./ad-hoc/query-source.ts");
   const catalog = await cubeForQuery(source, sql, options);
+  const { runQuery } = await import("../sql/index.ts");
   return { ...(await runQuery(catalog, sql, options.params, { signal: options.signal })), badRows: catalog.badRows };
 }
 
@@ -26,6 +27,7 @@ export async function streamSource(
 ): Promise<ColumnarResult & { badRows: BadRow[] }> {
   const { cubeForQuery } = await import("./ad-hoc/query-source.ts");
   const catalog = await cubeForQuery(source, sql, options);
+  const { streamQuery } = await import("../sql/index.ts");
   return { ...(await streamQuery(catalog, sql, options.params, { signal: options.signal })), badRows: catalog.badRows };
 }
 

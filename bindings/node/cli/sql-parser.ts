@@ -1,5 +1,4 @@
 import { setFlagsFromString } from "node:v8";
-import { loadParser } from "../../../src/expression/parse/parser.ts";
 
 /** V8's own value, in bytes of code run before a function is optimised. */
 const USUAL_BUDGET = 1_800_000;
@@ -10,6 +9,7 @@ const USUAL_BUDGET = 1_800_000;
  * that it was made with, so our kernels are optimised as soon as ever.
  */
 export async function loadParserForOneQuery(): Promise<void> {
+  const { loadParser } = await import("../../../src/expression/parse/parser.ts");
   // Bun has no V8.
   if (process.versions.bun) return loadParser();
   setFlagsFromString(`--wasm-tiering-budget=${2 ** 30}`);

@@ -1,5 +1,4 @@
 // Turns a model into a schema: names are spelled as the input spells them, and nothing is left to infer.
-import { columnsNamedBy } from "../../expression/row-expression.ts";
 import type { Sample } from "../../input/index.ts";
 import { foldName } from "../../values/names.ts";
 import { isNumeric, isTemporal, parseTypeName, typeName } from "../../values/type-names.ts";
@@ -28,6 +27,11 @@ export interface ModelContext {
   stored?: CubeSchema;
   /** Overrides the zone of the time column, which may yet have to be inferred. */
   zone?: string;
+}
+
+/** Most models have no SQL, so its code loads on first use. */
+async function columnsNamedBy(sql: string): Promise<string[]> {
+  return (await import("../../expression/row-expression.ts")).columnsNamedBy(sql);
 }
 
 function catalogOf(model: Model, { sample, columnsMayGrow, unreadable, stored }: ModelContext): ColumnCatalog {

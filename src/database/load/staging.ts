@@ -17,7 +17,6 @@ import {
   withCube,
 } from "../state/cube-state.ts";
 import { type DaySelection, formatSelection, shareIn } from "../state/days.ts";
-import { refuseLossyWidening } from "../state/widening.ts";
 import { receiptsAfterReplace, receiptsUnder } from "./receipts.ts";
 
 /** A load as one attempt to commit it left it. */
@@ -78,7 +77,9 @@ export class Staging {
       ? await removeDays(this.#store, base, before, { action: "replace", days: replace, version })
       : withCube(base, before);
     const rest = requireCube(cleared, schema.name);
-    await refuseLossyWidening(this.#store, rest, schema);
+    if (JSON.stringify(rest.schema.columns) !== JSON.stringify(schema.columns)) {
+      await (await import("../state/widening.ts")).refuseLossyWidening(this.#store, rest, schema);
+    }
 
     const staged = await this.#stage(cleared, rest.segments);
     // A stored copy that the build read may have lost rows to an erase since, so the cube's own comes first.

@@ -1,7 +1,8 @@
 import { withIdTypes } from "../../cube/model/id-types.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import type { RowTable } from "../../cube/rows/request.ts";
-import { type CubeCache, CubeReader } from "../../cube/scan/reader.ts";
+import type { CubeCache } from "../../cube/scan/cube-cache.ts";
+import type { CubeReader } from "../../cube/scan/reader.ts";
 import type { AggregateRequest, AggregateResult, CubeTable } from "../../cube/scan/request.ts";
 import type { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { Store } from "../../store/store.ts";
@@ -10,14 +11,15 @@ import type { Value, Vector } from "../../values/types.ts";
 import { type CubeState, countRows, type StoreContents } from "./cube-state.ts";
 import type { IdCodec } from "./id-codec.ts";
 
-/** One version of a stored cube. Counting needs no dictionaries, lookups or scans of rows, so their code loads on demand. */
+/** One version of a stored cube. The code for each way of reading it loads on first use. */
 export class StoredCube implements CubeTable {
   readonly schema: CubeSchema;
   readonly rows: RowTable;
   readonly #store: Store;
   readonly #state: CubeState;
   readonly #contents: StoreContents;
-  readonly #reader: CubeReader;
+  readonly #cache: CubeCache;
+  #reader: CubeReader | undefined;
   readonly #lookups = new Map<string, Vector[]>();
   readonly #codecs = new Map<string, IdCodec>();
 
@@ -26,9 +28,13 @@ export class StoredCube implements CubeTable {
     this.#store = store;
     this.#state = state;
     this.#contents = contents;
-    this.#reader = new CubeReader(store, state.schema, state.segments, cache);
+    this.#cache = cache;
     const source = { schema: state.schema, segments: state.segments, published: state.published };
-    const stored = async () => new (await import("../../cube/rows/stored-rows.ts")).StoredRows(store, source, cache);
+    let rows: RowTable | undefined;
+    const stored = async (): Promise<RowTable> => {
+      rows ??= new (await import("../../cube/rows/stored-rows.ts")).StoredRows(store, source, cache);
+      return rows;
+    };
     this.rows = {
       source,
       count: countRows(state.segments),
@@ -40,7 +46,11 @@ export class StoredCube implements CubeTable {
     };
   }
 
-  aggregate(request: AggregateRequest, checkpoint?: Checkpoint): Promise<AggregateResult> {
+  async aggregate(request: AggregateRequest, checkpoint?: Checkpoint): Promise<AggregateResult> {
+    if (!this.#reader) {
+      const { CubeReader } = await import("../../cube/scan/reader.ts");
+      this.#reader = new CubeReader(this.#store, this.schema, this.#state.segments, this.#cache);
+    }
     return this.#reader.aggregate(request, checkpoint);
   }
 

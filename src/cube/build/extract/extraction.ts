@@ -7,7 +7,6 @@ import { widen } from "../../../values/widen.ts";
 import type { Table } from "../../columns/table.ts";
 import { type CubeSchema, typeOf } from "../../model/schema.ts";
 import type { Runner } from "../schedule/runner.ts";
-import { compileFormulas } from "../transform/expressions.ts";
 import { joinableRows } from "../transform/join.ts";
 import type { PreparedBatch } from "./batch.ts";
 import { countKeys, countMissingIds, requireSomeId, withLearntStyles } from "./findings.ts";
@@ -40,6 +39,8 @@ export interface Extraction {
 
 /** Gives computed columns their types. A stray word in a column of numbers shows only here, so it is pointed out. */
 async function typeFormulas(sampled: CubeSchema, read: CubeSchema): Promise<CubeSchema> {
+  if (read.computed.length === 0 && read.where === null) return read;
+  const { compileFormulas } = await import("../transform/expressions.ts");
   try {
     return (await compileFormulas(read)).schema;
   } catch (error) {

@@ -24,8 +24,6 @@ import { type KeyRange, readStretch } from "../encode-ids/key-list.ts";
 import { withPageLimit } from "../encode-ids/page-limit.ts";
 import { type PreparedBatch, prepareBatch } from "../extract/batch.ts";
 import { hasRowLogic, tableOf } from "../extract/requests.ts";
-import { compileFormulas } from "../transform/expressions.ts";
-import { applyRowLogic } from "../transform/row-logic.ts";
 import type { Saved } from "./scratch.ts";
 import type { TaskContext } from "./task-context.ts";
 import { keepWarm } from "./warm-kernels.ts";
@@ -55,6 +53,9 @@ async function prepare(
   task: { schema: CubeSchema; file: string; table: Saved<Table>; lookups: Saved<Map<string, Table>> },
 ) {
   const { schema } = task;
+  // Most builds have no such step, and their workers start sooner without the code of expressions.
+  const { compileFormulas } = await import("../transform/expressions.ts");
+  const { applyRowLogic } = await import("../transform/row-logic.ts");
   const typed = widenTable(await scratch.load<Table>(task.table), (name) => typeOf(schema, name));
   const lookups = await scratch.load<Map<string, Table>>(task.lookups);
   const table = applyRowLogic(typed, await compileFormulas(schema, task.file), lookups, [

@@ -1,6 +1,5 @@
 // A computed column that nothing uses was written to be queried, so it gets the role that its name and type suggest.
 import { TriecubeError } from "../../../errors.ts";
-import { bindRowExpression, columnsNamedBy } from "../../../expression/row-expression.ts";
 import { columnKey } from "../../../input/batch/column-names.ts";
 import { parseTypeName } from "../../../values/type-names.ts";
 import type { ColumnType } from "../../../values/types.ts";
@@ -15,6 +14,7 @@ const NO_SAMPLE = { numeric: false, temporal: false, distinct: 0, nulls: 0, exam
 
 /** Unknown where the sampled types do not suit the expression. The build says so if the final ones do not either. */
 async function sampledType(sql: string, columns: KnownColumn[]): Promise<ColumnType> {
+  const { bindRowExpression } = await import("../../../expression/row-expression.ts");
   try {
     const { type } = await bindRowExpression(sql, columns);
     return type.kind === "interval" || type.kind === "array" || type.kind === "bitmap" ? UNKNOWN_TYPE : type;
@@ -48,6 +48,7 @@ export async function withComputedRoles(
 
   const formulas = [...computed.map(([, sql]) => String(sql)), ...(model.where ? [model.where] : [])];
   const hosts = (model.lookups ?? []).flatMap(({ on }) => Object.keys(on));
+  const { columnsNamedBy } = await import("../../../expression/row-expression.ts");
   const used = keysOf([...hosts, ...(await Promise.all(formulas.map(columnsNamedBy))).flat()]);
   const columns = new Map(known.map((column) => [columnKey(column.name), column]));
   const completed = { ...model };
