@@ -26,12 +26,12 @@ publish({
     "`npm run bench -- build`. The reference log from CSV to a store on disk, with the inferred model, as whole " +
     `processes, beside DuckDB ${versionOf("@duckdb/node-api")}. The first three rows are medians of three runs. ` +
     `The default build's memory is ${verdict(ours.megabytes / 1024, 1, true)} of 1 GB, and its store is ` +
-    `${verdict(stored / duckStored, 1, true)} DuckDB's file.`,
+    `${verdict(stored / duckStored, 0.8, true)} DuckDB's file.`,
   columns: ["", "Seconds", "Peak MB", "Stored MB", "The default build's lead"],
   rows: [
     ["triecube, default", ours.ms / 1000, ours.megabytes, stored, ""],
     ["triecube, one thread", single.ms / 1000, single.megabytes, "", verdict(single.ms / ours.ms, 1.5)],
-    ["DuckDB, load to a file", loaded.ms / 1000, loaded.megabytes, duckStored, verdict(loaded.ms / ours.ms, 2)],
+    ["DuckDB, load to a file", loaded.ms / 1000, loaded.megabytes, duckStored, verdict(loaded.ms / ours.ms, 1.5)],
     ["DuckDB, load to memory only", inMemory.ms / 1000, inMemory.megabytes, "", verdict(inMemory.ms / ours.ms)],
     ["DuckDB, load and number both ids", encoded.ms / 1000, encoded.megabytes, "", verdict(encoded.ms / ours.ms, 1)],
   ],

@@ -1,9 +1,10 @@
 // Builds and queries on data unlike the reference log, beside DuckDB.
+import { statSync, writeFileSync } from "node:fs";
 import { fileStore } from "../bindings/node/index.ts";
 import { open } from "../src/database/index.ts";
 import { duckRows, loadSql, openDuckDb } from "./cubes/duckdb.ts";
-import { integerIdLog, millionValueLog, shuffledLog, urlIdLog } from "./cubes/other-logs.ts";
-import { buildStore, duckdbProcess } from "./cubes/processes.ts";
+import { integerIdLog, millionValueLog, shuffledLog, sparseIdLog, urlIdLog } from "./cubes/other-logs.ts";
+import { buildStore, duckdbProcess, folderMegabytes } from "./cubes/processes.ts";
 import { PUBLIC_FILES_CREDIT, publicFile } from "./cubes/public-files.ts";
 import { comparable } from "./cubes/reference-queries.ts";
 import {
@@ -28,6 +29,12 @@ interface Case {
   options?: string[];
 }
 
+function readyMadeIds(): string[] {
+  const file = `${CACHE}/uint32-model.json`;
+  writeFileSync(file, JSON.stringify({ name: "events", types: { user_id: "uint32" } }));
+  return ["--model", file];
+}
+
 const cases: Case[] = [
   { name: "The reference log", file: sampleLog() },
   {
@@ -46,6 +53,7 @@ const cases: Case[] = [
   { name: "Three years, 10M rows", file: sampleLog({ ...REFERENCE_LOG, days: 1095 }) },
   { name: "Shuffled rows, 10M", file: await shuffledLog() },
   { name: "Integer ids, 5M rows", file: await integerIdLog() },
+  { name: "Sparse `uint32` ids, 5M rows", file: await sparseIdLog(), options: readyMadeIds() },
   { name: "URL ids, 5M rows", file: await urlIdLog() },
   {
     name: "A dimension of a million values, 5M rows",
@@ -82,6 +90,7 @@ for (const { name, file, time = "dt", user = "user_id", dimension = "country", o
     ours.ms / 1000,
     ours.megabytes,
     verdict(theirs.ms / ours.ms, 1.5),
+    verdict((folderMegabytes(store) * 2 ** 20) / statSync(database).size),
     verdict(geometricMean(leads)),
     verdict(Math.min(...leads)),
   ]);
@@ -94,6 +103,14 @@ publish({
     `${versionOf("@duckdb/node-api")} to a file. Then four warm counts of users: in all, by day, by month, and the top 20 of a ` +
     `dimension. Over all the data sets, builds lead by ${verdict(geometricMean(buildLeads))} (geometric mean), from ` +
     `${leadRange(buildLeads)}. ${PUBLIC_FILES_CREDIT}`,
-  columns: ["Data", "Build, s", "Peak MB", "Build's lead", "Queries' lead, geometric mean", "Least lead"],
+  columns: [
+    "Data",
+    "Build, s",
+    "Peak MB",
+    "Build's lead",
+    "Size over DuckDB's",
+    "Queries' lead, geometric mean",
+    "Least lead",
+  ],
   rows,
 });

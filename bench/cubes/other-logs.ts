@@ -40,6 +40,10 @@ const COUNTRY = `'c' || ${skewed("u", 1, 50)} as country`;
 export const integerIdLog = (): Promise<string> =>
   written("integer-ids", () => events(5_000_000, `u * 7919 + 100000 as user_id, ${COUNTRY}`));
 
+/** A million ids that are spread over all 32 bits. */
+export const sparseIdLog = (): Promise<string> =>
+  written("sparse-ids", () => events(5_000_000, `hash(u) % 4294967296 as user_id, ${COUNTRY}`));
+
 export const urlIdLog = (): Promise<string> =>
   written("url-ids", () =>
     events(5_000_000, `'https://example.com/people/' || u % 97 || '/profile?id=' || u as user_id, ${COUNTRY}`),
