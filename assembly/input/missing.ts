@@ -4,7 +4,8 @@ import { byteAt } from "./characters";
 /** In lower case. None can be a number, a time or a boolean. */
 const NO_VALUE = "na|n/a|#n/a|<na>|nan|nat|null|(null)|none|nil|undefined|-|--|\\n|0000-00-00|0000-00-00 00:00:00|";
 /** Letter case counts among ids, since Nan and Null are names. */
-const NO_ID = "NULL|null|None|none|NONE|undefined|NaN|nan|NAN|-|\\N|(null)|<NA>|#N/A|N/A|n/a|";
+const NO_ID =
+  "NULL|null|None|none|NONE|undefined|NaN|nan|NAN|-|\\N|(null)|<NA>|#N/A|N/A|n/a|(not set)|#REF!|#VALUE!|#NAME?|#DIV/0!|#NUM!|#NULL!|";
 const LONGEST_ID_WORD: usize = 9;
 const LONGEST_WORD: usize = 19;
 

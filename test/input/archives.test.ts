@@ -100,6 +100,7 @@ describe("a workbook", () => {
     const cell = (value, column, row) => {
       const at = `r="${"ABCDEF"[column]}${row + 1}"`;
       if (typeof value === "string") return `<c ${at} t="inlineStr"><is><t xml:space="preserve">${value}</t></is></c>`;
+      if (value?.error) return `<c ${at} t="e"><f>1/0</f><v>${value.error}</v></c>`;
       return value ? `<c ${at}${value.serial ? ' s="1"' : ""}><v>${value.serial ?? value.number}</v></c>` : "";
     };
     const rowsOf = (rows) =>
@@ -138,6 +139,13 @@ describe("a workbook", () => {
       { day: "2026-01-01", at: "2026-01-01 10:00:00", user: "007", amount: "1.1" },
       { day: "2026-01-02", at: "2026-01-02 00:00:00", user: ' a,"b"' },
     ]);
+  });
+
+  test("has error cells that are read as they are in CSV", async () => {
+    const rows = [{ number: 1 }, { error: "#N/A" }, { error: "#DIV/0!" }].map((amount) => ["a", amount]);
+    const source = file(await workbook({ Events: [["user", "amount"], ...rows] }), "e.xlsx");
+    const read = await readAll(source, { columns: [{ name: "amount", role: "measure" }], maxBadRows: 1 });
+    expect(read).toMatchObject({ rows: [["1"], [null]], badRows: [{ line: 4, value: "#DIV/0!" }] });
   });
 
   test("with a stray cell far away is refused before it takes the memory", async () => {

@@ -1,4 +1,5 @@
 // Turns a sheet of an Excel workbook into CSV, so that titles, headers and types are found as they are in text.
+import { BlobReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import readWorkbook from "read-excel-file/universal";
 import { TriecubeError } from "../../errors.ts";
 import type { InputFile } from "../source/inputs.ts";
@@ -11,6 +12,7 @@ const MAX_EXPANDED_BYTES = 500 << 20;
 /** Every cell up to a sheet's last row and column takes memory, even an empty one. */
 const MAX_CELLS = 30_000_000;
 const FILLED_CELL = /<(?:\w+:)?c\s(?:[^<>]*\s)?r=["']([A-Z]+)(\d+)["'][^<>]*(?<!\/)>/g;
+const ERROR_TYPE = /(<(?:\w+:)?c\s(?:[^<>]*\s)?t=["'])e(?=["'])/g;
 const MILLIS_PER_DAY = 86_400_000;
 
 interface Sheet {
@@ -21,10 +23,10 @@ interface Sheet {
 const isFilled = (cell: unknown): boolean => cell !== null && cell !== "";
 const isTable = ({ data }: Sheet): boolean => data.filter((row) => row.filter(isFilled).length > 1).length > 1;
 
-/** The cells from A1 to the last row and column that hold something, if the entry is a sheet. */
-async function spannedCells(entry: ZipEntry): Promise<number> {
+/** The cells from A1 to the last row and column that hold something, if the entry is a sheet, and whether one is an error. */
+async function surveySheet(entry: ZipEntry): Promise<{ cells: number; hasErrors: boolean }> {
   const decoder = new TextDecoder();
-  let [rows, columns, rest] = [0, 0, ""];
+  let [rows, columns, rest, hasErrors] = [0, 0, "", false];
   for await (const chunk of entry.chunks()) {
     const text = rest + decoder.decode(chunk, { stream: true });
     for (const [, letters, row] of text.matchAll(FILLED_CELL)) {
@@ -33,10 +35,24 @@ async function spannedCells(entry: ZipEntry): Promise<number> {
       rows = Math.max(rows, Number(row));
       columns = Math.max(columns, column);
     }
+    hasErrors ||= text.search(ERROR_TYPE) >= 0;
     // A tag may lie across two chunks.
     rest = text.slice(-200);
   }
-  return rows * columns;
+  return { cells: rows * columns, hasErrors };
+}
+
+/** The workbook's reader takes `#REF!` for an empty cell. As a formula's text, it is judged as it is in CSV. */
+async function withErrorsAsText(entries: ZipEntry[], faulty: Set<ZipEntry>): Promise<Uint8Array> {
+  const writer = new ZipWriter(new Uint8ArrayWriter(), { level: 0, useWebWorkers: false });
+  for (const entry of entries) {
+    const chunks: Uint8Array<ArrayBuffer>[] = [];
+    for await (const chunk of entry.chunks()) chunks.push(new Uint8Array(chunk));
+    const stored = new Blob(chunks);
+    const contents = faulty.has(entry) ? new Blob([(await stored.text()).replace(ERROR_TYPE, "$1str")]) : stored;
+    await writer.add(entry.path, new BlobReader(contents));
+  }
+  return writer.close();
 }
 
 function chooseSheet(name: string, sheets: Sheet[], wanted: string | undefined): Sheet | undefined {
@@ -95,13 +111,20 @@ export async function sheetAsCsv(file: InputFile, entries: ZipEntry[], wanted: s
     );
   }
   let cells = 0;
+  const faulty = new Set<ZipEntry>();
   // This also checks each entry's size and checksum, which the workbook's reader does not.
-  for (const entry of entries) cells += await spannedCells(entry);
+  for (const entry of entries) {
+    const sheet = await surveySheet(entry);
+    cells += sheet.cells;
+    if (sheet.hasErrors) faulty.add(entry);
+  }
   if (cells > MAX_CELLS) {
     const finding = `The sheets of ${file.name} span more than the limit of 30 million cells.`;
     throw new TriecubeError("LIMIT", `${finding} Clear any stray cell far from the table, or save it as CSV.`);
   }
-  const { buffer } = new Uint8Array(await file.read({ offset: 0, length: file.size }));
+  const { buffer } = new Uint8Array(
+    await (faulty.size > 0 ? withErrorsAsText(entries, faulty) : file.read({ offset: 0, length: file.size })),
+  );
   const lines = await decoding(file.name, "an Excel workbook", async () => {
     const sheets = await readWorkbook(buffer, { trim: false, parseNumber: spellNumber });
     return toCsv(chooseSheet(file.name, sheets, wanted)?.data ?? []);
