@@ -186,3 +186,12 @@ test("the command commits on SIGTERM, shows its rate, and adds to its file of ba
   expect(await summary(db)).toEqual(summaryOf(rowsOfDays(0, 2)));
   expect(readFileSync(join(folder, "bad.jsonl"), "utf8").match(/"row":"oops \d"/g)).toHaveLength(2);
 });
+
+test("a key that the model lacks is named once, when it first comes", async () => {
+  const database = await open(memoryStore());
+  const row = { dt: "2026-01-01", user_id: "a" };
+  await database.build([row]);
+  const onNotice = vi.fn();
+  await database.stream([row, { ...row, cart: { size: 1 } }, { ...row, cart: { size: 2 } }], { every: 0, onNotice });
+  expect(onNotice.mock.calls).toEqual([[expect.stringContaining("Columns left out: cart.size.")]]);
+});

@@ -3,7 +3,7 @@ import { Build, type BuildTarget, type Staged } from "../../../cube/build/build.
 import { retypedColumn } from "../../../cube/model/change.ts";
 import { type CubeSchema, typeOf } from "../../../cube/model/schema.ts";
 import type { SegmentEntry } from "../../../cube/segment/segment.ts";
-import { type InputFile, type InputTable, openInput } from "../../../input/index.ts";
+import { columnKey, type InputFile, type InputTable, openInput } from "../../../input/index.ts";
 import type { Snapshot } from "../../../store/manifest.ts";
 import { refusePublished } from "../../../store/published.ts";
 import { reconcile, refuseRetyping } from "../../load/admission.ts";
@@ -18,6 +18,8 @@ export interface ReadBatch {
   build: Build;
   schema: CubeSchema;
   started: CubeState | undefined;
+  /** The columns and keys of the rows that the model lacks. */
+  leftOut: string[];
 }
 
 /** What a commit of batches is to do beside adding their rows. */
@@ -35,6 +37,12 @@ const pinned = (schema: CubeSchema, names: readonly string[]): CubeSchema => ({
   ...schema,
   columns: schema.columns.map((column) => (names.includes(column.name) ? { ...column, declared: true } : column)),
 });
+
+function leftOutOf(input: InputTable, { schema, keys }: Build): string[] {
+  const kept = new Set(schema.columns.map(({ name }) => columnKey(name)));
+  const names = [...input.columns, ...input.rare, ...input.lateKeys(keys, []).names];
+  return names.filter((name) => !kept.has(columnKey(name)));
+}
 
 export class Appender {
   readonly #context: DatabaseContext;
@@ -93,7 +101,7 @@ export class Appender {
           const read = { ...build.schema, columns };
           if (held) refuseRetyping(held.schema, read);
           if (held) await refuseLossyWidening(store, held, read);
-          return { build, schema: read, started };
+          return { build, schema: read, started, leftOut: leftOutOf(input, build) };
         }
       } catch (error) {
         await build.close();

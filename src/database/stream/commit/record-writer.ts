@@ -9,6 +9,8 @@ import { readRecords } from "./read-records.ts";
 
 /** How often a batch is read again because another writer changed the model. */
 const MOST_READS = 5;
+/** Keys may be made up without end, as where they are ids. */
+const MOST_NAMED_KEYS = 200;
 
 /** What a commit does beside adding rows. */
 export interface WriteRequest extends Partial<AppendRequest> {
@@ -25,6 +27,7 @@ export class RecordWriter {
   readonly #options: StreamOptions;
   readonly #source: string;
   readonly #compactor: Compactor;
+  readonly #named = new Set<string>();
 
   /** `source` is what to call the pipe or the topic. */
   constructor(context: DatabaseContext, source: string, options: StreamOptions, compactor: Compactor) {
@@ -41,9 +44,13 @@ export class RecordWriter {
   async write(batch: RecordBatch, request: WriteRequest = {}): Promise<boolean> {
     await this.#compactor.keepUp();
     const handed = new Set<string>();
+    const onModel: StreamOptions["onModel"] = (choice) => {
+      if (this.#options.onModel) for (const name of choice.leftOut) this.#named.add(name);
+      this.#options.onModel?.(choice);
+    };
     for (let reads = 0; reads < MOST_READS; reads++) {
       const { batches, rejected, close } = await this.#context.snapshots.read((snapshot) =>
-        readRecords(this.appender, batch, this.appender.cubeIn(snapshot), this.#options),
+        readRecords(this.appender, batch, this.appender.cubeIn(snapshot), { ...this.#options, onModel }),
       );
       const bad = request.isReplay
         ? []
@@ -56,6 +63,7 @@ export class RecordWriter {
       const outcome = await this.appender.commit(batches, { amend, filter: request.filter }).finally(close);
       if (outcome === "refused") return !request.amend;
       if (outcome === "stale") continue;
+      this.#nameLeftOut(batches.flatMap(({ leftOut }) => leftOut));
       const rows = countRows(outcome.loaded);
       const { report } = this;
       Object.assign(report, { cube: batches[0]?.schema.name ?? report.cube, version: outcome.version });
@@ -67,6 +75,18 @@ export class RecordWriter {
       return true;
     }
     throw new TriecubeError("CONFLICT", "Other writers keep changing the cube's model. Start the stream again.");
+  }
+
+  /** Names each column that the model lacks when it first comes. */
+  #nameLeftOut(columns: string[]): void {
+    const unnamed = [...new Set(columns)].filter((name) => !this.#named.has(name));
+    const names = unnamed.slice(0, Math.max(0, MOST_NAMED_KEYS - this.#named.size));
+    for (const name of names) this.#named.add(name);
+    if (names.length === 0) return;
+    const more = names.length < unnamed.length ? ", and more that will not be named" : "";
+    this.#options.onNotice?.(
+      `Columns left out: ${names.join(", ")}${more}. To keep one from now on, start the stream again with it in the model.`,
+    );
   }
 
   /** `handed` holds those that an earlier reading of the same batch found. */
