@@ -98,12 +98,19 @@ function isoSpelling(text: string, zone = "UTC"): string {
   );
 }
 
+/** As `isoSpelling`, for a comparison with the likes of 20260102. Digits stay as they are, since they may be a code. */
+function compactSpelling(text: string, zone?: string): string {
+  if (/^\d+$/.test(text)) return text;
+  return isoSpelling(text, zone).replace(/^(\d{4})-(\d\d)-(\d\d)(?: 00:00:00$)?/, "$1$2$3");
+}
+
 export const DATE_SCALARS: Record<string, Scalar> = {
   make_date: scalar([INTEGER, INTEGER, INTEGER], DATE, makeDate),
   make_timestamp: scalar([INTEGER, INTEGER, INTEGER, INTEGER, INTEGER, DOUBLE], CLOCK, makeTimestamp),
   justify_hours: scalar([INTERVAL], INTERVAL, (interval: Interval) => justify(interval, false)),
   justify_interval: scalar([INTERVAL], INTERVAL, (interval: Interval) => justify(interval, true)),
   iso_spelling: scalar([TEXT, TEXT], TEXT, isoSpelling, { required: 1 }),
+  compact_spelling: scalar([TEXT, TEXT], TEXT, compactSpelling, { required: 1 }),
   last_day: { compute: lastDay },
   age: { compute: age },
 };

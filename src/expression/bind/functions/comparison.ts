@@ -51,20 +51,25 @@ function spellingsOf({ type }: Expression, values: Value[], of: DataType): Value
 const isDateText = (value: Value): boolean =>
   typeof value === "string" && /^\d{4}[-/]/.test(value) && parseTimestamp(value) !== undefined;
 
+const isCompactDate = (value: Value): boolean =>
+  typeof value === "string" && /^(19|20)\d{6}$/.test(value) && parseTimestamp(value) !== undefined;
+
 /** Such a literal can be equal to a text, but nothing tells whether it comes before one. */
 const isYearLast = (value: Value): boolean =>
   typeof value === "string" && /^\d\d?([-/.])\d\d?\1(19|20)\d\d\b/.test(value);
 
 /** Text that meets a date is compared as the date that it spells, not by its characters. */
-function asIsoText(text: Expression, context: Context): Expression {
+function asIsoText(text: Expression, context: Context, spelling = "iso_spelling"): Expression {
   const { zone = "UTC" } = context;
-  return call("iso_spelling", TEXT, zoneNamed(zone).isUtc ? [text] : [text, constant(zone, TEXT)]);
+  return call(spelling, TEXT, zoneNamed(zone).isUtc ? [text] : [text, constant(zone, TEXT)]);
 }
 
 /** Text that the statement lays out itself is spelled as its author means to compare it. */
 function mayHoldDates(text: Expression): boolean {
   if (text.type.kind !== "text" || text.type.id || text.kind === "constant") return false;
-  return text.kind === "column" || !["to_char", "strftime", "cast", "iso_spelling"].includes(text.name);
+  return (
+    text.kind === "column" || !["to_char", "strftime", "cast", "iso_spelling", "compact_spelling"].includes(text.name)
+  );
 }
 
 function compare(args: Expression[], context: Context, name: string): Expression {
@@ -78,6 +83,8 @@ function compare(args: Expression[], context: Context, name: string): Expression
       const test = call("in", BOOLEAN, [left, constant(spellings, TEXTS)]);
       return name === "=" ? test : call("not", BOOLEAN, [test]);
     }
+    if (mayHoldDates(left) && isCompactDate(right.value))
+      return call(name, BOOLEAN, [asIsoText(left, context, "compact_spelling"), cast(right, TEXT, context)]);
     if (mayHoldDates(left) && (isDateText(right.value) || (isOrder && isYearLast(right.value))))
       return call(
         name,
@@ -112,6 +119,8 @@ function inArray([subject, list]: Expression[], context: Context): Expression {
     const dates = listed.map((date) => (asIsoText(constant(date, TEXT), context) as Constant).value);
     return call("in", BOOLEAN, [asIsoText(subject, context), constant(dates, TEXTS)]);
   }
+  if (mayHoldDates(subject) && listed.length > 0 && listed.every(isCompactDate))
+    return call("in", BOOLEAN, [asIsoText(subject, context, "compact_spelling"), constant(listed, TEXTS)]);
   const adapted = adapt(subject, element, context);
   const [side, { type }] = comparable([adapted, constant(null, element)], "IN", context);
   return call("in", BOOLEAN, [side, cast(list, { kind: "array", element: type }, context)]);
