@@ -4,10 +4,36 @@ import { MISSING } from "../dictionary/trie/trie.ts";
 import { decodeStrings, encodeStrings, type Utf8Column } from "../kernel/utf8-column.ts";
 import type { DictionaryState } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
-import { type IdForm, respelledId, spellIn } from "../values/id-spellings.ts";
+import { type IdForm, isUuid, respelledId, spellIn } from "../values/id-spellings.ts";
 import { fillMissing, missingPositions, startsOf } from "./id-lists.ts";
 import type { DictionaryReader } from "./reader.ts";
 import { RunReader } from "./run-reader.ts";
+
+/** The form of keys that no rule spells, such as UUIDs in mixed case. Only reading all the keys finds them. */
+const IRREGULAR = "irregular";
+
+/** The id that a key spells, if it spells it in another way. A number or a UUID is read without spaces around it. */
+function idOf(key: string): string | undefined {
+  const text = key.trim();
+  return respelledId(text)?.id ?? (text !== key && (isUuid(text) || /^-?\d+$/.test(text)) ? text : undefined);
+}
+
+function formOf(key: string): string | undefined {
+  const { id, form } = respelledId(key) ?? {};
+  if (id !== undefined && form && spellIn(form, id).includes(key)) return form;
+  return idOf(key) === undefined ? undefined : IRREGULAR;
+}
+
+async function findIrregular(reader: DictionaryReader, absent: string[], found: Uint32Array): Promise<void> {
+  const places = new Map(absent.map((id, index) => [id, index]));
+  for await (const { keys, ids } of reader.entries()) {
+    for (const [index, key] of decodeStrings(keys).entries()) {
+      const id = idOf(key);
+      const place = id === undefined ? undefined : places.get(id);
+      if (place !== undefined) found[place] = Math.min(found[place], ids[index]);
+    }
+  }
+}
 
 /** The state with all its keys surveyed for other spellings than the canonical one. Each key is read only once ever. */
 export async function surveyIdForms(store: Store, state: DictionaryState): Promise<DictionaryState> {
@@ -19,7 +45,7 @@ export async function surveyIdForms(store: Store, state: DictionaryState): Promi
     if (bases[index] + run.size <= surveyed) continue;
     for await (const { keys } of new RunReader(store, run, bases[index]).entries()) {
       for (const key of decodeStrings(keys)) {
-        const form = respelledId(key)?.form;
+        const form = formOf(key);
         if (form) found.add(form);
       }
     }
@@ -36,11 +62,13 @@ export function withCanonicalIds(state: DictionaryState): DictionaryState {
 /** As `reader.lookUp`, for canonical ids that a surveyed dictionary may hold in another spelling. */
 export async function lookUpIds(reader: DictionaryReader, sorted: Utf8Column): ReturnType<DictionaryReader["lookUp"]> {
   const known = await reader.lookUp(sorted);
-  const forms = (reader.state.idForms?.forms ?? []) as IdForm[];
+  const forms = reader.state.idForms?.forms ?? [];
   if (forms.length === 0) return known;
   const absent = decodeStrings(known.absent);
   const found = new Uint32Array(absent.length).fill(MISSING);
-  for (const form of forms) {
+  const isIrregular = forms.includes(IRREGULAR);
+  if (isIrregular && absent.length > 0) await findIrregular(reader, absent, found);
+  for (const form of isIrregular ? [] : (forms as IdForm[])) {
     const spellings = absent.map((id, index) => (found[index] === MISSING ? spellIn(form, id) : []));
     const ids = await reader.encode(encodeStrings(spellings.flat()));
     let next = 0;

@@ -17,6 +17,11 @@ export class DictionaryReader {
     this.#runs = readersOf(store, state.runs);
   }
 
+  /** Every key with its id, run by run. */
+  async *entries(): ReturnType<RunReader["entries"]> {
+    for (const run of this.#runs) yield* run.entries();
+  }
+
   /** The id of each of the sorted keys, or `MISSING`, and the keys that have none. */
   async lookUp(sorted: Utf8Column): Promise<{ ids: Uint32Array; absent: Utf8Column }> {
     let ids: Uint32Array = new Uint32Array(columnLength(sorted)).fill(MISSING);
