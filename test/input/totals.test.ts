@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
-import { file, readAll, trickle } from "./support.ts";
+import { describe, expect, test } from "vitest";
+import { querySource } from "../../src/database/index.ts";
+import { file, jsonLines, readAll, trickle } from "./support.ts";
 
 const DATA = "dt,brand,amount\n2026-01-01,BP,5\n2026-01-02,Total,6\n";
 const amounts = async (source, settings) => (await readAll(source, { columns: ["amount"], ...settings })).rows.flat();
@@ -27,3 +28,40 @@ test.each(["Total,2026-01-02,,6", "Total,,a,6", "Total Energies,,,6", "Total,1,2
     expect((await amounts(file(`brand,dt,user,amount\nBP,,,5\n${rows}\n`))).slice(0, 2)).toEqual(["5", "6"]);
   },
 );
+
+const SALES = [5, 6.5, 7].map((amount, index) => ({ dt: `2026-01-0${index + 1}`, user_id: `u${index}`, amount }));
+const asCsv = (rows) => file(["dt,user_id,amount", ...rows.map((row) => Object.values(row).join())].join("\n"));
+const sumOf = async (source) => (await querySource(source, "select sum(amount)::float as sum from events")).rows[0].sum;
+
+describe.each([
+  ["CSV", asCsv],
+  ["JSON", jsonLines],
+  ["objects", (rows) => rows],
+])("in %s, a last row that adds the others up", (_, saved) => {
+  test.each(["Total", "Sum", "Total for January", "Итого"])("is no data under the label %s", async (dt) => {
+    const source = saved([...SALES, { dt, user_id: null, amount: 18.5 }]);
+    expect(await sumOf(source)).toBe(18.5);
+    expect(await readAll(source)).toMatchObject({ types: ["date", "text", "decimal(2,1)"], rows: { length: 3 } });
+  });
+
+  test.each([null, "Yhteensä"])("is a bad row under the label %s", async (dt) => {
+    await expect(sumOf(saved([...SALES, { dt, user_id: null, amount: 18.5 }]))).rejects.toThrow("a row of totals");
+  });
+
+  test.each([
+    { dt: "2026-01-04", user_id: null, amount: 18.5 },
+    { dt: "2026-01-04", user_id: "all", amount: 18.5 },
+    { dt: null, user_id: "u9", amount: 18.5 },
+    { dt: null, user_id: null, amount: 18 },
+  ])("is not %j", async (row) => {
+    expect(await sumOf(saved([...SALES, row]))).toBe(18.5 + row.amount);
+  });
+});
+
+test("totals with no label are found at the end of a file that is read in parts", async () => {
+  const rows = Array.from({ length: 6000 }, () => SALES[0]);
+  const source = asCsv([...rows, { dt: null, user_id: null, amount: 30_000 }]);
+  await expect(readAll(source, { splitBytes: 40_000 })).rejects.toThrow(
+    "line 6002: The row looks like a row of totals",
+  );
+});

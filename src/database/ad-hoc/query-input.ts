@@ -1,12 +1,21 @@
 // A sample shows neither every column of a source nor which values are strays. A query on it tells the rest.
 import { UNKNOWN_TYPE } from "../../cube/model/column-catalog.ts";
 import { withSampledSpellings } from "../../cube/model/id-types.ts";
+import { inferRole } from "../../cube/model/inference/column-role.ts";
 import type { Model } from "../../cube/model/model.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { NamedColumn } from "../../expression/row-expression.ts";
-import { columnKey, type InputTable, type Split, unreadableColumn } from "../../input/index.ts";
+import {
+  columnKey,
+  type InputTable,
+  type Sample,
+  type SampleColumn,
+  type Split,
+  unreadableColumn,
+} from "../../input/index.ts";
 import { sameName } from "../../sql/bind/fields.ts";
 import { modelFromSql } from "../../sql/infer-model/model-from-sql.ts";
+import { ID_TYPE } from "../../values/id-spellings.ts";
 import { isNumeric, isTemporal } from "../../values/type-names.ts";
 
 type Planning = (columns: NamedColumn[]) => Promise<Model | TriecubeError>;
@@ -44,6 +53,17 @@ function summedText(columns: NamedColumn[], { details }: TriecubeError): NamedCo
   const isMeant = ({ name, type }: NamedColumn): boolean => name === details.name?.[0] && type.kind === "text";
   const column = details.fault === "type mismatch" ? columns.find(isMeant) : undefined;
   return column && { name: column.name, type: { kind: "double" } };
+}
+
+/** Text that a build would count is read as ids here too. */
+function asInBuild(column: SampleColumn, rows: number): SampleColumn {
+  return column.type.kind === "text" && inferRole(column, rows) === "distinct" ? { ...column, type: ID_TYPE } : column;
+}
+
+/** A row that could not be read may be why a column is missing, as a comment above JSON hides the list of rows. */
+function withFault(error: unknown, { fault }: Sample): unknown {
+  if (!fault || !(error instanceof TriecubeError) || error.details.fault !== "undefined column") return error;
+  return new TriecubeError(fault.code, `${fault.message}\nAmong the other rows: ${error.message}`, { cause: error });
 }
 
 /** Plans with the types as sampled and, failing that, with the `likely` ones of columns that may have strays. */
@@ -95,7 +115,10 @@ export async function fitQuery(
   const isMentioned = ({ name }: NamedColumn): boolean => text.includes(columnKey(name));
   const sample = await input.sample();
   const likely = sample.columns.flatMap(({ name, typeOfMost }) => (typeOfMost ? { name, type: typeOfMost } : []));
-  const { model, columns } = await planLeniently(input, table, plan, sample.columns, likely.filter(isMentioned));
+  const sampled = sample.columns.map((column) => asInBuild(column, sample.rows));
+  const { model, columns } = await planLeniently(input, table, plan, sampled, likely.filter(isMentioned)).catch(
+    (error) => Promise.reject(withFault(error, sample)),
+  );
 
   const needed: NamedColumn[] = [];
   for (const { name, type } of columns.filter(isMentioned)) {
@@ -106,13 +129,14 @@ export async function fitQuery(
     if (unaided instanceof TriecubeError) needed.push({ name, type });
   }
   const roles: Split["roles"] = needed.map(({ name, type }) => [name, isNumeric(type) ? "measure" : "time"]);
+  const witnesses = sample.hasTotals ? input.columns : undefined;
   return {
     model: withSampledSpellings(model, columns),
     columns,
     input: {
       ...input,
       sample: async () => ({ ...sample, columns: replaced(sample.columns, needed) }),
-      splits: (...sizes) => input.splits(...sizes).map((split) => ({ ...split, roles })),
+      splits: (...sizes) => input.splits(...sizes).map((split) => ({ ...split, roles, witnesses })),
     },
   };
 }

@@ -56,6 +56,8 @@ export interface Style {
   column: string;
   setting: "dateOrder" | "decimalMark";
   choice: string;
+  /** Whether nothing showed it, so that values were read in the usual way. */
+  assumed?: boolean;
 }
 
 /** A style that a batch needed but could not prove. */
@@ -93,6 +95,8 @@ export interface Split {
   styles?: Style[];
   /** For columns that a request gives no role. */
   roles?: [column: string, role: ColumnRequest["role"]][];
+  /** Columns to read beside the requested ones, since they tell a row of totals from data. */
+  witnesses?: string[];
 }
 
 /** A column to read, and what its type should be. */
@@ -172,6 +176,8 @@ export interface SplitReport {
   keys?: KeyCount[];
   evidence: Style[];
   guesses: Guess[];
+  /** Whether its values showed a row to be totals. */
+  hasTotals?: boolean;
   /** For each column with the role `id`, how many rows have none. */
   missingIds?: Record<string, number>;
 }

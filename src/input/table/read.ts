@@ -4,7 +4,8 @@ import { BatchBuilder, type RawBatch } from "../batch/batch-builder.ts";
 import type { Feed, Reading } from "../batch/reading.ts";
 import type { Batch, ReadRequest, Split, SplitReader, SplitReport } from "../batch/split.ts";
 import { typeBatch } from "../typing/type-batch.ts";
-import { ColumnAssembler } from "./resolve-columns.ts";
+import { ColumnAssembler, canResolve } from "./resolve-columns.ts";
+import { withoutTotals } from "./totals.ts";
 
 const MAX_BATCH_ROWS = 1 << 26;
 
@@ -22,7 +23,8 @@ export async function* rawBatches(
 ): AsyncGenerator<{ batch: RawBatch; reading: Reading }> {
   const { memoryBytes, maxBadRows = 0, signal, onProgress } = request;
   const wanted = request.columns.map((column) => column.name);
-  const assembler = new ColumnAssembler(split, wanted);
+  const witnesses = (split.witnesses ?? []).filter((name) => canResolve(split, [name]));
+  const assembler = new ColumnAssembler(split, [...wanted, ...witnesses]);
   const { names } = assembler;
   const builder = new BatchBuilder(names.length);
   const reject: Reading["reject"] = (row) => report.badRows.push({ file: split.name, ...row }) <= maxBadRows;
@@ -30,7 +32,8 @@ export async function* rawBatches(
   let counted = 0;
   const take = () => {
     counted = 0;
-    return { batch: assembler.assemble(reading, builder.take()), reading };
+    const batch = assembler.assemble(reading, withoutTotals(reading, builder.take()));
+    return { batch: { ...batch, columns: batch.columns.slice(0, wanted.length) }, reading };
   };
 
   for await (const bytes of feed(reading)) {

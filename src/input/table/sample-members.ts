@@ -55,7 +55,7 @@ export async function sampleMembers(
     const late = lateAddresses(head, keys);
     const { rows, columns } = late.length ? await sampleInput(whole, withLateRows(members, member, late), names) : head;
     const estimatedRows = total ?? (bytes && head.bytes ? Math.round((head.rows * bytes) / head.bytes) : undefined);
-    return { rows, columns, estimatedRows };
+    return { rows, columns, estimatedRows, fault: head.fault, hasTotals: head.hasTotals };
   }
   return { rows: 0, estimatedRows: 0, columns: names.map(emptyColumn), fault: firstFault };
 }

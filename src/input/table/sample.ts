@@ -11,8 +11,10 @@ export interface Sample {
   /** Of the whole source, if its size is known. */
   estimatedRows: number | undefined;
   columns: SampleColumn[];
-  /** If there are no rows because none could be read, what is wrong with the first. */
+  /** What is wrong with the first row that could not be read. */
   fault?: TriecubeError;
+  /** Whether it ended with a row of totals that only its values tell. */
+  hasTotals?: boolean;
 }
 
 const SAMPLE_ROWS = 20_000;
@@ -36,7 +38,7 @@ export async function sampleInput(split: Split, feed: Feed, names: string[]) {
     rows = batch.rows;
     columns = names.map((name, index) => describeColumn(reading.builder.kernel, split, name, batch.columns[index]));
   }
-  return { rows, columns, bytes, fault: firstFault(split, report) };
+  return { rows, columns, bytes, fault: firstFault(split, report), hasTotals: report.hasTotals };
 }
 
 /** A column of a source that has no rows. */

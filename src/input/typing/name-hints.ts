@@ -58,9 +58,13 @@ export function allWordsOf(name: string): string[] {
   return (name.match(WORD) ?? []).map(foldName).flatMap(unglued);
 }
 
+/** A last field that only says how a value is held, as DynamoDB, Avro and Firestore write it. */
+const TYPE_TAG =
+  /\.(?:S|N|BOOL|string|int|long|double|boolean|_seconds|(?:string|integer|double|boolean|timestamp)Value)$/;
+
 /** The words of a path's last field. A bare `id` takes its meaning from its parent, as in `user.id`. */
 export function wordsOf(name: string): string[] {
-  const fields = name.split(".").map(allWordsOf);
+  const fields = name.replace(TYPE_TAG, "").split(".").map(allWordsOf);
   const [own = [], parent = []] = fields.filter((field) => field.length > 0).reverse();
   return own.length === 1 && ID_WORDS.has(own[0]) ? [...parent, ...own] : own;
 }

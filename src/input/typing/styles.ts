@@ -30,7 +30,7 @@ export function settleStyle(guess: Guess, inFile: Style[], elsewhere: Style[]): 
 
 /** What earlier loads showed of a column or, failing that, of all the others alike. */
 export function recallStyle(remembered: Style[], { column, setting }: Omit<Style, "choice">): string | undefined {
-  const alike = remembered.filter((style) => style.setting === setting);
+  const alike = remembered.filter((style) => style.setting === setting && !style.assumed);
   const own = alike.find((style) => style.column === column);
   return (own ?? (alike.every(({ choice }) => choice === alike[0].choice) ? alike[0] : undefined))?.choice;
 }
@@ -47,6 +47,27 @@ export function learnStyles(remembered: Style[], evidence: Style[]): Style[] {
     ...learnt,
   ]);
   return [...known.values()].filter((style) => style !== undefined);
+}
+
+/** The decimal marks that a load took for granted, as nothing showed them. */
+export function assumedStyles(guesses: Guess[], evidence: Style[]): Style[] {
+  if (evidence.some(({ setting }) => setting === "decimalMark")) return [];
+  return guesses
+    .filter(({ setting, choice, usual, remembered }) => setting === "decimalMark" && choice === usual && !remembered)
+    .map(({ column, setting, choice }) => ({ column, setting, choice, assumed: true }));
+}
+
+/** Refuses evidence which shows that an earlier load may have read thousands as decimals. */
+export function requireAssumed(label: string, remembered: Style[], evidence: Style[]): void {
+  const isDisproved = (style: Style): boolean =>
+    evidence.some((shown) => isSameSetting(shown, style) && shown.choice !== style.choice);
+  const disproved = remembered.find((style) => style.assumed && isDisproved(style));
+  if (!disproved) return;
+  throw new TriecubeError(
+    "INVALID_INPUT",
+    `${label}, column ${JSON.stringify(disproved.column)}: Its numbers have a decimal comma, but an earlier load read the likes of 2.000 in this column as 2. ` +
+      'If those were thousands, load their days again with --replace and --decimal-mark ",". If not, give --decimal-mark "," (decimalMark in the API) to this load.',
+  );
 }
 
 function advice({ setting }: Style, options: string[]): string {

@@ -1,3 +1,4 @@
+import { quoteName } from "../../values/names.ts";
 import { isTemporal, MAX_STORED_DIGITS, typeName } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import type { ColumnRequest } from "../batch/split.ts";
@@ -26,6 +27,11 @@ export function whyNot(value: string, type: ColumnType, request: ColumnRequest):
       ? `, of which ${MAX_STORED_DIGITS} digits are stored, ${type.scale} of them after the point`
       : "";
     return `does not fit the column's type, ${typeName(type)}${limit}. Correct it, or change the model's type.`;
+  }
+  const sign = /[\p{Sc}%]/u.exec(value)?.[0];
+  if (sign && /\d/.test(value)) {
+    const formula = `replace(replace(${quoteName(request.name)}, '${sign}', ''), ',', '')::numeric`;
+    return `has the sign ${sign}, so it is text and no number. Export plain numbers or, where all have this sign and a decimal point, use ${formula} in the query or as a computed column.`;
   }
   return `is not a number in this column's spelling. Correct it, leave the field empty for NULL, or ${AS_TEXT}.`;
 }

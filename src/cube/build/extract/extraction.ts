@@ -89,7 +89,7 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
   const reports = results.map(({ report }) => report);
   if (!build.partial) requireSomeId(schema, reports, input.label);
   const seen = results.flatMap(({ types }) => types);
-  schema = await typeFormulas(schema, widenSchema(withLearntStyles(schema, reports), seen));
+  schema = await typeFormulas(schema, widenSchema(withLearntStyles(schema, reports, planned[0]), seen));
   const savedLookups = await runner.scratch.save(joinable);
   const batches = await Promise.all(
     results.map(async ({ split, prepared, waiting }) => {

@@ -1,6 +1,7 @@
 // What the readers of a build's splits found out about its values.
 import { TriecubeError } from "../../../errors.ts";
-import { columnKey, KeyCensus, learnStyles, type SplitReport } from "../../../input/index.ts";
+import { columnKey, KeyCensus, learnStyles, type Split, type SplitReport } from "../../../input/index.ts";
+import { assumedStyles, requireAssumed } from "../../../input/typing/styles.ts";
 import { quoted } from "../../model/errors.ts";
 import type { CubeSchema } from "../../model/schema.ts";
 
@@ -18,12 +19,13 @@ export function countKeys(reports: SplitReport[]): KeyCensus {
   return reports.reduce((census, { keys, rows }) => (keys ? census.add(keys, rows) : census), new KeyCensus());
 }
 
-/** The schema with the date orders and decimal marks that the input has shown. */
-export function withLearntStyles(schema: CubeSchema, reports: SplitReport[]): CubeSchema {
-  const styles = learnStyles(
-    schema.styles ?? [],
-    reports.flatMap(({ evidence }) => evidence),
-  );
+/** The schema with the date orders and decimal marks that the input has shown. `split` is its first. */
+export function withLearntStyles(schema: CubeSchema, reports: SplitReport[], split: Split | undefined): CubeSchema {
+  const { styles: remembered = [] } = schema;
+  const evidence = reports.flatMap((report) => report.evidence);
+  if (split && !split.options.decimalMark) requireAssumed(split.name, remembered, evidence);
+  const guesses = reports.flatMap((report) => report.guesses);
+  const styles = learnStyles(remembered, [...evidence, ...assumedStyles(guesses, evidence)]);
   return { ...schema, styles: styles.length > 0 ? styles : undefined };
 }
 

@@ -95,7 +95,7 @@ export function namesRows({ name, distinct }: SampleColumn, rows: number): boole
 
 /** Whether a column only numbers the rows. Its dictionary would outgrow the cube, to tell what `count(*)` does. */
 export function isRowId(column: SampleColumn, rows: number): boolean {
-  return rows >= TELLING_ROWS && namesRows(column, rows);
+  return rows >= FEW_VALUES && column.distinct >= rows * NEARLY_ALL && namesRows(column, rows);
 }
 
 /** `pay_user_id` holds users too, so it shares the dictionary of `user_id`, and the two can be intersected. */

@@ -1,0 +1,77 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { fileSource } from "../../bindings/node/index.ts";
+import { inferModel, open, querySource } from "../../src/database/index.ts";
+import { GlobalDictionary } from "../../src/global-dictionary/global-dictionary.ts";
+import { memoryStore } from "../../src/store/memory-store.ts";
+import { temporaryFolder } from "../support/stores.ts";
+
+const text = (...lines) => new File([`${lines.flat().join("\n")}\n`], "events.csv");
+const answer = async (result) => (await result).rows.flatMap(Object.values);
+
+test("a decimal comma puts an earlier day's 2.000 in doubt, and the advice mends it", async () => {
+  const day = (date, amount) => text("dt\tuser_id\tamount", `2026-01-0${date}\ta\t${amount}`);
+  const database = await open(memoryStore());
+  await database.build(day(1, "2.000"));
+  await expect(database.build(day(2, "1.234,50"))).rejects.toThrow("an earlier load read the likes of 2.000");
+  await database.build(day(1, "2.000"), { replace: "2026-01-01", decimalMark: "," });
+  await database.build(day(2, "1.234,50"));
+  expect(await answer(database.query("select sum(amount) from events"))).toEqual([3234.5]);
+});
+
+test("an id keeps its number in a dictionary that spells it by no rule", async () => {
+  const uuid = "5d0C7f1e-93AB-4c2d-8e4f-a1b2c3d4e5f6";
+  const store = memoryStore();
+  await (await GlobalDictionary.open(store, "user_id")).add([uuid, " 7", "1.0100e+02", "8.0"]);
+  const database = await open(store);
+  await database.build([uuid.toLowerCase(), 7, 101, 8, 9].map((id) => ({ dt: "2026-01-01", user_id: String(id) })));
+  expect((await GlobalDictionary.open(store, "user_id")).size).toBe(5);
+});
+
+test.each([
+  ["d >= '20260102' and d < '20260104'", 3],
+  ["d = '20260102'", 2],
+  ["d in ('20260101', '20260102')", 3],
+])("text is compared as dates in %s", async (where, rows) => {
+  const database = await open(memoryStore());
+  const source = text("d,user_id", ["2026-01-01,a", "2026-01-02,a", "20260102,a", "2026/1/3 10:00,a", "soon,a"]);
+  await database.build(source, { model: { name: "events", time: null, types: { d: "text" } } });
+  expect(await answer(database.query(`select count(*) from events where ${where}`))).toEqual([rows]);
+});
+
+test("a file query reads as ids the text that a build would count", async () => {
+  const source = text(
+    "n,account",
+    ["101", "101.0", "NULL", "#REF!", "abc"].map((id) => `1,${id}`),
+  );
+  expect(await answer(querySource(source, "select count(distinct account) from events"))).toEqual([2]);
+});
+
+test("a sum of $12.50 is refused with a formula that works", async () => {
+  const source = text("user_id,amount", "a,$12.50", 'b,"$1,200.00"');
+  const { message } = await querySource(source, "select sum(amount) from events").catch((error) => error);
+  const [formula] = /replace\(.*::numeric/.exec(message);
+  expect(await answer(querySource(source, `select sum(${formula}) from events`))).toEqual([1212.5]);
+});
+
+test("a comment above JSON is named where it hides a column", async () => {
+  const source = new File(['// export\n{"items": [{"dt": "2026-01-01", "user_id": 1}]}\n'], "events.json");
+  await expect(querySource(source, "select count(user_id) from events")).rejects.toThrow("events.json, line 1");
+});
+
+test("a folder's table also goes by the name of its first file", async () => {
+  const folder = temporaryFolder();
+  writeFileSync(join(folder, "clicks.csv"), "dt,user_id\n2026-01-01,a\n");
+  expect(await answer(querySource(await fileSource([folder]), "select count(*) from clicks"))).toEqual([1]);
+});
+
+test("inference takes a row's own id for a detail, and looks past the tags of types", async () => {
+  const rows = Array.from({ length: 300 }, (_, row) => ({
+    $insert_id: `e${row}`,
+    user_id: { S: `u${row % 70}` },
+    createdAt: { _seconds: 1_767_225_600 + row },
+  }));
+  const { model } = await inferModel(rows);
+  expect(model).toMatchObject({ time: "createdAt._seconds", distinct: ["user_id.S"], details: ["$insert_id"] });
+});
