@@ -14,6 +14,8 @@ const SLACK = 64;
 const FIRST_CHUNK_BYTES = 1 << 12;
 const LARGEST_CHUNK_BYTES = 1 << 22;
 
+/** The bytes that all queries hold of each kernel. */
+const taken = new WeakMap<QueryKernel, { bytes: number }>();
 const kept = new Set<QueryKernel>();
 /**
  * A larger kernel counts as a cached entry between queries, and is left to the collector once it is evicted. Touching
@@ -27,11 +29,15 @@ export class Workspace {
   readonly pool: MemoryPool;
   /** Where long work on this memory yields. */
   readonly checkpoint: Checkpoint;
+  /** Counts what this and all other queries hold of the kernel, whichever pools they have. */
+  readonly taken: { bytes: number };
   readonly #root: Arena;
 
   constructor(pool: MemoryPool, checkpoint = new Checkpoint()) {
     this.pool = pool;
     this.checkpoint = checkpoint;
+    this.taken = taken.get(this.kernel) ?? { bytes: 0 };
+    taken.set(this.kernel, this.taken);
     this.#root = new Arena(this, undefined);
     kept.add(this.kernel);
     spareKernels.get(pool)?.clear();
@@ -127,7 +133,9 @@ export class Arena {
   /** Frees a `block`. Zero is ignored. */
   free(block: number): void {
     if (!block) return;
-    this.charge(-(this.#blocks.get(block) as number));
+    const bytes = this.#blocks.get(block) as number;
+    this.charge(-bytes);
+    this.workspace.taken.bytes -= bytes;
     this.#blocks.delete(block);
     this.kernel.release(block);
   }
@@ -154,6 +162,7 @@ export class Arena {
 
   #own(block: number, bytes: number): number {
     this.#blocks.set(block, bytes);
+    this.workspace.taken.bytes += bytes;
     this.charge(bytes);
     return block;
   }

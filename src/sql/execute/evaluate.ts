@@ -8,8 +8,10 @@ import type { Execution, Operator } from "./operator.ts";
 
 /** Work on one batch that takes longer than this is given fewer rows the next time. */
 const SLOW_MS = 8;
-/** The rows to try first, while nothing is known of an expression's cost. */
+/** The rows of text to try first, while nothing is known of an expression's cost. */
 const FIRST_ROWS = 1024;
+
+const isCostly = ({ kind, type }: Vector): boolean => kind === "boxed" || type.kind === "text";
 
 export interface Evaluated<Result> {
   batch: Batch;
@@ -28,9 +30,10 @@ export async function* evaluated<Result>(
   work: (batch: Batch, scratch: Arena) => Result,
 ): AsyncGenerator<Evaluated<Result>> {
   const scratch = workspace.arena();
-  let [size, ceiling] = [FIRST_ROWS, 4 * BATCH_ROWS];
+  let [size, ceiling] = [0, 4 * BATCH_ROWS];
   try {
     for await (const whole of batches) {
+      size ||= [...whole.columns.values()].some(isCostly) ? FIRST_ROWS : BATCH_ROWS;
       for (let start = 0; start < whole.length; ) {
         scratch.reset();
         const batch = sliceBatch(whole, start, Math.min(whole.length, start + size));

@@ -4,6 +4,8 @@ import type { Arena } from "../../../vector/workspace.ts";
 
 /** An operator may always hold this share of the pool, however much other queries have taken. */
 const ASSURED_SHARE = 1 / 32;
+/** Of the 4 GiB of one WASM memory, this leaves room for the gaps between blocks, whatever the budget. */
+const KERNEL_BYTES = 2 * 2 ** 30;
 /** A partition that takes less is not split again, as a batch alone may take nearly as much. */
 const LEAST_PARTITION_BYTES = 4 * 2 ** 20;
 /** What cannot be split may take this much of a smaller budget. */
@@ -13,7 +15,8 @@ const LEAST_INDIVISIBLE_BYTES = 64 * 2 ** 20;
  * Whether the pool lacks room for an operator's state to double, as its tables do, and for `more` bytes. `depth` counts
  * how often its input has been partitioned.
  */
-export function isOverBudget({ bytes, workspace: { pool } }: Arena, depth = 0, more = 0): boolean {
+export function isOverBudget({ bytes, workspace: { pool, taken } }: Arena, depth = 0, more = 0): boolean {
+  if (bytes > LEAST_INDIVISIBLE_BYTES && taken.bytes + bytes + more > KERNEL_BYTES) return true;
   const assured = Math.max(pool.limit * ASSURED_SHARE, depth > 0 ? LEAST_PARTITION_BYTES : 0);
   return bytes + more > assured && !pool.hasRoom(bytes + more);
 }
