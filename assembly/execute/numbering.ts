@@ -3,7 +3,7 @@
 // and returns the new count. With no `newRows` it only looks keys up, and a missing one gives NO_ROW.
 import { hashOf } from "../intern/interner";
 import { LEADING, sameBytes } from "../intern/same-bytes";
-import { listRowsWith } from "../vector/gather";
+import { bytesWith, listMarked, markChanges } from "../vector/marks";
 import { canonicalBits, NO_ROW } from "./words";
 
 const GOLDEN: u64 = 0x9e3779b97f4a7c15;
@@ -47,37 +47,49 @@ export function integersToSlots(values: usize, nulls: usize, length: u32, base: 
   return v128.any_true(i32x4.gt_u(highest, sizes));
 }
 
-/** Four numbers, of which those after the first `count` are zero. */
-function lastFew(numbers: usize, count: u32): v128 {
-  return v128.and(v128.load(numbers), v128.load(LEADING - (count << 2)));
+function numberAt(index: usize, slot: usize): u32 {
+  return load<u32>(index + (load<u32>(slot) << 2)) - 1;
 }
 
-/** The index has a slot for every possible key. `out` is apart from `slots`. */
-export function numberSlots(slots: usize, length: u32, index: usize, count: u32, out: usize, newRows: usize): u32 {
-  // Looking all keys up first lets their loads overlap, and leaves few rows for the loop that must take them in turn.
-  for (let at: usize = 0; at < usize(length) << 2; at += 16) {
-    const four = at + 16 <= usize(length) << 2 ? v128.load(slots + at) : lastFew(slots + at, length & 3);
-    const offsets = i32x4.shl(four, 2);
-    let entries = v128.load32_splat(index + i32x4.extract_lane(offsets, 0));
-    entries = v128.load32_lane(index + i32x4.extract_lane(offsets, 1), entries, 1);
-    entries = v128.load32_lane(index + i32x4.extract_lane(offsets, 2), entries, 2);
-    entries = v128.load32_lane(index + i32x4.extract_lane(offsets, 3), entries, 3);
-    v128.store(out + at, i32x4.sub(entries, i32x4.splat(1)));
+function lookUpSlots(slots: usize, length: u32, index: usize, out: usize): void {
+  const end = slots + (length << 2);
+  for (; slots + 16 <= end; slots += 16, out += 16) {
+    const a = inline.always(numberAt(index, slots));
+    const b = inline.always(numberAt(index, slots + 4));
+    const c = inline.always(numberAt(index, slots + 8));
+    const d = inline.always(numberAt(index, slots + 12));
+    store<u32>(out, a);
+    store<u32>(out, b, 4);
+    store<u32>(out, c, 8);
+    store<u32>(out, d, 12);
   }
+  for (; slots < end; slots += 4, out += 4) store<u32>(out, numberAt(index, slots));
+}
+
+/**
+ * The index has a slot for every possible key. Looking all keys up first lets their loads overlap. Rows come in runs of
+ * one id, so few are then left for the loop that must take them in turn.
+ */
+export function numberSlots(slots: usize, length: u32, index: usize, count: u32, out: usize, newRows: usize): u32 {
+  lookUpSlots(slots, length, index, out);
   if (!newRows) return count;
-  const end = newRows + (listRowsWith(out, length, NO_ROW, true, newRows) << 2);
+  let end = newRows;
+  for (let row: u32 = 0; row < length; row += 16) {
+    const missing = i8x16.bitmask(inline.always(bytesWith(out + (row << 2), NO_ROW)));
+    if (!missing) continue;
+    const changes = inline.always(markChanges(slots + (row << 2))) | u32(row == 0);
+    end = inline.always(listMarked(missing & changes, row, length, end));
+  }
+  if (end == newRows) return count;
   for (let at = newRows; at < end; at += 4) {
     const row = load<u32>(at);
-    const slot = index + (usize(load<u32>(slots + (row << 2))) << 2);
-    const held = load<u32>(slot);
-    const isNew = u32(held == 0);
+    const slot = index + (load<u32>(slots + (row << 2)) << 2);
+    if (load<u32>(slot)) continue;
+    store<u32>(slot, ++count);
     store<u32>(newRows, row);
-    newRows += isNew << 2;
-    count += isNew;
-    const entry = held | (count & (0 - isNew));
-    store<u32>(slot, entry);
-    store<u32>(out + (row << 2), entry - 1);
+    newRows += 4;
   }
+  lookUpSlots(slots, length, index, out);
   return count;
 }
 

@@ -1,4 +1,5 @@
 // Numbers pairs of numbers, as numbering.ts does keys. A pair's word has its first number in the low half.
+import { listMarked, markChanges } from "../vector/marks";
 import { NO_ROW } from "./words";
 
 export function zipPairs(firsts: usize, seconds: usize, length: u32, out: usize): void {
@@ -103,4 +104,14 @@ export function listMarkedPairs(bits: usize, from: u32, to: u32, shift: u32, fir
 /** Copies rows of `size` bytes to rows that are `stride` bytes apart. */
 export function spreadRows(source: usize, size: u32, from: u32, to: u32, target: usize, stride: u32): void {
   for (let row = from; row < to; row++) memory.copy(target + row * stride, source + row * size, size);
+}
+
+/** Lists the rows whose pair differs from that of the row before, and counts them. */
+export function listChangedPairs(firsts: usize, seconds: usize, length: u32, out: usize): u32 {
+  let at = out;
+  for (let row: u32 = 0; row < length; row += 16) {
+    const changes = inline.always(markChanges(firsts + (row << 2))) | inline.always(markChanges(seconds + (row << 2)));
+    at = inline.always(listMarked(changes | u32(row == 0), row, length, at));
+  }
+  return u32((at - out) >> 2);
 }

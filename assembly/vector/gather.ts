@@ -1,4 +1,5 @@
 // Moves values by lists of row numbers.
+import { bytesWith, listMarked } from "./marks";
 
 /** In a list of rows, stands for a NULL, as on the missing side of an outer join. */
 const NO_ROW: u32 = 0xffffffff;
@@ -62,30 +63,6 @@ export function scatterValues(values: usize, width: u32, rows: usize, count: u32
   else scatterAs<u8>(values, rows, count, out);
 }
 
-/** For each pattern of four marks, the lanes that are marked, packed together. */
-const MARKED_LANES = memory.data<u32>(
-  [
-    0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, 1, 2, 0, 0, 0, 1, 2, 0, 3, 0, 0, 0, 0, 3, 0,
-    0, 1, 3, 0, 0, 0, 1, 3, 0, 2, 3, 0, 0, 0, 2, 3, 0, 1, 2, 3, 0, 0, 1, 2, 3,
-  ],
-  16,
-);
-
-function listFour(marks: u32, row: u32, at: usize): usize {
-  v128.store(at, i32x4.add(v128.load(MARKED_LANES + (marks << 4)), i32x4.splat(row)));
-  return at + (popcnt(marks) << 2);
-}
-
-/** Lists those of the 16 rows from `row` on that are marked and below `count`. It has no branch to mispredict. */
-function listMarked(marks: u32, row: u32, count: u32, at: usize): usize {
-  if (count - row < 16) marks &= (1 << (count - row)) - 1;
-  if (!marks) return at;
-  at = inline.always(listFour(marks & 15, row, at));
-  at = inline.always(listFour((marks >> 4) & 15, row + 4, at));
-  at = inline.always(listFour((marks >> 8) & 15, row + 8, at));
-  return inline.always(listFour(marks >> 12, row + 12, at));
-}
-
 /** Lists the rows whose flag is set, if there are `flags`, and that are not NULL. Counts them. */
 export function listTrueRows(flags: usize, nulls: usize, count: u32, out: usize): u32 {
   let at = out;
@@ -98,19 +75,12 @@ export function listTrueRows(flags: usize, nulls: usize, count: u32, out: usize)
   return u32((at - out) >> 2);
 }
 
-/** A byte for each of 16 numbers, with all bits set where it is `wanted`. */
-function equalBytes(numbers: usize, wanted: v128): v128 {
-  const low = i16x8.narrow_i32x4_s(i32x4.eq(v128.load(numbers), wanted), i32x4.eq(v128.load(numbers, 16), wanted));
-  const high = i16x8.narrow_i32x4_s(i32x4.eq(v128.load(numbers, 32), wanted), i32x4.eq(v128.load(numbers, 48), wanted));
-  return i8x16.narrow_i16x8_s(low, high);
-}
-
 /** Lists the rows whose 32-bit number is, or is not, `wanted`. Counts them. */
 export function listRowsWith(numbers: usize, count: u32, wanted: u32, equal: bool, out: usize): u32 {
   let at = out;
   const flip = equal ? 0 : 0xffff;
   for (let row: u32 = 0; row < count; row += 16) {
-    const marks = i8x16.bitmask(inline.always(equalBytes(numbers + (row << 2), i32x4.splat(wanted)))) ^ flip;
+    const marks = i8x16.bitmask(inline.always(bytesWith(numbers + (row << 2), wanted))) ^ flip;
     at = inline.always(listMarked(marks, row, count, at));
   }
   return u32((at - out) >> 2);
@@ -133,7 +103,7 @@ export function flagRowsWith(numbers: usize, count: u32, wanted: u32, equal: boo
   const flip = i8x16.splat(equal ? 0 : -1);
   let any: u32 = 0;
   for (let row: u32 = 0; row < count; row += 16) {
-    const flags = v128.xor(inline.always(equalBytes(numbers + (row << 2), i32x4.splat(wanted))), flip);
+    const flags = v128.xor(inline.always(bytesWith(numbers + (row << 2), wanted)), flip);
     v128.store(out + row, i8x16.neg(flags));
     any |= i8x16.bitmask(flags) & ((1 << min<u32>(16, count - row)) - 1);
   }

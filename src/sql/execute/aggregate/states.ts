@@ -1,7 +1,7 @@
 // Brings rows to the accumulators of some calls, with SQL's rules for FILTER, NULL and DISTINCT.
 import { evaluate } from "../../../expression/evaluate/evaluate.ts";
 import { keyOf } from "../../../expression/tree.ts";
-import { type RowList, trueRows, unflaggedRows } from "../../../vector/gather.ts";
+import { gatherNumbers, type RowList, trueRows, unflaggedRows } from "../../../vector/gather.ts";
 import type { Batch, Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { evaluateAll, evaluateAt } from "../evaluate.ts";
@@ -32,6 +32,30 @@ function stateKey(call: AggregateCall): string {
   const name = AGGREGATE_KINDS[call.function.kind].stateName?.(call) ?? call.function.kind;
   const order = call.order?.map((key) => [keyOf(key.expression), key.descending, key.nullsFirst]);
   return JSON.stringify([name, call.args.map(keyOf), isDistinct(call), call.filter && keyOf(call.filter), order]);
+}
+
+/** Rows come in runs of one user or session, so most repeats follow at once. They are dropped before any look-up. */
+function changedRows({ groups, length }: GroupedRows, numbers: number, scratch: Arena): RowList {
+  const rows = scratch.allocate(4 * length);
+  return { rows, length: scratch.exports.listChangedPairs(groups, numbers, length, rows) };
+}
+
+/** The rows that bring their group a new value, each of which counts once. */
+async function withoutRepeats(
+  all: GroupedRows,
+  call: AggregateCall,
+  { values, seen }: NonNullable<State["distinct"]>,
+  scratch: Arena,
+): Promise<GroupedRows> {
+  const { numbers } = await values.add(all.args.slice(0, call.args.length), all.length, scratch);
+  const changed = changedRows(all, numbers, scratch);
+  const rows = pickRows({ ...all, weights: 0, args: call.function.kind === "count" ? [] : all.args }, changed, scratch);
+  const own = rows.length === all.length ? numbers : gatherNumbers(numbers, changed, scratch);
+  return pickRows(
+    rows,
+    await seen.add([rows.groups, own], [rows.groupCount, values.count], rows.length, scratch),
+    scratch,
+  );
 }
 
 export class AggregateStates {
@@ -65,21 +89,16 @@ export class AggregateStates {
     for (const [i, { call, accumulator, distinct }] of [...this.#states.values()].entries()) {
       const { passed, args } = evaluated[i];
       let rows = { ...(passed ? pickRows({ ...all, args: [] }, passed, scratch) : all), args };
+      const [first] = args;
+      if (distinct && args.length === 1 && (first.kind === "id" || first.kind === "coded")) {
+        rows = pickRows(rows, changedRows(rows, first.data, scratch), scratch);
+      }
       const required = AGGREGATE_KINDS[call.function.kind].required ?? call.args.length;
       for (let arg = 0; arg < required && rows.length > 0; arg++) {
         const nulls = nullsOf(rows.args[arg], scratch);
         if (nulls) rows = pickRows(rows, unflaggedRows(nulls, rows.length, scratch), scratch);
       }
-      if (distinct && rows.length > 0) {
-        const { values, seen } = distinct;
-        const { numbers } = await values.add(rows.args.slice(0, call.args.length), rows.length, scratch);
-        const firsts = await seen.add([rows.groups, numbers], [rows.groupCount, values.count], rows.length, scratch);
-        rows = pickRows(
-          { ...rows, weights: 0, args: call.function.kind === "count" ? [] : rows.args },
-          firsts,
-          scratch,
-        );
-      }
+      if (distinct && rows.length > 0) rows = await withoutRepeats(rows, call, distinct, scratch);
       if (rows.length > 0) await accumulator.add(rows, scratch);
     }
   }
