@@ -13,19 +13,19 @@ export interface Combinations {
 }
 
 /** A key of one input that is its codes as they stand, which go up to `values`. */
-export function plainKey(work: CellScope, codes: Packed, values: number): Key {
-  return { radix: values + 1, parts: [{ codes, map: work.put(sequence(values + 1)), cells: 0 }] };
+export function plainKey(scope: CellScope, codes: Packed, values: number): Key {
+  return { radix: values + 1, parts: [{ codes, map: scope.put(sequence(values + 1)), cells: 0 }] };
 }
 
 /** The distinct combinations of codes among rows. `values` is each column's largest code. */
 export function combinationsOf(columns: { codes: Codes; values: number }[], rows: number): Combinations {
-  return new CellScope(cubeModule.recent).briefly((work) => {
-    const keys = columns.map(({ codes, values }) => plainKey(work, work.putCodes(codes), values));
-    const grouping = atOnce(CellGrouping.of(work, [{ cells: 0, count: rows }], keys));
+  return new CellScope(cubeModule.recent).briefly((scope) => {
+    const keys = columns.map(({ codes, values }) => plainKey(scope, scope.putCodes(codes), values));
+    const grouping = atOnce(CellGrouping.of(scope, [{ cells: 0, count: rows }], keys));
     return {
       count: grouping.count,
-      ofRow: work.kernel.u32(grouping.feeds[0].groups, rows).slice(),
-      codes: keys.map((key) => work.kernel.u32(grouping.valuesOf(key).pointer, grouping.count).slice()),
+      ofRow: scope.kernel.u32(grouping.feeds[0].groups, rows).slice(),
+      codes: keys.map((key) => scope.kernel.u32(grouping.valuesOf(key).pointer, grouping.count).slice()),
     };
   });
 }

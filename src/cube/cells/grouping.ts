@@ -64,16 +64,16 @@ export function numberWideKeys(
 export class CellGrouping {
   count = 0;
   readonly feeds: Feed[];
-  readonly #work: CellScope;
+  readonly #scope: CellScope;
   readonly #groups: number;
   /** For each group, the position of one of its cells among all the listed cells. */
   readonly #examples: number;
   #examplesByInput: { groups: number; count: number; first: number }[] | undefined;
 
-  private constructor(work: CellScope, inputs: readonly CellList[], total: number) {
-    this.#work = work;
-    this.#groups = work.own(work.wasm.allocateFilled(total * 4));
-    this.#examples = work.allocate(total * 4);
+  private constructor(scope: CellScope, inputs: readonly CellList[], total: number) {
+    this.#scope = scope;
+    this.#groups = scope.own(scope.wasm.allocateFilled(total * 4));
+    this.#examples = scope.allocate(total * 4);
     let groups = this.#groups;
     this.feeds = inputs.map((input) => {
       const { count } = input;
@@ -82,14 +82,14 @@ export class CellGrouping {
     });
   }
 
-  static *of(work: CellScope, inputs: readonly CellList[], keys: readonly Key[]): Steps<CellGrouping> {
+  static *of(scope: CellScope, inputs: readonly CellList[], keys: readonly Key[]): Steps<CellGrouping> {
     const total = inputs.reduce((sum, input) => sum + input.count, 0);
-    const grouping = new CellGrouping(work, inputs, total);
+    const grouping = new CellGrouping(scope, inputs, total);
     grouping.count =
       keys.length && total
-        ? yield* withScratch(work, (scratch) => grouping.#number(scratch, keys, total))
+        ? yield* withScratch(scope, (scratch) => grouping.#number(scratch, keys, total))
         : Math.sign(total);
-    work.wasm.resize(grouping.#examples, grouping.count * 4);
+    scope.wasm.resize(grouping.#examples, grouping.count * 4);
     return grouping;
   }
 
@@ -126,10 +126,10 @@ export class CellGrouping {
   }
 
   /** Each group's value of a key, or of any column that is the same throughout each group, 32 bits wide. */
-  valuesOf({ parts }: Key, work = this.#work): Packed {
-    const { wasm } = work;
+  valuesOf({ parts }: Key, scope = this.#scope): Packed {
+    const { wasm } = scope;
     this.#examplesByInput ??= this.#splitExamples();
-    const pointer = work.allocate(this.count * 4);
+    const pointer = scope.allocate(this.count * 4);
     this.#examplesByInput.forEach(({ groups, count, first }, input) => {
       const { codes, map, cells } = parts[input];
       wasm.copyKeys(codes.pointer, codes.width, map, cells, this.#examples, first, groups, count, pointer);
@@ -138,10 +138,10 @@ export class CellGrouping {
   }
 
   #splitExamples(): { groups: number; count: number; first: number }[] {
-    let groups = this.#work.allocate(this.count * 4);
+    let groups = this.#scope.allocate(this.count * 4);
     return this.feeds.map((feed) => {
       const first = (feed.groups - this.#groups) / 4;
-      const count = this.#work.wasm.examplesWithin(this.#examples, this.count, first, feed.count, groups);
+      const count = this.#scope.wasm.examplesWithin(this.#examples, this.count, first, feed.count, groups);
       groups += count * 4;
       return { groups: groups - count * 4, count, first };
     });

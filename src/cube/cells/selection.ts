@@ -8,12 +8,12 @@ export interface CodeTest {
 }
 
 /** The cells, out of `count`, that pass every test. */
-export function selectCells(work: CellScope, count: number, tests: readonly CodeTest[]): CellList {
+export function selectCells(scope: CellScope, count: number, tests: readonly CodeTest[]): CellList {
   if (tests.length === 0) return { cells: 0, count };
-  const { wasm } = work;
+  const { wasm } = scope;
   const words = Math.ceil(count / 64);
-  const cells = work.allocate(count * 4);
-  const kept = work.briefly((scratch) => {
+  const cells = scope.allocate(count * 4);
+  const kept = scope.briefly((scratch) => {
     const keep = scratch.allocate(words * 8);
     wasm.keepAll(keep, count);
     // Byte columns are tested 16 cells at a time; wider ones then visit only the cells that are left.
@@ -27,12 +27,12 @@ export function selectCells(work: CellScope, count: number, tests: readonly Code
 }
 
 /** The cells of a feed for which `allowed[codes[codeCells[i]]]` is set. A feed with no groups stays so. */
-export function narrowFeed(work: CellScope, feed: Feed, { codes, allowed }: CodeTest, codeCells: number): Feed {
-  const table = work.put(allowed);
+export function narrowFeed(scope: CellScope, feed: Feed, { codes, allowed }: CodeTest, codeCells: number): Feed {
+  const table = scope.put(allowed);
   let count = 0;
   const [cells, groups = 0] = (feed.groups ? [feed.cells, feed.groups] : [feed.cells]).map((list) => {
-    const out = work.allocate(feed.count * 4);
-    count = work.wasm.filterList(list, feed.count, codes.pointer, codes.width, codeCells, table, out);
+    const out = scope.allocate(feed.count * 4);
+    count = scope.wasm.filterList(list, feed.count, codes.pointer, codes.width, codeCells, table, out);
     return out;
   });
   return { ...feed, cells, groups, count };

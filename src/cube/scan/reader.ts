@@ -61,7 +61,7 @@ export class CubeReader {
         length,
         columns: [...keys.map((codes, i) => ({ codes, book: books[i] })), ...aggregates],
       })),
-      report: { segments, ...rollUp.work },
+      report: { segments, ...rollUp.report },
     };
   }
 

@@ -23,7 +23,7 @@ interface GroupedWave extends Omit<RolledGroups, "slots"> {
 
 /** Reads a plan's waves in turn, each rolled up together with the groups of those before it. */
 export class RollUp {
-  readonly work: Pick<ReadReport, "cells" | "ids" | "storedCounts"> = { cells: 0, ids: 0, storedCounts: true };
+  readonly report: Pick<ReadReport, "cells" | "ids" | "storedCounts"> = { cells: 0, ids: 0, storedCounts: true };
   readonly #context: ReadContext;
   readonly #cache: CubeCache;
   readonly #plan: ReadPlan;
@@ -36,10 +36,10 @@ export class RollUp {
 
   /** Passes the final groups to `finish` while they are still in memory: all at once, or if they do not fit, in parts. */
   async run(finish: (lease: Lease, groups: RolledGroups) => void, ranges = allGroups(this.#plan.keys)): Promise<void> {
-    const before = { ...this.work };
+    const before = { ...this.report };
     const parts = await this.#pass(finish, ranges);
     if (parts === undefined) return;
-    Object.assign(this.work, before);
+    Object.assign(this.report, before);
     for (const part of parts) await this.run(finish, part);
   }
 
@@ -128,7 +128,7 @@ export class RollUp {
   ): Steps<GroupedWave> {
     const { filters, keys, slots, waves } = this.#plan;
     const selected = yield* cells.within(keys, ranges, yield* cells.select(filters));
-    for (const { count } of selected) this.work.cells += count;
+    for (const { count } of selected) this.report.cells += count;
 
     const columns: Key[] = [];
     for (const [i, key] of keys.entries()) {
@@ -191,8 +191,8 @@ export class RollUp {
         borrow: wave === waves.length - 1,
       });
       if (field.kind === "sets") {
-        this.work.storedCounts = false;
-        this.work.ids += sets.idsRead;
+        this.report.storedCounts = false;
+        this.report.ids += sets.idsRead;
       }
       rolled.push({ data: { pointer: sets.entries, width: 8 }, extra: ZEROS, sets });
     }
@@ -208,7 +208,7 @@ export class RollUp {
    * Which groups later waves may add to, and so must keep their members: all, none, or the address of a byte for each.
    * A group is settled once no later segment has its time.
    */
-  #openGroups(wave: number, work: Lease, groupKeys: Packed[], count: number): boolean | number {
+  #openGroups(wave: number, scope: Lease, groupKeys: Packed[], count: number): boolean | number {
     const { keys, waves } = this.#plan;
     if (wave === waves.length - 1) return false;
     const place = keys.findIndex((key) => !key.deferred && key.columns[0] === this.#context.schema.time?.column);
@@ -217,7 +217,7 @@ export class RollUp {
     for (const { segment } of waves.slice(wave + 1).flat()) {
       for (const result of keys[place].inSegment(segment).table) later[result] = 1;
     }
-    const { pointer } = work.lookUp(groupKeys[place], count, later);
-    return work.kernel.u8(pointer, count).includes(1) && pointer;
+    const { pointer } = scope.lookUp(groupKeys[place], count, later);
+    return scope.kernel.u8(pointer, count).includes(1) && pointer;
   }
 }

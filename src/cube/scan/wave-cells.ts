@@ -8,13 +8,13 @@ import type { CuboidRead } from "./read-plan.ts";
 
 /** Applies filters and keys to the cuboids of one wave. Every list here has one item for each cuboid. */
 export class WaveCells {
-  readonly #work: CellScope;
+  readonly #scope: CellScope;
   readonly #reads: readonly CuboidRead[];
   readonly #codes: readonly Packed[][];
 
   /** `codes` follows each read's `columns`. */
-  constructor(work: CellScope, reads: readonly CuboidRead[], codes: readonly Packed[][]) {
-    this.#work = work;
+  constructor(scope: CellScope, reads: readonly CuboidRead[], codes: readonly Packed[][]) {
+    this.#scope = scope;
     this.#reads = reads;
     this.#codes = codes;
   }
@@ -28,7 +28,7 @@ export class WaveCells {
         .map((filter) => filter.inSegment(segment))
         .filter(({ column }) => column !== undefined)
         .map(({ column, table }) => ({ codes: this.#codesOf(input, column), allowed: new Uint8Array(table) }));
-      selected.push({ ...selectCells(this.#work, cells, tests), groups: 0, ofRows: !cuboid });
+      selected.push({ ...selectCells(this.#scope, cells, tests), groups: 0, ofRows: !cuboid });
       if (tests.length > 0) yield;
     }
     return yield* this.narrow(
@@ -40,7 +40,7 @@ export class WaveCells {
   *#keep(feeds: Feed[], coding: Coding, allowedOf: (table: Uint32Array) => Uint8Array): Steps<Feed[]> {
     const kept: Feed[] = [];
     for (const [input, { codes, table, cells }] of (yield* this.#apply(coding, feeds)).entries()) {
-      kept.push(narrowFeed(this.#work, feeds[input], { codes, allowed: allowedOf(table) }, cells));
+      kept.push(narrowFeed(this.#scope, feeds[input], { codes, allowed: allowedOf(table) }, cells));
       yield;
     }
     return kept;
@@ -70,7 +70,7 @@ export class WaveCells {
   *keyParts(key: Coding, feeds: Feed[]): Steps<KeyPart[]> {
     return (yield* this.#apply(key, feeds)).map(({ codes, table, cells }) => ({
       codes,
-      map: this.#work.put(table),
+      map: this.#scope.put(table),
       cells,
     }));
   }
@@ -81,7 +81,7 @@ export class WaveCells {
 
   /** An expression's result for the `i`th cell of each feed is `table[codes[cells[i]]]`. */
   *#apply(coding: Coding, feeds: Feed[]): Steps<{ codes: Packed; table: Uint32Array; cells: number }[]> {
-    const work = this.#work;
+    const scope = this.#scope;
     if (!coding.deferred) {
       return this.#reads.map(({ segment }, input) => {
         const { column, table } = coding.inSegment(segment);
@@ -92,13 +92,13 @@ export class WaveCells {
       radix: book.size + 1,
       parts: this.#reads.map(({ segment }, input) => ({
         codes: this.#codesOf(input, coding.columns[i]),
-        map: work.put(places.get(segment.file) as Uint32Array),
+        map: scope.put(places.get(segment.file) as Uint32Array),
         cells: feeds[input].cells,
       })),
     }));
-    const combinations = yield* CellGrouping.of(work, feeds, columns);
+    const combinations = yield* CellGrouping.of(scope, feeds, columns);
     const codes = columns.map((column) =>
-      work.kernel.u32(combinations.valuesOf(column).pointer, combinations.count).slice(),
+      scope.kernel.u32(combinations.valuesOf(column).pointer, combinations.count).slice(),
     );
     const table = yield* coding.numberCombinations(codes, combinations.count);
     return combinations.feeds.map(({ groups }) => ({ codes: { pointer: groups, width: 4 }, table, cells: 0 }));

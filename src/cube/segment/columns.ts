@@ -55,18 +55,18 @@ export function universeOf(segment: SegmentColumns, column: string): number {
 export const idWidth = (universe: number): number => Math.max(1, widthFor(Math.max(0, universe - 1)));
 
 /** 64-bit numbers at the narrowest width that holds them all. */
-export function encodeNumbers(work: CellScope, numbers: Packed, count: number): Uint8Array {
-  return encodeColumn(work, numbers, count, work.wasm.numberWidth(numbers.pointer, count));
+export function encodeNumbers(scope: CellScope, numbers: Packed, count: number): Uint8Array {
+  return encodeColumn(scope, numbers, count, scope.wasm.numberWidth(numbers.pointer, count));
 }
 
 /** The block of sizes and the block of members, and the sizes added up. */
 export function encodeSets(
-  work: CellScope,
+  scope: CellScope,
   sets: UnitedSets,
   count: number,
   universe: number,
 ): [Uint8Array, Uint8Array, number] {
-  return work.briefly((scratch) => {
+  return scope.briefly((scratch) => {
     const { wasm, kernel } = scratch;
     const sizes = scratch.allocate(count * 8);
     const total = wasm.storedSizes(sets.entries, count, sizes);
@@ -83,15 +83,15 @@ export function encodeSets(
 }
 
 function decodeSets(
-  work: CellScope,
+  scope: CellScope,
   [sizeBytes, members]: (Uint8Array | undefined)[],
   cuboid: StoredCuboid,
   universe: number,
 ): Packed {
-  const { wasm } = work;
+  const { wasm } = scope;
   const count = cuboid.cells;
-  const entries = work.allocate(count * 8);
-  work.briefly((scratch) => {
+  const entries = scope.allocate(count * 8);
+  scope.briefly((scratch) => {
     const sizes = decodeColumn(scratch, sizeBytes, cuboid);
     // With no members at hand, every set passes for a list whose address is never followed.
     const limit = members ? listLimit(universe) : 0xffffffff;
@@ -100,8 +100,8 @@ function decodeSets(
     if (members) {
       const ids = wasm.listedIds(sizes.pointer, sizes.width, count, limit) >>> 0;
       const listBytes = ids * idWidth(universe);
-      lists = work.allocate(ids * 4);
-      bitmaps = work.put(members.subarray(listBytes));
+      lists = scope.allocate(ids * 4);
+      bitmaps = scope.put(members.subarray(listBytes));
       wasm.widenCodes(scratch.put(members.subarray(0, listBytes)), idWidth(universe), ids, lists);
     }
     wasm.storedEntries(sizes.pointer, sizes.width, count, limit, lists, bitmaps, entries);
@@ -111,16 +111,16 @@ function decodeSets(
 
 /** Brings a measure that was stored before its type widened to the type that it has now. */
 function widenMeasure(
-  work: CellScope,
+  scope: CellScope,
   field: CuboidField,
   stored: Numbers,
   count: number,
   from: ColumnType,
   to: ColumnType,
 ): Numbers {
-  const { wasm } = work;
+  const { wasm } = scope;
   const [data, carries] = [stored.data, field.kind === "sum" ? stored.extra : ZEROS].map(({ pointer, width }) => {
-    const wide = work.zeros(count, 8);
+    const wide = scope.zeros(count, 8);
     wasm.widenNumbers(pointer, width, count, wide.pointer);
     return wide;
   });
@@ -142,7 +142,7 @@ function widenMeasure(
  * as `data`. A cuboid of time alone stores no codes if its cells are in their order.
  */
 export function decodeField(
-  work: CellScope,
+  scope: CellScope,
   segment: Segment,
   cuboid: StoredCuboid,
   field: CuboidField,
@@ -151,16 +151,16 @@ export function decodeField(
 ): Numbers {
   const { cells } = cuboid;
   if (field.kind === "sets" || field.kind === "sizes") {
-    return { data: decodeSets(work, blocks, cuboid, universeOf(segment, field.column)), extra: ZEROS };
+    return { data: decodeSets(scope, blocks, cuboid, universeOf(segment, field.column)), extra: ZEROS };
   }
-  if (!blocks[0]) return { data: work.putCodes(sequence(cells, segment.undated ? 0 : 1)), extra: ZEROS };
-  const stored = { data: decodeColumn(work, blocks[0], cuboid), extra: decodeColumn(work, blocks[1], cuboid) };
-  return field.kind === "codes" ? stored : inPresentType(work, segment, field as NumberField, stored, cells, schema);
+  if (!blocks[0]) return { data: scope.putCodes(sequence(cells, segment.undated ? 0 : 1)), extra: ZEROS };
+  const stored = { data: decodeColumn(scope, blocks[0], cuboid), extra: decodeColumn(scope, blocks[1], cuboid) };
+  return field.kind === "codes" ? stored : inPresentType(scope, segment, field as NumberField, stored, cells, schema);
 }
 
 /** Stored numbers in the type that `schema` gives their measure. */
 export function inPresentType(
-  work: CellScope,
+  scope: CellScope,
   segment: Segment,
   field: NumberField,
   stored: Numbers,
@@ -171,5 +171,5 @@ export function inPresentType(
   const from = segment.measures[placeOf(segment.measures, field.column)].type;
   const type = typeOf(schema, field.column);
   const unchanged = type.kind === "double" ? from.kind === "double" : scaleOf(from) === scaleOf(type);
-  return unchanged ? stored : widenMeasure(work, field, stored, cells, from, type);
+  return unchanged ? stored : widenMeasure(scope, field, stored, cells, from, type);
 }
