@@ -49,7 +49,7 @@ test("the life of a store", async () => {
   expect((await run("merge", "store")).stdout).toContain("into 1.");
   expect((await run("vacuum", "store", "--keep", "0")).stdout).toMatch(/Removed [1-9]/);
   expect((await run("verify", "store")).stdout).toContain("is sound");
-  expect((await run("explain", "store", "select count(distinct user_id) from events")).stdout).toContain(
+  expect((await run("explain", "store", "select count(distinct user_id) from events", "--analyze")).stdout).toContain(
     `${dayName(0)}..${dayName(30)}`,
   );
   expect((await run("info", "store")).stdout).toMatch(/Cube events: 80 rows[\s\S]*cuboid[\s\S]*user_id +text/);

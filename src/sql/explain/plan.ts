@@ -33,6 +33,18 @@ export interface QueryPlan {
   root: PlanStep;
 }
 
+function linesOfRead({ segments, cells, ids, storedCounts }: CubeRead): string[] {
+  const counts = storedCounts ? "Stored counts answered, with no roll-up." : `Rolled up ${counted(ids, "id")}.`;
+  const ofSegments = segments.map((segment) => {
+    const source = segment.rowTable ? "the row table" : `the cuboid (${segment.cuboid.join(", ")})`;
+    return `${segment.days ?? "No days"}: ${source}, ${counted(segment.cells, segment.rowTable ? "row" : "cell")}`;
+  });
+  return [
+    `${counted(cells, "cell")} of ${counted(segments.length, "segment")} passed the filters. ${counts}`,
+    ...ofSegments,
+  ];
+}
+
 function linesOf(
   { operator, detail, rows, milliseconds, read, inputs }: PlanStep,
   indent: string,
@@ -40,18 +52,7 @@ function linesOf(
 ): string[] {
   const measured = rows === undefined ? "not run" : `${counted(rows, "row")}, ${milliseconds?.toFixed(1)} ms`;
   const lines = [`${indent}${operator}${detail && `: ${detail}`}${isRun ? `  (${measured})` : ""}`];
-  if (read) {
-    const cuboids = new Set(
-      read.segments.map(({ cuboid, rowTable }) => (rowTable ? "the row table" : `(${cuboid.join(", ")})`)),
-    );
-    const counts = read.storedCounts
-      ? "Stored counts answered, with no roll-up."
-      : `Rolled up ${counted(read.ids, "id")}.`;
-    const from = cuboids.size > 0 ? `, from ${[...cuboids].join(" and ")}` : "";
-    lines.push(
-      `${indent}  ${counted(read.cells, "cell")} of ${counted(read.segments.length, "segment")} passed the filters${from}. ${counts}`,
-    );
-  }
+  if (read) lines.push(...linesOfRead(read).map((line) => `${indent}  ${line}`));
   return [...lines, ...inputs.flatMap((input) => linesOf(input, `${indent}  `, isRun))];
 }
 
