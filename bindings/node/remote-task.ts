@@ -1,8 +1,10 @@
 // Runs a task away from its coordinator, in a worker thread or a Spark executor.
+
 import { arenaBytes } from "../../src/cube/build/schedule/budget.ts";
 import { Scratch } from "../../src/cube/build/schedule/scratch.ts";
 import type { TaskContext } from "../../src/cube/build/schedule/task-context.ts";
 import { runTask } from "../../src/cube/build/schedule/tasks.ts";
+import type { StoredSplit } from "../../src/cube/build/stored-input/read-stored.ts";
 import { readSplit } from "../../src/input/index.ts";
 import { withArena } from "../../src/kernel/arena.ts";
 import type { ReadListener, Task } from "../../src/runtime/executor.ts";
@@ -26,7 +28,11 @@ export function runRemoteTask(
   const context: TaskContext = {
     store,
     scratch: new Scratch(() => space),
-    read: async (split, request) => readSplit(split, await reopenFile(split), { ...request, onProgress }),
+    async read(split, request) {
+      if (!("stored" in split)) return readSplit(split, await reopenFile(split), { ...request, onProgress });
+      const { readStoredSplit } = await import("../../src/cube/build/stored-input/read-stored.ts");
+      return readStoredSplit(store, split as StoredSplit, { ...request, onProgress });
+    },
   };
   return space.then(() => withArena(arenaBytes(slotMemory), () => runTask(context, task)));
 }

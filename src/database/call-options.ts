@@ -1,8 +1,10 @@
 // The rules for the options of the calls that read input or a history.
+
 import * as v from "valibot";
 import { INPUT_RULES } from "../input/source/input-options.ts";
 import { OPTION, requireOptions } from "../values/options.ts";
 import type { BuildOptions, ModelOptions } from "./load/options.ts";
+import type { RebuildOptions } from "./rebuild/options.ts";
 
 type RulesFor<Options> = Record<keyof Options, unknown>;
 
@@ -10,17 +12,17 @@ const COLUMNS = "an array of columns";
 
 const columns = v.optional(v.array(v.string(COLUMNS), COLUMNS));
 
-const RUNNING_RULES = {
+const EXECUTION_RULES = {
   memory: OPTION.count,
   workers: OPTION.count,
-  maxBadRows: OPTION.count,
   signal: OPTION.signal,
   onProgress: OPTION.callback,
   host: v.optional(v.unknown()),
 };
 
-export const MODEL_RULES = {
-  ...INPUT_RULES,
+const RUNNING_RULES = { ...EXECUTION_RULES, maxBadRows: OPTION.count };
+
+const CHOICE_RULES = {
   cube: OPTION.cube,
   // A model has rules of its own, whose messages name the place in it.
   model: v.optional(v.unknown()),
@@ -32,7 +34,9 @@ export const MODEL_RULES = {
   rows: OPTION.flag,
   key: v.optional(v.string("a column's name")),
   zone: v.optional(v.string("a name such as Europe/Madrid")),
-} satisfies RulesFor<ModelOptions>;
+};
+
+export const MODEL_RULES = { ...INPUT_RULES, ...CHOICE_RULES } satisfies RulesFor<ModelOptions>;
 
 const RULES = {
   build: {
@@ -40,9 +44,20 @@ const RULES = {
     ...RUNNING_RULES,
     append: OPTION.flag,
     allowRepeats: OPTION.flag,
+    skipOutside: OPTION.flag,
     replace: OPTION.days,
     onModel: OPTION.callback,
   } satisfies RulesFor<BuildOptions>,
+  rebuild: {
+    ...CHOICE_RULES,
+    ...EXECUTION_RULES,
+    missingAsNull: columns,
+    days: OPTION.days,
+    discard: OPTION.flag,
+    dryRun: OPTION.flag,
+    onModel: OPTION.callback,
+    onDiscard: OPTION.callback,
+  } satisfies RulesFor<RebuildOptions>,
   querySource: {
     ...INPUT_RULES,
     ...RUNNING_RULES,

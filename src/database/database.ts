@@ -28,6 +28,7 @@ import type { Upkeep } from "./maintenance/options.ts";
 import type { RestoreOptions, RestoreReport } from "./maintenance/restore.ts";
 import type { VerifyReport } from "./maintenance/verify.ts";
 import type { PublishOptions, PublishReport } from "./publish/publish.ts";
+import type { RebuildOptions, RebuildReport } from "./rebuild/options.ts";
 import type { DatabaseSnapshot, QueryDescription } from "./snapshot.ts";
 import { type CubeChoice, type CubeState, cubesOf, type DatabaseContext, requireCube } from "./state/cube-state.ts";
 import { StoredCube } from "./state/cube-table.ts";
@@ -185,6 +186,11 @@ export class Database {
   /** Puts back what a drop or a replace took out. Other days stay as they are now. */
   async restore(options: RestoreOptions = {}): Promise<RestoreReport> {
     return (await import("./maintenance/restore.ts")).restore(await this.#openFor("restore", options), options);
+  }
+
+  /** Applies a new model to stored days, from their rows alone. It is one commit, which `restore` undoes. */
+  async rebuild(options: RebuildOptions = {}): Promise<RebuildReport> {
+    return (await import("./rebuild/rebuild.ts")).rebuild(this.#open(), options);
   }
 
   /** Removes values of a distinct column for good: their rows, all that only those held, and every older version. */

@@ -35,6 +35,7 @@ export type { MergeOptions, MergeReport } from "./maintenance/merge.ts";
 export type { RestoreOptions, RestoreReport } from "./maintenance/restore.ts";
 export type { VerifyReport } from "./maintenance/verify.ts";
 export type { PublishOptions, PublishReport } from "./publish/publish.ts";
+export type { Discarded, RebuildOptions, RebuildReport } from "./rebuild/options.ts";
 export type { DatabaseSnapshot, QueryDescription } from "./snapshot.ts";
 export { exportSource, inferModel, planCube, planSourceQuery, querySource } from "./sources.ts";
 export type { CubeChoice } from "./state/cube-state.ts";

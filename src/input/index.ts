@@ -28,7 +28,7 @@ export { isFile, isStream } from "./source/inputs.ts";
 export { listInputs } from "./source/list-inputs.ts";
 export { tableName } from "./source/table-name.ts";
 export { readSplit } from "./table/read-split.ts";
-export type { Sample } from "./table/sample.ts";
+export { emptyColumn, type Sample } from "./table/sample.ts";
 export { type Settlement, settleSplits } from "./table/settle.ts";
 export { type InputTable, openInput } from "./table/table.ts";
 export type { SampleColumn } from "./typing/describe-column.ts";

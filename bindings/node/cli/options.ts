@@ -38,6 +38,11 @@ export const cubeOption = (): Option => new Option("--cube <name>", "the cube, i
 export const memoryOption = (): Option =>
   new Option("--memory <size>", "the memory budget (default: 1GB)").argParser(parseSize);
 
+export const missingAsNullOption = (): Option =>
+  new Option("--missing-as-null <columns>", "columns that are NULL where the input never had them").argParser(
+    parseNames,
+  );
+
 /** Gives a command the options of `InputOptions`. */
 export function withInputOptions(command: Command): Command {
   return command
@@ -53,6 +58,7 @@ export function withInputOptions(command: Command): Command {
       ]),
     )
     .option("--columns <names>", "the fields of CSV that has no header, with commas between them", parseNames)
+    .addOption(missingAsNullOption())
     .option("--sheet <name>", "the sheet of an Excel workbook that has several")
     .addOption(new Option("--date-order <order>", "how to read 03/04/2026").choices(["dmy", "mdy", "ymd"]))
     .addOption(new Option("--decimal-mark <mark>", "how to read 1,234").choices([".", ","]));

@@ -1,5 +1,6 @@
 import { TriecubeError } from "../../errors.ts";
 import { formatDate } from "../../values/calendar.ts";
+import { commandLine } from "../model/commands.ts";
 import type { DayRange } from "../segment/segment.ts";
 import type { RowGap, RowSource } from "./request.ts";
 
@@ -9,11 +10,7 @@ const formatRange = ([first, last]: DayRange): string =>
   first === last ? formatDate(first) : `${formatDate(first)}..${formatDate(last)}`;
 
 /** Says which rows a query needs and cannot have, and the command that brings them. */
-export function gapError(
-  location: string,
-  { schema, published }: RowSource,
-  { days, undated, column }: RowGap,
-): TriecubeError {
+export function gapError({ location, schema, published }: RowSource, { days, undated, column }: RowGap): TriecubeError {
   const cube = JSON.stringify(schema.name);
   if (published) {
     const lacked = column === undefined ? "its rows" : `the column ${JSON.stringify(column)}`;
@@ -30,11 +27,28 @@ export function gapError(
   ].filter(Boolean);
   const range = undated ? "all" : formatRange([days[0][0], days[days.length - 1][1]]);
   const needed = column === undefined ? "the rows" : `the column ${JSON.stringify(column)}`;
-  const command = `triecube build ${location} FILE... --cube ${schema.name} --replace ${range}${schema.rows === false ? " --rows" : ""}`;
+  const reload = commandLine(
+    "build",
+    location,
+    "FILE...",
+    "--cube",
+    schema.name,
+    "--replace",
+    range,
+    ...(schema.rows === false ? ["--rows"] : []),
+  );
+  const rebuild = (...options: string[]): string =>
+    commandLine("rebuild", location, range, "--cube", schema.name, ...options);
+  const isMade = [...schema.computed, ...schema.derived].some((made) => made.column === column);
+  const ifNever =
+    column === undefined
+      ? ""
+      : `\nIf their files never had it, make it NULL there: ${rebuild("--missing-as-null", column)}`;
+  const remedy = isMade ? `rebuild them: ${rebuild()}` : `load them again from their files: ${reload}${ifNever}`;
   return new TriecubeError(
     "UNANSWERABLE",
     `This query needs ${needed} of cube ${cube}, and ${which.join(" and ")} were built without ${column === undefined ? "a row table" : "it"}. ` +
-      `${undated ? "Load" : "Filter those days out, or load"} them again from their files: ${command}`,
+      `Filter ${undated ? "them" : "those days"} out, or ${remedy}`,
     { details: { cube: schema.name, days: days.map(formatRange) } },
   );
 }

@@ -39,6 +39,8 @@ export interface RowGap {
 
 /** One version of a cube, as plain data. With its store, it is all that another thread needs to scan it. */
 export interface RowSource {
+  /** The store's folder or URL, for messages. */
+  location: string;
   schema: CubeSchema;
   segments: readonly SegmentEntry[];
   published?: boolean;

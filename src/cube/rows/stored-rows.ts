@@ -106,7 +106,7 @@ export class StoredRows implements RowTable {
   async *scan(request: RowRequest, { workspace, checkpoint }: ScanContext): AsyncGenerator<Batch> {
     const candidates = await checkpoint.race(this.#candidates(request));
     const gap = this.#gapAmong(candidates, request);
-    if (gap) throw gapError(this.#store.location, this.source, gap);
+    if (gap) throw gapError(this.source, gap);
     const segments = candidates.map(({ segment }) => segment as RowSegment);
     const { index = 0, count = 1 } = request.share ?? {};
     const total = segments.reduce((sum, segment) => sum + countPages(segment), 0);

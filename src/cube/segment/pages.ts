@@ -18,7 +18,11 @@ const ENTRY_BYTES = 32;
 const OFFSET_UNIT = 8;
 
 /** A segment that has a row table. */
-export type RowSegment = Segment & { rowTable: StoredRowTable };
+export type RowSegment = Segment & {
+  rowTable: StoredRowTable;
+  /** Set if it stands for only some of the file's pages: the first of them, and how many the file has. */
+  part?: { first: number; of: number };
+};
 
 export const hasRows = (segment: Segment): segment is RowSegment => segment.rowTable !== undefined;
 
@@ -26,6 +30,17 @@ export const countPages = ({ rows, rowTable }: RowSegment): number => Math.ceil(
 
 export const rowsInPage = ({ rows, rowTable: { pageRows } }: RowSegment, page: number): number =>
   Math.min(pageRows, rows - page * pageRows);
+
+/** Some consecutive pages of a segment, whose columns can be read as those of a smaller one. */
+export function slicePages(segment: RowSegment, start: number, end: number): RowSegment {
+  const { rows, rowTable } = segment;
+  const part = { first: start, of: countPages(segment) };
+  return { ...segment, rows: Math.min(rows, end * rowTable.pageRows) - start * rowTable.pageRows, part };
+}
+
+/** Whether the rows have a column, in any form. */
+export const holdsColumn = ({ rowTable, dimensions }: RowSegment, name: string): boolean =>
+  [...rowTable.columns, ...dimensions].some((column) => column.name === name);
 
 /** A column's place in the row table, in the first of the encodings that it has, or -1. */
 export function findRowColumn({ rowTable }: RowSegment, name: string, ...encodings: RowColumn["encoding"][]): number {
@@ -53,20 +68,22 @@ export function encodePageIndex(entries: readonly PageEntry[]): Uint8Array {
 export class PageIndex {
   readonly pages: number;
   readonly #view: DataView;
+  readonly #part: NonNullable<RowSegment["part"]>;
 
-  private constructor(bytes: Uint8Array, pages: number) {
-    this.pages = pages;
+  private constructor(bytes: Uint8Array, segment: RowSegment) {
+    this.pages = countPages(segment);
+    this.#part = segment.part ?? { first: 0, of: this.pages };
     this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   }
 
   static async read(store: Store, segment: RowSegment): Promise<PageIndex> {
     const [bytes] = await readBlocks(store, segment.file, [segment.rowTable.index]);
-    return new PageIndex(bytes, countPages(segment));
+    return new PageIndex(bytes, segment);
   }
 
   entry(column: number, page: number): PageEntry {
     const view = this.#view;
-    const at = (column * this.pages + page) * ENTRY_BYTES;
+    const at = (column * this.#part.of + this.#part.first + page) * ENTRY_BYTES;
     return {
       block: [view.getUint32(at, true) * OFFSET_UNIT, view.getUint32(at + 4, true), view.getUint32(at + 8, true)],
       nulls: view.getUint32(at + 12, true),

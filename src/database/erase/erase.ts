@@ -5,6 +5,7 @@ import { Runner } from "../../cube/build/schedule/runner.ts";
 import { typeOf } from "../../cube/model/schema.ts";
 import { describeSpan } from "../../cube/segment/days.ts";
 import { hasRows } from "../../cube/segment/pages.ts";
+import { rewriteWidth, sizeAsInput } from "../../cube/write/rewrite-size.ts";
 import { countKeys } from "../../global-dictionary/state.ts";
 import { readOnlyError } from "../../store/file-errors.ts";
 import type { DictionaryState, Snapshot } from "../../store/manifest.ts";
@@ -22,7 +23,6 @@ import {
   withCube,
 } from "../state/cube-state.ts";
 import { idCodec } from "../state/id-codec.ts";
-import { rewriteWidth, sizeAsInput } from "../state/rewrite-size.ts";
 import { eraseLookupRows, type OrphansOf } from "./lookup-rows.ts";
 import type { ErasedFromCube, EraseOptions, EraseReport } from "./options.ts";
 import { type ErasedSegment, SegmentEraser } from "./segment-eraser.ts";

@@ -10,7 +10,14 @@ import { resolveModel } from "../../cube/model/resolve.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { validateModel } from "../../cube/model/validate.ts";
 import { TriecubeError } from "../../errors.ts";
-import { type InputOptions, type InputTable, openInput } from "../../input/index.ts";
+import {
+  columnKey,
+  emptyColumn,
+  type InputOptions,
+  type InputTable,
+  openInput,
+  type Sample,
+} from "../../input/index.ts";
 import { foldName } from "../../values/names.ts";
 import { type CubeState, findCube, type StoreContents } from "../state/cube-state.ts";
 import type { ModelChoice, ModelOptions } from "./options.ts";
@@ -62,10 +69,15 @@ function inheritedParts(given: Partial<Model>, stored: CubeSchema | undefined, a
   return anew ? {} : withoutUndefined({ time, dimensions, distinct, measures, details, rows, types, groups, cuboids });
 }
 
+/** A model with what it leaves to the store filled in. */
+export function withStoredParts(model: Model | undefined, stored: CubeSchema): Partial<Model> {
+  const given = withoutUndefined(model ?? {}) as Partial<Model>;
+  return { ...inheritedParts(given, stored, false), ...given, name: stored.name };
+}
+
 /** The retention period that a build will leave the cube with. */
 export function nextRetention({ model }: ModelOptions, { schema }: CubeState): Model["retention"] {
-  const given = withoutUndefined(model ?? {}) as Partial<Model>;
-  return { ...inheritedParts(given, schema, false), ...given }.retention;
+  return withStoredParts(model, schema).retention;
 }
 
 async function openLookup(lookup: LookupModel, index: number, state: CubeState | undefined, options: InputOptions) {
@@ -77,6 +89,12 @@ async function openLookup(lookup: LookupModel, index: number, state: CubeState |
 
 async function columnsOf(lookup: InputTable | StoredLookup): Promise<KnownColumn[]> {
   return "sample" in lookup ? (await lookup.sample()).columns : lookup.columns;
+}
+
+/** The sample with those of the columns that the input may lack, and does. */
+function withEmptyColumns(sample: Sample, names: string[] = []): Sample {
+  const lacked = names.filter((name) => sample.columns.every((column) => columnKey(column.name) !== columnKey(name)));
+  return { ...sample, columns: [...sample.columns, ...lacked.map(emptyColumn)] };
 }
 
 /** With `anew`, none of the cube's rows will stay, so the model need not agree with the stored one. */
@@ -102,7 +120,7 @@ export async function chooseModel(
       lookups.set(lookup.name, opened);
       lookupColumns.push(await columnsOf(opened));
     }
-    const sample = await input.sample();
+    const sample = withEmptyColumns(await input.sample(), options.missingAsNull);
     if (sample.rows === 0 && hasNoRoles(model)) {
       if (sample.fault) throw sample.fault;
       throw new TriecubeError(

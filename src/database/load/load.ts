@@ -23,7 +23,7 @@ import { type DaySelection, parseDays } from "../state/days.ts";
 import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
 import { chooseModel, nextRetention, targetCube } from "./choose-model.ts";
 import type { BuildOptions, BuildReport } from "./options.ts";
-import { receiptsUnder } from "./receipts.ts";
+import { receiptsUnder, receiptsWithin } from "./receipts.ts";
 import { refuseRepeats } from "./repeats/refuse-repeats.ts";
 import { type Outcome, Staging } from "./staging.ts";
 import { listStoppableInputs } from "./stoppable.ts";
@@ -143,8 +143,17 @@ class Load {
       const isFirst = !this.#started || this.#startsAnew(this.#started);
       if (late.hasColumns && isFirst && chosen.choice.inferred && attempt.isRepeatable && !attempt.keys)
         return build.keys;
-      if (this.#replace) refuseStrays(build.coverage(), this.#replace);
-      if (this.#started && !this.#startsAnew(this.#started)) refuseRetyping(this.#started.schema, build.schema);
+      if (this.#replace && !this.#options.skipOutside) {
+        const held = (await this.#started?.receipts.read(snapshots.store)) ?? [];
+        refuseStrays(
+          build.coverage(),
+          this.#replace,
+          held,
+          this.#inputs.inputs.map(({ name }) => name),
+        );
+      }
+      if (this.#started && !this.#startsAnew(this.#started))
+        refuseRetyping(this.#started.schema, build.schema, snapshots.store.location);
       await Promise.all([hashed, this.#inputs.finishReading()]);
       if (this.#options.append && !this.#options.allowRepeats) await this.#inputs.refuseExtended(build);
       const report = await this.#commit(build);
@@ -159,7 +168,8 @@ class Load {
     const { append, allowRepeats, signal } = this.#options;
     const replace = this.#replace;
     const coverage = build.coverage();
-    const staging = new Staging(snapshots.store, build);
+    const only = this.#options.skipOutside && replace !== "all" ? replace : undefined;
+    const staging = new Staging(snapshots.store, { stage: (target) => build.stage({ ...target, only }) });
     const samples = await this.#inputs.samples(build);
     const change = async (base: Snapshot<CubeState>): Promise<Outcome | "held" | "stale"> => {
       const cube = targetCube(base, this.#options);
@@ -174,7 +184,8 @@ class Load {
       if (cube && !append && !replace && coverage.rows > 0) refuseOverlap(cube, coverage);
       const isKeyed = await keyFindsRepeats(snapshots.store, schema, append ? cube : undefined, coverage);
       if (!allowRepeats && !isKeyed) await refuseRepeats(snapshots.store, schema, samples, held);
-      const receipts = await this.#inputs.writeReceipts(snapshots.store, build, samples);
+      let receipts = await this.#inputs.writeReceipts(snapshots.store, build, samples);
+      if (only) receipts = receiptsWithin(receipts, only, (await cube?.receipts.read(snapshots.store)) ?? []);
       return staging.apply(base, cube, { schema, receipts, replace });
     };
 
@@ -225,6 +236,9 @@ export async function load(context: DatabaseContext, source: Source, options: Bu
   if (snapshots.store.readOnly) throw readOnlyError(snapshots.store.location);
   if (options.append && options.replace !== undefined) {
     throw new TriecubeError("INVALID_ARGUMENT", "A build cannot both append and replace. Give one of them.");
+  }
+  if (options.skipOutside && options.replace === undefined) {
+    throw new TriecubeError("INVALID_ARGUMENT", "--skip-outside needs a range. Give one with --replace.");
   }
   if (options.model !== undefined) validateModel(options.model);
   let keys: KeyCensus | undefined;

@@ -45,6 +45,8 @@ export interface BuildOptions extends ModelOptions, ExecutionOptions {
   append?: boolean;
   /** Replaces exactly `2026-01-03`, `FROM..TO` or `all`, and refuses rows outside that range. */
   replace?: string;
+  /** With `replace`, leaves out the rows outside the range, as of neighbouring files that share its first or last day. */
+  skipOutside?: boolean;
   /** Takes rows that repeat those of another file, which are otherwise refused as a second copy. */
   allowRepeats?: boolean;
   /** Called before the input is read, and again if a first build finds more keys of JSON and so reads it anew. */

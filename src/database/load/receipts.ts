@@ -1,12 +1,13 @@
 // A receipt lets an append recognise a file that the cube holds already, under whatever name.
 
 import type { Retention } from "../../cube/model/schema.ts";
+import type { DayRange } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { Fingerprint } from "../../input/table/fingerprint.ts";
 import type { PagedList } from "../../store/paged-list.ts";
 import type { Store } from "../../store/store.ts";
 import type { CubeState, Receipt } from "../state/cube-state.ts";
-import { type DaySelection, formatDays, holdsDays, shareIn, unionOfDays } from "../state/days.ts";
+import { type DaySelection, daysInside, formatDays, holdsDays, shareIn, unionOfDays } from "../state/days.ts";
 
 /** Whether a receipt's length was known in time to tell if the content extends it. */
 export function canJudge(print: Fingerprint, { bytes }: Receipt): boolean {
@@ -82,6 +83,17 @@ export function receiptsAfterReplace(before: readonly Receipt[], replaced: DaySe
     ];
   });
   return [...kept, ...added];
+}
+
+/** The receipts of files whose rows outside `range` were left out. The cube has those only if it `held` the same content. */
+export function receiptsWithin(added: readonly Receipt[], range: DayRange, held: readonly Receipt[]): Receipt[] {
+  return added.flatMap((receipt): Receipt[] => {
+    const share = shareIn(receipt, range);
+    if (share !== "some") return share === "all" ? [receipt] : [];
+    const earlier = held.findLast(({ hash }) => hash === receipt.hash);
+    const days = unionOfDays([{ days: daysInside(receipt.days, range) }, earlier ?? { days: [] }]);
+    return [{ ...receipt, days, undated: earlier?.undated ?? false, partial: earlier ? earlier.partial : true }];
+  });
 }
 
 /** Joins the parts of each file's receipt. One that is again as it was in `originals` is no longer partial. */

@@ -29,6 +29,15 @@ export interface Outcome {
   expired: string | null;
 }
 
+/** How a build joins a cube. */
+export interface Addition {
+  schema: CubeSchema;
+  receipts?: Receipt[];
+  replace?: DaySelection;
+  /** A rebuild replaces rows with themselves, so their files' receipts stay as they are. */
+  action?: "replace" | "rebuild";
+}
+
 /** Stages a build on any snapshot, and again on the next only if it must. */
 export class Staging {
   readonly #store: Store;
@@ -69,12 +78,12 @@ export class Staging {
   async apply(
     base: Snapshot<CubeState>,
     cube: CubeState | undefined,
-    { schema, receipts, replace }: { schema: CubeSchema; receipts: Receipt[]; replace?: DaySelection },
+    { schema, receipts = [], replace, action = "replace" }: Addition,
   ): Promise<Outcome> {
     const { version } = base;
     const before = cube ?? emptyCube(schema);
     const cleared = replace
-      ? await removeDays(this.#store, base, before, { action: "replace", days: replace, version })
+      ? await removeDays(this.#store, base, before, { action, days: replace, version })
       : withCube(base, before);
     const rest = requireCube(cleared, schema.name);
     if (JSON.stringify(rest.schema.columns) !== JSON.stringify(schema.columns)) {
@@ -91,9 +100,10 @@ export class Staging {
       schema,
       segments: [...rest.segments, ...staged.segments],
       lookups: [...copies].filter(([name]) => schema.lookups.some((lookup) => lookup.name === name)),
-      receipts: replace
-        ? earlier.with(receiptsAfterReplace(await earlier.read(this.#store), replace, receipts))
-        : earlier.append(receipts),
+      receipts:
+        replace && action === "replace"
+          ? earlier.with(receiptsAfterReplace(await earlier.read(this.#store), replace, receipts))
+          : earlier.append(receipts),
     };
     const added = { cubes: cleared.cubes, dictionaries: new Map([...cleared.dictionaries, ...staged.dictionaries]) };
     const days = expiredDays(state);

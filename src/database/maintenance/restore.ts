@@ -102,7 +102,7 @@ function refuseOtherModel(old: CubeSchema, current: CubeSchema, version: number)
   if (difference === undefined) return;
   throw new TriecubeError(
     "INVALID_MODEL",
-    `Those days were built with another model: ${difference}. Build them again, or take the whole cube back with --from ${version} and no range.`,
+    `Those days were built with another model: ${difference}. Load them again from their files with --replace, or take the whole cube back with --from ${version} and no range.`,
   );
 }
 

@@ -39,7 +39,7 @@ export interface Receipt {
 
 /** Says where to find rows that were taken out. */
 export interface Removal {
-  action: "drop" | "replace" | "restore" | "expire";
+  action: "drop" | "replace" | "rebuild" | "restore" | "expire";
   days: DaySelection;
   /** The last version that had the rows. */
   version: number;

@@ -29,7 +29,12 @@ export class StoredCube implements CubeTable {
     this.#state = state;
     this.#contents = contents;
     this.#cache = cache;
-    const source = { schema: state.schema, segments: state.segments, published: state.published };
+    const source = {
+      location: store.location,
+      schema: state.schema,
+      segments: state.segments,
+      published: state.published,
+    };
     let rows: RowTable | undefined;
     const stored = async (): Promise<RowTable> => {
       rows ??= new (await import("../../cube/rows/stored-rows.ts")).StoredRows(store, source, cache);

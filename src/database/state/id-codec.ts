@@ -1,4 +1,5 @@
 // Between a distinct column's values and its ids.
+import { thenRemodel } from "../../cube/model/commands.ts";
 import { type DistinctColumn, typeOf } from "../../cube/model/schema.ts";
 import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/keys/bytes.ts";
 import { MISSING } from "../../dictionary/trie/trie.ts";
@@ -32,7 +33,7 @@ export function idCodec(store: Store, contents: StoreContents, state: CubeState,
   if (scope === "local") {
     throw new TriecubeError(
       "UNANSWERABLE",
-      `The ids of the local column ${JSON.stringify(column)} can be counted, but not matched with values. Make it global and rebuild.`,
+      `The ids of the local column ${JSON.stringify(column)} can be counted, but not matched with values. Give it global scope in the model, ${thenRemodel({ location: store.location, ...state })}`,
     );
   }
   const stored = contents.dictionaries.get(dictionary);

@@ -17,6 +17,7 @@ export const INPUT_RULES = {
   delimiter: optional(pipe(string(ONE_CHARACTER), regex(/^(?:[^"\r\n\0\x80-\uffff]|\\t)$/, ONE_CHARACTER))),
   quoting: optional(picklist(["double", "backslash", "none", "escaped"], "double, backslash, none or escaped")),
   columns: optional(pipe(array(string(NAMES), NAMES), nonEmpty(NAMES))),
+  missingAsNull: optional(array(string(NAMES), NAMES)),
   sheet: optional(string("a sheet's name")),
   ...styleRules,
   ifAmbiguous: optional(strictObject(styleRules, "a dateOrder, a decimalMark or both")),

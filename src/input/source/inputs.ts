@@ -20,6 +20,8 @@ export interface InputOptions {
   quoting?: "double" | "backslash" | "none" | "escaped";
   /** The names of the columns of CSV that has no header. */
   columns?: string[];
+  /** Columns that are NULL in input that lacks them, as files from before they existed do. */
+  missingAsNull?: string[];
   /** The sheet of a workbook that has several. */
   sheet?: string;
   /** Whether 03/04/26 starts with the day, the month or the year. */

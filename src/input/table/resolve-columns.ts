@@ -1,4 +1,5 @@
 // Says where each wanted column of a split comes from: its input, JSON in another column, or a folder's name.
+import { TriecubeError } from "../../errors.ts";
 import { encodeStrings } from "../../kernel/utf8-column.ts";
 import type { RawBatch } from "../batch/batch-builder.ts";
 import { columnKey, folderColumns, missingColumn, unreadableColumn } from "../batch/column-names.ts";
@@ -33,22 +34,28 @@ function parentOf(key: string, parents: Map<string, string>): string | undefined
   return undefined;
 }
 
-function resolveColumns({ name: file, layout }: Split, wanted: string[]): ResolvedColumns {
+function resolveColumns({ name: file, layout, options }: Split, wanted: string[]): ResolvedColumns {
   const { columns, json = [], unreadable = [] } = layout;
   const folders = folderColumns(file, columns);
   const constants = new Map(folders.map(([name, value]) => [columnKey(name), value]));
   const own = byKey([...columns, ...json]);
   const parents = mayGrow(layout) ? byKey(json) : own;
+  const mayLack = byKey(options.missingAsNull ?? []);
   const names: string[] = [];
   const fields = new Map<string, string[]>();
   for (const [key, name] of byKey(wanted)) {
     if (constants.has(key)) continue;
     const parent = own.has(key) ? undefined : parentOf(key, parents);
+    if (!own.has(key) && !parent && !mayGrow(layout) && mayLack.has(key) && !byKey(unreadable).has(key)) {
+      constants.set(key, null);
+      continue;
+    }
     names.push(parent ?? name);
     if (parent) fields.set(parent, [...(fields.get(parent) ?? []), name]);
     if (parent || own.has(key) || mayGrow(layout)) continue;
     if (byKey(unreadable).has(key)) throw unreadableColumn(file, name);
-    throw missingColumn(file, name, [...columns, ...folders.map(([folder]) => folder)]);
+    const { code, message } = missingColumn(file, name, [...columns, ...folders.map(([folder]) => folder)]);
+    throw new TriecubeError(code, `${message} If it never had one, give --missing-as-null ${name}.`);
   }
   return { names: [...byKey(names).values()], fields, constants };
 }

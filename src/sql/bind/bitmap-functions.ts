@@ -1,5 +1,7 @@
 // Functions of bitmaps. A NULL operand is the empty set, so that a group or a day without rows needs no special case.
+
 import type { FuncCall, Node } from "libpg-query";
+import { thenRemodel } from "../../cube/model/commands.ts";
 import type { DistinctColumn } from "../../cube/model/schema.ts";
 import type { Binder } from "../../expression/bind/binder.ts";
 import { expectCount } from "../../expression/bind/functions/signature.ts";
@@ -8,6 +10,7 @@ import { BOOLEAN, columnsOf, type Expression, INTEGER } from "../../expression/t
 import { sameType, typeName } from "../../values/type-names.ts";
 import type { DataType } from "../../values/types.ts";
 import { queryType } from "../catalog/catalog.ts";
+import type { CubeReference } from "../catalog/cube-reference.ts";
 import { bareCall, splitCondition } from "../logical/compose.ts";
 import type { Planner } from "../logical/planner.ts";
 
@@ -35,9 +38,10 @@ export function bitmapTypeOf(planner: Planner, argument: Expression, name: strin
     const message = `${name} takes a distinct column of a cube. To merge bitmaps, use bitmap_union.`;
     throw planner.error("INVALID_SQL", message, argument.location);
   }
+  const { source } = (reference() as CubeReference).table.rows;
   const message = distinct
-    ? `${JSON.stringify(distinct.column)} has local scope, so it makes no bitmap. Give it global scope in the model, and build again.`
-    : `The cube ${JSON.stringify(cube)} does not hold ${planner.describe(ids)} as a distinct column, so it cannot make a bitmap of it. Add it to ${ids.kind === "column" ? "" : '"computed" and '}"distinct" in the model, and build again.`;
+    ? `${JSON.stringify(distinct.column)} has local scope, so it makes no bitmap. Give it global scope in the model, ${thenRemodel(source)}`
+    : `The cube ${JSON.stringify(cube)} does not hold ${planner.describe(ids)} as a distinct column, so it cannot make a bitmap of it. Add it to ${ids.kind === "column" ? "" : '"computed" and '}"distinct" in the model, ${thenRemodel(source)}`;
   const column = ids.kind === "column" ? [reference()?.nameOf(ids) as string] : undefined;
   throw planner.error("UNANSWERABLE", message, ids.location, { cube, name: column });
 }
@@ -69,7 +73,7 @@ function commonBitmapType(planner: Planner, call: FuncCall, sets: Expression[]):
   const types = sets.map((set) => set.type).filter((type) => type.kind === "bitmap");
   const other = types.find((type) => !sameType(type, types[0]));
   if (!other) return types[0] ?? sets[0].type;
-  const message = `Bitmaps of ${JSON.stringify(types[0].column)} and ${JSON.stringify(other.column)} cannot be combined, as their ids are from different dictionaries. Give both columns one "dictionary" in the model, and build again.`;
+  const message = `Bitmaps of ${JSON.stringify(types[0].column)} and ${JSON.stringify(other.column)} cannot be combined, as their ids are from different dictionaries. Give both columns one "dictionary" in the model, ${thenRemodel(planner.idColumnOfBitmap(other).reference.table.rows.source)}`;
   throw planner.error("INVALID_SQL", message, call.location);
 }
 

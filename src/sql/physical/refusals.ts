@@ -1,4 +1,5 @@
 // Why cuboids cannot answer. Users see these only from a cube that keeps no rows.
+import { thenRemodel } from "../../cube/model/commands.ts";
 import { type DistinctColumn, typeOf } from "../../cube/model/schema.ts";
 import { cutOfGrain } from "../../expression/grain.ts";
 import type { Expression } from "../../expression/tree.ts";
@@ -9,7 +10,7 @@ import { PathRefusal } from "./lowering.ts";
 
 function refusal(planner: Planner, reference: CubeReference, message: string, location?: number): PathRefusal {
   const { name: cube, rows } = reference.schema;
-  const remedy = rows === false ? ' A cube that keeps its rows, without "rows": false, answers this as it is.' : "";
+  const remedy = rows === false ? '\nA cube that keeps its rows, without "rows": false, answers this as it is.' : "";
   return new PathRefusal(reference, () => planner.error("UNANSWERABLE", message + remedy, location, { cube }));
 }
 
@@ -29,7 +30,7 @@ export function lacks(
       ? `Add it to "derived" of the lookup ${JSON.stringify(origin.lookup)}`
       : `Add it to ${name === undefined ? '"computed" and ' : ""}${list} in the model`;
   const held = role === "distinct" ? "a distinct column" : `a ${role}`;
-  const message = `The cube ${JSON.stringify(reference.schema.name)} does not hold ${planner.describe(expression)} as ${held}, so it cannot ${purpose}. ${remedy}, and build again.`;
+  const message = `The cube ${JSON.stringify(reference.schema.name)} does not hold ${planner.describe(expression)} as ${held}, so it cannot ${purpose}. ${remedy}, ${thenRemodel(reference.table.rows.source)}`;
   return refusal(planner, reference, message, expression.location);
 }
 
@@ -43,7 +44,7 @@ export function checkGrain(planner: Planner, reference: CubeReference, stored: E
   const message =
     `${JSON.stringify(time.column)} is kept by ${time.grain}, and this expression can differ within one ${time.grain}. ` +
     `Use date_trunc('${time.grain}', ...) of it, or compare it by >= and < with the start of a whole ${time.grain}. ` +
-    `Otherwise ${finer}add the expression to the model as a computed dimension, and build again.`;
+    `Otherwise ${finer}add the expression to the model as a computed dimension, ${thenRemodel(reference.table.rows.source)}`;
   throw refusal(planner, reference, message, cut.location);
 }
 
@@ -55,6 +56,6 @@ export function checkGlobal(
   location?: number,
 ): void {
   if (scope === "global") return;
-  const message = `${JSON.stringify(column)} has local scope, so it can only be counted, by count(distinct ...) with filters and groups of dimensions. Give it global scope in the model, and build again.`;
+  const message = `${JSON.stringify(column)} has local scope, so it can only be counted, by count(distinct ...) with filters and groups of dimensions. Give it global scope in the model, ${thenRemodel(reference.table.rows.source)}`;
   throw refusal(planner, reference, message, location);
 }

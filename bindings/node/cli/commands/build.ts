@@ -17,6 +17,7 @@ import { allowStore, openSource } from "../places.ts";
 interface BuildFlags extends ModelFlags, ReadOptions {
   append?: boolean;
   replace?: string;
+  skipOutside?: boolean;
   allowRepeats?: boolean;
 }
 
@@ -120,6 +121,7 @@ export function addBuildCommands(program: Command, host?: BuildHost): void {
     .argument("<file...>", FILES)
     .addOption(new Option("--append", "add to days that the cube holds; skip files that it holds").conflicts("replace"))
     .option("--replace <range>", "replace exactly 2026-01-03, FROM..TO or all")
+    .option("--skip-outside", "with --replace, leave out the rows outside the range")
     .option("--allow-repeats", "take rows that repeat those of another file");
   withModelOptions(withReadOptions(building)).action((place, files, flags) => build(place, files, flags, host));
 

@@ -1,15 +1,17 @@
 // The day and the key of each row, from rows that are about to be cubed or from a stored segment.
+
 import { toKeyBytes } from "../../../dictionary/keys/bytes.ts";
 import { TriecubeError } from "../../../errors.ts";
 import { buildModule } from "../../../kernel/generated/build.ts";
 import { columnLength, type Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { Store } from "../../../store/store.ts";
 import type { CodedColumn, Codes, PackedValues } from "../../../values/coded-column.ts";
+import { commandLine } from "../../model/commands.ts";
 import { quoted } from "../../model/errors.ts";
 import { type CubeSchema, typeOf } from "../../model/schema.ts";
 import { RowColumnReader } from "../../rows/read-piece.ts";
 import { dimensionOf } from "../../segment/dimensions.ts";
-import { findRowColumn, hasRows, type RowSegment } from "../../segment/pages.ts";
+import { findRowColumn, hasRows, holdsColumn, type RowSegment } from "../../segment/pages.ts";
 import type { RowPiece, Segment } from "../../segment/segment.ts";
 import { daysOfTimes } from "../../segment/times.ts";
 import type { BatchSlice } from "../assemble/pieces.ts";
@@ -69,7 +71,7 @@ export function narrowToKey(schema: CubeSchema, slice: BatchSlice): [CubeSchema,
 
 /** Whether a segment's rows have the schema's key. Those from before the model had that column do not. */
 export function holdsKeys({ key = "" }: CubeSchema, segment: Segment): segment is RowSegment {
-  return hasRows(segment) && [...segment.rowTable.columns, ...segment.dimensions].some(({ name }) => name === key);
+  return hasRows(segment) && holdsColumn(segment, key);
 }
 
 export async function keysOfSegment(store: Store, schema: CubeSchema, segment: RowSegment): Promise<KeyRows> {
@@ -80,7 +82,7 @@ export async function keysOfSegment(store: Store, schema: CubeSchema, segment: R
   if (!canCompare) {
     throw new TriecubeError(
       "INVALID_MODEL",
-      `The key ${quoted(name)} has another role in the rows that cube ${quoted(schema.name)} holds of these days. Apply the model to them first: triecube rebuild ${store.location} --model FILE`,
+      `The key ${quoted(name)} has another role in the rows that cube ${quoted(schema.name)} holds of these days. Apply the model to them first: ${commandLine("rebuild", store.location, "--cube", schema.name, "--model", "model.json")}`,
     );
   }
   const reader = new RowColumnReader(store, schema, segment);
