@@ -8,12 +8,13 @@ import { QUANTITY_WORDS, wordsOf } from "../../input/typing/name-hints.ts";
 import { runQuery, streamQuery } from "../../sql/index.ts";
 import type { Store } from "../../store/store.ts";
 import { quoteName } from "../../values/names.ts";
+import { isNumeric } from "../../values/type-names.ts";
 import type { CubeState } from "../state/cube-state.ts";
 import { isPersonalName, personalValueTest } from "./personal-data.ts";
 
 /** A column with fewer values that only one user has is a list of rare kinds, and no list of people. */
 const LEAST_PERSONAL_VALUES = 8;
-/** Integers that are all at least this large, and no quantity, are numbers of accounts, phones or the like. */
+/** Whole numbers that are this large on average, and no quantity, are numbers of accounts, phones or the like. */
 const LEAST_IDENTIFIER = 1_000_000;
 
 export interface CubeSurvey {
@@ -37,12 +38,26 @@ async function faultOfValues(table: CubeTable, column: string, user: string | un
   return isPersonal ? "most of its values belong to a single user" : undefined;
 }
 
-async function faultOfNumbers(table: CubeTable, column: string): Promise<string | undefined> {
-  if (typeOf(table.schema, column).kind !== "integer" || wordsOf(column).some((word) => QUANTITY_WORDS.has(word)))
-    return;
-  const sql = `select min(${quoteName(column)}) as least from ${quoteName(table.schema.name)}`;
-  const [{ least }] = (await runQuery({ tables: [table] }, sql)).rows;
-  return Number(least) >= LEAST_IDENTIFIER ? "its numbers look like identifiers" : undefined;
+/** Whether each user has one value, in several rows, and nearly each has another. */
+async function followsUser(table: CubeTable, column: string, user: string): Promise<boolean> {
+  const pairs = `select ${quoteName(user)} as who, ${quoteName(column)} as what, count(*) as n
+    from ${quoteName(table.schema.name)} group by 1, 2`;
+  const sql = `select count(*) as pairs, count(distinct who) as users, count(distinct what) as kinds, sum(n) as total
+    from (${pairs}) as pairs where who is not null and what is not null`;
+  const [row] = (await runQuery({ tables: [table] }, sql)).rows;
+  const [count, users, kinds, total] = Object.values(row).map(Number);
+  return count === users && kinds >= Math.max(LEAST_PERSONAL_VALUES, 0.9 * users) && total >= 2 * users;
+}
+
+/** `user` is given if the rows can be read. */
+async function faultOfNumbers(table: CubeTable, column: string, user?: string): Promise<string | undefined> {
+  if (!isNumeric(typeOf(table.schema, column)) || wordsOf(column).some((word) => QUANTITY_WORDS.has(word))) return;
+  // The mean, as 0 may stand for a missing number. pandas saves whole numbers as floats.
+  const name = quoteName(column);
+  const sql = `select avg(${name}) >= ${LEAST_IDENTIFIER} and max(${name}) = floor(max(${name})) as large
+    from ${quoteName(table.schema.name)}`;
+  if ((await runQuery({ tables: [table] }, sql)).rows[0].large) return "its numbers look like identifiers";
+  return user && (await followsUser(table, column, user)) ? "each user has a number of their own in it" : undefined;
 }
 
 async function faultOfLookupValues(table: CubeTable, column: string): Promise<string | undefined> {
@@ -75,9 +90,9 @@ export async function findPrivateColumns(
     const table = tableOf({ ...cube, segments: places.map((i) => segments[i]) });
     const inLookup = await faultOfLookupValues(table, column);
     if (inLookup || places.length === 0) return inLookup;
-    if (!dimensionNames(schema).includes(column) && typeOf(schema, column).kind !== "text")
-      return faultOfNumbers(table, column);
     const haveUsers = places.every((i) => held[i].distinct.some((entry) => entry.column === user));
+    if (!dimensionNames(schema).includes(column) && typeOf(schema, column).kind !== "text")
+      return faultOfNumbers(table, column, haveUsers && places.every((i) => held[i].rows !== false) ? user : undefined);
     return faultOfValues(table, column, haveUsers ? user : undefined);
   }
 
