@@ -27,6 +27,8 @@ const SERIAL_UNIT: u32 = 1000000000;
 const ISO_LENGTH: usize = 19;
 /** A bit for each digit among the first 16 bytes of such a timestamp. */
 const ISO_DIGITS = 0b1101101101101111;
+/** Kibana puts it between a date and its time. */
+const AT_SIGN: u32 = 0x40;
 
 /** The last time read. */
 @unmanaged
@@ -142,7 +144,7 @@ export class Moment extends TimeText {
     this.accept(COMMA);
     if (!this.accept(SPACE) && !this.acceptWord("t") && !this.accept(COLON)) return false;
     while (this.accept(SPACE));
-    this.acceptWord("at ");
+    if (!this.acceptWord("at ") && this.accept(AT_SIGN)) this.accept(SPACE);
     const hour = this.number();
     if (this.width > 2 || !this.accept(COLON)) return false;
     const minute = this.number();
@@ -161,6 +163,16 @@ export class Moment extends TimeText {
     return this.readOffset();
   }
 
+  /** Whether the rest is a name such as Europe/Paris. */
+  private isRegion(): bool {
+    let hasSlash = false;
+    for (let at = this.at; at < this.end; at++) {
+      if (load<u8>(at) == SPACE) return false;
+      hasSlash = hasSlash || load<u8>(at) == 0x2f;
+    }
+    return hasSlash;
+  }
+
   private readOffset(): bool {
     if (this.at == this.end) return true;
     this.traits |= Trait.Zoned;
@@ -168,7 +180,8 @@ export class Moment extends TimeText {
     if ((this.acceptWord("utc") || this.acceptWord("gmt")) && this.at == this.end) return true;
     const isWest = this.accept(MINUS);
     if (!isWest && !this.accept(PLUS)) {
-      if (this.end - this.at <= LONGEST_ABBREVIATION && this.next - 65 < 26) this.traits |= Trait.NamedZone;
+      if (this.next - 65 < 26 && (this.end - this.at <= LONGEST_ABBREVIATION || this.isRegion()))
+        this.traits |= Trait.NamedZone;
       return false;
     }
     let hours = this.number();

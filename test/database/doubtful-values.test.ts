@@ -75,3 +75,36 @@ test("inference takes a row's own id for a detail, and looks past the tags of ty
   const { model } = await inferModel(rows);
   expect(model).toMatchObject({ time: "createdAt._seconds", distinct: ["user_id.S"], details: ["$insert_id"] });
 });
+
+test("a small file with one corrected row is not appended", async () => {
+  const day = (last) =>
+    text(
+      "dt,user_id,amount",
+      [1, 2, 3, 4, last].map((n, row) => `2026-01-01,u${row},${n}`),
+    );
+  const database = await open(memoryStore());
+  await database.build(day(5));
+  await expect(database.build(day(6), { append: true })).rejects.toMatchObject({ code: "OVERLAP" });
+});
+
+test("a time is read as Kibana prints it, and refused with only the name of its zone", async () => {
+  const latest = (time) => answer(querySource(text("ts,n", `"${time}",1`), "select max(ts)::text from events"));
+  expect(await latest("Jan 2, 2026 @ 15:04:05.123")).toEqual(["2026-01-02 15:04:05.123"]);
+  await expect(latest("2026-01-02 15:04:05 Europe/Paris")).rejects.toThrow("line 2");
+});
+
+test("rows that an object holds by their keys, inside another, are not taken for one row", async () => {
+  const events = Object.fromEntries(["a", "b", "c"].map((key) => [key, { ts: "2026-01-01", user_id: key }]));
+  await expect(inferModel(new File([JSON.stringify({ events })], "e.json"))).rejects.toThrow("by keys");
+});
+
+test("a published copy lacks the measures that number people", async () => {
+  const lines = Array.from({ length: 90 }, (_, row) => {
+    const user = row % 30;
+    return `2026-01-01,u${user},${user && 4_917_000_000 + user}.0,${1000 + user},${row}.5`;
+  });
+  const database = await open(memoryStore());
+  await database.build(text("dt,user_id,handy,badge,wait", lines), { measures: ["handy", "badge", "wait"] });
+  const { leftOut } = await database.publish(memoryStore());
+  expect(leftOut.map(({ column }) => column)).toEqual(["handy", "badge"]);
+});

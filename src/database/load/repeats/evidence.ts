@@ -2,8 +2,10 @@
 import { hashesUpTo, type RowSample } from "../../../cube/build/extract/row-sample.ts";
 
 /** So many rows may look like held ones, in any file. */
-const FEW_ROWS = 10;
+export const FEW_ROWS = 10;
 const FEWEST_SAMPLED = 3;
+/** A file with so many rows of another, and only one that differs, is a corrected copy. */
+const FEWEST_CORRECTED = 4;
 /** In standard deviations: chance passes it about three times in a million. */
 const SIGNIFICANT = 4.5;
 const NEARLY_ALL = 0.9;
@@ -93,8 +95,10 @@ export function repeatsRows(later: RowSample, earlier: RowSample, { timed, sameP
   const whole = Math.max(sampledRows(later, ceiling), sampledRows(earlier, ceiling));
   const rows = counts.shared > FEW_ROWS ? counts.larger.rows : whole;
   const isCopy = counts.shared > 0 && counts.equallyOften >= (samePath ? MOST : NEARLY_ALL) * rows;
+  const isCorrected =
+    counts.equallyOften >= Math.max(FEWEST_CORRECTED, whole - 1) && later.days.size === earlier.days.size;
   const isCutShort =
     later.start !== 0 && later.start === earlier.start && counts.shared >= NEARLY_ALL * counts.smaller.rows;
   const overlaps = sharedRows > FEW_ROWS && shareBeyondChance(counts) >= (timed ? 0.05 : 0.25);
-  return isCopy || isCutShort || overlaps;
+  return isCopy || isCorrected || isCutShort || overlaps;
 }

@@ -4,6 +4,7 @@ import type { InputKernel } from "../../batch/batch-builder.ts";
 import { isColumn, KeyCensus, type KeyCount } from "../../batch/key-census.ts";
 import type { JsonLayout, ListPath } from "../../batch/split.ts";
 import type { Coding } from "../../source/byte-reader.ts";
+import { hintsOf } from "../../typing/name-hints.ts";
 import { type Head, Outcome, readCursor, TextWindow } from "../text-scanner.ts";
 import { ROW_SHAPE } from "./feed.ts";
 import { JsonScanner } from "./scanner.ts";
@@ -25,6 +26,21 @@ function scanHead(kernel: InputKernel, head: Head, list: ListPath | undefined) {
   return { census, lines };
 }
 
+/** So many objects with the same fields under one key are rows, and no longer the likes of a billing and a home address. */
+const LEAST_KEYED_ROWS = 3;
+
+/** Whether some key holds an object with a key for each row, as Firebase exports a list. */
+function wrapsKeyedRows(keys: KeyCount[]): boolean {
+  const rows = new Map<string, number>();
+  for (const { name } of keys.filter(isColumn)) {
+    const parts = name.split(".");
+    const field = [...parts.slice(0, -2), "*", parts.at(-1)].join(".");
+    if (parts.length > 2 && hintsOf(name).isTime) rows.set(field, (rows.get(field) ?? 0) + 1);
+  }
+  const hasOwnTime = keys.some((key) => isColumn(key) && !key.name.includes(".") && hintsOf(key.name).isTime);
+  return !hasOwnTime && [...rows.values()].some((count) => count >= LEAST_KEYED_ROWS);
+}
+
 /** Whether a file's only object is a whole table, with a key for each column or row, or with rows that are lists. */
 function isKeyedTable(keys: KeyCount[], { text }: Head): boolean {
   const json = new TextDecoder().decode(text);
@@ -34,6 +50,7 @@ function isKeyedTable(keys: KeyCount[], { text }: Head): boolean {
     /"(?:col(?:umn)?s|fields|headers?|range)"\s*:/.test(json)
   )
     return true;
+  if (wrapsKeyedRows(keys)) return true;
   const tops = keys.filter(({ name }) => !name.includes("."));
   if (tops.length < 2) return false;
   if (!tops.every((key) => key.isObject && !isColumn(key))) {
