@@ -10,7 +10,13 @@ import { FIXTURE_DAYS, fixtureFile, fixtureModel } from "../test/support/fixture
 
 const store = memoryStore();
 const db = await open(store);
-for (let day = 0; day < FIXTURE_DAYS; day++) await db.build(fixtureFile(day), { model: fixtureModel });
+// An id of text, so that the rows have a page of values by position.
+const model = {
+  ...fixtureModel,
+  computed: { ...fixtureModel.computed, token: "user_id || '-0000000000'" },
+  details: ["token"],
+};
+for (let day = 0; day < FIXTURE_DAYS; day++) await db.build(fixtureFile(day), { model });
 
 const newest = await new Snapshots(store).newest();
 const files: Record<string, string> = {};

@@ -67,3 +67,22 @@ test("the days of format 1 have no rows until they are loaded again, and later d
   expect(await usersWhere("ts >= '2024-01-09 00:10'")).toHaveLength(80);
   await expectDays(db, FIXTURE_DAYS + 1);
 });
+
+test("the rows of format 2 come back whole", async () => {
+  const columns = ["user_id", "account", "device", "visit", "city", "paid", "level", "weight"];
+  const found = await scanRows(await cubeOf(await storeOf("format-2.json")), ["ts", "token", "amount", ...columns]);
+  const expected = Array.from({ length: FIXTURE_DAYS }, (_, day) => fixtureRows(day))
+    .flat()
+    .map((row) => [
+      Date.parse(`${row.ts.replace(" ", "T")}+01:00`) * 1000,
+      row.user_id && `${row.user_id}-0000000000`,
+      row.amount * 100,
+      ...columns.map((name) => row[name]),
+    ]);
+  const lines = (rows) =>
+    rows
+      .map((row) => JSON.stringify(row))
+      .sort()
+      .join("\n");
+  expect(lines(found)).toBe(lines(expected));
+});
