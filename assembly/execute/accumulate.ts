@@ -169,12 +169,14 @@ export function addDeviations(groups: usize, values: usize, weights: usize, leng
 }
 
 /**
- * Adds up the counts of the pairs listed from `from` up to `to`, and tells whether they passed `limit`. `cursor` is four
- * doubles that go on from call to call: the total, the last pair, the first pair with the greatest count, and that count.
+ * Adds up the counts of the pairs listed from `from` up to `to` until they pass `limit`, and gives the next position.
+ * `cursor` is four doubles that go on from call to call: the total, the last pair, the first pair with the greatest
+ * count, and that count.
  */
-export function walkCounts(order: usize, counts: usize, from: u32, to: u32, limit: f64, cursor: usize): bool {
+export function walkCounts(order: usize, counts: usize, from: u32, to: u32, limit: f64, cursor: usize): u32 {
   let total = load<f64>(cursor);
-  for (let position = from; position < to && total <= limit; position++) {
+  let position = from;
+  for (; position < to && total <= limit; position++) {
     const pair = load<u32>(order + (position << 2));
     const count = f64(load<i64>(counts + (pair << 3)));
     total += count;
@@ -184,5 +186,5 @@ export function walkCounts(order: usize, counts: usize, from: u32, to: u32, limi
     store<f64>(cursor, count, 24);
   }
   store<f64>(cursor, total);
-  return total > limit;
+  return position;
 }

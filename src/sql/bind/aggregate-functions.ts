@@ -8,7 +8,7 @@ import { BOOLEAN, constant, DOUBLE, type Expression, INTEGER, QUOTIENT, TEXT } f
 import { isNumeric } from "../../values/type-names.ts";
 import type { AggregateFunction } from "../execute/plan.ts";
 import { sumType } from "../logical/build.ts";
-import { isNull, isPresent } from "../logical/compose.ts";
+import { isPresent } from "../logical/compose.ts";
 import type { Planner } from "../logical/planner.ts";
 import {
   type AggregateSink,
@@ -41,12 +41,7 @@ function count(use: AggregateUse): Expression {
 /** `count(distinct (a, b))` counts rows of values, which are never NULL. */
 function countOfRows(use: AggregateUse): Expression {
   if (!use.call.agg_distinct) return use.add({ kind: "count" }, INTEGER, []);
-  // Each way to be NULL is counted apart, as the engine skips the rows where any argument is.
-  const parts = use.args.flatMap((part) => [
-    isNull(part),
-    use.planner.operate("coalesce", cast(part, TEXT, use.planner.context), constant("", TEXT)),
-  ]);
-  return use.add({ kind: "count" }, INTEGER, parts);
+  return use.add({ kind: "count", withNulls: true }, INTEGER, use.args);
 }
 
 const countIf = (use: AggregateUse): Expression =>

@@ -23,8 +23,8 @@ export interface SortKey {
 
 /** Aggregates skip NULLs, except `array_agg` and `first`. */
 export type AggregateFunction =
-  /** With no argument it counts rows; with several, the rows where none is NULL. */
-  | { kind: "count" }
+  /** With no argument it counts rows; with several, the rows where none is NULL, or all if `withNulls`. */
+  | { kind: "count"; withNulls?: boolean }
   /** A sum is exact, with its argument's scale. An average is a double. `min` and `max` also take booleans. */
   | { kind: "sum" | "avg" | "min" | "max" }
   /** The value of the first row by `order`, or of any row. */

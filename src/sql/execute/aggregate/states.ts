@@ -93,7 +93,8 @@ export class AggregateStates {
       if (distinct && args.length === 1 && (first.kind === "id" || first.kind === "coded")) {
         rows = pickRows(rows, changedRows(rows, first.data, scratch), scratch);
       }
-      const required = AGGREGATE_KINDS[call.function.kind].required ?? call.args.length;
+      const required =
+        "withNulls" in call.function ? 0 : (AGGREGATE_KINDS[call.function.kind].required ?? call.args.length);
       for (let arg = 0; arg < required && rows.length > 0; arg++) {
         const nulls = nullsOf(rows.args[arg], scratch);
         if (nulls) rows = pickRows(rows, unflaggedRows(nulls, rows.length, scratch), scratch);

@@ -31,6 +31,7 @@ export function averageOf(sum: Value, count: number, type: DataType): Value {
 }
 
 export const COUNT: AggregateKind = {
+  stateName: (call) => JSON.stringify(call.function),
   create(_, arena) {
     const counts = new GrowingArray(arena, 8);
     return {

@@ -3,16 +3,18 @@ import { decimalToDouble, scaleOf } from "../../../values/decimal.ts";
 import type { DataType, Value, Whole } from "../../../values/types.ts";
 import { buildVector } from "../../../vector/column-store.ts";
 import { valuesOf, vectorOf } from "../../../vector/convert.ts";
-import { gather } from "../../../vector/gather.ts";
+import { gather, rowRange } from "../../../vector/gather.ts";
 import { GrowingArray } from "../../../vector/growing-array.ts";
 import { NO_ROW, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
+import type { Numbered } from "../keys/key-index.ts";
 import { PairNumbering } from "../keys/pair-numbering.ts";
 import { ValueNumbering } from "../keys/value-numbering.ts";
 import type { AggregateCall, AggregateFunction } from "../plan.ts";
-import { type GroupOrdering, STEP_ROWS } from "../sort/order.ts";
+import type { GroupOrdering } from "../sort/order.ts";
 import { type Accumulator, type AggregateKind, type GroupedRows, pickRows } from "./accumulator.ts";
 import { boundsOf, CollectedRows } from "./collected.ts";
+import { CountWalk } from "./count-walk.ts";
 
 export type Percentile = Extract<AggregateFunction, { kind: "percentile" }>;
 
@@ -29,30 +31,47 @@ export function interpolate(low: number, high: number, share: number): number {
   return low === high ? low : low + (high - low) * share;
 }
 
+/** With more pairs than this, of which few repeat, finding the repeats costs more than sorting them does. */
+const FEW_PAIRS = 1 << 16;
+
 class ValueCounts implements Accumulator {
   readonly #arena: Arena;
-  readonly #values: ValueNumbering;
-  readonly #pairs: PairNumbering;
   /** A row and a count for each pair of a group and a value. */
   readonly #rows: CollectedRows;
   readonly #counts: GrowingArray;
+  readonly #mayRepeat: boolean;
+  /** Finds the pairs that have a row already. */
+  #index: { values: ValueNumbering; pairs: PairNumbering; arena: Arena } | undefined;
+  #added = 0;
   #ordering: GroupOrdering | undefined;
 
-  constructor(type: DataType, arena: Arena) {
+  /** Only with `mayRepeat` can a pair have several rows. */
+  constructor(type: DataType, mayRepeat: boolean, arena: Arena) {
+    const own = arena.child();
     this.#arena = arena;
-    this.#values = new ValueNumbering(type, arena);
-    this.#pairs = new PairNumbering(arena);
+    this.#mayRepeat = mayRepeat;
+    this.#index = { values: new ValueNumbering(type, own), pairs: new PairNumbering(own), arena: own };
     this.#rows = new CollectedRows([type], arena);
     this.#counts = new GrowingArray(arena, 8);
   }
 
   async add(rows: GroupedRows, scratch: Arena): Promise<void> {
-    const { groups, groupCount, args, weights, length } = rows;
-    const { numbers } = await this.#values.number(args[0], true, scratch);
-    const pairs = await this.#pairs.number([groups, numbers], [groupCount, this.#values.count], length, true, scratch);
-    await this.#rows.add(pickRows(rows, pairs.newRows, scratch));
-    await this.#counts.extend(this.#pairs.count);
-    scratch.exports.addRows(pairs.numbers, weights, length, this.#counts.address);
+    const { numbers, newRows } = await this.#number(rows, scratch);
+    await this.#rows.add(pickRows(rows, newRows, scratch));
+    await this.#counts.extend(this.#rows.length);
+    scratch.exports.addRows(numbers, rows.weights, rows.length, this.#counts.address);
+    this.#added += rows.length;
+    if (!this.#mayRepeat || this.#rows.length < Math.max(FEW_PAIRS, 0.9 * this.#added)) return;
+    this.#index?.arena.close();
+    this.#index = undefined;
+  }
+
+  async #number({ groups, groupCount, args, length }: GroupedRows, scratch: Arena): Promise<Numbered> {
+    const first = this.#rows.length;
+    if (!this.#index) return { numbers: rowRange(first, first + length, scratch).rows, newRows: { rows: 0, length } };
+    const { values, pairs } = this.#index;
+    const { numbers } = await values.number(args[0], true, scratch);
+    return pairs.number([groups, numbers], [groupCount, values.count], length, true, scratch);
   }
 
   async finish({ type, function: wanted }: AggregateCall, groupCount: number): Promise<Vector> {
@@ -69,32 +88,20 @@ class ValueCounts implements Accumulator {
       const bounds = boundsOf(ordering, from, to, scratch);
       const [lows, highs] = [0, 1].map(() => new Uint32Array(length).fill(NO_ROW));
       const shares = new Float64Array(length);
-      const cursor = scratch.allocate(32);
-      const { exports, kernel, workspace } = scratch;
-      const { checkpoint } = workspace;
-      // Gives the rows passed, the pair that passed `limit`, and the most frequent pair.
-      const walk = (start: number, end: number, limit: number): Float64Array | Promise<Float64Array> => {
-        const stop = Math.min(end, start + STEP_ROWS);
-        const isDone =
-          exports.walkCounts(ordering.order, this.#counts.address, start, stop, limit, cursor) || stop === end;
-        if (isDone) return kernel.f64(cursor, 3);
-        return Promise.resolve(checkpoint.due && checkpoint.pause()).then(() => walk(stop, end, limit));
-      };
-      const walkGroup = (i: number, limit: number): Float64Array | Promise<Float64Array> => {
-        kernel.bytes.fill(0, cursor, cursor + 32);
-        return walk(bounds[i], bounds[i + 1], limit);
-      };
+      const walk = new CountWalk(ordering.order, this.#counts.address, scratch);
+      const { checkpoint } = scratch.workspace;
       for (let i = 0; i < length; i++) {
         if (bounds[i] === bounds[i + 1]) continue;
-        const [rows, , mostFrequent] = await walkGroup(i, Number.POSITIVE_INFINITY);
-        if (wanted.kind === "mode") lows[i] = mostFrequent;
-        else {
-          const [low, high, share] = percentileRows(wanted as Percentile, rows);
-          lows[i] = (await walkGroup(i, low))[1];
-          highs[i] = high === low ? lows[i] : (await walkGroup(i, high))[1];
-          shares[i] = share;
-        }
-        if (i % 256 === 0 && checkpoint.due) await checkpoint.pause();
+        walk.start(bounds[i], bounds[i + 1]);
+        while (!walk.passes(Number.POSITIVE_INFINITY)) if (checkpoint.due) await checkpoint.pause();
+        lows[i] = walk.mostFrequent;
+        if (wanted.kind === "mode") continue;
+        const [low, high, share] = percentileRows(wanted as Percentile, walk.rows);
+        walk.start(bounds[i], bounds[i + 1]);
+        while (!walk.passes(low)) if (checkpoint.due) await checkpoint.pause();
+        lows[i] = walk.pair;
+        while (!walk.passes(high)) if (checkpoint.due) await checkpoint.pause();
+        [highs[i], shares[i]] = [walk.pair, share];
       }
       const pick = (rows: Uint32Array): Vector =>
         gather(values, { rows: scratch.put(rows), length, hasGaps: true }, scratch);
@@ -110,7 +117,7 @@ class ValueCounts implements Accumulator {
 }
 
 export const VALUE_COUNTS: AggregateKind = {
-  create: ({ args }, arena) => new ValueCounts(args[0].type, arena),
+  create: ({ args, function: { kind } }, arena) => new ValueCounts(args[0].type, kind === "percentile", arena),
   /** Exact numbers are counted faster than the doubles that they are cast to, and order the same. */
   simplify(call) {
     const [argument] = call.args;
@@ -118,5 +125,5 @@ export const VALUE_COUNTS: AggregateKind = {
     const isExact = uncast?.type.kind === "integer" || uncast?.type.kind === "decimal";
     return isExact && (call.function as Percentile).continuous && !call.distinct ? { ...call, args: [uncast] } : call;
   },
-  stateName: (call) => `value counts ${(call.function as Percentile).descending}`,
+  stateName: (call) => `${call.function.kind} ${(call.function as Percentile).descending}`,
 };
