@@ -1,4 +1,4 @@
-// Compiles each file of assembly/modules/ into src/kernel/generated/: the WASM as base64, and its exports' types.
+// Compiles each file of assembly/modules/ into src/kernel/generated/: the WASM in hexadecimal, and its exports' types.
 // Arguments name the modules to build; with none, every module whose sources changed is built.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
@@ -57,7 +57,7 @@ export interface ${type} {
 ${functions.join("")}}
 
 export const ${camel}Module: KernelModule<${type}> = /* @__PURE__ */ new KernelModule(
-  "${Buffer.from(wasm).toString("base64")}",
+  "${Buffer.from(wasm).toString("hex")}",
 );
 `;
   const temporary = `${target}.${process.pid}`;

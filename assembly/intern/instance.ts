@@ -3,9 +3,14 @@ import { Interner } from "./interner";
 
 let interner = changetype<Interner>(0);
 
-export function startInterning(reservedBytes: u32): void {
+export function startInterning(reservedBytes: u32, expectedCount: u32): void {
   interner = Interner.create();
   if (reservedBytes) interner.reserveBytes(reservedBytes);
+  if (expectedCount) interner.reserveCount(expectedCount);
+}
+
+export function freezeInterned(): void {
+  interner.isFrozen = true;
 }
 
 /** Writes the ids, from 0, of `count` strings. */

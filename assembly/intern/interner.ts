@@ -83,6 +83,8 @@ export class Interner {
   private capacity: u32;
   /** Keeps the compiler from dropping loads that only warm the cache. */
   touched: u32;
+  /** If set, a new string is not added, and has the code 0. */
+  isFrozen: bool;
 
   static create(): Interner {
     const interner = changetype<Interner>(allocateZeroed(offsetof<Interner>()));
@@ -123,7 +125,7 @@ export class Interner {
 
   /** Writes the codes of up to `GROUP` spans. */
   internSpans(spans: usize, count: u32, codes: usize): void {
-    if (this.count + count > this.capacity) this.grow();
+    if (this.count + count > this.capacity) this.grow(this.bits + (this.bits < LEAPING_BITS ? 2 : 1));
     const end = usize(count) << 2;
     for (let i: usize = 0; i < end; i += 4) {
       const span = spans + (i << 1);
@@ -174,6 +176,7 @@ export class Interner {
         if (code) break;
         const vacant = inline.always(slotsWith(buckets + at, 0));
         if (!vacant) continue;
+        if (this.isFrozen) break;
         code = this.append(data, length);
         inline.always(fillSlot(buckets + at, vacant, hash, code));
         break;
@@ -212,6 +215,12 @@ export class Interner {
     this.bytes = resize(this.bytes, this.byteCapacity);
   }
 
+  /** Makes the table large enough for `count` strings. */
+  reserveCount(count: u32): void {
+    const bits: u32 = 32 - clz(((count + GROUP) * 5) >> 5);
+    if (bits > this.bits) this.grow(bits);
+  }
+
   private allocateTable(bits: u32): void {
     this.block = allocateFilled(usize(min<u64>((u64(BUCKET) << bits) + u64(BUCKET), u32.MAX_VALUE)));
     this.buckets = (this.block + BUCKET - 1) & ~(BUCKET - 1);
@@ -220,11 +229,11 @@ export class Interner {
     this.offsets = resize(this.offsets, usize(this.capacity + 1) << 2);
   }
 
-  private grow(): void {
+  private grow(bits: u32): void {
     const oldBlock = this.block;
     const old = this.buckets;
     const oldEnd = old + (BUCKET << this.bits);
-    this.allocateTable(this.bits + (this.bits < LEAPING_BITS ? 2 : 1));
+    this.allocateTable(bits);
     const buckets = this.buckets;
     const shift = 32 - this.bits;
     const wrap = (BUCKET << this.bits) - 1;

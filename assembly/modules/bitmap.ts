@@ -1,5 +1,6 @@
 export { allocate, allocateZeroed, release } from "../memory";
 export { countCohorts } from "../roaring/cohorts";
+export { countShared } from "../roaring/count";
 export { decode, decodeLoose } from "../roaring/decode";
 export { encodeRange, encodeValues } from "../roaring/encode";
 export { combine, joinTouchingRuns } from "../roaring/pair";

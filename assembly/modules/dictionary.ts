@@ -1,4 +1,11 @@
-export { intern, internedBytes, internedCount, internedOffsets, startInterning } from "../intern/instance";
+export {
+  freezeInterned,
+  intern,
+  internedBytes,
+  internedCount,
+  internedOffsets,
+  startInterning,
+} from "../intern/instance";
 export { allocate, allocateZeroed, release } from "../memory";
 export { addToEach, ascendingCount, copyPicks, measurePicks } from "../sort/keys";
 export { mergeKeys } from "../sort/merge";

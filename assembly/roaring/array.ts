@@ -101,18 +101,27 @@ function matchEvenLanes(values: v128, others: v128): v128 {
   );
 }
 
+/** A bit for each of eight values that is among the first eight from `b` up to `bEnd`. */
+function matchLanes(values: v128, b: usize, bEnd: usize): u32 {
+  const others = v128.bitselect(v128.load16_splat(bEnd - 2), v128.load(b), inline.always(lanesPast(b, bEnd)));
+  const shifted = v128.shuffle<u16>(others, others, 1, 2, 3, 4, 5, 6, 7, 0);
+  return i16x8.bitmask(
+    v128.or(inline.always(matchEvenLanes(values, others)), inline.always(matchEvenLanes(values, shifted))),
+  );
+}
+
+/** How many values two arrays of at most eight share. */
+export function countSharedLanes(a: usize, aCount: u32, b: usize, bCount: u32): u32 {
+  return popcnt(inline.always(matchLanes(v128.load(a), b, b + (bCount << 1))) & ((1 << aCount) - 1));
+}
+
 /** Intersection or difference, comparing eight values with eight. No branch but the loop's depends on the data. */
 function filterByBlocks(operation: u32, a: usize, aEnd: usize, b: usize, bEnd: usize, out: usize): usize {
   const flip: u32 = operation & BOTH ? 0 : 255;
-  const padding = v128.load16_splat(bEnd - 2);
   let found: u32 = 0;
   do {
     const values = v128.load(a);
-    const others = v128.bitselect(padding, v128.load(b), inline.always(lanesPast(b, bEnd)));
-    const shifted = v128.shuffle<u16>(others, others, 1, 2, 3, 4, 5, 6, 7, 0);
-    found |= i16x8.bitmask(
-      v128.or(inline.always(matchEvenLanes(values, others)), inline.always(matchEvenLanes(values, shifted))),
-    );
+    found |= inline.always(matchLanes(values, b, bEnd));
     const aDone = -(i32(load<u16>(min(a + 14, aEnd - 2)) <= load<u16>(b, 14)) | i32(b + 16 >= bEnd));
     const wanted = aDone & inline.always(lanesHeld(a, aEnd));
     out = inline.always(storeLanes(out, values, (found ^ flip) & wanted));

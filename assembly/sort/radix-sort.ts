@@ -22,17 +22,33 @@ let order: usize = 0;
 let bothBuffers: usize = 0;
 let nextTask: usize = 0;
 
-/** Skips what all keys of a run share, loads their next words and queues it. */
+/** Loads the words of a run at `depth`, with no branch, so that the cache misses overlap. Tells whether all tie. */
+function loadWords(entries: usize, end: usize, depth: u32): bool {
+  const leader = Keys.word(starts, load<u32>(entries, 8), depth);
+  store<u64>(entries, leader);
+  let differing: u64 = 0;
+  for (let at = entries + ENTRY; at < end; at += ENTRY) {
+    const word = Keys.word(starts, load<u32>(at, 8), depth);
+    store<u64>(at, word);
+    differing |= word ^ leader;
+  }
+  return differing == 0;
+}
+
+/** Loads the next words of a run, past what all its keys share, and queues it. */
 function refill(buffer: usize, first: u32, count: u32, depth: u32): void {
   const entries = buffer + first * ENTRY;
   const end = entries + count * ENTRY;
-  const leader = load<u32>(entries, 8);
-  let skip = MAX_SKIP;
-  for (let at = entries + ENTRY; at < end && skip; at += ENTRY) {
-    skip = sharedBytes(starts, leader, load<u32>(at, 8), depth, skip);
+  if (loadWords(entries, end, depth) && load<u8>(entries) == GOES_ON) {
+    const leader = load<u32>(entries, 8);
+    let skip = MAX_SKIP;
+    for (let at = entries + ENTRY; at < end; at += ENTRY) {
+      skip = inline.always(sharedBytes(starts, leader, load<u32>(at, 8), depth, skip));
+    }
+    depth += skip;
+    loadWords(entries, end, depth);
   }
-  for (let at = entries; at < end; at += ENTRY) store<u64>(at, Keys.word(starts, load<u32>(at, 8), depth + skip));
-  queue(buffer, first, count, depth + skip);
+  queue(buffer, first, count, depth);
 }
 
 function queue(buffer: usize, first: u32, count: u32, depth: u32): void {

@@ -1,7 +1,7 @@
 // Stands in for libpg-query wherever its .wasm file cannot be counted on: in bundles, browsers, Deno and Bun.
+import { fromBase64 } from "@exodus/bytes/base64.js";
 import { decompressBrotli } from "hyparquet-compressors";
 import { loadModule as loadFrom } from "libpg-query";
-import { decodeBase64 } from "../../src/kernel/module.ts";
 
 export { hasSqlDetails, parseSync, scanSync } from "libpg-query";
 
@@ -10,5 +10,5 @@ declare const PARSER_BROTLI: string;
 declare const PARSER_BYTES: number;
 
 export async function loadModule(): Promise<void> {
-  await loadFrom({ wasm: decompressBrotli(decodeBase64(PARSER_BROTLI), PARSER_BYTES) });
+  await loadFrom({ wasm: decompressBrotli(fromBase64(PARSER_BROTLI), PARSER_BYTES) });
 }

@@ -7,21 +7,23 @@ export const SYMMETRIC_DIFFERENCE = 3;
 export const INTERSECTION = 4;
 export const UNION = 7;
 
-function runPair(space: Workspace, operation: number, left: Portable, right: Portable, countOnly: boolean): number {
+/** The workspace, with room for both. */
+function workspaceFor(left: Portable, right: Portable): Workspace {
+  const space = workspace();
   space.reserve(space.missing(left) + space.missing(right), left.length + right.length);
-  return space.exports.combine(operation, space.load(left), space.load(right), countOnly);
+  return space;
 }
 
-/** Ids given out over time often make sets that lie wholly apart. Those need not be copied in to be compared. */
+/** Tiny sets, and sets of ids given out over time, often share no key. Those need not be copied in to be compared. */
 function apart(left: Portable, right: Portable): boolean {
-  return left.lastKey < right.firstKey || right.lastKey < left.firstKey;
+  return left.lastKey < right.firstKey || right.lastKey < left.firstKey || (left.keyMask & right.keyMask) === 0;
 }
 
 export function combine(operation: number, left: Portable, right: Portable): Portable {
   if (operation === INTERSECTION && apart(left, right)) return EMPTY;
   if (operation === DIFFERENCE && apart(left, right)) return left;
-  const space = workspace();
-  const size = runPair(space, operation, left, right, false);
+  const space = workspaceFor(left, right);
+  const size = space.exports.combine(operation, space.load(left), space.load(right), false);
   // A result that holds an operand, or lies within it, and is as large, is that operand: no copy is needed.
   if (operation !== SYMMETRIC_DIFFERENCE) {
     if (size === left.size) return left;
@@ -31,7 +33,9 @@ export function combine(operation: number, left: Portable, right: Portable): Por
 }
 
 export function sharedSize(left: Portable, right: Portable): number {
-  return apart(left, right) ? 0 : runPair(workspace(), INTERSECTION, left, right, true);
+  if (apart(left, right)) return 0;
+  const space = workspaceFor(left, right);
+  return space.exports.countShared(space.load(left), space.load(right));
 }
 
 /** The first and last key that any operand has. If all are empty, the last is before the first. */

@@ -1,4 +1,6 @@
 const RUN_COOKIE = 12347;
+/** Masks of more keys than this nearly always overlap. */
+const MASKED_KEYS = 8;
 
 function u16(bytes: Uint8Array, offset: number): number {
   return bytes[offset] | (bytes[offset + 1] << 8);
@@ -14,6 +16,8 @@ export class Portable {
   /** The high 16 bits of the smallest and largest members. With no member, the first is above the last. */
   readonly firstKey: number;
   readonly lastKey: number;
+  /** A bit for each key, modulo 32. Sets whose masks share no bit share no member. With many keys, all bits are set. */
+  readonly keyMask: number;
   /** The copy at `address` is good while this is the workspace's epoch. Zero if there never was one. */
   epoch = 0;
   address = 0;
@@ -23,9 +27,13 @@ export class Portable {
     this.start = start;
     this.length = length;
     this.size = size;
+    const { count } = this;
     const keys = start + this.descriptors;
     this.firstKey = size > 0 ? u16(slab, keys) : 65536;
-    this.lastKey = size > 0 ? u16(slab, keys + 4 * (this.count - 1)) : -1;
+    this.lastKey = size > 0 ? u16(slab, keys + 4 * (count - 1)) : -1;
+    let mask = count > MASKED_KEYS ? -1 : 0;
+    if (mask === 0) for (let i = 0; i < count; i++) mask |= 1 << slab[keys + 4 * i];
+    this.keyMask = mask;
   }
 
   get hasRuns(): boolean {

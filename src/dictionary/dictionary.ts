@@ -3,7 +3,7 @@ import { requireString } from "../kernel/utf8.ts";
 import { columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
 import type { Store } from "../store/store.ts";
 import type { PackedValues } from "../values/coded-column.ts";
-import { keyBatches, requireIds, requireIterable, typedValues } from "./keys/batches.ts";
+import { keyBatches, knownCount, requireIds, requireIterable, typedValues } from "./keys/batches.ts";
 import {
   ceilingId,
   exactId,
@@ -18,6 +18,7 @@ import {
   type ValueBounds,
 } from "./keys/ranges.ts";
 import {
+  expectKeyType,
   type KeyInput,
   type KeyInputs,
   type KeyOutput,
@@ -31,13 +32,17 @@ import { readSaved, removeSaved, saveForest } from "./paged/saved.ts";
 import { TrieCache } from "./paged/trie-cache.ts";
 import { PIECE_BYTES, PIECE_KEYS } from "./scratch.ts";
 import { type Forest, ForestBuilder } from "./trie/forest.ts";
+import { deservesHashing, lookUpHashed, lookUpKeys } from "./trie/look-up.ts";
 import { mergeForests } from "./trie/merge.ts";
 import { forestFromBytes, forestToBytes } from "./trie/serialize.ts";
-import { forestOfKeys, forestOfValues, lookUpKeys } from "./trie/unsorted.ts";
+import { forestOfKeys, forestOfValues } from "./trie/unsorted.ts";
 
-/** Settings of a new dictionary. */
+/** Settings of a dictionary that is made or read. */
 export interface DictionaryOptions<Type extends KeyType> {
-  /** The type of its keys. Without it, strings are text, bigints integers, numbers doubles and `Date`s dates. */
+  /**
+   * The type of its keys. Without it, strings are text, bigints integers, numbers doubles and `Date`s dates. A stored
+   * dictionary of another type is refused.
+   */
   type?: Type;
 }
 
@@ -105,18 +110,26 @@ export class Dictionary<Type extends KeyType = KeyType> {
     return { dictionary: new Dictionary(forest, types[0] ?? list[0]?.type ?? "text"), maps };
   }
 
-  /** Checks and copies what `toBytes` gave. Nothing is rebuilt. `Type` is only the caller's word: see `type`. */
-  static fromBytes<Type extends KeyType = KeyType>(bytes: Uint8Array | ArrayBuffer): Dictionary<Type> {
+  /** Checks and copies what `toBytes` gave. Nothing is rebuilt. With `type`, keys of another type are refused. */
+  static fromBytes<Type extends KeyType = KeyType>(
+    bytes: Uint8Array | ArrayBuffer,
+    options?: DictionaryOptions<Type>,
+  ): Dictionary<Type> {
     const { forest, type } = forestFromBytes(bytes);
-    return new Dictionary(forest, type as Type);
+    return new Dictionary(forest, expectKeyType(type, options));
   }
 
   /** Reads all of a saved dictionary into memory. `PagedDictionary.open` reads only what calls need. */
-  static async load<Type extends KeyType = KeyType>(store: Store, name: string): Promise<Dictionary<Type>> {
-    const { type, parts } = await readSaved(store, name);
+  static async load<Type extends KeyType = KeyType>(
+    store: Store,
+    name: string,
+    options?: DictionaryOptions<Type>,
+  ): Promise<Dictionary<Type>> {
+    const saved = await readSaved(store, name);
+    const type = expectKeyType(saved.type, options);
     const builder = new ForestBuilder();
-    for await (const trie of new PagedForest(store, parts, new TrieCache(0)).tries()) builder.addTrie(trie);
-    return new Dictionary(builder.finish(), type as Type);
+    for await (const trie of new PagedForest(store, saved.parts, new TrieCache(0)).tries()) builder.addTrie(trie);
+    return new Dictionary(builder.finish(), type);
   }
 
   /** Deletes a saved dictionary, or what a failed save left. */
@@ -172,7 +185,9 @@ export class Dictionary<Type extends KeyType = KeyType> {
 
   /** Each value's id, or `MISSING`. */
   encode(values: KeyInputs<Type>): Uint32Array {
-    return lookUpKeys(this.#forest, keyBatches(values, this.type));
+    const isHashed = deservesHashing(this.#forest, knownCount(values));
+    const batches = keyBatches(values, this.type, { isTransient: isHashed });
+    return (isHashed ? lookUpHashed : lookUpKeys)(this.#forest, batches);
   }
 
   /** Each id's value, or with no ids all values in order. An id that is not in the dictionary is refused. */

@@ -1,15 +1,15 @@
 import { TriecubeError } from "../errors.ts";
 import { Kernel, type MemoryExports } from "./kernel.ts";
 
-/** An embedded WASM module, compiled on first use. */
+/** An embedded WASM module, compiled on first use. It is in hexadecimal, which gzips a sixth smaller than base64. */
 export class KernelModule<Exports extends MemoryExports> {
-  readonly #base64: string;
+  readonly #hex: string;
   #compiled: WebAssembly.Module | undefined;
   #shared: Kernel<Exports> | undefined;
   #recent: WeakRef<Kernel<Exports>> | undefined;
 
-  constructor(base64: string) {
-    this.#base64 = base64;
+  constructor(hex: string) {
+    this.#hex = hex;
   }
 
   /** The instance for short work that leaves nothing behind. */
@@ -27,20 +27,23 @@ export class KernelModule<Exports extends MemoryExports> {
 
   /** A new instance, for state or large scratch that should go away with its owner. */
   instantiate(): Kernel<Exports> {
-    this.#compiled ??= compile(this.#base64);
+    this.#compiled ??= compile(this.#hex);
     return new Kernel(this.#compiled);
   }
 }
 
-export function decodeBase64(base64: string): Uint8Array<ArrayBuffer> {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+/** Digits are lower case. */
+function decodeHex(hex: string): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(hex.length / 2);
+  for (let i = 0; i < hex.length; i++) {
+    const digit = hex.charCodeAt(i);
+    bytes[i >> 1] = (bytes[i >> 1] << 4) | (digit > 96 ? digit - 87 : digit - 48);
+  }
   return bytes;
 }
 
-function compile(base64: string): WebAssembly.Module {
-  const bytes = decodeBase64(base64);
+function compile(hex: string): WebAssembly.Module {
+  const bytes = decodeHex(hex);
   try {
     return new WebAssembly.Module(bytes);
   } catch (cause) {

@@ -10,9 +10,6 @@ const encoder = /* @__PURE__ */ new TextEncoder();
 // A leading U+FEFF is part of a value, not a byte-order mark.
 const decoder = /* @__PURE__ */ new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-/** Strings have many inner forms, so looking the method up on each is slow. */
-const charCodeAt = String.prototype.charCodeAt;
-
 /** A short rendering of any value, for messages. */
 export function describeValue(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
@@ -42,24 +39,35 @@ export function encodeUtf8(text: string, bytes: Uint8Array, start: number): numb
   return start + encoder.encodeInto(text, target).written;
 }
 
+/** Writes a short text at `start`, and gives its end, or -1 at a surrogate. */
+function writeUnits(text: string, bytes: Uint8Array, start: number): number {
+  let at = start;
+  for (let i = 0; i < text.length; i++) {
+    // Strings have many inner forms, so looking the method up on each is slow. So is keeping it in a variable.
+    const unit = String.prototype.charCodeAt.call(text, i);
+    if (unit < 0x80) {
+      bytes[at++] = unit;
+      continue;
+    }
+    if (unit < 0x800) {
+      bytes[at++] = 0xc0 | (unit >> 6);
+    } else {
+      if (unit >> 11 === 0x1b) return -1;
+      bytes[at++] = 0xe0 | (unit >> 12);
+      bytes[at++] = 0x80 | ((unit >> 6) & 63);
+    }
+    bytes[at++] = 0x80 | (unit & 63);
+  }
+  return at;
+}
+
 /** Like `encodeUtf8` for one key, but refuses a lone surrogate, which would make different keys equal. */
 export function writeUtf8(text: string, bytes: Uint8Array, start: number): number {
   const { length } = text;
-  let at = start;
-  let done = 0;
-  for (; done < length && length <= SHORT_TEXT; done++) {
-    const unit = charCodeAt.call(text, done);
-    if (unit < 0x80) {
-      bytes[at++] = unit;
-    } else if (unit >= 0x800 && unit < 0xd800) {
-      bytes[at++] = 0xe0 | (unit >> 12);
-      bytes[at++] = 0x80 | ((unit >> 6) & 63);
-      bytes[at++] = 0x80 | (unit & 63);
-    } else {
-      break;
-    }
+  if (length <= SHORT_TEXT) {
+    const end = writeUnits(text, bytes, start);
+    if (end >= 0) return end;
   }
-  if (done === length) return at;
   const end = encodeUtf8(text, bytes, start);
   if (end - start > length) requireWellFormed(text);
   return end;
@@ -75,25 +83,26 @@ export function decodeUtf8(bytes: Uint8Array): string {
 
 /** One array for each number of units that `readUtf8` passes as arguments. */
 const unitLists: number[][] = [];
+/** On text that is not ASCII, a loop is quicker than the decoder. This many bytes bound the lists of arguments. */
+const LOOPED_BYTES = 512;
+const decodedUnits = /* @__PURE__ */ new Uint16Array(LOOPED_BYTES);
 
 /** Decodes one key that is known to be valid. */
 export function readUtf8(bytes: Uint8Array, start: number, end: number): string {
-  let count = 0;
-  let at = start;
-  // Only characters of one and of three bytes, which are the common ones, are decoded here.
-  for (; at < end && end - start <= SHORT_TEXT; count++) {
-    const lead = bytes[at];
-    if (lead < 0x80) at += 1;
-    else if (lead >> 4 === 0xe) at += 3;
-    else break;
+  const length = end - start;
+  if (length > SHORT_TEXT && (length > LOOPED_BYTES || (bytes[start] | bytes[end - 1]) < 0x80)) {
+    return decodeUtf8(bytes.subarray(start, end));
   }
-  if (at !== end) return decodeUtf8(bytes.subarray(start, end));
+  let count = 0;
+  for (let at = start; at < end; count++) {
+    const lead = bytes[at++];
+    if (lead < 0x80) decodedUnits[count] = lead;
+    else if (lead < 0xe0) decodedUnits[count] = ((lead & 31) << 6) | (bytes[at++] & 63);
+    else if (lead < 0xf0) decodedUnits[count] = (lead << 12) | ((bytes[at++] & 63) << 6) | (bytes[at++] & 63);
+    else return decodeUtf8(bytes.subarray(start, end));
+  }
   unitLists[count] ??= new Array<number>(count).fill(0);
   const units = unitLists[count];
-  at = start;
-  for (let i = 0; i < count; i++) {
-    const lead = bytes[at++];
-    units[i] = lead < 0x80 ? lead : ((lead & 15) << 12) | ((bytes[at++] & 63) << 6) | (bytes[at++] & 63);
-  }
+  for (let i = 0; i < count; i++) units[i] = decodedUnits[i];
   return String.fromCharCode.apply(null, units);
 }

@@ -48,9 +48,9 @@ describe.each(Object.keys(BUNDLERS))("%s, with no configuration", (name) => {
       document.querySelector("output").textContent = Bitmap.from([1, 2]).union(Bitmap.from([2, 3])).size;`;
     const { output, code } = await bundleAndOpen("bitmap", source);
     expect(output).toBe("3");
-    expect(code.replace(/[\w+/]{200,}/g, "").match(/prefixRange|cuboid|SQL|manifest/gi)).toBeNull();
-    const WASM_MAGIC_IN_BASE64 = /AGFzbQ/g;
-    expect(code.match(WASM_MAGIC_IN_BASE64)).toHaveLength(1);
+    expect(code.match(/prefixRange|cuboid|SQL|manifest|Bitmap64\.from/gi)).toBeNull();
+    const WASM_MAGIC_IN_HEX = /0061736d01/g;
+    expect(code.match(WASM_MAGIC_IN_HEX)).toHaveLength(1);
   });
 });
 

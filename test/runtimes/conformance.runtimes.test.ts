@@ -4,7 +4,7 @@ import { launchChromium } from "../support/chromium.ts";
 import { serveFolder } from "../support/static-server.ts";
 import { inApp, usersBy, writeInApp } from "./app.ts";
 import { launchFirefox } from "./browsers.ts";
-import { EVENTS, SETS, WORDS } from "./conformance/inputs.js";
+import { EVENTS, SETS, WORDS, widen } from "./conformance/inputs.js";
 import { CURRENT_NODE, run, tool } from "./tools.ts";
 
 const server = await serveFolder(inApp());
@@ -93,6 +93,12 @@ describe.each(NAMES)("%s", (name) => {
       expect(result.bitmaps.members[operation] === members.join(), operation).toBe(true);
     }
     expect(result.bitmaps.sizes).toEqual([MEMBERS.intersection.length, ALL.length]);
+  });
+
+  test("combines 64-bit bitmaps as Set does", () => {
+    for (const [operation, members] of Object.entries(MEMBERS)) {
+      expect(result.wideBitmaps[operation] === members.map(widen).join(), operation).toBe(true);
+    }
   });
 
   test("orders a dictionary by UTF-8 bytes", () => {

@@ -40,8 +40,8 @@ async function tryInNode(flag) {
 const bothFail = (message) => Array(2).fill(expect.stringMatching(new RegExp(`^true RUNTIME .*${message}`)));
 
 test.each([
-  ["triecube.min.js", 50_000],
-  ["triecube-cube.min.js", 600_000],
+  ["triecube.min.js", 55_000],
+  ["triecube-cube.min.js", 1_000_000],
 ])("%s is under %i bytes gzipped", (name, limit) => {
   expect(gzipSync(readFileSync(inApp(`dist/${name}`))).length).toBeLessThan(limit);
 });

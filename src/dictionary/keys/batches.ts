@@ -38,6 +38,12 @@ export function requireIterable(values: unknown): Iterable<unknown> {
   );
 }
 
+/** How many values there are, or 0 if that is known only once they are used up. */
+export function knownCount(values: unknown): number {
+  if (isUtf8Column(values)) return values.offsets?.length - 1 || 0;
+  return Array.isArray(values) || isPacked(values) ? (values as ArrayLike<unknown>).length : 0;
+}
+
 /** The type that is named or else the one that the values have, and the values, none of them used up. */
 export function typedValues(values: unknown, named: KeyType | undefined): [type: KeyType, values: unknown] {
   if (named !== undefined) return [requireKeyType(named), values];

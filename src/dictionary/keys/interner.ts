@@ -14,10 +14,15 @@ export class Interner {
    * Reserves memory at once for strings of `expectedBytes`, their table and their sort. It costs nothing until it is
    * touched, while each growth can cost the caller a full collection of its heap.
    */
-  constructor(expectedBytes = 0) {
+  constructor(expectedBytes = 0, expectedCount = 0) {
     const bytes = Math.min(expectedBytes, MOST_RESERVED);
     this.#kernel.release(this.#kernel.allocate(2 * bytes));
-    this.#kernel.exports.startInterning(bytes / 2);
+    this.#kernel.exports.startInterning(bytes / 2, expectedCount);
+  }
+
+  /** From now on no string is added, and one that is absent has the id `MISSING`. */
+  freeze(): void {
+    this.#kernel.exports.freezeInterned();
   }
 
   /** How many different strings there are. */

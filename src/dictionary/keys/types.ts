@@ -53,6 +53,18 @@ export function requireKeyType(type: unknown): KeyType {
   throw new TriecubeError("INVALID_ARGUMENT", `${describeValue(type)} is no type of key. Use ${KEY_TYPES.join(", ")}.`);
 }
 
+/** The type of a stored dictionary, which must be the one in `options` if they name one. */
+export function expectKeyType<Type extends KeyType>(stored: KeyType, options: { type?: Type } | undefined): Type {
+  if (options !== undefined && typeof options !== "object") {
+    throw new TriecubeError("INVALID_ARGUMENT", `${describeValue(options)} is no object. Pass { type: "${stored}" }.`);
+  }
+  if (options?.type === undefined || requireKeyType(options.type) === stored) return stored as Type;
+  throw new TriecubeError(
+    "INVALID_ARGUMENT",
+    `This dictionary's keys are of type ${stored}, not ${options.type}. Pass { type: "${stored}" }.`,
+  );
+}
+
 export function valuesToKeys(values: readonly unknown[], type: KeyType): Utf8Column {
   return toKeyBytes(pack(values, type));
 }

@@ -18,6 +18,7 @@ import {
 } from "../keys/ranges.ts";
 import { sortKeys } from "../keys/sort.ts";
 import {
+  expectKeyType,
   type KeyInput,
   type KeyInputs,
   type KeyOutput,
@@ -27,13 +28,15 @@ import {
   valueToKey,
 } from "../keys/types.ts";
 import { sumOf } from "../scratch.ts";
-import { spreadIds } from "../trie/unsorted.ts";
+import { spreadIds } from "../trie/look-up.ts";
 import { PagedForest } from "./paged-forest.ts";
 import { readSaved } from "./saved.ts";
 import { TrieCache } from "./trie-cache.ts";
 
 /** Settings of a paged dictionary. */
-export interface PagedDictionaryOptions {
+export interface PagedDictionaryOptions<Type extends KeyType = KeyType> {
+  /** The type that its keys must have. */
+  type?: Type;
   /** The most bytes of tries to keep in memory. The default is 256 MB. */
   memory?: number;
 }
@@ -61,8 +64,9 @@ export class PagedDictionary<Type extends KeyType = KeyType> {
   static async open<Type extends KeyType = KeyType>(
     store: Store,
     name: string,
-    { memory = DEFAULT_MEMORY }: PagedDictionaryOptions = {},
+    options: PagedDictionaryOptions<Type> = {},
   ): Promise<PagedDictionary<Type>> {
+    const { memory = DEFAULT_MEMORY } = options;
     if (typeof memory !== "number" || !(memory >= 0)) {
       throw new TriecubeError("INVALID_ARGUMENT", `memory is ${describeValue(memory)}. Give a number of bytes.`);
     }
@@ -70,7 +74,7 @@ export class PagedDictionary<Type extends KeyType = KeyType> {
     const forest = new PagedForest(store, parts, new TrieCache(memory));
     return new PagedDictionary(
       forest,
-      type as Type,
+      expectKeyType(type, options),
       sumOf(parts, (part) => part.bytes),
     );
   }

@@ -42,6 +42,8 @@ function loadShared(tries: readonly Uint8Array[]): ResidentTries[] {
 export class Forest {
   readonly size: number;
   readonly byteLength: number;
+  /** An upper bound on the bytes of its keys. */
+  readonly keyBytes: number;
   readonly #smallTries: readonly Uint8Array[] | undefined;
   #residents: readonly ResidentTries[];
   #generation: number;
@@ -53,6 +55,7 @@ export class Forest {
     this.#generation = generation;
     this.size = sumOf(this.#residents, (resident) => resident.count);
     this.byteLength = sumOf(this.#residents, (resident) => resident.byteLength);
+    this.keyBytes = sumOf(this.#residents, (resident) => resident.keyBytes);
   }
 
   static of(sorted: Utf8Column): Forest {
@@ -124,9 +127,9 @@ export class Forest {
     return takeKeys(target.column, places);
   }
 
-  /** The keys from rank `start` up to `end`, or fewer once they reach `maxBytes`. */
-  slice(start: number, end: number, maxBytes = Infinity): Utf8Column {
-    const target = new ColumnBuffer();
+  /** The keys from rank `start` up to `end`, or fewer once they reach `maxBytes`. They replace those in `target`. */
+  slice(start: number, end: number, maxBytes = Infinity, target: ColumnBuffer = new ColumnBuffer()): Utf8Column {
+    target.clear();
     let base = 0;
     for (const resident of this.residents) {
       const first = Math.max(start - base, 0);

@@ -24,6 +24,8 @@ export class ResidentTries {
   count = 0;
   byteLength = 0;
   longestKey = 0;
+  /** An upper bound on the bytes of its keys, from the sizes at which tries are sealed. */
+  keyBytes = 0;
   readonly #addresses: number[] = [];
   readonly #lengths: number[] = [];
   readonly #bases: number[] = [];
@@ -59,6 +61,7 @@ export class ResidentTries {
     this.#bases.push(this.count);
     this.count += keyCount(trie);
     this.byteLength += trie.length;
+    this.keyBytes += Math.min(keyCount(trie) * longestKey(trie), LIMITS.trieKeyBytes + longestKey(trie));
     this.longestKey = Math.max(this.longestKey, longestKey(trie));
   }
 

@@ -4,18 +4,14 @@ import { keyBatches, prepended } from "../keys/batches.ts";
 import { sortKeys } from "../keys/sort.ts";
 import type { KeyType } from "../keys/types.ts";
 import { LIMITS } from "../limits.ts";
-import { sumOf } from "../scratch.ts";
 import { Forest, ForestBuilder } from "./forest.ts";
 import { mergeForests } from "./merge.ts";
 
 /** What a key costs in a sort beyond its bytes. */
 const KEY_OVERHEAD = 32;
-/** A sort repays itself when the forest has this many keys, and at least one in `SPARSEST` of them is sought. */
-const MIN_SORTED_LOOK_UP = 1 << 12;
-const SPARSEST = 256;
 
 /** Gathers batches into groups of about `maxBytes`. There is at least one group. */
-function* groupsOf(
+export function* groupsOf(
   batches: Iterable<Utf8Column>,
   maxBytes: number,
 ): Generator<{ group: Utf8Column[]; isLast: boolean }> {
@@ -57,36 +53,4 @@ export function forestOfValues(values: unknown, type: KeyType): Forest {
     return ascending.size > 0 ? mergeForests([ascending, forest]) : forest;
   }
   return builder.finish();
-}
-
-/** Each key's rank, or `MISSING`. */
-export function lookUpKeys(forest: Forest, batches: Iterable<Utf8Column>): Uint32Array {
-  const found: Uint32Array[] = [];
-  const maySort = forest.size >= MIN_SORTED_LOOK_UP;
-  for (const { group } of groupsOf(batches, maySort ? LIMITS.sortBytes / 8 : 1)) {
-    if (maySort && sumOf(group, columnLength) * SPARSEST >= forest.size) {
-      const { keys, ranks } = sortKeys(group);
-      found.push(spreadIds(forest.lookUp(keys), ranks));
-    } else {
-      for (const keys of group) found.push(forest.lookUp(keys));
-    }
-  }
-  return joinIds(found);
-}
-
-/** Replaces each of a sort's ranks by the id of the sorted key that has it. */
-export function spreadIds(ids: Uint32Array, ranks: Uint32Array): Uint32Array {
-  for (let i = 0; i < ranks.length; i++) ranks[i] = ids[ranks[i]];
-  return ranks;
-}
-
-function joinIds(batches: readonly Uint32Array[]): Uint32Array {
-  if (batches.length === 1) return batches[0];
-  const ids = new Uint32Array(sumOf(batches, (batch) => batch.length));
-  let done = 0;
-  for (const batch of batches) {
-    ids.set(batch, done);
-    done += batch.length;
-  }
-  return ids;
 }

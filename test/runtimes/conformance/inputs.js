@@ -9,6 +9,9 @@ export const SETS = [0, 1].map((side) => [
   ...list(70_000, (i) => 100_000 + side * 50_000 + i),
 ]);
 
+/** Spreads a member over 64 bits, in the same order. */
+export const widen = (value) => (BigInt(value >>> 17) << 49n) | BigInt(value & 0x1ffff);
+
 /** U+FF5E comes before U+1F600, though JavaScript sorts them the other way. */
 export const WORDS = ["", "\u{1f600}", "\uff5e", "__proto__", ...list(20_000, (i) => `key/${scatter(i) % 15_000}`)];
 

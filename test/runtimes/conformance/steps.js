@@ -1,5 +1,5 @@
 // What every runtime does with the package, which it passes as `api`. Results are JSON, for the test to judge.
-import { EVENTS, MODEL, SETS, toCsv, WORDS } from "./inputs.js";
+import { EVENTS, MODEL, SETS, toCsv, WORDS, widen } from "./inputs.js";
 
 const OPERATIONS = ["union", "intersection", "difference", "symmetricDifference"];
 const HALF = EVENTS.length / 2;
@@ -13,6 +13,11 @@ function bitmaps({ Bitmap }) {
     sizes: [a.intersectionSize(b), Bitmap.unionSize([a, b])],
     bytes: hex(a.union(b).toBytes()),
   };
+}
+
+function wideBitmaps({ Bitmap64 }) {
+  const [a, b] = SETS.map((values) => Bitmap64.fromBytes(Bitmap64.from(values.map(widen)).toBytes()));
+  return Object.fromEntries(OPERATIONS.map((name) => [name, a[name](b).toArray().join()]));
 }
 
 function dictionaries({ Dictionary }) {
@@ -44,6 +49,7 @@ export async function inMemory(api) {
   const error = await db.query("select from where").catch((error) => error);
   return {
     bitmaps: bitmaps(api),
+    wideBitmaps: wideBitmaps(api),
     dictionaries: dictionaries(api),
     answers: await answers(db),
     error: [error instanceof api.TriecubeError, error.code],
