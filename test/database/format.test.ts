@@ -86,3 +86,11 @@ test("the rows of format 2 come back whole", async () => {
       .join("\n");
   expect(lines(found)).toBe(lines(expected));
 });
+
+test("a day of format 1 is not appended again in another order, but its late rows are", async () => {
+  const db = await open(await storeOf("format-1.json"));
+  const append = (rows) => db.build(new File([JSON.stringify(rows)], "again.json"), { append: true });
+  await expect(append(fixtureRows(2).toReversed())).rejects.toThrow("those of day-2.json");
+  await expectDays(db, FIXTURE_DAYS);
+  expect((await append(fixtureRows(2).map((row) => ({ ...row, user_id: `late-${row.user_id}` })))).rows).toBe(40);
+});

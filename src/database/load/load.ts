@@ -19,7 +19,7 @@ import { mergeDue } from "../maintenance/merge.ts";
 import { checkSelection } from "../maintenance/remove-days.ts";
 import { shrinkIfDue } from "../shrink/due.ts";
 import { type CubeState, countRows, type DatabaseContext, type Receipt } from "../state/cube-state.ts";
-import { type DaySelection, parseDays } from "../state/days.ts";
+import { type DaySelection, parseDays, shareIn } from "../state/days.ts";
 import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
 import { chooseModel, nextRetention, targetCube } from "./choose-model.ts";
 import type { BuildOptions, BuildReport } from "./options.ts";
@@ -186,7 +186,22 @@ class Load {
       if (!allowRepeats && !isKeyed) await refuseRepeats(snapshots.store, schema, samples, held);
       let receipts = await this.#inputs.writeReceipts(snapshots.store, build, samples);
       if (only) receipts = receiptsWithin(receipts, only, (await cube?.receipts.read(snapshots.store)) ?? []);
-      return staging.apply(base, cube, { schema, receipts, replace });
+      const applied = await staging.apply(base, cube, { schema, receipts, replace });
+      const unsampled = allowRepeats || isKeyed ? [] : held.filter(({ sample, partial }) => !sample && !partial);
+      if (
+        cube &&
+        unsampled.some(
+          ({ days }) =>
+            !schema.time || days.some((range) => applied.loaded.some((segment) => shareIn(segment, range) !== "none")),
+        )
+      ) {
+        const { refuseUnsampledRepeats } = await import("./repeats/unsampled.ts");
+        await refuseUnsampledRepeats(this.#context, cube, applied, unsampled).catch(async (error) => {
+          await staging.discard();
+          throw error;
+        });
+      }
+      return applied;
     };
 
     let outcome = "stale" as Awaited<ReturnType<typeof change>>;

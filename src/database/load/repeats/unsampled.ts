@@ -1,0 +1,78 @@
+// Receipts of format 1 have no sample of rows. A copy of their files shows by adding up to just what the cube holds.
+import { type CubeSchema, dimensionNames } from "../../../cube/model/schema.ts";
+import { CubeCache } from "../../../cube/scan/cube-cache.ts";
+import type { SegmentEntry } from "../../../cube/segment/segment.ts";
+import { TriecubeError } from "../../../errors.ts";
+import { MemoryPool } from "../../../runtime/memory-pool.ts";
+import { runQuery } from "../../../sql/index.ts";
+import { formatDate } from "../../../values/calendar.ts";
+import { quoteName } from "../../../values/names.ts";
+import { type CubeState, type DatabaseContext, type Receipt, requireCube } from "../../state/cube-state.ts";
+import { StoredCube } from "../../state/cube-table.ts";
+import { daysInside, unionOfDays } from "../../state/days.ts";
+import type { Outcome } from "../staging.ts";
+import { FEW_ROWS } from "./evidence.ts";
+
+/** With so few rows for each id, other rows would hardly have the very same ids. */
+const ROWS_PER_ID = 4;
+
+/** The rows of the days that a receipt and the loaded segments share, if there are any. */
+function sharedRows({ name, time }: CubeSchema, receipt: Receipt, loaded: SegmentEntry[]): string | undefined {
+  if (!time) return `from ${quoteName(name)}`;
+  const column = quoteName(time.column);
+  const tests = unionOfDays(loaded)
+    .flatMap((range) => daysInside(receipt.days, range))
+    .map(
+      ([first, last]) => `(${column} >= date '${formatDate(first)}' and ${column} < date '${formatDate(last + 1)}')`,
+    );
+  return tests.length > 0 ? `from ${quoteName(name)} where ${tests.join(" or ")}` : undefined;
+}
+
+/** Refuses rows that are as many as the cube had on their days, and have the same ids. */
+export async function refuseUnsampledRepeats(
+  { snapshots: { store }, memory }: DatabaseContext,
+  before: CubeState,
+  { contents, schema, loaded }: Outcome,
+  receipts: readonly Receipt[],
+): Promise<void> {
+  const cache = new CubeCache(new MemoryPool(memory));
+  const after = requireCube(contents, schema.name);
+  const ask = async (segments: readonly SegmentEntry[], sql: string): Promise<unknown[][]> => {
+    const table = new StoredCube(store, contents, { ...after, segments: [...segments] }, cache);
+    return (await runQuery({ tables: [table], pool: cache.pool }, sql)).rows.map(Object.values);
+  };
+  const { distinct, measures, time } = before.schema;
+  const ids = distinct
+    .filter(({ scope }) => scope === "global")
+    .map(({ column }) => `count(distinct ${quoteName(column)})`);
+  const extremes = measures.flatMap((name) => [`min(${quoteName(name)})`, `max(${quoteName(name)})`]);
+  const dimensions = dimensionNames(before.schema)
+    .filter((name) => name !== time?.column)
+    .map(quoteName);
+  const listed = (items: string[]): string => items.map((item, index) => `${item} as c${index}`).join();
+
+  async function isCopy(from: string): Promise<boolean> {
+    const counts = `select ${listed(["count(*)", ...ids])} ${from}`;
+    const [[rows, ...users]] = await ask(loaded, counts);
+    const [held] = await ask(before.segments, counts);
+    if (!rows || `${held}` !== `${[rows, ...users]}`) return false;
+    const [[, ...allUsers]] = await ask(after.segments, counts);
+    if (`${allUsers}` !== `${users}`) return false;
+    if (Number(rows) > FEW_ROWS && users.some((count) => Number(count) * ROWS_PER_ID >= Number(rows))) return true;
+    const grouping = dimensions.length > 0 ? `group by ${dimensions} order by ${dimensions}` : "";
+    const cells = `select ${listed([...dimensions, "count(*)", ...ids, ...extremes])} ${from} ${grouping}`;
+    return `${await ask(loaded, cells)}` === `${await ask(before.segments, cells)}`;
+  }
+
+  const suspects = new Map(receipts.map((receipt) => [sharedRows(schema, receipt, loaded), receipt]));
+  for (const [from, { name }] of suspects) {
+    // Days that were built before a column was added cannot be compared.
+    const isRepeat =
+      from && (await isCopy(from).catch((error) => (error.code === "UNANSWERABLE" ? false : Promise.reject(error))));
+    if (!isRepeat) continue;
+    throw new TriecubeError(
+      "OVERLAP",
+      `Rows would count twice: these are as many, and have the same ids, as those of ${name}, which was loaded before. To correct those days, load all their files with --replace in place of --append. If the repeats are real, give --allow-repeats.`,
+    );
+  }
+}
