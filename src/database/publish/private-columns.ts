@@ -4,10 +4,11 @@ import { type CubeSchema, dimensionNames, typeOf } from "../../cube/model/schema
 import type { CubeTable } from "../../cube/scan/request.ts";
 import { openSegments } from "../../cube/segment/directory.ts";
 import { schemaOfSegment } from "../../cube/write/rewrite.ts";
+import { columnsNamedBy } from "../../expression/row-expression.ts";
 import { QUANTITY_WORDS, wordsOf } from "../../input/typing/name-hints.ts";
 import { runQuery, streamQuery } from "../../sql/index.ts";
 import type { Store } from "../../store/store.ts";
-import { quoteName } from "../../values/names.ts";
+import { foldName, quoteName } from "../../values/names.ts";
 import { isNumeric } from "../../values/type-names.ts";
 import type { CubeState } from "../state/cube-state.ts";
 import { isPersonalName, personalValueTest } from "./personal-data.ts";
@@ -23,7 +24,13 @@ export interface CubeSurvey {
   tableOf(cube: CubeState): CubeTable;
 }
 
-async function faultOfValues(table: CubeTable, column: string, user: string | undefined): Promise<string | undefined> {
+/** A column that `isMadeOfIds` may hold an id itself in any value. */
+async function faultOfValues(
+  table: CubeTable,
+  column: string,
+  user: string | undefined,
+  isMadeOfIds: boolean,
+): Promise<string | undefined> {
   const users = user === undefined || user === column ? "0" : `count(distinct ${quoteName(user)})`;
   const sql = `select ${quoteName(column)}, ${users} from ${quoteName(table.schema.name)} group by 1`;
   const kindOf = personalValueTest(column);
@@ -34,6 +41,7 @@ async function faultOfValues(table: CubeTable, column: string, user: string | un
     values += counts.filter((count) => count !== 0).length;
     ofOneUser += counts.filter((count) => count === 1).length;
   }
+  if (isMadeOfIds && ofOneUser > 0) return "it is computed from an id, and has values that only one user has";
   const isPersonal = ofOneUser >= LEAST_PERSONAL_VALUES && 2 * ofOneUser >= values;
   return isPersonal ? "most of its values belong to a single user" : undefined;
 }
@@ -69,6 +77,13 @@ async function faultOfLookupValues(table: CubeTable, column: string): Promise<st
   }
 }
 
+async function isTextOfIds(schema: CubeSchema, column: string): Promise<boolean> {
+  const formula = schema.computed.find((entry) => entry.column === column);
+  if (!formula || typeOf(schema, column).kind !== "text") return false;
+  const isId = (name: string): boolean => schema.distinct.some((entry) => foldName(entry.column) === foldName(name));
+  return (await columnsNamedBy(formula.sql)).some((name) => isId(name) || isPersonalName(name));
+}
+
 const holds = (schema: CubeSchema, column: string): boolean =>
   [...dimensionNames(schema), ...schema.measures, ...(schema.details ?? [])].includes(column);
 
@@ -93,7 +108,7 @@ export async function findPrivateColumns(
     const haveUsers = places.every((i) => held[i].distinct.some((entry) => entry.column === user));
     if (!dimensionNames(schema).includes(column) && typeOf(schema, column).kind !== "text")
       return faultOfNumbers(table, column, haveUsers && places.every((i) => held[i].rows !== false) ? user : undefined);
-    return faultOfValues(table, column, haveUsers ? user : undefined);
+    return faultOfValues(table, column, haveUsers ? user : undefined, await isTextOfIds(schema, column));
   }
 
   const faults = new Map<string, string>();
