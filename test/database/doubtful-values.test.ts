@@ -108,3 +108,39 @@ test("a published copy lacks the measures that number people", async () => {
   const { leftOut } = await database.publish(memoryStore());
   expect(leftOut.map(({ column }) => column)).toEqual(["handy", "badge"]);
 });
+
+test("a file query that compares an id with a number still reads it as an id", async () => {
+  const source = [text("n,user_id", "1,1204", "1,7"), text("n,user_id", '1,"1,204"', "1,abc")];
+  expect(await answer(querySource(source, "select count(*) from events where user_id = 1204"))).toEqual([2]);
+});
+
+test("a path may start with a reserved word, and have keys that start with $", async () => {
+  const rows = [{ user: { id: "a" }, order: { total: 2 }, properties: { $set: { $os: "iOS" } } }];
+  const sql = "select User.id, properties.$set.$os, sum(order.total) from events group by user.id, 2 order by 1";
+  expect(await answer(querySource(rows, sql))).toEqual(["a", "iOS", 2]);
+});
+
+test.each([
+  'https 2026-01-02T15:04:05.186641Z app/shop 192.0.2.1:2817 200 "GET / HTTP/1.1" "a (b, c)"',
+  "Jan  2 15:04:05 host sshd[1]: hello",
+  "2026/01/02 15:04:05 [error] 7#7: open() failed",
+  "ts=2026-01-01T00:00:00Z user=a msg=hi",
+])("lines such as %s are refused as a log", async (line) => {
+  await expect(inferModel(text(line, line))).rejects.toThrow("is a server's log");
+});
+
+test("a first row with a UUID or an e-mail address is no header", async () => {
+  for (const id of ["5d0c7f1e-93ab-4c2d-8e4f-a1b2c3d4e5f6", "ann@example.org"])
+    await expect(inferModel(text(`${id},view`, `${id},buy`))).rejects.toThrow("so it is no header");
+});
+
+test("a published copy lacks computed text that may be an id", async () => {
+  const database = await open(memoryStore());
+  const computed = { shown: "case when user_id = 'ann' then user_id else 'other' end" };
+  const source = text(
+    "dt,user_id",
+    ["ann", "bob", "cy"].map((id) => `2026-01-01,${id}`),
+  );
+  await database.build(source, { model: { name: "events", dimensions: ["shown"], computed } });
+  expect((await database.publish(memoryStore())).leftOut).toMatchObject([{ column: "shown" }]);
+});

@@ -37,11 +37,25 @@ describe.each([
   ["CSV", asCsv],
   ["JSON", jsonLines],
   ["objects", (rows) => rows],
-])("in %s, a last row that adds the others up", (_, saved) => {
+])("in %s, a row that adds the others up", (_, saved) => {
   test.each(["Total", "Sum", "Total for January", "Итого"])("is no data under the label %s", async (dt) => {
     const source = saved([...SALES, { dt, user_id: null, amount: 18.5 }]);
     expect(await sumOf(source)).toBe(18.5);
     expect(await readAll(source)).toMatchObject({ types: ["date", "text", "decimal(2,1)"], rows: { length: 3 } });
+  });
+
+  test("is found at the top too", async () => {
+    expect(await sumOf(saved([{ dt: "Sum", user_id: null, amount: 18.5 }, ...SALES]))).toBe(18.5);
+    await expect(sumOf(saved([{ dt: null, user_id: null, amount: 18.5 }, ...SALES]))).rejects.toThrow(
+      "a row of totals",
+    );
+  });
+
+  test("is bad with the other subtotals", async () => {
+    const subtotal = (name) => ({ dt: null, user_id: `${name} Total`, amount: 18.5 });
+    const source = saved([...SALES, subtotal("Spain"), ...SALES, subtotal("Peru")]);
+    await expect(sumOf(source)).rejects.toThrow("a row of totals");
+    expect(await readAll(source, { maxBadRows: 2 })).toMatchObject({ rows: { length: 6 }, badRows: { length: 2 } });
   });
 
   test.each([null, "Yhteensä"])("is a bad row under the label %s", async (dt) => {

@@ -13,10 +13,12 @@ import {
   type Split,
   unreadableColumn,
 } from "../../input/index.ts";
+import { holdsIds } from "../../input/typing/ids.ts";
 import { sameName } from "../../sql/bind/fields.ts";
 import { modelFromSql } from "../../sql/infer-model/model-from-sql.ts";
 import { ID_TYPE } from "../../values/id-spellings.ts";
 import { isNumeric, isTemporal } from "../../values/type-names.ts";
+import type { ColumnType } from "../../values/types.ts";
 
 type Planning = (columns: NamedColumn[]) => Promise<Model | TriecubeError>;
 type Planned = { model: Model; columns: NamedColumn[] };
@@ -125,7 +127,8 @@ export async function fitQuery(
     if (!isNumeric(type) && !isTemporal(type)) continue;
     // Left to itself, a column of epochs stays integers, and any other may become text.
     const isEpochs = isTemporal(type) && sample.columns.some((own) => own.name === name && own.type.kind === "integer");
-    const unaided = await plan(replaced(columns, [{ name, type: { kind: isEpochs ? "integer" : "text" } }]));
+    const asText: ColumnType = holdsIds({ name }) ? ID_TYPE : { kind: "text" };
+    const unaided = await plan(replaced(columns, [{ name, type: isEpochs ? { kind: "integer" } : asText }]));
     if (unaided instanceof TriecubeError) needed.push({ name, type });
   }
   const roles: Split["roles"] = needed.map(({ name, type }) => [name, isNumeric(type) ? "measure" : "time"]);

@@ -26,6 +26,9 @@ const BINARY: Foreign[] = [
   [/^\0{3}.ftyp/s, "a picture or a video", WRONG_FILE],
 ];
 
+/** The start of a line of a log: perhaps a word, a time, and then words with no delimiter between them. */
+const LOG_LINE = String.raw`(?:[^\s,;|]+ |\w+=|\[)?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} +\d\d? )\d\d:\d\d:\d\d[^\s,;|]*`;
+
 const TEXT: Foreign[] = [
   [/^(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?(?:<!doctype svg|<svg[\s>])/is, "a picture", WRONG_FILE],
   [
@@ -39,6 +42,12 @@ const TEXT: Foreign[] = [
     "a web server's access log",
     "Have the server log JSON, or convert the log to CSV with a header.",
   ],
+  [
+    new RegExp(String.raw`^${LOG_LINE}(?: [^\s,;|]+){2}(?: [^\s,;|]+ [^\n]*| [^\s,;|]+\r?|\r?)\n${LOG_LINE} `),
+    "a server's log of plain lines",
+    "Have the server log JSON, or convert the log to CSV with a header.",
+  ],
+  [/^version https:\/\/git-lfs\./, "a Git LFS pointer", "Run git lfs pull to get the file itself."],
   [
     /^(?:-- (?:MySQL|MariaDB) dump|--\s+-- PostgreSQL database dump|(?:insert into|create table) [`"\w.]+ ?[(v])/i,
     "an SQL dump",

@@ -91,7 +91,7 @@ function rejectBroken(
   }
 }
 
-function withoutRows({ rows, columns, lineOf }: RawBatch, rejected: Set<number>): RawBatch {
+export function withoutRows({ rows, columns, lineOf }: RawBatch, rejected: Set<number>): RawBatch {
   const kept = Array.from({ length: rows }, (_, row) => row).filter((row) => !rejected.has(row));
   return {
     rows: kept.length,

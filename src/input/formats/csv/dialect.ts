@@ -1,5 +1,6 @@
 // Finds a CSV file's delimiter and header from its first rows.
 import { TriecubeError } from "../../../errors.ts";
+import { isUuid } from "../../../values/id-spellings.ts";
 import type { InputKernel } from "../../batch/batch-builder.ts";
 import { columnKey, MAX_COLUMNS, tooManyColumns, uniqueNames } from "../../batch/column-names.ts";
 import type { CsvLayout } from "../../batch/split.ts";
@@ -41,10 +42,14 @@ function lastLine(text: Uint8Array): string {
   );
 }
 
+const isId = (cell: string): boolean => isUuid(cell) || /^[\w.+-]+@[\w-]+\.[\w.-]+$/.test(cell);
+
 /** A value that shows the first row to be data. Later columns may well be named by numbers, as in a pivot table. */
 function valueInHeader({ cells }: PeekedRow, below: string[] = []): string | undefined {
   const date = cells.find((cell, index) => DATE.test(cell) && DATE.test(below[index] ?? ""));
   if (date) return `date ${date}`;
+  const id = cells.find((cell, index) => isId(cell) && isId(below[index] ?? ""));
+  if (id) return `id ${id}`;
   const isData = NUMBER.test(cells[0]) && NUMBER.test(below[0] ?? "") && !NUMBER_AS_NAME.test(cells[0]);
   return isData ? `number ${cells[0]}` : undefined;
 }
