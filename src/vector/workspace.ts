@@ -33,7 +33,7 @@ export class Workspace {
   readonly taken: { bytes: number };
   readonly #root: Arena;
 
-  constructor(pool: MemoryPool, checkpoint = new Checkpoint()) {
+  constructor(pool: MemoryPool, checkpoint: Checkpoint = new Checkpoint()) {
     this.pool = pool;
     this.checkpoint = checkpoint;
     this.taken = taken.get(this.kernel) ?? { bytes: 0 };

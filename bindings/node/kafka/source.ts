@@ -8,10 +8,12 @@ import { BadRowsLog } from "../bad-rows-log.ts";
 
 export const SASL_MECHANISMS = ["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"] as const;
 
+type Pem = string | Uint8Array;
+
 /** How to reach the brokers. */
 export interface KafkaOptions {
-  /** `true`, or the options of `tls.connect`, such as `ca`, `cert` and `key`. */
-  tls?: boolean | Pick<ConnectionOptions, "ca" | "cert" | "key" | "passphrase" | "servername">;
+  /** `true`, or options of `tls.connect`, with certificates and the key as PEM. */
+  tls?: boolean | { ca?: Pem | Pem[]; cert?: Pem; key?: Pem; passphrase?: string; servername?: string };
   sasl?: {
     mechanism: (typeof SASL_MECHANISMS)[number];
     username?: string;
@@ -79,7 +81,10 @@ export function kafkaSource(url: string, options: KafkaOptions = {}): MessageLog
         bootstrapBrokers,
         // The connection tries again by itself, and knows when to give up.
         retries: 0,
-        ...(tls && { tls: tls === true ? {} : tls, tlsServerName: (tls !== true && tls.servername) || hasNames }),
+        ...(tls && {
+          tls: tls === true ? {} : (tls as ConnectionOptions),
+          tlsServerName: (tls !== true && tls.servername) || hasNames,
+        }),
         ...(sasl && { sasl }),
       });
       const connection = new KafkaConnection(kafka, consumer, { address, topic, signal, onNotice });
