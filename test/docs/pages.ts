@@ -7,9 +7,12 @@ export const PAGES = [
     .map((name) => `docs/${name}`),
 ];
 
+/** Its commands depend on each other, so they have a test of their own. */
+export const GUIDE = "docs/guide.md";
+
 /** The manual's fenced blocks in some languages, each with the place where it starts. */
 export function examplesIn(...languages) {
-  return PAGES.flatMap((page) => {
+  return PAGES.filter((page) => page !== GUIDE).flatMap((page) => {
     const text = readFileSync(page, "utf8");
     return [...text.matchAll(/^```(\w+)\n(.*?)^```$/gms)]
       .filter(([, language]) => languages.includes(language))
