@@ -61,7 +61,7 @@ test.each(examplesIn("js"))("the JavaScript at $place runs, and gives the values
 });
 
 /** These need a server, a cluster or the repository, and their own suites run them. */
-const ELSEWHERE = /^(npm|bash|spark-submit) |^triecube ui|(s3|kafka):\/\//;
+const ELSEWHERE = /^(npm|bash|spark-submit) |^triecube (ui|serve)|(s3|kafka):\/\//;
 const scripts = examplesIn("sh")
   .map(({ place, code }) => ({
     place,
