@@ -69,8 +69,11 @@ class Thread {
   stream(task: Task, signal: AbortSignal): AsyncIterable<unknown> {
     const stream = this.#streams++;
     const results = new PassThrough({ objectMode: true, highWaterMark: WAITING_RESULTS, signal }).on("error", () => {});
+    let drained: Promise<unknown> | undefined;
     this.#listeners.set(stream, async (result) => {
-      if (!results.write(result)) await once(results, "drain", { signal });
+      if (results.destroyed) return;
+      if (!results.write(result)) drained ??= once(results, "drain").finally(() => (drained = undefined));
+      await drained;
     });
     this.busy(() => this.rpc.call("stream", { stream, task }, { signal }))
       .then(

@@ -23,6 +23,20 @@ function resumeOne(): void {
   if (paused.length > 0) atNextTurn(resumeOne);
 }
 
+const waits = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** What to call on an abort. Many reads may share a signal, and Node warns of more than ten listeners. */
+function stopsOf(signal: AbortSignal): Set<() => void> {
+  const known = waits.get(signal);
+  if (known) return known;
+  const stops = new Set<() => void>();
+  signal.addEventListener("abort", () => {
+    for (const stop of stops) stop();
+  });
+  waits.set(signal, stops);
+  return stops;
+}
+
 /** Where long work yields to the event loop and notices an abort: `if (checkpoint.due) await checkpoint.pause()`. */
 export class Checkpoint {
   readonly signal: AbortSignal | undefined;
@@ -39,9 +53,10 @@ export class Checkpoint {
   /** Lets other work run. Rejects with ABORTED once the signal is aborted. */
   async pause(): Promise<void> {
     this.throwIfAborted();
-    await new Promise<void>((resolve) => {
+    const turn = new Promise<void>((resolve) => {
       if (paused.push(resolve) === 1) atNextTurn(resumeOne);
     });
+    await this.race(turn);
     this.throwIfAborted();
     this.#sliceEnd = performance.now() + SLICE_MS;
   }
@@ -57,8 +72,8 @@ export class Checkpoint {
     return new Promise((resolve, reject) => {
       const stop = (): void => reject(stoppedError(signal));
       if (signal.aborted) stop();
-      signal.addEventListener("abort", stop);
-      work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
+      const stops = stopsOf(signal).add(stop);
+      work.then(resolve, reject).finally(() => stops.delete(stop));
     });
   }
 }
