@@ -52,6 +52,14 @@ test("the bitmaps of two columns of a file can be combined", async () => {
   expect((await querySource(new Blob(["a,b\nx,y\ny,z\n"]), sql)).rows).toEqual([{ ids: ["y"] }]);
 });
 
+test("a file's bitmap can be of an expression, and of integers that are looked up", async () => {
+  const ask = async (sql) => (await querySource(new Blob(["a,b,n\nX,p,1\nx,q,2\ny,q,2\n"]), sql)).rows;
+  expect(await ask("select intersect_value(lower(a), b, array['p', 'q']) as ids from events")).toEqual([
+    { ids: ["x"] },
+  ]);
+  expect(await ask("select bitmap_contains(bitmap_agg(n), 2) as has from events")).toEqual([{ has: true }]);
+});
+
 describe("a query on a file", async () => {
   const field = (value) => (value === "" ? '""' : (value ?? ""));
   const lines = [Object.keys(COLUMNS), ...ROWS.map((row) => Object.values(row).map(field))];

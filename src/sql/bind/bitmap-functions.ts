@@ -2,15 +2,14 @@
 
 import type { FuncCall, Node } from "libpg-query";
 import { thenRemodel } from "../../cube/model/commands.ts";
-import type { DistinctColumn } from "../../cube/model/schema.ts";
+import { TriecubeError } from "../../errors.ts";
 import type { Binder } from "../../expression/bind/binder.ts";
 import { expectCount } from "../../expression/bind/functions/signature.ts";
 import { functionName } from "../../expression/parse/syntax.ts";
 import { BOOLEAN, columnsOf, type Expression, INTEGER } from "../../expression/tree.ts";
 import { sameType, typeName } from "../../values/type-names.ts";
 import type { DataType } from "../../values/types.ts";
-import { queryType } from "../catalog/catalog.ts";
-import type { CubeReference } from "../catalog/cube-reference.ts";
+import { bitmapType, queryType } from "../catalog/catalog.ts";
 import { bareCall, splitCondition } from "../logical/compose.ts";
 import type { Planner } from "../logical/planner.ts";
 
@@ -24,26 +23,32 @@ const OPERATIONS = new Map([
 
 export const BITMAP_FUNCTIONS = [...OPERATIONS.keys(), "bitmap_count", "bitmap_contains", "bitmap_to_array"];
 
-/** The type of the bitmap of a distinct column, which a CASE may stand around. `name` is the function that asks. */
-export function bitmapTypeOf(planner: Planner, argument: Expression, name: string): DataType {
-  let ids = argument;
-  const reference = (): ReturnType<Planner["referenceOf"]> =>
-    columnsOf(ids).flatMap((input) => planner.referenceOf(input) ?? [])[0];
-  const distinctOf = (): DistinctColumn | undefined => reference()?.distinctOf(ids) ?? planner.idColumnOf(ids);
-  for (let inner = splitCondition(ids); inner && !distinctOf(); inner = splitCondition(ids)) ids = inner.value;
-  const [cube, distinct] = [reference()?.schema.name, distinctOf()];
-  if (distinct?.scope === "global")
-    return { kind: "bitmap", column: distinct.column, dictionary: distinct.dictionary ?? "" };
-  if (cube === undefined) {
-    const message = `${name} takes a distinct column of a cube. To merge bitmaps, use bitmap_union.`;
-    throw planner.error("INVALID_SQL", message, argument.location);
+/** The refusal to make a bitmap of what is no distinct column. `stored` names columns as the schema does. */
+export class NoIdsError extends TriecubeError {
+  readonly stored: Expression;
+
+  constructor({ code, message, details }: TriecubeError, stored: Expression) {
+    super(code, message, { details });
+    this.stored = stored;
   }
-  const { source } = (reference() as CubeReference).table.rows;
+}
+
+/** The type of the bitmap of a distinct column, which a CASE may stand around. `name` is the function that asks. */
+export function bitmapTypeOf(planner: Planner, ids: Expression, name: string): DataType {
+  const [reference] = columnsOf(ids).flatMap((input) => planner.referenceOf(input) ?? []);
+  const distinct = reference?.distinctOf(ids) ?? planner.idColumnOf(ids);
+  if (distinct?.scope === "global") return bitmapType(distinct);
+  const guarded = distinct ? undefined : splitCondition(ids);
+  if (guarded) return bitmapTypeOf(planner, guarded.value, name);
+  if (!reference) {
+    const message = `${name} takes a distinct column of a cube. To merge bitmaps, use bitmap_union.`;
+    throw planner.error("INVALID_SQL", message, ids.location);
+  }
+  const [cube, { source }] = [reference.schema.name, reference.table.rows];
   const message = distinct
     ? `${JSON.stringify(distinct.column)} has local scope, so it makes no bitmap. Give it global scope in the model, ${thenRemodel(source)}`
     : `The cube ${JSON.stringify(cube)} does not hold ${planner.describe(ids)} as a distinct column, so it cannot make a bitmap of it. Add it to ${ids.kind === "column" ? "" : '"computed" and '}"distinct" in the model, ${thenRemodel(source)}`;
-  const column = ids.kind === "column" ? [reference()?.nameOf(ids) as string] : undefined;
-  throw planner.error("UNANSWERABLE", message, ids.location, { cube, name: column });
+  throw new NoIdsError(planner.error("UNANSWERABLE", message, ids.location, { cube }), reference.stored(ids));
 }
 
 export function bitmapArgument(planner: Planner, call: FuncCall, argument: Expression): Expression {

@@ -18,7 +18,17 @@ function useIn({ function: { kind }, distinct, args }: LogicalAggregate | Logica
 export function columnUses({ planner, query }: BoundStatement): Map<string, Set<ColumnUse>> {
   const uses = new Map<string, Set<ColumnUse>>();
 
+  const add = (name: string, use: ColumnUse): unknown => uses.set(name, (uses.get(name) ?? new Set()).add(use));
+
+  function noteLookedUp(expression: Expression): void {
+    if (expression.kind !== "call") return;
+    const type = expression.args[0]?.type;
+    if (expression.name === "bitmap_contains" && type.kind === "bitmap") add(type.column, "value");
+    expression.args.forEach(noteLookedUp);
+  }
+
   function note(expression: Expression, use: ColumnUse): void {
+    noteLookedUp(expression);
     const guarded = splitCondition(expression);
     if (guarded) {
       note(guarded.condition, "value");
@@ -27,7 +37,7 @@ export function columnUses({ planner, query }: BoundStatement): Map<string, Set<
     }
     for (const column of columnsOf(expression)) {
       const name = planner.referenceOf(column)?.nameOf(column);
-      if (name !== undefined) uses.set(name, (uses.get(name) ?? new Set()).add(column === expression ? use : "value"));
+      if (name !== undefined) add(name, column === expression ? use : "value");
     }
   }
 

@@ -6,14 +6,17 @@ import { TriecubeError } from "../../errors.ts";
 import type { NamedColumn } from "../../expression/row-expression.ts";
 import { isIdType } from "../../values/id-spellings.ts";
 import { isNumeric } from "../../values/type-names.ts";
-import { bindStatement } from "../bind/statement.ts";
+import { NoIdsError } from "../bind/bitmap-functions.ts";
+import { type BoundStatement, bindStatement } from "../bind/statement.ts";
 import { unbuilt } from "../catalog/cube.ts";
 import { planPhysical } from "../physical/index.ts";
 import { type ColumnUse, columnUses } from "./column-uses.ts";
+import { computedColumn } from "./computed-ids.ts";
 
 const SHARED_DICTIONARY = "ids";
 
-type Roles = Pick<CubeSchema, "time" | "dimensions" | "distinct" | "measures" | "details" | "rows">;
+type Roles = Pick<CubeSchema, "time" | "dimensions" | "distinct" | "measures" | "details" | "rows"> &
+  Partial<Pick<CubeSchema, "computed">>;
 
 function schemaOf(name: string, columns: NamedColumn[], roles: Roles): CubeSchema {
   const typed = columns.map((column) => ({ name: column.name, type: column.type, declared: false }));
@@ -61,7 +64,7 @@ function cuboidRoles(
 }
 
 function modelOf(
-  { name, columns, time, dimensions, distinct, measures, details = [], rows }: CubeSchema,
+  { name, columns, time, dimensions, distinct, measures, details = [], rows, computed }: CubeSchema,
   uses: Map<string, Set<ColumnUse>>,
 ): Model {
   // A distinct column is read as text unless its type is stated, which would change what its values mean.
@@ -78,37 +81,60 @@ function modelOf(
     measures,
     details,
     rows: rows ?? true,
+    ...(computed.length > 0 && { computed: Object.fromEntries(computed.map(({ column, sql }) => [column, sql])) }),
     types: Object.fromEntries(distinct.flatMap(({ column }) => (isNumberRead(column) ? [[column, "integer"]] : []))),
   };
 }
+
+const sharedIds = ({ name }: NamedColumn): CubeSchema["distinct"][0] => ({
+  column: name,
+  dictionary: SHARED_DICTIONARY,
+  scope: "global",
+});
 
 /** A small model from which a SELECT on a table of these columns can be answered. */
 export async function modelFromSql(
   sql: string,
   table: string,
-  columns: NamedColumn[],
+  given: NamedColumn[],
   parameters: readonly unknown[] = [],
 ): Promise<Model> {
-  const bind = (roles: Roles): ReturnType<typeof bindStatement> =>
-    bindStatement([unbuilt(schemaOf(table, columns, roles))], sql, { parameters });
-  const anyBitmap = columns.map(({ name }) => ({
-    column: name,
-    dictionary: SHARED_DICTIONARY,
-    scope: "global" as const,
-  }));
-  const uses = columnUses(await bind({ time: null, dimensions: [], distinct: anyBitmap, measures: [] }));
-  const used = columns.filter(({ name }) => uses.has(name));
-  const distinct = distinctOf(used, uses);
-  const others = used.filter(({ name }) => !distinct.some(({ column }) => column === name));
+  const added: NamedColumn[] = [];
+  const schemaWith = (roles: Roles): CubeSchema =>
+    schemaOf(table, [...given, ...added], {
+      ...roles,
+      computed: added.map(({ name }) => ({ column: name, sql: name })),
+    });
+  const bind = (roles: Roles): Promise<BoundStatement> =>
+    bindStatement([unbuilt(schemaWith(roles))], sql, { parameters });
 
-  const asCuboid = cuboidRoles(others, distinct, uses);
-  try {
-    const { planner, query } = asCuboid ? await bind(asCuboid) : {};
-    if (asCuboid && planner && query && planPhysical(planner, query))
-      return modelOf(schemaOf(table, columns, asCuboid), uses);
-  } catch (error) {
-    if (!(error instanceof TriecubeError) || error.code !== "UNANSWERABLE") throw error;
+  async function bindWithAllIds(): Promise<BoundStatement> {
+    try {
+      return await bind({ time: null, dimensions: [], distinct: [...given, ...added].map(sharedIds), measures: [] });
+    } catch (error) {
+      const column = error instanceof NoIdsError ? await computedColumn(error.stored, [...given, ...added]) : undefined;
+      if (!column) throw error;
+      added.push(column);
+      return bindWithAllIds();
+    }
   }
-  const details = others.map(({ name }) => name);
-  return modelOf(schemaOf(table, columns, { time: null, dimensions: [], distinct, measures: [], details }), uses);
+
+  async function answers(roles: Roles): Promise<boolean> {
+    const { planner, query } = await bind(roles);
+    try {
+      planPhysical(planner, query);
+      return true;
+    } catch (error) {
+      if (error instanceof TriecubeError && error.code === "UNANSWERABLE") return false;
+      throw error;
+    }
+  }
+
+  const uses = columnUses(await bindWithAllIds());
+  const used = given.filter(({ name }) => uses.has(name));
+  const distinct = [...distinctOf(used, uses), ...added.map(sharedIds)];
+  const others = used.filter(({ name }) => !distinct.some(({ column }) => column === name));
+  const asCuboid = added.length === 0 ? cuboidRoles(others, distinct, uses) : undefined;
+  const asRows: Roles = { time: null, dimensions: [], distinct, measures: [], details: others.map(({ name }) => name) };
+  return modelOf(schemaWith(asCuboid && (await answers(asCuboid)) ? asCuboid : asRows), uses);
 }
