@@ -3,8 +3,18 @@ import type { FuncCall } from "libpg-query";
 import type { Binder } from "../../expression/bind/binder.ts";
 import { cast } from "../../expression/bind/coercion.ts";
 import { functionName } from "../../expression/parse/syntax.ts";
-import { type Expression, INTEGER, INTERVAL, timestampIn } from "../../expression/tree.ts";
-import { ONE } from "../logical/compose.ts";
+import {
+  constant,
+  type Expression,
+  INTEGER,
+  INTERVAL,
+  isCall,
+  keyOf,
+  TEXT,
+  timestampIn,
+} from "../../expression/tree.ts";
+import type { Interval } from "../../values/types.ts";
+import { applied, ONE } from "../logical/compose.ts";
 import type { Series } from "../logical/plan.ts";
 import type { Planner } from "../logical/planner.ts";
 
@@ -13,6 +23,16 @@ export const ROW_FUNCTIONS = ["generate_series", "unnest"];
 /** A series to repeat each row by, and the function's value at each of its steps. */
 export interface BoundSeries extends Pick<Series, "slot" | "bounds"> {
   value: Expression;
+}
+
+const DAY = constant("day", TEXT);
+
+function isOfMidnights([start, , step]: Expression[]): boolean {
+  const isOfDays = step.kind === "constant" && (step.value as Interval | null)?.microseconds === 0;
+  const isFromDate = isCall(start, "cast") && start.args[0].type.kind === "date";
+  return (
+    isOfDays && (isFromDate || (start.kind === "constant" && keyOf(applied("date_trunc", DAY, start)) === keyOf(start)))
+  );
 }
 
 export function bindSeries(planner: Planner, call: FuncCall, binder: Binder): BoundSeries {
@@ -38,5 +58,7 @@ export function bindSeries(planner: Planner, call: FuncCall, binder: Binder): Bo
   const types = ofTimes ? [time, time, INTERVAL] : [INTEGER, INTEGER, INTEGER];
   const bounds = types.map((type, i) => cast(binder.coerce(given[i] ?? ONE, type), type, planner.context));
   const slot = planner.slot("series", types[0], location);
-  return { slot, bounds, value: slot };
+  // Truncating changes no midnight, but shows that cuboids can answer a comparison with it.
+  const value = ofTimes && isOfMidnights(bounds) ? planner.operate("date_trunc", DAY, slot) : slot;
+  return { slot, bounds, value };
 }
