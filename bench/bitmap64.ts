@@ -53,6 +53,14 @@ function sumShared(a: Map<number, Bucket>, b: Map<number, Bucket>, size: (a: Buc
   return total;
 }
 
+/** `orMany` passes through a bitset for each key, which is a hundred times slower on a few scattered members. */
+function uniteMany(group: Bucket[]): Bucket {
+  if (group[0].size > 100) return Roaring.orMany(group);
+  const united = new Roaring();
+  for (const bitmap of group) united.orInPlace(bitmap);
+  return united;
+}
+
 /** Its results are freed at once and put in no Map, and a bucket that only one set has is not copied. */
 const mapOfBitmaps: Library<Map<number, Bucket>> = {
   from(values) {
@@ -67,7 +75,7 @@ const mapOfBitmaps: Library<Map<number, Bucket>> = {
     let total = 0;
     for (const group of groups.values()) {
       if (group.length === 1) total += group[0].size;
-      else total += spend(group.length === 2 ? Roaring.or(group[0], group[1]) : Roaring.orMany(group));
+      else total += spend(group.length === 2 ? Roaring.or(group[0], group[1]) : uniteMany(group));
     }
     return total;
   },

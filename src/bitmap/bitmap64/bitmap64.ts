@@ -9,29 +9,19 @@ import {
   bucketsOfValues,
   combineBuckets,
   countShared,
+  DIFFERENCE,
+  FEW_BITMAPS,
   groupByKey,
+  INTERSECTION,
   type Operation,
+  SYMMETRIC_DIFFERENCE,
+  UNION,
+  uniteGroup,
 } from "./buckets.ts";
 import { decodeBuckets, encodeBuckets, encodedLength } from "./bytes.ts";
+import { bucketsOfRange, sliceBuckets } from "./ranges.ts";
 
-const BUCKET_VALUES = 2 ** 32;
-/** A range takes about 1 MB of bytes for each 2 ** 32 members. */
-const LONGEST_RANGE = 2 ** 42;
 const LONGEST_ARRAY = 2 ** 28;
-
-const UNION: Operation = { keepsLeft: true, keepsRight: true, ofBoth: (a, b) => a.union(b) };
-const INTERSECTION: Operation = { keepsLeft: false, keepsRight: false, ofBoth: (a, b) => a.intersection(b) };
-const DIFFERENCE: Operation = { keepsLeft: true, keepsRight: false, ofBoth: (a, b) => a.difference(b) };
-const SYMMETRIC_DIFFERENCE: Operation = {
-  keepsLeft: true,
-  keepsRight: true,
-  ofBoth: (a, b) => a.symmetricDifference(b),
-};
-
-/** The low halves of the values from `start` up to `end` that have a key. */
-function lowRange(key: number, start: bigint, end: bigint): [number, number] {
-  return [key === highOf(start) ? lowOf(start) : 0, key === highOf(end) ? lowOf(end) : BUCKET_VALUES];
-}
 
 /** An immutable set of 64-bit unsigned integers, with the methods of `Bitmap`. Members are bigints, and counts are numbers. */
 export class Bitmap64 implements Iterable<bigint> {
@@ -54,18 +44,7 @@ export class Bitmap64 implements Iterable<bigint> {
   /** The integers from `start` up to, but not including, `end`, which may be 2n ** 64n. */
   static range(start: bigint, end: bigint): Bitmap64 {
     checkRange64(start, end);
-    if (end - start > LONGEST_RANGE) {
-      throw new TriecubeError("LIMIT", `A range may have 2 ** 42 members, and this one has ${end - start}. Use slice.`);
-    }
-    const buckets: Buckets = { keys: [], bitmaps: [] };
-    let whole: Bitmap | undefined;
-    for (let key = highOf(start); key <= highOf(end); key++) {
-      const [first, stop] = lowRange(key, start, end);
-      const isWhole = stop - first === BUCKET_VALUES;
-      if (isWhole) whole ??= Bitmap.range(first, stop);
-      addBucket(buckets, key, isWhole && whole ? whole : Bitmap.range(first, stop));
-    }
-    return new Bitmap64(buckets);
+    return new Bitmap64(bucketsOfRange(start, end));
   }
 
   /** Validates and copies exactly one bitmap in the portable 64-bit Roaring format. */
@@ -76,9 +55,7 @@ export class Bitmap64 implements Iterable<bigint> {
   /** The members of any of `bitmaps`. Much faster than uniting them two at a time. */
   static union(bitmaps: Iterable<Bitmap64>): Bitmap64 {
     const buckets: Buckets = { keys: [], bitmaps: [] };
-    groupByKey(Bitmap64.#operands(bitmaps), (key, group) =>
-      addBucket(buckets, key, group[1] ? Bitmap.union(group) : group[0]),
-    );
+    groupByKey(Bitmap64.#operands(bitmaps), (key, group) => addBucket(buckets, key, uniteGroup(group)));
     return new Bitmap64(buckets);
   }
 
@@ -86,7 +63,7 @@ export class Bitmap64 implements Iterable<bigint> {
   static unionSize(bitmaps: Iterable<Bitmap64>): number {
     let size = 0;
     groupByKey(Bitmap64.#operands(bitmaps), (_, group) => {
-      size += group[1] ? Bitmap.unionSize(group) : group[0].size;
+      size += group.length > FEW_BITMAPS ? Bitmap.unionSize(group) : uniteGroup(group).size;
     });
     return size;
   }
@@ -157,13 +134,7 @@ export class Bitmap64 implements Iterable<bigint> {
   /** The members whose value is from `start` up to, but not including, `end`. */
   slice(start: bigint, end: bigint = END): Bitmap64 {
     checkRange64(start, end);
-    const { keys, bitmaps } = this.#buckets;
-    const buckets: Buckets = { keys: [], bitmaps: [] };
-    for (let i = this.#bucketOf(highOf(start)); keys[i] <= highOf(end); i++) {
-      const [first, stop] = lowRange(keys[i], start, end);
-      addBucket(buckets, keys[i], stop - first === BUCKET_VALUES ? bitmaps[i] : bitmaps[i].slice(first, stop));
-    }
-    return new Bitmap64(buckets);
+    return new Bitmap64(sliceBuckets(this.#buckets, start, end));
   }
 
   /** How many members are from `start` up to, but not including, `end`. */

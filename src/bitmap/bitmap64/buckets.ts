@@ -20,6 +20,22 @@ export interface Operation {
   ofBoth(left: Bitmap, right: Bitmap): Bitmap;
 }
 
+export const UNION: Operation = { keepsLeft: true, keepsRight: true, ofBoth: (a, b) => a.union(b) };
+export const INTERSECTION: Operation = { keepsLeft: false, keepsRight: false, ofBoth: (a, b) => a.intersection(b) };
+export const DIFFERENCE: Operation = { keepsLeft: true, keepsRight: false, ofBoth: (a, b) => a.difference(b) };
+export const SYMMETRIC_DIFFERENCE: Operation = {
+  keepsLeft: true,
+  keepsRight: true,
+  ofBoth: (a, b) => a.symmetricDifference(b),
+};
+
+/** Up to this many bitmaps unite quickest in pairs, which copy nothing where one holds the other. */
+export const FEW_BITMAPS = 4;
+
+export function uniteGroup(group: Bitmap[]): Bitmap {
+  return group.length > FEW_BITMAPS ? Bitmap.union(group) : group.reduce(UNION.ofBoth);
+}
+
 export function combineBuckets(left: Buckets, right: Buckets, { keepsLeft, keepsRight, ofBoth }: Operation): Buckets {
   const result: Buckets = { keys: [], bitmaps: [] };
   const keep = (side: Buckets, index: number): void => {
