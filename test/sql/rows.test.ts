@@ -110,6 +110,11 @@ test.each([
     "select d::date, count(distinct user_id) from generate_series(date '2026-02-27', date '2026-03-09', interval '1 day') g (d) left join events on ts >= d - interval '6 days' and ts < d + interval '1 day' group by 1",
     /^(?!.*Read rows)/s,
   ],
+  ["select count(distinct row(user_id)), count(distinct (user_id, ts::date)) from events", /^(?!.*Decode)/s],
+  [
+    "select * from (values ('buy'), ('cart')) v (e), lateral (select avg(amount) from events where event >= e group by rollup (event)) t",
+    /Union/,
+  ],
   ["select n, m from generate_series(1, 3) a (n), lateral generate_series(n, 3) b (m)", /Series/],
   [
     "select event, x, count(*) from events, lateral (values (amount > 5), (user_id is null)) v (x) group by 1, 2",

@@ -41,7 +41,12 @@ function count(use: AggregateUse): Expression {
 /** `count(distinct (a, b))` counts rows of values, which are never NULL. */
 function countOfRows(use: AggregateUse): Expression {
   if (!use.call.agg_distinct) return use.add({ kind: "count" }, INTEGER, []);
-  return use.add({ kind: "count", withNulls: true }, INTEGER, use.args);
+  // A single argument would be taken for a plain distinct count, which a cube stores and which skips NULL.
+  return use.add(
+    { kind: "count", withNulls: true },
+    INTEGER,
+    use.args.length === 1 ? [...use.args, ...use.args] : use.args,
+  );
 }
 
 const countIf = (use: AggregateUse): Expression =>

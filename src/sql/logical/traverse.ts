@@ -162,7 +162,14 @@ function rewriteNode(given: LogicalPlan, rule: NodeRule): Required<Rewritten> {
     ? given
     : mapInputs(given, () => rewritten[next++].plan);
   let replacements = NO_REPLACEMENTS;
-  if (below.some((some) => some.size > 0)) {
+  if (plan.kind === "union" && below.some((some) => some.size > 0)) {
+    // The branches that grouping sets become have the same slots, and may each replace them in their own way.
+    const branches = plan.branches.map(({ input, expressions }, i) => ({
+      input,
+      expressions: expressions.map(replacing(below[i])),
+    }));
+    plan = { ...plan, branches };
+  } else if (below.some((some) => some.size > 0)) {
     plan = mapExpressions(plan, replacing(new Map(below.flatMap((some) => [...some]))));
     replacements = new Map(below.flatMap((some, i) => passedOn(plan, i, some)));
   }
