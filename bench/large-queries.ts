@@ -45,7 +45,8 @@ const QUERIES: [name: string, log: keyof typeof LOGS, sql: string][] = [
   [
     "Text of a million characters",
     "158,000 users",
-    "select count(distinct lpad(city, 1000000, 'x')) from (select distinct city from events) c",
+    // Without the subquery and its limit, DuckDB pads every row.
+    "select count(distinct lpad(city, 1000000, 'x')) from (select city from events group by 1 limit 1000) c",
   ],
 ];
 
