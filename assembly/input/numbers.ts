@@ -4,6 +4,8 @@ import { Trait } from "./traits";
 
 /** As many as a u64 always holds. */
 const MAX_DIGITS: i32 = 19;
+/** As many as tell any two doubles apart. */
+const DOUBLE_DIGITS: i32 = 17;
 const MAX_EXACT_DOUBLE: u64 = 1 << 53;
 /** The largest power of ten that a double holds exactly. */
 const MAX_EXACT_POWER: i32 = 22;
@@ -43,7 +45,7 @@ function refineQuotient(quotient: f64, digits: u64, power: f64): f64 {
   return rounded == quotient + correction * 1.000001 ? rounded : f64.NaN;
 }
 
-/** The last number read: `digits` divided by ten to the `scale`, with no zero at the end of its fraction. */
+/** The last number read: `digits` divided by ten to the `scale`, with no zero at the end of its fraction. A `Long` one has only its scale. */
 @unmanaged
 export class Numeral {
   digits: u64;
@@ -54,6 +56,9 @@ export class Numeral {
   negative: bool;
   traits: u32;
   private significant: i32;
+  /** How many digits found no room, and how many of those come before the zeros at their end. */
+  private dropped: i32;
+  private lost: i32;
 
   /** Reads trimmed text, and gives its traits. */
   read(at: usize, end: usize, decimalMark: u32): u32 {
@@ -77,7 +82,7 @@ export class Numeral {
 
   private readSigned(at: usize, end: usize, decimalMark: u32): u32 {
     this.digits = 0;
-    this.scale = this.writtenScale = this.integerDigits = this.significant = 0;
+    this.scale = this.writtenScale = this.integerDigits = this.significant = this.dropped = this.lost = 0;
     this.negative = byteAt(at) == MINUS;
     this.traits = byteAt(at) == PLUS ? Trait.Loose : 0;
     if (this.negative || this.traits) at++;
@@ -96,6 +101,12 @@ export class Numeral {
     if (at < end && !this.readExponent(at, end)) return Trait.Misfit;
     if (this.digits) this.integerDigits = max(this.significant - this.scale, 0);
     else this.scale = 0;
+    if (this.significant > DOUBLE_DIGITS) {
+      if (this.lost || !(this.traits & Trait.Exponent)) this.traits |= Trait.Precise;
+      if (this.significant == MAX_DIGITS) this.traits |= Trait.ManyDigits;
+      this.scale += this.lost;
+      if (this.lost) return this.traits;
+    }
     for (; this.scale > 0 && this.digits % 10 == 0; this.scale--) this.digits /= 10;
     return this.traits;
   }
@@ -132,7 +143,10 @@ export class Numeral {
         significant += i32(digits != 0);
       } else {
         this.scale--;
-        if (byteAt(at) != ZERO) this.traits |= Trait.Long;
+        this.dropped++;
+        if (byteAt(at) == ZERO) continue;
+        this.traits |= Trait.Long;
+        this.lost = this.dropped;
       }
     }
     this.digits = digits;

@@ -24,6 +24,10 @@ export enum Trait {
   Undotted = 2048,
   /** A misfit that is a time but for its zone, an abbreviation such as BST, which means several. */
   NamedZone = 4096,
+  /** A number with more digits than programs print of a binary float. */
+  Precise = 8192,
+  /** A number that is written with more than 18 digits. */
+  ManyDigits = 16384,
 }
 
 /** A bit beside a style. With it a time may be a spreadsheet's serial number, and a number may be NaN. */

@@ -3,7 +3,7 @@ import type { Utf8Column } from "../kernel/utf8-column.ts";
 export type Codes = Uint8Array | Uint16Array | Uint32Array;
 
 /**
- * Values in bulk: text as UTF-8, doubles as they are, and every other type as 64-bit integers (a decimal's digits, a
+ * Values in bulk: text and wide decimals as UTF-8, doubles as they are, and every other type as 64-bit integers (a decimal's digits, a
  * date's days, a timestamp's microseconds, 0 or 1 for a boolean).
  */
 export type PackedValues = Utf8Column | BigInt64Array | Float64Array;

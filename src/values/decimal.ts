@@ -10,6 +10,9 @@ export interface Decimal {
 /** The most digits that a number written as text may have on either side of its point. */
 export const MAX_DIGITS = 1000;
 
+/** The most that `toPrecision` gives. */
+const MAX_PRINTED_DIGITS = 100;
+
 const DECIMAL = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 
 /** The digits after the point: none unless the type is a decimal. */
@@ -53,6 +56,16 @@ export function doubleToDecimal(value: number): Decimal {
 export function decimalToDouble(digits: Whole, scale: number): number {
   const divisor = powerOfTen(scale);
   return typeof digits === "number" && typeof divisor === "number" ? digits / divisor : Number(`${digits}e-${scale}`);
+}
+
+/** Whether a decimal is neither the shortest print of the double nearest to it, nor its print to as many digits. */
+export function isRoundedByDouble({ digits, scale }: Decimal): boolean {
+  const double = decimalToDouble(digits, scale);
+  const length = Math.min(String(absolute(digits)).length, MAX_PRINTED_DIGITS);
+  return [String(double), double.toPrecision(length)].map(parseDecimal).every((printed) => {
+    const common = Math.max(scale, printed?.scale ?? 0);
+    return !printed || rescale(printed.digits, printed.scale, common) !== rescale(digits, scale, common);
+  });
 }
 
 /** `a / b` as a double, rounded once however large they are. */

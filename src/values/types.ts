@@ -9,7 +9,8 @@ export type ColumnType =
   | { kind: "double"; quotient?: true }
   /** An instant that is shown on the clock of `zone`, or else of UTC. With `clock`, a clock reading in no zone. */
   | { kind: "timestamp"; zone?: string; clock?: true }
-  | { kind: "decimal"; precision: number; scale: number };
+  /** A `wide` column has values whose digits pass 64 bits. That changes how it is stored, and not what it means. */
+  | { kind: "decimal"; precision: number; scale: number; wide?: true };
 
 /** The type of an expression. */
 export type DataType =

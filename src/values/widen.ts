@@ -2,6 +2,7 @@ import { joinTimestamp } from "./calendar.ts";
 import { decimalToDouble, rescale, scaleOf } from "./decimal.ts";
 import { isNumeric, isQuotient, isTemporal, MAX_STORED_DIGITS, sameType } from "./type-names.ts";
 import type { ColumnType, DataType, Value, Whole } from "./types.ts";
+import { isWide, wideDecimal } from "./wide-decimal.ts";
 import { zoneOf } from "./zones.ts";
 
 const precisionOf = (type: DataType): number => (type.kind === "decimal" ? type.precision : MAX_STORED_DIGITS);
@@ -14,7 +15,8 @@ export function widen(a: ColumnType, b: ColumnType): ColumnType | undefined;
 export function widen(a: DataType, b: DataType): DataType | undefined;
 export function widen(a: DataType, b: DataType): DataType | undefined {
   if (a.kind === "unknown") return b;
-  if (b.kind === "unknown" || sameType(a, b)) return a;
+  if (b.kind === "unknown") return a;
+  if (sameType(a, b)) return isWide(b) ? b : a;
   if (a.kind === "array" && b.kind === "array") {
     const element = widen(a.element, b.element);
     return element && { kind: "array", element };
@@ -25,6 +27,7 @@ export function widen(a: DataType, b: DataType): DataType | undefined {
   if (doubles.length > 0) return doubles.every(isQuotient) ? doubles[0] : { kind: "double" };
   if (a.kind !== "decimal" && b.kind !== "decimal") return { kind: "integer" };
   const scale = Math.max(scaleOf(a), scaleOf(b));
+  if (isWide(a) || isWide(b)) return wideDecimal(scale);
   const whole = Math.max(precisionOf(a) - scaleOf(a), precisionOf(b) - scaleOf(b));
   const most = Math.max(MAX_STORED_DIGITS, precisionOf(a), precisionOf(b));
   return { kind: "decimal", precision: Math.min(most, whole + scale), scale };

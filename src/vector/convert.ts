@@ -1,12 +1,12 @@
 // Between vectors and values outside kernel memory.
 import { decodeStrings, encodeStrings, type Utf8Column } from "../kernel/utf8-column.ts";
 import type { PackedValues } from "../values/coded-column.ts";
-import { fits64Bits, pack, unpack } from "../values/packed.ts";
+import { fits64Bits, packNumbers, unpack } from "../values/packed.ts";
 import type { ColumnType, DataType, Value, Whole } from "../values/types.ts";
 import { type BoxedVector, type FlatVector, flatKindOf, type Vector } from "./vector.ts";
 import type { Arena } from "./workspace.ts";
 
-/** Copies values in bulk, none of which is NULL. */
+/** Copies values in bulk, none of which is NULL or a wide decimal. */
 export function vectorOfPacked(values: PackedValues, type: DataType, arena: Arena): FlatVector {
   if ("offsets" in values) {
     const { offsets } = values;
@@ -22,6 +22,12 @@ export function vectorOfPacked(values: PackedValues, type: DataType, arena: Aren
   return { kind: flatKindOf(type) ?? "int64", type, length, data, nulls: 0 };
 }
 
+/** A column's values in bulk, none of which is NULL. */
+export function vectorOfStored(values: PackedValues, type: DataType, arena: Arena): FlatVector | BoxedVector {
+  const areWide = type.kind === "decimal" && "offsets" in values;
+  return areWide ? vectorOf(unpack(values, type), type, arena) : vectorOfPacked(values, type, arena);
+}
+
 /** A flat vector, unless the values can only be boxed. */
 export function vectorOf(values: Value[], type: DataType, arena: Arena): FlatVector | BoxedVector {
   const kind = flatKindOf(type);
@@ -32,7 +38,9 @@ export function vectorOf(values: Value[], type: DataType, arena: Arena): FlatVec
   const filler = kind === "text" ? "" : 0;
   const present = hasNull ? values.map((value) => value ?? filler) : values;
   const packed =
-    kind === "text" ? encodeStrings(present as string[], { isTransient: true }) : pack(present, type as ColumnType);
+    kind === "text"
+      ? encodeStrings(present as string[], { isTransient: true })
+      : packNumbers(present, type as ColumnType);
   const vector = vectorOfPacked(packed, type, arena);
   if (!hasNull) return vector;
   vector.nulls = arena.allocate(values.length);

@@ -1,6 +1,8 @@
 // Picks rows of vectors, and spells out their encodings.
+
 import { bytesAt, ColumnBuffer } from "../kernel/utf8-column.ts";
 import type { Value } from "../values/types.ts";
+import { isWide } from "../values/wide-decimal.ts";
 import { CodeBook } from "./code-book.ts";
 import { valuesOf, vectorOf, vectorOfPacked } from "./convert.ts";
 import {
@@ -74,13 +76,15 @@ export function trueRows(condition: Vector, arena: Arena): RowList {
 
 /** A book's values, where row `k` is code `k + 1`. */
 export function bookVector(book: CodeBook, arena: Arena): FlatVector | BoxedVector {
-  return book.packed ? vectorOfPacked(book.packed, book.type, arena) : vectorOf(book.values, book.type, arena);
+  const { packed, type } = book;
+  return packed && !isWide(type) ? vectorOfPacked(packed, type, arena) : vectorOf(book.values, type, arena);
 }
 
 /** For a book that is too large to copy for the sake of one batch. */
 function lookUpEach(vector: CodedVector, arena: Arena): FlatVector | BoxedVector {
   const { book, type, length } = vector;
-  if (!book.packed || !("offsets" in book.packed)) return vectorOf(valuesOf(vector, arena), type, arena);
+  if (!book.packed || !("offsets" in book.packed) || isWide(book.type))
+    return vectorOf(valuesOf(vector, arena), type, arena);
   const nulls = arena.allocateZeroed(length);
   const [codes, flags] = [arena.kernel.u32(vector.data, length), arena.kernel.u8(nulls, length)];
   const text = new ColumnBuffer(length);

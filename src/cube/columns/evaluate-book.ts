@@ -7,7 +7,7 @@ import { sliceColumn } from "../../kernel/utf8-column.ts";
 import { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
 import type { CodeBook } from "../../vector/code-book.ts";
-import { vectorOf, vectorOfPacked } from "../../vector/convert.ts";
+import { vectorOf, vectorOfStored } from "../../vector/convert.ts";
 import { trueRows } from "../../vector/gather.ts";
 import { BATCH_ROWS, type Vector } from "../../vector/vector.ts";
 import type { Arena } from "../../vector/workspace.ts";
@@ -29,7 +29,7 @@ export async function evaluateBook(
     inPieces(Math.min(BATCH_ROWS, book.size - first), (from, to, arena) => {
       const [start, end] = [first + from, first + to];
       const some = "offsets" in values ? sliceColumn(values, start, end) : values.subarray(start, end);
-      over(vectorOfPacked(some, type, arena), start + 1, arena);
+      over(vectorOfStored(some, type, arena), start + 1, arena);
     });
   }
 }

@@ -1,12 +1,15 @@
 // Typed columns: taking rows from them, and widening their types.
+
 import { takeKeys } from "../../dictionary/keys/sort.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { Utf8Column } from "../../kernel/utf8-column.ts";
 import type { CodedColumn, Codes, PackedValues } from "../../values/coded-column.ts";
-import { fits64Bits, pack, unpack } from "../../values/packed.ts";
+import { isRoundedByDouble, scaleOf } from "../../values/decimal.ts";
+import { fits64Bits, magnitudeOfIntegers, pack, unpack } from "../../values/packed.ts";
 import { formatValue } from "../../values/present.ts";
 import { typeName } from "../../values/type-names.ts";
 import type { ColumnType, Value, Whole } from "../../values/types.ts";
+import { isWide, wideDecimal } from "../../values/wide-decimal.ts";
 import { widen, widener } from "../../values/widen.ts";
 import { concatNumbers, gather, groupRows, renumber, shift, usesEveryValue } from "./loops.ts";
 
@@ -23,6 +26,8 @@ export interface Table {
 }
 
 const TEXT: ColumnType = { kind: "text" };
+/** A little under 2 ** 63, as magnitudes are rounded. */
+const SURELY_64_BITS = 9.2e18;
 
 /** The narrowest type that takes the values of both. */
 export const unifyTypes = (a: ColumnType, b: ColumnType): ColumnType =>
@@ -86,10 +91,30 @@ export function dropRows(table: Table, marks: Uint32Array): Table {
   return order ? takeRows(table, order.subarray(0, kept)) : mapCodes(table, kept, (codes) => codes.subarray(0, kept));
 }
 
-/** Whether `wide`, of type `to`, is stored with no digit of a whole number lost. */
-function survives(value: Value, from: ColumnType, wide: Value, to: ColumnType): boolean {
-  if (to.kind !== "double") return fits64Bits(wide as Whole);
-  return from.kind !== "integer" || typeof value !== "bigint" || BigInt(wide as number) === value;
+/** How large the values of an exact column are. */
+export interface Extent {
+  scale: number;
+  /** About the greatest size of their digits; infinite for a wide column. */
+  magnitude: number;
+}
+
+export function extentOf({ type, values }: Omit<TableColumn, "codes">): Extent {
+  const isExact = type.kind === "integer" || type.kind === "decimal";
+  const magnitude = isWide(type) ? Infinity : isExact ? magnitudeOfIntegers(values as BigInt64Array) : 0;
+  return { scale: scaleOf(type), magnitude };
+}
+
+/** Whether values need more than 64 bits once they are decimals of `type`. */
+export function outgrows({ scale, magnitude }: Extent, type: ColumnType): boolean {
+  if (type.kind !== "decimal") return false;
+  return magnitude * 10 ** (type.scale - scale) > (type.scale === scale ? 2 ** 63 : SURELY_64_BITS);
+}
+
+/** Whether `widened`, of type `to`, is stored with no digit of a whole number or a wide decimal lost. */
+function survives(value: Value, from: ColumnType, widened: Value, to: ColumnType): boolean {
+  if (to.kind !== "double") return isWide(to) || fits64Bits(widened as Whole);
+  if (isWide(from)) return !isRoundedByDouble({ digits: value as Whole, scale: scaleOf(from) });
+  return from.kind !== "integer" || typeof value !== "bigint" || BigInt(widened as number) === value;
 }
 
 /** A column in a type that `unifyTypes` gave. With no `raw`, values become text as CAST spells them. */
@@ -101,23 +126,25 @@ export function widenColumn(name: string, column: TableColumn, type: ColumnType)
     return column.raw ?? { codes, values: pack(unpack(values, from).map(spell), type) };
   }
   const convert = widener(from, type);
-  if (!convert) return { codes, values };
+  if (!convert && isWide(from) === isWide(type)) return { codes, values };
   const widened = unpack(values, from).map((value) => {
-    const wide = convert(value);
-    if (survives(value, from, wide, type)) return wide;
+    const converted = convert ? convert(value) : value;
+    if (survives(value, from, converted, type)) return converted;
     throw new TriecubeError(
       "INVALID_INPUT",
-      `Other rows make the column "${name}" ${typeName(type)}, which cannot hold its value ${formatValue(value, from)} exactly. Give it the type text or double in the model.`,
+      `Other rows make the column "${name}" ${typeName(type)}, which cannot hold its value ${formatValue(value, from)} exactly. Give it a type in the model: decimal(38,s) or text to keep every digit, or double to round.`,
     );
   });
   return { codes, values: pack(widened, type) };
 }
 
-/** A table with each column in the type that `typeOf` gives. */
+/** A table with each column in the type that `typeOf` gives, which turns wide where the values need that. */
 export function widenTable({ rows, columns }: Table, typeOf: (name: string) => ColumnType): Table {
   const widened = new Map<string, TableColumn>();
   for (const [name, column] of columns) {
-    widened.set(name, { ...widenColumn(name, column, typeOf(name)), type: typeOf(name) });
+    const wanted = typeOf(name);
+    const type = !isWide(wanted) && outgrows(extentOf(column), wanted) ? wideDecimal(scaleOf(wanted)) : wanted;
+    widened.set(name, { ...widenColumn(name, column, type), type });
   }
   return { rows, columns: widened };
 }

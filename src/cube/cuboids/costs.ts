@@ -3,7 +3,7 @@ import { toKeyBytes } from "../../dictionary/keys/bytes.ts";
 import { columnLength } from "../../kernel/utf8-column.ts";
 import { widthFor } from "../cells/cell-scope.ts";
 import { listLimit } from "../cells/set-writer.ts";
-import type { CubeSchema } from "../model/schema.ts";
+import { type CubeSchema, summedMeasures } from "../model/schema.ts";
 import { idWidth } from "../segment/columns.ts";
 import { PACKED_CELLS } from "../segment/packed-numbers.ts";
 import type { RowPiece } from "../segment/segment.ts";
@@ -52,7 +52,7 @@ export function shapeOf(schema: CubeSchema, pieces: readonly RowPiece[]): RowSha
     values: schema.dimensions.map((name) =>
       largest(({ dimensions }) => columnLength(toKeyBytes(dimensions.get(name)?.values ?? new Float64Array()))),
     ),
-    magnitudes: schema.measures.map((name) =>
+    magnitudes: summedMeasures(schema).map((name) =>
       largest(({ measures }) => magnitudeOf(measures.get(name)?.values ?? new BigInt64Array())),
     ),
   };

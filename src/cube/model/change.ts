@@ -1,11 +1,14 @@
 // A stored model may gain columns, and change the settings that no answer depends on. Nothing else may differ.
+
 import { TriecubeError } from "../../errors.ts";
 import { scaleOf } from "../../values/decimal.ts";
 import { sameType, typeName } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
+import { isWide } from "../../values/wide-decimal.ts";
 import { widen } from "../../values/widen.ts";
 import { quoted } from "./errors.ts";
 import { type CubeSchema, dimensionNames, rowColumns, type SchemaColumn, typeOf } from "./schema.ts";
+import { asWideColumn } from "./wide-columns.ts";
 
 /** Everything that gives a schema's stored rows their meaning: what each thing is, by how messages call it. */
 function factsOf(schema: CubeSchema) {
@@ -92,7 +95,8 @@ export function evolveSchema(stored: CubeSchema, next: CubeSchema): CubeSchema {
     styles: stored.styles,
     columns: next.columns.map((column) => {
       const old = types.get(column.name);
-      return old && (old.verbatim || !column.declared) ? old : column;
+      if (old && (old.verbatim || !column.declared)) return old;
+      return old && isWide(old.type) ? asWideColumn(column) : column;
     }),
     dimensions: oldFirst(stored.dimensions, next.dimensions),
     measures: oldFirst(stored.measures, next.measures),

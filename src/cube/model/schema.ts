@@ -1,5 +1,6 @@
 import type { Style } from "../../input/batch/split.ts";
 import type { ColumnType } from "../../values/types.ts";
+import { isWide } from "../../values/wide-decimal.ts";
 import { inZone } from "../../values/zones.ts";
 import { userColumn } from "./inference/user-column.ts";
 
@@ -104,7 +105,13 @@ export function dimensionNames({ dimensions, derived }: CubeSchema): string[] {
   return [...dimensions, ...derived.map(({ column }) => column)];
 }
 
-/** The columns that cuboids keep something of. */
+/** The measures that cuboids keep totals of. A wide one is only in the row table. */
+export function summedMeasures({ measures, columns }: CubeSchema): string[] {
+  const wide = columns.filter(({ type }) => isWide(type));
+  return wide.length === 0 ? measures : measures.filter((measure) => !wide.some(({ name }) => name === measure));
+}
+
+/** The columns that have a role in cuboids. */
 export function cuboidColumns(schema: CubeSchema): string[] {
   return [...new Set([...dimensionNames(schema), ...schema.measures, ...schema.distinct.map(({ column }) => column)])];
 }
@@ -122,12 +129,12 @@ export function rowColumns(schema: CubeSchema): string[] {
 
 /**
  * The columns whose values the row table holds apart from the codes, ids and measures that cuboids are made of: the
- * details, what the cube only reads, the exact time, and local columns, whose ids have no meaning outside their day.
+ * details, wide measures, what the cube only reads, the exact time, and local columns, whose ids have no meaning outside their day.
  */
 export function detailNames(schema: CubeSchema): string[] {
   const asIds = schema.distinct.filter(({ scope }) => scope === "global").map(({ column }) => column);
   const isCut = (name: string): boolean => name === schema.time?.column && typeOf(schema, name).kind !== "date";
-  const held = new Set([...dimensionNames(schema).filter((name) => !isCut(name)), ...schema.measures, ...asIds]);
+  const held = new Set([...dimensionNames(schema).filter((name) => !isCut(name)), ...summedMeasures(schema), ...asIds]);
   return rowColumns(schema).filter((name) => !held.has(name));
 }
 

@@ -2,6 +2,7 @@
 
 import { scaleOf } from "../../values/decimal.ts";
 import type { ColumnType } from "../../values/types.ts";
+import { isWide } from "../../values/wide-decimal.ts";
 import { CodeBook } from "../../vector/code-book.ts";
 import { valuesOf, vectorOf } from "../../vector/convert.ts";
 import { flatten, type RowList } from "../../vector/gather.ts";
@@ -89,7 +90,7 @@ export class ColumnScan {
     }
     const data = this.codes(page, arena, list);
     if (encoding === "ids") return { kind: "id", type, length, data, bound: universeOf(segment, name) };
-    const coded = { kind: "coded", type: this.#type, length, data } as const;
+    const coded = { kind: "coded", type: isWide(type) ? type : this.#type, length, data } as const;
     return this.dimension
       ? { ...coded, book: this.dimension.book }
       : this.#textOf(page, coded, list !== undefined, arena);
@@ -120,9 +121,9 @@ export class ColumnScan {
       const codes = arena.kernel.u32(coded.data, coded.length);
       const ids = codes.filter((code) => code !== 0).map((code) => code - 1);
       for (let row = 0, next = 0; row < codes.length; row++) if (codes[row] !== 0) codes[row] = ++next;
-      return flatten({ ...coded, book: new CodeBook(this.#type, stored.valuesAt(ids)) }, arena);
+      return flatten({ ...coded, book: new CodeBook(coded.type, stored.valuesAt(ids)) }, arena);
     }
-    const book = known ?? new CodeBook(this.#type, stored.values());
+    const book = known ?? new CodeBook(coded.type, stored.values());
     // Codes save no work where values hardly repeat, and a book that stays private never makes strings.
     const repeats = 2 * book.size < rowsInPage(this.#pages.segment, page);
     if (!known) this.#pages.keepTextBook(this.#place, page, book, repeats ? BOOK_COPIES : 1);
@@ -138,7 +139,7 @@ export class ColumnScan {
       arena.exports.gatherValues(arena.put(ofHost), 4, vector.data, vector.length, data);
       return { ...vector, data };
     }
-    if (this.column.encoding !== "numbers") return vector;
+    if (this.column.encoding !== "numbers" && !isWide(this.column.type ?? INTEGER)) return vector;
     if (this.isCurrent || vector.kind === "constant") return { ...vector, type };
     return vectorOf(retype(valuesOf(vector, arena), vector.type as ColumnType, type), type, arena);
   }

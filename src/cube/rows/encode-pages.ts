@@ -109,22 +109,24 @@ export class RowTableWriter {
   }
 
   /** It overwrites the codes. */
-  addText(name: string, { codes, starts, values }: TextRows): void {
+  addText(name: string, type: ColumnType, { codes, starts, values }: TextRows): void {
     this.#scope.briefly((scope) => {
       const { wasm } = scope;
       const numbers = scope.allocateZeroed(4 * (values + 1));
       const [used, offsets] = [this.#values, this.#values + 4 * MOST_PAGE_ROWS];
-      this.#addColumn({ name, encoding: "text", type: { kind: "text" } }, (first, count) =>
-        scope.briefly((scratch) => {
-          const own = codes + 4 * first;
-          const found = wasm.renumberPage(own, count, numbers, used);
-          const length = wasm.measureText(starts, used, found, offsets) >>> 0;
-          this.textBytes += length;
-          const text = scratch.allocate(length);
-          wasm.copyText(starts, used, found, text);
-          const page = { codes: own, rows: count, text, offsets, count: found, length };
-          return { bytes: encodeTextPage(scratch, page, (final) => this.#encodeCodes(final, count)) };
-        }),
+      this.#addColumn(
+        { name, encoding: "text", type: type.kind === "text" ? { kind: "text" } : type },
+        (first, count) =>
+          scope.briefly((scratch) => {
+            const own = codes + 4 * first;
+            const found = wasm.renumberPage(own, count, numbers, used);
+            const length = wasm.measureText(starts, used, found, offsets) >>> 0;
+            this.textBytes += length;
+            const text = scratch.allocate(length);
+            wasm.copyText(starts, used, found, text);
+            const page = { codes: own, rows: count, text, offsets, count: found, length };
+            return { bytes: encodeTextPage(scratch, page, (final) => this.#encodeCodes(final, count)) };
+          }),
       );
     });
   }

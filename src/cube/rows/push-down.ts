@@ -1,8 +1,10 @@
 // Sorts a query's conditions into those that a scan of the rows applies itself, and the rest.
+
 import { cutOfGrain } from "../../expression/grain.ts";
 import { canFail, columnsOf, type Expression, isConstant } from "../../expression/tree.ts";
 import { scaleOf } from "../../values/decimal.ts";
 import type { Whole } from "../../values/types.ts";
+import { isWide } from "../../values/wide-decimal.ts";
 import { type CubeSchema, dimensionNames, typeOf } from "../model/schema.ts";
 import type { RowFilter } from "./request.ts";
 
@@ -56,7 +58,8 @@ function filterOf(schema: CubeSchema, condition: Expression): RowFilter | undefi
     return { kind: "dimension", column, condition };
   const prefix = typeOf(schema, column).kind === "text" ? prefixOf(condition) : undefined;
   if (prefix?.length && prefix.isWellFormed()) return { kind: "prefix", column, prefix };
-  const range = RANGED_KINDS.includes(typeOf(schema, column).kind) ? rangeOf(condition) : undefined;
+  const type = typeOf(schema, column);
+  const range = RANGED_KINDS.includes(type.kind) && !isWide(type) ? rangeOf(condition) : undefined;
   return range && { kind: "range", column, least: range[0], greatest: range[1] };
 }
 

@@ -8,10 +8,10 @@ import type { RowValues } from "../aggregates/kinds.ts";
 import { CellScope, widthFor } from "../cells/cell-scope.ts";
 import { gather } from "../columns/loops.ts";
 import { concatCodes, widenColumn } from "../columns/table.ts";
-import { type CubeSchema, detailNames, dimensionNames, typeOf } from "../model/schema.ts";
+import { type CubeSchema, detailNames, dimensionNames, summedMeasures, typeOf } from "../model/schema.ts";
 import { dimensionOf, readDimension, storedName } from "../segment/dimensions.ts";
 import { findRowColumn, PageIndex, type RowSegment, rowsInPage } from "../segment/pages.ts";
-import type { RowPiece, SegmentDimension } from "../segment/segment.ts";
+import type { RowColumn, RowPiece, SegmentDimension } from "../segment/segment.ts";
 import { type ColumnPages, decodeCodeColumn, decodeIdColumn, decodeNumberColumn, readPages } from "./decode-column.ts";
 import { decodeCodes } from "./decode-page.ts";
 import { TextPage } from "./text-page.ts";
@@ -91,9 +91,9 @@ export class RowColumnReader {
   async values(name: string): Promise<CodedColumn> {
     const place = findRowColumn(this.#segment, name, "numbers", "text");
     if (place < 0) return this.dimension(name);
-    const type = this.#segment.rowTable.columns[place].type as ColumnType;
+    const { encoding, type } = this.#segment.rowTable.columns[place] as Required<RowColumn>;
     const pages = await this.#pages(place);
-    const stored = type.kind === "text" ? textOf(pages) : numbersOf(pages, type);
+    const stored = encoding === "text" ? textOf(pages) : numbersOf(pages, type);
     return widenColumn(name, { ...stored, type }, typeOf(this.#schema, name));
   }
 }
@@ -109,7 +109,7 @@ export async function readPiece(store: Store, schema: CubeSchema, segment: RowSe
       schema.distinct.map(({ column }) => column),
       (name) => reader.ids(name),
     ),
-    readAll(schema.measures, (name) => reader.values(name)),
+    readAll(summedMeasures(schema), (name) => reader.values(name)),
     readAll(detailNames(schema), (name) => reader.values(name)),
   ]);
   return { rows: segment.rows, dimensions, ids, measures: measures as RowPiece["measures"], details };

@@ -1,4 +1,5 @@
 // A stored dimension's values, and one numbering for the values of several inputs.
+
 import { Dictionary } from "../../dictionary/dictionary.ts";
 import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/keys/bytes.ts";
 import { sortKeys } from "../../dictionary/keys/sort.ts";
@@ -10,6 +11,7 @@ import { pack, unpack } from "../../values/packed.ts";
 import { formatValue } from "../../values/present.ts";
 import { sameType } from "../../values/type-names.ts";
 import type { ColumnType, Value } from "../../values/types.ts";
+import { isWide } from "../../values/wide-decimal.ts";
 import { widenValues } from "../../values/widen.ts";
 import { blockNames } from "./columns.ts";
 import { listDays } from "./days.ts";
@@ -53,7 +55,10 @@ export async function readDimension(
   const values = Dictionary.fromBytes(bytes).decodePacked();
   if (type.kind === "timestamp") upgradeTimes(values, stored, type.zone);
   return {
-    values: sameType(stored, type) ? values : pack(retype(unpack(values, stored), stored, type), type),
+    values:
+      sameType(stored, type) && isWide(stored) === isWide(type)
+        ? values
+        : pack(retype(unpack(values, stored), stored, type), type),
     ofHost: hostCodes && new Uint32Array(Uint8Array.from(hostCodes).buffer),
   };
 }

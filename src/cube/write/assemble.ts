@@ -14,7 +14,7 @@ import { CellScope, ZEROS } from "../cells/cell-scope.ts";
 import type { Feed } from "../cells/grouping.ts";
 import type { UnitedSets } from "../cells/set-writer.ts";
 import { uniteAll } from "../cells/union.ts";
-import { type CubeSchema, typeOf } from "../model/schema.ts";
+import { type CubeSchema, summedMeasures, typeOf } from "../model/schema.ts";
 import { blockNames, type CuboidField, encodeNumbers, encodeSets } from "../segment/columns.ts";
 import { toDayRanges } from "../segment/days.ts";
 import { saveSegment } from "../segment/directory.ts";
@@ -94,7 +94,7 @@ class Assembly {
         };
       }),
       distinct: schema.distinct.map(({ column }) => ({ name: column, universe: source.universe(column) })),
-      measures: schema.measures.map((name) => ({ name, type: typeOf(schema, name) })),
+      measures: summedMeasures(schema).map((name) => ({ name, type: typeOf(schema, name) })),
       cuboids: this.#tree.cuboids.map(
         ({ dimensions, cells }): StoredCuboid => ({
           dimensions,
@@ -115,7 +115,7 @@ class Assembly {
       const rollUp = this.#source.rowCounts(scope);
       return (...target) => [rollUp(...target)];
     });
-    for (const column of this.#schema.measures) {
+    for (const column of summedMeasures(this.#schema)) {
       const doubles = typeOf(this.#schema, column).kind === "double";
       this.#addNumbers(
         MEASURE_KINDS.map((kind) => ({ kind, column })),

@@ -1,13 +1,15 @@
 // A segment's rows in kernel memory, in the order of the row table.
+
 import { columnBytes, columnLength, type Utf8Column } from "../../kernel/utf8-column.ts";
 import type { BlockWriter } from "../../store/blocks.ts";
 import type { CodedColumn } from "../../values/coded-column.ts";
+import { isWide } from "../../values/wide-decimal.ts";
 import { type Numbers, type RowValues, rollUpRowValues } from "../aggregates/kinds.ts";
 import { type CellScope, type Packed, ZEROS } from "../cells/cell-scope.ts";
 import { selectCells } from "../cells/selection.ts";
 import type { UnitedSets } from "../cells/set-writer.ts";
 import { uniteAll } from "../cells/union.ts";
-import { type CubeSchema, detailNames, dimensionNames, mainId, typeOf } from "../model/schema.ts";
+import { type CubeSchema, detailNames, dimensionNames, mainId, summedMeasures, typeOf } from "../model/schema.ts";
 import { RowTableWriter, type TextRows } from "../rows/encode-pages.ts";
 import type { RowPiece, StoredRowTable } from "../segment/segment.ts";
 import { daysOfTimes } from "../segment/times.ts";
@@ -49,7 +51,7 @@ export class RowSource implements CellSource {
       const ids = this.#join(scope, "ids", column);
       this.#ids.set(column, { ...ids, universe: (scope.wasm.largestId(ids.values.pointer, this.rows) >>> 0) + 1 });
     }
-    for (const name of schema.measures) this.#measures.set(name, this.#join(scope, "measures", name));
+    for (const name of summedMeasures(schema)) this.#measures.set(name, this.#join(scope, "measures", name));
     if (schema.rows === false) return;
 
     this.#order = this.#sort();
@@ -153,7 +155,7 @@ export class RowSource implements CellSource {
   writeTable(file: BlockWriter, coded: Iterable<string>): { rowTable: StoredRowTable; textBytes: number } {
     const schema = this.#schema;
     const details = detailNames(schema);
-    const isText = (name: string): boolean => typeOf(schema, name).kind === "text";
+    const isText = (name: string): boolean => typeOf(schema, name).kind === "text" || isWide(typeOf(schema, name));
     const textBytes = details
       .filter(isText)
       .flatMap((name) => this.#parts<CodedColumn<Utf8Column>>("details", name))
@@ -168,7 +170,7 @@ export class RowSource implements CellSource {
           if (isText(name)) {
             const text = this.#joinText(scratch, name);
             this.#reorder({ pointer: text.codes, width: 4 });
-            return table.addText(name, text);
+            return table.addText(name, typeOf(schema, name), text);
           }
           const numbers = this.#join(scratch, "details", name);
           this.#reorderValues(numbers);

@@ -69,7 +69,7 @@ export async function cubeForQuery(
     const { schema, lookups } = await chooseModel(input, undefined, { model }, true);
     if (!isRead) return { tables: [unbuilt(withNamed(schema, columns))], badRows: [] };
     const store = memoryStore();
-    build = await Build.extract({ store, schema, input, lookups }, options);
+    build = await Build.extract({ store, schema, input, lookups, transient: true }, options);
     const { segments, dictionaries } = await build.stage({ dictionaries: new Map(), cuboids: [] });
     const state = { ...emptyCube(withNamed(build.schema, columns)), segments };
     const contents = withCube({ cubes: new Map(), dictionaries }, state);

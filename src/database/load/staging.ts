@@ -78,17 +78,16 @@ export class Staging {
   async apply(
     base: Snapshot<CubeState>,
     cube: CubeState | undefined,
-    { schema, receipts = [], replace, action = "replace" }: Addition,
+    { schema: built, receipts = [], replace, action = "replace" }: Addition,
   ): Promise<Outcome> {
     const { version } = base;
-    const before = cube ?? emptyCube(schema);
+    const before = cube ?? emptyCube(built);
     const cleared = replace
       ? await removeDays(this.#store, base, before, { action, days: replace, version })
       : withCube(base, before);
-    const rest = requireCube(cleared, schema.name);
-    if (JSON.stringify(rest.schema.columns) !== JSON.stringify(schema.columns)) {
-      await (await import("../state/widening.ts")).refuseLossyWidening(this.#store, rest, schema);
-    }
+    const rest = requireCube(cleared, built.name);
+    const isRetyped = JSON.stringify(rest.schema.columns) !== JSON.stringify(built.columns);
+    const schema = isRetyped ? await (await import("../state/widening.ts")).widenOverStored(this.#store, rest, built) : built;
 
     const staged = await this.#stage(cleared, rest.segments);
     // A stored copy that the build read may have lost rows to an erase since, so the cube's own comes first.

@@ -20,7 +20,7 @@ import {
 } from "../state/cube-state.ts";
 import { type DaySelection, daysInside, daysOutside, formatSelection, parseDays, unionOfDays } from "../state/days.ts";
 import { restoreLogs, selectedDays } from "../state/offsets.ts";
-import { refuseLossyWidening } from "../state/widening.ts";
+import { widenOverStored } from "../state/widening.ts";
 import type { DaysReport } from "./drop.ts";
 import { checkSelection, localDictionaries, removeDays, selectDays } from "./remove-days.ts";
 
@@ -116,7 +116,7 @@ export async function restore({ snapshots }: DatabaseContext, options: RestoreOp
     checkSelection(old, days);
     const isWhole = days === "all" && spared.length === 0;
     if (!isWhole) refuseOtherModel(old.schema, current.schema, source.version);
-    const { schema, lookups, postKeys } = isWhole ? old : current;
+    const { schema: kept, lookups, postKeys } = isWhole ? old : current;
 
     const emptied = await removeDays(store, base, current, { action: "restore", days, version: base.version });
     const rest = requireCube(emptied, name);
@@ -127,7 +127,7 @@ export async function restore({ snapshots }: DatabaseContext, options: RestoreOp
       return selectDays(store, cube, selection, "inside");
     };
     const back = await take(source, old, days);
-    await refuseLossyWidening(store, { ...old, ...back }, schema);
+    const schema = await widenOverStored(store, { ...old, ...back }, kept);
     const parts = [{ segments: rest.segments, receipts: [...(await rest.receipts.read(store))] }, back];
     for (const range of spared) parts.push(await take(base, current, range));
 

@@ -1,6 +1,12 @@
 // The schema of a published copy: a cube's own, without what readers must not see.
 import { qualified } from "../../cube/model/lookups.ts";
-import { type CubeSchema, dimensionNames, type LookupSchema, rowColumns } from "../../cube/model/schema.ts";
+import {
+  type CubeSchema,
+  dimensionNames,
+  type LookupSchema,
+  rowColumns,
+  summedMeasures,
+} from "../../cube/model/schema.ts";
 import { columnsNamedBy } from "../../expression/row-expression.ts";
 import { foldName } from "../../values/names.ts";
 import { isPersonalName } from "./personal-data.ts";
@@ -11,7 +17,7 @@ const keyColumns = (lookup: LookupSchema): string[] => lookup.on.map(([, key]) =
 export function visibleColumns(schema: CubeSchema, withRows: boolean): string[] {
   const ids = new Set(schema.distinct.map(({ column }) => column));
   const ofRows = withRows ? rowColumns(schema).filter((name) => !ids.has(name)) : [];
-  const all = [...dimensionNames(schema), ...schema.measures, ...ofRows, ...schema.lookups.flatMap(keyColumns)];
+  const all = [...dimensionNames(schema), ...summedMeasures(schema), ...ofRows, ...schema.lookups.flatMap(keyColumns)];
   return [...new Set(all)].filter((name) => name !== schema.time?.column);
 }
 

@@ -1,8 +1,9 @@
 // Whether stored rows keep their values and their meaning once their columns' types have widened.
 
-import { widenColumn } from "../../cube/columns/table.ts";
+import { extentOf, outgrows, widenColumn } from "../../cube/columns/table.ts";
 import { quoted } from "../../cube/model/errors.ts";
 import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
+import { refuseWideRoles, withWideColumns } from "../../cube/model/wide-columns.ts";
 import { CubeCache, CubeReader } from "../../cube/scan/reader.ts";
 import { resultValues } from "../../cube/scan/result-columns.ts";
 import { dimensionOf, readDimension } from "../../cube/segment/dimensions.ts";
@@ -19,6 +20,7 @@ import { scaleOf } from "../../values/decimal.ts";
 import { pack } from "../../values/packed.ts";
 import { isNumeric, sameType, typeName } from "../../values/type-names.ts";
 import { type ColumnType, toWhole } from "../../values/types.ts";
+import { isWide } from "../../values/wide-decimal.ts";
 import { widenValues } from "../../values/widen.ts";
 import type { CubeState } from "./cube-state.ts";
 
@@ -55,6 +57,11 @@ async function refuseChangedFormulas(stored: CubeSchema, next: CubeSchema, widen
   }
 }
 
+function wouldRound(column: string): TriecubeError {
+  const message = `Column ${quoted(column)} holds values of more than 18 digits, which a double would round. Give it a decimal type in the model's "types", or give it double and rebuild with --replace all.`;
+  return new TriecubeError("INVALID_INPUT", message);
+}
+
 async function detailBounds(store: Store, segment: Segment, column: string, type: ColumnType): Promise<PackedValues> {
   const place = hasRows(segment) ? findRowColumn(segment, column, "numbers") : -1;
   if (!hasRows(segment) || place < 0 || type.kind === "double") return pack([], type);
@@ -85,25 +92,38 @@ async function storedValues(store: Store, schema: CubeSchema, segment: Segment, 
   );
 }
 
-/** Throws unless the rows of a cube are what they would be if they had been built with the types of `next`. */
-export async function refuseLossyWidening(
+/**
+ * `next`, with those columns wide whose stored values need that. Throws unless the rows of the cube are then what they
+ * would be if they had been built with it.
+ */
+export async function widenOverStored(
   store: Store,
   { schema, segments }: Pick<CubeState, "schema" | "segments">,
   next: CubeSchema,
-): Promise<void> {
+): Promise<CubeSchema> {
   const widened = schema.columns.filter(
     ({ name, type }) => type.kind !== "unknown" && next.columns.some((c) => c.name === name && !sameType(c.type, type)),
   );
-  if (segments.length === 0 || widened.length === 0) return;
-  await refuseChangedFormulas(
-    schema,
-    next,
-    widened.map(({ name }) => name),
-  );
+  if (segments.length === 0) return next;
+  if (widened.length > 0) {
+    await refuseChangedFormulas(
+      schema,
+      next,
+      widened.map(({ name }) => name),
+    );
+  }
+  const wide = schema.columns.filter(({ type }) => isWide(type)).map(({ name }) => name);
   for (const { name, type } of widened.filter((column) => isNumeric(typeOf(next, column.name)))) {
-    for (const segment of await openSegments(store, segments)) {
-      const values = await storedValues(store, schema, segment, name);
-      widenColumn(name, { type, values, codes: new Uint8Array() }, typeOf(next, name));
+    if (isWide(type) && typeOf(next, name).kind === "double") throw wouldRound(name);
+    for (const segment of isWide(type) ? [] : await openSegments(store, segments)) {
+      const column = { type, values: await storedValues(store, schema, segment, name), codes: new Uint8Array() };
+      if (outgrows(extentOf(column), typeOf(next, name))) wide.push(name);
+      else widenColumn(name, column, typeOf(next, name));
     }
   }
+  const fitted = withWideColumns(next, wide);
+  if (fitted.columns.some(({ type }) => isWide(type))) {
+    refuseWideRoles(fitted, fitted.rows !== false && (await openSegments(store, segments)).every(hasRows));
+  }
+  return fitted;
 }

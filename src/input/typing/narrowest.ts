@@ -1,5 +1,7 @@
-import { MAX_STORED_DIGITS } from "../../values/type-names.ts";
+import { scaleOf } from "../../values/decimal.ts";
+import { MAX_DECLARED_DIGITS, MAX_STORED_DIGITS } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
+import { isWide, wideDecimal } from "../../values/wide-decimal.ts";
 import { widen } from "../../values/widen.ts";
 import { Origin } from "../batch/batch-builder.ts";
 import type { ColumnRequest } from "../batch/split.ts";
@@ -9,6 +11,8 @@ import { Kind, type Survey, Trait } from "./survey.ts";
 
 /** A double holds any number of this many digits. Past them a binary float's digits are noise. */
 const DOUBLE_DIGITS = 15;
+/** Codes that join two numbers with a point, as cookies do, have this many digits before it. */
+const CODE_DIGITS = 8;
 
 /** The integer or decimal type that holds every value, if there is one. */
 function exactType({ traits, integerDigits, scale, writtenScale }: Survey, origins: number): ColumnType | undefined {
@@ -21,6 +25,25 @@ function exactType({ traits, integerDigits, scale, writtenScale }: Survey, origi
     if (integerDigits + places <= limit) return { kind: "decimal", precision: integerDigits + places, scale: places };
   }
   return undefined;
+}
+
+/** Whether values have digits that a double would lose, and so are no prints of binary floats. */
+function passesDouble({ traits, integerDigits }: Survey, floor: ColumnType): boolean {
+  if (traits & Trait.Precise || scaleOf(floor) >= MAX_STORED_DIGITS) return true;
+  return integerDigits > DOUBLE_DIGITS && !(traits & Trait.Exponent);
+}
+
+/** The wide decimal that holds every value, if there is one. */
+function wideType({ traits, integerDigits, scale, writtenScale }: Survey, floor: ColumnType): ColumnType | undefined {
+  const least = Math.max(scale, scaleOf(floor));
+  const places = [Math.max(writtenScale, least), least].find((count) => integerDigits + count <= MAX_DECLARED_DIGITS);
+  return places === undefined || traits & Trait.NotFinite ? undefined : wideDecimal(places);
+}
+
+/** Whether long numbers are no codes. A long whole number may be one, and so may `1234567890.1234567890` in text. */
+function isQuantity({ traits, integerDigits }: Survey, origins: number, { name }: ColumnRequest): boolean {
+  const mayBeTwoNumbers = integerDigits >= CODE_DIGITS && origins !== Origin.Scalar;
+  return hintsOf(name).isAmount || ((traits & Trait.Marked) !== 0 && !mayBeTwoNumbers);
 }
 
 /** The narrowest type that holds a column's values and those of `request.atLeast`. */
@@ -40,8 +63,11 @@ export function narrowestType(kind: number, survey: Survey, origins: number, req
   const type = exact && (widen(floor, exact) ?? exact);
   if (type?.kind === "integer") return type;
   if (type?.kind === "decimal" && survey.integerDigits + type.scale <= MAX_STORED_DIGITS) return type;
+  if (isWide(floor)) return wideType(survey, floor) ?? floor;
+  if (origins & (Origin.Float | Origin.HugeDouble) || floor.kind === "double") return { kind: "double" };
+  const wide = passesDouble(survey, floor) ? wideType(survey, floor) : undefined;
+  if (wide && (role || floor.kind === "decimal" || isQuantity(survey, origins, request))) return wide;
   // Long codes are never rounded.
-  const isFloat = survey.traits & Trait.Exponent || origins & (Origin.Float | Origin.HugeDouble);
-  const isCode = !role && !isFloat && (survey.integerDigits > DOUBLE_DIGITS || survey.traits & Trait.Long);
-  return { kind: isCode ? "text" : "double" };
+  const isLong = survey.integerDigits > DOUBLE_DIGITS || survey.traits & Trait.Long;
+  return !role && isLong && !(survey.traits & Trait.Exponent) ? { kind: "text" } : (wide ?? { kind: "double" });
 }

@@ -20,6 +20,8 @@ export const Trait = {
   NotInteger: 128,
   Clock: 256,
   Undotted: 2048,
+  Precise: 8192,
+  ManyDigits: 16384,
 } as const;
 
 const DATE_ORDERS = ["dmy", "mdy", "ymd"];

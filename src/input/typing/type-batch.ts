@@ -1,16 +1,19 @@
 // Types every column of a batch, and takes out the rows whose values do not fit.
+
 import type { Codes } from "../../values/coded-column.ts";
 import { ID_TYPE } from "../../values/id-spellings.ts";
+import { MAX_STORED_DIGITS } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
-import type { RawBatch } from "../batch/batch-builder.ts";
+import { wideDecimal } from "../../values/wide-decimal.ts";
+import type { InputKernel, RawBatch } from "../batch/batch-builder.ts";
 import { columnKey } from "../batch/column-names.ts";
 import type { Reading } from "../batch/reading.ts";
 import type { Batch, ColumnRequest, Guess, RawColumn, ReadRequest, Style, TypedColumn } from "../batch/split.ts";
-import { convert, keepText, spellingAt } from "./convert.ts";
+import { type Conversion, type Converted, convert, keepText, spellingAt } from "./convert.ts";
 import { countNulls, holdsIds, type SpelledColumn, spellIds } from "./ids.ts";
 import { narrowestType } from "./narrowest.ts";
 import { isSameSetting, recallStyle, settleStyle } from "./styles.ts";
-import { examine, type Finding, hasSemicolons, type Survey } from "./survey.ts";
+import { examine, type Finding, hasSemicolons, type Survey, Trait } from "./survey.ts";
 import { WHY_CUT, whyNot } from "./why-not.ts";
 
 /** `failed` and `cut` mark the raw values that make a row bad. */
@@ -98,6 +101,20 @@ function countMissingIds({ report }: Reading, requests: ColumnRequest[], columns
   }
 }
 
+/** A decimal of more than 18 digits turns wide only for a value that needs it, so that the others keep their speed. */
+function convertOrWiden(
+  kernel: InputKernel,
+  raw: RawColumn,
+  conversion: Conversion,
+): Converted & { type?: ColumnType } {
+  const { type } = conversion;
+  const narrow = convert(kernel, raw, conversion);
+  if (!narrow.failed || type.kind !== "decimal" || type.wide || type.precision <= MAX_STORED_DIGITS) return narrow;
+  const wider = wideDecimal(type.scale, type.precision);
+  const wide = convert(kernel, raw, { ...conversion, type: wider });
+  return narrow.failed.some((failed, index) => failed && !wide.failed?.[index]) ? { ...wide, type: wider } : narrow;
+}
+
 /** The batch has a raw column for each of the request's. */
 export function typeBatch(reading: Reading, unspelled: RawBatch, request: ReadRequest): Batch {
   const batch = withSpelledIds(reading, unspelled, request);
@@ -121,8 +138,9 @@ export function typeBatch(reading: Reading, unspelled: RawBatch, request: ReadRe
       const type = declared ?? narrowestType(finding.kind, survey, origins, wanted);
       // With no value that fits, any type of the expected kind tells the blank ones from the bad.
       const tried: ColumnType = type.kind === "unknown" && wanted.role === "time" ? { kind: "date" } : type;
-      const conversion = { type: tried, choice: survey.choice, style: survey.style, zone };
-      if (type.kind !== "text") return { type, raw, cut, ...convert(kernel, raw, conversion) };
+      const keepsDigits = !declared && (survey.traits & Trait.ManyDigits) !== 0;
+      const conversion = { type: tried, choice: survey.choice, style: survey.style, zone, keepsDigits };
+      if (type.kind !== "text") return { type, raw, cut, ...convertOrWiden(kernel, raw, conversion) };
     }
     return { type: holdsIds(wanted) ? ID_TYPE : { kind: "text" }, raw, cut, ...keepText(raw, origins) };
   });

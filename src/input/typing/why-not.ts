@@ -1,9 +1,11 @@
 import { quoteName } from "../../values/names.ts";
-import { isTemporal, MAX_STORED_DIGITS, typeName } from "../../values/type-names.ts";
+import { isTemporal, typeName } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
+import { isWide } from "../../values/wide-decimal.ts";
 import type { ColumnRequest } from "../batch/split.ts";
 
 const AS_TEXT = `give the column the type text in the model's "types"`;
+const LONG_NUMBER = /^\W*(\d[^\da-z]*){19,}(e[+-]?\d+)?$/i;
 const NAMED_ZONE = /\d:\d\d.* (?![AP]M\b|UTC|GMT)([A-Z]{2,5})( \d{4})?$/;
 
 /** Ends the sentence "The value …" for a value whose last digits a spreadsheet or a float has lost. */
@@ -21,12 +23,9 @@ export function whyNot(value: string, type: ColumnType, request: ColumnRequest):
       : " in this column's spelling. Write it like 2026-01-31 or 2026-01-31 14:30:00";
     return `is no date or timestamp${remedy}${request.role || request.type ? "" : `, or ${AS_TEXT}`}.`;
   }
-  if (request.type) {
-    const isWide = type.kind === "decimal" && type.precision > MAX_STORED_DIGITS;
-    const limit = isWide
-      ? `, of which ${MAX_STORED_DIGITS} digits are stored, ${type.scale} of them after the point`
-      : "";
-    return `does not fit the column's type, ${typeName(type)}${limit}. Correct it, or change the model's type.`;
+  if (request.type) return `does not fit the column's type, ${typeName(type)}. Correct it, or change the model's type.`;
+  if ((type.kind === "double" || isWide(type)) && LONG_NUMBER.test(value)) {
+    return `has more digits than fit the type that other values give the column, ${typeName(type)}. Give it a type in the model's "types": decimal(38,s) or text to keep every digit, or double to round.`;
   }
   const sign = /[\p{Sc}%]/u.exec(value)?.[0];
   if (sign && /\d/.test(value)) {

@@ -1,6 +1,6 @@
 // The ways to read a cube, best first. A query takes the first that can answer it. Days that were built before a
 // column got a role lack it in that role, so the list also has the ways that do without what may have been added.
-import { type CubeSchema, dimensionNames } from "../../cube/model/schema.ts";
+import { type CubeSchema, dimensionNames, summedMeasures } from "../../cube/model/schema.ts";
 
 export interface AccessPath {
   source: "cuboids" | "rows";
@@ -15,7 +15,7 @@ export function accessPathsOf(schema: CubeSchema): AccessPath[] {
   // A column's bitmaps and sums are in every cuboid, while as a dimension it needs one of the largest.
   const isAggregated = (name: string): boolean =>
     name !== schema.time?.column &&
-    (schema.measures.includes(name) || schema.distinct.some(({ column }) => column === name));
+    (summedMeasures(schema).includes(name) || schema.distinct.some(({ column }) => column === name));
   const plain = all.filter((name) => !isAggregated(name));
   const choices = (plain.length < all.length ? [plain, all] : [all]).map((names) => new Set(names));
   const computed = schema.computed.length > 0 ? [true, false] : [true];

@@ -27,6 +27,7 @@ export const SCHEMA_NAMES = ["public", "main"];
 /** The type that a stored column has in a query. */
 export function queryType(schema: CubeSchema, name: string): DataType {
   const type = typeOf(schema, name);
+  if (type.kind === "decimal") return { kind: "decimal", precision: type.precision, scale: type.scale };
   return type.kind === "uint32" ? { kind: "integer" } : type;
 }
 

@@ -1,4 +1,4 @@
-import type { CubeSchema, DistinctColumn } from "../../cube/model/schema.ts";
+import { type CubeSchema, type DistinctColumn, summedMeasures } from "../../cube/model/schema.ts";
 import type { CubeTable } from "../../cube/scan/request.ts";
 import type { TriecubeError } from "../../errors.ts";
 import { cutOfGrain } from "../../expression/grain.ts";
@@ -130,7 +130,9 @@ export class CubeReference {
   }
 
   measureOf(expression: Expression): string | undefined {
-    return this.#columnsFor(expression).find((name) => this.schema.measures.includes(name) && !this.#isTime(name));
+    return this.#columnsFor(expression).find(
+      (name) => summedMeasures(this.schema).includes(name) && !this.#isTime(name),
+    );
   }
 
   distinctOf(expression: Expression): DistinctColumn | undefined {

@@ -1,11 +1,13 @@
 // The model for a query on a file. It holds only the columns that the query names: as one cuboid if that answers, and
 // otherwise as rows.
+
 import type { Model } from "../../cube/model/model.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { TriecubeError } from "../../errors.ts";
 import type { NamedColumn } from "../../expression/row-expression.ts";
 import { isIdType } from "../../values/id-spellings.ts";
 import { isNumeric } from "../../values/type-names.ts";
+import { isWide } from "../../values/wide-decimal.ts";
 import { NoIdsError } from "../bind/bitmap-functions.ts";
 import { type BoundStatement, bindStatement } from "../bind/statement.ts";
 import { unbuilt } from "../catalog/cube.ts";
@@ -50,7 +52,7 @@ function cuboidRoles(
   uses: Map<string, Set<ColumnUse>>,
 ): Roles | undefined {
   const isMeasure = ({ name, type }: NamedColumn): boolean =>
-    isNumeric(type) && [...(uses.get(name) ?? [])].join() === "total";
+    isNumeric(type) && !isWide(type) && [...(uses.get(name) ?? [])].join() === "total";
   const dimensions = others.filter((column) => !isMeasure(column));
   const [time, ...finer] = dimensions.filter(({ type }) => ["timestamp", "double", "decimal"].includes(type.kind));
   if (finer.length > 0 || (time && time.type.kind !== "timestamp")) return undefined;

@@ -2,7 +2,7 @@
 import type { CodedColumn, Codes, PackedValues } from "../../../values/coded-column.ts";
 import { concatNumbers, gatherIds, narrow } from "../../columns/loops.ts";
 import { splitColumn, type TableColumn, widenColumn } from "../../columns/table.ts";
-import { type CubeSchema, detailNames, dimensionNames, typeOf } from "../../model/schema.ts";
+import { type CubeSchema, detailNames, dimensionNames, summedMeasures, typeOf } from "../../model/schema.ts";
 import type { RowPiece } from "../../segment/segment.ts";
 import type { BatchRows } from "../extract/batch.ts";
 import { type Saved, type Scratch, savedRange } from "../schedule/scratch.ts";
@@ -38,7 +38,12 @@ function savedRows(schema: CubeSchema, { saved, start, end }: BatchSlice): Saved
   return {
     columns: new Map(Array.from(saved.columns, ([name, column]) => cutColumn(name, column))),
     keyed: new Map(Array.from(saved.keyed, ([name, keyed]) => [name, cut(keyed)])),
-    details: new Map(detailNames(schema).map((name) => cutColumn(name, saved.details.get(name) as Saved<TableColumn>))),
+    // A measure may have turned wide after this batch was saved.
+    details: new Map(
+      detailNames(schema).map((name) =>
+        cutColumn(name, (saved.details.get(name) ?? saved.columns.get(name)) as Saved<TableColumn>),
+      ),
+    ),
   };
 }
 
@@ -62,7 +67,7 @@ export async function loadPiece(scratch: Scratch, schema: CubeSchema, slice: Bat
     rows: slice.end - slice.start,
     dimensions: new Map(dimensionNames(schema).map((name) => [name, column(name)])),
     ids: new Map(schema.distinct.map(({ column: name }) => [name, idsOf(name)])),
-    measures: new Map(schema.measures.map((name) => [name, column(name)])) as RowPiece["measures"],
+    measures: new Map(summedMeasures(schema).map((name) => [name, column(name)])) as RowPiece["measures"],
     details: new Map(
       Array.from(rows.details, ([name, detail]) => [name, widenColumn(name, detail, typeOf(schema, name))]),
     ),

@@ -1,15 +1,30 @@
 // Turns a batch of typed rows into the form in which it waits in scratch for its ids.
+
 import { toKeyBytes } from "../../../dictionary/keys/bytes.ts";
 import { sortKeys } from "../../../dictionary/keys/sort.ts";
 import type { Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { Codes } from "../../../values/coded-column.ts";
-import { concatCodes, countValues, splitColumn, type Table, type TableColumn } from "../../columns/table.ts";
-import { type CubeSchema, type DistinctColumn, detailNames, dimensionNames } from "../../model/schema.ts";
+import { isWide } from "../../../values/wide-decimal.ts";
+import {
+  concatCodes,
+  countValues,
+  type Extent,
+  splitColumn,
+  type Table,
+  type TableColumn,
+} from "../../columns/table.ts";
+import {
+  type CubeSchema,
+  type DistinctColumn,
+  detailNames,
+  dimensionNames,
+  summedMeasures,
+} from "../../model/schema.ts";
 import { localDictionaryName } from "../encode-ids/dictionary-names.ts";
 import { type KeyList, sampleList } from "../encode-ids/key-list.ts";
 import { byteLengthOf, type Saved, type Scratch } from "../schedule/scratch.ts";
 import { type DayRows, orderByDay } from "./day-order.ts";
-import { inputColumns } from "./requests.ts";
+import { extentsOf, inputColumns } from "./requests.ts";
 import { type RowSample, sampleRows } from "./row-sample.ts";
 
 /** A distinct column whose values have moved to key lists: one list, or one a day if the column is local. */
@@ -35,6 +50,7 @@ export interface PreparedBatch {
   sample: Saved<RowSample>;
   /** The size of the different texts in its dimensions and details. */
   textBytes: number;
+  extents: [column: string, extent: Extent][];
 }
 
 type SortedKeys = { dictionary: string; keys: Utf8Column };
@@ -64,7 +80,7 @@ export async function prepareBatch(scratch: Scratch, schema: CubeSchema, unorder
   const column = (name: string): TableColumn => table.columns.get(name) as TableColumn;
   const sorted: SortedKeys[] = [];
   const rows: BatchRows = { columns: new Map(), keyed: new Map(), details: new Map() };
-  for (const name of [...dimensionNames(schema), ...schema.measures]) {
+  for (const name of [...dimensionNames(schema), ...summedMeasures(schema)]) {
     rows.columns.set(name, grains && name === schema.time?.column ? grains : column(name));
   }
   // The time may yet widen from dates to timestamps, which are kept exact beside their grain.
@@ -77,8 +93,18 @@ export async function prepareBatch(scratch: Scratch, schema: CubeSchema, unorder
   }
   const sample = sampleRows(table, inputColumns(schema), days);
   const saved = await scratch.save({ rows, keys: sorted.map(({ keys }) => keys), sample });
-  const texts = [...rows.columns.values(), ...rows.details.values()].filter(({ type }) => type.kind === "text");
+  const texts = [...rows.columns.values(), ...rows.details.values()].filter(
+    ({ type }) => type.kind === "text" || isWide(type),
+  );
   const textBytes = byteLengthOf(texts.map(({ values }) => values));
   const lists = sorted.map(({ dictionary, keys }, i) => ({ dictionary, keys: saved.keys[i], ...sampleList(keys) }));
-  return { rows: table.rows, days, saved: saved.rows, textBytes, lists, sample: saved.sample };
+  return {
+    rows: table.rows,
+    days,
+    saved: saved.rows,
+    textBytes,
+    extents: extentsOf(table),
+    lists,
+    sample: saved.sample,
+  };
 }

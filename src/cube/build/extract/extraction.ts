@@ -6,13 +6,14 @@ import { typeName } from "../../../values/type-names.ts";
 import { widen } from "../../../values/widen.ts";
 import type { Table } from "../../columns/table.ts";
 import { type CubeSchema, typeOf } from "../../model/schema.ts";
+import { refuseWideRoles, withWideMeasuresAsDimensions } from "../../model/wide-columns.ts";
 import type { Runner } from "../schedule/runner.ts";
 import { joinableRows } from "../transform/join.ts";
 import type { PreparedBatch } from "./batch.ts";
 import { countKeys, countMissingIds, requireSomeId, withLearntStyles } from "./findings.ts";
 import { type LookupSource, loadLookup } from "./lookups.ts";
 import { readSettled } from "./read-splits.ts";
-import { inputColumns, requestFor, widenSchema } from "./requests.ts";
+import { inputColumns, requestFor, widenSchema, withRoomFor } from "./requests.ts";
 
 /** What a build reads. */
 export interface BuildInput {
@@ -25,6 +26,8 @@ export interface BuildInput {
   knownColumns?: readonly string[];
   /** Whether this is a small piece of a stream, which may well have no id at all. */
   partial?: boolean;
+  /** Whether the cube serves one query, so that its columns may take any role that answers it. */
+  transient?: boolean;
 }
 
 export interface Extraction {
@@ -99,6 +102,12 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
       return [...prepared, ...late].flatMap((batch) => (batch ? [{ ...batch, source: split.input }] : []));
     }),
   );
+  schema = withRoomFor(
+    schema,
+    batches.flat().flatMap(({ extents }) => extents),
+  );
+  if (build.transient && schema.rows === false) schema = withWideMeasuresAsDimensions(schema);
+  refuseWideRoles(schema);
   return {
     schema,
     batches: batches.flat(),

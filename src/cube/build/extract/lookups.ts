@@ -9,7 +9,7 @@ import { concatCodes, type Table, type TableColumn, widenTable } from "../../col
 import { qualified } from "../../model/lookups.ts";
 import { type CubeSchema, type LookupSchema, typeOf } from "../../model/schema.ts";
 import { readSettled } from "./read-splits.ts";
-import { columnNamed, requestFor, tableOf, widenSchema } from "./requests.ts";
+import { columnNamed, extentsOf, requestFor, tableOf, widenSchema, withRoomFor } from "./requests.ts";
 import { readLookupTable, type StoredLookup } from "./stored-lookup.ts";
 
 /** A new version of a lookup, or the copy that an earlier build stored. */
@@ -50,9 +50,12 @@ export async function loadLookup(
     ? [await readLookupTable(store, source, schema.time?.zone)]
     : await readBatches(source, { ...request, columns });
   const seen = batches.flatMap((batch) => [...batch.columns]);
-  const widened = widenSchema(
-    schema,
-    seen.map(([name, { type }]) => [inSchema(name), type]),
+  const widened = withRoomFor(
+    widenSchema(
+      schema,
+      seen.map(([name, { type }]) => [inSchema(name), type]),
+    ),
+    batches.flatMap(extentsOf).map(([name, extent]) => [inSchema(name), extent]),
   );
   const finalType = (name: string): ColumnType => typeOf(widened, inSchema(name));
   const parts = batches.map((batch) => widenTable(batch, finalType));

@@ -1,11 +1,14 @@
 // What a schema asks of its input, and the types that come back.
+
 import type { Batch, ColumnRequest } from "../../../input/index.ts";
 import { isIdType } from "../../../values/id-spellings.ts";
 import type { ColumnType } from "../../../values/types.ts";
-import { type Table, unifyTypes } from "../../columns/table.ts";
+import { isWide } from "../../../values/wide-decimal.ts";
+import { type Extent, extentOf, outgrows, type Table, unifyTypes } from "../../columns/table.ts";
 import { isCountedId } from "../../model/id-types.ts";
 import { qualified } from "../../model/lookups.ts";
-import type { CubeSchema, SchemaColumn } from "../../model/schema.ts";
+import { type CubeSchema, type SchemaColumn, typeOf } from "../../model/schema.ts";
+import { asWideColumn, withWideColumns } from "../../model/wide-columns.ts";
 
 export function columnNamed(schema: CubeSchema, name: string): SchemaColumn {
   return schema.columns.find((column) => column.name === name) as SchemaColumn;
@@ -57,6 +60,16 @@ export function widenSchema(schema: CubeSchema, seen: Iterable<[name: string, ty
   for (const [name, type] of seen) {
     const column = columns.get(name) as SchemaColumn;
     if (!column.declared) columns.set(name, { ...column, type: unifyTypes(column.type, type) });
+    else if (isWide(type)) columns.set(name, asWideColumn(column));
   }
   return { ...schema, columns: [...columns.values()] };
+}
+
+export const extentsOf = ({ columns }: Table): [column: string, extent: Extent][] =>
+  Array.from(columns, ([name, column]) => [name, extentOf(column)]);
+
+/** The schema with those columns wide that have outgrown 64 bits, as one may when other rows add places to it. */
+export function withRoomFor(schema: CubeSchema, extents: [column: string, extent: Extent][]): CubeSchema {
+  const outgrown = extents.filter(([name, extent]) => extent.magnitude > 0 && outgrows(extent, typeOf(schema, name)));
+  return withWideColumns(schema, [...new Set(outgrown.map(([name]) => name))]);
 }

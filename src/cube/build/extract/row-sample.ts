@@ -1,10 +1,14 @@
 // A sample of rows, chosen by their hashes. A row is in or out whatever file it comes in, so samples show repeated loads.
+
 import { checksum } from "../../../kernel/checksum.ts";
 import { type BuildExports, buildModule } from "../../../kernel/generated/build.ts";
 import type { Kernel } from "../../../kernel/kernel.ts";
 import { firstIndex } from "../../../kernel/utf8-column.ts";
 import { MICROS_PER_DAY } from "../../../values/calendar.ts";
+import { pack, unpack } from "../../../values/packed.ts";
 import type { ColumnType } from "../../../values/types.ts";
+import { isWide } from "../../../values/wide-decimal.ts";
+import { widenValues } from "../../../values/widen.ts";
 import { concatNumbers } from "../../columns/loops.ts";
 import { countValues, type Table, type TableColumn } from "../../columns/table.ts";
 import type { DayRows } from "./day-order.ts";
@@ -24,6 +28,7 @@ const USUAL_SHARE = 1 / 64;
 /** A huge load is sampled more thinly, as one thread compares its samples. */
 const LARGEST_LOAD_SAMPLE = 2 ** 20;
 const START_ROWS = 12;
+const DOUBLE: ColumnType = { kind: "double" };
 
 /** For a file of `rows`, among the `loadRows` of a whole load. */
 export function sampleCeiling(rows: number, loadRows = 0): number {
@@ -49,7 +54,10 @@ function addColumn(
   kernel.scoped((scope) => {
     const hashes = scope.allocate(4 * (count + 1));
     kernel.u32(hashes, 1)[0] = 0;
-    if ("offsets" in values) {
+    if (isWide(type)) {
+      const doubles = pack(widenValues(unpack(values, type), type, DOUBLE), DOUBLE) as Float64Array;
+      kernel.exports.hashNumbers(scope.put(doubles), count, 0, salt, hashes + 4);
+    } else if ("offsets" in values) {
       kernel.exports.hashTexts(scope.put(values.bytes), scope.put(values.offsets), count, salt, hashes + 4);
     } else kernel.exports.hashNumbers(scope.put(values), count, unitOf(type), salt, hashes + 4);
     kernel.exports.addRowHashes(scope.put(codes), codes.BYTES_PER_ELEMENT, codes.length, hashes, sums);

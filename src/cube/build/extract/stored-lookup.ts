@@ -1,10 +1,12 @@
 // The copy of a lookup that a store keeps, for later builds and for queries on the lookup alone.
+
 import { type BlockRef, BlockWriter, readBlocks } from "../../../store/blocks.ts";
 import { DATA_FOLDER } from "../../../store/layout.ts";
 import type { Store } from "../../../store/store.ts";
 import type { PackedValues } from "../../../values/coded-column.ts";
 import { expand } from "../../../values/packed.ts";
 import type { ColumnType, Vector } from "../../../values/types.ts";
+import { isWide } from "../../../values/wide-decimal.ts";
 import { inZone } from "../../../values/zones.ts";
 import { concatNumbers } from "../../columns/loops.ts";
 import type { Table, TableColumn } from "../../columns/table.ts";
@@ -14,7 +16,7 @@ import { upgradeTimes } from "../../segment/times.ts";
 export interface StoredLookup {
   file: string;
   rows: number;
-  /** Each has a block of 32-bit codes, then either one of 64-bit values or, for text, one of offsets and one of bytes. */
+  /** Each has a block of 32-bit codes, then either one of 64-bit values or, for text and wide decimals, one of offsets and one of bytes. */
   columns: { name: string; type: ColumnType; blocks: BlockRef[] }[];
 }
 
@@ -28,7 +30,7 @@ export async function writeLookup(store: Store, { rows, columns }: Table): Promi
 }
 
 function valuesOf(type: ColumnType, [first, bytes]: ArrayBuffer[]): PackedValues {
-  if (type.kind === "text") return { offsets: new Uint32Array(first), bytes: new Uint8Array(bytes) };
+  if (type.kind === "text" || isWide(type)) return { offsets: new Uint32Array(first), bytes: new Uint8Array(bytes) };
   return type.kind === "double" ? new Float64Array(first) : new BigInt64Array(first);
 }
 

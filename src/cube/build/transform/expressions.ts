@@ -1,16 +1,19 @@
 // A model's computed columns and row filter: their types, and their values on coded columns.
+
 import { TriecubeError } from "../../../errors.ts";
 import { canCast } from "../../../expression/bind/coercion.ts";
 import { compileRowExpression, type RowOptions } from "../../../expression/row-expression.ts";
-import { expand, pack } from "../../../values/packed.ts";
+import { scaleOf } from "../../../values/decimal.ts";
+import { expand, fits64Bits, pack } from "../../../values/packed.ts";
 import { formatValue } from "../../../values/present.ts";
-import { isNumeric, isTemporal, MAX_STORED_DIGITS, typeName } from "../../../values/type-names.ts";
-import type { ColumnType, DataType, RowExpression, Value } from "../../../values/types.ts";
+import { isNumeric, isTemporal, MAX_DECLARED_DIGITS, MAX_STORED_DIGITS, typeName } from "../../../values/type-names.ts";
+import type { ColumnType, RowExpression, Value, Whole } from "../../../values/types.ts";
+import { wideDecimal } from "../../../values/wide-decimal.ts";
 import { combinationsOf } from "../../cells/combinations.ts";
 import { gather } from "../../columns/loops.ts";
 import { countValues, type TableColumn } from "../../columns/table.ts";
 import { type CubeSchema, typeOf } from "../../model/schema.ts";
-import { widenSchema } from "../extract/requests.ts";
+import { columnNamed, widenSchema } from "../extract/requests.ts";
 
 /** An expression of the model. */
 export interface Formula extends RowExpression {
@@ -27,14 +30,18 @@ export interface Formulas {
   where?: Formula;
 }
 
-function storedType(label: string, type: DataType): ColumnType {
+function storedType(schema: CubeSchema, { label, type, columns }: Formula): ColumnType {
   if (type.kind === "interval" || type.kind === "array" || type.kind === "bitmap") {
     const message = `The ${label} has the type ${typeName(type)}, which a cube cannot hold. Cast it to text or a number.`;
     throw new TriecubeError("INVALID_MODEL", message);
   }
   if (type.kind === "double" || type.kind === "timestamp") return { kind: type.kind };
   if (type.kind !== "decimal") return type;
-  return type.scale > MAX_STORED_DIGITS ? { kind: "double" } : { ...type, precision: MAX_STORED_DIGITS };
+  const precisions = columns
+    .map((name) => typeOf(schema, name))
+    .map((own) => (own.kind === "decimal" ? own.precision : 0));
+  const precision = Math.max(...precisions) > MAX_STORED_DIGITS ? MAX_DECLARED_DIGITS : MAX_STORED_DIGITS;
+  return type.scale > precision ? { kind: "double" } : { kind: "decimal", precision, scale: type.scale };
 }
 
 function requireRole(schema: CubeSchema, name: string, label: string): void {
@@ -66,11 +73,16 @@ export async function compileFormulas(typed: CubeSchema, file = "the input"): Pr
   };
   for (const { column, sql } of typed.computed) {
     const formula = await compile(`computed column "${column}"`, sql);
-    schema = widenSchema(schema, [[column, storedType(formula.label, formula.type)]]);
+    schema = widenSchema(schema, [[column, storedType(schema, formula)]]);
     requireRole(schema, column, formula.label);
     const type = typeOf(schema, column);
     requireCast(formula, type);
-    computed.set(column, await compile(formula.label, sql, { type }));
+    // Only a declared precision limits the values.
+    const isOpen = type.kind === "decimal" && !columnNamed(schema, column).declared;
+    computed.set(
+      column,
+      await compile(formula.label, sql, { type: isOpen ? { ...type, precision: MAX_DECLARED_DIGITS } : type }),
+    );
     pending.delete(column);
   }
   return {
@@ -126,10 +138,11 @@ function evaluate(formula: Formula, inputs: TableColumn[], rows: number): { resu
 /** A computed column, from the columns that its formula reads. */
 export function computeColumn(formula: Formula, inputs: TableColumn[], rows: number): TableColumn {
   const { results, ofRow } = evaluate(formula, inputs, rows);
-  const type = formula.type as ColumnType;
   const values: Value[] = [];
   const codes = new Uint32Array(results.length);
   for (let i = 0; i < results.length; i++) if (results[i] !== null) codes[i] = values.push(results[i]);
+  const hasOutgrown = formula.type.kind === "decimal" && !(values as Whole[]).every(fits64Bits);
+  const type = hasOutgrown ? wideDecimal(scaleOf(formula.type)) : (formula.type as ColumnType);
   return { type, codes: gather(codes, ofRow), values: pack(values, type) };
 }
 

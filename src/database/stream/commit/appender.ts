@@ -11,7 +11,7 @@ import { type ChosenModel, chooseModel, targetCube } from "../../load/choose-mod
 import type { ModelChoice, ModelOptions } from "../../load/options.ts";
 import { Staging } from "../../load/staging.ts";
 import { type CubeState, type DatabaseContext, findCube, withCube } from "../../state/cube-state.ts";
-import { refuseLossyWidening } from "../../state/widening.ts";
+import { widenOverStored } from "../../state/widening.ts";
 
 /** Rows that have been read, and the cube as it was then. */
 export interface ReadBatch {
@@ -100,7 +100,7 @@ export class Appender {
           );
           const read = { ...build.schema, columns };
           if (held) refuseRetyping(held.schema, read);
-          if (held) await refuseLossyWidening(store, held, read);
+          if (held) await widenOverStored(store, held, read);
           return { build, schema: read, started, leftOut: leftOutOf(input, build) };
         }
       } catch (error) {
