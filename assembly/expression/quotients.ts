@@ -5,7 +5,7 @@ import { Rounding } from "./integers";
 import { doubleAt, integerAt, isSet, setDouble } from "./lanes";
 
 /** Each function here returns a high part, and leaves the low part in this. */
-let rest: f64 = 0;
+export let rest: f64 = 0;
 
 const SPLITTER: f64 = 134217729;
 /** Differences below this share of a number are rounding errors. */
@@ -27,14 +27,14 @@ function productError(a: f64, b: f64): f64 {
   return aTop * bTop - a * b + aTop * (b - bTop) + (a - aTop) * bTop + (a - aTop) * (b - bTop);
 }
 
-function add(a: f64, aLow: f64, b: f64, bLow: f64): f64 {
+export function add(a: f64, aLow: f64, b: f64, bLow: f64): f64 {
   const sum = a + b;
   const ofB = sum - a;
   const result = inline.always(join(sum, a - (sum - ofB) + (b - ofB) + aLow + bLow));
   return abs(result) < abs(a) * NOISE ? join(0, 0) : result;
 }
 
-function multiply(a: f64, aLow: f64, b: f64, bLow: f64): f64 {
+export function multiply(a: f64, aLow: f64, b: f64, bLow: f64): f64 {
   return inline.always(join(a * b, productError(a, b) + a * bLow + aLow * b));
 }
 
@@ -120,6 +120,22 @@ function decimalRest(value: f64): f64 {
     if (value + low == value) return low;
   }
   return 0;
+}
+
+/** The low part that makes a double the decimal of up to 15 digits that it stands for, if there is one. */
+export function restOfShortDecimal(value: f64): f64 {
+  if (isPlain(value)) return 0;
+  const digits = shift(value, 0, 13 - exponentOf(value));
+  const low = ((nearest(digits) - digits - rest) / digits) * value;
+  return value + low == value ? low : 0;
+}
+
+/** Takes a sum for a decimal of about 12 digits if it misses one by the rounding of its terms, as thirds may. */
+export function settle(sum: f64): f64 {
+  if (isPlain(sum)) return sum;
+  const places = 11 - exponentOf(sum);
+  const short = shift(nearest(shift(sum, 0, places)), 0, -places);
+  return abs(short - sum) <= abs(sum) * f64.EPSILON ? short : sum;
 }
 
 export function recoverDecimals(outLow: usize, values: usize, count: u32): void {

@@ -4,8 +4,17 @@ import type { Binder } from "../../expression/bind/binder.ts";
 import { cast } from "../../expression/bind/coercion.ts";
 import { expectCount } from "../../expression/bind/functions/signature.ts";
 import { functionName } from "../../expression/parse/syntax.ts";
-import { BOOLEAN, constant, DOUBLE, type Expression, INTEGER, QUOTIENT, TEXT } from "../../expression/tree.ts";
-import { isNumeric } from "../../values/type-names.ts";
+import {
+  BOOLEAN,
+  columnsOf,
+  constant,
+  DOUBLE,
+  type Expression,
+  INTEGER,
+  QUOTIENT,
+  TEXT,
+} from "../../expression/tree.ts";
+import { isNumeric, isQuotient, MAX_STORED_DIGITS } from "../../values/type-names.ts";
 import type { AggregateFunction } from "../execute/plan.ts";
 import { sumType } from "../logical/build.ts";
 import { isPresent } from "../logical/compose.ts";
@@ -57,8 +66,16 @@ const extreme =
   (use: AggregateUse): Expression =>
     use.add({ kind }, take(use).type, [take(use)], { distinct: false });
 
+const sum = (use: AggregateUse): Expression => use.add({ kind: "sum" }, sumType(addable(use).type), use.args);
+
+const isLongDecimal = ({ type }: Expression): boolean => type.kind === "decimal" && type.precision > MAX_STORED_DIGITS;
+
 function average(use: AggregateUse): Expression {
   const { type } = addable(use);
+  // As a division it can be rounded to more digits than a double has.
+  if (isQuotient(type) || (type.kind === "decimal" && columnsOf(use.args[0]).some(isLongDecimal))) {
+    return use.planner.operate("average", sum(use), use.add({ kind: "count" }, INTEGER, use.args));
+  }
   return use.add(
     { kind: "avg" },
     type.kind === "interval" ? type : type.kind === "double" ? DOUBLE : QUOTIENT,
@@ -114,7 +131,7 @@ const FUNCTIONS = new Map<string, Definition>([
   ["count_if", { bind: countIf }],
   ["countif", { bind: countIf }],
   ["approx_count_distinct", { bind: (use) => use.add({ kind: "count" }, INTEGER, use.args, { distinct: true }) }],
-  ["sum", { bind: (use) => use.add({ kind: "sum" }, sumType(addable(use).type), use.args) }],
+  ["sum", { bind: sum }],
   ["avg", { bind: average }],
   ["min", { bind: extreme("min", orderedArgument) }],
   ["max", { bind: extreme("max", orderedArgument) }],

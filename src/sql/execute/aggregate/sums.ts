@@ -1,6 +1,8 @@
 // count, sum and avg.
+
 import { ratioToDouble, scaleOf } from "../../../values/decimal.ts";
 import { scaleInterval } from "../../../values/interval.ts";
+import { isQuotient } from "../../../values/type-names.ts";
 import { type DataType, type Interval, toWhole, type Value, type Whole } from "../../../values/types.ts";
 import { add, multiply, powerOfTen } from "../../../values/whole.ts";
 import { buildVector } from "../../../vector/column-store.ts";
@@ -13,11 +15,22 @@ import type { AggregateCall } from "../plan.ts";
 import { type Accumulator, type AggregateKind, type GroupedRows, type Merge, weightOf } from "./accumulator.ts";
 import { BoxedStates } from "./boxed-states.ts";
 
+const EXACT_POWERS = Array.from({ length: 23 }, (_, exponent) => Number(powerOfTen(exponent)));
+
 function addIntervals(a: Interval, b: Interval): Interval {
   return { months: a.months + b.months, days: a.days + b.days, microseconds: a.microseconds + b.microseconds };
 }
 
+/** Adds doubles as the decimals that they stand for, if those line up within 15 digits. */
+function addQuotients(a: number, b: number): number {
+  const places = 14 - Math.floor(Math.log10(Math.max(Math.abs(a), Math.abs(b))));
+  const unit = EXACT_POWERS[places] ?? 1;
+  const [x, y] = [Math.round(a * unit), Math.round(b * unit)];
+  return x / unit === a && y / unit === b ? (x + y) / unit : a + b;
+}
+
 function addition({ type }: { type: DataType }): Merge {
+  if (isQuotient(type)) return addQuotients as Merge;
   if (type.kind === "double") return (a, b) => (a as number) + (b as number);
   return (type.kind === "interval" ? addIntervals : add) as Merge;
 }
@@ -120,7 +133,32 @@ export const AVERAGE: AggregateKind = {
   stateName: () => "sum",
 };
 
-export const SUM: AggregateKind = { ...AVERAGE, merge: addition, mergedBy: "sum" };
+function quotientSums(arena: Arena): Accumulator {
+  const states = new GrowingArray(arena, 24);
+  return {
+    async add({ groups, groupCount, args, weights, length }, scratch) {
+      await states.extend(groupCount);
+      const { data } = flatten(args[0], scratch) as FlatVector;
+      arena.exports.sumQuotients(groups, data, weights, length, states.address);
+    },
+    async finish({ type }, groupCount) {
+      await states.extend(groupCount);
+      return buildVector(type, groupCount, arena, (from, to, scratch) => {
+        const length = to - from;
+        const [data, nulls] = [scratch.allocate(8 * length), scratch.allocate(length)];
+        scratch.exports.finishQuotientSums(states.at(from), length, data, nulls);
+        return { kind: "double", type, length, data, nulls };
+      });
+    },
+  };
+}
+
+export const SUM: AggregateKind = {
+  ...AVERAGE,
+  create: ({ args: [{ type }] }, arena) => (isQuotient(type) ? quotientSums(arena) : new Sums(type, arena)),
+  merge: addition,
+  mergedBy: "sum",
+};
 
 export const VARIANCE: AggregateKind = {
   stateName: () => "variance",
