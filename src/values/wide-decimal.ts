@@ -1,5 +1,5 @@
 // A decimal column whose digits outgrow 64 bits is *wide*. Its values are packed as text that sorts as they do, so
-// dictionaries and pages hold them as they hold any text. docs/format.md has the spelling.
+// dictionaries and pages hold them as they hold any text. docs/format/segment.md has the spelling.
 import { MAX_DECLARED_DIGITS } from "./type-names.ts";
 import { type ColumnType, type DataType, toWhole, type Whole } from "./types.ts";
 

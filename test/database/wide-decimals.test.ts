@@ -213,6 +213,14 @@ describe("a column turns wide", () => {
   });
 });
 
+test("a rebuild keeps a wide column exact, or rounds it if the model says double", async () => {
+  const database = await built(DAYS.map(csvOf), { ...ROLES, ...DECLARED });
+  await database.rebuild({ model: { name: "t", ...ROLES, ...DECLARED, dimensions: ["amount"], details: ["city"] } });
+  await expectOracles((sql) => database.query(sql));
+  await database.rebuild({ model: { name: "t", ...ROLES, measures: ["amount"], types: { amount: "double" } } });
+  expect((await database.query("select amount from t")).columns[0].type).toBe("double");
+});
+
 describe("no long number is rounded unasked", () => {
   test("prints of binary floats are doubles", async () => {
     for (const values of [

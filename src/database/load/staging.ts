@@ -87,7 +87,9 @@ export class Staging {
       : withCube(base, before);
     const rest = requireCube(cleared, built.name);
     const isRetyped = JSON.stringify(rest.schema.columns) !== JSON.stringify(built.columns);
-    const schema = isRetyped ? await (await import("../state/widening.ts")).widenOverStored(this.#store, rest, built) : built;
+    const schema = isRetyped
+      ? await (await import("../state/widening.ts")).widenOverStored(this.#store, rest, built)
+      : built;
 
     const staged = await this.#stage(cleared, rest.segments);
     // A stored copy that the build read may have lost rows to an erase since, so the cube's own comes first.

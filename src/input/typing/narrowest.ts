@@ -42,7 +42,7 @@ function wideType({ traits, integerDigits, scale, writtenScale }: Survey, floor:
 
 /** Whether long numbers are no codes. A long whole number may be one, and so may `1234567890.1234567890` in text. */
 function isQuantity({ traits, integerDigits }: Survey, origins: number, { name }: ColumnRequest): boolean {
-  const mayBeTwoNumbers = integerDigits >= CODE_DIGITS && origins !== Origin.Scalar;
+  const mayBeTwoNumbers = integerDigits >= CODE_DIGITS && !(origins & (Origin.Scalar | Origin.HugeDouble));
   return hintsOf(name).isAmount || ((traits & Trait.Marked) !== 0 && !mayBeTwoNumbers);
 }
 
@@ -64,10 +64,11 @@ export function narrowestType(kind: number, survey: Survey, origins: number, req
   if (type?.kind === "integer") return type;
   if (type?.kind === "decimal" && survey.integerDigits + type.scale <= MAX_STORED_DIGITS) return type;
   if (isWide(floor)) return wideType(survey, floor) ?? floor;
-  if (origins & (Origin.Float | Origin.HugeDouble) || floor.kind === "double") return { kind: "double" };
+  if (origins & Origin.Float || floor.kind === "double") return { kind: "double" };
   const wide = passesDouble(survey, floor) ? wideType(survey, floor) : undefined;
   if (wide && (role || floor.kind === "decimal" || isQuantity(survey, origins, request))) return wide;
   // Long codes are never rounded.
   const isLong = survey.integerDigits > DOUBLE_DIGITS || survey.traits & Trait.Long;
-  return !role && isLong && !(survey.traits & Trait.Exponent) ? { kind: "text" } : (wide ?? { kind: "double" });
+  const isFloat = survey.traits & Trait.Exponent || origins & Origin.HugeDouble;
+  return !role && isLong && !isFloat ? { kind: "text" } : (wide ?? { kind: "double" });
 }

@@ -12,6 +12,7 @@ import { unpack } from "../../../values/packed.ts";
 import { formatValue } from "../../../values/present.ts";
 import { isNumeric, isTemporal, sameType } from "../../../values/type-names.ts";
 import type { ColumnType } from "../../../values/types.ts";
+import { isWide } from "../../../values/wide-decimal.ts";
 import { widen } from "../../../values/widen.ts";
 import { inZone } from "../../../values/zones.ts";
 import { shift, translate } from "../../columns/loops.ts";
@@ -37,6 +38,7 @@ function mustReadAgain(stored: ColumnType, { type, role }: ColumnRequest): boole
   if (stored.kind === "unknown") return false;
   if (!type) return (role === "time" && !isTemporal(stored)) || (role === "measure" && !isNumeric(stored));
   if (type.kind === "text") return role === "id" && !isIdType(stored);
+  if (isWide(stored) && !(isWide(type) && sameType(stored, type))) return true;
   const isWidening = widen(stored, type)?.kind === type.kind && type.kind !== "decimal" && type.kind !== "uint32";
   return !isWidening && !sameType(stored, type);
 }
