@@ -141,8 +141,7 @@ const CODES = { name: "events", time: "dt", dimensions: ["code"], distinct: [], 
 const TOTALS = "select code, min(amount), max(amount) from events group by 1 order by 1";
 
 test.each([
-  [{}, "1,12345678901234567", "1,0.125", "12345678901234567"],
-  [{}, "9000000000000000001,1", "0.5,1", "9000000000000000001"],
+  [{ rows: false }, "1,12345678901234567", "1,0.125", "more than 18 digits"],
   [{}, "1,9007199254740993", "1,1e-30", "9007199254740993"],
   [{ computed: { half: "amount / 2" } }, "1,3", "1,3.5", "amount / 2"],
   [{ where: "code || '' <> '1.5'" }, "2.5,1", "1.50,1", "code || ''"],

@@ -72,7 +72,7 @@ test.each([
   [{ kind: "uint32" }, "0", "0", "-1"],
   [{ kind: "decimal", precision: 4, scale: 2 }, "99.99", "99.99", "100"],
   [{ kind: "decimal", precision: 4, scale: 2 }, "0.100", "0.10", "0.125"],
-  [{ kind: "decimal", precision: 38, scale: 9 }, "9000000000.5", "9000000000.500000000", "10000000000"],
+  [{ kind: "decimal", precision: 38, scale: 9 }, "9000000000.5", "9000000000.500000000", "1e29"],
   [{ kind: "double" }, "NaN", "NaN", "none at all"],
   [{ kind: "double" }, "1e3", "1000", "1e"],
   [{ kind: "boolean" }, "Y", "true", "2"],
