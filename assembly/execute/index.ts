@@ -1,9 +1,11 @@
 export * from "./accumulate";
+export * from "./counting-sort";
 export * from "./funnel";
 export * from "./join";
 export * from "./numbering";
 export * from "./pairs";
 export { finishQuotientSums, sumQuotients } from "./quotient-sums";
 export * from "./sort";
+export { sorterBytes, startSort } from "./sorter";
 export * from "./top";
 export * from "./window";

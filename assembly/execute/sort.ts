@@ -1,12 +1,11 @@
 // A stable sort, one key at a time. `order` lists rows, and `starts` has a byte for each position that is set where a
 // run of rows begins that the keys so far cannot tell apart. Each run is split by the leading bits in which its words
 // differ, again and again. All state is in a `Sorter`, so the work can stop after any step.
+import { countsOf, RADIX_BITS, Sorter, STEP_ROWS } from "./sorter";
 import { TEXT, wordAt } from "./words";
 
-const RADIX_BITS = 11;
 const INSERTION_ROWS: u32 = 24;
 const SKIPPED_ROWS: u32 = 512;
-const STEP_ROWS: u32 = 1 << 14;
 
 const FIND = 0;
 const SURVEY = 1;
@@ -15,73 +14,6 @@ const MARK = 3;
 const COUNT = 4;
 const SCATTER = 5;
 const COPY = 6;
-
-@unmanaged
-class Sorter {
-  order: usize;
-  starts: usize;
-  length: u32;
-  /** Room for a word and a row for each position of the run. */
-  words: usize;
-  spare: usize;
-  kind: u32;
-  data: usize;
-  nulls: usize;
-  flip: u64;
-  nullsFirst: u32;
-
-  /** Runs before this position were seen not to be all in order already. */
-  tried: u32;
-  phase: u32;
-  low: u32;
-  size: u32;
-  /** How much of the run the phase has done. */
-  done: u32;
-  nullCount: u32;
-  /** How many leading bytes the run's strings share. */
-  depth: u32;
-  least: u64;
-  greatest: u64;
-  ascends: bool;
-  shift: u64;
-}
-
-function countsOf(sorter: Sorter): usize {
-  return changetype<usize>(sorter) + 128;
-}
-
-/** After the fields come the buckets' counts, and room for the words of a run that takes one step. */
-export function sorterBytes(length: u32): u32 {
-  return 128 + (4 << RADIX_BITS) + (min(length, STEP_ROWS) << 3);
-}
-
-/** `starts` has a byte more than `order` has rows, which is set. */
-export function startSort(
-  address: usize,
-  order: usize,
-  starts: usize,
-  length: u32,
-  words: usize,
-  spare: usize,
-  kind: u32,
-  data: usize,
-  nulls: usize,
-  descending: bool,
-  nullsFirst: bool,
-): void {
-  const sorter = changetype<Sorter>(address);
-  memory.fill(address, 0, 128);
-  sorter.order = order;
-  sorter.starts = starts;
-  sorter.length = length;
-  sorter.words = words;
-  sorter.spare = spare;
-  sorter.kind = kind;
-  sorter.data = data;
-  sorter.nulls = nulls;
-  sorter.flip = descending ? u64.MAX_VALUE : 0;
-  sorter.nullsFirst = u32(nullsFirst);
-}
 
 function nextWith(starts: usize, from: u32, flag: i8): u32 {
   let bits = 0;
@@ -311,33 +243,4 @@ export function continueSort(address: usize, budget: i32): bool {
     }
   }
   return false;
-}
-
-/** Adds up the rows of each group. */
-export function countByGroup(groups: usize, length: u32, counts: usize): void {
-  for (let at = groups; at < groups + (usize(length) << 2); at += 4) {
-    const count = counts + (load<u32>(at) << 2);
-    store<u32>(count, load<u32>(count) + 1);
-  }
-}
-
-/** Turns counts into the positions at which their groups begin, marks those if there are `starts`, and gives the end. */
-export function countsToPositions(counts: usize, length: u32, position: u32, starts: usize): u32 {
-  for (let at = counts; at < counts + (usize(length) << 2); at += 4) {
-    const count = load<u32>(at);
-    store<u32>(at, position);
-    if (starts) store<u8>(starts + position, 1);
-    position += count;
-  }
-  return position;
-}
-
-/** Lists the rows from `from` up to `to` at their groups' positions, which move on. */
-export function placeByGroup(groups: usize, from: u32, to: u32, positions: usize, order: usize): void {
-  for (let row = from; row < to; row++) {
-    const next = positions + (load<u32>(groups + (row << 2)) << 2);
-    const position = load<u32>(next);
-    store<u32>(next, position + 1);
-    store<u32>(order + (position << 2), row);
-  }
 }

@@ -33,7 +33,7 @@ beforeAll(async () => {
 
 const QUERIES = [
   "select n, count(*), avg(spent) from (select user_id, count(*) n, sum(amount) spent from events group by 1) u group by 1",
-  "select amount % 7, count(distinct user_id), min(ts), avg(amount) from events group by 1",
+  "select amount % 7, count(distinct user_id), min(ts), avg(amount), avg(amount / 4.0::float8) filter (where amount % 7 = 1) as some from events group by 1",
   "select event, percentile_disc(0.9) within group (order by amount), mode() within group (order by amount) from events group by 1",
   "select count(*), sum(n) from (select user_id, count(distinct amount) n from events where event = 'buy' group by 1) u",
   "select amount, ts from events order by amount desc, ts limit 5",
