@@ -19,6 +19,8 @@ import { failingStore, interceptedStore } from "../support/stores.ts";
 
 const OLD = rowsOfDays(3, 5);
 const CORRECTED = rowsOfDay(4, { seed: 1 });
+const ERASED = OLD[0].user_id;
+const KEYED = rowsOfDay(5, { seed: 2 }).map((row, event_id) => ({ ...row, event_id }));
 
 async function filesOf(store) {
   const listings = await Promise.all(["data/", "versions/"].map((folder) => store.list(folder)));
@@ -46,6 +48,18 @@ const OPERATIONS = {
   "a replace": [(db) => db.build(CORRECTED, { replace: dayName(4) }), [...rowsOfDay(3), ...CORRECTED, ...rowsOfDay(5)]],
   "a drop": [(db) => db.drop(dayName(3)), rowsOfDays(4, 5)],
   "a merge": [(db) => db.merge(), OLD],
+  "a rebuild": [
+    (db) => db.rebuild({ model: { ...LOG_MODEL, where: "amount > 50" } }),
+    OLD.filter(({ amount }) => amount > 50),
+  ],
+  "an erase": [
+    (db) => db.erase({ column: "user_id", values: [ERASED] }),
+    OLD.filter(({ user_id }) => user_id !== ERASED),
+  ],
+  "an append with a key": [
+    (db) => db.build([...KEYED, ...KEYED], { key: "event_id", append: true }),
+    [...OLD, ...KEYED],
+  ],
   "a vacuum": [(db) => db.vacuum({ keep: 0, keepUnfinished: 0 }), OLD],
 };
 

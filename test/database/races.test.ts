@@ -101,6 +101,37 @@ test("a build whose files a vacuum took writes them again", async () => {
   await expectRows(db, rowsOfDays(0, 1));
 });
 
+test("the loser drops the rows whose keys the winner added", async () => {
+  const rows = rowsOfDay(0, { seed: 1 }).map((row, event_id) => ({ ...row, event_id }));
+  const options = { key: "event_id", append: true };
+  const db = await losing((other) => other.build(rows.slice(0, 15), options));
+  expect(await db.build(rows.slice(5), options)).toMatchObject({ rows: 5, repeatedRows: 10 });
+  await expectRows(db, [...rowsOfDay(0), ...rows]);
+});
+
+const USER = rowsOfDay(0)[0].user_id;
+const eraseUser = (db) => db.erase({ column: "user_id", values: [USER] });
+const withoutUser = (rows) => rows.filter(({ user_id }) => user_id !== USER);
+
+test("an erase takes out the user's rows that the winner added", async () => {
+  const late = [...rowsOfDay(1), { ...rowsOfDay(1)[0], user_id: USER }];
+  const db = await losing((other) => other.build(late));
+  await eraseUser(db);
+  await expectRows(db, withoutUser([...rowsOfDay(0), ...late]));
+});
+
+test.each(["merge", "rebuild"])("a %s does not bring back a user whom the winner erased", async (call) => {
+  const db = await losing(eraseUser, { days: [0, 30] });
+  await db[call]();
+  await expectRows(db, withoutUser([...rowsOfDay(0), ...rowsOfDay(30)]));
+});
+
+test("the loser numbers again the values that a vacuum took from the dictionary", async () => {
+  const db = await losing((other) => other.drop(dayName(0)).then(() => other.vacuum({ keep: 0 })));
+  await db.build(rowsOfDay(1));
+  await expectRows(db, rowsOfDay(1));
+});
+
 const firstRead = { matches: (operation, path) => operation === "read" && path.startsWith("data/") };
 const replaceDay = (other) => other.build(rowsOfDay(0, { seed: 1 }), { replace: dayName(0) });
 

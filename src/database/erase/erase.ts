@@ -1,5 +1,6 @@
 // Erases values in two steps: a commit of a store that never had them, then a vacuum of all that came before. A crash
 // between the two leaves older versions that no restore accepts, and the same call again deletes them.
+
 import { Bitmap } from "../../bitmap/bitmap.ts";
 import { Runner } from "../../cube/build/schedule/runner.ts";
 import { typeOf } from "../../cube/model/schema.ts";
@@ -12,6 +13,7 @@ import type { DictionaryState, Snapshot } from "../../store/manifest.ts";
 import { refusePublished } from "../../store/published.ts";
 import { vacuum } from "../../store/vacuum.ts";
 import { formatValue } from "../../values/present.ts";
+import { localDictionaries } from "../maintenance/remove-days.ts";
 import { neededIds, Pruner } from "../shrink/pruner.ts";
 import { type IdSets, idSpace, UsedIds } from "../shrink/used-ids.ts";
 import {
@@ -88,9 +90,11 @@ class Eraser {
       Array.from(touched, ([space, ids]) => [space, ids.difference(used.get(space) ?? NO_IDS)]),
     );
 
+    const local = new Set(cubes.flatMap((cube) => localDictionaries(cube, "all")));
     const prune = async ([name, state]: [string, DictionaryState]): Promise<[string, DictionaryState]> => {
+      const needed = neededIds(local.has(name) ? { ...state, pinned: 0 } : state, used.get(name));
       const gone = Bitmap.union([targets.ids.get(name) ?? NO_IDS, orphans.get(name) ?? NO_IDS]);
-      const pruned = await this.#pruner.prune(state, neededIds(state, used.get(name)).difference(gone));
+      const pruned = await this.#pruner.prune(state, needed.difference(gone));
       return [name, pruned === state ? state : { ...pruned, erasedAt }];
     };
     let contents: StoreContents = {
