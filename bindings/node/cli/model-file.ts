@@ -34,6 +34,27 @@ export function withModelOptions(command: Command): Command {
     .option("--no-rows", "keep cuboids only, for logs too large to keep");
 }
 
+/** The flags as they would be typed. */
+export function spellModelFlags(flags: ModelFlags): string[] {
+  const names = [
+    "model",
+    "cube",
+    "time",
+    "zone",
+    "distinct",
+    "dimensions",
+    "measures",
+    "details",
+    "key",
+    "rows",
+  ] as const;
+  return names.flatMap((name) => {
+    const value = flags[name];
+    if (typeof value === "boolean") return `--${value ? "" : "no-"}${name}`;
+    return value === undefined ? [] : [`--${name}`, `${value}`];
+  });
+}
+
 /** JSON with comments. They become spaces, so that a syntax error's position is still true. */
 function parseModel(text: string, path: string): unknown {
   const blank = (match: string): string => (match.startsWith('"') ? match : match.replace(/./g, " "));

@@ -6,7 +6,10 @@ import type { SegmentEntry } from "../segment/segment.ts";
 import type { AggregateRequest, AggregateResult } from "./request.ts";
 
 function refuse(column: string, cause: string): never {
-  throw new TriecubeError("UNANSWERABLE", `"${column}" has local scope, so ${cause}, or rebuild it with global scope.`);
+  throw new TriecubeError(
+    "UNANSWERABLE",
+    `"${column}" has local scope, so ${cause}, or give it global scope in the model and load all files again with --replace all.`,
+  );
 }
 
 export function dayKey(schema: CubeSchema, name: string): Expression {

@@ -1,13 +1,15 @@
 import { type Command, Option } from "commander";
 import type { BuildHost } from "../../../../src/cube/build/schedule/host.ts";
+import { commandLine } from "../../../../src/cube/model/commands.ts";
 import { expanded } from "../../../../src/cube/model/model.ts";
 import { optionsOf } from "../../../../src/database/call-options.ts";
 import { type BuildReport, inferModel, type ModelChoice, open } from "../../../../src/database/index.ts";
+import { TriecubeError } from "../../../../src/errors.ts";
 import { toJsonLines } from "../../../../src/output/json.ts";
 import { counted, formatCount } from "../../../../src/values/units.ts";
 import { openStore } from "../../open-store.ts";
 import { interruptible } from "../interrupt.ts";
-import { type ModelFlags, toModelOptions, withModelOptions } from "../model-file.ts";
+import { type ModelFlags, spellModelFlags, toModelOptions, withModelOptions } from "../model-file.ts";
 import { type ReadOptions, withInputOptions, withReadOptions } from "../options.ts";
 import { allowBadRowsFile, reportBadRows } from "../output/bad-rows.ts";
 import { withProgress } from "../output/progress.ts";
@@ -84,6 +86,15 @@ function noteReport(report: BuildReport, seconds: number): void {
   if (mergeError) note(`The rows are committed, but merging segments did not finish: ${mergeError.message}`);
 }
 
+/** The refusal of a model that the stored days do not have, with the command that gives it to them. */
+function withRebuildCommand(error: unknown, place: string, flags: ModelFlags): unknown {
+  if (!(error instanceof TriecubeError) || error.code !== "INVALID_MODEL" || !error.details.cube) return error;
+  const command = commandLine("rebuild", place, ...spellModelFlags({ ...flags, cube: error.details.cube }));
+  return new TriecubeError(error.code, `${error.message}\nRun this, and then the build again: ${command}`, {
+    cause: error,
+  });
+}
+
 async function build(place: string, files: string[], flags: BuildFlags, host?: BuildHost): Promise<void> {
   const start = performance.now();
   await allowBadRowsFile(flags.badRows);
@@ -99,7 +110,9 @@ async function build(place: string, files: string[], flags: BuildFlags, host?: B
     withProgress((onProgress) =>
       database.build(source, optionsOf("build", { ...options, host, signal, onProgress, onModel })),
     ),
-  );
+  ).catch((error) => {
+    throw withRebuildCommand(error, place, flags);
+  });
   noteReport(report, (performance.now() - start) / 1000);
   await reportBadRows(report.badRows, flags.badRows);
 }
