@@ -144,3 +144,15 @@ test("a published copy lacks computed text that may be an id", async () => {
   await database.build(source, { model: { name: "events", dimensions: ["shown"], computed } });
   expect((await database.publish(memoryStore())).leftOut).toMatchObject([{ column: "shown" }]);
 });
+
+test("a file query keeps dotted ids apart under any name that a build would count", async () => {
+  const source = text("client,cid", "1234567.890,1234567.890", "1234567.89,1234567.89");
+  const sql = "select count(distinct client) as a, count(distinct cid) as b from events";
+  expect(await answer(querySource(source, sql))).toEqual([2, 2]);
+  expect(await answer(querySource(source, "select count(*) from events where client > 5.5"))).toEqual([2]);
+});
+
+test.each(["Dec 2025", "31. Dezember 2025"])("%s is not compared with a date by its spelling", async (date) => {
+  const sql = "select count(*) from events where d >= '2026-01-01'";
+  await expect(querySource(text("d,n", `${date},1`), sql)).rejects.toThrow("looks like a date");
+});

@@ -57,9 +57,11 @@ function summedText(columns: NamedColumn[], { details }: TriecubeError): NamedCo
   return column && { name: column.name, type: { kind: "double" } };
 }
 
-/** Text that a build would count is read as ids here too. */
+/** What a build would count is read as ids here too. Fractions stay numbers where the query needs them so. */
 function asInBuild(column: SampleColumn, rows: number): SampleColumn {
-  return column.type.kind === "text" && inferRole(column, rows) === "distinct" ? { ...column, type: ID_TYPE } : column;
+  const { type, typeOfMost } = column;
+  if (!["text", "decimal"].includes(type.kind) || inferRole(column, rows) !== "distinct") return column;
+  return { ...column, type: ID_TYPE, typeOfMost: type.kind === "text" ? typeOfMost : type };
 }
 
 /** A row that could not be read may be why a column is missing, as a comment above JSON hides the list of rows. */
@@ -116,8 +118,8 @@ export async function fitQuery(
   const text = columnKey(sql);
   const isMentioned = ({ name }: NamedColumn): boolean => text.includes(columnKey(name));
   const sample = await input.sample();
-  const likely = sample.columns.flatMap(({ name, typeOfMost }) => (typeOfMost ? { name, type: typeOfMost } : []));
   const sampled = sample.columns.map((column) => asInBuild(column, sample.rows));
+  const likely = sampled.flatMap(({ name, typeOfMost }) => (typeOfMost ? { name, type: typeOfMost } : []));
   const { model, columns } = await planLeniently(input, table, plan, sampled, likely.filter(isMentioned)).catch(
     (error) => Promise.reject(withFault(error, sample)),
   );

@@ -26,7 +26,7 @@ const CLOCK: DataType = { kind: "timestamp", clock: true };
 const MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?";
 /** Dates in an order, or with a time, that only a layout can settle. */
 const OTHER_DATE = new RegExp(
-  `^([a-z]{3,9},? )?(\\d\\d?([-/.])\\d\\d?\\3(\\d\\d){1,2}|\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?|\\d\\d?[- ]${MONTH}[-, ]+\\d{2,4}|${MONTH} \\d\\d?\\w{0,2},? \\d{4})($|[ T,])`,
+  `^([a-z]{3,9},? )?(\\d\\d?([-/.])\\d\\d?\\3(\\d\\d){1,2}|\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?|\\d\\d?[- ]${MONTH}[-, ]+\\d{2,4}|${MONTH}( \\d\\d?\\w{0,2})?,? \\d{4}|\\d\\d?\\. [a-zä]{3,9}\\.? \\d{4}|\\d{4}年\\d\\d?月.*)($|[ T,])`,
   "i",
 );
 

@@ -13,7 +13,7 @@ export const USER_WORDS = words(
 );
 /** What tells people apart who may have none. */
 export const VISITOR_WORDS = words(
-  "visitor anonymous anon distinct pseudo cookie openid unionid imei idfa idfv gaid oaid msisdn",
+  "visitor anonymous anon distinct pseudo cookie cid openid unionid imei idfa idfv gaid oaid msisdn",
 );
 export const PERSON_WORDS = new Set([...USER_WORDS, ...VISITOR_WORDS, ...words("uuid guid session email ip")]);
 /** Words that name a kind, such as a device of "ios", as often as an individual. */

@@ -18,6 +18,9 @@ export function whyNot(value: string, type: ColumnType, request: ColumnRequest):
   }
   if (isTemporal(type) || request.role === "time") {
     const zone = NAMED_ZONE.exec(value)?.[1];
+    const region = /\d ([A-Z]\w+\/\S+)$/.exec(value)?.[1];
+    if (region)
+      return `names a zone but no offset. Write one such as +01:00, or leave the name out and give --zone ${region}.`;
     const remedy = zone
       ? `, as abbreviations such as ${zone} stand for several zones. Write an offset such as +01:00, or leave it out and give --zone`
       : " in this column's spelling. Write it like 2026-01-31 or 2026-01-31 14:30:00";
