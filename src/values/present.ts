@@ -2,7 +2,7 @@ import type { Bitmap } from "../bitmap/bitmap.ts";
 import { formatDate, formatTimestamp } from "./calendar.ts";
 import { decimalToDouble, doubleToDecimal, formatDecimal, rescale } from "./decimal.ts";
 import { formatInterval } from "./interval.ts";
-import type { DataType, Interval, Value, Vector, Whole } from "./types.ts";
+import type { DataType, Interval, TypedValues, Value, Whole } from "./types.ts";
 import { zoneOf } from "./zones.ts";
 
 /** A value as users get it. */
@@ -47,7 +47,7 @@ function formatDouble(value: number): string {
  * A column as users get it: dates, timestamps and intervals as text, and numbers as `number`s if all of them are exact
  * as such, else as `bigint`s or decimal strings. The result may be the column's own array.
  */
-export function present({ type, values }: Vector): ResultValue[] {
+export function present({ type, values }: TypedValues): ResultValue[] {
   switch (type.kind) {
     case "date":
     case "timestamp":

@@ -36,7 +36,7 @@ export interface Interval {
 export type Value = null | string | number | bigint | boolean | Interval | Bitmap | Value[];
 
 /** A column of values. */
-export interface Vector {
+export interface TypedValues {
   type: DataType;
   values: Value[];
 }

@@ -1,7 +1,7 @@
 import type { Expression } from "../../expression/tree.ts";
 import type { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
-import type { Value, Vector } from "../../values/types.ts";
+import type { TypedValues, Value } from "../../values/types.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import type { RowTable } from "../rows/request.ts";
 import type { ResultColumn } from "./result-columns.ts";
@@ -62,7 +62,7 @@ export interface CubeTable {
   readonly rows: RowTable;
   aggregate(request: AggregateRequest, checkpoint?: Checkpoint): Promise<AggregateResult>;
   /** The newest stored copy of a lookup, in the order of its schema's `columns`. */
-  lookup(name: string): Promise<Vector[]>;
+  lookup(name: string): Promise<TypedValues[]>;
   /** How many ids a distinct column's dictionary has: 0 if it has none. */
   idCount(column: string): number;
   /** Some ids, among which are those of a distinct column's `count` least values, or of its greatest. */

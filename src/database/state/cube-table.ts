@@ -7,7 +7,7 @@ import type { AggregateRequest, AggregateResult, CubeTable } from "../../cube/sc
 import type { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { Store } from "../../store/store.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
-import type { Value, Vector } from "../../values/types.ts";
+import type { TypedValues, Value } from "../../values/types.ts";
 import { type CubeState, countRows, type StoreContents } from "./cube-state.ts";
 import type { IdCodec } from "./id-codec.ts";
 
@@ -20,7 +20,7 @@ export class StoredCube implements CubeTable {
   readonly #contents: StoreContents;
   readonly #cache: CubeCache;
   #reader: CubeReader | undefined;
-  readonly #lookups = new Map<string, Vector[]>();
+  readonly #lookups = new Map<string, TypedValues[]>();
   readonly #codecs = new Map<string, IdCodec>();
 
   constructor(store: Store, contents: StoreContents, state: CubeState, cache: CubeCache) {
@@ -59,7 +59,7 @@ export class StoredCube implements CubeTable {
     return this.#reader.aggregate(request, checkpoint);
   }
 
-  async lookup(name: string): Promise<Vector[]> {
+  async lookup(name: string): Promise<TypedValues[]> {
     const { readLookup } = await import("../../cube/build/extract/stored-lookup.ts");
     const [[, copy]] = this.#state.lookups.filter(([stored]) => stored === name);
     const columns = this.#lookups.get(name) ?? (await readLookup(this.#store, copy, this.schema.time?.zone));

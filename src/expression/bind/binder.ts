@@ -15,7 +15,7 @@ import { typeCast } from "./type-cast.ts";
 export type { Context };
 
 /** What names mean where an expression stands. */
-export interface Scope {
+export interface NameScope {
   /** The column of a dotted name, whose unquoted parts are in lower case. Throws if there is none. */
   column(names: string[], location: number): Expression;
   /** Is offered every node first, and takes those that only it understands, such as aggregates and subqueries. */
@@ -44,9 +44,9 @@ const CODE_POINT_COLLATIONS = ["C", "POSIX", "ucs_basic", "default"];
 /** Turns parse trees into typed expressions. */
 export class Binder {
   readonly context: Context;
-  readonly scope: Scope;
+  readonly scope: NameScope;
 
-  constructor(context: Context, scope: Scope) {
+  constructor(context: Context, scope: NameScope) {
     this.context = context;
     this.scope = scope;
   }

@@ -5,7 +5,7 @@ import { DATA_FOLDER } from "../../../store/layout.ts";
 import type { Store } from "../../../store/store.ts";
 import type { PackedValues } from "../../../values/coded-column.ts";
 import { expand } from "../../../values/packed.ts";
-import type { ColumnType, Vector } from "../../../values/types.ts";
+import type { ColumnType, TypedValues } from "../../../values/types.ts";
 import { isWide } from "../../../values/wide-decimal.ts";
 import { inZone } from "../../../values/zones.ts";
 import { concatNumbers } from "../../columns/loops.ts";
@@ -51,7 +51,7 @@ export async function readLookupTable(
 }
 
 /** A stored lookup's columns, in the order of its schema. */
-export async function readLookup(store: Store, stored: StoredLookup, zone?: string): Promise<Vector[]> {
+export async function readLookup(store: Store, stored: StoredLookup, zone?: string): Promise<TypedValues[]> {
   const { columns } = await readLookupTable(store, stored, zone);
   return Array.from(columns.values(), (column) => ({ type: column.type, values: expand(column, column.type) }));
 }

@@ -40,10 +40,10 @@ export interface Chunk {
   nullBitmap?: Uint8Array;
   data?: Uint8Array[];
   variadicBuffers?: Uint8Array[];
-  dictionary: Vector;
+  dictionary: ArrowVector;
 }
 
-export interface Vector {
+export interface ArrowVector {
   data: Chunk[];
 }
 
@@ -127,9 +127,9 @@ function fromViews(views: ArrowArray, buffers: Uint8Array[]): ArrowArray {
 }
 
 /** The chunks of one column often share a dictionary. */
-const dictionaries = new WeakMap<Vector, ArrowArray>();
+const dictionaries = new WeakMap<ArrowVector, ArrowArray>();
 
-function dictionaryOf(vector: Vector, type: ArrowType): ArrowArray {
+function dictionaryOf(vector: ArrowVector, type: ArrowType): ArrowArray {
   let array = dictionaries.get(vector);
   if (!array) {
     const arrays = vector.data.map((chunk) => toArray(chunk, type));

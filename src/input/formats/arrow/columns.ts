@@ -7,7 +7,7 @@ import { appendColumns, joinSources, sourceOfArray } from "../columnar/append.ts
 import { isValid, validityOf } from "../columnar/arrays.ts";
 import { type NestedArray, sourceOfNested } from "../columnar/nested.ts";
 import { layoutOf, type Shape, shapedColumns } from "../columnar/shapes.ts";
-import { type ArrowField, type ArrowType, type Chunk, describe, Id, toArray, type Vector } from "./chunks.ts";
+import { type ArrowField, type ArrowType, type ArrowVector, type Chunk, describe, Id, toArray } from "./chunks.ts";
 
 type ArrowShape = Shape<ArrowType>;
 
@@ -66,7 +66,7 @@ export function appendTable(reading: Reading, table: ArrowTable, bytes: number):
   const names = columns.map(({ name }) => name);
   const sources = matchColumns(reading.names, names).map((index) => {
     const { shape, route } = columns[index];
-    const parts = (table.getChildAt(route[0]) as Vector).data.map((top) => {
+    const parts = (table.getChildAt(route[0]) as ArrowVector).data.map((top) => {
       const structs = [top];
       for (const field of route.slice(1)) structs.push(structs[structs.length - 1].children[field]);
       const chunk = structs.pop() as Chunk;
