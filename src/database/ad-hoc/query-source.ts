@@ -1,5 +1,6 @@
 import { Build } from "../../cube/build/build.ts";
 import { type BuildOptions, DEFAULT_MEMORY } from "../../cube/build/options.ts";
+import type { BuildHost } from "../../cube/build/schedule/host.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { CubeCache } from "../../cube/scan/reader.ts";
 import { parseSql } from "../../expression/parse/parser.ts";
@@ -74,7 +75,12 @@ export async function cubeForQuery(
     const state = { ...emptyCube(withNamed(build.schema, columns)), segments };
     const contents = withCube({ cubes: new Map(), dictionaries }, state);
     const cache = new CubeCache(new MemoryPool(options.memory ?? DEFAULT_MEMORY));
-    return { tables: [new StoredCube(store, contents, state, cache)], pool: cache.pool, badRows: build.badRows };
+    return {
+      tables: [new StoredCube(store, contents, state, cache)],
+      pool: cache.pool,
+      scratch: (input.host as BuildHost | undefined)?.scratchSpace,
+      badRows: build.badRows,
+    };
   } finally {
     await Promise.all([build?.close(), opened.close()]);
   }

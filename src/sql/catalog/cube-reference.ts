@@ -19,6 +19,19 @@ function placed(expression: Expression, location: number | undefined): Expressio
   return { ...expression, location, args: expression.args.map((argument) => placed(argument, location)) };
 }
 
+/** Padding or repeating up to this count leaves text short. */
+const SHORT_COUNT = 256;
+
+/** Cuboids hold their keys as strings, outside the memory budget, so such text is made from the cells instead. */
+function makesLongText(expression: Expression): boolean {
+  if (expression.kind !== "call" || expression.type.kind !== "text") return false;
+  const [, count] = expression.args;
+  const grows = ["lpad", "rpad", "repeat"].includes(expression.name);
+  return (
+    (grows && !(count.kind === "constant" && Number(count.value) <= SHORT_COUNT)) || expression.args.some(makesLongText)
+  );
+}
+
 /**
  * One mention of a cube in a FROM, and what its access path holds of an expression. In a query its columns end in
  * `@index`, which tells them from those of other mentions. A stored expression names them as the schema does.
@@ -108,7 +121,7 @@ export class CubeReference {
   }
 
   #findOverDimensions(expression: Expression): Expression | undefined {
-    if (!this.covers(expression) || readsDictionary(expression)) return undefined;
+    if (!this.covers(expression) || readsDictionary(expression) || makesLongText(expression)) return undefined;
     const isOfDimensions = (one: Expression): boolean => columnsOf(one).every(({ name }) => this.#isDimension(name));
     const plain = this.stored(expression);
     if (this.schema.computed.length === 0) return isOfDimensions(plain) ? plain : undefined;

@@ -126,3 +126,11 @@ test.each([
   },
   120_000,
 );
+
+test("long text is made from a cuboid's cells, within the budget, and is no key of the cuboid", async () => {
+  const db = await open(fileStore(folder));
+  const sql = (width) => `select count(distinct lpad(event, ${width}, 'x')) as n from events`;
+  expect((await db.plan(sql(1_000_000))).text).toMatch(/Read cuboids: events; by event as/);
+  expect((await db.plan(sql(10))).text).toMatch(/Read cuboids: events; by lpad/);
+  expect((await db.query(sql(1_000_000))).rows).toEqual([{ n: 3 }]);
+});
