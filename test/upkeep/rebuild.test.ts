@@ -137,6 +137,9 @@ test("a range is cut out of a merged segment, and takes only a model that gains 
   await expect(db.rebuild({ days: dayName(1), zone: "Asia/Tokyo" })).rejects.toMatchObject({ code: "INVALID_MODEL" });
   expect(await db.rebuild({ days: dayName(1) })).toMatchObject({ rows: 60, discarded: { rows: 0 } });
   expect(await contents(db)).toEqual(before);
+  await db.rebuild({ days: dayName(1), dimensions: ["country", "event"] });
+  await db.restore();
+  expect(await contents(db)).toEqual(before);
 });
 
 test("refuses days without rows, with the command that brings them", async () => {

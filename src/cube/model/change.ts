@@ -81,10 +81,12 @@ export function differences(stored: CubeSchema, next: CubeSchema): string[] {
 export function evolveSchema(stored: CubeSchema, next: CubeSchema): CubeSchema {
   const found = differences(stored, next);
   if (found.length > 0) {
+    const byRebuild = stored.rows === false ? "" : "rebuild with no range, ";
     throw new TriecubeError(
       "INVALID_MODEL",
       `The model differs from the one that cube ${quoted(stored.name)} was built with:\n${found.map((line) => `  - ${line}\n`).join("")}` +
-        "A model may only gain columns. Use the stored model, build under another name, or rebuild all days with --replace all.",
+        `A model may only gain columns, unless every day gets it. Use the stored model, build under another name, ${byRebuild}or load all files again with --replace all.`,
+      { details: stored.rows === false ? {} : { cube: stored.name } },
     );
   }
   const types = new Map(stored.columns.map((column) => [column.name, column]));

@@ -74,14 +74,14 @@ export function refuseStrays(input: Dated, selection: DaySelection, held: readon
 }
 
 /** Refuses a type that the stored values cannot take, such as text where numbers have lost their spelling. */
-export function refuseRetyping(stored: CubeSchema, built: CubeSchema, location = "STORE"): void {
+export function refuseRetyping(location: string, { schema: stored, segments }: CubeState, built: CubeSchema): void {
   const retyped = retypedColumn(stored, built);
   if (!retyped) return;
   const { name, was, is } = retyped;
   throw new TriecubeError(
     "INVALID_INPUT",
     `Column ${quoted(name)} is stored as ${was}, but this input holds ${is} in it. Correct the input; ` +
-      `or declare ${was} in the model's "types" and give --max-bad-rows; or declare ${is} there, ${thenRemodel({ location, schema: stored, segments: [] })}`,
+      `or declare ${was} in the model's "types" and give --max-bad-rows; or declare ${is} there, ${thenRemodel({ location, schema: stored, segments })}`,
   );
 }
 

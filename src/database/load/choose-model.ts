@@ -97,17 +97,6 @@ function withEmptyColumns(sample: Sample, names: string[] = []): Sample {
   return { ...sample, columns: [...sample.columns, ...lacked.map(emptyColumn)] };
 }
 
-/** As `evolveSchema`. Its refusal names the cube and the remedy that needs no files. */
-function evolveCube(stored: CubeSchema, next: CubeSchema): CubeSchema {
-  try {
-    return evolveSchema(stored, next);
-  } catch (cause) {
-    if (!(cause instanceof TriecubeError) || stored.rows === false) throw cause;
-    const message = `${cause.message} A rebuild with no range gives all days this model, without their files.`;
-    throw new TriecubeError(cause.code, message, { cause, details: { cube: stored.name } });
-  }
-}
-
 /** With `anew`, none of the cube's rows will stay, so the model need not agree with the stored one. */
 export async function chooseModel(
   input: InputTable,
@@ -149,7 +138,7 @@ export async function chooseModel(
       stored,
       zone: options.zone,
     });
-    const schema = stored ? evolveCube(stored, resolved) : resolved;
+    const schema = stored ? evolveSchema(stored, resolved) : resolved;
     const read = new Set(schema.columns.map((column) => foldName(column.name)));
     const isLeftOut = (column: string): boolean => !read.has(foldName(column));
     const inferred = openRoles(model).length > 0;

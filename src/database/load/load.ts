@@ -153,7 +153,7 @@ class Load {
         );
       }
       if (this.#started && !this.#startsAnew(this.#started))
-        refuseRetyping(this.#started.schema, build.schema, snapshots.store.location);
+        refuseRetyping(snapshots.store.location, this.#started, build.schema);
       await Promise.all([hashed, this.#inputs.finishReading()]);
       if (this.#options.append && !this.#options.allowRepeats) await this.#inputs.refuseExtended(build);
       const report = await this.#commit(build);

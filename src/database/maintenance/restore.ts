@@ -45,6 +45,8 @@ interface RestorePlan {
   current: CubeState;
   /** Days inside `days` that stay as they are now. */
   spared: DayRange[];
+  /** Set to undo a rebuild that no later load rests on, whose model then goes back with its days. */
+  takesModel: boolean;
 }
 
 function latestRemoval({ schema, removals }: CubeState, days?: DaySelection): Removal {
@@ -78,7 +80,11 @@ async function planUndo(snapshots: Snapshots<CubeState>, cube: CubeState, asked?
   const held = unionOfDays(cube.segments);
   const spared = touched.reduce(daysOutside, days === "all" ? held : daysInside(held, days));
   const removals = cube.removals.filter((other) => other !== removal || `${days}` !== `${removal.days}`);
-  return { source, days, spared, current: { ...cube, removals } };
+  const modelAndFiles = ({ schema, lookups, segments }: CubeState): string =>
+    JSON.stringify([schema, lookups, segments.map(({ file }) => file)]);
+  const isLatest = modelAndFiles(cube) === modelAndFiles(requireCube(sides[1], cube.schema.name));
+  const takesModel = removal.action === "rebuild" && isLatest && `${days}` === `${removal.days}`;
+  return { source, days, spared, takesModel, current: { ...cube, removals } };
 }
 
 async function planRestore(snapshots: Snapshots<CubeState>, base: StoreContents, options: RestoreOptions) {
@@ -92,7 +98,7 @@ async function planRestore(snapshots: Snapshots<CubeState>, base: StoreContents,
   const { schema, lookups } = findCube(base, options.cube) ?? requireCube(source, options.cube);
   // A cube that was removed comes back as if it had been emptied.
   const current = findCube(base, options.cube) ?? { ...emptyCube(schema), lookups };
-  return { source, days: asked ?? "all", spared: [], current } satisfies RestorePlan;
+  return { source, days: asked ?? "all", spared: [], takesModel: false, current } satisfies RestorePlan;
 }
 
 /** Only with all its rows can a cube go back to a model that today's does not extend. */
@@ -110,13 +116,13 @@ export async function restore({ snapshots }: DatabaseContext, options: RestoreOp
   const { store } = snapshots;
   const report = { cube: "", days: "", rows: 0, replacedRows: 0 };
   const { version } = await snapshots.commit("restore", async (base): Promise<StoreContents> => {
-    const { source, days, current, spared } = await planRestore(snapshots, base, options);
+    const { source, days, current, spared, takesModel } = await planRestore(snapshots, base, options);
     const { name } = current.schema;
     const old = requireCube(source, name);
     checkSelection(old, days);
     const isWhole = days === "all" && spared.length === 0;
     if (!isWhole) refuseOtherModel(old.schema, current.schema, source.version);
-    const { schema: kept, lookups, postKeys } = isWhole ? old : current;
+    const { schema: kept, lookups, postKeys } = isWhole || takesModel ? old : current;
 
     const emptied = await removeDays(store, base, current, { action: "restore", days, version: base.version });
     const rest = requireCube(emptied, name);

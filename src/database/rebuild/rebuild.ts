@@ -99,7 +99,7 @@ class Rebuild {
       const input = { store, schema, input: storedTable(stored, schema), lookups: chosen.lookups };
       const build = await Build.extract(input, { ...options, memory: options.memory ?? memory });
       this.#reading = { source, build, staging: new Staging(store, build) };
-      if (only) refuseRetyping(cube.schema, build.schema, store.location);
+      if (only) refuseRetyping(store.location, cube, build.schema);
       return this.#reading;
     } finally {
       await chosen.close();

@@ -1,6 +1,7 @@
 // Whether stored rows keep their values and their meaning once their columns' types have widened.
 
 import { extentOf, outgrows, widenColumn } from "../../cube/columns/table.ts";
+import { type CubePlace, thenRemodel } from "../../cube/model/commands.ts";
 import { quoted } from "../../cube/model/errors.ts";
 import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
 import { refuseWideRoles, withWideColumns } from "../../cube/model/wide-columns.ts";
@@ -41,7 +42,8 @@ function typedSteps(node: Expression): string[] {
   return steps;
 }
 
-async function refuseChangedFormulas(stored: CubeSchema, next: CubeSchema, widened: string[]): Promise<void> {
+async function refuseChangedFormulas(cube: CubePlace, next: CubeSchema, widened: string[]): Promise<void> {
+  const stored = cube.schema;
   for (const sql of [...stored.computed.map((formula) => formula.sql), ...(stored.where ? [stored.where] : [])]) {
     const [before, after] = await Promise.all(
       [stored, next].map(({ columns, time }) => bindRowExpression(sql, columns, { zone: time?.zone })),
@@ -52,13 +54,13 @@ async function refuseChangedFormulas(stored: CubeSchema, next: CubeSchema, widen
     throw new TriecubeError(
       "INVALID_INPUT",
       `Column ${quoted(column.name)} is ${was} on some days and ${is} on others, and ${quoted(sql)} gives different ` +
-        `results for the two. Correct the input, or declare ${is} in the model's "types" and rebuild with --replace all.`,
+        `results for the two. Correct the input, or declare ${is} in the model's "types", ${thenRemodel(cube)}`,
     );
   }
 }
 
-function wouldRound(column: string): TriecubeError {
-  const message = `Column ${quoted(column)} holds values of more than 18 digits, which a double would round. Give it a decimal type in the model's "types", or give it double and rebuild with --replace all.`;
+function wouldRound(cube: CubePlace, column: string): TriecubeError {
+  const message = `Column ${quoted(column)} holds values of more than 18 digits, which a double would round. Give it a decimal type in the model's "types", or give it double, ${thenRemodel(cube)}`;
   return new TriecubeError("INVALID_INPUT", message);
 }
 
@@ -107,14 +109,15 @@ export async function widenOverStored(
   if (segments.length === 0) return next;
   if (widened.length > 0) {
     await refuseChangedFormulas(
-      schema,
+      { location: store.location, schema, segments },
       next,
       widened.map(({ name }) => name),
     );
   }
   const wide = schema.columns.filter(({ type }) => isWide(type)).map(({ name }) => name);
   for (const { name, type } of widened.filter((column) => isNumeric(typeOf(next, column.name)))) {
-    if (isWide(type) && typeOf(next, name).kind === "double") throw wouldRound(name);
+    if (isWide(type) && typeOf(next, name).kind === "double")
+      throw wouldRound({ location: store.location, schema, segments }, name);
     for (const segment of isWide(type) ? [] : await openSegments(store, segments)) {
       const column = { type, values: await storedValues(store, schema, segment, name), codes: new Uint8Array() };
       if (outgrows(extentOf(column), typeOf(next, name))) wide.push(name);

@@ -99,7 +99,7 @@ export class Appender {
             pins.includes(column.name) ? { ...column, declared: false } : column,
           );
           const read = { ...build.schema, columns };
-          if (held) refuseRetyping(held.schema, read);
+          if (held) refuseRetyping(store.location, held, read);
           if (held) await widenOverStored(store, held, read);
           return { build, schema: read, started, leftOut: leftOutOf(input, build) };
         }
