@@ -31,7 +31,7 @@ publish({
   rows: [
     ["triecube, default", ours.ms / 1000, ours.megabytes, stored, ""],
     ["triecube, one thread", single.ms / 1000, single.megabytes, "", verdict(single.ms / ours.ms, 1.5)],
-    ["DuckDB, load to a file", loaded.ms / 1000, loaded.megabytes, duckStored, verdict(loaded.ms / ours.ms, 1.5)],
+    ["DuckDB, load to a file", loaded.ms / 1000, loaded.megabytes, duckStored, verdict(loaded.ms / ours.ms, 2)],
     ["DuckDB, load to memory only", inMemory.ms / 1000, inMemory.megabytes, "", verdict(inMemory.ms / ours.ms)],
     ["DuckDB, load and number both ids", encoded.ms / 1000, encoded.megabytes, "", verdict(encoded.ms / ours.ms, 1)],
   ],
