@@ -19,7 +19,7 @@ import { median, publish, sameAnswer, timeOnce, verdict, versionOf } from "./har
 import { uuidColumn } from "./keys/uuids.ts";
 
 /** Single calls are timed on at most this many of the shuffled keys. */
-const PROBES = 200_000;
+const PROBES = 100_000;
 const MARISA_DEFAULT_TRIES = 3;
 
 const linesOf = (bytes: Buffer): string[] => bytes.toString().split(/\r?\n/).filter(Boolean);
@@ -27,16 +27,16 @@ const sharedKeys = (name: string) => (): string[] => linesOf(readData(`keys/${na
 
 /** Each set of keys, and the most that its size may be as a share of marisa's. */
 const SETS: [name: string, load: () => string[], sizeTarget?: number][] = [
-  ["English words", () => linesOf(readFileSync("/usr/share/dict/american-english-insane")), 1.25],
-  ["Chinese words", sharedKeys("chinese-jieba"), 1.25],
-  ["URLs", sharedKeys("urls"), 1.25],
+  ["English words", () => linesOf(readFileSync("/usr/share/dict/american-english-insane")), 1],
+  ["Chinese words", sharedKeys("chinese-jieba"), 1],
+  ["URLs", sharedKeys("urls"), 1],
   ["Japanese lines", sharedKeys("japanese-lines")],
   ["Time-based UUIDs", sharedKeys("uuids"), 0.5],
-  ["2M random UUIDs", () => decodeStrings(uuidColumn(2_000_000, (index) => index)), 0.5],
+  ["1M random UUIDs", () => decodeStrings(uuidColumn(1_000_000, (index) => index)), 0.5],
 ];
 
 function timePerKey(keys: number, work: () => unknown): number {
-  const run = new Benchmark(() => work(), { minTime: 0.05, maxTime: 0.3, minSamples: 3 }).run();
+  const run = new Benchmark(() => work(), { minTime: 0.05, maxTime: 0.2, minSamples: 3 }).run();
   if (run.error) throw run.error;
   return (median(run.stats.sample) * 1e9) / keys;
 }

@@ -1,8 +1,9 @@
-// Compiles each file of assembly/modules/ into src/kernel/generated/: the WASM in hexadecimal, and its exports' types.
+// Compiles each file of assembly/modules/ into src/kernel/generated/: the WASM as text, and its exports' types.
 // Arguments name the modules to build; with none, every module whose sources changed is built.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { moduleToText } from "../src/kernel/module-text.ts";
 
 const MODULES = "assembly/modules";
 const OUTPUT = "src/kernel/generated";
@@ -18,7 +19,9 @@ function sourcesOf(file: string, found = new Map<string, string>()): Map<string,
 }
 
 function stampOf(entry: string): string {
-  const settings = ["asconfig.json", "scripts/build-kernels.ts"].map((file) => readFileSync(file, "utf8"));
+  const settings = ["asconfig.json", "scripts/build-kernels.ts", "src/kernel/module-text.ts"].map((file) =>
+    readFileSync(file, "utf8"),
+  );
   const hash = createHash("sha256").update([NAMED, ...settings, ...sourcesOf(entry).values()].join("\0"));
   return `// Generated from ${entry} (${hash.digest("hex").slice(0, 16)}).\n`;
 }
@@ -57,7 +60,7 @@ export interface ${type} {
 ${functions.join("")}}
 
 export const ${camel}Module: KernelModule<${type}> = /* @__PURE__ */ new KernelModule(
-  "${Buffer.from(wasm).toString("hex")}",
+  "${moduleToText(wasm)}",
 );
 `;
   const temporary = `${target}.${process.pid}`;

@@ -1,15 +1,16 @@
 import { TriecubeError } from "../errors.ts";
 import { Kernel, type MemoryExports } from "./kernel.ts";
+import { moduleFromText } from "./module-text.ts";
 
-/** An embedded WASM module, compiled on first use. It is in hexadecimal, which gzips a sixth smaller than base64. */
+/** An embedded WASM module, compiled on first use. */
 export class KernelModule<Exports extends MemoryExports> {
-  readonly #hex: string;
+  readonly #text: string;
   #compiled: WebAssembly.Module | undefined;
   #shared: Kernel<Exports> | undefined;
   #recent: WeakRef<Kernel<Exports>> | undefined;
 
-  constructor(hex: string) {
-    this.#hex = hex;
+  constructor(text: string) {
+    this.#text = text;
   }
 
   /** The instance for short work that leaves nothing behind. */
@@ -27,23 +28,13 @@ export class KernelModule<Exports extends MemoryExports> {
 
   /** A new instance, for state or large scratch that should go away with its owner. */
   instantiate(): Kernel<Exports> {
-    this.#compiled ??= compile(this.#hex);
+    this.#compiled ??= compile(this.#text);
     return new Kernel(this.#compiled);
   }
 }
 
-/** Digits are lower case. */
-function decodeHex(hex: string): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(hex.length / 2);
-  for (let i = 0; i < hex.length; i++) {
-    const digit = hex.charCodeAt(i);
-    bytes[i >> 1] = (bytes[i >> 1] << 4) | (digit > 96 ? digit - 87 : digit - 48);
-  }
-  return bytes;
-}
-
-function compile(hex: string): WebAssembly.Module {
-  const bytes = decodeHex(hex);
+function compile(text: string): WebAssembly.Module {
+  const bytes = moduleFromText(text);
   try {
     return new WebAssembly.Module(bytes);
   } catch (cause) {

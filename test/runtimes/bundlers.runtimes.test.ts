@@ -48,9 +48,10 @@ describe.each(Object.keys(BUNDLERS))("%s, with no configuration", (name) => {
       document.querySelector("output").textContent = Bitmap.from([1, 2]).union(Bitmap.from([2, 3])).size;`;
     const { output, code } = await bundleAndOpen("bitmap", source);
     expect(output).toBe("3");
-    expect(code.match(/prefixRange|cuboid|SQL|manifest|Bitmap64\.from/gi)).toBeNull();
-    const WASM_MAGIC_IN_HEX = /0061736d01/g;
-    expect(code.match(WASM_MAGIC_IN_HEX)).toHaveLength(1);
+    // A kernel's text starts with WASM's magic number, and may spell any word by chance.
+    const KERNEL = /#\|,\|>\|8\$[#-~]+/g;
+    expect(code.replace(KERNEL, "").match(/prefixRange|cuboid|SQL|manifest|Bitmap64\.from/gi)).toBeNull();
+    expect(code.match(KERNEL)).toHaveLength(1);
   });
 });
 
