@@ -15,8 +15,8 @@ export interface KeySample {
 export function chooseBoundaries(samples: readonly KeySample[], parts: number): Utf8Column {
   const { keys, maps } = mergeKeys(samples.map((sample) => sample.keys));
   const weights = new Float64Array(columnLength(keys));
-  for (const [list, places] of maps.entries()) {
-    for (const place of places) weights[place] += samples[list].total / places.length;
+  for (const [list, indexes] of maps.entries()) {
+    for (const place of indexes) weights[place] += samples[list].total / indexes.length;
   }
   const share = samples.reduce((sum, { total }) => sum + total, 0) / parts;
   const cuts: number[] = [];

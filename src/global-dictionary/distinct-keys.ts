@@ -44,18 +44,18 @@ export function distinctKeys(values: unknown, type: KeyType): DistinctKeys {
 function distinctOfColumn(column: Utf8Column): DistinctKeys {
   checkOffsets(column);
   const interner = new Interner(columnBytes(column));
-  const places = Array.from(columnPieces(column, 4 * PIECE_KEYS, 4 * PIECE_BYTES), (piece) => interner.add(piece));
+  const indexes = Array.from(columnPieces(column, 4 * PIECE_KEYS, 4 * PIECE_BYTES), (piece) => interner.add(piece));
   try {
     checkText(interner.values());
   } catch (error) {
     checkText(column);
     throw error;
   }
-  return sorted(interner, places);
+  return sorted(interner, indexes);
 }
 
-/** `places` has the interner's id of each of the caller's values. */
-function sorted(interner: Interner, places: Uint32Array[]): DistinctKeys {
+/** `indexes` has the interner's id of each of the caller's values. */
+function sorted(interner: Interner, indexes: Uint32Array[]): DistinctKeys {
   const { keys, ranks } = interner.sort();
-  return { keys, spread: (ids) => gather(gather(ids, [ranks]), places) };
+  return { keys, spread: (ids) => gather(gather(ids, [ranks]), indexes) };
 }

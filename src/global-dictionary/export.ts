@@ -13,14 +13,14 @@ export async function* exportEntries(snapshots: Snapshots, name: string): AsyncG
   const size = (await snapshots.newest()).dictionaries.get(name)?.size ?? 0;
   const sent = new Uint8Array(Math.ceil(size / 8));
   const owed = ({ keys, ids }: Entries): Entries => {
-    const places: number[] = [];
+    const indexes: number[] = [];
     for (const [place, id] of ids.entries()) {
       if (id >= size || sent[id >>> 3] & (1 << (id & 7))) continue;
       sent[id >>> 3] |= 1 << (id & 7);
-      places.push(place);
+      indexes.push(place);
     }
-    if (places.length === ids.length) return { keys, ids };
-    return { keys: takeKeys(keys, Uint32Array.from(places)), ids: Uint32Array.from(places, (place) => ids[place]) };
+    if (indexes.length === ids.length) return { keys, ids };
+    return { keys: takeKeys(keys, Uint32Array.from(indexes)), ids: Uint32Array.from(indexes, (place) => ids[place]) };
   };
   for (let done = 0; done < size; ) {
     const snapshot = await snapshots.newest();

@@ -25,11 +25,11 @@ function formOf(key: string): string | undefined {
 }
 
 async function findIrregular(reader: DictionaryReader, absent: string[], found: Uint32Array): Promise<void> {
-  const places = new Map(absent.map((id, index) => [id, index]));
+  const indexes = new Map(absent.map((id, index) => [id, index]));
   for await (const { keys, ids } of reader.entries()) {
     for (const [index, key] of decodeStrings(keys).entries()) {
       const id = idOf(key);
-      const place = id === undefined ? undefined : places.get(id);
+      const place = id === undefined ? undefined : indexes.get(id);
       if (place !== undefined) found[place] = Math.min(found[place], ids[index]);
     }
   }

@@ -88,14 +88,14 @@ export class PackedList {
   /** The numbers at `positions`, which may come in any order and repeat. A position that is `MISSING` stays so. */
   async at(positions: Uint32Array): Promise<Uint32Array> {
     // The group after the last file takes the missing positions.
-    const { groups, places } = groupRanks(positions, startsOf([...this.#parts.map((part) => part.count), 0]));
+    const { groups, indexes } = groupRanks(positions, startsOf([...this.#parts.map((part) => part.count), 0]));
     const numbers = new Uint32Array(positions.length).fill(MISSING);
     let done = 0;
     for (const [i, part] of this.#parts.entries()) {
       if (groups[i].length > 0) numbers.set(await this.#inFile(part, groups[i], true), done);
       done += groups[i].length;
     }
-    return gather(numbers, [places]);
+    return gather(numbers, [indexes]);
   }
 
   /** All the numbers in order. Their pages are not kept. */
@@ -112,7 +112,7 @@ export class PackedList {
     const indexBytes = await pageCache.get(keyOf(index), async () => (await readBlocks(this.#store, path, [index]))[0]);
     const words = new Uint32Array(indexBytes.slice().buffer);
     const entries = Array.from({ length: words.length / ENTRY_WORDS }, (_, i) => words.subarray(i * ENTRY_WORDS));
-    const { groups, places } = groupRanks(positions, startsOf(entries.map((entry) => entry[3])));
+    const { groups, indexes } = groupRanks(positions, startsOf(entries.map((entry) => entry[3])));
     const wanted = entries.flatMap(([offset, length, checksum], i) =>
       groups[i].length > 0 ? [{ block: [offset, length, checksum] as BlockRef, group: groups[i] }] : [],
     );
@@ -136,6 +136,6 @@ export class PackedList {
         done += group.length;
       }
     }
-    return gather(numbers, [places]);
+    return gather(numbers, [indexes]);
   }
 }

@@ -52,12 +52,12 @@ export class DictionaryReader {
 
   /** The key of each id. Refuses an id that the dictionary lacks. */
   async decode(ids: Iterable<number>): Promise<Utf8Column> {
-    const { groups, places } = groupRanks(
+    const { groups, indexes } = groupRanks(
       requireIds(ids, this.state.size),
       startsOf(this.state.runs.map((run) => run.size)),
     );
     const lists: Utf8Column[] = [];
     for (const [i, run] of this.#runs.entries()) if (groups[i].length > 0) lists.push(await run.keysOf(groups[i]));
-    return takeKeys(lists, places);
+    return takeKeys(lists, indexes);
   }
 }

@@ -40,14 +40,14 @@ async function writeInverse(store: Store, permutation: ListPart[], size: number)
 /** The entries whose ids are in the spans, with their slots for ids. */
 function entriesIn(spans: IdSpans, { keys, ids }: Entries): Entries {
   const slots = spans.slotsOf(ids);
-  const places = new Uint32Array(slots.length);
+  const indexes = new Uint32Array(slots.length);
   let count = 0;
   for (let place = 0; place < slots.length; place++) {
     if (slots[place] === MISSING) continue;
     slots[count] = slots[place];
-    places[count++] = place;
+    indexes[count++] = place;
   }
-  const kept = count === slots.length ? keys : takeKeys(keys, places.subarray(0, count));
+  const kept = count === slots.length ? keys : takeKeys(keys, indexes.subarray(0, count));
   return { keys: kept, ids: slots.subarray(0, count) };
 }
 

@@ -110,20 +110,20 @@ export function lowerBound(sorted: Utf8Column, key: Uint8Array): number {
 }
 
 /**
- * Groups ranks by range, where `bases` has each range's first rank. Each group counts from its base, and `places` says
+ * Groups ranks by range, where `bases` has each range's first rank. Each group counts from its base, and `indexes` says
  * where each rank went when the groups are laid end to end.
  */
-export function groupRanks(ranks: Uint32Array, bases: Uint32Array): { groups: Uint32Array[]; places: Uint32Array } {
+export function groupRanks(ranks: Uint32Array, bases: Uint32Array): { groups: Uint32Array[]; indexes: Uint32Array } {
   return withScratch(2 * (ranks.byteLength + bases.byteLength), (kernel, scope) => {
-    const places = scope.put(ranks);
+    const indexes = scope.put(ranks);
     const grouped = scope.allocate(ranks.byteLength);
     const ends = scope.allocateZeroed(bases.byteLength);
-    kernel.exports.groupRanks(places, ranks.length, scope.put(bases), bases.length, grouped, ends);
+    kernel.exports.groupRanks(indexes, ranks.length, scope.put(bases), bases.length, grouped, ends);
     const all = taskCopy(kernel.u32(grouped, ranks.length));
     const groupEnds = kernel.u32(ends, bases.length);
     return {
       groups: Array.from(groupEnds, (end, i) => all.subarray(i && groupEnds[i - 1], end)),
-      places: taskCopy(kernel.u32(places, ranks.length)),
+      indexes: taskCopy(kernel.u32(indexes, ranks.length)),
     };
   });
 }

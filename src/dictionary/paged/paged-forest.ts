@@ -58,7 +58,7 @@ export class PagedForest {
   /** Ranks may come in any order and repeat. Each must be below `size`. */
   async keysAt(ranks: Uint32Array): Promise<Utf8Column> {
     const index = await this.#readIndex();
-    const { groups, places } = groupRanks(
+    const { groups, indexes } = groupRanks(
       ranks,
       Uint32Array.from(index, (trie) => trie.base),
     );
@@ -67,7 +67,7 @@ export class PagedForest {
     for await (const [, bytes] of this.#read(index.filter((_, i) => groups[i].length > 0))) {
       lists.push(forestOf(bytes).keysAt(wanted[lists.length]));
     }
-    return takeKeys(lists, places);
+    return takeKeys(lists, indexes);
   }
 
   /** The keys from rank `start` up to `end`, a trie at a time, which are not kept in the cache. */

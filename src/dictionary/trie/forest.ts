@@ -122,9 +122,9 @@ export class Forest {
       return target.column;
     }
     const bases = Uint32Array.from(residents, (_, i) => sumOf(residents.slice(0, i), (resident) => resident.count));
-    const { groups, places } = groupRanks(ranks, bases);
+    const { groups, indexes } = groupRanks(ranks, bases);
     for (const [i, group] of groups.entries()) residents[i].read(group, group.length, target);
-    return takeKeys(target.column, places);
+    return takeKeys(target.column, indexes);
   }
 
   /** The keys from rank `start` up to `end`, or fewer once they reach `maxBytes`. They replace those in `target`. */
