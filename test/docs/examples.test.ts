@@ -21,7 +21,8 @@ beforeAll(async () => {
   const [header, ...lines] = log.trimEnd().split("\n");
   const days = (from, to) => [header, ...lines.filter((line) => line > from && line < to)].join("\n");
   writeIn(project, "first.csv", days("2026-01-01", "2026-01-11"));
-  writeIn(project, "logs/2026-01-03.csv", days("2026-01-03", "2026-01-04"));
+  // Late rows, since a copy of held ones is refused.
+  writeIn(project, "logs/2026-01-03.csv", days("2026-01-20", "2026-01-21").replaceAll("2026-01-20", "2026-01-03"));
   writeIn(project, "events.csv", days("2026-01-11", "2026-01-16"));
   writeIn(project, "events.csv.gz", gzipSync(days("2026-01-16", "2026-01-21")));
   const cities = [...new Set(lines.map((line) => line.split(",")[4]))];
