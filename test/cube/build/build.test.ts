@@ -89,6 +89,9 @@ describe("distinct columns", () => {
     await db.build(rows, { model, memory: TINY });
     expect(await rowsOf(db, "select count(distinct v) from t")).toEqual([[5000]]);
     await db.build(rows, { append: true });
+    expect(await rowsOf(db, "select count(distinct v) from t")).toEqual([[5000]]);
+    // Only the rows can tell the values of two loads apart.
+    await db.build(rows, { append: true, rows: false });
     await expect(db.query("select count(distinct v) from t")).rejects.toMatchObject({ code: "UNANSWERABLE" });
   });
 });
