@@ -6,7 +6,7 @@ import { bundleStandalone } from "./standalone.ts";
 const SOURCE = "bindings/browser/explorer";
 
 export async function bundleExplorer(outdir: string): Promise<Metafile> {
-  const entryPoints = ["main.ts", "engine.ts", "style.css"].map((file) => `${SOURCE}/${file}`);
+  const entryPoints = ["main.tsx", "engine.ts", "style.css"].map((file) => `${SOURCE}/${file}`);
   const metafile = await bundleStandalone({ entryPoints, outdir: `${outdir}/explorer`, format: "esm" });
   copyFileSync(`${SOURCE}/index.html`, `${outdir}/explorer/index.html`);
   return metafile;
