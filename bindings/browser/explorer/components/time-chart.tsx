@@ -30,8 +30,13 @@ function marksOf({ points }: Series, color: string, asSteps: boolean): Plot.Mark
   const line = { x: "x", stroke: color, strokeWidth: 2 };
   const fill = ({ isPartial }: Vertex): string => (isPartial ? "var(--surface)" : color);
   const hasDots = asSteps ? vertices.length === 1 : vertices.length <= MOST_DOTS;
+  const touchesPartial = (i: number): boolean => [i - 1, i, i + 1].some((near) => vertices[near]?.isPartial);
   return [
-    Plot.line(vertices, { ...line, y: "y", strokeDasharray: "2 4" }),
+    Plot.line(vertices, {
+      ...line,
+      y: ({ y }: Vertex, i: number) => (touchesPartial(i) ? y : NaN),
+      strokeDasharray: "2 4",
+    }),
     Plot.line(vertices, { ...line, y: ({ y, isPartial }: Vertex) => (isPartial ? NaN : y) }),
     hasDots ? Plot.dot(vertices, { x: "x", y: "y", stroke: color, fill }) : null,
   ];
