@@ -15,7 +15,7 @@ export async function outcomeOf(work: () => Promise<unknown>): Promise<Outcome> 
 }
 
 /** Gives the result, or throws the failure. */
-export function resultOf(outcome: Outcome): unknown {
+export function unwrapOutcome(outcome: Outcome): unknown {
   if ("result" in outcome) return outcome.result;
   const { code, details, message, stack } = outcome.failure;
   throw Object.assign(code ? new TriecubeError(code, message, { details }) : new Error(message), { stack });

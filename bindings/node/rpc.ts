@@ -1,6 +1,6 @@
 // Calls between two threads, in both directions, over one port.
 import { stoppedError, TriecubeError } from "../../src/errors.ts";
-import { type Outcome, outcomeOf, resultOf } from "./outcome.ts";
+import { type Outcome, outcomeOf, unwrapOutcome } from "./outcome.ts";
 
 /** A `MessagePort`, a `Worker` or a worker's `parentPort`. */
 export interface Port {
@@ -65,7 +65,7 @@ export class Rpc<Remote extends Methods = Methods> {
         this.#waiting.set(id, { resolve, reject });
         this.#send({ call: id, method, argument }, argument);
       });
-      return resultOf(outcome) as Awaited<ReturnType<Remote[Name]>>;
+      return unwrapOutcome(outcome) as Awaited<ReturnType<Remote[Name]>>;
     } finally {
       this.#waiting.delete(id);
       signal?.removeEventListener("abort", abort);

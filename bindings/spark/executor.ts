@@ -7,7 +7,7 @@ import type { BuildHost } from "../../src/cube/build/schedule/host.ts";
 import { TriecubeError } from "../../src/errors.ts";
 import type { Fingerprint } from "../../src/input/table/fingerprint.ts";
 import type { ReadListener } from "../../src/runtime/executor.ts";
-import { resultOf } from "../node/outcome.ts";
+import { unwrapOutcome } from "../node/outcome.ts";
 import { fromLine, type SparkReply, type SparkTask, toLine } from "./lines.ts";
 
 /** Spark, as the driver at the other end of a socket offers it: one job at a time. */
@@ -29,7 +29,7 @@ class Jobs {
     const place = tasks.push(task) - 1;
     const { outcome, rows, bytes } = fromLine<SparkReply>((await replies)[place]);
     if (bytes > 0) onRead?.(rows, bytes);
-    return resultOf(outcome);
+    return unwrapOutcome(outcome);
   }
 
   #queueJob(): { tasks: SparkTask[]; replies: Promise<string[]> } {

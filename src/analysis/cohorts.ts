@@ -4,7 +4,7 @@ import type { Inquiry } from "./inquiry.ts";
 import { NOBODY } from "./member-ids.ts";
 import { conditionRule, flagRule, type Period, periodRule } from "./options.ts";
 import { periodLabel } from "./periods.ts";
-import { type Breakdown, readSets, type Slice } from "./sets.ts";
+import { type Breakdown, readSets, type TimeSlice } from "./sets.ts";
 import { readStarters } from "./starters.ts";
 
 /** Who makes a cohort, and what counts as coming back. */
@@ -40,7 +40,7 @@ export async function readCohorts(inquiry: Inquiry, definition: CohortDefinition
   const [everyone] = (await readSets(inquiry, { ...request, whole: true, sets: [[activity]] })).groups;
   const groups = starters.groups.map(({ key, slices }) => {
     const started = new Map(slices.map((slice) => [periodLabel(slice.start, period), slice.sets[0]]));
-    const withStarters = ({ start: time, sets: [active] }: Slice): Slice => ({
+    const withStarters = ({ start: time, sets: [active] }: TimeSlice): TimeSlice => ({
       start: time,
       sets: [started.get(periodLabel(time, period)) ?? NOBODY, active],
     });

@@ -7,7 +7,7 @@ import type { Condition, Inquiry } from "./inquiry.ts";
 import { NOBODY } from "./member-ids.ts";
 import { invalid } from "./options.ts";
 import { periodNumber } from "./periods.ts";
-import { type Breakdown, readSets, type Slice } from "./sets.ts";
+import { type Breakdown, readSets, type TimeSlice } from "./sets.ts";
 
 export interface Behaviour {
   /** SQL conditions. A member has a row for each of them. */
@@ -37,7 +37,7 @@ export interface RetentionCell extends CohortDefinition {
 /** A breakdown, and how to find a group's members in its slices. */
 export interface MemberSets {
   breakdown: Breakdown;
-  membersOf(slices: Slice[]): Bitmap;
+  membersOf(slices: TimeSlice[]): Bitmap;
 }
 
 export async function byBehaviour(inquiry: Inquiry, behaviour: Behaviour, from?: string): Promise<MemberSets> {
@@ -70,7 +70,7 @@ export async function byRetentionCell(inquiry: Inquiry, cell: RetentionCell): Pr
   const { period = "day", cohorts = "first", offset } = cell;
   if (cell.cohort === undefined) throw invalid("retention needs a cohort. Give the first day of its period.");
   const number = periodNumber(cell.cohort, period);
-  const membersOf = (slices: Slice[]): Bitmap => {
+  const membersOf = (slices: TimeSlice[]): Bitmap => {
     const setsOf = (wanted: number) =>
       slices.find(({ start }) => periodNumber(start, period) === wanted)?.sets ?? [NOBODY];
     const earlier = cohorts === "first" ? slices.filter(({ start }) => periodNumber(start, period) < number) : [];

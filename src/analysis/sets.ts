@@ -20,18 +20,18 @@ export interface SetRequest {
 }
 
 /** A stretch of time. `start` is a timestamp's text, and empty where there is no time. */
-export interface Slice {
+export interface TimeSlice {
   start: string;
   sets: Bitmap[];
 }
 
 /** One value of the breakdown, with its slices in order of time. */
-export interface Group<Part = Slice> {
+export interface Group<Part = TimeSlice> {
   key: ResultValue[];
   slices: Part[];
 }
 
-export interface Breakdown<Part = Slice> {
+export interface Breakdown<Part = TimeSlice> {
   columns: QueryResult["columns"];
   groups: Group<Part>[];
 }

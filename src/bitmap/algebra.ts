@@ -1,5 +1,5 @@
 import { EMPTY, type Portable } from "./portable.ts";
-import { CACHE_BYTES, type Workspace, workspace } from "./workspace.ts";
+import { type BitmapWorkspace, CACHE_BYTES, workspace } from "./workspace.ts";
 
 // The sums of assembly/roaring/operation.ts: 1 keeps what only the left has, 2 only the right, 4 what both have.
 export const DIFFERENCE = 1;
@@ -8,7 +8,7 @@ export const INTERSECTION = 4;
 export const UNION = 7;
 
 /** The workspace, with room for both. */
-function workspaceFor(left: Portable, right: Portable): Workspace {
+function workspaceFor(left: Portable, right: Portable): BitmapWorkspace {
   const space = workspace();
   space.reserve(space.missing(left) + space.missing(right), left.length + right.length);
   return space;
@@ -48,7 +48,7 @@ export function keySpan(operands: Portable[]): [number, number] {
 }
 
 /** Loads operands and lists their addresses in scratch, with `extraBytes` free after the list. Returns their bytes. */
-export function loadList(space: Workspace, operands: Portable[], extraBytes: number): number {
+export function loadList(space: BitmapWorkspace, operands: Portable[], extraBytes: number): number {
   const scratchBytes = 4 * operands.length + extraBytes + 4;
   let total = 0;
   let missing = 0;
@@ -64,13 +64,13 @@ export function loadList(space: Workspace, operands: Portable[], extraBytes: num
 }
 
 /** Unites operands that fit the cache together. */
-function runBatch(space: Workspace, batch: Portable[], countOnly: boolean): number {
+function runBatch(space: BitmapWorkspace, batch: Portable[], countOnly: boolean): number {
   const bytes = loadList(space, batch, 0);
   return space.exports.uniteAll(space.scratch, batch.length, bytes, countOnly);
 }
 
 /** Unites all but the last cacheful of operands into one, and returns what is then left to unite. */
-function lastBatch(space: Workspace, operands: Portable[]): Portable[] {
+function lastBatch(space: BitmapWorkspace, operands: Portable[]): Portable[] {
   let united: Portable[] = [];
   let first = 0;
   for (let i = 0, bytes = 0; i < operands.length; bytes += operands[i++].length) {

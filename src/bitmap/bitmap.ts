@@ -12,14 +12,14 @@ import {
 import { checkIterable, checkRange, isMember, refuseArgument, refuseMember } from "./arguments.ts";
 import { decodeAll, MemberIterator } from "./decode.ts";
 import { encodeRange, encodeValues } from "./encode.ts";
-import { Layout } from "./layout.ts";
+import { ContainerLayout } from "./layout.ts";
 import { Portable } from "./portable.ts";
 import { readPortable } from "./validate.ts";
 
 /** An immutable set of 32-bit unsigned integers, compressed as a Roaring bitmap. There is nothing to free. */
 export class Bitmap implements Iterable<number> {
   readonly #portable: Portable;
-  #parsed: Layout | undefined;
+  #parsed: ContainerLayout | undefined;
 
   /** Not for callers: use `Bitmap.from`, `Bitmap.range`, `Bitmap.fromBytes` or a `BitmapBuilder`. */
   constructor(portable: Portable) {
@@ -202,8 +202,8 @@ export class Bitmap implements Iterable<number> {
     return `Bitmap(${this.size}) {${shown.join(", ")}${this.size > shown.length ? ", ..." : ""}}`;
   }
 
-  #layout(): Layout {
-    this.#parsed ??= new Layout(this.#portable);
+  #layout(): ContainerLayout {
+    this.#parsed ??= new ContainerLayout(this.#portable);
     return this.#parsed;
   }
 

@@ -1,5 +1,5 @@
 import { TriecubeError } from "../errors.ts";
-import type { Layout } from "./layout.ts";
+import type { ContainerLayout } from "./layout.ts";
 import type { Portable } from "./portable.ts";
 import { workspace } from "./workspace.ts";
 
@@ -15,7 +15,7 @@ function allocateValues(size: number): Uint32Array<ArrayBuffer> {
   }
 }
 
-export function decodeAll(portable: Portable, layout: Layout): Uint32Array<ArrayBuffer> {
+export function decodeAll(portable: Portable, layout: ContainerLayout): Uint32Array<ArrayBuffer> {
   const values = allocateValues(portable.size);
   const space = workspace();
   const windowBytes = 4 * Math.min(portable.size, WINDOW) + 4;
@@ -33,13 +33,13 @@ export function decodeAll(portable: Portable, layout: Layout): Uint32Array<Array
 
 /** Copies in a container at a time, so that other work between two steps cannot make it copy the bitmap again. */
 export class MemberIterator implements IterableIterator<number> {
-  readonly #layout: Layout;
+  readonly #layout: ContainerLayout;
   #container = 0;
   #values = new Uint32Array(0);
   #count = 0;
   #next = 0;
 
-  constructor(layout: Layout) {
+  constructor(layout: ContainerLayout) {
     this.#layout = layout;
   }
 

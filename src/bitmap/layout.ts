@@ -24,7 +24,7 @@ function floorRank(ranks: Uint16Array | Uint32Array, rank: number): number {
  * Answers questions about one value from the bytes where they lie. They take a few probes, which is less than
  * copying the bitmap into WASM memory would.
  */
-export class Layout {
+export class ContainerLayout {
   /** The number of containers. */
   readonly count: number;
   readonly #portable: Portable;

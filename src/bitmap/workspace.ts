@@ -15,7 +15,7 @@ let lastEpoch = 0;
  * A WASM instance whose memory caches operands. It owns no value: the cache fills from the bottom and is emptied at a
  * stroke by starting a new epoch, so nothing has to be freed or finalized.
  */
-export class Workspace {
+export class BitmapWorkspace {
   readonly kernel: Kernel<BitmapExports> = bitmapModule.instantiate();
   readonly exports: BitmapExports = this.kernel.exports;
   #epoch = ++lastEpoch;
@@ -84,8 +84,8 @@ export class Workspace {
   }
 }
 
-let held: Workspace | undefined;
-let loose: WeakRef<Workspace> | undefined;
+let held: BitmapWorkspace | undefined;
+let loose: WeakRef<BitmapWorkspace> | undefined;
 
 /** WASM memory cannot shrink, so the way to give it back is to drop the instance. */
 function loosen(): void {
@@ -94,9 +94,9 @@ function loosen(): void {
 }
 
 /** The workspace, for one synchronous call that runs none of the caller's code in between. */
-export function workspace(): Workspace {
+export function workspace(): BitmapWorkspace {
   if (!held) {
-    held = loose?.deref() ?? new Workspace();
+    held = loose?.deref() ?? new BitmapWorkspace();
     if (held.oversized) queueMicrotask(loosen);
   }
   return held;

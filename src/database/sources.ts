@@ -57,7 +57,7 @@ export async function exportSource(
 
 /** The model that a first build of a source would use. It reads only a sample. */
 export async function inferModel(source: Source, options: ModelOptions = {}): Promise<ModelChoice> {
-  return (await import("./load/infer-model.ts")).inferModel(source, options);
+  return (await import("./load/infer-model.ts")).inferFromSample(source, options);
 }
 
 /** The cuboids that a model allows and, given a source, their estimated sizes and which a first build would make. */

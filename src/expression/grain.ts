@@ -1,7 +1,7 @@
 // A cube keeps each time as the start of its grain. This tells which expressions that leaves exact.
 import { CLOCK_UNITS, isDateUnit, MICROS_PER_DAY, type TimeUnit } from "../values/calendar.ts";
 import type { DataType, Interval, Value, Whole } from "../values/types.ts";
-import { add } from "../values/whole.ts";
+import { addWholes } from "../values/whole.ts";
 import { zoneNamed, zoneOf } from "../values/zones.ts";
 import { layoutFields, parseLayout, steadyUnit } from "./scalars/time-layouts.ts";
 import { type Call, type Constant, columnsOf, type Expression, isConstant, TIMESTAMP } from "./tree.ts";
@@ -20,7 +20,7 @@ export function cutOfGrain(expression: Expression, column: string, grain: TimeUn
   const coarse = (unit: TimeUnit): boolean => lengthOf(unit) >= step;
   const zone = zoneOf(columnsOf(expression).find(({ name }) => name === column)?.type ?? TIMESTAMP);
   const onBoundary = (value: Value, type: DataType, shift = 0): boolean =>
-    zoneOf(type).startOf(add(value as Whole, shift), grain) === add(value as Whole, shift);
+    zoneOf(type).startOf(addWholes(value as Whole, shift), grain) === addWholes(value as Whole, shift);
   /** Whether the grains of a type start when the column's do. A clock reading here is one of the column's zone. */
   const sharesGrains = (type: DataType): boolean =>
     zoneOf(type) === zone || (zoneOf(type).isUtc && zone.isUtc) || (type.kind === "timestamp" && type.clock === true);

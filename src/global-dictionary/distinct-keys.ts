@@ -11,7 +11,7 @@ import {
   isUtf8Column,
   type Utf8Column,
 } from "../kernel/utf8-column.ts";
-import { gather } from "./id-lists.ts";
+import { gatherEntries } from "./id-lists.ts";
 
 /** Up to this many values are sorted sooner than a hash table is set up. */
 const FEW_VALUES = 1024;
@@ -30,7 +30,7 @@ export interface DistinctKeys {
 export function distinctKeys(values: unknown, type: KeyType): DistinctKeys {
   if (Array.isArray(values) && values.length <= FEW_VALUES) {
     const { keys, ranks } = sortKeys([...keyBatches(values, type)]);
-    return { keys, spread: (ids) => gather(ids, [ranks]) };
+    return { keys, spread: (ids) => gatherEntries(ids, [ranks]) };
   }
   if (type === "text" && isUtf8Column(values)) return distinctOfColumn(values);
   const interner = new Interner(Array.isArray(values) ? values.length * BYTES_PER_VALUE : 0);
@@ -57,5 +57,5 @@ function distinctOfColumn(column: Utf8Column): DistinctKeys {
 /** `indexes` has the interner's id of each of the caller's values. */
 function sorted(interner: Interner, indexes: Uint32Array[]): DistinctKeys {
   const { keys, ranks } = interner.sort();
-  return { keys, spread: (ids) => gather(gather(ids, [ranks]), indexes) };
+  return { keys, spread: (ids) => gatherEntries(gatherEntries(ids, [ranks]), indexes) };
 }

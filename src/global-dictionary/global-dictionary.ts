@@ -13,7 +13,7 @@ import { exportEntries } from "./export.ts";
 import { mergeRuns } from "./merge-runs.ts";
 import { numberPart } from "./number-part.ts";
 import { DictionaryReader } from "./reader.ts";
-import { dictionaryBytes, emptyDictionary, forKeyType, requireKeyType } from "./state.ts";
+import { dictionaryBytes, emptyDictionary, forKeyType, requireSameKeyType } from "./state.ts";
 import { verifyDictionary } from "./verify.ts";
 
 const KEY_TYPES = ["text", "integer", "double"] as const;
@@ -143,7 +143,7 @@ export class GlobalDictionary<Type extends GlobalKeyType = "text"> {
   /** A reader of the dictionary in a snapshot. */
   #follow(snapshot: Snapshot): DictionaryReader {
     const state = forKeyType(snapshot.dictionaries.get(this.name), this.type);
-    requireKeyType(this.name, state, this.type);
+    requireSameKeyType(this.name, state, this.type);
     const reader = state === this.#reader.state ? this.#reader : new DictionaryReader(this.#snapshots.store, state);
     // Of calls that overlap, a slow one may bring an older snapshot, which must not take `size` back.
     if (snapshot.version >= this.#seen.version || snapshot.time > this.#seen.time) {

@@ -51,7 +51,7 @@ export function shiftIds(ids: Uint32Array, shift: number): Uint32Array {
 }
 
 /** The table's entries at the positions in the lists, end to end. */
-export function gather(table: Uint32Array, lists: readonly Uint32Array[]): Uint32Array {
+export function gatherEntries(table: Uint32Array, lists: readonly Uint32Array[]): Uint32Array {
   const result = new Uint32Array(sumOf(lists, (list) => list.length));
   const kernel = idsKernel(table.length);
   kernel.scoped((scope) => {

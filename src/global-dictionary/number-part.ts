@@ -6,7 +6,7 @@ import type { DictionaryState } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
 import type { NewPart } from "./append.ts";
 import { lookUpIds } from "./id-forms.ts";
-import { fillMissing, gather, idsFrom, startsOf } from "./id-lists.ts";
+import { fillMissing, gatherEntries, idsFrom, startsOf } from "./id-lists.ts";
 import { DictionaryReader } from "./reader.ts";
 
 /**
@@ -29,7 +29,7 @@ export async function numberPart(
   const part = { size: columnLength(known.absent), keys: await writer.finish() };
   if (merged && state.size === 0) return { ids: merged.maps, part };
   const ids = fillMissing(known.ids, idsFrom(state.size, part.size));
-  return { ids: merged ? cutLike(gather(ids, merged.maps), merged.maps) : [ids], part };
+  return { ids: merged ? cutLike(gatherEntries(ids, merged.maps), merged.maps) : [ids], part };
 }
 
 function cutLike(ids: Uint32Array, lists: readonly Uint32Array[]): Uint32Array[] {

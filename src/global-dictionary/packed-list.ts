@@ -5,7 +5,7 @@ import { type BlockRef, BlockWriter, readBlocks } from "../store/blocks.ts";
 import { DATA_FOLDER } from "../store/layout.ts";
 import type { ListPart } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
-import { changed, gather, idsFrom, idsKernel, startsOf } from "./id-lists.ts";
+import { changed, gatherEntries, idsFrom, idsKernel, startsOf } from "./id-lists.ts";
 import { RUN_LIMITS } from "./limits.ts";
 import { pageCache } from "./page-cache.ts";
 
@@ -95,7 +95,7 @@ export class PackedList {
       if (groups[i].length > 0) numbers.set(await this.#inFile(part, groups[i], true), done);
       done += groups[i].length;
     }
-    return gather(numbers, [indexes]);
+    return gatherEntries(numbers, [indexes]);
   }
 
   /** All the numbers in order. Their pages are not kept. */
@@ -136,6 +136,6 @@ export class PackedList {
         done += group.length;
       }
     }
-    return gather(numbers, [indexes]);
+    return gatherEntries(numbers, [indexes]);
   }
 }

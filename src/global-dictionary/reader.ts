@@ -4,7 +4,7 @@ import { MISSING } from "../dictionary/trie/trie.ts";
 import { columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
 import type { DictionaryState } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
-import { fillMissing, gather, missingPositions, startsOf } from "./id-lists.ts";
+import { fillMissing, gatherEntries, missingPositions, startsOf } from "./id-lists.ts";
 import { type RunReader, readersOf } from "./run-reader.ts";
 
 /** Looks keys and ids up in one state of a dictionary, reading only the pages that they fall on. */
@@ -41,7 +41,7 @@ export class DictionaryReader {
   /** The id of each key, or `MISSING`. Keys may come in any order and repeat. */
   async encode(unsorted: Utf8Column): Promise<Uint32Array> {
     const { keys, ranks } = sortKeys(unsorted);
-    return gather((await this.lookUp(keys)).ids, [ranks]);
+    return gatherEntries((await this.lookUp(keys)).ids, [ranks]);
   }
 
   /** Some ids, among which are those of the `count` least keys, or of the greatest. */

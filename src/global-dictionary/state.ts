@@ -23,7 +23,7 @@ export function forKeyType(state: DictionaryState | undefined, keyType: string):
 }
 
 /** Refuses keys of another type than the dictionary holds, whose bytes would mean something else. */
-export function requireKeyType(name: string, state: DictionaryState, keyType: string): void {
+export function requireSameKeyType(name: string, state: DictionaryState, keyType: string): void {
   if (state.keyType === keyType) return;
   throw new TriecubeError(
     "INVALID_MODEL",

@@ -3,8 +3,8 @@ export { columnKey, folderColumns, unreadableColumn } from "./batch/column-names
 export { KeyCensus } from "./batch/key-census.ts";
 export type {
   BadRow,
-  Batch,
   ColumnRequest,
+  InputBatch,
   RawColumn,
   ReadRequest,
   Split,

@@ -3,7 +3,7 @@ import type { BlockRef } from "./blocks.ts";
 import { inParallel } from "./in-parallel.ts";
 import type { Contents, DictionaryState, Snapshot, Stamp } from "./manifest.ts";
 import { type DictionaryEntry, fromDictionaryEntries, listName, listsOf, RUNS_LIST } from "./manifest-lists.ts";
-import { type ListPiece, type Page, PagedList, pagesOf, readPage, textOf } from "./paged-list.ts";
+import { jsonOf, type ListPiece, type Page, PagedList, pagesOf, readPage } from "./paged-list.ts";
 import type { Store } from "./store.ts";
 
 interface StoredList {
@@ -72,8 +72,8 @@ async function loadList(store: Store, stored: StoredList, known?: PagedList<obje
     if (!piece.page) return [piece.item];
     return pages.has(piece.page) ? [] : (piece.page.items?.slice(piece.start, piece.end) ?? []);
   });
-  const byText = new Map(moved.map((item) => [textOf(item), item]));
-  const same = (item: object): object => (byText.size > 0 && byText.get(textOf(item))) || item;
+  const byText = new Map(moved.map((item) => [jsonOf(item), item]));
+  const same = (item: object): object => (byText.size > 0 && byText.get(jsonOf(item))) || item;
   await inParallel(
     [...pages].filter(({ items }) => !items),
     async (page) => {

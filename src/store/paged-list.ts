@@ -37,7 +37,7 @@ const SLICES_A_PAGE = 8;
 const texts = new WeakMap<object, string>();
 
 /** An item's JSON. Items never change, so it is made once. */
-export function textOf(item: object): string {
+export function jsonOf(item: object): string {
   const text = texts.get(item) ?? JSON.stringify(item);
   texts.set(item, text);
   return text;
@@ -124,7 +124,7 @@ export class PagedList<Item extends object> {
     if (items === old) return this;
     if (!old) return PagedList.of(items);
     const pieces: ListPiece<Item>[] = [];
-    for (const part of diffLists(old, items, textOf)) {
+    for (const part of diffLists(old, items, jsonOf)) {
       for (const piece of "item" in part ? [part] : this.slice(part.start, part.end).pieces) pushPiece(pieces, piece);
     }
     return new PagedList(pieces, items);
@@ -158,7 +158,7 @@ export class PagedList<Item extends object> {
         const { bytes = 0, slices = 0 } = uses.get(piece.page) ?? {};
         const share = lengthOf(piece) / piece.page.count;
         uses.set(piece.page, { bytes: bytes + share * piece.page.block[1], slices: slices + 1 });
-      } else total += textOf(piece.item).length;
+      } else total += jsonOf(piece.item).length;
     }
     const isCutUp = [...uses.values()].some(({ slices }) => slices > SLICES_A_PAGE);
     if (total < INLINE_BYTES && !isCutUp) return undefined;

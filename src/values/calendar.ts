@@ -1,7 +1,7 @@
 // The proleptic Gregorian calendar, on days and microseconds since 1970.
 import { calendarModule } from "../kernel/generated/calendar.ts";
 import type { Whole } from "./types.ts";
-import { add, divideDown, multiply, remainder } from "./whole.ts";
+import { addWholes, divideDown, multiplyWholes, remainder } from "./whole.ts";
 
 export const MICROS_PER_SECOND = 1_000_000;
 export const MICROS_PER_MINUTE = 60 * MICROS_PER_SECOND;
@@ -101,7 +101,7 @@ function parseYearFirst(text: string): number | undefined {
 }
 
 export function joinTimestamp(days: number, microsOfDay: Whole): Whole {
-  return add(multiply(days, MICROS_PER_DAY), microsOfDay);
+  return addWholes(multiplyWholes(days, MICROS_PER_DAY), microsOfDay);
 }
 
 export function dayOf(micros: Whole): number {

@@ -1,5 +1,5 @@
 import { type DataType, toWhole, type Whole } from "./types.ts";
-import { absolute, divideRounded, multiply, powerOfTen } from "./whole.ts";
+import { absolute, divideRounded, multiplyWholes, powerOfTen } from "./whole.ts";
 
 /** The number `digits / 10 ** scale`. */
 export interface Decimal {
@@ -27,7 +27,7 @@ export function decimalType(scale: number): DataType {
 
 /** Rounds halves away from zero when it drops digits. */
 export function rescale(digits: Whole, from: number, to: number): Whole {
-  return to >= from ? multiply(digits, powerOfTen(to - from)) : divideRounded(digits, powerOfTen(from - to));
+  return to >= from ? multiplyWholes(digits, powerOfTen(to - from)) : divideRounded(digits, powerOfTen(from - to));
 }
 
 export function formatDecimal(digits: Whole, scale: number): string {

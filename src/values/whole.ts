@@ -1,16 +1,16 @@
 // Exact arithmetic on whole numbers of any size. Numbers take the fast way; `+ 0` turns -0 into 0.
 import { toWhole, type Whole } from "./types.ts";
 
-export function add(a: Whole, b: Whole): Whole {
+export function addWholes(a: Whole, b: Whole): Whole {
   if (typeof a === "number" && typeof b === "number" && Number.isSafeInteger(a + b)) return a + b;
   return toWhole(BigInt(a) + BigInt(b));
 }
 
-export function subtract(a: Whole, b: Whole): Whole {
-  return add(a, negate(b));
+export function subtractWholes(a: Whole, b: Whole): Whole {
+  return addWholes(a, negate(b));
 }
 
-export function multiply(a: Whole, b: Whole): Whole {
+export function multiplyWholes(a: Whole, b: Whole): Whole {
   if (typeof a === "number" && typeof b === "number" && Number.isSafeInteger(a * b)) return a * b + 0;
   return toWhole(BigInt(a) * BigInt(b));
 }
@@ -36,13 +36,13 @@ export function quotient(a: Whole, b: Whole): Whole {
 /** Rounds down. `b` is positive. */
 export function divideDown(a: Whole, b: Whole): Whole {
   if (typeof a === "number" && typeof b === "number") return Math.floor(a / b);
-  return remainder(a, b) < 0 ? add(quotient(a, b), -1) : quotient(a, b);
+  return remainder(a, b) < 0 ? addWholes(quotient(a, b), -1) : quotient(a, b);
 }
 
 /** Rounds to the nearest, and halves away from zero. `b` is positive. */
 export function divideRounded(a: Whole, b: Whole): Whole {
   const truncated = quotient(a, b);
-  return multiply(absolute(remainder(a, b)), 2) < b ? truncated : add(truncated, a < 0 ? -1 : 1);
+  return multiplyWholes(absolute(remainder(a, b)), 2) < b ? truncated : addWholes(truncated, a < 0 ? -1 : 1);
 }
 
 const POWERS_OF_TEN: Whole[] = [];

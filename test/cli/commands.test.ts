@@ -112,7 +112,7 @@ test.each([
   [["build", "evnts.csv", "events.csv"], "evnts.csv is named like a file"],
   [["build", "store", "--bad-rows", "events.csv", "events.csv"], "would overwrite events.csv"],
   [["build", "store", "events.csv", "--model", "m.json"], "There is no file m.json"],
-  [["retention", "events.csv"], "triecube build ./store events.csv"],
+  [["info", "events.csv"], "triecube build ./store events.csv"],
   [["build", "store", "events.csv", "--distinct", "usr_id"], 'Did you mean "user_id"?'],
   [["build", "store", "events.csv", "--model", "events.csv"], "is not valid JSON"],
   [["build", "store", "events.csv", "--memory", "lots"], "such as 512MB"],

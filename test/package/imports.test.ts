@@ -15,7 +15,7 @@ const layerOf = (file) => LAYERS.indexOf(file.split("/").slice(0, 2).join("/"));
 const FILES = ["src", "bindings/browser", "bindings/node", "bindings/spark"].flatMap((folder) =>
   readdirSync(folder, { recursive: true })
     .map((name) => `${folder}/${name.replaceAll("\\", "/")}`)
-    .filter((file) => file.endsWith(".ts")),
+    .filter((file) => /\.tsx?$/.test(file)),
 );
 
 /** Imports of types and imports on first use count too. */
@@ -48,4 +48,12 @@ test("no imports form a circle", () => {
   }
   for (const file of FILES) visit(file, []);
   expect(circles).toEqual([]);
+});
+
+test("each exported name has one meaning", () => {
+  const declared = /^export (?:async )?(?:function\*?|class|interface|type|const) (\w+)/gm;
+  const names = FILES.filter((file) => !file.includes("/generated/")).flatMap((file) => [
+    ...new Set(Array.from(readFileSync(file, "utf8").matchAll(declared), ([, name]) => name)),
+  ]);
+  expect(names.filter((name, i) => names.indexOf(name) !== i)).toEqual([]);
 });

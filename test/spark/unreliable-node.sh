@@ -12,7 +12,7 @@ touch "$MARKS/executor-$executor"
 
 tasks=$(cat)
 printf %s "$tasks" | node "$@" >/dev/null || exit
-if printf %s "$tasks" | head -n 1 | base64 -d | grep -aq stretches && mkdir "$MARKS/killed" 2>/dev/null; then
+if printf %s "$tasks" | head -n 1 | base64 -d | grep -aq slices && mkdir "$MARKS/killed" 2>/dev/null; then
   kill -9 "$executor"
   exit 1
 fi

@@ -6,7 +6,7 @@ import { expand, pack, unpack } from "../../src/values/packed.ts";
 import { present } from "../../src/values/present.ts";
 import { parseTypeName, typeName } from "../../src/values/type-names.ts";
 import { toWhole } from "../../src/values/types.ts";
-import { add, multiply, quotient, remainder, subtract } from "../../src/values/whole.ts";
+import { addWholes, multiplyWholes, quotient, remainder, subtractWholes } from "../../src/values/whole.ts";
 import { widen, widenValues } from "../../src/values/widen.ts";
 
 const SEEDED = { seed: 1, numRuns: 2000 };
@@ -22,7 +22,10 @@ const int64 = fc.oneof(
 
 test("whole numbers compute as bigints do, and are numbers whenever they can be", () => {
   const property = fc.property(int64, int64, (a, b) => {
-    const operations = b === 0n ? [add, subtract, multiply] : [add, subtract, multiply, quotient, remainder];
+    const operations =
+      b === 0n
+        ? [addWholes, subtractWholes, multiplyWholes]
+        : [addWholes, subtractWholes, multiplyWholes, quotient, remainder];
     const expected = b === 0n ? [a, a, 0n] : [a + b, a - b, a * b, a / b, a % b];
     expect(operations.map((operation) => operation(toWhole(a), toWhole(b)))).toEqual(expected.map(toWhole));
   });

@@ -2,9 +2,9 @@
 import { expose } from "comlink";
 import type { BuildProgress } from "../../../src/database/index.ts";
 import { sampleEvents } from "../../../src/sample/events.ts";
-import type { BuildRequest, CsvRequest, Question } from "./backend/protocol.ts";
+import type { BuildRequest, CsvRequest, PageQuestion } from "./backend/protocol.ts";
 import { answer, csv } from "./worker/answers.ts";
-import { browserCubes, deleteCube } from "./worker/browser-cubes.ts";
+import { deleteBrowserCube, listBrowserCubes } from "./worker/browser-cubes.ts";
 import { build, inspect } from "./worker/build.ts";
 import { databaseOf, servedInfo } from "./worker/databases.ts";
 
@@ -20,11 +20,11 @@ function stoppable<Result>(id: number, work: (signal: AbortSignal) => Promise<Re
 
 const engine = {
   servedInfo,
-  browserCubes,
-  deleteCube,
+  browserCubes: listBrowserCubes,
+  deleteCube: deleteBrowserCube,
   inspect,
   sample: (): File => new File([...sampleEvents(SAMPLE)], "sample.csv"),
-  answer: (id: number, store: string, question: Question) =>
+  answer: (id: number, store: string, question: PageQuestion) =>
     stoppable(id, async (signal) => answer(await databaseOf(store), question, signal)),
   csv: (id: number, store: string, request: CsvRequest) =>
     stoppable(id, async (signal) => csv(await databaseOf(store), request, signal)),

@@ -4,7 +4,7 @@ import type { InputOptions, Model, ModelOptions } from "../../../src/database/in
 import { TriecubeError } from "../../../src/errors.ts";
 import { parseNames } from "./options.ts";
 import { openSource } from "./places.ts";
-import { readText } from "./text-file.ts";
+import { readTextFile } from "./text-file.ts";
 
 /** `ModelOptions` as the command line has them. */
 export interface ModelFlags extends Omit<ModelOptions, "model" | "time"> {
@@ -71,7 +71,7 @@ function parseModel(text: string, path: string): unknown {
 
 /** Reads a model's file, and gives its lookups their files as sources. */
 export async function readModelFile(path: string, options: InputOptions): Promise<Model> {
-  const text = await readText(path);
+  const text = await readTextFile(path);
   const { validateModel } = await import("../../../src/cube/model/validate.ts");
   const model = validateModel(parseModel(text, path));
   for (const lookup of model.lookups ?? []) {

@@ -17,7 +17,7 @@ async function* readChunks(path: string): AsyncGenerator<Uint8Array> {
 }
 
 /** The text of a file, or of standard input for `-`, in pieces. It is UTF-8 unless a byte-order mark says otherwise. */
-export async function* readPieces(path: string): AsyncGenerator<string> {
+export async function* readTextPieces(path: string): AsyncGenerator<string> {
   let decoder: TextDecoder | undefined;
   let lines = 0;
   const decode = (chunk?: Uint8Array): string => {
@@ -40,8 +40,8 @@ export async function* readPieces(path: string): AsyncGenerator<string> {
   yield decode();
 }
 
-export async function readText(path: string): Promise<string> {
+export async function readTextFile(path: string): Promise<string> {
   let text = "";
-  for await (const piece of readPieces(path)) text += piece;
+  for await (const piece of readTextPieces(path)) text += piece;
   return text;
 }

@@ -5,12 +5,12 @@ import type { Inquiry } from "../inquiry.ts";
 import { NOBODY } from "../member-ids.ts";
 import type { Period } from "../options.ts";
 import { periodLabel } from "../periods.ts";
-import { type Breakdown, readSets, type Slice } from "../sets.ts";
+import { type Breakdown, readSets, type TimeSlice } from "../sets.ts";
 import { readStarters } from "../starters.ts";
 import type { FunnelDefinition } from "./options.ts";
 
 /** For each period, who reaches each step, when a step counts in the slice of the one before it or a later slice. */
-function reachByPeriod(slices: Slice[], steps: number, period: Period | undefined): Map<string, Bitmap[]> {
+function reachByPeriod(slices: TimeSlice[], steps: number, period: Period | undefined): Map<string, Bitmap[]> {
   const periods = new Map<string, Bitmap[]>();
   for (const { start, sets } of slices) {
     const label = period ? periodLabel(start, period) : "";
@@ -52,7 +52,7 @@ export async function reachBySets(inquiry: Inquiry, definition: FunnelDefinition
   }
 
   const starters = await readStarters(inquiry, { condition: steps[0], period, once: false });
-  const ofGroup = ({ start, sets: [own] }: Slice): Slice => {
+  const ofGroup = ({ start, sets: [own] }: TimeSlice): TimeSlice => {
     const all = reached[0]?.get(period ? periodLabel(start, period) : "") ?? steps.map(() => NOBODY);
     return { start, sets: all.map((users) => users.intersection(own)) };
   };

@@ -5,17 +5,17 @@ import { Bitmap } from "../bitmap.ts";
 import { checkRange64, copyMembers, END, highOf, isMember64, joinHalves, lowOf, refuseMember64 } from "./arguments.ts";
 import {
   addBucket,
+  BUCKET_DIFFERENCE,
+  BUCKET_INTERSECTION,
+  BUCKET_SYMMETRIC_DIFFERENCE,
+  BUCKET_UNION,
   type Buckets,
   bucketsOfValues,
   combineBuckets,
   countShared,
-  DIFFERENCE,
   FEW_BITMAPS,
   groupByKey,
-  INTERSECTION,
   type Operation,
-  SYMMETRIC_DIFFERENCE,
-  UNION,
   uniteGroup,
 } from "./buckets.ts";
 import { decodeBuckets, encodeBuckets, encodedLength } from "./bytes.ts";
@@ -71,7 +71,7 @@ export class Bitmap64 implements Iterable<bigint> {
   /** The members of all of `bitmaps`. With no bitmap, it is empty. */
   static intersection(bitmaps: Iterable<Bitmap64>): Bitmap64 {
     const [first, ...others] = Bitmap64.#operands(bitmaps).sort((a, b) => a.keys.length - b.keys.length);
-    const shared = others.reduce((result, other) => combineBuckets(result, other, INTERSECTION), first);
+    const shared = others.reduce((result, other) => combineBuckets(result, other, BUCKET_INTERSECTION), first);
     return new Bitmap64(shared ?? { keys: [], bitmaps: [] });
   }
 
@@ -145,22 +145,22 @@ export class Bitmap64 implements Iterable<bigint> {
 
   /** The members of either set. */
   union(other: Bitmap64): Bitmap64 {
-    return this.#combine(UNION, other);
+    return this.#combine(BUCKET_UNION, other);
   }
 
   /** The members of both sets. */
   intersection(other: Bitmap64): Bitmap64 {
-    return this.#combine(INTERSECTION, other);
+    return this.#combine(BUCKET_INTERSECTION, other);
   }
 
   /** The members of this set that `other` lacks. */
   difference(other: Bitmap64): Bitmap64 {
-    return this.#combine(DIFFERENCE, other);
+    return this.#combine(BUCKET_DIFFERENCE, other);
   }
 
   /** The members of exactly one of the sets. */
   symmetricDifference(other: Bitmap64): Bitmap64 {
-    return this.#combine(SYMMETRIC_DIFFERENCE, other);
+    return this.#combine(BUCKET_SYMMETRIC_DIFFERENCE, other);
   }
 
   /** The size of `union(other)`, without building it. */

@@ -20,10 +20,14 @@ export interface Operation {
   ofBoth(left: Bitmap, right: Bitmap): Bitmap;
 }
 
-export const UNION: Operation = { keepsLeft: true, keepsRight: true, ofBoth: (a, b) => a.union(b) };
-export const INTERSECTION: Operation = { keepsLeft: false, keepsRight: false, ofBoth: (a, b) => a.intersection(b) };
-export const DIFFERENCE: Operation = { keepsLeft: true, keepsRight: false, ofBoth: (a, b) => a.difference(b) };
-export const SYMMETRIC_DIFFERENCE: Operation = {
+export const BUCKET_UNION: Operation = { keepsLeft: true, keepsRight: true, ofBoth: (a, b) => a.union(b) };
+export const BUCKET_INTERSECTION: Operation = {
+  keepsLeft: false,
+  keepsRight: false,
+  ofBoth: (a, b) => a.intersection(b),
+};
+export const BUCKET_DIFFERENCE: Operation = { keepsLeft: true, keepsRight: false, ofBoth: (a, b) => a.difference(b) };
+export const BUCKET_SYMMETRIC_DIFFERENCE: Operation = {
   keepsLeft: true,
   keepsRight: true,
   ofBoth: (a, b) => a.symmetricDifference(b),
@@ -33,7 +37,7 @@ export const SYMMETRIC_DIFFERENCE: Operation = {
 export const FEW_BITMAPS = 4;
 
 export function uniteGroup(group: Bitmap[]): Bitmap {
-  return group.length > FEW_BITMAPS ? Bitmap.union(group) : group.reduce(UNION.ofBoth);
+  return group.length > FEW_BITMAPS ? Bitmap.union(group) : group.reduce(BUCKET_UNION.ofBoth);
 }
 
 export function combineBuckets(left: Buckets, right: Buckets, { keepsLeft, keepsRight, ofBoth }: Operation): Buckets {

@@ -19,7 +19,7 @@ import { type BuildInput, type Extraction, extractInput } from "./extract/extrac
 import { isStoredLookup } from "./extract/lookups.ts";
 import { joinSamples, type RowSample, sampleCeiling } from "./extract/row-sample.ts";
 import { type StoredLookup, writeLookup } from "./extract/stored-lookup.ts";
-import type { BuildOptions } from "./options.ts";
+import type { ExecutionOptions } from "./options.ts";
 import { Runner } from "./schedule/runner.ts";
 
 /** Which rows some input has, after the row filter. */
@@ -74,7 +74,7 @@ export class Build {
   }
 
   /** Reads all the input, and writes only scratch files. Call `close` afterwards, unless it throws. */
-  static async extract(input: BuildInput & { store: Store }, options: BuildOptions = {}): Promise<Build> {
+  static async extract(input: BuildInput & { store: Store }, options: ExecutionOptions = {}): Promise<Build> {
     const runner = new Runner(input.store, input.input, options);
     try {
       return new Build(runner, input, await extractInput(runner, input, options.maxBadRows));

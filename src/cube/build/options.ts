@@ -14,7 +14,7 @@ export interface BuildProgress {
   totalBytes: number | undefined;
 }
 
-export interface BuildOptions {
+export interface ExecutionOptions {
   /** Bytes for the whole process, workers included. */
   memory?: number;
   /** How many threads work. By default, small input has one and large input as many as cores and memory allow. */

@@ -1,5 +1,5 @@
 import type { CellScope, Packed } from "./cell-scope.ts";
-import { STEP_CELLS, type Steps, withScratch } from "./steps.ts";
+import { STEP_CELLS, type Steps, withScratchScope } from "./steps.ts";
 
 /** Some cells of one input: the address of their numbers, or 0 for all cells in order. */
 export interface CellList {
@@ -39,7 +39,7 @@ export function numberWideKeys(
   numbers: number,
   examples: number,
 ): Steps<number> {
-  return withScratch(scope, function* (scratch) {
+  return withScratchScope(scope, function* (scratch) {
     const bits = 33 - Math.clz32(count | 1);
     const table = scratch.own(scope.wasm.allocateFilled(4 * 2 ** bits));
     let groups = 0;
@@ -87,7 +87,7 @@ export class CellGrouping {
     const grouping = new CellGrouping(scope, inputs, total);
     grouping.count =
       keys.length && total
-        ? yield* withScratch(scope, (scratch) => grouping.#number(scratch, keys, total))
+        ? yield* withScratchScope(scope, (scratch) => grouping.#number(scratch, keys, total))
         : Math.sign(total);
     scope.wasm.resize(grouping.#examples, grouping.count * 4);
     return grouping;

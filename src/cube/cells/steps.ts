@@ -29,7 +29,10 @@ export async function paced<Result>(steps: Steps<Result>, checkpoint: Checkpoint
 }
 
 /** Runs steps with scratch that is released when they end. */
-export function* withScratch<Result>(scope: CellScope, steps: (scratch: CellScope) => Steps<Result>): Steps<Result> {
+export function* withScratchScope<Result>(
+  scope: CellScope,
+  steps: (scratch: CellScope) => Steps<Result>,
+): Steps<Result> {
   const scratch = new CellScope(scope.kernel);
   try {
     return yield* steps(scratch);

@@ -2,7 +2,7 @@ import type { Numbers } from "../aggregates/kinds.ts";
 import type { CellScope } from "./cell-scope.ts";
 import type { Feed } from "./grouping.ts";
 import { CHUNK_BYTES, chunksOf, flatBitset, SetWriter, type UnionOptions, type UnitedSets } from "./set-writer.ts";
-import { atOnce, type Steps, withScratch } from "./steps.ts";
+import { atOnce, type Steps, withScratchScope } from "./steps.ts";
 
 /** Rows set their ids straight in a bitset for each group, if those take no more than this for each row. */
 const BITSET_BYTES_PER_ROW = 8;
@@ -61,7 +61,7 @@ function uniteRows(
   const lanes = feeds.map(
     ({ cells, groups, count }, i) => [inputs[i].data.pointer, inputs[i].extra.pointer, cells, groups, count] as const,
   );
-  return withScratch(scope, function* (scratch) {
+  return withScratchScope(scope, function* (scratch) {
     const out = new SetWriter(scope, scratch, groups, rows, options.members === false ? 0 : rows, options);
     const bitsetBytes = chunksOf(options.universe) * CHUNK_BYTES;
     if (groups * bitsetBytes <= BITSET_BYTES_PER_ROW * rows) {
@@ -123,7 +123,7 @@ export class SetUnion {
     const entries = inputs.filter((_, input) => !this.#feeds[input].ofRows).map(({ data }) => data.pointer);
     const borrow = options.borrow === true && rowFeeds.length === 0;
     const copies = options.members !== false && !(borrow && this.largestGroup <= 1);
-    return withScratch(scope, function* (scratch) {
+    return withScratchScope(scope, function* (scratch) {
       if (rowFeeds.length > 0) {
         entries.push((yield* uniteRows(scratch, rowInputs, rowFeeds, groups, { ...options, members: true })).entries);
       }
@@ -141,7 +141,7 @@ export class SetUnion {
 }
 
 /** Every group's set, with its members. */
-export function uniteAll(
+export function uniteGroups(
   scope: CellScope,
   inputs: readonly Numbers[],
   feeds: readonly Feed[],

@@ -12,7 +12,7 @@ function copyOut<Items extends Elements>(memory: Uint8Array<ArrayBuffer>, at: nu
 }
 
 /** `table[indexes[i]]` for each `i`. */
-export function gather<Items extends Elements>(table: Items, indexes: Codes): Items {
+export function gatherElements<Items extends Elements>(table: Items, indexes: Codes): Items {
   const kernel = buildModule.recent;
   return kernel.scoped((scope) => {
     const width = table.BYTES_PER_ELEMENT;
@@ -27,7 +27,7 @@ export function gather<Items extends Elements>(table: Items, indexes: Codes): It
 export function translate(codes: Codes, ofValue: Codes): Codes {
   const table = new (ofValue.constructor as new (length: number) => Codes)(ofValue.length + 1);
   table.set(ofValue, 1);
-  return gather(table, codes);
+  return gatherElements(table, codes);
 }
 
 /** For each number below `size`, one more than its last place in `indexes`, or 0. */

@@ -11,7 +11,7 @@ import { typeName } from "../../values/type-names.ts";
 import type { ColumnType, Value, Whole } from "../../values/types.ts";
 import { isWide, wideDecimal } from "../../values/wide-decimal.ts";
 import { widen, widener } from "../../values/widen.ts";
-import { concatNumbers, gather, groupRows, renumber, shift, usesEveryValue } from "./loops.ts";
+import { concatNumbers, gatherElements, groupRows, renumber, shift, usesEveryValue } from "./loops.ts";
 
 export interface TableColumn extends CodedColumn {
   type: ColumnType;
@@ -52,7 +52,7 @@ export function splitColumn<Values extends PackedValues | Uint32Array>(
 ): CodedColumn<Values>[] {
   if (runs.length === 1 && usesEveryValue(codes, countValues(values))) return [{ codes, values }];
   const { codes: renumbered, used, ends } = renumber(codes, countValues(values), runs);
-  const kept = ("offsets" in values ? takeKeys(values, used) : gather(values, used)) as Values;
+  const kept = ("offsets" in values ? takeKeys(values, used) : gatherElements(values, used)) as Values;
   let row = 0;
   return runs.map((length, i) => {
     row += length;
@@ -81,7 +81,7 @@ function mapCodes({ columns }: Table, rows: number, change: (codes: Codes) => Co
 
 /** The listed rows, in the order of the list. */
 export function takeRows(table: Table, rows: Uint32Array): Table {
-  return mapCodes(table, rows.length, (codes) => gather(codes, rows));
+  return mapCodes(table, rows.length, (codes) => gatherElements(codes, rows));
 }
 
 /** The rows whose mark is 0 and not 1. */

@@ -2,7 +2,7 @@
 import { type CubeSchema, mainId } from "../model/schema.ts";
 import type { CuboidChoice, RowPiece } from "../segment/segment.ts";
 import { type CuboidSize, cellBytes, queryTime, ROW_TIME, setBytes, shapeOf } from "./costs.ts";
-import { type Choice, type Cuboid, namesOf, smallestChoices, toCuboid } from "./lattice.ts";
+import { type Choice, type Cuboid, cuboidNames, smallestChoices, toCuboid } from "./lattice.ts";
 import { sampleSizes } from "./sample-sizes.ts";
 import { Workload } from "./workload.ts";
 
@@ -179,10 +179,10 @@ export function planCuboids(
   const { chosen, candidates } = new Planner(schema, sample, totalRows);
   return {
     chosen: chosen.map(({ cuboid, columns = [] }) => ({
-      dimensions: namesOf(schema, cuboid),
+      dimensions: cuboidNames(schema, cuboid),
       distinct: columns.map((place) => schema.distinct[place].column),
     })),
-    weighed: Array.from(candidates.values(), ({ cuboid }) => namesOf(schema, cuboid)).filter(
+    weighed: Array.from(candidates.values(), ({ cuboid }) => cuboidNames(schema, cuboid)).filter(
       ({ length }) => length > 0,
     ),
   };

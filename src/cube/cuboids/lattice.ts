@@ -59,7 +59,7 @@ export function toCuboid({ dimensions }: CubeSchema, names: readonly string[]): 
   return dimensions.flatMap((name, place) => (names.includes(name) ? place : []));
 }
 
-export function namesOf({ dimensions }: CubeSchema, cuboid: Cuboid): string[] {
+export function cuboidNames({ dimensions }: CubeSchema, cuboid: Cuboid): string[] {
   return cuboid.map((place) => dimensions[place]);
 }
 

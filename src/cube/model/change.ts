@@ -6,7 +6,7 @@ import { sameType, typeName } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { isWide } from "../../values/wide-decimal.ts";
 import { widen } from "../../values/widen.ts";
-import { quoted } from "./errors.ts";
+import { quotedName } from "./errors.ts";
 import { type CubeSchema, dimensionNames, rowColumns, type SchemaColumn, typeOf } from "./schema.ts";
 import { asWideColumn } from "./wide-columns.ts";
 
@@ -14,19 +14,21 @@ import { asWideColumn } from "./wide-columns.ts";
 function factsOf(schema: CubeSchema) {
   const { time, where, dimensions, derived, distinct, measures, computed, lookups } = schema;
   return new Map<string, string>([
-    ["the time column", time ? `${quoted(time.column)} by ${time.grain} in ${time.zone}` : "none"],
-    ["the row filter", where === null ? "none" : quoted(where.trim())],
-    ...dimensions.map((name) => [`the dimension ${quoted(name)}`, "there"] as const),
-    ...measures.map((name) => [`the measure ${quoted(name)}`, "there"] as const),
-    ...derived.map(({ column, hosts }) => [`the derived column ${quoted(column)}`, `keyed by ${hosts}`] as const),
+    ["the time column", time ? `${quotedName(time.column)} by ${time.grain} in ${time.zone}` : "none"],
+    ["the row filter", where === null ? "none" : quotedName(where.trim())],
+    ...dimensions.map((name) => [`the dimension ${quotedName(name)}`, "there"] as const),
+    ...measures.map((name) => [`the measure ${quotedName(name)}`, "there"] as const),
+    ...derived.map(({ column, hosts }) => [`the derived column ${quotedName(column)}`, `keyed by ${hosts}`] as const),
     ...distinct.map(({ column, dictionary, scope }) => {
-      const ids = dictionary === null ? "ready-made ids" : `in the ${scope} dictionary ${quoted(dictionary)}`;
-      return [`the distinct column ${quoted(column)}`, ids] as const;
+      const ids = dictionary === null ? "ready-made ids" : `in the ${scope} dictionary ${quotedName(dictionary)}`;
+      return [`the distinct column ${quotedName(column)}`, ids] as const;
     }),
-    ...computed.map(({ column, sql }) => [`the computed column ${quoted(column)}`, quoted(sql.trim())] as const),
+    ...computed.map(
+      ({ column, sql }) => [`the computed column ${quotedName(column)}`, quotedName(sql.trim())] as const,
+    ),
     ...lookups.map(({ name, on }) => {
       const keys = on.map((pair) => pair.join(" = ")).join(" and ");
-      return [`the lookup ${quoted(name)}`, `joined on ${keys}`] as const;
+      return [`the lookup ${quotedName(name)}`, `joined on ${keys}`] as const;
     }),
   ]);
 }
@@ -63,16 +65,17 @@ export function differences(stored: CubeSchema, next: CubeSchema): string[] {
   });
   // A detail may take on another role, since the rows keep it either way.
   const inRows = rowColumns(next);
-  for (const name of stored.details ?? []) if (!inRows.includes(name)) found.push(`the detail ${quoted(name)} is gone`);
+  for (const name of stored.details ?? [])
+    if (!inRows.includes(name)) found.push(`the detail ${quotedName(name)} is gone`);
   const columns = new Map(stored.columns.map((column) => [column.name, column]));
   for (const column of next.columns) {
     const old = columns.get(column.name);
     if (!old || keepsType(old, column)) continue;
-    found.push(`the type of ${quoted(old.name)} was ${typeName(old.type)}, and is now ${typeName(column.type)}`);
+    found.push(`the type of ${quotedName(old.name)} was ${typeName(old.type)}, and is now ${typeName(column.type)}`);
   }
   for (const { column } of next.computed) {
     const wasRead = columns.has(column) && !stored.computed.some((old) => old.column === column);
-    if (wasRead) found.push(`${quoted(column)} was read from the input, and is now computed`);
+    if (wasRead) found.push(`${quotedName(column)} was read from the input, and is now computed`);
   }
   return found;
 }
@@ -84,7 +87,7 @@ export function evolveSchema(stored: CubeSchema, next: CubeSchema): CubeSchema {
     const byRebuild = stored.rows === false ? "" : "rebuild with no range, ";
     throw new TriecubeError(
       "INVALID_MODEL",
-      `The model differs from the one that cube ${quoted(stored.name)} was built with:\n${found.map((line) => `  - ${line}\n`).join("")}` +
+      `The model differs from the one that cube ${quotedName(stored.name)} was built with:\n${found.map((line) => `  - ${line}\n`).join("")}` +
         `A model may only gain columns, unless every day gets it. Use the stored model, build under another name, ${byRebuild}or load all files again with --replace all.`,
       { details: stored.rows === false ? {} : { cube: stored.name } },
     );

@@ -1,7 +1,7 @@
 import { columnKey } from "../../input/batch/column-names.ts";
 import { suggestion } from "../../values/names.ts";
 import type { ColumnType } from "../../values/types.ts";
-import { modelError, quoted } from "./errors.ts";
+import { modelError, quotedName } from "./errors.ts";
 
 /** A column that a model may name, and what is known of its type. */
 export interface KnownColumn {
@@ -56,7 +56,7 @@ export class ColumnCatalog {
   find(name: string, place: string): string {
     let column = this.#columns.get(columnKey(name)) ?? this.#unqualified.get(columnKey(name));
     if (column === null) {
-      throw modelError(place, `names ${quoted(name)}, which two lookups have. Write it as lookup.column.`);
+      throw modelError(place, `names ${quotedName(name)}, which two lookups have. Write it as lookup.column.`);
     }
     if (!column && !this.#open) throw this.#unknown(name, place);
     column ??= this.add(name.trim(), UNKNOWN_TYPE);
@@ -73,12 +73,12 @@ export class ColumnCatalog {
     if (this.#unreadable.includes(columnKey(name))) {
       return modelError(
         place,
-        `names ${quoted(name)}, which is of a type that triecube does not read. Convert it, or do without it.`,
+        `names ${quotedName(name)}, which is of a type that triecube does not read. Convert it, or do without it.`,
       );
     }
     const names = this.all.map((column) => column.name);
     const listed = `${names.slice(0, LISTED_NAMES).join(", ")}${names.length > LISTED_NAMES ? " and more" : ""}`;
     const help = suggestion(name, names) || ` The columns are ${listed}.`;
-    return modelError(place, `names ${quoted(name)}, and there is no such column.${help}`);
+    return modelError(place, `names ${quotedName(name)}, and there is no such column.${help}`);
   }
 }

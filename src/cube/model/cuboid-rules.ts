@@ -1,5 +1,5 @@
 import type { ColumnCatalog } from "./column-catalog.ts";
-import { modelError, quoted } from "./errors.ts";
+import { modelError, quotedName } from "./errors.ts";
 import type { Model } from "./model.ts";
 import type { AggregationGroup, CubeSchema } from "./schema.ts";
 
@@ -17,7 +17,7 @@ function checkGroup({ includes, mandatory, hierarchies, joints }: AggregationGro
         ? `which the group's "includes" lacks. Add it there, or remove it.`
         : ruleOf.has(name) &&
           `which is also in ${ruleOf.get(name)}. A dimension follows one rule in a group: remove one, or use two groups.`;
-      if (problem) throw modelError(`${group}.${rule}`, `names ${quoted(name)}, ${problem}`);
+      if (problem) throw modelError(`${group}.${rule}`, `names ${quotedName(name)}, ${problem}`);
       ruleOf.set(name, rule);
     }
   }
@@ -33,7 +33,10 @@ export function resolveCuboidRules(
     const found = catalog.findAll(names, place);
     const other = found.find((name) => !dimensions.includes(name));
     if (other === undefined) return found;
-    throw modelError(place, `names ${quoted(other)}, which is not a dimension. Add it to "dimensions", or remove it.`);
+    throw modelError(
+      place,
+      `names ${quotedName(other)}, which is not a dimension. Add it to "dimensions", or remove it.`,
+    );
   };
   const findEach = (lists: string[][] = [], place: string): string[][] =>
     lists.map((names, index) => find(names, `${place}[${index}]`)).filter((names) => names.length > 0);

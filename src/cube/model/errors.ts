@@ -6,4 +6,4 @@ export function modelError(place: string, problem: string): TriecubeError {
 }
 
 /** A name as messages show it. */
-export const quoted = (name: unknown): string => JSON.stringify(name);
+export const quotedName = (name: unknown): string => JSON.stringify(name);

@@ -1,6 +1,6 @@
 import { foldName } from "../../values/names.ts";
 import { ColumnCatalog, type KnownColumn } from "./column-catalog.ts";
-import { modelError, quoted } from "./errors.ts";
+import { modelError, quotedName } from "./errors.ts";
 import type { LookupModel, Model } from "./model.ts";
 import type { DerivedColumn, LookupSchema } from "./schema.ts";
 
@@ -32,7 +32,7 @@ export function resolveLookups(model: Model, columns: KnownColumn[][], catalog: 
   const tables = [foldName(model.name)];
   return (model.lookups ?? []).map((lookup, index) => {
     if (tables.includes(foldName(lookup.name))) {
-      throw modelError(`lookups[${index}].name`, `is ${quoted(lookup.name)}, as another table's is. Rename one.`);
+      throw modelError(`lookups[${index}].name`, `is ${quotedName(lookup.name)}, as another table's is. Rename one.`);
     }
     tables.push(foldName(lookup.name));
     return resolveLookup(lookup, `lookups[${index}]`, columns[index], catalog);
@@ -58,7 +58,7 @@ export function deriveColumns(lookups: ResolvedLookup[], dimensions: string[], m
     if (missing.length > 0 && !mayAddHosts) {
       throw modelError(
         `lookups[${index}].derived`,
-        `needs its key ${quoted(missing[0])} to be a dimension. Add that to "dimensions", or list the derived columns there instead.`,
+        `needs its key ${quotedName(missing[0])} to be a dimension. Add that to "dimensions", or list the derived columns there instead.`,
       );
     }
     dimensions.push(...missing);

@@ -5,7 +5,7 @@ import { isNumeric, isTemporal, parseTypeName, typeName } from "../../values/typ
 import type { ColumnType } from "../../values/types.ts";
 import { ColumnCatalog, type KnownColumn, UNKNOWN_TYPE } from "./column-catalog.ts";
 import { resolveCuboidRules } from "./cuboid-rules.ts";
-import { modelError, quoted } from "./errors.ts";
+import { modelError, quotedName } from "./errors.ts";
 import { withIdTypes, withMatchingKeys } from "./id-types.ts";
 import { type CompleteModel, completeModel, isSparse } from "./inference/complete-model.ts";
 import { withComputedRoles } from "./inference/computed-roles.ts";
@@ -51,7 +51,7 @@ function resolveTime({ time }: CompleteModel, catalog: ColumnCatalog, override?:
   if (time === null && override !== undefined) {
     throw modelError(
       "time",
-      `is missing, so the zone ${quoted(override)} has no use. Name a time column, or leave the zone out.`,
+      `is missing, so the zone ${quotedName(override)} has no use. Name a time column, or leave the zone out.`,
     );
   }
   if (time === null) return null;
@@ -64,11 +64,11 @@ function resolveDistinct(model: CompleteModel, catalog: ColumnCatalog, types: Ma
   for (const { column: name, dictionary, scope = "global" } of model.distinct.map(expanded)) {
     const column = catalog.find(name, "distinct");
     const readyMade = types.get(column)?.kind === "uint32";
-    if (resolved.has(column)) throw modelError("distinct", `names ${quoted(column)} twice. Keep one.`);
+    if (resolved.has(column)) throw modelError("distinct", `names ${quotedName(column)} twice. Keep one.`);
     if (readyMade && (dictionary !== undefined || scope === "local")) {
       throw modelError(
         "distinct",
-        `gives ${quoted(column)} a dictionary, but uint32 ids need none. Remove one of them.`,
+        `gives ${quotedName(column)} a dictionary, but uint32 ids need none. Remove one of them.`,
       );
     }
     const entry = { column, dictionary: readyMade ? null : (dictionary ?? column), scope };
@@ -104,7 +104,10 @@ function typeColumn({ name, type }: KnownColumn, schema: CubeSchema, declared?: 
     if (!isMeasure) return { name, type: { kind: "text" }, declared: true };
     // A dictionary's keys keep their type for ever, so it cannot be left to widen.
     if (type.kind === "integer") return { name, type, declared: true };
-    throw modelError("types", `lacks ${quoted(name)}, which is both a distinct column and a measure. Give its type.`);
+    throw modelError(
+      "types",
+      `lacks ${quotedName(name)}, which is both a distinct column and a measure. Give its type.`,
+    );
   }
   // The sample sees an epoch as an integer, and a measure with one bad value as text.
   const misleading = name === schema.time?.column ? !isTemporal(type) : isMeasure && !isNumeric(type);

@@ -1,7 +1,7 @@
 import { type BaseIssue, safeParse } from "valibot";
 import { parseTypeName } from "../../values/type-names.ts";
 import { isZone } from "../../values/zones.ts";
-import { modelError, quoted } from "./errors.ts";
+import { modelError, quotedName } from "./errors.ts";
 import { expanded, type Model } from "./model.ts";
 import { MODEL_SHAPE } from "./shape.ts";
 
@@ -21,7 +21,7 @@ function placeOf(keys: unknown[]): string {
 /** Throws unless `zone` names a time zone. */
 export function checkZone(zone: string): void {
   if (typeof zone === "string" && isZone(zone)) return;
-  throw modelError("time.zone", `is ${quoted(zone)}, which is no time zone. Give a name such as Europe/Madrid.`);
+  throw modelError("time.zone", `is ${quotedName(zone)}, which is no time zone. Give a name such as Europe/Madrid.`);
 }
 
 function checkValues({ time, types = {}, lookups = [], merge, rows, details, key }: Model): void {
@@ -35,7 +35,7 @@ function checkValues({ time, types = {}, lookups = [], merge, rows, details, key
     if (parseTypeName(String(type))) continue;
     throw modelError(
       `types.${column}`,
-      `is ${quoted(type)}. Give text, integer, decimal(p,s) with up to 38 digits, double, boolean, date, timestamp or uint32.`,
+      `is ${quotedName(type)}. Give text, integer, decimal(p,s) with up to 38 digits, double, boolean, date, timestamp or uint32.`,
     );
   }
   for (const [index, { on }] of lookups.entries()) {
@@ -44,7 +44,7 @@ function checkValues({ time, types = {}, lookups = [], merge, rows, details, key
   if (merge?.spans?.some((span, i, spans) => i > 0 && (span <= spans[i - 1] || span % spans[i - 1] !== 0))) {
     throw modelError(
       "merge.spans",
-      `is ${quoted(merge.spans)}. Make each a multiple of the one before, as in [7, 28].`,
+      `is ${quotedName(merge.spans)}. Make each a multiple of the one before, as in [7, 28].`,
     );
   }
 }

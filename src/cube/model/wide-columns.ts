@@ -2,7 +2,7 @@
 import { TriecubeError } from "../../errors.ts";
 import { scaleOf } from "../../values/decimal.ts";
 import { isWide, wideDecimal } from "../../values/wide-decimal.ts";
-import { quoted } from "./errors.ts";
+import { quotedName } from "./errors.ts";
 import { type CubeSchema, type SchemaColumn, summedMeasures, typeOf } from "./schema.ts";
 
 export function asWideColumn(column: SchemaColumn): SchemaColumn {
@@ -27,7 +27,7 @@ export function withWideMeasuresAsDimensions(schema: CubeSchema): CubeSchema {
 /** Refuses a wide column in a role that holds only 64 bits. `hasRows` is whether all of the cube's days keep rows. */
 export function refuseWideRoles(schema: CubeSchema, hasRows = schema.rows !== false): void {
   const refusal = (name: string, rest: string): TriecubeError =>
-    new TriecubeError("INVALID_INPUT", `Column ${quoted(name)} has values that need more than 18 digits, ${rest}`);
+    new TriecubeError("INVALID_INPUT", `Column ${quotedName(name)} has values that need more than 18 digits, ${rest}`);
   const id = schema.distinct.find(({ column }) => isWide(typeOf(schema, column)))?.column;
   if (id !== undefined) {
     throw refusal(

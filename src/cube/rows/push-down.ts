@@ -64,7 +64,7 @@ function filterOf(schema: CubeSchema, condition: Expression): RowFilter | undefi
 }
 
 /** `conditions` name columns as the schema does. All must hold. */
-export function pushDownFilters(
+export function toRowFilters(
   schema: CubeSchema,
   conditions: readonly Expression[],
 ): { filters: RowFilter[]; rest: Expression[] } {

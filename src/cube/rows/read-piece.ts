@@ -6,7 +6,7 @@ import type { CodedColumn } from "../../values/coded-column.ts";
 import type { ColumnType } from "../../values/types.ts";
 import type { RowValues } from "../aggregates/kinds.ts";
 import { CellScope, widthFor } from "../cells/cell-scope.ts";
-import { gather } from "../columns/loops.ts";
+import { gatherElements } from "../columns/loops.ts";
 import { concatCodes, widenColumn } from "../columns/table.ts";
 import { type CubeSchema, detailNames, dimensionNames, summedMeasures, typeOf } from "../model/schema.ts";
 import { dimensionOf, readDimension, storedName } from "../segment/dimensions.ts";
@@ -76,7 +76,7 @@ export class RowColumnReader {
       const [view, width] = widthFor(stored.values) <= 1 ? (["u8", 1] as const) : (["u32", 4] as const);
       return scope.kernel[view](decodeCodeColumn(scope, pages, width).pointer, segment.rows).slice();
     });
-    return { codes: ofHost ? gather(ofHost, codes) : codes, values };
+    return { codes: ofHost ? gatherElements(ofHost, codes) : codes, values };
   }
 
   async ids(name: string): Promise<CodedColumn<Uint32Array>> {

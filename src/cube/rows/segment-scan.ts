@@ -36,7 +36,7 @@ function placeOf(segment: RowSegment, name: string, form: Form): number {
 }
 
 /** The first column that a request needs and a segment's rows lack. */
-export function missingColumn(
+export function firstLackingColumn(
   schema: CubeSchema,
   segment: RowSegment,
   { columns, filters }: RowRequest,

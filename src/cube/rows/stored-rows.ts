@@ -14,7 +14,7 @@ import { gapError } from "./gap-error.ts";
 import { putIdSet } from "./page-filters.ts";
 import type { RowFilter, RowGap, RowRequest, RowSource, RowTable, ScanContext } from "./request.ts";
 import { type BlockCache, SegmentPages } from "./segment-pages.ts";
-import { missingColumn, SegmentScan } from "./segment-scan.ts";
+import { firstLackingColumn, SegmentScan } from "./segment-scan.ts";
 
 /** A segment, and those of its days that a request may have rows of. `null` stands for rows with no time. */
 interface Candidate {
@@ -78,7 +78,7 @@ export class StoredRows implements RowTable {
 
   #gapAmong(candidates: Candidate[], request: RowRequest): RowGap | undefined {
     const lacks = candidates.map(
-      ({ segment }) => !hasRows(segment) || missingColumn(this.source.schema, segment, request),
+      ({ segment }) => !hasRows(segment) || firstLackingColumn(this.source.schema, segment, request),
     );
     const lack = lacks.includes(true) || lacks.find((column) => column !== undefined);
     if (lack === undefined) return undefined;

@@ -13,7 +13,7 @@ import {
 import { CellScope, ZEROS } from "../cells/cell-scope.ts";
 import type { Feed } from "../cells/grouping.ts";
 import type { UnitedSets } from "../cells/set-writer.ts";
-import { uniteAll } from "../cells/union.ts";
+import { uniteGroups } from "../cells/union.ts";
 import { type CubeSchema, summedMeasures, typeOf } from "../model/schema.ts";
 import { blockNames, type CuboidField, encodeNumbers, encodeSets } from "../segment/columns.ts";
 import { toDayRanges } from "../segment/days.ts";
@@ -21,9 +21,9 @@ import { saveSegment } from "../segment/directory.ts";
 import { encodeColumn, PACKED_CELLS } from "../segment/packed-numbers.ts";
 import type { CuboidChoice, Segment, StoredCuboid } from "../segment/segment.ts";
 import { daysOfTimes } from "../segment/times.ts";
-import type { CellSource, RollUp } from "./cell-source.ts";
+import type { CellSource, RollUpCells } from "./cell-source.ts";
 import { type CuboidNode, CuboidTree } from "./cuboid-tree.ts";
-import { RowSource } from "./row-source.ts";
+import { PieceSource } from "./row-source.ts";
 
 /** Less text than this for each row barely adds to the memory of a merge. */
 const NOTABLE_TEXT_BYTES = 8;
@@ -53,7 +53,7 @@ class Assembly {
     this.#scope = scope;
     this.#schema = schema;
     this.#source = source;
-    const keepsRows = source instanceof RowSource && schema.rows !== false;
+    const keepsRows = source instanceof PieceSource && schema.rows !== false;
     this.#tree = new CuboidTree(
       scope,
       schema,
@@ -149,13 +149,13 @@ class Assembly {
   }
 
   /** Visits the cuboids depth first, holding each one's field only while its descendants need it. */
-  #descend<Rolled>(parent: CuboidNode, rollUp: RollUp<Rolled>, descent: Descent<Rolled>): void {
+  #descend<Rolled>(parent: CuboidNode, rollUp: RollUpCells<Rolled>, descent: Descent<Rolled>): void {
     for (const node of this.#tree.cuboids) {
       if (node.parent !== parent) continue;
       if (descent.isIn?.(node) === false) {
         // Its children are fed straight from its parent.
         const list = { cells: node.groups, count: parent.cells };
-        const past: RollUp<Rolled> = (scope, groups, count) =>
+        const past: RollUpCells<Rolled> = (scope, groups, count) =>
           rollUp(scope, scope.take({ pointer: groups, width: 4 }, list).pointer, count);
         this.#descend(node, past, descent);
         continue;
@@ -163,14 +163,14 @@ class Assembly {
       this.#scope.briefly((own) => {
         const rolled = rollUp(own, node.groups, node.cells);
         descent.keep(own, node, rolled);
-        const next: RollUp<Rolled> = (scope, groups, count) =>
+        const next: RollUpCells<Rolled> = (scope, groups, count) =>
           descent.next(scope, rolled, { cells: 0, count: node.cells, groups }, count);
         this.#descend(node, next, descent);
       });
     }
   }
 
-  #addNumbers(fields: NumberField[], doubles: boolean, open: (scope: CellScope) => RollUp<Numbers[]>): void {
+  #addNumbers(fields: NumberField[], doubles: boolean, open: (scope: CellScope) => RollUpCells<Numbers[]>): void {
     const descent: Descent<Numbers[]> = {
       keep: (scope, node, totals) =>
         fields.forEach((field, i) => {
@@ -196,7 +196,7 @@ class Assembly {
         this.segment.cuboids[this.#tree.cuboids.indexOf(node)].ids[place] = ids;
       },
       next: (scope, { entries }, feed, count) =>
-        uniteAll(scope, [{ data: { pointer: entries, width: 8 }, extra: ZEROS }], [feed], count, universe),
+        uniteGroups(scope, [{ data: { pointer: entries, width: 8 }, extra: ZEROS }], [feed], count, universe),
       isIn: ({ distinct }) => distinct?.includes(column) ?? true,
     };
     this.#scope.briefly((scope) => this.#descend(this.#tree.root, this.#source.sets(scope, column), descent));

@@ -8,15 +8,15 @@ import type { CellList, Feed } from "../cells/grouping.ts";
 import { listMembers, type SetMembers } from "../cells/members.ts";
 import { selectCells } from "../cells/selection.ts";
 import type { UnitedSets } from "../cells/set-writer.ts";
-import { uniteAll } from "../cells/union.ts";
-import { gather } from "../columns/loops.ts";
+import { uniteGroups } from "../cells/union.ts";
+import { gatherElements } from "../columns/loops.ts";
 import { markUnlisted } from "../columns/mark-unlisted.ts";
 import { type CubeSchema, dimensionNames, typeOf } from "../model/schema.ts";
 import { blockNames, type CuboidField, decodeField, universeOf } from "../segment/columns.ts";
 import { type DimensionValues, readDimension, storedName } from "../segment/dimensions.ts";
 import type { Segment } from "../segment/segment.ts";
 import { daysOfTimes } from "../segment/times.ts";
-import { type CellSource, joinDimension, type RollUp, type UsedDimension } from "./cell-source.ts";
+import { type CellSource, joinDimension, type RollUpCells, type UsedDimension } from "./cell-source.ts";
 import type { SegmentEdit } from "./edit.ts";
 
 /** A base cuboid, read whole. */
@@ -91,7 +91,7 @@ export class BaseSource implements CellSource {
       }
       return marks.map((own) => ({
         codes: this.#codes(scope, base, name),
-        allowed: ofHost ? gather(own, ofHost) : own,
+        allowed: ofHost ? gatherElements(own, ofHost) : own,
       }));
     });
     return tests.length > 0 ? selectCells(scope, cells, tests) : { cells: 0, count: cells };
@@ -119,22 +119,22 @@ export class BaseSource implements CellSource {
     return Math.max(...(universes ?? this.#bases.map(({ segment }) => universeOf(segment, column))));
   }
 
-  #numbers(own: CellScope, field: NumberField, doubles: boolean): RollUp<Numbers> {
+  #numbers(own: CellScope, field: NumberField, doubles: boolean): RollUpCells<Numbers> {
     const inputs = this.#bases.map((base) => this.#load(own, base, field));
     return (scope, groups, count) => rollUpNumbers(scope, field.kind, doubles, inputs, this.#feeds(groups), count);
   }
 
-  rowCounts(own: CellScope): RollUp<Numbers> {
+  rowCounts(own: CellScope): RollUpCells<Numbers> {
     return this.#numbers(own, { kind: "rows" }, false);
   }
 
-  measure(own: CellScope, column: string): RollUp<Numbers[]> {
+  measure(own: CellScope, column: string): RollUpCells<Numbers[]> {
     const doubles = typeOf(this.#schema, column).kind === "double";
     const kinds = MEASURE_KINDS.map((kind) => this.#numbers(own, { kind, column }, doubles));
     return (scope, groups, count) => kinds.map((rollUp) => rollUp(scope, groups, count));
   }
 
-  sets(own: CellScope, column: string): RollUp<UnitedSets> {
+  sets(own: CellScope, column: string): RollUpCells<UnitedSets> {
     const edited = this.#edited.get(column);
     const inputs =
       edited?.map(({ ids }) => ids) ?? this.#bases.map((base) => this.#load(own, base, { kind: "sets", column }));
@@ -145,7 +145,7 @@ export class BaseSource implements CellSource {
         const { pointer } = scope.take({ pointer: feed.groups, width: 4 }, owners);
         return { cells: 0, count: owners.count, groups: pointer, ofRows: true };
       });
-      return uniteAll(scope, inputs, feeds, count, this.universe(column));
+      return uniteGroups(scope, inputs, feeds, count, this.universe(column));
     };
   }
 }

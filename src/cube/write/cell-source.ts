@@ -18,7 +18,7 @@ export interface UsedDimension {
 }
 
 /** Rolls something of some cells up into a cuboid of `count` cells, from the address of the cell that each goes into. */
-export type RollUp<Rolled> = (scope: CellScope, groups: number, count: number) => Rolled;
+export type RollUpCells<Rolled> = (scope: CellScope, groups: number, count: number) => Rolled;
 
 /** Cells laid end to end: rows, each a cell of its own, or the cells of stored base cuboids. */
 export interface CellSource {
@@ -29,10 +29,10 @@ export interface CellSource {
   /** One more than a distinct column's largest id. */
   universe(column: string): number;
   /** Each of these may load into `scope` what its roll-up needs. */
-  rowCounts(scope: CellScope): RollUp<Numbers>;
+  rowCounts(scope: CellScope): RollUpCells<Numbers>;
   /** In the order of `MEASURE_KINDS`. */
-  measure(scope: CellScope, column: string): RollUp<Numbers[]>;
-  sets(scope: CellScope, column: string): RollUp<UnitedSets>;
+  measure(scope: CellScope, column: string): RollUpCells<Numbers[]>;
+  sets(scope: CellScope, column: string): RollUpCells<UnitedSets>;
 }
 
 /** One input's share of a dimension. */

@@ -2,7 +2,7 @@
 
 import type { Bitmap } from "../../bitmap/bitmap.ts";
 import type { CodedColumn, PackedValues } from "../../values/coded-column.ts";
-import { gather } from "../columns/loops.ts";
+import { gatherElements } from "../columns/loops.ts";
 import { markUnlisted } from "../columns/mark-unlisted.ts";
 import { splitColumn } from "../columns/table.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
@@ -56,7 +56,7 @@ export async function editPiece(schema: CubeSchema, piece: RowPiece, edit: Segme
     const { codes, values } = piece.dimensions.get(schema.time.column) as CodedColumn;
     const days = [null, ...daysOfTimes(values, typeOf(schema, schema.time.column))];
     tests.push(
-      gather(
+      gatherElements(
         Uint8Array.from(days, (day) => Number(keepDay(day))),
         codes,
       ),
@@ -71,18 +71,18 @@ export async function editPiece(schema: CubeSchema, piece: RowPiece, edit: Segme
     for (let i = 0, { values } = column; i < values.length; i++) {
       stays[i + 1] = i > 0 && values[i] === values[i - 1] ? stays[i] : Number(!listed.has(values[i]));
     }
-    tests.push(gather(stays, column.codes));
+    tests.push(gatherElements(stays, column.codes));
   }
   for (const [name, removed] of removeValues) {
     const column = piece.details.get(name) ?? piece.dimensions.get(name);
-    if (column) tests.push(gather(markUnlisted(column.values, removed), column.codes));
+    if (column) tests.push(gatherElements(markUnlisted(column.values, removed), column.codes));
   }
 
   const kept = rowsPassing(tests, piece.rows);
   const edited =
     kept.length === piece.rows
       ? { ...piece, ids: new Map(piece.ids) }
-      : mapColumns(piece, kept.length, ({ codes, values }) => ({ codes: gather(codes, kept), values }));
+      : mapColumns(piece, kept.length, ({ codes, values }) => ({ codes: gatherElements(codes, kept), values }));
   for (const [name, renumber] of renumberIds) {
     const column = edited.ids.get(name);
     if (!column) continue;

@@ -8,19 +8,19 @@ import { type Numbers, type RowValues, rollUpRowValues } from "../aggregates/kin
 import { type CellScope, type Packed, ZEROS } from "../cells/cell-scope.ts";
 import { selectCells } from "../cells/selection.ts";
 import type { UnitedSets } from "../cells/set-writer.ts";
-import { uniteAll } from "../cells/union.ts";
+import { uniteGroups } from "../cells/union.ts";
 import { type CubeSchema, detailNames, dimensionNames, mainId, summedMeasures, typeOf } from "../model/schema.ts";
 import { RowTableWriter, type TextRows } from "../rows/encode-pages.ts";
 import type { RowPiece, StoredRowTable } from "../segment/segment.ts";
 import { daysOfTimes } from "../segment/times.ts";
-import { type CellSource, joinDimension, type RollUp, type UsedDimension } from "./cell-source.ts";
+import { type CellSource, joinDimension, type RollUpCells, type UsedDimension } from "./cell-source.ts";
 
 type FixedColumn = CodedColumn<Uint32Array | BigInt64Array | Float64Array>;
 type Role = "dimensions" | "ids" | "measures" | "details";
 
 const PRESENT = Uint8Array.of(0, 1);
 
-export class RowSource implements CellSource {
+export class PieceSource implements CellSource {
   readonly cells: number;
   readonly rows: number;
   readonly dimensions = new Map<string, UsedDimension>();
@@ -185,7 +185,7 @@ export class RowSource implements CellSource {
     return this.#ids.get(column)?.universe as number;
   }
 
-  rowCounts(): RollUp<Numbers> {
+  rowCounts(): RollUpCells<Numbers> {
     return (scope, groups, count) => {
       const totals = scope.zeros(count, 8);
       scope.briefly((scratch) => {
@@ -197,17 +197,17 @@ export class RowSource implements CellSource {
     };
   }
 
-  measure(own: CellScope, column: string): RollUp<Numbers[]> {
+  measure(own: CellScope, column: string): RollUpCells<Numbers[]> {
     const { values, present } = this.#measures.get(column) as RowValues;
     const doubles = typeOf(this.#schema, column).kind === "double";
     const rows = selectCells(own, this.rows, this.#hasNull(present) ? [{ codes: present, allowed: PRESENT }] : []);
     return (scope, groups, count) => rollUpRowValues(scope, values.pointer, rows, doubles, groups, count);
   }
 
-  sets(_: CellScope, column: string): RollUp<UnitedSets> {
+  sets(_: CellScope, column: string): RollUpCells<UnitedSets> {
     const { values, present } = this.#ids.get(column) as RowValues;
     const inputs = [{ data: values, extra: present }];
     return (scope, groups, count) =>
-      uniteAll(scope, inputs, [{ cells: 0, count: this.rows, groups, ofRows: true }], count, this.universe(column));
+      uniteGroups(scope, inputs, [{ cells: 0, count: this.rows, groups, ofRows: true }], count, this.universe(column));
   }
 }

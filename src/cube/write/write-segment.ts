@@ -2,7 +2,7 @@ import type { Store } from "../../store/store.ts";
 import { type CubeSchema, detailNames, dimensionNames } from "../model/schema.ts";
 import type { CuboidChoice, RowPiece, Segment, SegmentEntry } from "../segment/segment.ts";
 import { assembleSegment } from "./assemble.ts";
-import { RowSource } from "./row-source.ts";
+import { PieceSource } from "./row-source.ts";
 
 /** Keeps every address of a segment's making well inside one WASM memory. */
 const MOST_BYTES = 3 * 2 ** 30;
@@ -36,5 +36,5 @@ export function writeSegment(
   pieces: RowPiece[],
   cuboids: CuboidChoice[],
 ): Promise<Segment> {
-  return assembleSegment(store, schema, cuboids, (scope) => new RowSource(scope, schema, pieces.splice(0)));
+  return assembleSegment(store, schema, cuboids, (scope) => new PieceSource(scope, schema, pieces.splice(0)));
 }

@@ -1,5 +1,5 @@
 import { Build } from "../../cube/build/build.ts";
-import { type BuildOptions, DEFAULT_MEMORY } from "../../cube/build/options.ts";
+import { DEFAULT_MEMORY, type ExecutionOptions } from "../../cube/build/options.ts";
 import type { BuildHost } from "../../cube/build/schedule/host.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { CubeCache } from "../../cube/scan/reader.ts";
@@ -28,7 +28,7 @@ import { StoredCube } from "../state/cube-table.ts";
 import { fitQuery } from "./query-input.ts";
 
 /** How to query a source that has no cube. */
-export interface SourceQueryOptions extends InputOptions, BuildOptions {
+export interface SourceQueryOptions extends InputOptions, ExecutionOptions {
   /** The table's name in the SQL. By default the one that `build` would give the cube. */
   table?: string;
   /** The values of `$1`, `$2` and so on. */

@@ -1,6 +1,6 @@
 // Shows what a build would make, and writes nothing.
 import { Build } from "../../cube/build/build.ts";
-import { listCuboids, namesOf, requiredCuboids } from "../../cube/cuboids/lattice.ts";
+import { cuboidNames, listCuboids, requiredCuboids } from "../../cube/cuboids/lattice.ts";
 import { modelError } from "../../cube/model/errors.ts";
 import { resolveModel } from "../../cube/model/resolve.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
@@ -40,7 +40,7 @@ function planWithoutData(schema: CubeSchema): Plan {
   const required = requiredCuboids(schema).length;
   const isBaseBuilt = schema.rows === false || schema.cuboids.some(({ length }) => length === schema.dimensions.length);
   const cuboids = listCuboids(schema).map((cuboid, i) => ({
-    dimensions: namesOf(schema, cuboid),
+    dimensions: cuboidNames(schema, cuboid),
     rows: null,
     bytes: null,
     built: i === 0 ? isBaseBuilt : i < required,

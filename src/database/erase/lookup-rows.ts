@@ -1,6 +1,6 @@
 // Takes the rows of erased values out of a cube's stored lookups.
 import { readLookupTable, type StoredLookup, writeLookup } from "../../cube/build/extract/stored-lookup.ts";
-import { gather } from "../../cube/columns/loops.ts";
+import { gatherElements } from "../../cube/columns/loops.ts";
 import { markUnlisted } from "../../cube/columns/mark-unlisted.ts";
 import { dropRows, splitColumn } from "../../cube/columns/table.ts";
 import { qualified } from "../../cube/model/lookups.ts";
@@ -58,7 +58,7 @@ export async function eraseLookupRows(
       if (!column || table.rows === 0) continue;
       const listed = packForms(texts, { ...idColumnOf(schema, qualified(lookup, own)), type: column.type });
       const isListed = Uint32Array.from(markUnlisted(column.values, listed), (mark) => 1 - mark);
-      table = dropRows(table, gather(isListed, column.codes));
+      table = dropRows(table, gatherElements(isListed, column.codes));
     }
     if (table.rows === stored.rows) return stored;
     // The values of the dropped rows are still listed, and would be written.

@@ -10,15 +10,15 @@ import { canonicalId, idSpellings, isIdType } from "../../values/id-spellings.ts
 import { fits64Bits, pack } from "../../values/packed.ts";
 import type { ColumnType, Value } from "../../values/types.ts";
 
-export type IdColumn = Pick<SchemaColumn, "type" | "verbatim">;
+export type SpelledColumn = Pick<SchemaColumn, "type" | "verbatim">;
 
-export const idColumnOf = (schema: CubeSchema, name: string): IdColumn => columnNamed(withIdTypes(schema), name);
+export const idColumnOf = (schema: CubeSchema, name: string): SpelledColumn => columnNamed(withIdTypes(schema), name);
 
 /** The kinds of column whose values can be named. */
 export const ERASABLE_KINDS: ColumnType["kind"][] = ["text", "integer", "uint32", "double", "date", "unknown"];
 
 /** The stored values that `text` stands for in a column. There are none if it is not of the column's type. */
-export function storedForms(text: string, { type, verbatim }: IdColumn): Value[] {
+export function storedForms(text: string, { type, verbatim }: SpelledColumn): Value[] {
   const id = canonicalId(text.trim());
   if (type.kind === "text") {
     if (verbatim) return [text];
@@ -31,7 +31,7 @@ export function storedForms(text: string, { type, verbatim }: IdColumn): Value[]
   return (type.kind === "uint32" ? BigInt.asUintN(32, whole) === whole : fits64Bits(whole)) ? [whole] : [];
 }
 
-export const packForms = (texts: readonly string[], column: IdColumn): PackedValues =>
+export const packForms = (texts: readonly string[], column: SpelledColumn): PackedValues =>
   pack(
     texts.flatMap((text) => storedForms(text, column)),
     column.type,

@@ -15,7 +15,7 @@ import { type IdSets, idSpace } from "../shrink/used-ids.ts";
 import { cubesOf, requireCube, type StoreContents } from "../state/cube-state.ts";
 import { unionOfDays } from "../state/days.ts";
 import type { EraseOptions } from "./options.ts";
-import { ERASABLE_KINDS, type IdColumn, idColumnOf, storedForms } from "./spellings.ts";
+import { ERASABLE_KINDS, idColumnOf, type SpelledColumn, storedForms } from "./spellings.ts";
 import { findUnnumbered, type Unnumbered } from "./unnumbered.ts";
 
 export interface Targets {
@@ -52,11 +52,14 @@ function findColumns(contents: StoreContents, { cube, column }: EraseOptions): T
 }
 
 /** Each space of ids in which the values are sought, with how it stores them. */
-function findSpaces(contents: StoreContents, columns: Targets["columns"], column: string): [string, IdColumn][] {
+function findSpaces(contents: StoreContents, columns: Targets["columns"], column: string): [string, SpelledColumn][] {
   const spaces = cubesOf(contents).flatMap(({ schema, segments }) =>
     (columns.get(schema.name) ?? []).flatMap((ids) => {
       const days = ids.scope === "local" ? [null, ...listDays(unionOfDays(segments))] : [null];
-      return days.map((day): [string, IdColumn] => [idSpace(schema.name, ids, day), idColumnOf(schema, ids.column)]);
+      return days.map((day): [string, SpelledColumn] => [
+        idSpace(schema.name, ids, day),
+        idColumnOf(schema, ids.column),
+      ]);
     }),
   );
   if (spaces.length > 0) return spaces;

@@ -3,7 +3,7 @@
 import { retypedColumn } from "../../cube/model/change.ts";
 import { thenRemodel } from "../../cube/model/commands.ts";
 import { describeSchema } from "../../cube/model/describe.ts";
-import { quoted } from "../../cube/model/errors.ts";
+import { quotedName } from "../../cube/model/errors.ts";
 import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
 import type { DayRange } from "../../cube/segment/segment.ts";
 import { TriecubeError } from "../../errors.ts";
@@ -34,14 +34,14 @@ export function refuseOverlap({ schema, segments }: CubeState, input: Dated): vo
         : `. They are of ${formatDays(input.days)}, so one --replace would also empty the days between`;
     throw new TriecubeError(
       "OVERLAP",
-      `Cube ${quoted(schema.name)} already holds ${formatDays(shared)}. Give --append to add these rows to it${replace}.`,
+      `Cube ${quotedName(schema.name)} already holds ${formatDays(shared)}. Give --append to add these rows to it${replace}.`,
     );
   }
   // A few rows with no time in each daily load are no sign of a repeated load. A load of nothing else may be one.
   if (input.days.length === 0 && segments.some(({ undated, days }) => undated || days.length === 0)) {
     throw new TriecubeError(
       "OVERLAP",
-      `Cube ${quoted(schema.name)} already holds rows with no time, as these are. Give --append to add them, or --replace all to start again.`,
+      `Cube ${quotedName(schema.name)} already holds rows with no time, as these are. Give --append to add them, or --replace all to start again.`,
     );
   }
 }
@@ -80,7 +80,7 @@ export function refuseRetyping(location: string, { schema: stored, segments }: C
   const { name, was, is } = retyped;
   throw new TriecubeError(
     "INVALID_INPUT",
-    `Column ${quoted(name)} is stored as ${was}, but this input holds ${is} in it. Correct the input; ` +
+    `Column ${quotedName(name)} is stored as ${was}, but this input holds ${is} in it. Correct the input; ` +
       `or declare ${was} in the model's "types" and give --max-bad-rows; or declare ${is} there, ${thenRemodel({ location, schema: stored, segments })}`,
   );
 }

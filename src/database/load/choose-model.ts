@@ -3,7 +3,7 @@ import type { StoredLookup } from "../../cube/build/extract/stored-lookup.ts";
 import { evolveSchema } from "../../cube/model/change.ts";
 import type { KnownColumn } from "../../cube/model/column-catalog.ts";
 import { describeSchema } from "../../cube/model/describe.ts";
-import { modelError, quoted } from "../../cube/model/errors.ts";
+import { modelError, quotedName } from "../../cube/model/errors.ts";
 import { hasNoRoles, openRoles, suggestKey } from "../../cube/model/inference/complete-model.ts";
 import { expanded, type LookupModel, type Model } from "../../cube/model/model.ts";
 import { resolveModel } from "../../cube/model/resolve.ts";
@@ -125,7 +125,7 @@ export async function chooseModel(
       if (sample.fault) throw sample.fault;
       throw new TriecubeError(
         "INVALID_INPUT",
-        `The input has no rows to infer a model of ${quoted(name)} from. Give some, or a model.`,
+        `The input has no rows to infer a model of ${quotedName(name)} from. Give some, or a model.`,
       );
     }
     const stored = anew ? undefined : state?.schema;

@@ -25,7 +25,7 @@ import { chooseModel, nextRetention, targetCube } from "./choose-model.ts";
 import type { BuildOptions, BuildReport } from "./options.ts";
 import { receiptsUnder, receiptsWithin } from "./receipts.ts";
 import { refuseRepeats } from "./repeats/refuse-repeats.ts";
-import { type Outcome, Staging } from "./staging.ts";
+import { type StagedLoad, Staging } from "./staging.ts";
 import { listStoppableInputs } from "./stoppable.ts";
 import { TrackedInputs } from "./tracked-inputs.ts";
 
@@ -171,7 +171,7 @@ class Load {
     const only = this.#options.skipOutside && replace !== "all" ? replace : undefined;
     const staging = new Staging(snapshots.store, { stage: (target) => build.stage({ ...target, only }) });
     const samples = await this.#inputs.samples(build);
-    const change = async (base: Snapshot<CubeState>): Promise<Outcome | "held" | "stale"> => {
+    const change = async (base: Snapshot<CubeState>): Promise<StagedLoad | "held" | "stale"> => {
       const cube = targetCube(base, this.#options);
       if (cube ? cube.schema.name !== build.schema.name : this.#started) return "stale";
       const bound = cube && !this.#startsAnew(cube);
@@ -218,7 +218,7 @@ class Load {
     return outcome === "held" ? this.#nothingAdded(build.schema, version) : this.#finish(build, outcome, version);
   }
 
-  async #finish(build: Build, outcome: Outcome, version: number): Promise<BuildReport> {
+  async #finish(build: Build, outcome: StagedLoad, version: number): Promise<BuildReport> {
     const { badRows, missingIds } = build;
     const { schema, loaded, repeatedRows, replacedRows, expired } = outcome;
     const [rows, days] = [countRows(loaded), describeSpan(loaded)];

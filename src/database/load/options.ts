@@ -1,4 +1,4 @@
-import type { BuildOptions as ExecutionOptions } from "../../cube/build/options.ts";
+import type { ExecutionOptions } from "../../cube/build/options.ts";
 import type { Model } from "../../cube/model/model.ts";
 import type { BadRow, InputOptions } from "../../input/index.ts";
 import type { CubeChoice } from "../state/cube-state.ts";

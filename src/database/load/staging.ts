@@ -20,7 +20,7 @@ import { type DaySelection, formatSelection, shareIn } from "../state/days.ts";
 import { receiptsAfterReplace, receiptsUnder } from "./receipts.ts";
 
 /** A load as one attempt to commit it left it. */
-export interface Outcome {
+export interface StagedLoad {
   contents: StoreContents;
   schema: CubeSchema;
   loaded: Segment[];
@@ -79,7 +79,7 @@ export class Staging {
     base: Snapshot<CubeState>,
     cube: CubeState | undefined,
     { schema: built, receipts = [], replace, action = "replace" }: Addition,
-  ): Promise<Outcome> {
+  ): Promise<StagedLoad> {
     const { version } = base;
     const before = cube ?? emptyCube(built);
     const cleared = replace

@@ -2,7 +2,7 @@
 
 import { inputColumns } from "../../cube/build/extract/requests.ts";
 import { commandLine } from "../../cube/model/commands.ts";
-import { quoted } from "../../cube/model/errors.ts";
+import { quotedName } from "../../cube/model/errors.ts";
 import { type CubeSchema, cuboidColumns, rowColumns } from "../../cube/model/schema.ts";
 import { hasRows, holdsColumn, type RowSegment } from "../../cube/segment/pages.ts";
 import type { Segment } from "../../cube/segment/segment.ts";
@@ -29,7 +29,7 @@ export function requireRows(
   const command = commandLine("build", location, "FILE...", "--cube", schema.name, "--replace", range, "--rows");
   throw new TriecubeError(
     "UNSUPPORTED",
-    `Cube ${quoted(schema.name)} keeps only cuboids for ${describeRows(rowless)}, and a rebuild needs a row table. Give a range of other days, or first load those again from their files: ${command}`,
+    `Cube ${quotedName(schema.name)} keeps only cuboids for ${describeRows(rowless)}, and a rebuild needs a row table. Give a range of other days, or first load those again from their files: ${command}`,
   );
 }
 
@@ -44,7 +44,7 @@ export function requireColumns(
   const made = stored.columns.map(({ name }) => name).filter((name) => !inputs.includes(name));
   const unmade = inputColumns(next).find(({ name }) => made.map(columnKey).includes(columnKey(name)));
   if (unmade) {
-    const message = `The model keeps the column ${quoted(unmade.name)}, but not the formula or lookup that gives it. Put that in the model, or list the column's role without it.`;
+    const message = `The model keeps the column ${quotedName(unmade.name)}, but not the formula or lookup that gives it. Put that in the model, or list the column's role without it.`;
     throw new TriecubeError("INVALID_MODEL", message);
   }
   const allowed = missingAsNull.map(columnKey);
@@ -54,7 +54,7 @@ export function requireColumns(
   if (refused === undefined) return;
   throw new TriecubeError(
     "INVALID_INPUT",
-    `Cube ${quoted(next.name)} stored ${describeRows(lackers(refused))} without the column ${quoted(refused)}.${inputs.includes(refused) ? "" : suggestion(refused, inputs)} To make it NULL there, add --missing-as-null ${missing.join(",")}. If their files have it, load them again with --replace.`,
+    `Cube ${quotedName(next.name)} stored ${describeRows(lackers(refused))} without the column ${quotedName(refused)}.${inputs.includes(refused) ? "" : suggestion(refused, inputs)} To make it NULL there, add --missing-as-null ${missing.join(",")}. If their files have it, load them again with --replace.`,
   );
 }
 
@@ -70,6 +70,6 @@ export function refuseDiscarding(next: CubeSchema, columns: string[]): void {
     next.rows === false ? "" : `To keep all, add --details ${[...(next.details ?? []), ...columns].join(",")}. `;
   throw new TriecubeError(
     "INVALID_MODEL",
-    `This model would discard ${columns.map(quoted).join(", ")} from cube ${quoted(next.name)}, so nothing was rebuilt. ${keep}To go ahead, add --discard.`,
+    `This model would discard ${columns.map(quotedName).join(", ")} from cube ${quotedName(next.name)}, so nothing was rebuilt. ${keep}To go ahead, add --discard.`,
   );
 }

@@ -1,4 +1,4 @@
-import type { BuildOptions as ExecutionOptions } from "../../cube/build/options.ts";
+import type { ExecutionOptions } from "../../cube/build/options.ts";
 import type { Model } from "../../cube/model/model.ts";
 import type { InputOptions } from "../../input/index.ts";
 import type { ModelChoice, ModelOptions } from "../load/options.ts";

@@ -2,7 +2,7 @@
 
 import { extentOf, outgrows, widenColumn } from "../../cube/columns/table.ts";
 import { type CubePlace, thenRemodel } from "../../cube/model/commands.ts";
-import { quoted } from "../../cube/model/errors.ts";
+import { quotedName } from "../../cube/model/errors.ts";
 import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
 import { refuseWideRoles, withWideColumns } from "../../cube/model/wide-columns.ts";
 import { CubeCache, CubeReader } from "../../cube/scan/reader.ts";
@@ -53,14 +53,14 @@ async function refuseChangedFormulas(cube: CubePlace, next: CubeSchema, widened:
     const [was, is] = [stored, next].map((schema) => typeName(typeOf(schema, column.name)));
     throw new TriecubeError(
       "INVALID_INPUT",
-      `Column ${quoted(column.name)} is ${was} on some days and ${is} on others, and ${quoted(sql)} gives different ` +
+      `Column ${quotedName(column.name)} is ${was} on some days and ${is} on others, and ${quotedName(sql)} gives different ` +
         `results for the two. Correct the input, or declare ${is} in the model's "types", ${thenRemodel(cube)}`,
     );
   }
 }
 
 function wouldRound(cube: CubePlace, column: string): TriecubeError {
-  const message = `Column ${quoted(column)} holds values of more than 18 digits, which a double would round. Give it a decimal type in the model's "types", or give it double, ${thenRemodel(cube)}`;
+  const message = `Column ${quotedName(column)} holds values of more than 18 digits, which a double would round. Give it a decimal type in the model's "types", or give it double, ${thenRemodel(cube)}`;
   return new TriecubeError("INVALID_INPUT", message);
 }
 

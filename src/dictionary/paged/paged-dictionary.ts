@@ -28,7 +28,7 @@ import {
   valueToKey,
 } from "../keys/types.ts";
 import { sumOf } from "../scratch.ts";
-import { spreadIds } from "../trie/look-up.ts";
+import { idsOfRanks } from "../trie/look-up.ts";
 import { PagedForest } from "./paged-forest.ts";
 import { readSaved } from "./saved.ts";
 import { TrieCache } from "./trie-cache.ts";
@@ -117,7 +117,7 @@ export class PagedDictionary<Type extends KeyType = KeyType> {
   /** Each value's id, or `MISSING`. No trie is read twice. */
   async encode(values: KeyInputs<Type>): Promise<Uint32Array> {
     const { keys, ranks } = sortKeys([...keyBatches(values, this.type)]);
-    return spreadIds(await this.#forest.lookup(keys), ranks);
+    return idsOfRanks(await this.#forest.lookup(keys), ranks);
   }
 
   /** Each id's value. An id that is not in the dictionary is refused. No trie is read twice. */

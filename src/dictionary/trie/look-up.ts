@@ -53,7 +53,7 @@ export function lookUpKeys(forest: Forest, batches: Iterable<Utf8Column>): Uint3
     if (!table && deservesHashing(forest, sought)) table = hashKeys(forest);
     if (!table && maySort && count * SPARSEST >= forest.size) {
       const { keys, ranks } = sortKeys(group);
-      found.push(spreadIds(forest.lookUp(keys), ranks));
+      found.push(idsOfRanks(forest.lookUp(keys), ranks));
     } else {
       for (const keys of group) found.push(table ? table.add(keys) : forest.lookUp(keys));
     }
@@ -62,7 +62,7 @@ export function lookUpKeys(forest: Forest, batches: Iterable<Utf8Column>): Uint3
 }
 
 /** Replaces each of a sort's ranks by the id of the sorted key that has it. */
-export function spreadIds(ids: Uint32Array, ranks: Uint32Array): Uint32Array {
+export function idsOfRanks(ids: Uint32Array, ranks: Uint32Array): Uint32Array {
   for (let i = 0; i < ranks.length; i++) ranks[i] = ids[ranks[i]];
   return ranks;
 }

@@ -3,7 +3,7 @@ import { decimalType, doubleToDecimal, MAX_DIGITS, parseDecimal } from "../../va
 import { fits64Bits } from "../../values/packed.ts";
 import { TypedParameter } from "../../values/typed-parameter.ts";
 import { type DataType, toWhole, type Whole } from "../../values/types.ts";
-import { multiply } from "../../values/whole.ts";
+import { multiplyWholes } from "../../values/whole.ts";
 import { ExpressionError } from "../sql-text.ts";
 import {
   BOOLEAN,
@@ -48,7 +48,7 @@ function longNumber(text: string): Constant {
 }
 
 export function instant(epochMilliseconds: number, context: Context): Constant {
-  return constant(multiply(epochMilliseconds, 1000), timestampIn(context));
+  return constant(multiplyWholes(epochMilliseconds, 1000), timestampIn(context));
 }
 
 /** An array of literals is itself a literal: its context can still make them dates. */

@@ -5,17 +5,24 @@ import { negate, powerOfTen } from "../../values/whole.ts";
 import { constantVector } from "../../vector/vector.ts";
 import { ExpressionError } from "../sql-text.ts";
 import { type Call, INTEGER } from "../tree.ts";
-import { merge } from "./choice.ts";
+import { mergeBranches } from "./choice.ts";
 import { compareRows } from "./compare.ts";
 import { calculateDoubles, calculateQuotients, digitsToQuotients, roundDoubles } from "./doubles.ts";
-import { add, divide, firstOutside, multiply, shiftDigits, subtract } from "./integers.ts";
+import {
+  addIntegers,
+  divideIntegers,
+  firstOutside,
+  multiplyIntegers,
+  shiftDigits,
+  subtractIntegers,
+} from "./integers.ts";
 import { type Implementation, nullOnNull, type Operand } from "./operand.ts";
 import { roundToDigits } from "./rounding.ts";
 import type { Rows } from "./rows.ts";
 import { calculateTimes } from "./time-arithmetic.ts";
 
 function product(a: Operand, b: Operand, rows: Rows): Operand {
-  const digits = multiply(a, b, rows);
+  const digits = multiplyIntegers(a, b, rows);
   if (digits.kind === "int64") return digits;
   const limit = powerOfTen(2 * MAX_DIGITS);
   if (firstOutside(digits, negate(limit), limit, rows) === undefined) return digits;
@@ -26,8 +33,8 @@ function calculateExact(name: string, left: Operand, right: Operand, { type }: C
   if (name === "*") return product(left, right, rows);
   const scale = Math.max(scaleOf(left.type), scaleOf(right.type));
   const [a, b] = [left, right].map((side) => shiftDigits(side, scale - scaleOf(side.type), rows));
-  if (name === "+" || name === "-") return (name === "+" ? add : subtract)(a, b, rows);
-  if (!isQuotient(type)) return divide(a, b, name === "%" ? "remainder" : "trunc", rows);
+  if (name === "+" || name === "-") return (name === "+" ? addIntegers : subtractIntegers)(a, b, rows);
+  if (!isQuotient(type)) return divideIntegers(a, b, name === "%" ? "remainder" : "trunc", rows);
   return {
     ...calculateQuotients("/", digitsToQuotients(a, 0, rows), digitsToQuotients(b, 0, rows), rows),
     ratio: [a, b],
@@ -63,7 +70,7 @@ export const abs: Implementation = nullOnNull(([numbers], rows, call) => {
     { taken: rows.not(negative), value: numbers },
     { taken: negative, value: opposite(numbers, call, rows) },
   ];
-  return merge(branches, call.type, rows);
+  return mergeBranches(branches, call.type, rows);
 });
 
 export const sign: Implementation = nullOnNull(([numbers], rows, { type }) => {
@@ -71,5 +78,5 @@ export const sign: Implementation = nullOnNull(([numbers], rows, { type }) => {
     taken: versusZero(order, numbers, rows),
     value: constantVector(i - 1, type, rows.length),
   }));
-  return merge(branches, type, rows);
+  return mergeBranches(branches, type, rows);
 });

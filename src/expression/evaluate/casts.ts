@@ -4,17 +4,17 @@ import { scaleOf } from "../../values/decimal.ts";
 import { formatValue } from "../../values/present.ts";
 import { isNumeric, isQuotient, MAX_DECLARED_DIGITS, sameType } from "../../values/type-names.ts";
 import type { DataType, Value } from "../../values/types.ts";
-import { add, negate, powerOfTen } from "../../values/whole.ts";
+import { addWholes, negate, powerOfTen } from "../../values/whole.ts";
 import { widen } from "../../values/widen.ts";
 import { valuesOf, vectorOf } from "../../vector/convert.ts";
 import { constantVector, type FlatVector } from "../../vector/vector.ts";
 import { parseArray, readText, tooManyDigits, unreadable } from "../scalars/read-text.ts";
 import { ExpressionError } from "../sql-text.ts";
 import { type Call, TEXT } from "../tree.ts";
-import { merge } from "./choice.ts";
+import { mergeBranches } from "./choice.ts";
 import { comparePresent, compareRows, ranksOf } from "./compare.ts";
 import { digitsToDoubles, digitsToQuotients, keepFifteenDigits, roundDoubles, wholesToIntegers } from "./doubles.ts";
-import { firstOutside, multiply } from "./integers.ts";
+import { firstOutside, multiplyIntegers } from "./integers.ts";
 import { asVector, flatOf, type Implementation, integer, nullOnNull, type Operand, truthsOf } from "./operand.ts";
 import { perRow } from "./per-row.ts";
 import { roundToDigits } from "./rounding.ts";
@@ -27,7 +27,7 @@ function toExact(numbers: Operand, to: DataType, rows: Rows): Operand {
   const digits = roundToDigits(isDouble ? keepFifteenDigits(numbers, rows) : numbers, scaleOf(to), "round", rows);
   // Computed decimals have the greatest precision, which limits nothing.
   if (to.kind !== "decimal" || to.precision >= MAX_DECLARED_DIGITS) return digits;
-  const most = add(powerOfTen(to.precision), -1);
+  const most = addWholes(powerOfTen(to.precision), -1);
   const outside = firstOutside(digits, negate(most), most, rows);
   if (outside !== undefined) throw tooManyDigits(outside, to);
   return digits;
@@ -41,7 +41,7 @@ function betweenNumbers(numbers: Operand, to: DataType, rows: Rows): Operand {
 
 function betweenTimes(times: Operand, to: DataType, rows: Rows): Operand {
   const from = times.type;
-  if (from.kind === "date") return instantsOf(multiply(times, integer(MICROS_PER_DAY, rows), rows), to, rows);
+  if (from.kind === "date") return instantsOf(multiplyIntegers(times, integer(MICROS_PER_DAY, rows), rows), to, rows);
   if (to.kind === "date") return fieldOfClocks(clocksOf(times, rows), "days since 1970", rows);
   if (from.kind === "timestamp" && from.clock) return instantsOf(times, to, rows);
   return to.kind === "timestamp" && to.clock ? clocksOf(times, rows) : times;
@@ -49,7 +49,7 @@ function betweenTimes(times: Operand, to: DataType, rows: Rows): Operand {
 
 function convertItems(items: Value[], from: DataType, to: DataType, { arena }: Rows): Value[] {
   const rows = new Rows(arena, items.length);
-  return valuesOf(asVector(convert(vectorOf(items, from, arena), to, rows), rows), arena);
+  return valuesOf(asVector(castOperand(vectorOf(items, from, arena), to, rows), rows), arena);
 }
 
 function toArrays(operand: Operand, to: DataType, element: DataType, rows: Rows): Operand {
@@ -78,7 +78,7 @@ const convertPresent = nullOnNull(([operand], rows, { type: to }) => {
   return isNumeric(from) ? betweenNumbers(operand, to, rows) : betweenTimes(operand, to, rows);
 });
 
-export function convert(operand: Operand, to: DataType, rows: Rows): Operand {
+export function castOperand(operand: Operand, to: DataType, rows: Rows): Operand {
   if (operand.type.kind === "unknown") return constantVector(null, to, rows.length);
   const isSame = sameType(operand.type, to) || to.kind === "bitmap" || (operand.kind === "id" && to.kind === "integer");
   return isSame ? { ...operand, type: to } : convertPresent([operand], rows, { type: to } as Call);
@@ -94,20 +94,20 @@ function orNull<Result>(work: () => Result): Result | null {
 }
 
 export const CASTS: Record<string, Implementation> = {
-  cast: ([operand], rows, { type }) => convert(operand, type, rows),
+  cast: ([operand], rows, { type }) => castOperand(operand, type, rows),
   try_cast: ([operand], rows, { type }) => {
     const from = operand.type;
     if (from.kind === "text" && type.kind !== "array") {
       return perRow([operand], rows, type, (text: string) => orNull(() => readText(text, type)) ?? null);
     }
     const each = (value: Value): Value => orNull(() => convertItems([value], from, type, rows)[0]);
-    return orNull(() => convert(operand, type, rows)) ?? perRow([operand], rows, type, each);
+    return orNull(() => castOperand(operand, type, rows)) ?? perRow([operand], rows, type, each);
   },
   // The result keeps the first argument's scale, so the sides are converted only to be compared.
   nullif: ([value, other], rows, { type }) => {
     const common = widen(value.type, other.type) as DataType;
     const wide = common.kind === "decimal" ? { ...common, precision: MAX_DECLARED_DIGITS } : common;
-    const equal = comparePresent("=", convert(value, wide, rows), convert(other, wide, rows), rows);
-    return merge([{ taken: rows.not(equal), value }], type, rows) as FlatVector;
+    const equal = comparePresent("=", castOperand(value, wide, rows), castOperand(other, wide, rows), rows);
+    return mergeBranches([{ taken: rows.not(equal), value }], type, rows) as FlatVector;
   },
 };

@@ -8,7 +8,7 @@ import { intervalParts, intervalsOf } from "./intervals.ts";
 import {
   decoded,
   flatOf,
-  isNullConstant,
+  isNullOperand,
   laneOf,
   nullsOf,
   type Operand,
@@ -57,8 +57,8 @@ function mergeBoxed(branches: Branch[], type: DataType, rows: Rows): Vector {
 }
 
 /** No row is in two branches, and one that is in none is NULL. */
-export function merge(all: Branch[], type: DataType, rows: Rows): Operand {
-  const given = all.filter(({ value }) => !isNullConstant(value));
+export function mergeBranches(all: Branch[], type: DataType, rows: Rows): Operand {
+  const given = all.filter(({ value }) => !isNullOperand(value));
   if (given.length === 0) return constantVector(null, type, rows.length);
   if (given.length === 1 && rows.marksAll(rows.or(given[0].taken, rows.skipped))) return { ...given[0].value, type };
   const codes = mergeCodes(given, type, rows);
@@ -70,7 +70,7 @@ export function merge(all: Branch[], type: DataType, rows: Rows): Operand {
   if (type.kind === "interval") {
     const parts = branches.map(({ taken, value }) => ({ taken, values: intervalParts(value, rows) }));
     const part = (i: number): Vector =>
-      merge(
+      mergeBranches(
         parts.map(({ taken, values }) => ({ taken, value: values[i] })),
         INTEGER,
         rows,
@@ -129,7 +129,7 @@ const caseForm: Form = (call, rows, evaluate) => {
   }
   const branch = (marks: Marks, i: number): Branch[] =>
     marks ? [{ taken: marks, value: evaluate(results[i], rows.skipping(rows.not(marks))) }] : [];
-  return mergeLabels(call, results, taken, rows) ?? merge(taken.flatMap(branch), type, rows);
+  return mergeLabels(call, results, taken, rows) ?? mergeBranches(taken.flatMap(branch), type, rows);
 };
 
 const coalesce: Form = ({ args, type }, rows, evaluate) => {
@@ -140,7 +140,7 @@ const coalesce: Form = ({ args, type }, rows, evaluate) => {
     branches.push({ taken, value });
     open = open.skipping(taken);
   }
-  return merge(branches, type, rows);
+  return mergeBranches(branches, type, rows);
 };
 
 /** One false decides AND, and one true decides OR. Failing that, a NULL makes the result NULL. */

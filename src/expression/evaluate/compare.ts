@@ -3,12 +3,12 @@ import { comparator } from "../../values/compare.ts";
 import type { Value } from "../../values/types.ts";
 import type { IdVector } from "../../vector/vector.ts";
 import { BOOLEAN } from "../tree.ts";
-import { merge } from "./choice.ts";
+import { mergeBranches } from "./choice.ts";
 import { intervalSpan } from "./intervals.ts";
 import {
   decoded,
   type Implementation,
-  isNullConstant,
+  isNullOperand,
   laneOf,
   nullOnNull,
   nullsOf,
@@ -70,7 +70,7 @@ const compare: Implementation = (args, rows, call) => {
 
 /** The rows at which neither side is NULL and a comparison holds. */
 export function comparePresent(operator: string, a: Operand, b: Operand, rows: Rows): Marks {
-  if (isNullConstant(a) || isNullConstant(b)) return 0;
+  if (isNullOperand(a) || isNullOperand(b)) return 0;
   const [left, right] = [decoded(a, rows), decoded(b, rows)];
   const nulls = rows.or(nullsOf(left, rows), nullsOf(right, rows));
   return rows.andNot(compareRows(operator, left, right, rows.skipping(nulls)), nulls);
@@ -84,7 +84,7 @@ const extreme: Implementation = (args, rows, { name, type }) =>
       { taken: better, value: next },
       { taken: rows.not(better), value: best },
     ];
-    return merge(branches, type, rows);
+    return mergeBranches(branches, type, rows);
   });
 
 export const COMPARISONS: Record<string, Implementation> = {

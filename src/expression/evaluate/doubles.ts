@@ -1,7 +1,7 @@
 // Arithmetic on doubles, and on quotients, which are pairs of them. NULLs are the caller's business.
 import { decimalToDouble, doubleToDecimal, rescale } from "../../values/decimal.ts";
 import { toWhole, type Whole } from "../../values/types.ts";
-import { powerOfTen, subtract } from "../../values/whole.ts";
+import { powerOfTen, subtractWholes } from "../../values/whole.ts";
 import type { Vector } from "../../vector/vector.ts";
 import { noFiniteResult, nonZero } from "../scalars/scalar.ts";
 import { ExpressionError, faultOf } from "../sql-text.ts";
@@ -74,7 +74,7 @@ export function digitsToQuotients(digits: Operand, scale: number, rows: Rows): Q
       if (Number.isFinite(Number(value))) return Number(value);
       throw new ExpressionError("This number has too many digits to be divided. Round it first.", "LIMIT");
     };
-    const rest = (value: Whole): number => Number(subtract(value, BigInt(Number(value))));
+    const rest = (value: Whole): number => Number(subtractWholes(value, BigInt(Number(value))));
     [out.data, out.low] = [nearest, rest].map((part) => requireLane(perRow([digits], rows, DOUBLE, part), rows));
   }
   return shiftQuotients(out, -scale, rows);
@@ -119,7 +119,7 @@ export function wholesToIntegers(wholes: Operand, rows: Rows): Vector {
     // A short decimal, such as 0.5 or 1e30, is known to any number of places.
     const { digits, scale } = doubleToDecimal(high);
     const printed = rescale(digits, scale, 0);
-    if (Math.abs(Number(subtract(printed, BigInt(high))) - rest) <= Math.abs(high) * 1e-29) return printed;
+    if (Math.abs(Number(subtractWholes(printed, BigInt(high))) - rest) <= Math.abs(high) * 1e-29) return printed;
     const remedy = "Keep fewer places, or divide last, as in round(a * 100.0 / b, 30).";
     throw new ExpressionError(`A quotient is known to ${QUOTIENT_DIGITS} digits. ${remedy}`, "LIMIT");
   });

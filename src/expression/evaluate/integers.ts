@@ -36,19 +36,19 @@ function calculate(a: Operand, b: Operand, rows: Rows, loop: Loop, wide: Compute
 export const isInteger = (operand: Operand, value: number): boolean =>
   operand.kind === "constant" && operand.value === value;
 
-export function add(a: Operand, b: Operand, rows: Rows): Vector {
-  return isInteger(b, 0) ? (a as Vector) : calculate(a, b, rows, rows.exports.addIntegers, whole.add);
+export function addIntegers(a: Operand, b: Operand, rows: Rows): Vector {
+  return isInteger(b, 0) ? (a as Vector) : calculate(a, b, rows, rows.exports.addIntegers, whole.addWholes);
 }
 
-export function subtract(a: Operand, b: Operand, rows: Rows): Vector {
-  return calculate(a, b, rows, rows.exports.subtractIntegers, whole.subtract);
+export function subtractIntegers(a: Operand, b: Operand, rows: Rows): Vector {
+  return calculate(a, b, rows, rows.exports.subtractIntegers, whole.subtractWholes);
 }
 
-export function multiply(a: Operand, b: Operand, rows: Rows): Vector {
-  return isInteger(b, 1) ? (a as Vector) : calculate(a, b, rows, rows.exports.multiplyIntegers, whole.multiply);
+export function multiplyIntegers(a: Operand, b: Operand, rows: Rows): Vector {
+  return isInteger(b, 1) ? (a as Vector) : calculate(a, b, rows, rows.exports.multiplyIntegers, whole.multiplyWholes);
 }
 
-export function divide(a: Operand, b: Operand, rounding: IntegerRounding, rows: Rows): Vector {
+export function divideIntegers(a: Operand, b: Operand, rounding: IntegerRounding, rows: Rows): Vector {
   const wide = (x: Whole, y: Whole): Whole =>
     WIDE_DIVISIONS[rounding](nonZero(y) < 0 && rounding !== "remainder" ? whole.negate(x) : x, whole.absolute(y));
   return calculate(a, b, rows, rows.exports.divideIntegers, wide, ROUNDINGS[rounding]);
@@ -62,7 +62,7 @@ export function shiftDigits(
   rounding: IntegerRounding = "round",
 ): Vector {
   const factor = integer(whole.powerOfTen(Math.abs(exponent)), rows);
-  return exponent >= 0 ? multiply(digits, factor, rows) : divide(digits, factor, rounding, rows);
+  return exponent >= 0 ? multiplyIntegers(digits, factor, rows) : divideIntegers(digits, factor, rounding, rows);
 }
 
 /** The first value that is not from `low` to `high`, if there is one. */

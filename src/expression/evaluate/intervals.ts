@@ -3,7 +3,7 @@ import { MICROS_PER_DAY } from "../../values/calendar.ts";
 import type { Interval } from "../../values/types.ts";
 import type { Vector } from "../../vector/vector.ts";
 import { INTEGER, INTERVAL } from "../tree.ts";
-import { add, divide, multiply } from "./integers.ts";
+import { addIntegers, divideIntegers, multiplyIntegers } from "./integers.ts";
 import { type IntervalLanes, integer, type Operand } from "./operand.ts";
 import { perRow } from "./per-row.ts";
 import type { Rows } from "./rows.ts";
@@ -19,8 +19,8 @@ export function intervalsOfSpan(span: Vector, rows: Rows): IntervalLanes {
   const day = integer(MICROS_PER_DAY, rows);
   const parts = (): Vector[] => [
     integer(0, rows),
-    divide(span, day, "trunc", rows),
-    divide(span, day, "remainder", rows),
+    divideIntegers(span, day, "trunc", rows),
+    divideIntegers(span, day, "remainder", rows),
   ];
   return { ...intervalsOf([], rows), parts, span };
 }
@@ -35,6 +35,6 @@ export function intervalParts(intervals: Operand, rows: Rows): Vector[] {
 export function intervalSpan(intervals: Operand, rows: Rows): Vector {
   if (intervals.kind === "interval" && intervals.span) return intervals.span;
   const [months, days, micros] = intervalParts(intervals, rows);
-  const allDays = add(days, multiply(months, integer(30, rows), rows), rows);
-  return add(micros, multiply(allDays, integer(MICROS_PER_DAY, rows), rows), rows);
+  const allDays = addIntegers(days, multiplyIntegers(months, integer(30, rows), rows), rows);
+  return addIntegers(micros, multiplyIntegers(allDays, integer(MICROS_PER_DAY, rows), rows), rows);
 }

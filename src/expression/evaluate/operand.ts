@@ -53,7 +53,7 @@ export function integer(value: Whole, { length }: Rows): Vector {
   return constantVector(value, INTEGER, length);
 }
 
-export function isNullConstant(operand: Operand): boolean {
+export function isNullOperand(operand: Operand): boolean {
   return operand.kind === "constant" && operand.value === null;
 }
 
@@ -163,7 +163,7 @@ export function rowValues(operand: Operand, rows: Rows): Value[] {
 /** Makes a function give NULL where an argument is NULL. `compute` gets no codes, and skips those rows. */
 export function nullOnNull(compute: Implementation): Implementation {
   return (given, rows, call) => {
-    if (given.some(isNullConstant)) return constantVector(null, call.type, rows.length);
+    if (given.some(isNullOperand)) return constantVector(null, call.type, rows.length);
     const args = given.map((arg) => decoded(arg, rows));
     const nulls = args.reduce((marks, arg) => rows.or(marks, nullsOf(arg, rows)), 0);
     return withNulls({ ...compute(args, rows.skipping(nulls), call), type: call.type }, nulls, rows);

@@ -3,9 +3,9 @@ import { MAX_DIGITS, scaleOf } from "../../values/decimal.ts";
 import { isQuotient } from "../../values/type-names.ts";
 import type { DataType } from "../../values/types.ts";
 import { BatchTooLarge, type Vector } from "../../vector/vector.ts";
-import { merge } from "./choice.ts";
+import { mergeBranches } from "./choice.ts";
 import { asQuotients, roundDoubles, roundQuotients, shiftQuotients, wholesToIntegers } from "./doubles.ts";
-import { divide, ROUNDINGS, shiftDigits } from "./integers.ts";
+import { divideIntegers, ROUNDINGS, shiftDigits } from "./integers.ts";
 import { flatOf, type Implementation, nullOnNull, type Operand, requireLane, rowValues } from "./operand.ts";
 import type { Rows } from "./rows.ts";
 
@@ -21,7 +21,7 @@ export function roundToDigits(numbers: Operand, places: number, direction: Direc
   if ("ratio" in numbers && numbers.ratio) {
     const [above, below] = numbers.ratio;
     const dividend = shiftDigits(above, Math.max(0, places), rows);
-    return divide(dividend, shiftDigits(below, Math.max(0, -places), rows), direction, rows);
+    return divideIntegers(dividend, shiftDigits(below, Math.max(0, -places), rows), direction, rows);
   }
   const kept = Math.min(places, MAX_SHIFT);
   const wholes = roundQuotients(shiftQuotients(asQuotients(numbers, rows), kept, rows), direction, rows);
@@ -53,5 +53,5 @@ export const round: Implementation = nullOnNull(([numbers, places], rows, { name
     const taken = rows.arena.put(Uint8Array.from(counts, (each) => Number(each === count)));
     return { taken, value: at(count, rows.skipping(rows.not(taken))) };
   });
-  return merge(branches, type, rows);
+  return mergeBranches(branches, type, rows);
 });

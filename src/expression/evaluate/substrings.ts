@@ -5,7 +5,7 @@ import { requireTextLength } from "../scalars/scalar.ts";
 import { ExpressionError } from "../sql-text.ts";
 import { INTEGER, TEXT } from "../tree.ts";
 import { compareRows } from "./compare.ts";
-import { add, firstOutside } from "./integers.ts";
+import { addIntegers, firstOutside } from "./integers.ts";
 import { flatOf, type Implementation, integer, nullOnNull, type Operand, requireLane, rowValues } from "./operand.ts";
 import type { Rows } from "./rows.ts";
 
@@ -36,7 +36,7 @@ function roomFor(lanes: number[], rows: Rows): number {
 const substring = onLanes((out, [texts, firsts], rows, [, first, count]) => {
   const negative = count && firstOutside(count, 0, LARGEST_INTEGER, rows);
   if (negative) throw new ExpressionError(`The length of a substring is negative: ${negative}.`);
-  const ends = count ? add(first, count, rows) : integer(LARGEST_INTEGER, rows);
+  const ends = count ? addIntegers(first, count, rows) : integer(LARGEST_INTEGER, rows);
   rows.exports.sliceTexts(out, texts, firsts, requireLane(ends, rows), rows.length);
 });
 

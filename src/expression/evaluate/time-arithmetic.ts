@@ -11,7 +11,15 @@ import { ExpressionError } from "../sql-text.ts";
 import { INTERVAL } from "../tree.ts";
 import { compareRows } from "./compare.ts";
 import { calculateDoubles, roundDoubles, wholesToIntegers } from "./doubles.ts";
-import { add, divide, firstOutside, isInteger, multiply, shiftDigits, subtract } from "./integers.ts";
+import {
+  addIntegers,
+  divideIntegers,
+  firstOutside,
+  isInteger,
+  multiplyIntegers,
+  shiftDigits,
+  subtractIntegers,
+} from "./integers.ts";
 import { intervalParts, intervalSpan, intervalsOf, intervalsOfSpan } from "./intervals.ts";
 import { flatOf, type Implementation, integer, nullOnNull, type Operand, requireLane } from "./operand.ts";
 import { perRow } from "./per-row.ts";
@@ -44,7 +52,7 @@ function moveDates(times: Operand, months: Vector, days: Vector, rows: Rows): Op
 function scaleIntervals(operator: string, intervals: Operand, factor: Operand, rows: Rows): Operand {
   if (factor.type.kind !== "double") {
     return intervalsOf(
-      intervalParts(intervals, rows).map((part) => multiply(part, factor, rows)),
+      intervalParts(intervals, rows).map((part) => multiplyIntegers(part, factor, rows)),
       rows,
     );
   }
@@ -59,11 +67,11 @@ function scaleIntervals(operator: string, intervals: Operand, factor: Operand, r
 /** The binder has put a time first in a sum, and an interval first in a product. */
 export function calculateTimes(operator: string, a: Operand, b: Operand, rows: Rows): Operand {
   if (operator === "*" || operator === "/") return scaleIntervals(operator, a, b, rows);
-  const combine = operator === "+" ? add : subtract;
+  const combine = operator === "+" ? addIntegers : subtractIntegers;
   if (a.type.kind === "date") {
-    return b.type.kind === "date" ? subtract(a, b, rows) : withinCalendar(combine(a, b, rows), 1, rows);
+    return b.type.kind === "date" ? subtractIntegers(a, b, rows) : withinCalendar(combine(a, b, rows), 1, rows);
   }
-  if (b.type.kind === "timestamp") return intervalsOfSpan(subtract(a, b, rows), rows);
+  if (b.type.kind === "timestamp") return intervalsOfSpan(subtractIntegers(a, b, rows), rows);
   const parts = intervalParts(b, rows);
   if (a.type.kind === "interval") {
     return intervalsOf(
@@ -73,7 +81,7 @@ export function calculateTimes(operator: string, a: Operand, b: Operand, rows: R
   }
   const [months, days] = parts
     .slice(0, 2)
-    .map((part) => multiply(part, integer(operator === "+" ? 1 : -1, rows), rows));
+    .map((part) => multiplyIntegers(part, integer(operator === "+" ? 1 : -1, rows), rows));
   return withinCalendar(combine(moveDates(a, months, days, rows), parts[2], rows), MICROS_PER_DAY, rows);
 }
 
@@ -88,7 +96,7 @@ export function fromEpoch(digits: number): Implementation {
     const factor = { ...integer(10 ** digits, rows), type: counts.type };
     const fraction = calculateDoubles("*", calculateDoubles("-", counts, units, rows), factor, rows);
     const [whole, micros] = [units, roundDoubles(fraction, "half to even", rows)].map((x) => wholesToIntegers(x, rows));
-    return withinCalendar(add(shiftDigits(whole, digits, rows), micros, rows), MICROS_PER_DAY, rows);
+    return withinCalendar(addIntegers(shiftDigits(whole, digits, rows), micros, rows), MICROS_PER_DAY, rows);
   });
 }
 
@@ -101,5 +109,9 @@ export const dateBin: Implementation = nullOnNull(([stride, times, origin], rows
       "The stride of date_bin must be positive, and have no months. For those, use date_trunc.",
     );
   }
-  return add(multiply(divide(subtract(times, origin, rows), span, "floor", rows), span, rows), origin, rows);
+  return addIntegers(
+    multiplyIntegers(divideIntegers(subtractIntegers(times, origin, rows), span, "floor", rows), span, rows),
+    origin,
+    rows,
+  );
 });

@@ -16,7 +16,7 @@ import { gather } from "../../vector/gather.ts";
 import { type ConstantVector, constantVector, type Vector } from "../../vector/vector.ts";
 import { formatTime, layoutFields, parseLayout, steadyUnit } from "../scalars/time-layouts.ts";
 import { INTEGER, TEXT } from "../tree.ts";
-import { add, divide, multiply, subtract } from "./integers.ts";
+import { addIntegers, divideIntegers, multiplyIntegers, subtractIntegers } from "./integers.ts";
 import { intervalParts, intervalSpan } from "./intervals.ts";
 import { flatOf, type Implementation, integer, nullOnNull, type Operand, requireLane, rowValues } from "./operand.ts";
 import { perRow } from "./per-row.ts";
@@ -75,8 +75,9 @@ function truncate(times: Operand, unit: TimeUnit, rows: Rows): Vector {
 }
 
 function fieldOfIntervals(intervals: Operand, field: string, rows: Rows): Vector {
-  const over = (count: Operand, unit: number): Vector => divide(count, integer(unit, rows), "trunc", rows);
-  const within = (count: Operand, unit: number): Vector => divide(count, integer(unit, rows), "remainder", rows);
+  const over = (count: Operand, unit: number): Vector => divideIntegers(count, integer(unit, rows), "trunc", rows);
+  const within = (count: Operand, unit: number): Vector =>
+    divideIntegers(count, integer(unit, rows), "remainder", rows);
   if (field === "epoch" && intervals.kind === "interval" && intervals.span) return intervals.span;
   const [months, days, micros] = intervalParts(intervals, rows);
   if (field === "year" || field === "month") return (field === "year" ? over : within)(months, 12);
@@ -85,16 +86,17 @@ function fieldOfIntervals(intervals: Operand, field: string, rows: Rows): Vector
   if (field === "minute") return within(over(micros, MICROS_PER_MINUTE), 60);
   if (field !== "epoch") return within(micros, MICROS_PER_MINUTE);
   // A year counts as 365.25 days, which is more than its months do.
-  const extra = multiply(over(months, 12), integer(5.25 * MICROS_PER_DAY, rows), rows);
-  return add(intervalSpan(intervals, rows), extra, rows);
+  const extra = multiplyIntegers(over(months, 12), integer(5.25 * MICROS_PER_DAY, rows), rows);
+  return addIntegers(intervalSpan(intervals, rows), extra, rows);
 }
 
 /** How many starts of a unit there have been. */
 function ordinalOf(times: Operand, unit: TimeUnit, rows: Rows): Vector {
-  if (!isDateUnit(unit)) return divide(truncate(times, unit, rows), integer(CLOCK_UNITS[unit], rows), "floor", rows);
+  if (!isDateUnit(unit))
+    return divideIntegers(truncate(times, unit, rows), integer(CLOCK_UNITS[unit], rows), "floor", rows);
   const months = MONTHS_IN[unit];
   const count = fieldOfClocks(clocksOf(times, rows), months ? "months since year 0" : "days since 1970", rows);
-  return months ? divide(count, integer(months, rows), "floor", rows) : count;
+  return months ? divideIntegers(count, integer(months, rows), "floor", rows) : count;
 }
 
 /** Times that a layout shows alike are laid out once. */
@@ -104,7 +106,7 @@ export const layOut: Implementation = nullOnNull(([times, layout], rows, { name 
   const format = (some: Operand, within: Rows): Vector => {
     const clocks = clocksOf(some, within);
     const fields = names.map((field) =>
-      field === "offset" ? subtract(clocks, some, within) : fieldOfClocks(clocks, field, within),
+      field === "offset" ? subtractIntegers(clocks, some, within) : fieldOfClocks(clocks, field, within),
     );
     return perRow(fields, within, TEXT, (...values: Whole[]) => formatTime(parts, values as number[]));
   };
@@ -141,8 +143,8 @@ export const TIMES: Record<string, Implementation> = {
   // The starts of the unit that lie after the first time, up to and including the second. Weeks are any 7 days.
   date_diff: nullOnNull(([name, from, to], rows) => {
     const unit = textOf(name) as TimeUnit;
-    const count = subtract(ordinalOf(to, unit, rows), ordinalOf(from, unit, rows), rows);
-    return unit === "week" ? divide(count, integer(7, rows), "trunc", rows) : count;
+    const count = subtractIntegers(ordinalOf(to, unit, rows), ordinalOf(from, unit, rows), rows);
+    return unit === "week" ? divideIntegers(count, integer(7, rows), "trunc", rows) : count;
   }),
   timezone: nullOnNull(([zone, times], rows) => {
     const isClock = times.type.kind === "timestamp" && times.type.clock;

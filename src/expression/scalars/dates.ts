@@ -13,7 +13,7 @@ import {
 } from "../../values/calendar.ts";
 import { intervalLength } from "../../values/interval.ts";
 import type { DataType, Interval, Whole } from "../../values/types.ts";
-import { add, quotient, remainder } from "../../values/whole.ts";
+import { addWholes, quotient, remainder } from "../../values/whole.ts";
 import { zoneNamed } from "../../values/zones.ts";
 import { ExpressionError, faultOf, quoted } from "../sql-text.ts";
 import { DATE, DOUBLE, INTEGER, INTERVAL, TEXT } from "../tree.ts";
@@ -88,7 +88,7 @@ function isoSpelling(text: string, zone = "UTC"): string {
   const { micros, offsetSeconds } = parseTimestamp(text.trim()) ?? {};
   if (micros !== undefined) {
     if (offsetSeconds === undefined) return formatTimestamp(micros);
-    return formatTimestamp(zoneNamed(zone).toLocal(add(micros, -offsetSeconds * MICROS_PER_SECOND)));
+    return formatTimestamp(zoneNamed(zone).toLocal(addWholes(micros, -offsetSeconds * MICROS_PER_SECOND)));
   }
   if (!OTHER_DATE.test(text.trim())) return text;
   const remedy = "Read the column with its layout, as in to_date(x, 'MM/DD/YYYY'), or build with it as a date.";

@@ -4,7 +4,7 @@ import { doubleToDecimal, parseDecimal, rescale } from "../../values/decimal.ts"
 import { formatValue } from "../../values/present.ts";
 import { MAX_DECLARED_DIGITS, typeName } from "../../values/type-names.ts";
 import type { DataType, Value, Whole } from "../../values/types.ts";
-import { absolute, add, powerOfTen } from "../../values/whole.ts";
+import { absolute, addWholes, powerOfTen } from "../../values/whole.ts";
 import { isZone, zoneNamed, zoneOf } from "../../values/zones.ts";
 import { type ExpressionError, faultOf, quoted } from "../sql-text.ts";
 import { parseInterval } from "./interval-text.ts";
@@ -48,7 +48,7 @@ export function parseArray(text: string): (string | null)[] {
 /** The timestamp of a type for a clock reading, which is on the type's own clock unless it came with an offset. */
 export function timestampOf(clock: Whole, offsetSeconds: number | undefined, type: DataType): Whole {
   if (offsetSeconds === undefined) return zoneOf(type).toInstant(clock);
-  const instant = add(clock, -offsetSeconds * MICROS_PER_SECOND);
+  const instant = addWholes(clock, -offsetSeconds * MICROS_PER_SECOND);
   return type.kind === "timestamp" && type.clock ? zoneNamed(type.zone ?? "UTC").toLocal(instant) : instant;
 }
 

@@ -17,14 +17,14 @@ export interface Reading {
 }
 
 /** Adds a split's rows to the builder a few thousand at a time, and yields the stored bytes that each step read. */
-export type Feed = (reading: Reading) => AsyncIterable<number>;
+export type RowFeed = (reading: Reading) => AsyncIterable<number>;
 
 /** An input whose format and columns are known. */
 export interface Part {
   layout: Layout;
   /** The keys of its first rows, if it is JSON or objects. */
   census?: KeyCensus;
-  feed: Feed;
+  feed: RowFeed;
   /** Of a file in an archive, its index and its name. */
   entry?: number;
   name?: string;

@@ -3,7 +3,7 @@ import type { ErrorCode } from "../../errors.ts";
 import type { Utf8Column } from "../../kernel/utf8-column.ts";
 import type { CodedColumn } from "../../values/coded-column.ts";
 import type { ColumnType } from "../../values/types.ts";
-import type { Coding } from "../source/byte-reader.ts";
+import type { TextCoding } from "../source/byte-reader.ts";
 import type { InputOptions } from "../source/inputs.ts";
 import type { KeyCount } from "./key-census.ts";
 
@@ -15,7 +15,7 @@ export interface ColumnLayout {
   json?: string[];
 }
 
-export interface TextLayout extends ColumnLayout, Coding {
+export interface TextLayout extends ColumnLayout, TextCoding {
   /** Where the rows start in the decoded text, and how many lines lie before that. */
   start: number;
   lines: number;
@@ -140,7 +140,7 @@ export interface TypedColumn extends CodedColumn {
 }
 
 /** Good rows, in the requested columns. Codes are as narrow as they can be, and no value is listed twice. */
-export interface Batch {
+export interface InputBatch {
   rows: number;
   columns: TypedColumn[];
 }
@@ -183,7 +183,7 @@ export interface SplitReport {
 }
 
 /** The batches of a split. At too many bad rows it ends early: `settleSplits` says whether they are real. */
-export interface SplitReader extends AsyncIterable<Batch> {
+export interface SplitReader extends AsyncIterable<InputBatch> {
   /** Complete when the batches have ended. */
   readonly report: SplitReport;
 }

@@ -1,7 +1,7 @@
 // Finds each input's format, and the reader for it. Readers of all but text load when they are first needed.
 import { TriecubeError } from "../../errors.ts";
 import { inParallel } from "../../store/in-parallel.ts";
-import type { Feed, Part } from "../batch/reading.ts";
+import type { Part, RowFeed } from "../batch/reading.ts";
 import type { CsvLayout, JsonLayout, Split } from "../batch/split.ts";
 import { decodedChunks, isPlain, openDecoded, readStart, type StoredBytes, storedFile } from "../source/byte-reader.ts";
 import { type Compression, compressionOf } from "../source/decompress.ts";
@@ -42,7 +42,7 @@ const NOTES = /(?:^|\/)(?:read ?me|licen[cs]e|notice|changelog)(?:\.(?:txt|md|ht
 
 const repeatableBytes = (stored: StoredBytes): Bytes => ({ peeked: stored, final: stored, repeatable: true });
 
-export function textFeed(stored: StoredBytes, layout: CsvLayout | JsonLayout): Feed {
+export function textFeed(stored: StoredBytes, layout: CsvLayout | JsonLayout): RowFeed {
   return layout.format === "csv" ? csvFeed(stored) : jsonFeed(stored, layout);
 }
 

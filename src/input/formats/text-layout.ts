@@ -3,7 +3,7 @@ import { TriecubeError } from "../../errors.ts";
 import { inputModule } from "../../kernel/generated/input.ts";
 import type { KeyCensus } from "../batch/key-census.ts";
 import type { CsvLayout, JsonLayout } from "../batch/split.ts";
-import { type Coding, openDecoded, readStart, type StoredBytes } from "../source/byte-reader.ts";
+import { openDecoded, readStart, type StoredBytes, type TextCoding } from "../source/byte-reader.ts";
 import type { Compression } from "../source/decompress.ts";
 import { markedEncoding } from "../source/encoding.ts";
 import type { InputOptions, OpenedInput } from "../source/inputs.ts";
@@ -33,7 +33,7 @@ export async function textLayout(
 ): Promise<{ layout: CsvLayout | JsonLayout; census?: KeyCensus } | undefined> {
   const { name } = stored;
   const encoding = markedEncoding(magic) ?? options.encoding;
-  const coding: Coding = { compression, encoding: encoding === "utf-8" ? undefined : encoding };
+  const coding: TextCoding = { compression, encoding: encoding === "utf-8" ? undefined : encoding };
   for (let length = HEAD_BYTES; length <= MAX_ROW_BYTES; length *= 16) {
     const bytes = await readStart(await openDecoded(stored, coding, 0), length);
     const start = markedEncoding(bytes) === "utf-8" ? 3 : 0;

@@ -14,7 +14,7 @@ export interface Head {
 }
 
 /** Why a scanner returned, as in assembly/input/cursor.ts. */
-export const Outcome = {
+export const ScanOutcome = {
   Drained: 0,
   Stopped: 1,
   NewKeys: 2,
@@ -52,7 +52,7 @@ export function textAt(kernel: InputKernel, start: number, end: number): string 
   return decoder.decode(kernel.u8(start, end - start));
 }
 
-export function invalidBytes(encoding: string | undefined): string {
+export function invalidEncoding(encoding: string | undefined): string {
   return (
     `It has bytes that are not ${encoding ?? "UTF-8"}. Name the text's encoding with --encoding ` +
     "(encoding in the API), such as gbk or windows-1252."
@@ -152,11 +152,11 @@ export async function* scanText(
   const rejectRow = (outcome: number) => {
     const cursor = readCursor(kernel, scanner.address);
     const { isFatal, ...fault } =
-      outcome === Outcome.InvalidBytes
-        ? { reason: invalidBytes(layout.encoding), isFatal: false }
+      outcome === ScanOutcome.InvalidBytes
+        ? { reason: invalidEncoding(layout.encoding), isFatal: false }
         : scanner.explain(outcome, cursor);
-    const line = (outcome === Outcome.OutsideList ? cursor.lines : cursor.badLines) + 1;
-    const revision = isFatal || outcome === Outcome.InvalidBytes ? undefined : revise(cursor.badStart, cursor.at);
+    const line = (outcome === ScanOutcome.OutsideList ? cursor.lines : cursor.badLines) + 1;
+    const revision = isFatal || outcome === ScanOutcome.InvalidBytes ? undefined : revise(cursor.badStart, cursor.at);
     if (isFatal || revision) {
       fail("INVALID_INPUT", line, revision ?? fault.reason);
       return false;
@@ -181,7 +181,7 @@ export async function* scanText(
       window.seal(isLast);
       scanner.begin(window, Math.max(-1, Math.min(limit - 1 - window.position, window.length)), isLast);
       let outcome = scanner.scan(window);
-      for (; outcome > Outcome.Stopped; outcome = scanner.scan(window)) if (!rejectRow(outcome)) return;
+      for (; outcome > ScanOutcome.Stopped; outcome = scanner.scan(window)) if (!rejectRow(outcome)) return;
 
       const { at, lines } = readCursor(kernel, scanner.address);
       const consumed = Math.min(at - window.data, window.length - Number(isLast));
@@ -192,8 +192,8 @@ export async function* scanText(
       yield storedBytes;
       storedBytes = 0;
 
-      isDone = isLast || outcome === Outcome.Stopped;
-      const fault = isLast && outcome !== Outcome.Stopped ? scanner.explainEnd(window.length > 0) : undefined;
+      isDone = isLast || outcome === ScanOutcome.Stopped;
+      const fault = isLast && outcome !== ScanOutcome.Stopped ? scanner.explainEnd(window.length > 0) : undefined;
       if (fault) return fail("INVALID_INPUT", lines + 1, revise(window.data) ?? fault);
       if (!isDone && window.length > MAX_ROW_BYTES) {
         const tooLong = `The row is longer than the limit of 16 MiB. ${scanner.longRowHint}`;
@@ -215,7 +215,7 @@ export async function* scanText(
  * Where a split's first row starts. In the middle of a file that is a guess: the first start of a line that `isRow`
  * accepts, given the text from there, or else the first of all.
  */
-export async function findStart(
+export async function findRowStart(
   { split, memoryBytes }: Reading,
   stored: StoredBytes,
   isRow: (text: Uint8Array) => boolean,

@@ -4,7 +4,7 @@ import { transcoded } from "./encoding.ts";
 import type { ByteReader, Chunks, InputFile } from "./inputs.ts";
 
 /** How text is stored. */
-export interface Coding {
+export interface TextCoding {
   compression?: Compression;
   /** Absent for UTF-8. */
   encoding?: string;
@@ -116,7 +116,7 @@ async function* counted(chunks: Chunks, { onExpanded }: StoredBytes): Chunks {
 /** The bytes unpacked, and as UTF-8 if they have an encoding. `onBytes` counts the stored ones. */
 export function decodedChunks(
   stored: StoredBytes,
-  coding: Coding,
+  coding: TextCoding,
   onBytes: (count: number) => void = () => {},
 ): Chunks {
   let chunks = pieces(stored.chunks(), onBytes);
@@ -125,12 +125,12 @@ export function decodedChunks(
   return coding.encoding ? transcoded(chunks, coding.encoding) : chunks;
 }
 
-export const isPlain = (coding: Coding): boolean => !coding.compression && !coding.encoding;
+export const isPlain = (coding: TextCoding): boolean => !coding.compression && !coding.encoding;
 
 /** Reads decoded bytes from an offset. Only a plain file gets there without reading what lies before. */
 export async function openDecoded(
   stored: StoredBytes,
-  coding: Coding,
+  coding: TextCoding,
   offset: number,
   onBytes?: (count: number) => void,
 ): Promise<ByteReader> {

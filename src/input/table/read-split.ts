@@ -1,4 +1,4 @@
-import type { Feed } from "../batch/reading.ts";
+import type { RowFeed } from "../batch/reading.ts";
 import type { ReadRequest, Split, SplitReader } from "../batch/split.ts";
 import { listEntries, openEntry, openParts, textFeed } from "../formats/detect.ts";
 import { storedFile } from "../source/byte-reader.ts";
@@ -20,7 +20,7 @@ async function entriesOf({ location, size, version }: Split, file: InputFile): P
 /** Reads a split that has a `location` from its reopened file, in any thread or process. */
 export function readSplit(split: Split, file: InputFile, request: ReadRequest): SplitReader {
   const { layout, options } = split;
-  const feed: Feed = async function* (reading) {
+  const feed: RowFeed = async function* (reading) {
     const entry = split.entry === undefined ? undefined : (await entriesOf(split, file))[split.entry];
     if (layout.format === "csv" || layout.format === "json") {
       return yield* textFeed(entry ?? storedFile(file), layout)(reading);

@@ -1,8 +1,8 @@
 // Reads a split into batches.
 import { stoppedError } from "../../errors.ts";
 import { BatchBuilder, type RawBatch } from "../batch/batch-builder.ts";
-import type { Feed, Reading } from "../batch/reading.ts";
-import type { Batch, ReadRequest, Split, SplitReader, SplitReport } from "../batch/split.ts";
+import type { Reading, RowFeed } from "../batch/reading.ts";
+import type { InputBatch, ReadRequest, Split, SplitReader, SplitReport } from "../batch/split.ts";
 import { typeBatch } from "../typing/type-batch.ts";
 import { ColumnAssembler, canResolve } from "./resolve-columns.ts";
 import { withoutTotals } from "./totals.ts";
@@ -16,7 +16,7 @@ export function emptyReport(): SplitReport {
 /** Runs a feed, and yields a batch of the wanted columns whenever memory is full. A sample gets one batch. */
 export async function* rawBatches(
   split: Split,
-  feed: Feed,
+  feed: RowFeed,
   request: ReadRequest,
   report: SplitReport,
   sampleRows?: number,
@@ -51,11 +51,11 @@ export async function* rawBatches(
   builder.recycle();
 }
 
-export function splitReader(split: Split, feed: Feed, request: ReadRequest): SplitReader {
+export function splitReader(split: Split, feed: RowFeed, request: ReadRequest): SplitReader {
   const report = emptyReport();
   const roles = new Map(split.roles);
   const columns = request.columns.map((column) => ({ ...column, role: column.role ?? roles.get(column.name) }));
-  async function* batches(): AsyncGenerator<Batch> {
+  async function* batches(): AsyncGenerator<InputBatch> {
     for await (const { batch, reading } of rawBatches(split, feed, request, report)) {
       // Rows before a fault are typed too, as one of them may be the first bad row.
       const typed = typeBatch(reading, batch, { ...request, columns });

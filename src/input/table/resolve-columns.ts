@@ -6,7 +6,7 @@ import { columnKey, folderColumns, missingColumn, unreadableColumn } from "../ba
 import { KeyCensus } from "../batch/key-census.ts";
 import type { Reading } from "../batch/reading.ts";
 import type { Layout, RawColumn, Split } from "../batch/split.ts";
-import { readFields, Verdict } from "../formats/json/fields.ts";
+import { readJsonFields, Verdict } from "../formats/json/fields.ts";
 import { spellingAt } from "../typing/convert.ts";
 
 type Column = RawBatch["columns"][number];
@@ -123,7 +123,7 @@ export class ColumnAssembler {
     const rejected = new Set<number>();
     for (const [parent, children] of fields) {
       const column = found.get(columnKey(parent)) as Column;
-      const { fields: read, verdicts, keys, unseen } = readFields(reading.builder.kernel, parent, column, children);
+      const { fields: read, verdicts, keys, unseen } = readJsonFields(reading.builder.kernel, parent, column, children);
       for (const [index, child] of children.entries()) {
         found.set(columnKey(child), read[index]);
         if (!unseen.includes(child)) this.#unseen.delete(child);

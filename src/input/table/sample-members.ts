@@ -1,7 +1,7 @@
 // Chooses the rows that a model is inferred from: the first ones, and some of those that have keys which come later.
 import { columnKey } from "../batch/column-names.ts";
 import type { KeyCount, RowAddress } from "../batch/key-census.ts";
-import type { Feed } from "../batch/reading.ts";
+import type { RowFeed } from "../batch/reading.ts";
 import type { Member } from "./members.ts";
 import { emptyReport } from "./read.ts";
 import { canResolve } from "./resolve-columns.ts";
@@ -12,7 +12,7 @@ const LATE_PLACES = 12;
 const LATE_ROWS = 500;
 
 /** Takes some rows from each address, and then those of `first`. */
-function withLateRows(members: Member[], first: Member, addresses: RowAddress[]): Feed {
+function withLateRows(members: Member[], first: Member, addresses: RowAddress[]): RowFeed {
   return async function* (reading) {
     for (const { input, entry, start } of addresses) {
       const member = members.find(({ whole }) => whole.input === input && whole.entry === entry);

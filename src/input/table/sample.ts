@@ -1,6 +1,6 @@
 // Looks at the first rows of an input, for inferring a model.
 import type { TriecubeError } from "../../errors.ts";
-import type { Feed } from "../batch/reading.ts";
+import type { RowFeed } from "../batch/reading.ts";
 import type { Split } from "../batch/split.ts";
 import { describeColumn, type SampleColumn } from "../typing/describe-column.ts";
 import { emptyReport, rawBatches } from "./read.ts";
@@ -21,7 +21,7 @@ const SAMPLE_ROWS = 20_000;
 const SAMPLE_MEMORY = 64 << 20;
 
 /** Samples an input, and counts the stored bytes that the sample took. */
-export async function sampleInput(split: Split, feed: Feed, names: string[]) {
+export async function sampleInput(split: Split, feed: RowFeed, names: string[]) {
   let bytes = 0;
   const request = {
     columns: names.map((name) => ({ name })),

@@ -2,7 +2,7 @@
 import { inParallel } from "../../store/in-parallel.ts";
 import { KeyCensus, type KeyCount } from "../batch/key-census.ts";
 import type { Split } from "../batch/split.ts";
-import { readFields, Verdict } from "../formats/json/fields.ts";
+import { readJsonFields, Verdict } from "../formats/json/fields.ts";
 import { type Member, spreadOver } from "./members.ts";
 import { emptyReport, rawBatches } from "./read.ts";
 import { mayGrow } from "./resolve-columns.ts";
@@ -29,7 +29,7 @@ async function surveySplit({ part }: Member, split: Split, json: string[], rows:
   for await (const { batch, reading } of rawBatches(split, part.feed, request, report, rows)) {
     found.rows = batch.rows;
     for (const [index, name] of json.entries()) {
-      const { keys, verdicts } = readFields(reading.builder.kernel, name, batch.columns[index], []);
+      const { keys, verdicts } = readJsonFields(reading.builder.kernel, name, batch.columns[index], []);
       // An empty text, or a word for none, may stand among the objects.
       const texts = verdicts.filter((verdict) => verdict === Verdict.Text).length;
       if (texts > Math.max(2, verdicts.length / 2) || (texts && !keys.length)) found.text.push(name);

@@ -37,7 +37,7 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 export const spellingAt = (values: Utf8Column, index: number): string => decoder.decode(bytesAt(values, index));
 
 /** Keeps text as it is. A float too large to be exact fails, as it may stand for any of several ids. */
-export function keepText({ codes, values }: RawColumn, origins: number): Converted {
+export function convertToText({ codes, values }: RawColumn, origins: number): Converted {
   if (!(origins & (Origin.HugeDouble | Origin.HugeSingle))) return { codes, values };
   const limit = 2 ** (origins & Origin.HugeSingle ? 24 : 53);
   const isHuge = (text: string) => /[.e]/i.test(text) && Math.abs(Number(text)) >= limit;

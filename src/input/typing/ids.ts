@@ -12,7 +12,7 @@ const Rule = { PointsGroup: 1, NaIsMissing: 2, Typed: 4, HugeDouble: 8, HugeSing
 type Column = RawBatch["columns"][number];
 
 /** A raw column. If it holds ids, `cut` has a 1 for each value whose last digits are lost. */
-export type SpelledColumn = Column & { cut?: Uint8Array };
+export type RespelledColumn = Column & { cut?: Uint8Array };
 
 /** Whether a column is read as ids: by its role or type or, while it may still be whole numbers, by its name. */
 export function holdsIds({ name, type, atLeast, role }: ColumnRequest): boolean {
@@ -38,7 +38,7 @@ function rulesFor(name: string, origins: number, decimalMark: string): number {
 }
 
 /** The column with each id in its one spelling, and NULL for the words that mean no id. */
-export function spellIds(kernel: InputKernel, column: Column, name: string, decimalMark: string): SpelledColumn {
+export function spellIds(kernel: InputKernel, column: Column, name: string, decimalMark: string): RespelledColumn {
   const { exports } = kernel;
   const count = columnLength(column.values);
   const rows = column.codes.length;

@@ -8,9 +8,9 @@ import { wideDecimal } from "../../values/wide-decimal.ts";
 import type { InputKernel, RawBatch } from "../batch/batch-builder.ts";
 import { columnKey } from "../batch/column-names.ts";
 import type { Reading } from "../batch/reading.ts";
-import type { Batch, ColumnRequest, Guess, RawColumn, ReadRequest, Style, TypedColumn } from "../batch/split.ts";
-import { type Conversion, type Converted, convert, keepText, spellingAt } from "./convert.ts";
-import { countNulls, holdsIds, type SpelledColumn, spellIds } from "./ids.ts";
+import type { ColumnRequest, Guess, InputBatch, RawColumn, ReadRequest, Style, TypedColumn } from "../batch/split.ts";
+import { type Conversion, type Converted, convert, convertToText, spellingAt } from "./convert.ts";
+import { countNulls, holdsIds, type RespelledColumn, spellIds } from "./ids.ts";
 import { narrowestType } from "./narrowest.ts";
 import { isSameSetting, recallStyle, settleStyle } from "./styles.ts";
 import { examine, type Finding, hasSemicolons, type Survey, Trait } from "./survey.ts";
@@ -85,7 +85,7 @@ function rejectRows(reading: Reading, batch: RawBatch, requests: ColumnRequest[]
 
 /** The batch with its ids in their one spelling. */
 function withSpelledIds({ builder, split }: Reading, batch: RawBatch, { columns, remembered = [] }: ReadRequest) {
-  const spell = (column: SpelledColumn, index: number): SpelledColumn => {
+  const spell = (column: RespelledColumn, index: number): RespelledColumn => {
     if (!holdsIds(columns[index])) return column;
     const { name } = columns[index];
     const shown = hasSemicolons(split) ? "," : recallStyle(remembered, { column: name, setting: "decimalMark" });
@@ -116,7 +116,7 @@ function convertOrWiden(
 }
 
 /** The batch has a raw column for each of the request's. */
-export function typeBatch(reading: Reading, unspelled: RawBatch, request: ReadRequest): Batch {
+export function typeBatch(reading: Reading, unspelled: RawBatch, request: ReadRequest): InputBatch {
   const batch = withSpelledIds(reading, unspelled, request);
   const { kernel } = reading.builder;
   const { columns: requests, zone = "UTC", maxBadRows = 0, remembered = [] } = request;
@@ -142,7 +142,7 @@ export function typeBatch(reading: Reading, unspelled: RawBatch, request: ReadRe
       const conversion = { type: tried, choice: survey.choice, style: survey.style, zone, keepsDigits };
       if (type.kind !== "text") return { type, raw, cut, ...convertOrWiden(kernel, raw, conversion) };
     }
-    return { type: holdsIds(wanted) ? ID_TYPE : { kind: "text" }, raw, cut, ...keepText(raw, origins) };
+    return { type: holdsIds(wanted) ? ID_TYPE : { kind: "text" }, raw, cut, ...convertToText(raw, origins) };
   });
 
   const rejected = rejectRows(reading, batch, requests, columns, maxBadRows + 1);

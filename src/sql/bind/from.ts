@@ -6,7 +6,7 @@ import { onlyIf } from "../logical/compose.ts";
 import { type Assignment, type Join, type LogicalPlan, ONE_ROW } from "../logical/plan.ts";
 import type { Planner } from "../logical/planner.ts";
 import { provides } from "../logical/properties.ts";
-import { type Change, mapEach } from "../logical/traverse.ts";
+import { type ExpressionRewrite, mapEach } from "../logical/traverse.ts";
 import { clauseBinder } from "./clause.ts";
 import { among, type Environment, Parameters } from "./environment.ts";
 import { type Field, type From, findField, sameName, unknownField } from "./fields.ts";
@@ -15,7 +15,7 @@ import { bindFunction, bindSubselect, bindTable } from "./tables.ts";
 const MAX_TABLES = 64;
 
 /** How a side's columns read in a join. A subquery's expression need not be NULL when the columns that it reads are. */
-function readingOf(side: LogicalPlan, present: Column | undefined): Change {
+function readingOf(side: LogicalPlan, present: Column | undefined): ExpressionRewrite {
   return (expression) =>
     !present || (expression.kind === "column" && provides(side, expression))
       ? expression

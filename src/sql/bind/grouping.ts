@@ -4,7 +4,7 @@ import { aggregateKey } from "../logical/build.ts";
 import type { Assignment, LogicalAggregate, LogicalPlan } from "../logical/plan.ts";
 import type { Planner } from "../logical/planner.ts";
 import { provides } from "../logical/properties.ts";
-import type { Change } from "../logical/traverse.ts";
+import type { ExpressionRewrite } from "../logical/traverse.ts";
 import type { AggregateSink, BoundAggregate } from "./aggregate-use.ts";
 
 /** As in PostgreSQL. */
@@ -77,10 +77,10 @@ export class Grouping implements AggregateSink {
   }
 
   /** The rows after grouping, once all clauses are bound, and how to read an expression of the input from them. */
-  result(): { plan: LogicalPlan; lift: Change } {
+  result(): { plan: LogicalPlan; lift: ExpressionRewrite } {
     const [input, keys, calls] = [this.#input, [...this.#keys.values()], [...this.#calls.values()]];
     if (!this.#used) return { plan: input, lift: (expression) => expression };
-    const lift: Change = (expression) => this.#withSlots(this.#checked(expression));
+    const lift: ExpressionRewrite = (expression) => this.#withSlots(this.#checked(expression));
     if (this.#sets.length > 1 || this.#groupings.size > 0) {
       const indexOf = (argument: Expression): number => {
         const key = this.#keys.get(keyOf(argument));

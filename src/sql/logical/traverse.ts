@@ -4,7 +4,7 @@ import type { FrameEdge, SortKey } from "../execute/plan.ts";
 import { onlyIf } from "./compose.ts";
 import type { Assignment, LogicalAggregate, LogicalPlan, LogicalWindow, Query } from "./plan.ts";
 
-export type Change = (expression: Expression) => Expression;
+export type ExpressionRewrite = (expression: Expression) => Expression;
 
 export function inputsOf(plan: LogicalPlan): LogicalPlan[] {
   if (plan.kind === "join") return [plan.left, plan.right];
@@ -23,12 +23,12 @@ export function mapInputs(plan: LogicalPlan, change: (input: LogicalPlan) => Log
 /** Changes each item's `expression`. */
 export function mapEach<Item extends SortKey | Assignment | Query["outputs"][0]>(
   items: Item[],
-  change: Change,
+  change: ExpressionRewrite,
 ): Item[] {
   return items.map((item) => ({ ...item, expression: change(item.expression) }));
 }
 
-export function mapCall<Call extends LogicalAggregate | LogicalWindow>(call: Call, change: Change): Call {
+export function mapCall<Call extends LogicalAggregate | LogicalWindow>(call: Call, change: ExpressionRewrite): Call {
   return {
     ...call,
     args: call.args.map(change),
@@ -37,7 +37,7 @@ export function mapCall<Call extends LogicalAggregate | LogicalWindow>(call: Cal
   };
 }
 
-export function mapWindow(call: LogicalWindow, change: Change): LogicalWindow {
+export function mapWindow(call: LogicalWindow, change: ExpressionRewrite): LogicalWindow {
   const mapEdge = (edge: FrameEdge): FrameEdge =>
     edge.unit === "range" ? { unit: "range", key: mapEach([edge.key], change)[0], limit: change(edge.limit) } : edge;
   const [start, end] = call.frame;
@@ -45,7 +45,7 @@ export function mapWindow(call: LogicalWindow, change: Change): LogicalWindow {
 }
 
 /** Changes the expressions of one node, and not those of its inputs. */
-export function mapExpressions(plan: LogicalPlan, change: Change): LogicalPlan {
+export function mapExpressions(plan: LogicalPlan, change: ExpressionRewrite): LogicalPlan {
   switch (plan.kind) {
     case "scan":
       return { ...plan, filters: plan.filters.map(change) };
@@ -80,7 +80,7 @@ export function mapExpressions(plan: LogicalPlan, change: Change): LogicalPlan {
 }
 
 /** The expressions that `map` would change. */
-export function collect(map: (change: Change) => unknown): Expression[] {
+export function collectExpressions(map: (change: ExpressionRewrite) => unknown): Expression[] {
   const found: Expression[] = [];
   map((expression) => {
     found.push(expression);
@@ -90,7 +90,7 @@ export function collect(map: (change: Change) => unknown): Expression[] {
 }
 
 export function expressionsOf(plan: LogicalPlan): Expression[] {
-  return collect((change) => mapExpressions(plan, change));
+  return collectExpressions((change) => mapExpressions(plan, change));
 }
 
 export function mentions(expression: Expression, columns: Column[]): boolean {
@@ -119,8 +119,8 @@ export function replacementsOf(replaced: Expression[], values: Expression[]): Re
   return new Map(replaced.map((expression, i) => [keyOf(expression), values[i]]));
 }
 
-export function replacing(replacements: Replacements): Change {
-  const change: Change = (expression) =>
+export function replacing(replacements: Replacements): ExpressionRewrite {
+  const change: ExpressionRewrite = (expression) =>
     rewrite(expression, (node) => {
       if (node.kind === "constant") return node;
       if (node.kind === "column") return replacements.get(keyOf(node));

@@ -16,7 +16,7 @@ import type { Join, LogicalPlan, Query, Subquery } from "../logical/plan.ts";
 import type { Planner } from "../logical/planner.ts";
 import { provides, readsOnly } from "../logical/properties.ts";
 import {
-  type Change,
+  type ExpressionRewrite,
   expressionsOf,
   mapEach,
   mapExpressions,
@@ -81,7 +81,7 @@ class Joiner {
   }
 
   /** An expression with no correlated subquery, of those whose arguments the rows have. */
-  readonly change: Change = (expression) =>
+  readonly change: ExpressionRewrite = (expression) =>
     rewrite(expression, (node) => {
       if (!correlated(this.#planner, node)) return undefined;
       const call = { ...node, args: node.args.map(this.change) };

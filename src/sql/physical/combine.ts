@@ -7,7 +7,7 @@ import { Relation } from "./relation.ts";
 import { idsOf, resolve } from "./resolve.ts";
 
 /** Rows, and an expression over them for each column of a result. */
-export interface Branch {
+export interface ResultBranch {
   relation: Relation;
   expressions: Expression[];
 }
@@ -25,9 +25,9 @@ export function projected(lowering: Lowering, { plan, columns }: Relation, expre
 }
 
 /** Brings branches to the same columns, which hold `logical`: as ids where all branches have ids of one dictionary. */
-export function combine(
+export function alignBranches(
   lowering: Lowering,
-  branches: Branch[],
+  branches: ResultBranch[],
   logical: Expression[],
   make: (inputs: PhysicalPlan[], columns: Column[]) => PhysicalPlan,
 ): Relation {
@@ -68,7 +68,7 @@ export function adaptive(
   rows?: number,
 ): Relation {
   const branches = [quick, sure].map((relation) => ({ relation, expressions: logical }));
-  const relation = combine(lowering, branches, logical, (inputs, columns) => ({
+  const relation = alignBranches(lowering, branches, logical, (inputs, columns) => ({
     kind: "adaptive",
     inputs,
     columns,
@@ -90,7 +90,7 @@ export function sharedCopy(lowering: Lowering, shared: Relation): Relation {
 }
 
 /** The relation with each of `logical` held under the name of a slot, and nothing else. */
-export function renamed(relation: Relation, logical: Expression[], slots: Expression[]): Relation {
+export function underSlots(relation: Relation, logical: Expression[], slots: Expression[]): Relation {
   const result = new Relation(relation.plan, relation.columns, relation.rows);
   for (const [i, expression] of logical.entries()) {
     const ids = relation.ids.get(keyOf(expression));

@@ -7,7 +7,7 @@ import type { LogicalAggregate, Scan } from "../logical/plan.ts";
 import type { Lowering } from "./lowering.ts";
 import { checkGrain } from "./refusals.ts";
 import { Relation } from "./relation.ts";
-import { lower } from "./resolve.ts";
+import { lowerExpression } from "./resolve.ts";
 
 /** A guess at how many values a key of cells has. */
 const VALUES_A_KEY = 30;
@@ -75,7 +75,7 @@ export function requestCells(
 ): Relation {
   const { planner } = lowering;
   for (const stored of pushed) checkGrain(planner, reference, stored);
-  const lowered = (list: Expression[] = []): Expression[] => list.map((stored) => lower(lowering, stored));
+  const lowered = (list: Expression[] = []): Expression[] => list.map((stored) => lowerExpression(lowering, stored));
   const logical = [...keys.map((key) => key.logical), ...calls.map((call) => call.slot)];
   const columns = logical.map((expression) => planner.slotFor(expression));
   const relation = new Relation(
@@ -84,7 +84,7 @@ export function requestCells(
       cube: reference.schema.name,
       reference: reference.index,
       filters: lowered(keys.length === 0 ? [...pushed, ...reachOf(calls)] : pushed),
-      keys: keys.map(({ stored }, i) => ({ name: columns[i].name, expression: lower(lowering, stored) })),
+      keys: keys.map(({ stored }, i) => ({ name: columns[i].name, expression: lowerExpression(lowering, stored) })),
       aggregates: calls.map(({ aggregate, filters }, i) => {
         const { name, type } = columns[keys.length + i];
         return { name, type, aggregate, filters: lowered(filters) };

@@ -4,7 +4,7 @@ import type { AggregateCall, AggregateFunction, WindowFunction } from "../execut
 import type { LogicalAggregate } from "../logical/plan.ts";
 import type { Lowering } from "./lowering.ts";
 import { type Ids, Relation } from "./relation.ts";
-import { conditionOf, identityOf, idsLike, idsOf, resolve, sortKeysOf } from "./resolve.ts";
+import { conditionOf, identityExpression, idsLike, idsOf, resolve, sortKeysOf } from "./resolve.ts";
 
 /** A guess at how many rows make a group. */
 const ROWS_A_GROUP = { ofIds: 10, other: 1000 };
@@ -38,7 +38,7 @@ export function argumentsOf(
   relation: Relation,
   { slot, function: { kind }, args }: { slot: Expression; function: WindowFunction; args: Expression[] },
 ): { args: Expression[]; like?: Ids } {
-  if (kind === "count") return { args: args.map((argument) => identityOf(lowering, relation, argument)) };
+  if (kind === "count") return { args: args.map((argument) => identityExpression(lowering, relation, argument)) };
   if (kind === "bitmap_agg") return { args: [idsForBitmap(lowering, relation, args[0], slot)] };
   const passesOn = ["first", "lag", "lead", "first_value", "last_value", "nth_value"].includes(kind) && args.length < 3;
   const like = passesOn ? idsOf(lowering, relation, args[0]) : undefined;

@@ -8,7 +8,7 @@ import { isDetailed } from "../logical/properties.ts";
 import { mentions, replacementsOf, replacing } from "../logical/traverse.ts";
 import { fitToAccessPaths, optimize } from "../optimize/index.ts";
 import { planAggregation, planGroupsOfSets } from "./aggregate.ts";
-import { combine, projected, renamed, sharedCopy } from "./combine.ts";
+import { alignBranches, projected, sharedCopy, underSlots } from "./combine.ts";
 import { type Demand, demandOf, ofRows, widened } from "./demand.ts";
 import { groupRelation } from "./group.ts";
 import { planJoin, planJoinOfSets } from "./join.ts";
@@ -153,13 +153,13 @@ class StatementLowering implements Lowering {
         const expressions = outputs.map(({ expression }) => expression);
         const branch = { relation: this.rows(plan, demandOf(expressions)), expressions };
         const id = this.planner.nextNumber();
-        return combine(this, [branch], slots, ([input], columns) =>
+        return alignBranches(this, [branch], slots, ([input], columns) =>
           uses > 1 ? { kind: "shared", id, input, columns } : { kind: "union", inputs: [input], columns },
         );
       }),
     };
     this.#shared.set(table, shared);
-    return renamed(sharedCopy(this, shared.relation), shared.slots, slots);
+    return underSlots(sharedCopy(this, shared.relation), shared.slots, slots);
   }
 
   #domain({ id, slots }: DomainScan): Relation {
@@ -184,7 +184,7 @@ class StatementLowering implements Lowering {
         expressions: own,
       };
     });
-    return combine(this, planned, asked, (inputs, columns) => ({ kind: "union", inputs, columns }));
+    return alignBranches(this, planned, asked, (inputs, columns) => ({ kind: "union", inputs, columns }));
   }
 }
 

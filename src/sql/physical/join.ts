@@ -10,7 +10,7 @@ import { commonIds } from "./common-ids.ts";
 import { type Demand, widened } from "./demand.ts";
 import type { Lowering } from "./lowering.ts";
 import { type Ids, type Relation, sideBySide } from "./relation.ts";
-import { idsOf, lower, resolve } from "./resolve.ts";
+import { idsOf, lowerExpression, resolve } from "./resolve.ts";
 
 const MIRRORED: Partial<Record<Join["type"], JoinNode["type"]>> = {
   inner: "inner",
@@ -50,7 +50,7 @@ function pairingOf(lowering: Lowering, join: Join, sides: Relation[], conditions
     rewrite(condition, (node) => {
       const side = [join.left, join.right].findIndex((plan) => readsOnly(plan, node));
       if (side >= 0) return resolve(lowering, sides[side], node);
-      return node.kind === "call" ? lower(lowering, { ...node, args: node.args.map(overBoth) }) : undefined;
+      return node.kind === "call" ? lowerExpression(lowering, { ...node, args: node.args.map(overBoth) }) : undefined;
     });
   for (const condition of conditions) {
     const equality = equated(join, condition);

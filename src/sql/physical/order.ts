@@ -4,14 +4,14 @@ import type { FrameEdge, WindowCall } from "../execute/plan.ts";
 import { filtered } from "../logical/build.ts";
 import { AMONG_FIRST, bareCall } from "../logical/compose.ts";
 import type { DistinctOn, LogicalWindow, Ordering, Windowing } from "../logical/plan.ts";
-import { collect, expressionsOf, mapWindow, usesByColumn } from "../logical/traverse.ts";
+import { collectExpressions, expressionsOf, mapWindow, usesByColumn } from "../logical/traverse.ts";
 import { pushDownFilters } from "../optimize/push-down-filters.ts";
 import { adaptive } from "./combine.ts";
 import { ALL_COPIES, type Demand, ofRows } from "./demand.ts";
 import { argumentsOf, type GroupCall, groupRelation } from "./group.ts";
 import type { Lowering } from "./lowering.ts";
 import type { Relation } from "./relation.ts";
-import { conditionOf, identityOf, idsOf, resolve, sortKeysOf } from "./resolve.ts";
+import { conditionOf, identityExpression, idsOf, resolve, sortKeysOf } from "./resolve.ts";
 
 function planSorted(lowering: Lowering, node: Ordering, demand: Demand): Relation {
   const { offset, count } = node;
@@ -84,7 +84,7 @@ function addWindow(lowering: Lowering, relation: Relation, calls: LogicalWindow[
           limit: resolve(lowering, relation, edge.limit),
         }
       : edge;
-  const partition = calls[0].partition.map((expression) => identityOf(lowering, relation, expression));
+  const partition = calls[0].partition.map((expression) => identityExpression(lowering, relation, expression));
   const order = sortKeysOf(lowering, relation, calls[0].order);
   const planned = calls.map((call) => {
     const { args, like } = argumentsOf(lowering, relation, call);
@@ -116,7 +116,7 @@ export function planWindows(lowering: Lowering, node: Windowing, demand: Demand)
   const uses = usesByColumn(demand.expressions);
   const asked = node.calls.filter(({ slot }) => uses.has(slot.name));
   const inputsOf = (calls: LogicalWindow[]): Expression[] =>
-    calls.flatMap((call) => collect((change) => mapWindow(call, change)));
+    calls.flatMap((call) => collectExpressions((change) => mapWindow(call, change)));
   const relation = lowering.rows(node.input, ofRows(demand, inputsOf(asked)));
   const windows = new Map<string, LogicalWindow[]>();
   for (const call of asked) {

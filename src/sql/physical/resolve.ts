@@ -39,12 +39,15 @@ export function idsLike(reference: CubeReference, { column, dictionary }: Distin
 }
 
 /** An expression without the calls that only the planner knows, for a cube to evaluate. */
-export function lower(lowering: Lowering, expression: Expression): Expression {
+export function lowerExpression(lowering: Lowering, expression: Expression): Expression {
   return rewrite(expression, (node) => {
     if (node.kind !== "call") return node;
-    if (node.name.startsWith(OPAQUE)) return lower(lowering, node.args[0]);
+    if (node.name.startsWith(OPAQUE)) return lowerExpression(lowering, node.args[0]);
     if (!lowering.planner.subqueryOf(node)) return undefined;
-    return lowering.subqueries.inline({ ...node, args: node.args.map((argument) => lower(lowering, argument)) });
+    return lowering.subqueries.inline({
+      ...node,
+      args: node.args.map((argument) => lowerExpression(lowering, argument)),
+    });
   });
 }
 
@@ -61,7 +64,7 @@ export function idTestOf(lowering: Lowering, call: Call, dictionary: string | nu
     return { kind: "first", count: Number(count), descending: descending === true, nullsFirst: nullsFirst === true };
   }
   if (lowering.planner.subqueryOf(call)) return lowering.subqueries.idTest(call, dictionary);
-  return { kind: "values", values: lower(lowering, call.args[1]), negated: call.name === "<>" };
+  return { kind: "values", values: lowerExpression(lowering, call.args[1]), negated: call.name === "<>" };
 }
 
 /**
@@ -99,7 +102,7 @@ export function idsOf(
 }
 
 /** Something that is equal where an expression's values are: its ids if it has them, and else its values. */
-export function identityOf(lowering: Lowering, relation: Relation, expression: Expression): Expression {
+export function identityExpression(lowering: Lowering, relation: Relation, expression: Expression): Expression {
   return idsOf(lowering, relation, expression, true)?.expression ?? resolve(lowering, relation, expression);
 }
 

@@ -1,6 +1,6 @@
 // A cube's rows, from its row table.
 import { rowColumns } from "../../cube/model/schema.ts";
-import { pushDownFilters } from "../../cube/rows/push-down.ts";
+import { toRowFilters } from "../../cube/rows/push-down.ts";
 import {
   type Call,
   type Column,
@@ -18,7 +18,7 @@ import type { Demand } from "./demand.ts";
 import type { Lowering } from "./lowering.ts";
 import { lacks } from "./refusals.ts";
 import { Relation } from "./relation.ts";
-import { applyFilters, idsLike, idTestOf, isIdTest, lower, resolve, SELECTIVITY } from "./resolve.ts";
+import { applyFilters, idsLike, idTestOf, isIdTest, lowerExpression, resolve, SELECTIVITY } from "./resolve.ts";
 
 /** A condition as a test of ids that the scan can apply, if it is one. */
 function idFilterOf(
@@ -66,13 +66,13 @@ function takeFilters(
     const subqueries = subqueriesIn(lowering, condition);
     if (subqueries.length > 0) {
       if (subqueries.every(({ args }) => args.length === 0))
-        node.hints.push(lower(lowering, reference.stored(condition)));
+        node.hints.push(lowerExpression(lowering, reference.stored(condition)));
       return true;
     }
-    const stored = lower(lowering, reference.stored(condition));
+    const stored = lowerExpression(lowering, reference.stored(condition));
     // The scan tries a condition on all of a column's values, also those that an earlier condition rules out.
     if (canFail(stored) || !reference.covers(condition)) return true;
-    const { filters, rest } = pushDownFilters(reference.schema, [stored]);
+    const { filters, rest } = toRowFilters(reference.schema, [stored]);
     node.filters.push(...filters);
     return rest.length > 0;
   });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { cutSegments, rowsOf } from "../../../src/cube/build/assemble/cut-segments.ts";
-import { chooseRanges, readStretch, sampleList, stretchOf } from "../../../src/cube/build/encode-ids/key-list.ts";
+import { chooseRanges, readSlice, sampleList, sliceOf } from "../../../src/cube/build/encode-ids/key-list.ts";
 import { Scratch } from "../../../src/cube/build/schedule/scratch.ts";
 import { windowOf } from "../../../src/cube/segment/windows.ts";
 import { decodeStrings, encodeStrings } from "../../../src/kernel/utf8-column.ts";
@@ -64,8 +64,8 @@ describe.each([
     for (const range of chooseRanges(lists, 10)) {
       const before = found.flat().length;
       for (const [i, list] of lists.entries()) {
-        const stretch = stretchOf(list, range);
-        if (stretch) found[i].push(...decodeStrings(await readStretch(scratch, stretch, range)));
+        const slice = sliceOf(list, range);
+        if (slice) found[i].push(...decodeStrings(await readSlice(scratch, slice, range)));
       }
       sizes.push(found.flat().length - before);
     }

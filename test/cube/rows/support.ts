@@ -1,4 +1,4 @@
-import { pushDownFilters } from "../../../src/cube/rows/push-down.ts";
+import { toRowFilters } from "../../../src/cube/rows/push-down.ts";
 import { CubeCache } from "../../../src/cube/scan/cube-cache.ts";
 import { resultValues } from "../../../src/cube/scan/result-columns.ts";
 import { requireCube } from "../../../src/database/state/cube-state.ts";
@@ -27,7 +27,7 @@ export const groupsOf = ({ parts }) =>
 /** The filters of a SQL condition, all of which the scan must take. */
 export async function filtersOf({ schema }, sql) {
   const condition = await bindRowExpression(sql, schema.columns, { condition: true, zone: schema.time?.zone });
-  const { filters, rest } = pushDownFilters(schema, conjuncts(condition));
+  const { filters, rest } = toRowFilters(schema, conjuncts(condition));
   if (rest.length > 0) throw new Error(`The scan does not take all of: ${sql}`);
   return filters;
 }

@@ -1,5 +1,5 @@
-import type { Backend } from "./protocol.ts";
+import type { PageBackend } from "./protocol.ts";
 import { asksServer, server } from "./server.ts";
 import { workers } from "./workers.ts";
 
-export const backend: Backend = asksServer ? server : workers;
+export const backend: PageBackend = asksServer ? server : workers;

@@ -25,7 +25,7 @@ export interface Answer<Row = Record<string, Cell>> {
   milliseconds?: number;
 }
 
-export type Question =
+export type PageQuestion =
   | { call: "query"; sql: string }
   /** A user's own query, which may be slow or have any number of rows. */
   | { call: "preview"; sql: string; limit: number }
@@ -35,8 +35,8 @@ export type Question =
 export type CsvRequest = { call: "query"; sql: string } | { call: "members"; options: MembersOptions };
 
 /** Answers for the cubes of a store. Each call rejects soon after its signal aborts. */
-export interface Backend {
-  answer(store: string, question: Question, signal: AbortSignal): Promise<Answer>;
+export interface PageBackend {
+  answer(store: string, question: PageQuestion, signal: AbortSignal): Promise<Answer>;
   csv(store: string, request: CsvRequest, signal: AbortSignal): Promise<Blob>;
   /** Gives nothing if the page's host has no store. */
   servedInfo(): Promise<StoreInfo | undefined>;
@@ -45,7 +45,7 @@ export interface Backend {
 /** The store of the page's host. Any other name is that of a store in IndexedDB. */
 export const SERVED = "served";
 
-export interface Cube extends CubeInfo {
+export interface ExploredCube extends CubeInfo {
   store: string;
   version: number;
   dictionaries: StoreInfo["dictionaries"];
@@ -57,7 +57,7 @@ export interface DamagedCube {
   cause: string;
 }
 
-export const cubesIn = (store: string, { cubes, version, dictionaries }: StoreInfo): Cube[] =>
+export const cubesIn = (store: string, { cubes, version, dictionaries }: StoreInfo): ExploredCube[] =>
   cubes.map((cube) => ({ ...cube, store, version, dictionaries }));
 
 /** `path` has the folders that the file was dropped with. */

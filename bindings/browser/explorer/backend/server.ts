@@ -1,6 +1,6 @@
 // Asks `triecube serve`. The password lasts as long as the browser's tab, and is never in the address.
 import { effect, signal } from "@preact/signals";
-import type { Answer, Backend, CsvRequest, Question } from "./protocol.ts";
+import type { Answer, CsvRequest, PageBackend, PageQuestion } from "./protocol.ts";
 
 const PASSWORD_KEY = "triecube-password";
 
@@ -33,7 +33,7 @@ async function send(path: string, accept: string, init: RequestInit = {}): Promi
   throw new Error(reply?.message ?? `The server answered ${response.status}.`);
 }
 
-function post(request: Question | CsvRequest, accept: string, signal: AbortSignal): Promise<Response> {
+function post(request: PageQuestion | CsvRequest, accept: string, signal: AbortSignal): Promise<Response> {
   const [path, body] = "sql" in request ? ["query", { sql: request.sql }] : [request.call, request.options];
   return send(path, accept, { method: "POST", body: JSON.stringify(body), signal });
 }
@@ -53,7 +53,7 @@ async function firstRows({ body }: Response, limit: number): Promise<Answer> {
   return JSON.parse(text);
 }
 
-export const server: Backend = {
+export const server: PageBackend = {
   async answer(_, question, signal) {
     const response = await post(question, "application/json", signal);
     return question.call === "preview" ? firstRows(response, question.limit) : response.json();

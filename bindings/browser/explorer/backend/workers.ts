@@ -2,7 +2,7 @@
 import { proxy, type Remote, wrap } from "comlink";
 import type { BuildProgress, BuildReport } from "../../../../src/database/index.ts";
 import type { Engine } from "../engine.ts";
-import type { Backend, BuildRequest } from "./protocol.ts";
+import type { BuildRequest, PageBackend } from "./protocol.ts";
 
 type Kind = "figures" | "queries" | "files";
 
@@ -40,7 +40,7 @@ export async function inWorker<Result>(
   return Promise.race([call(connection.engine, id), connection.failed]);
 }
 
-export const workers: Backend = {
+export const workers: PageBackend = {
   answer: (store, question, signal) =>
     inWorker(
       question.call === "preview" ? "queries" : "figures",

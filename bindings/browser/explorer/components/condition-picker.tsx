@@ -2,10 +2,10 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatCount } from "../../../../src/values/units.ts";
-import type { Cube } from "../backend/protocol.ts";
-import { conditionLabel, type Scope, toggled, valueLabel, withoutFiltersOn } from "../figures/scope.ts";
+import type { ExploredCube } from "../backend/protocol.ts";
+import { conditionLabel, type FigureScope, toggled, valueLabel, withoutFiltersOn } from "../figures/scope.ts";
 import { topValues } from "../figures/values.ts";
-import type { Condition } from "../state/address.ts";
+import type { FilterCondition } from "../state/address.ts";
 import { filterColumns } from "../state/columns.ts";
 import { Button, Hint, Select } from "./controls.tsx";
 import { FigureView } from "./figure-view.tsx";
@@ -14,11 +14,11 @@ import { shortened } from "./table.tsx";
 const OFFERED_VALUES = 50;
 
 interface PanelProps {
-  cube: Cube;
-  scope: Scope;
+  cube: ExploredCube;
+  scope: FigureScope;
   label: string;
-  condition: Condition;
-  onChange(condition: Condition): void;
+  condition: FilterCondition;
+  onChange(condition: FilterCondition): void;
   onClose(): void;
 }
 

@@ -65,11 +65,11 @@ export function Select<Value extends string | undefined>(props: SelectProps<Valu
       ))}
     </select>
   );
-  return bare ? select : <Field label={label}>{select}</Field>;
+  return bare ? select : <FormField label={label}>{select}</FormField>;
 }
 
 /** The control inside carries the label for screen readers. */
-export const Field = ({ label, children }: Parent & { label: string }): Element => (
+export const FormField = ({ label, children }: Parent & { label: string }): Element => (
   <div class="field">
     <span aria-hidden="true">{label}</span>
     {children}

@@ -2,11 +2,11 @@
 import { type ComponentChildren, createContext, type JSX } from "preact";
 import { useContext, useRef } from "preact/hooks";
 import type { MembersOptions } from "../../../../src/database/index.ts";
-import type { Cube } from "../backend/protocol.ts";
+import type { ExploredCube } from "../backend/protocol.ts";
 import { type Figure, useFigure } from "../figures/figure.ts";
 import { downloadCsv } from "../state/actions.ts";
 import { addressOf, view } from "../state/address.ts";
-import type { Outcome } from "../state/jobs.ts";
+import type { JobOutcome } from "../state/jobs.ts";
 import { Button, Hint, type Parent, Problem } from "./controls.tsx";
 import { Disclosure } from "./disclosure.tsx";
 
@@ -14,7 +14,7 @@ import { Disclosure } from "./disclosure.tsx";
 const Outdated = createContext(false);
 
 /** Why a job gave nothing, and a button to run it again. */
-export function Unanswered({ outcome, again }: { outcome: Outcome<unknown>; again(): void }): JSX.Element {
+export function Unanswered({ outcome, again }: { outcome: JobOutcome<unknown>; again(): void }): JSX.Element {
   return (
     <div class="unanswered">
       {outcome.status === "failed" ? <Problem>{outcome.message}</Problem> : <Hint>Stopped.</Hint>}
@@ -37,7 +37,7 @@ const Statements = ({ statements }: { statements: string[] }): JSX.Element => (
 );
 
 interface FigureProps<Input, Value> {
-  cube: Cube;
+  cube: ExploredCube;
   figure: Figure<Input, Value>;
   input: Input;
   hidesSql?: boolean;
@@ -68,7 +68,7 @@ export function FigureView<Input, Value>(props: FigureProps<Input, Value>): JSX.
 }
 
 interface UsersProps extends Parent {
-  cube: Cube;
+  cube: ExploredCube;
   file: string;
   members: MembersOptions;
   /** Whom it lists, as in "the users of step 2". */

@@ -15,7 +15,7 @@ interface TableProps {
 }
 
 /** A table that scrolls by itself, and keeps its headings in view. */
-export function Table({ headings, isNumeric, rows, class: kind = "" }: TableProps): JSX.Element {
+export function DataTable({ headings, isNumeric, rows, class: kind = "" }: TableProps): JSX.Element {
   const side = (column: number): string | undefined => (isNumeric?.(column) ? "number" : undefined);
   const content = (cell: ComponentChildren): ComponentChildren =>
     typeof cell === "string" ? (

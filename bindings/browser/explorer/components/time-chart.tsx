@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Series } from "../figures/series.ts";
+import type { ChartSeries } from "../figures/series.ts";
 import { Hint } from "./controls.tsx";
 import { shortened } from "./table.tsx";
 
@@ -13,16 +13,16 @@ const SHORT_NUMBER = new Intl.NumberFormat("en-US", { notation: "compact", maxim
 const LONG_NUMBER = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
 const SMALL_NUMBER = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
-type Point = Series["points"][number];
+type Point = ChartSeries["points"][number];
 
-export const formatValue = (value: number | null): string =>
+export const formatFigure = (value: number | null): string =>
   value === null ? "–" : (Math.abs(value) < 1 ? SMALL_NUMBER : LONG_NUMBER).format(value);
 
 export const formatPoint = ({ value, isPartial }: Point): string =>
-  formatValue(value) + (isPartial ? " (partial)" : "");
+  formatFigure(value) + (isPartial ? " (partial)" : "");
 
 /** With `asSteps`, a period spans its days. Otherwise it is one point, at its start. */
-function marksOf({ points }: Series, color: string, asSteps: boolean): Plot.Markish[] {
+function marksOf({ points }: ChartSeries, color: string, asSteps: boolean): Plot.Markish[] {
   const vertices = points.flatMap(({ start, from, to, value, isPartial }) =>
     (asSteps ? [...new Set([from, to])] : [start]).map((day) => ({ x: new Date(day), y: value ?? NaN, isPartial })),
   );
@@ -42,7 +42,7 @@ function marksOf({ points }: Series, color: string, asSteps: boolean): Plot.Mark
   ];
 }
 
-function draw(series: Series[], asSteps: boolean, width: number): Element {
+function draw(series: ChartSeries[], asSteps: boolean, width: number): Element {
   const finest = series[series.length - 1].points;
   const values = series.flatMap(({ points }) => points.map(({ value }) => value ?? 0));
   const [least, most] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b), 0));
@@ -50,7 +50,7 @@ function draw(series: Series[], asSteps: boolean, width: number): Element {
   const every = Math.ceil(finest.length / Math.max(2, Math.floor(width / TICK_WIDTH)));
   const x = ({ start }: Point): Date => new Date(start);
   const title = ({ start }: Point): string => {
-    const at = ({ points }: Series): Point => points.findLast((point) => point.start <= start) as Point;
+    const at = ({ points }: ChartSeries): Point => points.findLast((point) => point.start <= start) as Point;
     return [start, ...series.map((each) => `${each.name.slice(0, 30)}: ${formatPoint(at(each))}`)].join("\n");
   };
   return Plot.plot({
@@ -84,7 +84,7 @@ export function TimeChart({
   asSteps = false,
 }: {
   label: string;
-  series: Series[];
+  series: ChartSeries[];
   asSteps?: boolean;
 }): JSX.Element {
   const container = useRef<HTMLDivElement>(null);

@@ -18,7 +18,7 @@ export interface RetentionInput {
   firstDay: string;
 }
 
-export const retention: Figure<RetentionInput, Cohort[]> = {
+export const retentionFigure: Figure<RetentionInput, Cohort[]> = {
   label: "Retention",
   async load({ ask }, { options, firstDay }) {
     const { from, to, period } = options;
@@ -38,7 +38,7 @@ export const retention: Figure<RetentionInput, Cohort[]> = {
   },
 };
 
-export const funnel: Figure<FunnelOptions, Answer<FunnelRow>> = {
+export const funnelFigure: Figure<FunnelOptions, Answer<FunnelRow>> = {
   label: "Funnel",
   load: ({ ask }, options) => ask({ call: "funnel", options }),
 };

@@ -1,11 +1,11 @@
 // A figure is a function from plain data to an answer. Its job runs once for that data and a version of the store.
 import { backend } from "../backend/backend.ts";
-import type { Answer, Cell, Cube, Question } from "../backend/protocol.ts";
+import type { Answer, Cell, ExploredCube, PageQuestion } from "../backend/protocol.ts";
 import type { Job } from "../state/jobs.ts";
 import { useJob } from "../state/use-job.ts";
 
 export interface Asker {
-  ask<Row>(question: Question): Promise<Answer<Row>>;
+  ask<Row>(question: PageQuestion): Promise<Answer<Row>>;
   /** Each row as a list. */
   rows(sql: string): Promise<Cell[][]>;
 }
@@ -22,7 +22,7 @@ export interface Loaded<Value> {
 }
 
 function askerOf(store: string, signal: AbortSignal, statements: string[]): Asker {
-  async function ask<Row>(question: Question): Promise<Answer<Row>> {
+  async function ask<Row>(question: PageQuestion): Promise<Answer<Row>> {
     const answer = await backend.answer(store, question, signal);
     statements.push(...("sql" in question ? [question.sql] : answer.sql ? [answer.sql] : []));
     return answer as Answer<Row>;
@@ -35,7 +35,7 @@ function askerOf(store: string, signal: AbortSignal, statements: string[]): Aske
 }
 
 export function useFigure<Input, Value>(
-  { store, version }: Cube,
+  { store, version }: ExploredCube,
   { label, load }: Figure<Input, Value>,
   input: Input,
 ): [job: Job<Loaded<Value>>, again: () => void] {

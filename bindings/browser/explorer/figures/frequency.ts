@@ -1,6 +1,6 @@
 import { quoteName } from "../../../../src/values/names.ts";
 import type { Figure } from "./figure.ts";
-import { rowsSql, type Scope } from "./scope.ts";
+import { type FigureScope, rowsSql } from "./scope.ts";
 
 /** Up to here each number has a bar. After it, each bar is as wide as all before it. */
 const SINGLE_BARS = 10;
@@ -12,7 +12,7 @@ export interface Bucket {
 }
 
 /** How many users have each number of rows, or of days with rows. */
-export const frequency: Figure<{ scope: Scope; counted: string; times: "days" | "rows" }, Bucket[]> = {
+export const frequency: Figure<{ scope: FigureScope; counted: string; times: "days" | "rows" }, Bucket[]> = {
   label: "Frequency",
   async load({ rows }, { scope, counted, times }) {
     const user = quoteName(counted);

@@ -4,12 +4,12 @@ import { quoteName } from "../../../../src/values/names.ts";
 import type { Cell } from "../backend/protocol.ts";
 import type { Asker, Figure } from "./figure.ts";
 import { type Span, spansOf } from "./periods.ts";
-import { conditionSql, countSql, rowsSql, type Scope, valueLabel, valueText } from "./scope.ts";
+import { conditionSql, countSql, type FigureScope, rowsSql, valueLabel, valueText } from "./scope.ts";
 import { topValues } from "./values.ts";
 
 export const MOST_LINES = 8;
 
-export interface Series {
+export interface ChartSeries {
   name: string;
   points: (Span & { value: number | null })[];
 }
@@ -21,12 +21,12 @@ export interface Metric {
   empty: 0 | null;
 }
 
-export type DatedScope = Scope & Required<Pick<Scope, "time">>;
+export type DatedScope = FigureScope & Required<Pick<FigureScope, "time">>;
 
 const periodSql = ({ time }: DatedScope, period: Period): string =>
   `date_trunc('${period}', ${quoteName(time.column)})::date as period`;
 
-function pointsOf(spans: Span[], rows: Cell[][], empty: Metric["empty"]): Series["points"] {
+function pointsOf(spans: Span[], rows: Cell[][], empty: Metric["empty"]): ChartSeries["points"] {
   const values = new Map(rows.map(([start, value]) => [start, value === null ? empty : Number(value)]));
   return spans.map((span) => ({ ...span, value: values.get(span.start) ?? empty }));
 }
@@ -37,7 +37,7 @@ async function readPoints({ rows }: Asker, scope: DatedScope, period: Period, me
   return pointsOf(spans, await rows(sql), metric.empty);
 }
 
-export const overTime: Figure<DatedScope, Series[]> = {
+export const overTime: Figure<DatedScope, ChartSeries[]> = {
   label: "Over time",
   load: (asker, scope) =>
     Promise.all(
@@ -55,7 +55,7 @@ export interface TrendInput {
   split?: string;
 }
 
-export const trend: Figure<TrendInput, { series: Series[]; hasMore: boolean }> = {
+export const trend: Figure<TrendInput, { series: ChartSeries[]; hasMore: boolean }> = {
   label: "Trend",
   async load(asker, { scope, period, metric, split: column }) {
     if (column === undefined) {

@@ -1,9 +1,9 @@
 import { quoteName } from "../../../../src/values/names.ts";
 import type { Figure } from "./figure.ts";
-import { countSql, rowsSql, type Scope } from "./scope.ts";
+import { countSql, type FigureScope, rowsSql } from "./scope.ts";
 
 /** `dailySum` adds up the counts of the single days. */
-export const totals: Figure<Scope, { count: number; rows: number; dailySum: number }> = {
+export const totals: Figure<FigureScope, { count: number; rows: number; dailySum: number }> = {
   label: "Totals",
   async load({ rows }, scope) {
     const day = scope.time && `${quoteName(scope.time.column)}::date as day`;

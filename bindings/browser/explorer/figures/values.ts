@@ -1,9 +1,9 @@
 import { quoteName } from "../../../../src/values/names.ts";
 import type { Figure } from "./figure.ts";
-import { literal, rowsSql, type Scope, valueText } from "./scope.ts";
+import { type FigureScope, rowsSql, textLiteral, valueText } from "./scope.ts";
 
 export interface ValueSearch {
-  scope: Scope;
+  scope: FigureScope;
   column: string;
   /** The SQL aggregate that ranks the values. */
   rank: string;
@@ -17,7 +17,7 @@ export const topValues: Figure<ValueSearch, { value: string | null; figure: numb
   label: "Top values",
   async load({ rows }, { scope, column, rank, limit, search }) {
     const name = quoteName(column);
-    const [text, wanted] = [`lower(${name}::text)`, search && `lower(${literal(search)})`];
+    const [text, wanted] = [`lower(${name}::text)`, search && `lower(${textLiteral(search)})`];
     const found = await rows(
       `select ${name} as value, ${rank} as figure\n${rowsSql(scope, wanted && `strpos(${text}, ${wanted}) > 0`)}\n` +
         `group by 1\norder by ${wanted ? `${text} = ${wanted} desc, ` : ""}2 desc nulls last, 1\nlimit ${limit}`,

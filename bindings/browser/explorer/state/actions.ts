@@ -3,18 +3,18 @@ import { signal } from "@preact/signals";
 import { CsvWriter } from "../../../../src/output/csv.ts";
 import { csvPieces } from "../../../../src/output/text-formats.ts";
 import { backend } from "../backend/backend.ts";
-import type { Answer, CsvRequest, Cube } from "../backend/protocol.ts";
+import type { Answer, CsvRequest, ExploredCube } from "../backend/protocol.ts";
 import { inWorker } from "../backend/workers.ts";
 import { goTo } from "./address.ts";
 import { browserCubes } from "./catalog.ts";
 import { Job, type Work } from "./jobs.ts";
 
-export const failure = signal<string | undefined>(undefined);
+export const actionFailure = signal<string | undefined>(undefined);
 
 export async function act<Value>(label: string, work: Work<Value>, then: (value: Value) => void): Promise<void> {
-  failure.value = undefined;
+  actionFailure.value = undefined;
   const outcome = await new Job(label, work).ended;
-  if (outcome.status === "failed") failure.value = `${label}: ${outcome.message}`;
+  if (outcome.status === "failed") actionFailure.value = `${label}: ${outcome.message}`;
   if (outcome.status === "done") then(outcome.value);
 }
 
@@ -26,7 +26,7 @@ function download(name: string, work: Work<Blob>): void {
   });
 }
 
-export const downloadCsv = (name: string, { store }: Cube, request: CsvRequest): void =>
+export const downloadCsv = (name: string, { store }: ExploredCube, request: CsvRequest): void =>
   download(name, (signal) => backend.csv(store, request, signal));
 
 /** Saves rows that the page holds already. */

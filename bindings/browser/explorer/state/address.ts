@@ -48,7 +48,7 @@ const VIEW = v.object({
 });
 
 /** That a column has one of some values or, with `not`, none of them. With no values, every row meets it. */
-export type Condition = v.InferOutput<typeof CONDITION>;
+export type FilterCondition = v.InferOutput<typeof CONDITION>;
 export type View = v.InferOutput<typeof VIEW>;
 
 const fragment = signal(location.hash);

@@ -2,7 +2,7 @@
 import { computed, type Signal, signal } from "@preact/signals";
 import { foldName } from "../../../../src/values/names.ts";
 import { backend } from "../backend/backend.ts";
-import { type Cube, cubesIn, type DamagedCube, SERVED } from "../backend/protocol.ts";
+import { cubesIn, type DamagedCube, type ExploredCube, SERVED } from "../backend/protocol.ts";
 import { asksServer, password } from "../backend/server.ts";
 import { inWorker } from "../backend/workers.ts";
 import { messageOf } from "./jobs.ts";
@@ -10,7 +10,7 @@ import { isWaiting } from "./use-job.ts";
 
 const LOOK_EVERY_MS = 5000;
 
-export type Entry = Cube | DamagedCube;
+export type Entry = ExploredCube | DamagedCube;
 
 /** The cubes of one origin. After a failure they are those last seen. */
 class Listing {
@@ -65,10 +65,11 @@ export const isServed = (entry: Entry): boolean => !isDamaged(entry) && entry.st
 
 /** How the address names a cube. */
 export const browserKey = (name: string): string => `browser/${foldName(name)}`;
-export const keyOf = (entry: Entry): string => (isServed(entry) ? `${SERVED}/${entry.name}` : browserKey(entry.name));
+export const entryKey = (entry: Entry): string =>
+  isServed(entry) ? `${SERVED}/${entry.name}` : browserKey(entry.name);
 
 export const entryAt = (key: string | undefined): Entry | undefined =>
-  entries.value.find((entry) => keyOf(entry) === key);
+  entries.value.find((entry) => entryKey(entry) === key);
 
 export function watchCatalog(): void {
   const look = (): void => {

@@ -34,7 +34,7 @@ const emptyDraft = (): Draft => ({ files: [], serial: 0, settings: {}, roles: ne
 
 export const draft = signal(emptyDraft());
 /** The latest build, until its outcome is dismissed. */
-export const build = signal<Job<BuildReport> | undefined>(undefined);
+export const buildJob = signal<Job<BuildReport> | undefined>(undefined);
 
 export function edit(parts: Partial<Draft>): void {
   draft.value = { ...draft.value, ...parts };
@@ -49,7 +49,7 @@ export function choose(chosen: ChosenFile[]): void {
   const { files: before, settings } = draft.value;
   const kept = paths(files) === paths(before) ? draft.value : { ...emptyDraft(), ...(!before.length && { settings }) };
   draft.value = { ...kept, files, serial: ++lastSerial };
-  if (!build.value?.isRunning) build.value = undefined;
+  if (!buildJob.value?.isRunning) buildJob.value = undefined;
   change({ tab: ADD_TAB });
 }
 
@@ -66,7 +66,7 @@ export async function startBuild(request: BuildRequest): Promise<void> {
     return buildInWorker(request, onProgress, signal).finally(() => browserCubes.refresh());
   };
   const job = new Job(`Building ${request.name}`, work, { writes: true });
-  build.value = job;
+  buildJob.value = job;
   const outcome = await job.ended;
   if (outcome.status !== "done" || draft.value.serial !== serial) return;
   draft.value = emptyDraft();
@@ -74,4 +74,4 @@ export async function startBuild(request: BuildRequest): Promise<void> {
 }
 
 // Leaving the page would end the build.
-addEventListener("beforeunload", (event) => build.value?.isRunning && event.preventDefault());
+addEventListener("beforeunload", (event) => buildJob.value?.isRunning && event.preventDefault());

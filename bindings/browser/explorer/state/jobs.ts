@@ -1,7 +1,7 @@
 // All work that takes time is a job: a figure, a query, a download or a build. Any can be watched and stopped.
 import { type Signal, signal } from "@preact/signals";
 
-export type Outcome<Value> =
+export type JobOutcome<Value> =
   | { status: "running" }
   | { status: "stopped" }
   | { status: "failed"; message: string }
@@ -20,9 +20,9 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 export class Job<Value> {
   readonly label: string;
   readonly began = performance.now();
-  readonly outcome: Signal<Outcome<Value>> = signal({ status: "running" });
+  readonly outcome: Signal<JobOutcome<Value>> = signal({ status: "running" });
   readonly progress = signal<{ share: number; text: string } | undefined>(undefined);
-  readonly ended: Promise<Outcome<Value>>;
+  readonly ended: Promise<JobOutcome<Value>>;
   readonly #controller = new AbortController();
 
   /** A job that `writes` is listed at once, and when stopped runs on until it has committed or cleaned up. */
@@ -36,8 +36,8 @@ export class Job<Value> {
       work(signal).then(resolve, reject);
     })
       .then(
-        (value): Outcome<Value> => ({ status: "done", value }),
-        (error): Outcome<Value> =>
+        (value): JobOutcome<Value> => ({ status: "done", value }),
+        (error): JobOutcome<Value> =>
           signal.aborted ? { status: "stopped" } : { status: "failed", message: messageOf(error) },
       )
       .then((outcome) => {

@@ -2,15 +2,15 @@
 import { expanded, type Model } from "../../../../src/cube/model/model.ts";
 
 export const ROLES = ["Time", "Dimension", "Distinct count", "Measure", "Detail", "Left out"] as const;
-export type Role = (typeof ROLES)[number];
+export type ChosenRole = (typeof ROLES)[number];
 
 /** By the column's name. */
 export interface ModelEdits {
-  roles: Map<string, Role>;
+  roles: Map<string, ChosenRole>;
   types: Map<string, string>;
 }
 
-export function roleIn({ time, dimensions, distinct, measures, details }: Model<never>, name: string): Role {
+export function roleIn({ time, dimensions, distinct, measures, details }: Model<never>, name: string): ChosenRole {
   if (time && expanded(time).column === name) return "Time";
   if (distinct?.some((entry) => expanded(entry).column === name)) return "Distinct count";
   if (dimensions?.includes(name)) return "Dimension";
@@ -20,11 +20,11 @@ export function roleIn({ time, dimensions, distinct, measures, details }: Model<
 /** Edits of names that are not among `columns` wait, since another way to read the file may bring those back. */
 export function editedModel(inferred: Model<never>, columns: string[], { roles, types }: ModelEdits): Model<never> {
   const moved = columns.filter((name) => roles.has(name) && roles.get(name) !== roleIn(inferred, name));
-  const having = <Entry extends { column: string }>(role: Role, entries: (string | Entry)[] = []) => [
+  const having = <Entry extends { column: string }>(role: ChosenRole, entries: (string | Entry)[] = []) => [
     ...entries.filter((entry) => !moved.includes(expanded(entry).column)),
     ...moved.filter((name) => roles.get(name) === role),
   ];
-  const names = (role: Role, entries?: string[]): string[] => having<never>(role, entries);
+  const names = (role: ChosenRole, entries?: string[]): string[] => having<never>(role, entries);
   const model = {
     ...inferred,
     time: having("Time", inferred.time ? [inferred.time] : []).at(-1) ?? null,

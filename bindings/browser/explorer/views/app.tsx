@@ -11,9 +11,9 @@ import {
   type Entry,
   entries,
   entryAt,
+  entryKey,
   isDamaged,
   isServed,
-  keyOf,
   servedCubes,
 } from "../state/catalog.ts";
 import { ADD_TAB } from "../state/draft.ts";
@@ -29,7 +29,7 @@ const entryLabel = (entry: Entry): string =>
 
 function Toolbar(): JSX.Element {
   const current = view.value.tab === ADD_TAB ? undefined : entryAt(view.value.cube);
-  const options = entries.value.map((entry) => [keyOf(entry), entryLabel(entry)] as const);
+  const options = entries.value.map((entry) => [entryKey(entry), entryLabel(entry)] as const);
   return (
     <div class="controls">
       {options.length > 0 && (
@@ -37,7 +37,7 @@ function Toolbar(): JSX.Element {
           bare
           label="Cube"
           options={current ? options : [[undefined, "Choose a cube"], ...options]}
-          value={current && keyOf(current)}
+          value={current && entryKey(current)}
           onChange={(cube) => goTo({ cube })}
         />
       )}
@@ -65,7 +65,7 @@ const ListingProblems = (): JSX.Element => (
 function FirstScreen({ isLoading, hasFailed }: { isLoading: boolean; hasFailed: boolean }): JSX.Element | null {
   const first = isLoading ? undefined : entries.value.at(0);
   useLayoutEffect(() => {
-    if (first) goTo({ ...view.value, cube: keyOf(first) }, { replace: true });
+    if (first) goTo({ ...view.value, cube: entryKey(first) }, { replace: true });
   });
   if (isLoading || first) return <Hint>Loading the cubes…</Hint>;
   if (hasFailed) return null;

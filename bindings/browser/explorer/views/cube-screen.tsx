@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { counted } from "../../../../src/values/units.ts";
-import type { Cube } from "../backend/protocol.ts";
+import type { ExploredCube } from "../backend/protocol.ts";
 import { Hint, Problem } from "../components/controls.tsx";
 import { daysOf, scopeOf } from "../figures/scope.ts";
 import { addressOf, view } from "../state/address.ts";
@@ -9,7 +9,7 @@ import { FilterBar } from "./filter-bar.tsx";
 import { Frequency } from "./tabs/frequency.tsx";
 import { Funnel } from "./tabs/funnel.tsx";
 import { Overview } from "./tabs/overview.tsx";
-import { Retention } from "./tabs/retention.tsx";
+import { RetentionTab } from "./tabs/retention.tsx";
 import { Sql } from "./tabs/sql.tsx";
 import { Storage } from "./tabs/storage.tsx";
 import type { TabProps } from "./tabs/tab.ts";
@@ -23,7 +23,7 @@ function tabsOf({ cube, scope }: TabProps): Tab[] {
   const tabs: (Tab | false)[] = [
     ["Overview", Overview],
     hasTime && ["Trend", Trend],
-    hasTime && hasUsers && ["Retention", Retention],
+    hasTime && hasUsers && ["Retention", RetentionTab],
     hasUsers && groupColumns(cube).length > 0 && ["Funnel", Funnel],
     hasUsers && ["Frequency", Frequency],
     ["SQL", Sql],
@@ -32,7 +32,7 @@ function tabsOf({ cube, scope }: TabProps): Tab[] {
   return tabs.filter((tab) => tab !== false);
 }
 
-export function CubeScreen({ cube }: { cube: Cube }): JSX.Element {
+export function CubeScreen({ cube }: { cube: ExploredCube }): JSX.Element {
   const props = { cube, scope: scopeOf(cube, view.value) };
   const [tabs, held, { time }] = [tabsOf(props), daysOf(cube), props.scope];
   const { tab = "overview" } = view.value;

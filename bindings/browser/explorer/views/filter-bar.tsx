@@ -2,13 +2,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { ConditionPanel, ConditionPicker } from "../components/condition-picker.tsx";
-import { Button, Field, Select } from "../components/controls.tsx";
+import { Button, FormField, Select } from "../components/controls.tsx";
 import { daysOf } from "../figures/scope.ts";
-import { type Condition, change, view } from "../state/address.ts";
+import { change, type FilterCondition, view } from "../state/address.ts";
 import { countableColumns, filterColumns } from "../state/columns.ts";
 import type { TabProps } from "./tabs/tab.ts";
 
-const setFilters = (filters: Condition[]): void => change({ filters: filters.length > 0 ? filters : undefined });
+const setFilters = (filters: FilterCondition[]): void => change({ filters: filters.length > 0 ? filters : undefined });
 
 function DayField({ label, end, held }: { label: string; end: "from" | "to"; held: string }): JSX.Element {
   const [typed, setTyped] = useState<string>();
@@ -23,7 +23,7 @@ function DayField({ label, end, held }: { label: string; end: "from" | "to"; hel
     setTyped(undefined);
   }
   return (
-    <Field label={label}>
+    <FormField label={label}>
       <input
         type="date"
         aria-label={label}
@@ -32,7 +32,7 @@ function DayField({ label, end, held }: { label: string; end: "from" | "to"; hel
         onChange={(event) => take(event.currentTarget.value)}
         onBlur={leave}
       />
-    </Field>
+    </FormField>
   );
 }
 
@@ -40,9 +40,9 @@ export function FilterBar({ cube, scope }: TabProps): JSX.Element {
   const { filters, counted } = scope;
   const [held, [firstColumn]] = [daysOf(cube), filterColumns(cube)];
   // A new filter is in the address only while it has values. `before` is how many there are without it.
-  const [adding, setAdding] = useState<{ before: number; blank: Condition }>();
+  const [adding, setAdding] = useState<{ before: number; blank: FilterCondition }>();
   const settled = filters.slice(0, adding?.before);
-  const add = (condition: Condition): void => {
+  const add = (condition: FilterCondition): void => {
     setAdding({ before: settled.length, blank: { ...condition, values: [] } });
     setFilters(condition.values.length > 0 ? [...settled, condition] : settled);
   };

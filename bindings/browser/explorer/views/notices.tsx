@@ -5,11 +5,11 @@ import type { BuildReport } from "../../../../src/database/index.ts";
 import { counted } from "../../../../src/values/units.ts";
 import { Button, type Parent, Problem } from "../components/controls.tsx";
 import { Disclosure } from "../components/disclosure.tsx";
-import { Table } from "../components/table.tsx";
-import { downloadRows, failure } from "../state/actions.ts";
+import { DataTable } from "../components/table.tsx";
+import { actionFailure, downloadRows } from "../state/actions.ts";
 import { addressOf, view } from "../state/address.ts";
 import { browserKey } from "../state/catalog.ts";
-import { ADD_TAB, build } from "../state/draft.ts";
+import { ADD_TAB, buildJob } from "../state/draft.ts";
 import { type Job, listedJobs } from "../state/jobs.ts";
 import { pointingToControls } from "./add/advice.ts";
 
@@ -62,7 +62,7 @@ function BadRows({ badRows }: BuildReport): JSX.Element {
     <Disclosure summary={`Show the ${counted(rows.length, "bad row")} left out`}>
       {() => (
         <>
-          <Table headings={["File", "Line", "Column", "Reason", "Row"]} rows={shown} />
+          <DataTable headings={["File", "Line", "Column", "Reason", "Row"]} rows={shown} />
           <div class="controls">
             <Button onClick={() => downloadRows("bad-rows.csv", { columns, rows })}>Download them all</Button>
           </div>
@@ -88,12 +88,12 @@ function Report({ report }: { report: BuildReport }): JSX.Element {
 }
 
 function BuildNotice(): JSX.Element | null {
-  const outcome = build.value?.outcome.value;
+  const outcome = buildJob.value?.outcome.value;
   // The form shows its own build's failure.
   if (!outcome || outcome.status === "running" || (outcome.status === "failed" && view.value.tab === ADD_TAB))
     return null;
   return (
-    <Notice onDismiss={() => (build.value = undefined)}>
+    <Notice onDismiss={() => (buildJob.value = undefined)}>
       {outcome.status === "done" && <Report report={outcome.value} />}
       {outcome.status === "stopped" && <p>The build was stopped, and nothing of it was kept.</p>}
       {outcome.status === "failed" && (
@@ -109,9 +109,9 @@ function BuildNotice(): JSX.Element | null {
 export const Notices = (): JSX.Element => (
   <>
     <BuildNotice />
-    {failure.value && (
-      <Notice onDismiss={() => (failure.value = undefined)}>
-        <Problem>{failure.value}</Problem>
+    {actionFailure.value && (
+      <Notice onDismiss={() => (actionFailure.value = undefined)}>
+        <Problem>{actionFailure.value}</Problem>
       </Notice>
     )}
   </>

@@ -3,7 +3,7 @@ import type { Database, ResultRow } from "../../../../src/database/index.ts";
 import { CsvWriter } from "../../../../src/output/csv.ts";
 import { toJson } from "../../../../src/output/json.ts";
 import { csvPieces } from "../../../../src/output/text-formats.ts";
-import type { Answer, CsvRequest, Question } from "../backend/protocol.ts";
+import type { Answer, CsvRequest, PageQuestion } from "../backend/protocol.ts";
 
 async function preview(db: Database, sql: string, limit: number, signal: AbortSignal): Promise<Answer<ResultRow>> {
   const result: Answer<ResultRow> = { columns: [], rows: [], plan: (await db.plan(sql)).text };
@@ -17,7 +17,7 @@ async function preview(db: Database, sql: string, limit: number, signal: AbortSi
   return { ...result, milliseconds: performance.now() - start };
 }
 
-function run(db: Database, question: Question, signal: AbortSignal): Promise<object> {
+function run(db: Database, question: PageQuestion, signal: AbortSignal): Promise<object> {
   switch (question.call) {
     case "query":
       return db.query(question.sql, [], { signal });
@@ -30,7 +30,7 @@ function run(db: Database, question: Question, signal: AbortSignal): Promise<obj
   }
 }
 
-export async function answer(db: Database, question: Question, signal: AbortSignal): Promise<Answer> {
+export async function answer(db: Database, question: PageQuestion, signal: AbortSignal): Promise<Answer> {
   return JSON.parse(toJson(await run(db, question, signal)));
 }
 

@@ -3,7 +3,7 @@
 import { open } from "../../../../src/database/index.ts";
 import { foldName } from "../../../../src/values/names.ts";
 import { indexedDbStore } from "../../indexed-db-store.ts";
-import { type Cube, cubesIn, type DamagedCube } from "../backend/protocol.ts";
+import { cubesIn, type DamagedCube, type ExploredCube } from "../backend/protocol.ts";
 import { infoOf } from "./databases.ts";
 
 /** `triecube:explorer.STAMP:NAME`. A store of format 1 has no stamp. */
@@ -52,10 +52,12 @@ export async function exclusively<Result>(name: string, work: () => Promise<Resu
 }
 
 /** The newest store that holds a commit, or that cannot be read. */
-export async function findCube(name: string): Promise<{ store: string; cube: Cube | DamagedCube } | undefined> {
+export async function findBrowserCube(
+  name: string,
+): Promise<{ store: string; cube: ExploredCube | DamagedCube } | undefined> {
   for (const { store } of await storesOf(name)) {
     const cube = await infoOf(store).then(
-      (info): Cube | undefined => cubesIn(store, info)[0],
+      (info): ExploredCube | undefined => cubesIn(store, info)[0],
       (error): DamagedCube => ({ name, cause: error.message }),
     );
     if (cube) return { store, cube };
@@ -73,11 +75,11 @@ export async function deleteStores(name: string, kept?: string): Promise<void> {
   for (const { store } of (await storesOf(name)).reverse()) if (store !== kept) await deleteStore(store);
 }
 
-export const deleteCube = (name: string): Promise<void> => exclusively(name, () => deleteStores(name));
+export const deleteBrowserCube = (name: string): Promise<void> => exclusively(name, () => deleteStores(name));
 
 /** Deletes what builds left when their tabs were closed. */
 async function sweep(name: string): Promise<void> {
-  const found = await findCube(name);
+  const found = await findBrowserCube(name);
   if (found && "cause" in found.cube) return;
   await deleteStores(name, found?.store);
   if (!found || swept.has(found.store)) return;
@@ -85,12 +87,12 @@ async function sweep(name: string): Promise<void> {
   await (await open(indexedDbStore(found.store))).vacuum({ keep: 0, keepUnfinished: 0 });
 }
 
-export async function browserCubes(): Promise<(Cube | DamagedCube)[]> {
-  const cubes: (Cube | DamagedCube)[] = [];
+export async function listBrowserCubes(): Promise<(ExploredCube | DamagedCube)[]> {
+  const cubes: (ExploredCube | DamagedCube)[] = [];
   for (const name of new Set((await listStores()).map((each) => each.name).sort())) {
     // A sweep that fails, as on a full disk, must not hide the cube.
     await navigator.locks?.request(lockOf(name), { ifAvailable: true }, (lock) => lock && sweep(name)).catch(() => {});
-    const found = await findCube(name);
+    const found = await findBrowserCube(name);
     if (found) cubes.push(found.cube);
   }
   return cubes;

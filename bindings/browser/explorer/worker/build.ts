@@ -8,7 +8,7 @@ import type { Store } from "../../../../src/store/store.ts";
 import { typeName } from "../../../../src/values/type-names.ts";
 import { indexedDbStore } from "../../indexed-db-store.ts";
 import type { BuildRequest, ChosenFile, Inspection, ReadSettings } from "../backend/protocol.ts";
-import { deleteStore, deleteStores, exclusively, findCube, newStore } from "./browser-cubes.ts";
+import { deleteStore, deleteStores, exclusively, findBrowserCube, newStore } from "./browser-cubes.ts";
 
 const inputsOf = (files: ChosenFile[]): InputFile[] =>
   files.map(({ file, path }) => ({
@@ -71,7 +71,7 @@ export function build(request: BuildRequest, control: Pick<BuildOptions, "signal
   const { name, files, model, replace } = request;
   const { zone, ...settings } = { ...request.settings, ...control };
   const work = async (): Promise<BuildReport> => {
-    const held = replace ? undefined : await findCube(name);
+    const held = replace ? undefined : await findBrowserCube(name);
     if (held) return append(held.store, files, settings);
     const store = await newStore(name);
     const options = { ...settings, zone, ...(model ? { model } : { cube: name }) };

@@ -9,7 +9,7 @@ import { openStore } from "../../open-store.ts";
 import { type OutputOptions, printBatches } from "../output/results.ts";
 import { note } from "../output/terminal.ts";
 import { allowStore, requireStore } from "../places.ts";
-import { nameOf, readPieces } from "../text-file.ts";
+import { nameOf, readTextPieces } from "../text-file.ts";
 
 type AnyDictionary = GlobalDictionary<GlobalKeyType>;
 type Key = string | bigint | number;
@@ -21,7 +21,7 @@ const BATCH_CHARACTERS = 1 << 25;
 async function* readLines(file: string): AsyncGenerator<string[]> {
   const linesOf = (whole: string): string[] => whole.replace(/(\r\n?|\n)$/, "").split(/\r\n?|\n/);
   let text = "";
-  for await (const more of readPieces(file)) {
+  for await (const more of readTextPieces(file)) {
     const end = text.length < BATCH_CHARACTERS ? 0 : more.lastIndexOf("\n") + 1;
     if (end > 0) yield linesOf(text + more.slice(0, end));
     text = end > 0 ? more.slice(end) : text + more;

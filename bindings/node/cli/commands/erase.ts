@@ -6,7 +6,7 @@ import { interruptible } from "../interrupt.ts";
 import { cubeOption, memoryOption } from "../options.ts";
 import { print } from "../output/terminal.ts";
 import { openDatabase } from "../places.ts";
-import { readText } from "../text-file.ts";
+import { readTextFile } from "../text-file.ts";
 
 interface EraseFlags extends CubeChoice, OpenOptions {
   column: string;
@@ -44,7 +44,7 @@ function* describeErasure(report: EraseReport, column: string): Generator<string
 
 async function erase(place: string, file: string | undefined, { column, cube, memory }: EraseFlags): Promise<void> {
   const database = await openDatabase(place, { memory });
-  const values = parseValues(await readText(file ?? "-"), column);
+  const values = parseValues(await readTextFile(file ?? "-"), column);
   const report = await interruptible((signal) => database.erase({ column, cube, values, signal }));
   for (const line of describeErasure(report, column)) await print(`${escapeControls(line)}\n`);
 }

@@ -11,7 +11,7 @@ import { withProgress } from "../output/progress.ts";
 import { formatOption, printSummary } from "../output/results.ts";
 import { note, print } from "../output/terminal.ts";
 import { openDatabase, openSource } from "../places.ts";
-import { nameOf, readText } from "../text-file.ts";
+import { nameOf, readTextFile } from "../text-file.ts";
 
 type Format = { format: "table" | "json" };
 
@@ -48,7 +48,7 @@ async function plan(files: string[], flags: ModelFlags & ReadOptions & Format): 
 
 /** SQL statements, or a query log saved as a JSON array or as JSON Lines. */
 async function readHistory(path: string): Promise<PastQuery[]> {
-  const text = (await readText(path)).trim();
+  const text = (await readTextFile(path)).trim();
   if (!/^[[{]/.test(text))
     return (await import("../../../../src/expression/parse/statements.ts")).splitStatements(text);
   try {

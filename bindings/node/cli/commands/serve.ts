@@ -7,7 +7,7 @@ import { interruptible } from "../interrupt.ts";
 import { collect, memoryOption, parseCount, parseDuration } from "../options.ts";
 import { note, print } from "../output/terminal.ts";
 import { requireStore } from "../places.ts";
-import { readText } from "../text-file.ts";
+import { readTextFile } from "../text-file.ts";
 
 interface ServeFlags extends ServeOptions {
   tlsCert?: string;
@@ -16,7 +16,7 @@ interface ServeFlags extends ServeOptions {
 }
 
 async function readCertificate(cert: string | undefined, key: string | undefined): Promise<ServeOptions["tls"]> {
-  if (cert !== undefined && key !== undefined) return { cert: await readText(cert), key: await readText(key) };
+  if (cert !== undefined && key !== undefined) return { cert: await readTextFile(cert), key: await readTextFile(key) };
   if (cert === key) return undefined;
   throw new TriecubeError("INVALID_ARGUMENT", "Give both --tls-cert and --tls-key.");
 }

@@ -4,7 +4,7 @@ import { CsvWriter } from "../../../../src/output/csv.ts";
 import { type ExportFormat, exportResult, presentBatches, utf8Bytes } from "../../../../src/output/export.ts";
 import { toJson } from "../../../../src/output/json.ts";
 import { type Columns, csvPieces, jsonPieces, type RowBatches } from "../../../../src/output/text-formats.ts";
-import { CHUNK_BYTES, type Chunk, type ChunkReader } from "./kept-results.ts";
+import { type ChunkReader, RESULT_CHUNK_BYTES, type ResultChunk } from "./kept-results.ts";
 
 export type AnalysisName = "retention" | "rolling" | "funnel" | "members";
 
@@ -36,16 +36,16 @@ async function* answer(db: Database, question: Question, signal: AbortSignal): A
   }
 }
 
-export class AnswerReader implements ChunkReader<void, Chunk> {
+export class AnswerReader implements ChunkReader<void, ResultChunk> {
   readonly #pieces: AsyncGenerator<Uint8Array, void>;
 
   constructor(db: Database, question: Question, signal: AbortSignal) {
     this.#pieces = answer(db, question, signal);
   }
 
-  async read(): Promise<Chunk> {
+  async read(): Promise<ResultChunk> {
     const pieces: Uint8Array[] = [];
-    for (let length = 0; length < CHUNK_BYTES; ) {
+    for (let length = 0; length < RESULT_CHUNK_BYTES; ) {
       const { done, value } = await this.#pieces.next();
       if (done) return { bytes: Buffer.concat(pieces), isLast: true };
       pieces.push(value);

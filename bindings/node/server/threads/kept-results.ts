@@ -2,27 +2,27 @@ import { TriecubeError } from "../../../../src/errors.ts";
 import { transferring } from "../../rpc.ts";
 
 /** About how many bytes of a result cross to the main thread at a time. */
-export const CHUNK_BYTES = 1 << 18;
+export const RESULT_CHUNK_BYTES = 1 << 18;
 
-export interface Chunk {
+export interface ResultChunk {
   bytes: Uint8Array;
   isLast: boolean;
 }
 
 /** Turns a running query into chunks. */
-export interface ChunkReader<Request, Given extends Chunk> {
+export interface ChunkReader<Request, Given extends ResultChunk> {
   read(request: Request): Promise<Given>;
   close(): Promise<unknown> | undefined;
 }
 
 /** A chunk as it should cross threads. Cloning a view would copy the whole of its buffer. */
-export function portable<Given extends Chunk>(chunk: Given): Given {
+export function portable<Given extends ResultChunk>(chunk: Given): Given {
   const bytes = new Uint8Array(chunk.bytes);
   return transferring({ ...chunk, bytes }, [bytes.buffer]);
 }
 
 /** The results that a thread keeps between calls, by number. One is let go when it ends, fails or is closed. */
-export class KeptResults<Reader extends ChunkReader<never, Chunk>> {
+export class KeptResults<Reader extends ChunkReader<never, ResultChunk>> {
   readonly #kept = new Map<number, { stop: AbortController; reader?: Reader }>();
 
   /** `start` gets a signal that lasts as long as the result. */
@@ -34,7 +34,7 @@ export class KeptResults<Reader extends ChunkReader<never, Chunk>> {
     return entry.reader;
   }
 
-  async read<Given extends Chunk>(
+  async read<Given extends ResultChunk>(
     id: number,
     signal: AbortSignal,
     read: (reader: Reader) => Promise<Given>,

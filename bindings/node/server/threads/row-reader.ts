@@ -6,7 +6,7 @@ import { postgresError } from "../postgres/errors.ts";
 import { rowEncoder } from "../postgres/values/encode.ts";
 import { type Format, fieldOf, type PgField } from "../postgres/values/types.ts";
 import { MessageWriter } from "../postgres/wire/writer.ts";
-import { CHUNK_BYTES, type ChunkReader } from "./kept-results.ts";
+import { type ChunkReader, RESULT_CHUNK_BYTES } from "./kept-results.ts";
 
 export interface RowsWanted {
   count: number;
@@ -35,7 +35,7 @@ export class RowReader implements ChunkReader<RowsWanted, RowChunk> {
   async read({ count: wanted, formats }: RowsWanted): Promise<RowChunk> {
     const [out, writeRow] = [new MessageWriter(), rowEncoder(this.#types, formats)];
     let count = 0;
-    while (count < wanted && out.length < CHUNK_BYTES) {
+    while (count < wanted && out.length < RESULT_CHUNK_BYTES) {
       if (this.#row < (this.#batch[0]?.length ?? 0)) {
         writeRow(out, this.#batch, this.#row++);
         count++;

@@ -1,5 +1,5 @@
 import { cellBytes, setBytes } from "../../cuboids/costs.ts";
-import { allowedCuboids, type Cuboid, namesOf, requiredCuboids, toCuboid, unique } from "../../cuboids/lattice.ts";
+import { allowedCuboids, type Cuboid, cuboidNames, requiredCuboids, toCuboid, unique } from "../../cuboids/lattice.ts";
 import { Sketcher } from "../../cuboids/sketches.ts";
 import type { CubeSchema } from "../../model/schema.ts";
 import type { KeyList } from "../encode-ids/key-list.ts";
@@ -94,7 +94,7 @@ export async function estimateBuild(
   );
   return {
     cuboids: cuboids.map((cuboid, i) => ({
-      dimensions: namesOf(schema, cuboid),
+      dimensions: cuboidNames(schema, cuboid),
       rows: Math.min(rows, Math.round(sketcher.count(totals[i].cells))),
       bytes: Math.round(totals[i].bytes),
       built: built.has(String(cuboid)),

@@ -7,7 +7,7 @@ import { columnLength, type Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { Store } from "../../../store/store.ts";
 import type { CodedColumn, Codes, PackedValues } from "../../../values/coded-column.ts";
 import { commandLine } from "../../model/commands.ts";
-import { quoted } from "../../model/errors.ts";
+import { quotedName } from "../../model/errors.ts";
 import { type CubeSchema, typeOf } from "../../model/schema.ts";
 import { RowColumnReader } from "../../rows/read-piece.ts";
 import { dimensionOf } from "../../segment/dimensions.ts";
@@ -82,7 +82,7 @@ export async function keysOfSegment(store: Store, schema: CubeSchema, segment: R
   if (!canCompare) {
     throw new TriecubeError(
       "INVALID_MODEL",
-      `The key ${quoted(name)} has another role in the rows that cube ${quoted(schema.name)} holds of these days. Apply the model to them first: ${commandLine("rebuild", store.location, "--cube", schema.name, "--model", "model.json")}`,
+      `The key ${quotedName(name)} has another role in the rows that cube ${quotedName(schema.name)} holds of these days. Apply the model to them first: ${commandLine("rebuild", store.location, "--cube", schema.name, "--model", "model.json")}`,
     );
   }
   const reader = new RowColumnReader(store, schema, segment);

@@ -2,7 +2,7 @@
 // Only the suspects that share a bit have their keys compared, so the answer is exact and held keys take no memory.
 import { Interner } from "../../../dictionary/keys/interner.ts";
 import { takeKeys } from "../../../dictionary/keys/sort.ts";
-import { concatNumbers, gather, groupRows } from "../../columns/loops.ts";
+import { concatNumbers, gatherElements, groupRows } from "../../columns/loops.ts";
 import { hashKeys, type KeyRows } from "./key-rows.ts";
 
 /** At least this many bits for each new row, so that one row in as many is suspected in vain. */
@@ -111,6 +111,6 @@ export class RepeatFinder {
     if (count === 0) return { rows, keys: rows, days: rows };
     const places = rows.map((row) => source.codes[row] - 1);
     const keys = this.#interner.add(takeKeys(source.keys, places));
-    return { rows, keys, days: gather(this.#ranksOf(source), gather(source.dayCodes, rows)) };
+    return { rows, keys, days: gatherElements(this.#ranksOf(source), gatherElements(source.dayCodes, rows)) };
   }
 }

@@ -2,7 +2,7 @@ import type { Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { ListIds } from "../assemble/pieces.ts";
 import type { Runner } from "../schedule/runner.ts";
 import type { Saved } from "../schedule/scratch.ts";
-import { chooseRanges, type KeyList, type KeyRange, stretchOf, weightOf } from "./key-list.ts";
+import { chooseRanges, type KeyList, type KeyRange, sliceOf, weightOfLists } from "./key-list.ts";
 
 /** A merged list, and where its keys came from. */
 export interface CombinedList extends KeyList {
@@ -10,17 +10,17 @@ export interface CombinedList extends KeyList {
   maps: Saved<Uint32Array[]>;
 }
 
-/** Packs the lists' stretches in a range into groups of at most `partBytes`. */
-function groupStretches(lists: readonly KeyList[], range: KeyRange, partBytes: number) {
-  const groups: { sources: KeyList[]; stretches: Saved<Utf8Column>[] }[] = [];
+/** Packs the lists' slices in a range into groups of at most `partBytes`. */
+function groupSlices(lists: readonly KeyList[], range: KeyRange, partBytes: number) {
+  const groups: { sources: KeyList[]; slices: Saved<Utf8Column>[] }[] = [];
   let room = 0;
   for (const list of lists) {
-    const stretch = stretchOf(list, range);
-    if (!stretch) continue;
-    const weight = (weightOf([list]) * (stretch.offsets.length - 1)) / list.count;
-    if (weight > room) [room, groups[groups.length]] = [partBytes, { sources: [], stretches: [] }];
+    const slice = sliceOf(list, range);
+    if (!slice) continue;
+    const weight = (weightOfLists([list]) * (slice.offsets.length - 1)) / list.count;
+    if (weight > room) [room, groups[groups.length]] = [partBytes, { sources: [], slices: [] }];
     groups[groups.length - 1].sources.push(list);
-    groups[groups.length - 1].stretches.push(stretch);
+    groups[groups.length - 1].slices.push(slice);
     room -= weight;
   }
   return groups;
@@ -28,12 +28,12 @@ function groupStretches(lists: readonly KeyList[], range: KeyRange, partBytes: n
 
 /** The merged lists of each band of one dictionary, in the order of their keys. */
 export function combineLists(runner: Runner, lists: readonly KeyList[], partBytes: number): Promise<CombinedList[][]> {
-  const ranges = weightOf(lists) / partBytes;
-  // The bands' stretches, and the ranges' of the merged lists, are then equally many and fewest together.
+  const ranges = weightOfLists(lists) / partBytes;
+  // The bands' slices, and the ranges' of the merged lists, are then equally many and fewest together.
   const bands = Math.ceil(ranges / Math.sqrt(lists.length));
   const combineBand = async (range: KeyRange): Promise<CombinedList[]> => {
-    const merging = groupStretches(lists, range, partBytes).map(async ({ sources, stretches }) => {
-      const { keys, maps, sampled } = await runner.run("combine", { range, stretches });
+    const merging = groupSlices(lists, range, partBytes).map(async ({ sources, slices }) => {
+      const { keys, maps, sampled } = await runner.run("combine", { range, slices });
       return { dictionary: lists[0].dictionary, keys, ...sampled, sources, maps };
     });
     return (await Promise.all(merging)).filter(({ count }) => count > 0);

@@ -6,18 +6,18 @@ import { concatNumbers, gatherIds } from "../../columns/loops.ts";
 import type { ListIds } from "../assemble/pieces.ts";
 import type { Saved } from "../schedule/scratch.ts";
 import type { TaskContext } from "../schedule/task-context.ts";
-import { type KeyRange, readStretch, sampleList } from "./key-list.ts";
+import { type KeyRange, readSlice, sampleList } from "./key-list.ts";
 
 /** A merged list is cut into only a few ranges, so it needs few samples. */
 const MERGED_SAMPLES = 256;
 
-/** Merges the stretches' keys in a range. `maps` has the place of each in the merged list. */
-export async function combine({ scratch }: TaskContext, task: { range: KeyRange; stretches: Saved<Utf8Column>[] }) {
-  const merged = mergeKeys(await inParallel(task.stretches, (stretch) => readStretch(scratch, stretch, task.range)));
+/** Merges the slices' keys in a range. `maps` has the place of each in the merged list. */
+export async function combineKeys({ scratch }: TaskContext, task: { range: KeyRange; slices: Saved<Utf8Column>[] }) {
+  const merged = mergeKeys(await inParallel(task.slices, (slice) => readSlice(scratch, slice, task.range)));
   return { ...(await scratch.save(merged)), sampled: sampleList(merged.keys, MERGED_SAMPLES) };
 }
 
-/** The final ids of the stretches that went into a merged list. */
+/** The final ids of the slices that went into a merged list. */
 export async function spreadIds({ scratch }: TaskContext, task: { ids: Saved<ListIds>; maps: Saved<Uint32Array[]> }) {
   const { ids, maps } = await scratch.load<{ ids: ListIds; maps: Uint32Array[] }>(task);
   const all = gatherIds(ids.parts, ids.firstNew, concatNumbers(maps));

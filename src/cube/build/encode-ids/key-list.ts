@@ -35,8 +35,8 @@ export function sampleList(keys: Utf8Column, most = MOST_SAMPLES): Pick<KeyList,
   return { count, step, samples: concatColumns(samples) };
 }
 
-/** The stretch of a list that holds all its keys in a range and few others, if it may have any. */
-export function stretchOf(
+/** The slice of a list that holds all its keys in a range and few others, if it may have any. */
+export function sliceOf(
   { keys, count, samples, step }: KeyList,
   { low, high }: KeyRange,
 ): Saved<Utf8Column> | undefined {
@@ -47,15 +47,15 @@ export function stretchOf(
     : undefined;
 }
 
-/** Reads the keys of a stretch that are in the range. */
-export async function readStretch(
+/** Reads the keys of a slice that are in the range. */
+export async function readSlice(
   scratch: Scratch,
-  stretch: Saved<Utf8Column>,
+  slice: Saved<Utf8Column>,
   { low, high }: KeyRange,
 ): Promise<Utf8Column> {
-  const offsets = (await scratch.load<Utf8Column["offsets"]>(stretch.offsets)) as Uint32Array;
+  const offsets = (await scratch.load<Utf8Column["offsets"]>(slice.offsets)) as Uint32Array;
   const bytes = await scratch.load<Uint8Array>(
-    savedRange<Uint8Array>(stretch.bytes, offsets[0], offsets[offsets.length - 1]),
+    savedRange<Uint8Array>(slice.bytes, offsets[0], offsets[offsets.length - 1]),
   );
   const keys = { bytes, offsets: shift(offsets, -offsets[0]) };
   return sliceColumn(keys, low ? lowerBound(keys, low) : 0, high ? lowerBound(keys, high) : columnLength(keys));
@@ -64,7 +64,7 @@ export async function readStretch(
 /** Sorting and merging take about this much for a key, beside its bytes. */
 const BYTES_PER_KEY = 12;
 
-export const weightOf = (lists: readonly KeyList[]): number =>
+export const weightOfLists = (lists: readonly KeyList[]): number =>
   lists.reduce((sum, { keys, count }) => sum + byteLengthOf(keys) + count * BYTES_PER_KEY, 0);
 
 /** Ranges that share the lists' keys evenly. A hot value is in each list only once, so it cannot overload one. */

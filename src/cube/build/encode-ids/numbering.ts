@@ -7,7 +7,7 @@ import type { Runner } from "../schedule/runner.ts";
 import type { Saved } from "../schedule/scratch.ts";
 import type { PartRequest, TaskResult } from "../schedule/tasks.ts";
 import { type CombinedList, combineLists, spreadToSources } from "./combine-lists.ts";
-import { chooseRanges, type KeyList, stretchOf, weightOf } from "./key-list.ts";
+import { chooseRanges, type KeyList, sliceOf, weightOfLists } from "./key-list.ts";
 import type { StartingDictionary } from "./starting-dictionaries.ts";
 
 export interface Numbering {
@@ -19,20 +19,20 @@ export interface Numbering {
 /** One range of one dictionary. */
 interface Part {
   weight: number;
-  /** The lists that may have keys in the range, in the order of the request's stretches. */
+  /** The lists that may have keys in the range, in the order of the request's slices. */
   lists: KeyList[];
   request: PartRequest;
 }
 
 function cutDictionary({ state, areIds }: StartingDictionary, lists: readonly KeyList[], partBytes: number): Part[] {
-  const weight = weightOf(lists);
+  const weight = weightOfLists(lists);
   const ranges = chooseRanges(lists, Math.ceil(weight / partBytes));
   return ranges.map((range) => {
-    const stretches = lists.map((list) => stretchOf(list, range));
+    const slices = lists.map((list) => sliceOf(list, range));
     return {
       weight: weight / ranges.length,
-      lists: lists.filter((_, i) => stretches[i]),
-      request: { state, areIds, range, stretches: stretches.filter((stretch) => stretch !== undefined) },
+      lists: lists.filter((_, i) => slices[i]),
+      request: { state, areIds, range, slices: slices.filter((slice) => slice !== undefined) },
     };
   });
 }
@@ -60,13 +60,13 @@ export async function numberKeys(
   rows: number,
 ): Promise<Numbering> {
   const { pageBytes } = runner.budget;
-  const partBytes = runner.budget.partBytes(weightOf(allLists));
+  const partBytes = runner.budget.partBytes(weightOfLists(allLists));
   const listsOf = new Map<string, KeyList[]>(allLists.map(({ dictionary }) => [dictionary, []]));
   for (const list of allLists) listsOf.get(list.dictionary)?.push(list);
   const combined: CombinedList[] = [];
   const partsOf = new Map<string, Part[]>();
   for (const [name, lists] of listsOf) {
-    const isHuge = (lists.length * weightOf(lists)) / partBytes > runner.budget.mostStretches;
+    const isHuge = (lists.length * weightOfLists(lists)) / partBytes > runner.budget.mostSlices;
     const bands = isHuge ? await combineLists(runner, lists, partBytes) : undefined;
     for (const list of bands?.flat() ?? []) combined.push(list);
     const cut = (band: KeyList[]): Part[] => (band.length > 0 ? cutDictionary(startOf(name), band, partBytes) : []);

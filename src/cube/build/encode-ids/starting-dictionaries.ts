@@ -1,4 +1,4 @@
-import { forKeyType, requireKeyType } from "../../../global-dictionary/state.ts";
+import { forKeyType, requireSameKeyType } from "../../../global-dictionary/state.ts";
 import type { DictionaryState } from "../../../store/manifest.ts";
 import { isIdType } from "../../../values/id-spellings.ts";
 import { MAX_STORED_DIGITS, typeName } from "../../../values/type-names.ts";
@@ -38,7 +38,7 @@ export function startingDictionaries(
       let state = found.get(name)?.state ?? forKeyType(kept ? stored.get(name) : undefined, keyTypeOf(type));
       // What builds add may go with its rows. Format 1 does not say where the earlier values came from, so they stay.
       if (scope === "global" && state.pinned === undefined) state = { ...state, pinned: state.size };
-      requireKeyType(name, state, keyTypeOf(type));
+      requireSameKeyType(name, state, keyTypeOf(type));
       found.set(name, { state, kept, areIds: isIdType(type) && found.get(name)?.areIds !== false });
     }
   }

@@ -2,7 +2,7 @@
 
 import { inZone, zoneOf } from "../../../values/zones.ts";
 import { distinctNumbers } from "../../cells/combinations.ts";
-import { gather, groupRows, translate } from "../../columns/loops.ts";
+import { gatherElements, groupRows, translate } from "../../columns/loops.ts";
 import { type Table, type TableColumn, takeRows } from "../../columns/table.ts";
 import type { TimeColumn } from "../../model/schema.ts";
 import { daysOfTimes } from "../../segment/times.ts";
@@ -35,6 +35,6 @@ export function orderByDay(
   return {
     table: order ? takeRows(table, order) : table,
     days: days.map((day, i): DayRows => [day, sizes[i]]).filter(([, rows]) => rows > 0),
-    grains: order ? { ...grains, codes: gather(grains.codes, order) } : grains,
+    grains: order ? { ...grains, codes: gatherElements(grains.codes, order) } : grains,
   };
 }

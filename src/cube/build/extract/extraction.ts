@@ -10,7 +10,7 @@ import { refuseWideRoles, withWideMeasuresAsDimensions } from "../../model/wide-
 import type { Runner } from "../schedule/runner.ts";
 import { joinableRows } from "../transform/join.ts";
 import type { PreparedBatch } from "./batch.ts";
-import { countKeys, countMissingIds, requireSomeId, withLearntStyles } from "./findings.ts";
+import { censusOfKeys, countMissingIds, requireSomeId, withLearntStyles } from "./findings.ts";
 import { type LookupSource, loadLookup } from "./lookups.ts";
 import { readSettled } from "./read-splits.ts";
 import { inputColumns, requestFor, widenSchema, withRoomFor } from "./requests.ts";
@@ -114,6 +114,6 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
     lookups,
     badRows,
     missingIds: countMissingIds(reports),
-    keys: countKeys(reports),
+    keys: censusOfKeys(reports),
   };
 }

@@ -2,7 +2,7 @@
 import { TriecubeError } from "../../../errors.ts";
 import { columnKey, KeyCensus, learnStyles, type Split, type SplitReport } from "../../../input/index.ts";
 import { assumedStyles, requireAssumed } from "../../../input/typing/styles.ts";
-import { quoted } from "../../model/errors.ts";
+import { quotedName } from "../../model/errors.ts";
 import type { CubeSchema } from "../../model/schema.ts";
 
 /** For each distinct column that some rows have no id in, how many. */
@@ -15,7 +15,7 @@ export function countMissingIds(reports: SplitReport[]): Record<string, number> 
 }
 
 /** The keys of all the JSON that was read. */
-export function countKeys(reports: SplitReport[]): KeyCensus {
+export function censusOfKeys(reports: SplitReport[]): KeyCensus {
   return reports.reduce((census, { keys, rows }) => (keys ? census.add(keys, rows) : census), new KeyCensus());
 }
 
@@ -35,9 +35,9 @@ export function requireSomeId({ name, distinct }: CubeSchema, reports: SplitRepo
   const isUnseen = (column: string): boolean =>
     read.every(({ unseen }) => unseen.some((other) => columnKey(other) === columnKey(column)));
   if (read.length === 0 || distinct.length === 0 || !distinct.every(({ column }) => isUnseen(column))) return;
-  const ids = distinct.map(({ column }) => quoted(column)).join(" or ");
+  const ids = distinct.map(({ column }) => quotedName(column)).join(" or ");
   throw new TriecubeError(
     "INVALID_INPUT",
-    `No row of ${label} has the key ${ids}, by which cube ${quoted(name)} counts. If the key was renamed, give it its old name. If these rows have no id, write the key with null.`,
+    `No row of ${label} has the key ${ids}, by which cube ${quotedName(name)} counts. If the key was renamed, give it its old name. If these rows have no id, write the key with null.`,
   );
 }

@@ -9,7 +9,7 @@ import { concatCodes, type Table, type TableColumn, widenTable } from "../../col
 import { qualified } from "../../model/lookups.ts";
 import { type CubeSchema, type LookupSchema, typeOf } from "../../model/schema.ts";
 import { readSettled } from "./read-splits.ts";
-import { columnNamed, extentsOf, requestFor, tableOf, widenSchema, withRoomFor } from "./requests.ts";
+import { columnNamed, extentsOf, requestFor, tableOfBatch, widenSchema, withRoomFor } from "./requests.ts";
 import { readLookupTable, type StoredLookup } from "./stored-lookup.ts";
 
 /** A new version of a lookup, or the copy that an earlier build stored. */
@@ -28,7 +28,7 @@ async function readBatches(input: InputTable, request: ReadRequest): Promise<Tab
     for (const split of splits) {
       const reader = input.read(split, request);
       const tables: Table[] = [];
-      for await (const batch of reader) tables.push(tableOf(batch, request.columns));
+      for await (const batch of reader) tables.push(tableOfBatch(batch, request.columns));
       read.push({ report: reader.report, tables });
     }
     return read;

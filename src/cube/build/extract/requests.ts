@@ -1,6 +1,6 @@
 // What a schema asks of its input, and the types that come back.
 
-import type { Batch, ColumnRequest } from "../../../input/index.ts";
+import type { ColumnRequest, InputBatch } from "../../../input/index.ts";
 import { isIdType } from "../../../values/id-spellings.ts";
 import type { ColumnType } from "../../../values/types.ts";
 import { isWide } from "../../../values/wide-decimal.ts";
@@ -44,7 +44,7 @@ export function inputColumns({ columns, computed, lookups }: CubeSchema): Schema
 }
 
 /** A batch's columns under the names that they were requested by. */
-export function tableOf(batch: Batch, requests: readonly ColumnRequest[]): Table {
+export function tableOfBatch(batch: InputBatch, requests: readonly ColumnRequest[]): Table {
   const columns: Table["columns"] = new Map();
   batch.columns.forEach((column, i) => {
     const { codes, values, type } = column;

@@ -58,8 +58,8 @@ export class Budget {
     return evenShare(keyBytes, this.slots, LEAST_SHARED.keyBytes, Math.min(this.#live / 8, 64 * MB));
   }
 
-  /** How many stretches of one dictionary's lists the coordinator describes before it has them merged in groups first. */
-  get mostStretches(): number {
+  /** How many slices of one dictionary's lists the coordinator describes before it has them merged in groups first. */
+  get mostSlices(): number {
     return Math.min(this.#live / 1024, 100_000);
   }
 

@@ -6,7 +6,7 @@ import type { Executor, ReadListener, Task } from "../../../runtime/executor.ts"
 import { inParallel } from "../../../store/in-parallel.ts";
 import { newScratchFolder } from "../../../store/layout.ts";
 import type { OwnedSpace, Store } from "../../../store/store.ts";
-import { type BuildOptions, type BuildProgress, DEFAULT_MEMORY } from "../options.ts";
+import { type BuildProgress, DEFAULT_MEMORY, type ExecutionOptions } from "../options.ts";
 import { Budget, memoryForTasks } from "./budget.ts";
 import type { BuildHost } from "./host.ts";
 import { Scratch } from "./scratch.ts";
@@ -29,7 +29,7 @@ export class Runner {
   budget: Budget;
   scratch: Scratch;
   readonly #input: InputTable | undefined;
-  readonly #options: BuildOptions;
+  readonly #options: ExecutionOptions;
   readonly #memory: number;
   readonly #host: BuildHost | undefined;
   readonly #progress: BuildProgress;
@@ -43,7 +43,7 @@ export class Runner {
   readonly #checkpoint = new Checkpoint();
 
   /** With no `input`, its tasks work on what is stored, and the store lends the threads. */
-  constructor(store: Store, input: InputTable | undefined, options: BuildOptions) {
+  constructor(store: Store, input: InputTable | undefined, options: ExecutionOptions) {
     this.store = store;
     this.#input = input;
     this.#options = options;

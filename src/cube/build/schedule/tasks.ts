@@ -19,11 +19,11 @@ import { writeSegment } from "../../write/write-segment.ts";
 import { sizeRows, sketchKeys, sketchSegment, weigh } from "../assemble/estimate-tasks.ts";
 import { type BatchSlice, loadPiece, splitPiece } from "../assemble/pieces.ts";
 import { dropRepeats, type EarlierRows } from "../drop-repeats/drop-repeats.ts";
-import { combine, spreadIds } from "../encode-ids/combine-tasks.ts";
-import { type KeyRange, readStretch } from "../encode-ids/key-list.ts";
+import { combineKeys, spreadIds } from "../encode-ids/combine-tasks.ts";
+import { type KeyRange, readSlice } from "../encode-ids/key-list.ts";
 import { withPageLimit } from "../encode-ids/page-limit.ts";
 import { type PreparedBatch, prepareBatch } from "../extract/batch.ts";
-import { hasRowLogic, tableOf } from "../extract/requests.ts";
+import { hasRowLogic, tableOfBatch } from "../extract/requests.ts";
 import type { Saved } from "./scratch.ts";
 import type { TaskContext } from "./task-context.ts";
 import { keepWarm } from "./warm-kernels.ts";
@@ -38,7 +38,7 @@ async function extract(
   const prepared: PreparedBatch[] = [];
   const waiting: Saved<Table>[] = [];
   for await (const batch of reader) {
-    const table = tableOf(batch, request.columns);
+    const table = tableOfBatch(batch, request.columns);
     for (const [name, { type }] of table.columns) types.push([name, type]);
     if (table.rows === 0) continue;
     if (hasRowLogic(schema)) waiting.push(await context.scratch.save(table));
@@ -69,13 +69,13 @@ export interface PartRequest {
   state: DictionaryState;
   areIds: boolean;
   range: KeyRange;
-  stretches: Saved<Utf8Column>[];
+  slices: Saved<Utf8Column>[];
 }
 
 /** Finds the ids of each part's keys, and stores those that are new. */
 async function number({ store, scratch }: TaskContext, task: { parts: PartRequest[]; pageBytes: number }) {
-  const numberOne = async ({ state, areIds, range, stretches }: PartRequest) =>
-    numberPart(store, state, await inParallel(stretches, (stretch) => readStretch(scratch, stretch, range)), areIds);
+  const numberOne = async ({ state, areIds, range, slices }: PartRequest) =>
+    numberPart(store, state, await inParallel(slices, (slice) => readSlice(scratch, slice, range)), areIds);
   return scratch.save(await withPageLimit(task.pageBytes, () => inParallel(task.parts, numberOne)));
 }
 
@@ -134,7 +134,7 @@ function eraseRows(
 const TASKS = {
   extract,
   prepare,
-  combine,
+  combine: combineKeys,
   number,
   spreadIds,
   compact,

@@ -1,12 +1,12 @@
 // Reads some pages of a row table as a batch of input: ids become their values again, and times are exact.
 import { fromKeyBytes, packedType } from "../../../dictionary/keys/bytes.ts";
 import { DictionaryReader } from "../../../global-dictionary/reader.ts";
-import type { Batch, ReadRequest, Split, SplitReader, SplitReport, TypedColumn } from "../../../input/index.ts";
+import type { InputBatch, ReadRequest, Split, SplitReader, SplitReport, TypedColumn } from "../../../input/index.ts";
 import type { DictionaryState } from "../../../store/manifest.ts";
 import type { Store } from "../../../store/store.ts";
 import type { CodedColumn } from "../../../values/coded-column.ts";
 import { pack } from "../../../values/packed.ts";
-import { gather, narrow } from "../../columns/loops.ts";
+import { gatherElements, narrow } from "../../columns/loops.ts";
 import { splitColumn, type TableColumn } from "../../columns/table.ts";
 import { UNKNOWN_TYPE } from "../../model/column-catalog.ts";
 import { type CubeSchema, typeOf } from "../../model/schema.ts";
@@ -18,7 +18,7 @@ import { daysOfTimes } from "../../segment/times.ts";
 import { withPageLimit } from "../encode-ids/page-limit.ts";
 import { asRequested, withoutRepeats } from "./retype.ts";
 
-export interface StoredRows {
+export interface StoredRowInput {
   schema: CubeSchema;
   segment: RowSegment;
   dictionaries: Map<string, DictionaryState>;
@@ -28,7 +28,7 @@ export interface StoredRows {
 }
 
 export interface StoredSplit extends Split {
-  stored: StoredRows;
+  stored: StoredRowInput;
 }
 
 function widenIds(ids: Uint32Array): BigInt64Array {
@@ -46,13 +46,13 @@ async function rowsWithin(reader: RowColumnReader, schema: CubeSchema, [first, l
   return rows.filter((row) => codes[row] > 0 && first <= days[codes[row] - 1] && days[codes[row] - 1] <= last);
 }
 
-async function readBatch(store: Store, stored: StoredRows, request: ReadRequest): Promise<Batch> {
+async function readBatch(store: Store, stored: StoredRowInput, request: ReadRequest): Promise<InputBatch> {
   const { schema, segment, dictionaries, only, worked } = stored;
   const reader = new RowColumnReader(store, schema, segment);
   const kept = only && (await rowsWithin(reader, schema, only));
   const rows = kept?.length ?? segment.rows;
   const take = <Values extends CodedColumn["values"] | Uint32Array>({ codes, values }: CodedColumn<Values>) =>
-    splitColumn({ codes: kept ? gather(codes, kept) : codes, values }, [rows])[0];
+    splitColumn({ codes: kept ? gatherElements(codes, kept) : codes, values }, [rows])[0];
 
   const readIds = async (name: string): Promise<CodedColumn> => {
     const ids = take(await reader.ids(name));

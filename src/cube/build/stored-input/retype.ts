@@ -18,7 +18,7 @@ import { inZone } from "../../../values/zones.ts";
 import { shift, translate } from "../../columns/loops.ts";
 import { concatCodes, countValues, type TableColumn, unifyTypes, widenColumn } from "../../columns/table.ts";
 import { UNKNOWN_TYPE } from "../../model/column-catalog.ts";
-import { quoted } from "../../model/errors.ts";
+import { quotedName } from "../../model/errors.ts";
 import { readSettled } from "../extract/read-splits.ts";
 
 const BATCH_BYTES = 2 ** 26;
@@ -57,7 +57,7 @@ async function readTexts(texts: string[], wanted: ColumnRequest, { zone, remembe
   const [{ reason, value = "" }] = badRows;
   throw new TriecubeError(
     "INVALID_INPUT",
-    `The stored column ${quoted(wanted.name)} holds ${quoted(value)}, which does not fit the new model. ${reason} Convert it in a computed column instead.`,
+    `The stored column ${quotedName(wanted.name)} holds ${quotedName(value)}, which does not fit the new model. ${reason} Convert it in a computed column instead.`,
   );
 }
 

@@ -4,7 +4,7 @@ import type { DictionaryState } from "../../../store/manifest.ts";
 import type { Store } from "../../../store/store.ts";
 import { isNumeric, isTemporal } from "../../../values/type-names.ts";
 import type { ColumnType } from "../../../values/types.ts";
-import { quoted } from "../../model/errors.ts";
+import { quotedName } from "../../model/errors.ts";
 import { withIdTypes } from "../../model/id-types.ts";
 import { type CubeSchema, dimensionNames, typeOf } from "../../model/schema.ts";
 import { countPages, type RowSegment, slicePages } from "../../segment/pages.ts";
@@ -59,7 +59,7 @@ function cutPages(segment: RowSegment, targetBytes: number): RowSegment[] {
 export function storedTable({ store, segments, only, ...cube }: StoredInput, next?: CubeSchema): InputTable {
   const schema = withIdTypes(cube.schema);
   const sample = describeColumns(schema);
-  const label = `cube ${quoted(schema.name)}`;
+  const label = `cube ${quotedName(schema.name)}`;
   const names = schema.distinct.map(({ dictionary }) => dictionary);
   const dictionaries = new Map([...cube.dictionaries].filter(([name]) => names.includes(name)));
   const worked = next ? workedColumns(next) : [];

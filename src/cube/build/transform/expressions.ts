@@ -10,7 +10,7 @@ import { isNumeric, isTemporal, MAX_DECLARED_DIGITS, MAX_STORED_DIGITS, typeName
 import type { ColumnType, RowExpression, Value, Whole } from "../../../values/types.ts";
 import { wideDecimal } from "../../../values/wide-decimal.ts";
 import { combinationsOf } from "../../cells/combinations.ts";
-import { gather } from "../../columns/loops.ts";
+import { gatherElements } from "../../columns/loops.ts";
 import { countValues, type TableColumn } from "../../columns/table.ts";
 import { type CubeSchema, typeOf } from "../../model/schema.ts";
 import { columnNamed, widenSchema } from "../extract/requests.ts";
@@ -143,7 +143,7 @@ export function computeColumn(formula: Formula, inputs: TableColumn[], rows: num
   for (let i = 0; i < results.length; i++) if (results[i] !== null) codes[i] = values.push(results[i]);
   const hasOutgrown = formula.type.kind === "decimal" && !(values as Whole[]).every(fits64Bits);
   const type = hasOutgrown ? wideDecimal(scaleOf(formula.type)) : (formula.type as ColumnType);
-  return { type, codes: gather(codes, ofRow), values: pack(values, type) };
+  return { type, codes: gatherElements(codes, ofRow), values: pack(values, type) };
 }
 
 /** 1 for each row that the filter drops, and 0 for the others. */
@@ -151,5 +151,5 @@ export function markDropped(filter: Formula, inputs: TableColumn[], rows: number
   const { results, ofRow } = evaluate(filter, inputs, rows);
   const marks = new Uint32Array(results.length);
   for (let i = 0; i < results.length; i++) if (results[i] !== true) marks[i] = 1;
-  return gather(marks, ofRow);
+  return gatherElements(marks, ofRow);
 }

@@ -9,7 +9,7 @@ import { canonicalId, isIdType } from "../../../values/id-spellings.ts";
 import { expand } from "../../../values/packed.ts";
 import { formatValue } from "../../../values/present.ts";
 import { type Combinations, combinationsOf } from "../../cells/combinations.ts";
-import { concatNumbers, gather, invert, shift, translate } from "../../columns/loops.ts";
+import { concatNumbers, gatherElements, invert, shift, translate } from "../../columns/loops.ts";
 import {
   countValues,
   dropRows,
@@ -49,7 +49,7 @@ export function joinableRows(lookup: LookupSchema, whole: Table): Table {
   let table = whole;
   for (const [, key] of lookup.on) {
     const { codes, values } = table.columns.get(key) as TableColumn;
-    table = dropRows(table, gather(new Uint32Array(countValues(values) + 1).fill(1, 0, 1), codes));
+    table = dropRows(table, gatherElements(new Uint32Array(countValues(values) + 1).fill(1, 0, 1), codes));
   }
   const keys = keysOf(lookup, table).map((key) => codeTogether([key]));
   if (table.rows > 0) requireUniqueKeys(lookup, table, combinationsOf(keys, table.rows));
@@ -71,5 +71,5 @@ export function matchRows(lookup: LookupSchema, table: Table, hosts: readonly Ta
     return codeTogether([spelled, widenColumn(hostName, hosts[i], type)]);
   });
   const { count, ofRow } = combinationsOf(keys, keys[0].codes.length);
-  return gather(invert(ofRow.subarray(0, table.rows), count), ofRow.subarray(table.rows));
+  return gatherElements(invert(ofRow.subarray(0, table.rows), count), ofRow.subarray(table.rows));
 }

@@ -10,7 +10,7 @@ import { quoteName } from "../../../values/names.ts";
 import { type CubeState, type DatabaseContext, type Receipt, requireCube } from "../../state/cube-state.ts";
 import { StoredCube } from "../../state/cube-table.ts";
 import { daysInside, unionOfDays } from "../../state/days.ts";
-import type { Outcome } from "../staging.ts";
+import type { StagedLoad } from "../staging.ts";
 import { FEW_ROWS } from "./evidence.ts";
 
 /** With so few rows for each id, other rows would hardly have the very same ids. */
@@ -32,7 +32,7 @@ function sharedRows({ name, time }: CubeSchema, receipt: Receipt, loaded: Segmen
 export async function refuseUnsampledRepeats(
   { snapshots: { store }, memory }: DatabaseContext,
   before: CubeState,
-  { contents, schema, loaded }: Outcome,
+  { contents, schema, loaded }: StagedLoad,
   receipts: readonly Receipt[],
 ): Promise<void> {
   const cache = new CubeCache(new MemoryPool(memory));

@@ -1,6 +1,7 @@
 // Finds where records end in text, without reading their fields.
+import { LINE_FEED } from "../../../input/formats/text-scanner.ts";
 import type { InputOptions } from "../../../input/index.ts";
-import { CARRIAGE_RETURN, LINE_FEED } from "./records.ts";
+import { CARRIAGE_RETURN } from "./records.ts";
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;

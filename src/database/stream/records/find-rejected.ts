@@ -1,7 +1,9 @@
 // Traces the bad rows that a reader found in `fileOfRecords` back to their records.
+
 import { TriecubeError } from "../../../errors.ts";
+import { LINE_FEED } from "../../../input/formats/text-scanner.ts";
 import type { BadRow } from "../../../input/index.ts";
-import { CARRIAGE_RETURN, LINE_FEED, type RecordChunk, type RecordFormat, type Rejected, recordAt } from "./records.ts";
+import { CARRIAGE_RETURN, type RecordChunk, type RecordFormat, type Rejected, recordAt } from "./records.ts";
 
 /** As the reader of CSV counts them, for which a carriage return by itself ends one too. */
 function countCsvLines(bytes: Uint8Array): number {

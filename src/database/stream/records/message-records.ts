@@ -1,10 +1,10 @@
 // Makes records of a log's messages, of which each is one row or several lines of rows.
+import { LINE_FEED } from "../../../input/formats/text-scanner.ts";
 import { concatBytes } from "../../../store/concat.ts";
 import { cutCsv, cutLines, UNCLOSED_QUOTE } from "./cut-text.ts";
-import { shapeOf } from "./record-format.ts";
+import { csvShapeOf } from "./record-format.ts";
 import {
   CARRIAGE_RETURN,
-  LINE_FEED,
   type RecordBatch,
   type RecordChunk,
   type RecordFormat,
@@ -25,7 +25,7 @@ function isOneJsonValue(bytes: Uint8Array): boolean {
 
 /** Whether each message is exactly one record as it stands, as is usual. */
 function areRecords({ bytes, ends }: RecordChunk, format: RecordFormat): boolean {
-  const cut = format.kind === "csv" ? cutCsv(bytes, shapeOf(format), true) : cutLines(bytes);
+  const cut = format.kind === "csv" ? cutCsv(bytes, csvShapeOf(format), true) : cutLines(bytes);
   return cut.ends.length === ends.length && cut.ends.every((end, i) => end === ends[i] && end > (ends[i - 1] ?? 0) + 1);
 }
 
@@ -46,7 +46,7 @@ export function addMessages(batch: RecordBatch, messages: RecordChunk, format: R
         bytes.subarray(-1),
       ]);
     }
-    const cut = format.kind === "csv" ? cutCsv(bytes, shapeOf(format), true) : cutLines(bytes);
+    const cut = format.kind === "csv" ? cutCsv(bytes, csvShapeOf(format), true) : cutLines(bytes);
     const reason = bytes.length === 1 ? "The message is empty." : cut.badEnd && UNCLOSED_QUOTE;
     if (reason) {
       batch.rejected.push({ record: recordOf(message.bytes, offset, message.partition), reason });

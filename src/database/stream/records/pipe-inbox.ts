@@ -1,10 +1,12 @@
 // Collects what a pipe or an iterable gives, and cuts it into records.
+
 import { TriecubeError } from "../../../errors.ts";
+import { LINE_FEED } from "../../../input/formats/text-scanner.ts";
 import { toJson } from "../../../output/json.ts";
 import { concatBytes } from "../../../store/concat.ts";
 import { cutCsv, cutLines, UNCLOSED_QUOTE } from "./cut-text.ts";
-import { csvFormat, type FormatOptions, shapeOf } from "./record-format.ts";
-import { CARRIAGE_RETURN, LINE_FEED, type RecordBatch, type RecordFormat, recordOf } from "./records.ts";
+import { csvFormat, csvShapeOf, type FormatOptions } from "./record-format.ts";
+import { CARRIAGE_RETURN, type RecordBatch, type RecordFormat, recordOf } from "./records.ts";
 
 /** As the readers of files have it. */
 const MOST_ROW_BYTES = 16 << 20;
@@ -73,7 +75,7 @@ export class PipeInbox {
     let text: Uint8Array = concatBytes(this.#parts);
     if (!this.#format) text = this.#start(text, end !== undefined);
     for (const format = this.#format; format; this.#lines++) {
-      const cut = format.kind === "csv" ? cutCsv(text, shapeOf(format), end !== undefined) : cutLines(text);
+      const cut = format.kind === "csv" ? cutCsv(text, csvShapeOf(format), end !== undefined) : cutLines(text);
       const { ends, badEnd } = cut;
       const length = ends.at(-1) ?? 0;
       const origins = cut.lines.map((line) => this.#lines + line + 1);

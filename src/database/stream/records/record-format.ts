@@ -29,6 +29,6 @@ export function csvFormat(
   };
 }
 
-export function shapeOf({ delimiter, quoting, header }: RecordFormat & { kind: "csv" }): CsvShape {
+export function csvShapeOf({ delimiter, quoting, header }: RecordFormat & { kind: "csv" }): CsvShape {
   return { delimiter: delimiter.charCodeAt(0), quoting, width: withoutQuoted(header).split(delimiter).length };
 }

@@ -1,10 +1,10 @@
 // A stream's unit is the record: the text of one row, with the place that it came from.
+import { LINE_FEED } from "../../../input/formats/text-scanner.ts";
 import type { BadRow, InputFile, InputOptions } from "../../../input/index.ts";
 import { chunkReader } from "../../../input/source/byte-reader.ts";
 import type { ByteReader } from "../../../input/source/inputs.ts";
 import type { ByteRange } from "../../../store/store.ts";
 
-export const LINE_FEED = 10;
 export const CARRIAGE_RETURN = 13;
 
 /** Whole records from one source or partition. Each ends with a line feed. */

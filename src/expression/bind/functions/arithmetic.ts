@@ -38,7 +38,7 @@ function signed(name: string, operand: Expression, context: Context): Expression
   return name === "+" ? arg : call(name, resultType(arg), [arg]);
 }
 
-export const arithmetic: Builder = (args, context, name) => {
+export const bindArithmetic: Builder = (args, context, name) => {
   if (args.length === 1 && (name === "+" || name === "-")) return signed(name, args[0], context);
   expectCount(name, args, 2);
   const operands = args.map((arg, i) => (isNumeric(args[1 - i].type) ? adapt(arg, args[1 - i].type, context) : arg));
@@ -58,17 +58,21 @@ export function asNumeric(number: Expression, context: Context): Expression {
 }
 
 export const ARITHMETIC: Record<string, Builder> = {
-  "+": arithmetic,
-  "-": arithmetic,
-  "*": arithmetic,
-  "/": arithmetic,
-  ...aliased("%", ["mod"], arithmetic),
+  "+": bindArithmetic,
+  "-": bindArithmetic,
+  "*": bindArithmetic,
+  "/": bindArithmetic,
+  ...aliased("%", ["mod"], bindArithmetic),
   "//": (args, context) =>
-    arithmetic(args, context, args.some(({ type }) => type.kind === "decimal" || type.kind === "double") ? "div" : "/"),
-  div: (args, context, name) => asNumeric(arithmetic(args, context, name), context),
+    bindArithmetic(
+      args,
+      context,
+      args.some(({ type }) => type.kind === "decimal" || type.kind === "double") ? "div" : "/",
+    ),
+  div: (args, context, name) => asNumeric(bindArithmetic(args, context, name), context),
   // The planner's, for avg: a sum over a count.
   average: (args, context) =>
-    arithmetic(
+    bindArithmetic(
       args.map((arg, i) => (i === 0 ? asNumeric(arg, context) : arg)),
       context,
       "/",

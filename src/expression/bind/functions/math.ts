@@ -5,7 +5,7 @@ import { boundedPlaces } from "../../evaluate/rounding.ts";
 import { BOOLEAN, type Context, constant, DOUBLE, type Expression, INTEGER, isConstant } from "../../tree.ts";
 import { call } from "../call.ts";
 import { adapt, cast, coerce, unify } from "../coercion.ts";
-import { arithmetic, asNumeric, resultType } from "./arithmetic.ts";
+import { asNumeric, bindArithmetic, resultType } from "./arithmetic.ts";
 import { aliased, type Builder, expectCount, typed, wrongTypes } from "./signature.ts";
 
 function numberArgument(name: string, arg: Expression, context: Context): Expression {
@@ -34,7 +34,8 @@ const widthBucket: Builder = (args, context, name) => {
     context,
   );
   const count = coerce(args[3], INTEGER, context);
-  const apply = (operator: string, a: Expression, b: Expression): Expression => arithmetic([a, b], context, operator);
+  const apply = (operator: string, a: Expression, b: Expression): Expression =>
+    bindArithmetic([a, b], context, operator);
   const scaled = apply("*", asNumeric(apply("-", value, low), context), count);
   const below = cast(rounding([apply("/", scaled, apply("-", high, low))], context, "floor"), INTEGER, context);
   const [zero, one] = [0, 1].map((number) => constant(number, INTEGER));

@@ -26,9 +26,9 @@ export interface ArrowType {
   indices: ArrowType;
 }
 
-export interface Chunk {
+export interface ArrowChunk {
   type: ArrowType;
-  children: Chunk[];
+  children: ArrowChunk[];
   length: number;
   nullCount: number;
   /** Of apache-arrow's slices, into bitmaps only. */
@@ -44,7 +44,7 @@ export interface Chunk {
 }
 
 export interface ArrowVector {
-  data: Chunk[];
+  data: ArrowChunk[];
 }
 
 /** The members of the union `Type` in Arrow's Schema.fbs. Both libraries give a dictionary -1. */
@@ -77,11 +77,11 @@ const VIEW_BYTES = 16;
 const MAX_INLINE_VIEW = 12;
 
 /** A type's meaning and width, or `undefined` if it cannot be read. */
-export function describe(type: ArrowType): (ValueType & { width: number }) | undefined {
+export function describeArrowType(type: ArrowType): (ValueType & { width: number }) | undefined {
   const width = type.bitWidth / 8;
   switch (type.typeId) {
     case Id.Dictionary:
-      return type.dictionary.typeId === Id.Bool ? undefined : describe(type.dictionary);
+      return type.dictionary.typeId === Id.Bool ? undefined : describeArrowType(type.dictionary);
     case Id.Null:
       return { kind: "null", width: 0 };
     case Id.Bool:
@@ -132,25 +132,25 @@ const dictionaries = new WeakMap<ArrowVector, ArrowArray>();
 function dictionaryOf(vector: ArrowVector, type: ArrowType): ArrowArray {
   let array = dictionaries.get(vector);
   if (!array) {
-    const arrays = vector.data.map((chunk) => toArray(chunk, type));
+    const arrays = vector.data.map((chunk) => arrayOfChunk(chunk, type));
     array =
       arrays.length === 1
         ? arrays[0]
         : arrayOf(
             arrays.flatMap((part) => cellsOf(part)),
-            describe(type)?.width ?? 0,
+            describeArrowType(type)?.width ?? 0,
           );
     dictionaries.set(vector, array);
   }
   return array;
 }
 
-export function toArray(chunk: Chunk, type: ArrowType): ArrowArray {
+export function arrayOfChunk(chunk: ArrowChunk, type: ArrowType): ArrowArray {
   const offsets = chunk.offsets ?? chunk.valueOffsets;
   const array: ArrowArray = {
     length: chunk.length,
     values: bytesOf(chunk.values ?? new Uint8Array()),
-    width: describe(type)?.width ?? 0,
+    width: describeArrowType(type)?.width ?? 0,
     offsets: offsets instanceof BigInt64Array ? Int32Array.from(offsets, Number) : offsets,
     validity: chunk.nullCount ? (chunk.validity ?? chunk.nullBitmap) : undefined,
     firstBit: chunk.offset ?? 0,

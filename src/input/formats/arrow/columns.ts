@@ -6,8 +6,16 @@ import type { ArrowTable } from "../../source/arrow-shapes.ts";
 import { appendColumns, joinSources, sourceOfArray } from "../columnar/append.ts";
 import { isValid, validityOf } from "../columnar/arrays.ts";
 import { type NestedArray, sourceOfNested } from "../columnar/nested.ts";
-import { layoutOf, type Shape, shapedColumns } from "../columnar/shapes.ts";
-import { type ArrowField, type ArrowType, type ArrowVector, type Chunk, describe, Id, toArray } from "./chunks.ts";
+import { layoutOfShapes, type Shape, shapedColumns } from "../columnar/shapes.ts";
+import {
+  type ArrowChunk,
+  type ArrowField,
+  type ArrowType,
+  type ArrowVector,
+  arrayOfChunk,
+  describeArrowType,
+  Id,
+} from "./chunks.ts";
 
 type ArrowShape = Shape<ArrowType>;
 
@@ -21,7 +29,8 @@ function shapeOf({ type: origin, metadata }: ArrowField): ArrowShape {
   if (typeId === Id.List || typeId === Id.LargeList || typeId === Id.FixedSizeList) {
     return { kind: "list", origin, items: shapeOf(children[0]) };
   }
-  const type = metadata?.get("ARROW:extension:name") === "arrow.uuid" ? ({ kind: "uuid" } as const) : describe(origin);
+  const type =
+    metadata?.get("ARROW:extension:name") === "arrow.uuid" ? ({ kind: "uuid" } as const) : describeArrowType(origin);
   return type ? { kind: "value", origin, type } : { kind: "unreadable", origin };
 }
 
@@ -29,9 +38,9 @@ const columnsOf = (name: string, table: ArrowTable) =>
   shapedColumns(name, fieldsOf(table.schema.fields as readonly ArrowField[]));
 
 /** `structs` are those that the chunk lies in. Where one is NULL, so is its field, whatever the chunk holds. */
-function nestedArray(chunk: Chunk, shape: ArrowShape, structs: Chunk[] = []): NestedArray {
-  const array = toArray(chunk, shape.origin);
-  const masks = structs.filter(({ nullCount }) => nullCount).map((struct) => toArray(struct, struct.type));
+function nestedArray(chunk: ArrowChunk, shape: ArrowShape, structs: ArrowChunk[] = []): NestedArray {
+  const array = arrayOfChunk(chunk, shape.origin);
+  const masks = structs.filter(({ nullCount }) => nullCount).map((struct) => arrayOfChunk(struct, struct.type));
   const isThere = (row: number): boolean => isValid(array, row) && masks.every((mask) => isValid(mask, row));
   if (shape.kind === "struct") {
     const fields = shape.fields.map(([name, field], index): [string, NestedArray] => [
@@ -57,7 +66,7 @@ function nestedArray(chunk: Chunk, shape: ArrowShape, structs: Chunk[] = []): Ne
 }
 
 export function arrowLayout(name: string, table: ArrowTable, rows?: number): Layout {
-  return { format: "arrow", ...layoutOf(columnsOf(name, table)), rows };
+  return { format: "arrow", ...layoutOfShapes(columnsOf(name, table)), rows };
 }
 
 /** Adds a table's rows, and yields each step's share of `bytes`. */
@@ -69,7 +78,7 @@ export function appendTable(reading: Reading, table: ArrowTable, bytes: number):
     const parts = (table.getChildAt(route[0]) as ArrowVector).data.map((top) => {
       const structs = [top];
       for (const field of route.slice(1)) structs.push(structs[structs.length - 1].children[field]);
-      const chunk = structs.pop() as Chunk;
+      const chunk = structs.pop() as ArrowChunk;
       return { rows: top.length, source: sourceOfNested(nestedArray(chunk, shape, structs)) };
     });
     return joinSources(parts);

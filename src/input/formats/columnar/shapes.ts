@@ -45,7 +45,7 @@ export function shapedColumns<Origin>(file: string, fields: [string, Shape<Origi
 }
 
 /** `mayBeJson` rules out text whose values are known to be no JSON. */
-export function layoutOf<Origin>(
+export function layoutOfShapes<Origin>(
   columns: ShapedColumn<Origin>[],
   mayBeJson: (origin: Origin) => boolean = () => true,
 ): ColumnLayout {

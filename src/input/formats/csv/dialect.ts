@@ -4,9 +4,9 @@ import { isUuid } from "../../../values/id-spellings.ts";
 import type { InputKernel } from "../../batch/batch-builder.ts";
 import { columnKey, MAX_COLUMNS, tooManyColumns, uniqueNames } from "../../batch/column-names.ts";
 import type { CsvLayout } from "../../batch/split.ts";
-import type { Coding } from "../../source/byte-reader.ts";
+import type { TextCoding } from "../../source/byte-reader.ts";
 import type { InputOptions } from "../../source/inputs.ts";
-import { type Head, invalidBytes, LINE_FEED } from "../text-scanner.ts";
+import { type Head, invalidEncoding, LINE_FEED } from "../text-scanner.ts";
 import { fits, type PeekedRow, peekRows } from "./peek.ts";
 import { findQuoting } from "./quoting.ts";
 
@@ -118,7 +118,7 @@ function headerlessLayout(
   kernel: InputKernel,
   name: string,
   head: Head,
-  coding: Coding,
+  coding: TextCoding,
   options: InputOptions,
   lines: number,
 ): CsvLayout | undefined {
@@ -157,7 +157,7 @@ export function csvLayout(
   kernel: InputKernel,
   name: string,
   head: Head,
-  coding: Coding,
+  coding: TextCoding,
   options: InputOptions,
 ): CsvLayout | undefined {
   // Excel takes a first line such as `sep=;` as the delimiter.
@@ -180,7 +180,7 @@ export function csvLayout(
   if (width > MAX_COLUMNS) throw tooManyColumns(name);
   const lines = header.lines + Number(skipped > 0);
   const refuse = (reason: string) => new TriecubeError("INVALID_INPUT", `${name}, line ${lines}: ${reason}`);
-  if (header.cells.some((cell) => /[\ufffd\0]/.test(cell))) throw refuse(invalidBytes(coding.encoding));
+  if (header.cells.some((cell) => /[\ufffd\0]/.test(cell))) throw refuse(invalidEncoding(coding.encoding));
   const value = valueInHeader(header, body[0]?.cells);
   if (value)
     throw refuse(

@@ -1,8 +1,8 @@
 import { matchColumns } from "../../batch/column-names.ts";
-import type { Feed } from "../../batch/reading.ts";
+import type { RowFeed } from "../../batch/reading.ts";
 import type { CsvLayout } from "../../batch/split.ts";
 import type { StoredBytes } from "../../source/byte-reader.ts";
-import { findStart, Outcome, scanText } from "../text-scanner.ts";
+import { findRowStart, ScanOutcome, scanText } from "../text-scanner.ts";
 import { createCsv, peekRows } from "./peek.ts";
 import { CONVINCING_ROWS, mendingQuoting } from "./quoting.ts";
 
@@ -13,17 +13,17 @@ const BACKSLASH = 0x5c;
 const MENDED_BYTES = 1 << 18;
 
 function explain({ delimiter, width }: CsvLayout, outcome: number, count: number) {
-  if (outcome === Outcome.NewHeader) {
+  if (outcome === ScanOutcome.NewHeader) {
     return { reason: "The log goes on with other fields. Cut it into two files at this line.", isFatal: true };
   }
-  if (outcome === Outcome.Totals) {
+  if (outcome === ScanOutcome.Totals) {
     return {
       reason:
         "The row looks like a row of totals, which would count twice. Remove it or, if it is data, change its label.",
     };
   }
   const mend = `Quote a field that holds ${JSON.stringify(delimiter)}, a quote or a line break, and double its quotes.`;
-  if (outcome !== Outcome.Ragged) {
+  if (outcome !== ScanOutcome.Ragged) {
     const option = "If quotes are only text in this file, set --quoting none (quoting in the API).";
     return { reason: `A field goes on after its closing quote, or has none. ${mend} ${option}` };
   }
@@ -31,14 +31,14 @@ function explain({ delimiter, width }: CsvLayout, outcome: number, count: number
   return { reason: count > width ? `${finding} ${mend}` : finding };
 }
 
-export function csvFeed(stored: StoredBytes): Feed {
+export function csvFeed(stored: StoredBytes): RowFeed {
   return async function* (reading) {
     const { builder, split, report } = reading;
     const layout = split.layout as CsvLayout;
     const { width, dateField } = layout;
     const { kernel } = builder;
     const { exports } = kernel;
-    const start = await findStart(reading, stored, (text) => {
+    const start = await findRowStart(reading, stored, (text) => {
       const rows = peekRows(kernel, text, layout, CONVINCING_ROWS, false);
       // Read from inside a quoted field, its closing quote looks like text.
       return rows.every((row) => row.cells.length === width) && !rows[0]?.cells.some((cell) => cell.endsWith('"'));

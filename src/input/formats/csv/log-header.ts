@@ -1,13 +1,13 @@
 // The W3C's extended log format, as IIS and CloudFront write it: lines of `#`, one of which names the fields.
 import { columnKey, uniqueNames } from "../../batch/column-names.ts";
 import type { CsvLayout } from "../../batch/split.ts";
-import type { Coding } from "../../source/byte-reader.ts";
+import type { TextCoding } from "../../source/byte-reader.ts";
 import { type Head, LINE_FEED } from "../text-scanner.ts";
 
 const DIRECTIVES = /^(?:#.*[\r\n]+)*?(#fields:?[ \t](.*))[\r\n]+(?:#.*[\r\n]+)*(.*)/i;
 
 /** Gives `undefined` for other text. */
-export function logLayout(head: Head, coding: Coding, given: string | undefined): CsvLayout | undefined {
+export function logLayout(head: Head, coding: TextCoding, given: string | undefined): CsvLayout | undefined {
   if (head.text[0] !== 0x23) return undefined;
   const [, header, list, row] = DIRECTIVES.exec(`${new TextDecoder().decode(head.text)}\n`) ?? [];
   if (!header) return undefined;

@@ -47,7 +47,7 @@ function spread(kernel: InputKernel, parent: Codes, ofTexts: Codes): Codes {
 }
 
 /** The `wanted` fields of the column `name`, the keys that its texts have, and a verdict for each text. */
-export function readFields(kernel: InputKernel, name: string, column: RawColumn, wanted: string[]) {
+export function readJsonFields(kernel: InputKernel, name: string, column: RawColumn, wanted: string[]) {
   const router = new KeyRouter(kernel, wanted, name);
   const builder = new BatchBuilder(wanted.length, kernel);
   const verdicts = scanTexts(router, builder, column.values);

@@ -3,9 +3,9 @@ import { TriecubeError } from "../../../errors.ts";
 import type { InputKernel } from "../../batch/batch-builder.ts";
 import { isColumn, KeyCensus, type KeyCount } from "../../batch/key-census.ts";
 import type { JsonLayout, ListPath } from "../../batch/split.ts";
-import type { Coding } from "../../source/byte-reader.ts";
+import type { TextCoding } from "../../source/byte-reader.ts";
 import { hintsOf } from "../../typing/name-hints.ts";
-import { type Head, Outcome, readCursor, TextWindow } from "../text-scanner.ts";
+import { type Head, readCursor, ScanOutcome, TextWindow } from "../text-scanner.ts";
 import { ROW_SHAPE } from "./feed.ts";
 import { JsonScanner } from "./scanner.ts";
 import { findListedRows, findWrappedRows } from "./wrapper.ts";
@@ -17,7 +17,7 @@ function scanHead(kernel: InputKernel, head: Head, list: ListPath | undefined) {
   window.position = head.start;
   window.load(head.text, head.isWhole);
   scanner.begin(window, window.length, head.isWhole);
-  while (scanner.scan(batch, window, { input: 0 }) !== Outcome.Drained && !scanner.fault);
+  while (scanner.scan(batch, window, { input: 0 }) !== ScanOutcome.Drained && !scanner.fault);
   const [rows] = kernel.u32(batch, 1);
   const { lines } = readCursor(kernel, scanner.router.address);
   const census = new KeyCensus().add(scanner.router.close().keys, rows);
@@ -65,7 +65,7 @@ export function jsonLayout(
   kernel: InputKernel,
   name: string,
   head: Head,
-  coding: Coding,
+  coding: TextCoding,
   opening: string,
 ): { layout: JsonLayout; census: KeyCensus } | undefined {
   const found = opening.startsWith("[") ? findListedRows(head) : opening.startsWith("{") ? findWrappedRows(head) : null;

@@ -3,7 +3,7 @@ import { bytesAt, columnLength } from "../../../kernel/utf8-column.ts";
 import { type InputKernel, internedStrings } from "../../batch/batch-builder.ts";
 import { columnKey } from "../../batch/column-names.ts";
 import { isColumn, KeyCensus, type KeyCount, type RowAddress } from "../../batch/key-census.ts";
-import { Outcome } from "../text-scanner.ts";
+import { ScanOutcome } from "../text-scanner.ts";
 import { childPath, type Path, rootPath } from "./paths.ts";
 
 /** As in assembly/input/json-keys.ts. */
@@ -41,7 +41,7 @@ export class KeyRouter {
   run(scan: () => number, here?: () => RowAddress): number {
     for (;;) {
       const outcome = scan();
-      if (outcome !== Outcome.NewKeys) return outcome;
+      if (outcome !== ScanOutcome.NewKeys) return outcome;
       if (this.#paths.length > MAX_KNOWN_KEYS) this.#forget();
       else this.#route(here?.());
     }

@@ -1,7 +1,7 @@
 import type { InputKernel } from "../../batch/batch-builder.ts";
 import type { RowAddress } from "../../batch/key-census.ts";
 import type { ListPath } from "../../batch/split.ts";
-import { LINE_FEED, Outcome, readCursor, type TextWindow } from "../text-scanner.ts";
+import { LINE_FEED, readCursor, ScanOutcome, type TextWindow } from "../text-scanner.ts";
 import { JsonOutline } from "./outline.ts";
 import { KeyRouter } from "./router.ts";
 
@@ -45,8 +45,8 @@ export class JsonScanner {
     const here = () => ({ ...origin, start: window.position + readCursor(kernel, address).at - window.data });
     for (;;) {
       const outcome = this.router.run(() => kernel.exports.scanJson(address, batch, window.room), here);
-      if (outcome !== Outcome.OutsideList) return outcome;
-      if (!this.#findList(window)) return this.fault ? outcome : Outcome.Drained;
+      if (outcome !== ScanOutcome.OutsideList) return outcome;
+      if (!this.#findList(window)) return this.fault ? outcome : ScanOutcome.Drained;
     }
   }
 

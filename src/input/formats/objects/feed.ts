@@ -1,12 +1,12 @@
 // Reads JavaScript objects, by spelling their values as a file would.
 import { appendValues } from "../../batch/append-values.ts";
 import { KeyCensus } from "../../batch/key-census.ts";
-import type { Feed, Part } from "../../batch/reading.ts";
+import type { Part, RowFeed } from "../../batch/reading.ts";
 import type { InputRows } from "../../source/inputs.ts";
 import { Rewindable } from "../../source/rewindable.ts";
 import { Flattener, isRecord, jsonText } from "./flatten.ts";
 
-function rowsFeed(lists: Rewindable<unknown[]>): Feed {
+function rowsFeed(lists: Rewindable<unknown[]>): RowFeed {
   return async function* (reading) {
     const { builder, names, report, split } = reading;
     const flattener = new Flattener(names);

@@ -3,7 +3,7 @@ import { isScalar } from "../../batch/append-values.ts";
 import { columnKey } from "../../batch/column-names.ts";
 import { isColumn, KeyCensus, type KeyCount, type RowAddress } from "../../batch/key-census.ts";
 import { HALF_A_PAIR } from "../json/feed.ts";
-import { childPath, Form, MAX_PATH_DEPTH, type Path, rootPath } from "../json/paths.ts";
+import { childPath, MAX_PATH_DEPTH, type Path, rootPath, ValueForm } from "../json/paths.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -42,7 +42,7 @@ export function jsonText(value: unknown): string | undefined {
 
 function inForm(value: unknown, form: number): unknown {
   const isInteger = /^-?\d+$/.test(String(value));
-  if (form === Form.Milliseconds) return isInteger ? new Date(Number(value)) : value;
+  if (form === ValueForm.Milliseconds) return isInteger ? new Date(Number(value)) : value;
   return typeof value !== "string" ? value : isInteger ? BigInt(value) : Number(value);
 }
 

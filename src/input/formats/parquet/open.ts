@@ -9,7 +9,7 @@ import type { ParquetDecoder } from "../../source/arrow-shapes.ts";
 import type { InputFile } from "../../source/inputs.ts";
 import { appendColumns, type ColumnSource, sourceOfArray } from "../columnar/append.ts";
 import { decoding } from "../columnar/arrays.ts";
-import { layoutOf, shapedColumns } from "../columnar/shapes.ts";
+import { layoutOfShapes, shapedColumns } from "../columnar/shapes.ts";
 import { GroupMemory } from "./group-memory.ts";
 import { type FieldOrigin, type ParquetShape, parquetFields } from "./schema.ts";
 
@@ -118,7 +118,7 @@ export async function openParquet(file: InputFile): Promise<Part> {
   return {
     layout: {
       format: "parquet",
-      ...layoutOf(columns, (origin) => mayBeJson(metadata, origin)),
+      ...layoutOfShapes(columns, (origin) => mayBeJson(metadata, origin)),
       rows: rowsIn(0, groups.length),
     },
     feed,

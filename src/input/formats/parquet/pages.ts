@@ -7,7 +7,7 @@ import type { ArrowArray } from "../../source/arrow-shapes.ts";
 import { viewOf } from "../columnar/arrays.ts";
 import type { GroupMemory } from "./group-memory.ts";
 import type { FieldOrigin } from "./schema.ts";
-import { asStored, countValues, decodeRuns, indexedArray, plainArray, spreadArray, toArray } from "./values.ts";
+import { arrayOfCells, asStored, countDefined, decodeRuns, indexedArray, plainArray, spreadArray } from "./values.ts";
 
 type PageHeader = ReturnType<typeof parquetHeader>;
 
@@ -17,14 +17,14 @@ export interface Levels {
   repetitions?: Int32Array;
 }
 
-export interface Page extends Levels {
+export interface ParquetPage extends Levels {
   entries: number;
   /** A value or NULL for each entry that has a place. */
   array: ArrowArray;
 }
 
 /** A column chunk, and what decoding it takes. */
-export interface Chunk {
+export interface ColumnChunk {
   metadata: ColumnMetaData;
   origin: FieldOrigin;
   compressors: Compressors;
@@ -37,7 +37,7 @@ const bitsFor = (largest: number): number => 32 - Math.clz32(largest);
 function openPage(
   header: PageHeader,
   stored: Uint8Array,
-  { metadata: { codec }, origin, compressors, memory }: Chunk,
+  { metadata: { codec }, origin, compressors, memory }: ColumnChunk,
   entries: number,
 ) {
   const second = header.data_page_header_v2;
@@ -61,7 +61,7 @@ function openPage(
 function decodeWithHyparquet(
   header: PageHeader,
   stored: Uint8Array,
-  { metadata: { codec }, origin: { path }, compressors }: Chunk,
+  { metadata: { codec }, origin: { path }, compressors }: ColumnChunk,
 ) {
   const leaf = path[path.length - 1];
   const element = asStored(leaf.element);
@@ -79,16 +79,16 @@ function decodeWithHyparquet(
   return {
     definitions: orAbsent(definitionLevels),
     repetitions: orAbsent(repetitionLevels),
-    dense: toArray(dataPage, leaf.element),
+    dense: arrayOfCells(dataPage, leaf.element),
   };
 }
 
 /** Decodes a chunk's pages, and checks those that have a checksum. Of a field in no list, `maxRows` may be enough. */
-export function decodePages(bytes: Uint8Array, chunk: Chunk, maxRows: number): Page[] {
+export function decodePages(bytes: Uint8Array, chunk: ColumnChunk, maxRows: number): ParquetPage[] {
   const { metadata, origin, compressors, memory } = chunk;
   const { element } = origin.path[origin.path.length - 1];
   const reader = { view: viewOf(bytes), offset: 0 };
-  const pages: Page[] = [];
+  const pages: ParquetPage[] = [];
   let dictionary: ArrowArray | undefined;
   for (let left = Math.min(Number(metadata.num_values), origin.lists ? Infinity : maxRows); left > 0; ) {
     const header = parquetHeader(reader);
@@ -110,7 +110,7 @@ export function decodePages(bytes: Uint8Array, chunk: Chunk, maxRows: number): P
     let decoded: Levels & { dense: ArrowArray };
     if (isCommon) {
       const { values, ...levels } = openPage(header, stored, chunk, entries);
-      const count = levels.definitions ? countValues(levels.definitions, origin) : entries;
+      const count = levels.definitions ? countDefined(levels.definitions, origin) : entries;
       const dense =
         encoding === "PLAIN"
           ? plainArray(memory, values, count, element)

@@ -6,7 +6,7 @@ import { type ColumnSource, joinSources, sourceOfArray } from "../columnar/appen
 import { type NestedArray, sourceOfNested } from "../columnar/nested.ts";
 import { loadCodec } from "./codecs.ts";
 import type { GroupMemory } from "./group-memory.ts";
-import { decodePages, type Page } from "./pages.ts";
+import { decodePages, type ParquetPage } from "./pages.ts";
 import type { FieldOrigin, ParquetShape } from "./schema.ts";
 
 function leavesOf(shape: ParquetShape): FieldOrigin[] {
@@ -31,7 +31,7 @@ async function readLeaf(
   origin: FieldOrigin,
   memory: GroupMemory,
   maxRows: number,
-): Promise<Page[]> {
+): Promise<ParquetPage[]> {
   const { meta_data, file_path } = group.columns[origin.leaf];
   if (file_path) throw new Error("its columns lie in other files");
   const metadata = meta_data as ColumnMetaData;
@@ -45,7 +45,7 @@ async function readLeaf(
 }
 
 /** Which places of a group are not NULL, and where each one's `items` start, by the levels of its first leaf. */
-function structureOf(pages: Page[], group: FieldOrigin, items = group) {
+function structureOf(pages: ParquetPage[], group: FieldOrigin, items = group) {
   const entries = pages.reduce((total, page) => total + page.entries, 0);
   const [validity, offsets] = [new Uint8Array(entries), new Int32Array(entries + 1)];
   let [places, itemCount] = [0, 0];
@@ -64,8 +64,8 @@ function structureOf(pages: Page[], group: FieldOrigin, items = group) {
   return { offsets: offsets.subarray(0, places + 1), isValid: (row: number) => validity[row] === 1 };
 }
 
-function nestedArray(shape: ParquetShape, leaves: Map<number, Page[]>): NestedArray {
-  const pages = leaves.get(shape.origin.leaf) as Page[];
+function nestedArray(shape: ParquetShape, leaves: Map<number, ParquetPage[]>): NestedArray {
+  const pages = leaves.get(shape.origin.leaf) as ParquetPage[];
   if (shape.kind === "struct") {
     const fields = shape.fields.map(([name, field]): [string, NestedArray] => [name, nestedArray(field, leaves)]);
     return { kind: "struct", isValid: structureOf(pages, shape.origin).isValid, fields };

@@ -40,7 +40,7 @@ function littleEndian(bigEndian: Uint8Array, width: number): Uint8Array {
 }
 
 /** Values as hyparquet gives them, none of which is NULL. */
-export function toArray(cells: ArrayLike<unknown>, element: SchemaElement): ArrowArray {
+export function arrayOfCells(cells: ArrayLike<unknown>, element: SchemaElement): ArrowArray {
   const { length } = cells;
   const { type } = element;
   if (type === "BYTE_ARRAY" || type === "FIXED_LEN_BYTE_ARRAY") {
@@ -104,7 +104,9 @@ export function plainArray(memory: GroupMemory, page: Uint8Array, length: number
     type === "BYTE_ARRAY"
       ? plainStrings(memory, page, length)
       : { length, values: memory.copy(page.subarray(0, size)), width, firstBit: 0 };
-  return type === "INT96" || (isDecimal(element) && type.endsWith("ARRAY")) ? toArray(cellsOf(array), element) : array;
+  return type === "INT96" || (isDecimal(element) && type.endsWith("ARRAY"))
+    ? arrayOfCells(cellsOf(array), element)
+    : array;
 }
 
 /** Indexes into the chunk's dictionary, after a byte that gives their width. */
@@ -120,7 +122,7 @@ export function indexedArray(
 }
 
 /** How many of a page's entries have a value. */
-export function countValues(definitions: Int32Array, { defined }: FieldOrigin): number {
+export function countDefined(definitions: Int32Array, { defined }: FieldOrigin): number {
   const kernel = parquetModule.shared;
   return kernel.scoped((scope) => kernel.exports.countLevels(scope.put(definitions), definitions.length, defined));
 }

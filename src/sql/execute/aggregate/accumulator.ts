@@ -24,7 +24,7 @@ export interface Accumulator {
   finish(call: AggregateCall, groupCount: number): Promise<Vector>;
 }
 
-export type Merge = (a: Value, b: Value) => Value;
+export type MergeValues = (a: Value, b: Value) => Value;
 
 /** All that the engine knows of one aggregate function. */
 export interface AggregateKind {
@@ -38,7 +38,7 @@ export interface AggregateKind {
   /** Whether a repeated value changes nothing. */
   ignoresRepeats?: boolean;
   /** Gives the result over two sets of rows from the results over each, neither of which is NULL. */
-  merge?(call: Pick<AggregateCall, "type">): Merge;
+  merge?(call: Pick<AggregateCall, "type">): MergeValues;
   /** The function that does the same for many results, as of threads. */
   mergedBy?: "sum" | "min" | "max" | "bitmap_union";
 }
@@ -56,6 +56,6 @@ export function pickRows(all: GroupedRows, rows: RowList, scratch: Arena): Group
   };
 }
 
-export function weightOf({ weights }: GroupedRows, row: number, { kernel }: Arena): number {
+export function rowWeight({ weights }: GroupedRows, row: number, { kernel }: Arena): number {
   return weights ? Number(kernel.i64(weights + 8 * row, 1)[0]) : 1;
 }

@@ -9,10 +9,10 @@ import type { Execution, Operator } from "../operator.ts";
 import { checkIndivisible, isOverBudget } from "../spill/budget.ts";
 import { byPartition } from "../spill/partitions.ts";
 import { batchOf, inBatches, planColumns } from "../streaming.ts";
-import { type Aggregation, canSpillOneGroup, spillOneGroup } from "./one-group.ts";
+import { type AggregateSpec, canSpillOneGroup, spillOneGroup } from "./one-group.ts";
 import { AggregateStates } from "./states.ts";
 
-function weightsOf({ weight }: Aggregation, batch: Batch, scratch: Arena): number {
+function weightsOf({ weight }: AggregateSpec, batch: Batch, scratch: Arena): number {
   if (!weight) return 0;
   const { data, nulls, length } = flatten(evaluate(weight, batch, scratch), scratch) as FlatVector;
   if (!nulls) return data;
@@ -23,7 +23,7 @@ function weightsOf({ weight }: Aggregation, batch: Batch, scratch: Arena): numbe
 
 /** If the groups outgrow the pool, it starts again on partitions of the input. */
 async function* aggregate(
-  node: Aggregation,
+  node: AggregateSpec,
   input: Operator,
   execution: Execution,
   depth: number,
@@ -56,7 +56,7 @@ async function* aggregate(
     }
     if (!fits) {
       arena.close();
-      const open = (part: Aggregation, rows: Operator): Operator => aggregateOperator(part, rows, execution, 1);
+      const open = (part: AggregateSpec, rows: Operator): Operator => aggregateOperator(part, rows, execution, 1);
       const single = grouper.count === 1 ? await spillOneGroup(node, input, execution, open) : undefined;
       return yield* single ??
         byPartition(input, keys, depth, execution, (part) => aggregate(node, part, execution, depth + 1));
@@ -73,7 +73,7 @@ async function* aggregate(
   }
 }
 
-export function aggregateOperator(node: Aggregation, input: Operator, execution: Execution, depth = 0): Operator {
+export function aggregateOperator(node: AggregateSpec, input: Operator, execution: Execution, depth = 0): Operator {
   return {
     columns: [
       ...onlyNeeded(planColumns(node.keys), node.needed),

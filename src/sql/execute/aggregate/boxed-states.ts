@@ -3,15 +3,15 @@ import { boxedBytes } from "../../../vector/column-store.ts";
 import { valuesOf, vectorOf } from "../../../vector/convert.ts";
 import type { Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
-import type { Merge } from "./accumulator.ts";
+import type { MergeValues } from "./accumulator.ts";
 
 /** The part of some groups' states that a kernel cannot hold, such as a number past 64 bits. */
 export class BoxedStates {
   readonly #states = new Map<number, Value>();
-  readonly #merge: Merge;
+  readonly #merge: MergeValues;
   readonly #arena: Arena;
 
-  constructor(merge: Merge, arena: Arena) {
+  constructor(merge: MergeValues, arena: Arena) {
     this.#merge = merge;
     this.#arena = arena;
   }

@@ -10,7 +10,7 @@ import type { Arena } from "../../../vector/workspace.ts";
 import { asWords } from "../keys/comparable.ts";
 import type { AggregateCall } from "../plan.ts";
 import { type Direction, type GroupOrdering, leadingWords } from "../sort/order.ts";
-import { type Accumulator, type AggregateKind, type GroupedRows, type Merge, pickRows } from "./accumulator.ts";
+import { type Accumulator, type AggregateKind, type GroupedRows, type MergeValues, pickRows } from "./accumulator.ts";
 import { BoxedStates } from "./boxed-states.ts";
 import { CollectedRows } from "./collected.ts";
 
@@ -95,7 +95,7 @@ class FirstRows implements Accumulator {
 }
 
 /** The least or the greatest number of each group. */
-function extremeNumbers(type: DataType, isMin: boolean, merge: Merge, arena: Arena): Accumulator {
+function extremeNumbers(type: DataType, isMin: boolean, merge: MergeValues, arena: Arena): Accumulator {
   const states = new GrowingArray(arena, 8);
   const boxed = new BoxedStates(merge, arena);
   const areDoubles = type.kind === "double";
@@ -126,7 +126,7 @@ function extremeNumbers(type: DataType, isMin: boolean, merge: Merge, arena: Are
 }
 
 function extreme(name: "min" | "max"): AggregateKind {
-  const merge = ({ type }: { type: DataType }): Merge => {
+  const merge = ({ type }: { type: DataType }): MergeValues => {
     const compare = comparator(type);
     return name === "min" ? (a, b) => (compare(a, b) <= 0 ? a : b) : (a, b) => (compare(a, b) >= 0 ? a : b);
   };

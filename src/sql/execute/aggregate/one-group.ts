@@ -14,13 +14,13 @@ import { filterOperator, planColumns, valuesOperator } from "../streaming.ts";
 import { isDistinct } from "./states.ts";
 import { interpolate, type Percentile, percentileRows } from "./value-counts.ts";
 
-export type Aggregation = Pick<AggregateNode, "keys" | "calls" | "weight"> & { needed?: Needed };
-type OpenAggregate = (node: Aggregation, input: Operator) => Operator;
+export type AggregateSpec = Pick<AggregateNode, "keys" | "calls" | "weight"> & { needed?: Needed };
+type OpenAggregate = (node: AggregateSpec, input: Operator) => Operator;
 
 const countsValues = ({ function: { kind } }: AggregateCall): boolean => kind === "percentile" || kind === "mode";
 const canSpill = (call: AggregateCall): boolean => (isDistinct(call) && !call.order?.length) || countsValues(call);
 
-export function canSpillOneGroup({ calls }: Aggregation): boolean {
+export function canSpillOneGroup({ calls }: AggregateSpec): boolean {
   return calls.some(canSpill);
 }
 
@@ -89,7 +89,7 @@ async function collect(input: Operator, execution: Execution): Promise<Value[][]
 
 /** Gives the one row of an input that has one group, or `undefined` if it proves to have more. */
 export async function spillOneGroup(
-  node: Aggregation,
+  node: AggregateSpec,
   input: Operator,
   execution: Execution,
   open: OpenAggregate,

@@ -5,7 +5,7 @@ import { gatherNumbers, type RowList, trueRows, unflaggedRows } from "../../../v
 import type { Batch, Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { evaluateAll, evaluateAt } from "../evaluate.ts";
-import { nullsOf } from "../keys/comparable.ts";
+import { nullMarksOf } from "../keys/comparable.ts";
 import { Grouper } from "../keys/grouper.ts";
 import { PairSet } from "../keys/pair-set.ts";
 import type { AggregateCall } from "../plan.ts";
@@ -96,7 +96,7 @@ export class AggregateStates {
       const required =
         "withNulls" in call.function ? 0 : (AGGREGATE_KINDS[call.function.kind].required ?? call.args.length);
       for (let arg = 0; arg < required && rows.length > 0; arg++) {
-        const nulls = nullsOf(rows.args[arg], scratch);
+        const nulls = nullMarksOf(rows.args[arg], scratch);
         if (nulls) rows = pickRows(rows, unflaggedRows(nulls, rows.length, scratch), scratch);
       }
       if (distinct && rows.length > 0) rows = await withoutRepeats(rows, call, distinct, scratch);

@@ -4,7 +4,7 @@ import { ratioToDouble, scaleOf } from "../../../values/decimal.ts";
 import { scaleInterval } from "../../../values/interval.ts";
 import { isQuotient } from "../../../values/type-names.ts";
 import { type DataType, type Interval, toWhole, type Value, type Whole } from "../../../values/types.ts";
-import { add, multiply, powerOfTen } from "../../../values/whole.ts";
+import { addWholes, multiplyWholes, powerOfTen } from "../../../values/whole.ts";
 import { buildVector } from "../../../vector/column-store.ts";
 import { valuesOf, vectorOf } from "../../../vector/convert.ts";
 import { flatten } from "../../../vector/gather.ts";
@@ -12,7 +12,7 @@ import { GrowingArray } from "../../../vector/growing-array.ts";
 import { constantVector, type FlatVector, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import type { AggregateCall } from "../plan.ts";
-import { type Accumulator, type AggregateKind, type GroupedRows, type Merge, weightOf } from "./accumulator.ts";
+import { type Accumulator, type AggregateKind, type GroupedRows, type MergeValues, rowWeight } from "./accumulator.ts";
 import { BoxedStates } from "./boxed-states.ts";
 
 const EXACT_POWERS = Array.from({ length: 23 }, (_, exponent) => Number(powerOfTen(exponent)));
@@ -29,10 +29,10 @@ function addQuotients(a: number, b: number): number {
   return x / unit === a && y / unit === b ? (x + y) / unit : a + b;
 }
 
-function addition({ type }: { type: DataType }): Merge {
-  if (isQuotient(type)) return addQuotients as Merge;
+function addition({ type }: { type: DataType }): MergeValues {
+  if (isQuotient(type)) return addQuotients as MergeValues;
   if (type.kind === "double") return (a, b) => (a as number) + (b as number);
-  return (type.kind === "interval" ? addIntervals : add) as Merge;
+  return (type.kind === "interval" ? addIntervals : addWholes) as MergeValues;
 }
 
 /** The mean of `count` values of `type`, from their sum. */
@@ -40,7 +40,7 @@ export function averageOf(sum: Value, count: number, type: DataType): Value {
   if (sum === null) return null;
   if (type.kind === "interval") return scaleInterval(sum as Interval, 1 / count);
   if (type.kind === "double") return (sum as number) / count;
-  return ratioToDouble(sum as Whole, multiply(count, powerOfTen(scaleOf(type))));
+  return ratioToDouble(sum as Whole, multiplyWholes(count, powerOfTen(scaleOf(type))));
 }
 
 export const COUNT: AggregateKind = {
@@ -86,9 +86,12 @@ class Sums implements Accumulator {
     if (values.kind === "double") return exports.sumDoubles(groups, values.data, weights, length, states);
     const data = values.kind === "boxed" ? scratch.allocateZeroed(8 * length) : values.data;
     const addBoxed = (row: number, value: Value): void => {
-      const [group, weight] = [kernel.u32(groups + 4 * row, 1)[0], weightOf(rows, row, scratch)];
+      const [group, weight] = [kernel.u32(groups + 4 * row, 1)[0], rowWeight(rows, row, scratch)];
       const isInterval = this.#type.kind === "interval";
-      this.#boxed.add(group, isInterval ? scaleInterval(value as Interval, weight) : multiply(value as Whole, weight));
+      this.#boxed.add(
+        group,
+        isInterval ? scaleInterval(value as Interval, weight) : multiplyWholes(value as Whole, weight),
+      );
     };
     for (let row = exports.sumIntegers(groups, data, weights, 0, length, states); row < length; ) {
       const held = kernel.i64(this.#states.at(kernel.u32(groups + 4 * row, 1)[0]), 1);

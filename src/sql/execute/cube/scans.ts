@@ -1,5 +1,5 @@
 // The operators that read a cube.
-import { pushDownFilters } from "../../../cube/rows/push-down.ts";
+import { toRowFilters } from "../../../cube/rows/push-down.ts";
 import type { RowFilter, RowRequest } from "../../../cube/rows/request.ts";
 import { resultVector } from "../../../cube/scan/result-columns.ts";
 import { canFail } from "../../../expression/tree.ts";
@@ -38,7 +38,7 @@ export function cuboidScanOperator(node: CuboidScanNode, context: CubeExecution)
 
 /** What a node asks of the row table, once its tests of ids are worked out. */
 async function resolveRequest(node: RowScanNode, context: CubeExecution): Promise<RowRequest> {
-  const hinted = pushDownFilters(
+  const hinted = toRowFilters(
     tableOf(context, node).schema,
     node.hints.filter((hint) => !canFail(hint)),
   ).filters;

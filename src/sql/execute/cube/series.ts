@@ -4,7 +4,7 @@ import { ExpressionError } from "../../../expression/sql-text.ts";
 import { column, constant, INTERVAL } from "../../../expression/tree.ts";
 import { intervalLength } from "../../../values/interval.ts";
 import type { Interval, Value, Whole } from "../../../values/types.ts";
-import { add } from "../../../values/whole.ts";
+import { addWholes } from "../../../values/whole.ts";
 import { valuesOf, vectorOf } from "../../../vector/convert.ts";
 import { BATCH_ROWS } from "../../../vector/vector.ts";
 import { evaluateAll } from "../evaluate.ts";
@@ -34,7 +34,7 @@ function* piecesOfSeries(
     type.kind === "timestamp" &&
     compile({ kind: "call", name: "+", type, args: [column("at", type), constant(step, INTERVAL)] });
   const isSteady = !later || ((step as Interval).months === 0 && ((step as Interval).days === 0 || !("zone" in type)));
-  const next = (at: Whole): Whole => (isSteady ? add(at, length) : (later.evaluate([[at]], 1)[0] as Whole));
+  const next = (at: Whole): Whole => (isSteady ? addWholes(at, length) : (later.evaluate([[at]], 1)[0] as Whole));
   let values: Whole[] = [];
   for (let at = start; length > 0 ? at <= end : at >= end; at = next(at)) {
     if (values.push(at) < BATCH_ROWS) continue;

@@ -3,7 +3,7 @@ import { gather, gatherBatch, type RowList, unflaggedRows } from "../../../vecto
 import { GrowingArray } from "../../../vector/growing-array.ts";
 import { BATCH_ROWS, type Batch, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
-import { nullsOf } from "../keys/comparable.ts";
+import { nullMarksOf } from "../keys/comparable.ts";
 import { Grouper } from "../keys/grouper.ts";
 import type { JoinNode, PlanColumn } from "../plan.ts";
 import { type GroupOrdering, orderByGroup } from "../sort/order.ts";
@@ -57,7 +57,7 @@ export class JoinTable {
   async add(given: Batch, givenKeys: Vector[], keepsNulls: boolean, scratch: Arena): Promise<void> {
     let [batch, keys] = [given, givenKeys];
     for (const [i, { nullsEqual }] of this.#keys.entries()) {
-      const nulls = nullsEqual || keepsNulls ? 0 : nullsOf(keys[i], scratch);
+      const nulls = nullsEqual || keepsNulls ? 0 : nullMarksOf(keys[i], scratch);
       if (!nulls) continue;
       const present = unflaggedRows(nulls, batch.length, scratch);
       [batch, keys] = [gatherBatch(batch, present, scratch), keys.map((key) => gather(key, present, scratch))];
@@ -83,7 +83,7 @@ export class JoinTable {
     }
     const groups = await this.#grouper.find(keys, length, scratch);
     for (const [i, { nullsEqual }] of this.#keys.entries()) {
-      const nulls = hasNulls && !nullsEqual ? nullsOf(keys[i], scratch) : 0;
+      const nulls = hasNulls && !nullsEqual ? nullMarksOf(keys[i], scratch) : 0;
       if (nulls) scratch.exports.forgetFlagged(nulls, length, groups);
     }
     return groups;

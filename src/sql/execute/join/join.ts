@@ -4,7 +4,7 @@ import { zeroedBlock } from "../../../vector/growing-array.ts";
 import { type Batch, NO_ROW, sliceBatch, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { type Evaluated, evaluateAll, evaluated, keepColumns } from "../evaluate.ts";
-import { nullsOf } from "../keys/comparable.ts";
+import { nullMarksOf } from "../keys/comparable.ts";
 import { type Needed, neededWith, onlyNeeded } from "../needed-columns.ts";
 import type { Execution, Operator } from "../operator.ts";
 import type { JoinNode, PlanColumn } from "../plan.ts";
@@ -12,7 +12,7 @@ import { checkIndivisible, isOverBudget } from "../spill/budget.ts";
 import { partition } from "../spill/partitions.ts";
 import { inBatches } from "../streaming.ts";
 import { JoinTable } from "./join-table.ts";
-import { beside, flagsVector, type Join, matches, nullRows, type Probe, unmatchedRows } from "./probe.ts";
+import { beside, flagsVector, type JoinSpec, matches, nullRows, type Probe, unmatchedRows } from "./probe.ts";
 
 /** What `IN` must know of all its right side, when the comparison is the join's only key. */
 interface Members {
@@ -28,12 +28,12 @@ interface Sides {
   depth: number;
 }
 
-const givesPairs = ({ type }: Join): boolean => type !== "semi" && type !== "anti" && type !== "mark";
-const keepsRight = ({ type }: Join): boolean => type === "right" || type === "full";
+const givesPairs = ({ type }: JoinSpec): boolean => type !== "semi" && type !== "anti" && type !== "mark";
+const keepsRight = ({ type }: JoinSpec): boolean => type === "right" || type === "full";
 
 function keyed(
   input: Operator,
-  join: Join,
+  join: JoinSpec,
   side: "left" | "right",
   execution: Execution,
 ): AsyncGenerator<Evaluated<Vector[]>> {
@@ -44,12 +44,12 @@ function keyed(
 function noteMembers(members: Members | undefined, { result, scratch }: Evaluated<Vector[]>): void {
   if (!members) return;
   members.hasRows = true;
-  members.hasNull ||= nullsOf(result[0], scratch) !== 0;
+  members.hasNull ||= nullMarksOf(result[0], scratch) !== 0;
 }
 
 /** Gives `undefined` if the right side outgrows the pool, and partitioning can split it. */
 async function build(
-  join: Join,
+  join: JoinSpec,
   { right, members, depth }: Sides,
   arena: Arena,
   execution: Execution,
@@ -69,7 +69,7 @@ async function build(
 }
 
 /** The left rows that a semi, anti or mark join gives. */
-function verdicts({ type, mark }: Join, { batch, matched, unknown, scratch }: Probe): Batch {
+function verdicts({ type, mark }: JoinSpec, { batch, matched, unknown, scratch }: Probe): Batch {
   const { length } = batch;
   if (type === "anti") {
     const doubtful = unknown ? trueRows(flagsVector(unknown, 0, length), scratch) : undefined;
@@ -82,13 +82,13 @@ function verdicts({ type, mark }: Join, { batch, matched, unknown, scratch }: Pr
 }
 
 function unknownFlags(
-  join: Join,
+  join: JoinSpec,
   members: Members | undefined,
   { batch, result, scratch }: Evaluated<Vector[]>,
 ): number {
   if (join.membership) return scratch.allocateZeroed(batch.length);
   if (!members?.hasRows) return 0;
-  const nulls = members.hasNull ? 0 : nullsOf(result[0], scratch);
+  const nulls = members.hasNull ? 0 : nullMarksOf(result[0], scratch);
   if (!members.hasNull && !nulls) return 0;
   const flags = scratch.allocate(batch.length);
   if (nulls) scratch.kernel.bytes.copyWithin(flags, nulls, nulls + batch.length);
@@ -97,7 +97,7 @@ function unknownFlags(
 }
 
 async function* probeAll(
-  join: Join,
+  join: JoinSpec,
   sides: Sides,
   table: JoinTable,
   arena: Arena,
@@ -135,7 +135,7 @@ async function* probeAll(
 }
 
 /** If the right side outgrows the pool, it joins matching partitions of both sides in turn. */
-async function* joinRows(join: Join, sides: Sides, execution: Execution): AsyncGenerator<Batch> {
+async function* joinRows(join: JoinSpec, sides: Sides, execution: Execution): AsyncGenerator<Batch> {
   const arena = execution.workspace.arena();
   try {
     const table = await build(join, sides, arena, execution);
@@ -175,7 +175,7 @@ export function joinOperator(
   const isPlainIn = membership !== undefined && keys.length === 0 && !condition;
   const read = neededWith(needed, isPlainIn ? [] : [condition, membership?.left, membership?.right]);
   const carried = { left: onlyNeeded(left.columns, read), right: onlyNeeded(right.columns, read) };
-  const join: Join = isPlainIn ? { type, mark, keys: [membership], carried } : { ...node, carried };
+  const join: JoinSpec = isPlainIn ? { type, mark, keys: [membership], carried } : { ...node, carried };
   const marks: PlanColumn[] = type === "mark" ? [{ name: mark as string, type: BOOLEAN }] : [];
   const columns = onlyNeeded([...left.columns, ...(givesPairs(join) ? right.columns : marks)], needed);
   return {

@@ -18,7 +18,7 @@ import type { Execution } from "../operator.ts";
 import type { JoinNode, PlanColumn } from "../plan.ts";
 import type { JoinTable, Pairs } from "./join-table.ts";
 
-export type Join = Pick<JoinNode, "type" | "keys" | "condition" | "mark" | "membership"> & {
+export type JoinSpec = Pick<JoinNode, "type" | "keys" | "condition" | "mark" | "membership"> & {
   /** The columns of each side that the condition or the consumer reads. */
   carried: { left: PlanColumn[]; right: PlanColumn[] };
 };
@@ -56,7 +56,7 @@ const asColumn = ({ rows, length }: RowList): IdVector => ({
 });
 
 /** The pairs for which a membership's comparison is true, and those for which it is NULL. */
-function compareMembers({ left, right }: NonNullable<Join["membership"]>, pairs: Batch, scratch: Arena): RowList[] {
+function compareMembers({ left, right }: NonNullable<JoinSpec["membership"]>, pairs: Batch, scratch: Arena): RowList[] {
   const [lefts, rights] = evaluateAll([left, right], pairs, scratch).map((vector) => valuesOf(vector, scratch));
   const compare = comparator(left.type);
   const [equal, unknown]: number[][] = [[], []];
@@ -89,7 +89,7 @@ function* pairBatches(table: JoinTable, { batch, groups, scratch }: Probe): Gene
 
 /** The joined rows of one left batch. It flags the rows that match, on the right too if there is a `rightMatched`. */
 export async function* matches(
-  join: Join,
+  join: JoinSpec,
   table: JoinTable,
   probe: Probe,
   rightMatched: number,

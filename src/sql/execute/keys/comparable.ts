@@ -25,7 +25,7 @@ export function hashable(given: Vector, scratch: Arena): FlatVector {
 }
 
 /** The address of a byte for each row, set where the value is NULL; or 0 if none is. */
-export function nullsOf(given: Vector, scratch: Arena): number {
+export function nullMarksOf(given: Vector, scratch: Arena): number {
   const { length } = given;
   if (given.kind === "constant" && given.value !== null) return 0;
   if (given.kind === "id" || (given.kind === "coded" && (given.book.packed || !given.book.values.includes(null)))) {

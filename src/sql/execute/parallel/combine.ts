@@ -6,10 +6,10 @@ import { AGGREGATE_KINDS } from "../aggregate/kinds.ts";
 import { isDistinct } from "../aggregate/states.ts";
 import type { RowScanNode } from "../cube/nodes.ts";
 import type { AggregateCall, AggregateNode, NamedExpression, PhysicalPlan, PlanColumn, SortNode } from "../plan.ts";
-import { type IsId, type Split, splitByAny, splitPlan, under } from "./split.ts";
+import { type IsId, type PlanSplit, splitByAny, splitPlan, under } from "./split.ts";
 
 export interface Division {
-  split: Split;
+  split: PlanSplit;
   /** The plan that gives the result from the pieces' rows, end to end. */
   combine(pieces: PhysicalPlan): PhysicalPlan;
 }
@@ -76,7 +76,7 @@ function byCounting(node: AggregateNode, isId: IsId): Division | undefined {
 }
 
 /** Only plans that give far fewer rows than they read are worth dividing. */
-export function divide(node: AggregateNode | SortNode | RowScanNode, isId: IsId): Division | undefined {
+export function dividePlan(node: AggregateNode | SortNode | RowScanNode, isId: IsId): Division | undefined {
   if (node.kind === "sort") {
     const split = node.limit === undefined ? undefined : under(node, splitPlan(node.input, undefined, isId));
     return split && { split, combine: (input) => ({ ...node, input }) };

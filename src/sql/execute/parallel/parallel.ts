@@ -7,9 +7,9 @@ import type { Batch } from "../../../vector/vector.ts";
 import type { RowScanNode } from "../cube/nodes.ts";
 import type { Execution, Operator } from "../operator.ts";
 import type { AggregateNode, BatchesNode, PhysicalPlan, SortNode } from "../plan.ts";
-import { divide } from "./combine.ts";
+import { dividePlan } from "./combine.ts";
 import { idRanges, selectivity } from "./samples.ts";
-import { type IsId, type Slice, type Split, sliced, splitByAny } from "./split.ts";
+import { type IsId, type PlanSplit, type Slice, sliced, splitByAny } from "./split.ts";
 
 /** Fewer rows are done before a message has gone to a thread and back. */
 const LEAST_ROWS = 500_000;
@@ -101,7 +101,11 @@ function hasBitmap(expression: Expression): boolean {
 }
 
 /** A task for each slice. Whatever needs this thread's dictionaries or cuboids is worked out first. */
-async function tasksOf(split: Split, slices: Slice[], execution: ParallelExecution): Promise<PieceTask[] | undefined> {
+async function tasksOf(
+  split: PlanSplit,
+  slices: Slice[],
+  execution: ParallelExecution,
+): Promise<PieceTask[] | undefined> {
   const { scans } = execution;
   const replaced = new Map<PhysicalPlan, PhysicalPlan | undefined>();
   const note = (plan: PhysicalPlan): PhysicalPlan => replaced.set(plan, undefined) && plan;
@@ -158,7 +162,7 @@ async function* gathered(
 }
 
 async function slicesOf(
-  { scan, idColumn }: Split,
+  { scan, idColumn }: PlanSplit,
   request: RowRequest,
   count: number,
   execution: ParallelExecution,
@@ -175,7 +179,7 @@ export function parallelOperator(
   execution: ParallelExecution,
 ): Operator {
   const { scans } = execution;
-  const division = divide(node, isIdIn(scans));
+  const division = dividePlan(node, isIdIn(scans));
   if (!division || scans.tableOf(division.split.scan).count < LEAST_ROWS) return alone;
   const { split, combine } = division;
   const choose = async (): Promise<Operator> => {

@@ -13,7 +13,7 @@ export interface PieceMaker {
   whole(plan: PhysicalPlan): PhysicalPlan;
 }
 
-export interface Split {
+export interface PlanSplit {
   /** The scan whose rows decide where to cut. */
   scan: RowScanNode;
   /** Its stored column of ids, unless any parts of the rows will do. */
@@ -30,12 +30,15 @@ export function sliced(node: RowScanNode, column: string | undefined, slice: Sli
 }
 
 /** The split with `plan` on top of each piece. */
-export function under(plan: Extract<PhysicalPlan, { input: unknown }>, split: Split | undefined): Split | undefined {
+export function under(
+  plan: Extract<PhysicalPlan, { input: unknown }>,
+  split: PlanSplit | undefined,
+): PlanSplit | undefined {
   return split && { ...split, piece: (maker) => ({ ...plan, input: split.piece(maker) }) };
 }
 
 /** The first split that keeps together the rows that are equal in one of some expressions. */
-export function splitByAny(plan: PhysicalPlan, keys: Expression[], isId: IsId): Split | undefined {
+export function splitByAny(plan: PhysicalPlan, keys: Expression[], isId: IsId): PlanSplit | undefined {
   for (const key of keys) {
     const split = key.kind === "column" ? splitPlan(plan, key.name, isId) : undefined;
     if (split) return split;
@@ -43,7 +46,7 @@ export function splitByAny(plan: PhysicalPlan, keys: Expression[], isId: IsId): 
   return undefined;
 }
 
-function splitJoin(join: JoinNode, name: string | undefined, isId: IsId): Split | undefined {
+function splitJoin(join: JoinNode, name: string | undefined, isId: IsId): PlanSplit | undefined {
   const isNamed = (key: Expression): boolean => key.kind === "column" && key.name === name;
   for (const key of join.keys) {
     // The padded side of an outer join has NULLs that its ids do not account for.
@@ -60,16 +63,16 @@ function splitJoin(join: JoinNode, name: string | undefined, isId: IsId): Split 
 }
 
 /** A join tries its left side in two ways, which would take exponential time in a chain of joins. */
-const known = new WeakMap<PhysicalPlan, Map<string | undefined, Split | undefined>>();
+const known = new WeakMap<PhysicalPlan, Map<string | undefined, PlanSplit | undefined>>();
 
 /** With `name`, the pieces are ranges of that column's ids. */
-export function splitPlan(plan: PhysicalPlan, name: string | undefined, isId: IsId): Split | undefined {
-  const splits = known.get(plan) ?? new Map<string | undefined, Split | undefined>();
+export function splitPlan(plan: PhysicalPlan, name: string | undefined, isId: IsId): PlanSplit | undefined {
+  const splits = known.get(plan) ?? new Map<string | undefined, PlanSplit | undefined>();
   if (!splits.has(name)) known.set(plan, splits.set(name, findSplit(plan, name, isId)));
   return splits.get(name);
 }
 
-function findSplit(plan: PhysicalPlan, name: string | undefined, isId: IsId): Split | undefined {
+function findSplit(plan: PhysicalPlan, name: string | undefined, isId: IsId): PlanSplit | undefined {
   const named = (list: { name: string; expression: Expression }[]): Expression[] =>
     list.filter((one) => name === undefined || one.name === name).map(({ expression }) => expression);
   switch (plan.kind) {

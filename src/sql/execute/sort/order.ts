@@ -19,7 +19,7 @@ export const ASCENDING: Direction = { descending: false, nullsFirst: false };
 /** As assembly/execute/words.ts numbers them. */
 export const KIND_NUMBERS: Record<FlatVector["kind"], number> = { int64: 0, double: 1, boolean: 2, text: 3 };
 
-export interface Ordering {
+export interface SortOrder {
   length: number;
   /** The address of the row at each position. */
   order: number;
@@ -28,20 +28,20 @@ export interface Ordering {
 }
 
 /** Rows listed by their groups. */
-export interface GroupOrdering extends Ordering {
+export interface GroupOrdering extends SortOrder {
   /** The address of the position after each group's last. */
   ends: number;
 }
 
 /** The sort kernel needs a start after the last position, and none after that. */
-async function newOrdering(length: number, arena: Arena): Promise<Ordering> {
+async function newOrdering(length: number, arena: Arena): Promise<SortOrder> {
   const starts = await zeroedBlock(arena, length + 2);
   arena.kernel.bytes[starts] = arena.kernel.bytes[starts + length] = 1;
   return { length, order: arena.block(4 * length), starts };
 }
 
 /** The rows as they are. */
-export async function unsorted(length: number, arena: Arena): Promise<Ordering> {
+export async function unsorted(length: number, arena: Arena): Promise<SortOrder> {
   const ordering = await newOrdering(length, arena);
   await inSteps(arena, length, 16 * STEP_ROWS, (from, to) =>
     arena.exports.fillSequence(from, 1, to - from, ordering.order + 4 * from),
@@ -92,7 +92,7 @@ async function flatKey(key: Vector, arena: Arena): Promise<FlatVector> {
 
 /** Sorts each run of rows that the keys so far cannot tell apart, by one more key. Ties keep their order. */
 export async function sortBy(
-  ordering: Ordering,
+  ordering: SortOrder,
   key: Vector,
   direction: Direction,
   { workspace }: Arena,

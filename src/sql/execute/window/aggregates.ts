@@ -9,7 +9,7 @@ import { gather } from "../../../vector/gather.ts";
 import { inSteps } from "../../../vector/growing-array.ts";
 import { BATCH_ROWS, sliceVector, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
-import type { Merge } from "../aggregate/accumulator.ts";
+import type { MergeValues } from "../aggregate/accumulator.ts";
 import { emptyBitmap } from "../aggregate/bitmaps.ts";
 import { AGGREGATE_KINDS } from "../aggregate/kinds.ts";
 import { AggregateStates, isDistinct } from "../aggregate/states.ts";
@@ -134,14 +134,14 @@ async function unionSizes(window: SortedWindow, call: WindowAggregate): Promise<
   return (from, to) => sliceVector(results, from, to);
 }
 
-async function byMerging(window: SortedWindow, call: WindowAggregate, merge: Merge): Promise<WindowResults> {
+async function byMerging(window: SortedWindow, call: WindowAggregate, merge: MergeValues): Promise<WindowResults> {
   const { kind } = call.function;
   const [values, frames] = [await countedValues(window, call), await framesOf(window, call.frame)];
   const { checkpoint } = window.arena.workspace;
   const totals = new FrameFold((at) => values[at], merge, checkpoint);
   const counts = new FrameFold(
     (at) => Number(values[at] !== null),
-    COUNT.merge?.({ type: INTEGER }) as Merge,
+    COUNT.merge?.({ type: INTEGER }) as MergeValues,
     checkpoint,
   );
   return async (from, to, scratch) => {

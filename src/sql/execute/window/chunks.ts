@@ -1,12 +1,12 @@
 // A window with a partition that outgrows the pool. Its rows are sorted through spill files and taken in overlapping
 // chunks, and what a call needs of the rows before a chunk is carried over as one value.
 import type { Value } from "../../../values/types.ts";
-import { add } from "../../../values/whole.ts";
+import { addWholes } from "../../../values/whole.ts";
 import { RowStore } from "../../../vector/column-store.ts";
 import { valuesOf, vectorOf } from "../../../vector/convert.ts";
 import { type Batch, sliceBatch } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
-import type { Merge } from "../aggregate/accumulator.ts";
+import type { MergeValues } from "../aggregate/accumulator.ts";
 import { AGGREGATE_KINDS } from "../aggregate/kinds.ts";
 import type { Execution, Operator } from "../operator.ts";
 import type { AggregateFunction, WindowCall } from "../plan.ts";
@@ -14,7 +14,7 @@ import { ASCENDING } from "../sort/order.ts";
 import { sortOperator } from "../sort/sort.ts";
 import { checkIndivisible } from "../spill/budget.ts";
 import { inBatches } from "../streaming.ts";
-import { loadWindow, resultsOfCalls, type Windowing } from "./load.ts";
+import { loadWindow, resultsOfCalls, type WindowSpec } from "./load.ts";
 import type { Runs, SortedWindow } from "./sorted-window.ts";
 
 const MOST_CHUNK_BYTES = 2 ** 24;
@@ -26,13 +26,13 @@ interface Reach {
   /** All of the current row's peers. */
   peers?: boolean;
   /** Every earlier row, of which only the last result matters. It gives the result from that and the chunk's own. */
-  carry?: Merge;
+  carry?: MergeValues;
 }
 
 /** Absent if the call reads rows that may be any distance away, other than through a carried result. */
 export function reachOf({ function: { kind }, args, frame, type, distinct }: WindowCall): Reach | undefined {
-  if (kind === "row_number") return { rows: 0, carry: add as Merge };
-  if (kind === "rank" || kind === "dense_rank") return { rows: 0, peers: true, carry: add as Merge };
+  if (kind === "row_number") return { rows: 0, carry: addWholes as MergeValues };
+  if (kind === "rank" || kind === "dense_rank") return { rows: 0, peers: true, carry: addWholes as MergeValues };
   if (kind === "ntile" || kind === "percent_rank" || kind === "cume_dist") return undefined;
   if (kind === "lag" || kind === "lead") {
     return !args[1] ? { rows: 1 } : args[1].kind === "constant" ? { rows: Math.abs(Number(args[1].value)) } : undefined;
@@ -54,7 +54,7 @@ function runAt({ runOf, bounds }: Runs, position: number, { kernel }: Arena): nu
   return [...kernel.u32(bounds + 4 * kernel.u32(runOf + 4 * position, 1)[0], 2)];
 }
 
-export async function* inChunks(node: Windowing, input: Operator, execution: Execution): AsyncGenerator<Batch> {
+export async function* inChunks(node: WindowSpec, input: Operator, execution: Execution): AsyncGenerator<Batch> {
   const { workspace } = execution;
   const reaches = node.calls.map(reachOf) as Reach[];
   const [overlap, byPeers] = [Math.max(...reaches.map(({ rows }) => rows)), reaches.some(({ peers }) => peers)];

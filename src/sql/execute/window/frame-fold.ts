@@ -1,6 +1,6 @@
 import type { Checkpoint } from "../../../runtime/checkpoint.ts";
 import type { Value } from "../../../values/types.ts";
-import type { Merge } from "../aggregate/accumulator.ts";
+import type { MergeValues } from "../aggregate/accumulator.ts";
 
 /**
  * Merges the values of each frame, with about three merges a row however wide the frames are: a frame is a stored
@@ -8,7 +8,7 @@ import type { Merge } from "../aggregate/accumulator.ts";
  */
 export class FrameFold {
   readonly #valueAt: (position: number) => Value;
-  readonly #merge: Merge;
+  readonly #merge: MergeValues;
   readonly #checkpoint: Checkpoint;
   /** The totals of the last 0, 1, 2 and so on positions before `#middle`. */
   #suffixes: Value[] = [null];
@@ -16,7 +16,7 @@ export class FrameFold {
   #high = 0;
   #running: Value = null;
 
-  constructor(valueAt: (position: number) => Value, merge: Merge, checkpoint: Checkpoint) {
+  constructor(valueAt: (position: number) => Value, merge: MergeValues, checkpoint: Checkpoint) {
     this.#valueAt = valueAt;
     this.#merge = (a, b) => (a === null ? b : b === null ? a : merge(a, b));
     this.#checkpoint = checkpoint;

@@ -12,14 +12,14 @@ import { overFrames } from "./aggregates.ts";
 import { fromFrame, RANKINGS, ranking, shifted } from "./functions.ts";
 import { runsOf, SortedWindow, type WindowResults } from "./sorted-window.ts";
 
-export type Windowing = Pick<WindowNode, "partition" | "order" | "calls"> & { needed: Needed };
+export type WindowSpec = Pick<WindowNode, "partition" | "order" | "calls"> & { needed: Needed };
 
 /** What ordering a row and finding its runs take. */
 const BYTES_PER_ROW = 24;
 
 /** Gives `undefined` once `fits`, which is told the partitions so far and the bytes that sorting will add, says no. */
 export async function loadWindow(
-  node: Windowing,
+  node: WindowSpec,
   given: Operator,
   arena: Arena,
   execution: Execution,
@@ -68,7 +68,7 @@ function resultsOfCall(
   return overFrames(window, call, isOrdered);
 }
 
-export async function resultsOfCalls({ calls, order }: Windowing, window: SortedWindow): Promise<WindowResults[]> {
+export async function resultsOfCalls({ calls, order }: WindowSpec, window: SortedWindow): Promise<WindowResults[]> {
   const results: WindowResults[] = [];
   for (const call of calls) results.push(await resultsOfCall(window, call, order.length > 0));
   return results;

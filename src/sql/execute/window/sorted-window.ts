@@ -7,7 +7,7 @@ import { inSteps } from "../../../vector/growing-array.ts";
 import { BATCH_ROWS, type Batch, constantVector, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { columnOf } from "../evaluate.ts";
-import { type Ordering, STEP_ROWS } from "../sort/order.ts";
+import { type SortOrder, STEP_ROWS } from "../sort/order.ts";
 
 /** Consecutive positions that belong together, as assembly/execute/window.ts describes them. */
 export interface Runs {
@@ -20,7 +20,7 @@ export interface Runs {
 export type WindowResults = (from: number, to: number, scratch: Arena) => Vector | Promise<Vector>;
 
 /** The runs that an ordering has marked so far. */
-export async function runsOf({ starts, length }: Ordering, most: number, arena: Arena): Promise<Runs> {
+export async function runsOf({ starts, length }: SortOrder, most: number, arena: Arena): Promise<Runs> {
   const runs = { runOf: arena.block(4 * length), bounds: arena.block(4 * (most + 1)), count: 0 };
   await inSteps(arena, length, 4 * STEP_ROWS, (from, to) => {
     runs.count = arena.exports.numberRuns(starts, from, to, runs.count, runs.runOf, runs.bounds);
@@ -36,10 +36,10 @@ export class SortedWindow {
   readonly arena: Arena;
   /** The stored column of an expression that a call uses. */
   readonly nameOf: (expression: Expression) => string;
-  readonly #ordering: Ordering;
+  readonly #ordering: SortOrder;
   #peers: Promise<Runs> | undefined;
 
-  constructor(rows: Batch, nameOf: SortedWindow["nameOf"], ordering: Ordering, partitions: Runs, arena: Arena) {
+  constructor(rows: Batch, nameOf: SortedWindow["nameOf"], ordering: SortOrder, partitions: Runs, arena: Arena) {
     this.rows = rows;
     this.nameOf = nameOf;
     this.order = ordering.order;

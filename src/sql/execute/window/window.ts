@@ -12,17 +12,17 @@ import { byPartition } from "../spill/partitions.ts";
 import { inBatches } from "../streaming.ts";
 import { isOverPartition } from "./aggregates.ts";
 import { inChunks, reachOf } from "./chunks.ts";
-import { loadWindow, resultsOfCalls, type Windowing } from "./load.ts";
+import { loadWindow, resultsOfCalls, type WindowSpec } from "./load.ts";
 
 /** Whether a call is an aggregate of the whole partition, in any order. */
-function isTotal({ order }: Windowing, call: WindowCall): boolean {
+function isTotal({ order }: WindowSpec, call: WindowCall): boolean {
   const { kind } = call.function;
   const hasOrder = order.length > 0 && (kind === "first" || kind === "string_agg" || kind === "array_agg");
   return isOverPartition(call, order.length > 0) && !hasOrder;
 }
 
 /** For a partition that outgrows the pool: its totals are joined to the rows, and the other calls take chunks. */
-function spilled(node: Windowing, input: Operator, execution: Execution): Operator {
+function spilled(node: WindowSpec, input: Operator, execution: Execution): Operator {
   const totals = node.calls.filter((call) => isTotal(node, call));
   const calls = node.calls.filter((call) => !totals.includes(call));
   const rows =
@@ -41,7 +41,7 @@ function spilled(node: Windowing, input: Operator, execution: Execution): Operat
 }
 
 async function* windowRows(
-  node: Windowing,
+  node: WindowSpec,
   input: Operator,
   execution: Execution,
   depth: number,

@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { inWorker } from "../../backend/workers.ts";
 import { Button, Hint, Problem } from "../../components/controls.tsx";
 import { act } from "../../state/actions.ts";
-import { build, choose, draft } from "../../state/draft.ts";
+import { buildJob, choose, draft } from "../../state/draft.ts";
 import { pickedFile } from "../../state/dropped-files.ts";
 import { useJob } from "../../state/use-job.ts";
 import { pointingToControls } from "./advice.ts";
@@ -44,7 +44,7 @@ function ChosenFiles({ onFault }: { onFault(): void }): JSX.Element {
     inWorker("files", (engine) => engine.inspect(files, reading)),
   );
   const outcome = job.outcome.value;
-  const hasFault = outcome.status === "failed" || build.value?.outcome.value.status === "failed";
+  const hasFault = outcome.status === "failed" || buildJob.value?.outcome.value.status === "failed";
   useLayoutEffect(() => {
     if (hasFault) onFault();
   }, [hasFault]);

@@ -4,10 +4,10 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { foldName } from "../../../../../src/values/names.ts";
 import { counted, formatBytes } from "../../../../../src/values/units.ts";
 import type { Inspection } from "../../backend/protocol.ts";
-import { Button, Card, Field, Hint, Problem } from "../../components/controls.tsx";
+import { Button, Card, FormField, Hint, Problem } from "../../components/controls.tsx";
 import { view } from "../../state/address.ts";
 import { browserCubes, browserKey, entryAt, isDamaged, isServed } from "../../state/catalog.ts";
-import { build, draft, edit, startBuild } from "../../state/draft.ts";
+import { buildJob, draft, edit, startBuild } from "../../state/draft.ts";
 import { editedModel } from "../../state/model-edits.ts";
 import { CONTROLS, pointingToControls } from "./advice.ts";
 import { ColumnsTable } from "./columns-table.tsx";
@@ -31,7 +31,7 @@ export function BuildForm({ inspection }: { inspection: Inspection }): JSX.Eleme
   const isAdding = held !== undefined && !replace;
   const names = inspection.columns.map((column) => column.name);
   const edited = { ...editedModel(inspection.model, names, draft.value), name };
-  const outcome = build.value?.outcome.value;
+  const outcome = buildJob.value?.outcome.value;
   const submit = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => {
     if (!document.activeElement?.closest(".settings")) submit.current?.focus();
@@ -56,7 +56,7 @@ export function BuildForm({ inspection }: { inspection: Inspection }): JSX.Eleme
   );
   const controls = (
     <>
-      <Field label="Cube">
+      <FormField label="Cube">
         <input
           type="text"
           aria-label="The cube's name"
@@ -65,7 +65,7 @@ export function BuildForm({ inspection }: { inspection: Inspection }): JSX.Eleme
           value={typed}
           onInput={(event) => edit({ name: event.currentTarget.value })}
         />
-      </Field>
+      </FormField>
       <datalist id="cube-names">
         {browserCubes.state.value.entries.map((entry) => (
           <option key={entry.name} value={entry.name} />

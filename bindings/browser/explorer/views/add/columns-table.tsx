@@ -2,9 +2,9 @@ import type { JSX } from "preact";
 import type { Model } from "../../../../../src/database/index.ts";
 import type { Inspection } from "../../backend/protocol.ts";
 import { Select } from "../../components/controls.tsx";
-import { Table } from "../../components/table.tsx";
+import { DataTable } from "../../components/table.tsx";
 import { draft, edit } from "../../state/draft.ts";
-import { ROLES, type Role, roleIn } from "../../state/model-edits.ts";
+import { type ChosenRole, ROLES, roleIn } from "../../state/model-edits.ts";
 
 const TYPES = ["text", "integer", "double", "boolean", "date", "timestamp"];
 
@@ -18,7 +18,7 @@ interface ColumnsProps {
 /** Every column of the files, with some of its values and its role in `model`. */
 export function ColumnsTable({ inspection: { columns, unreadable }, model, isFixed }: ColumnsProps): JSX.Element {
   const { roles, types } = draft.value;
-  function setRole(name: string, role: Role): void {
+  function setRole(name: string, role: ChosenRole): void {
     const next = new Map(roles);
     // A cube has one time column, so the one before it becomes a detail.
     const time = columns.find((column) => roleIn(model, column.name) === "Time");
@@ -49,5 +49,5 @@ export function ColumnsTable({ inspection: { columns, unreadable }, model, isFix
     ];
   });
   const unread = unreadable.map((name) => [name, "Left out", "cannot be read", ""]);
-  return <Table class="columns" headings={["Column", "Role", "Type", "Values"]} rows={[...rows, ...unread]} />;
+  return <DataTable class="columns" headings={["Column", "Role", "Type", "Values"]} rows={[...rows, ...unread]} />;
 }

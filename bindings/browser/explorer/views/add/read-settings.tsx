@@ -1,7 +1,7 @@
 // How to read files, where they cannot tell it themselves.
 import type { JSX } from "preact";
 import type { ReadSettings } from "../../backend/protocol.ts";
-import { Field, Select } from "../../components/controls.tsx";
+import { FormField, Select } from "../../components/controls.tsx";
 import { draft, edit } from "../../state/draft.ts";
 import { CONTROLS } from "./advice.ts";
 
@@ -30,7 +30,7 @@ interface TextProps {
 
 /** Its text counts once the user leaves it, and is kept meanwhile however often the form is drawn. */
 const TextField = ({ label, value = "", placeholder, type = "text", onChange }: TextProps): JSX.Element => (
-  <Field label={label}>
+  <FormField label={label}>
     <input
       key={value}
       {...{ type: type as "text", placeholder }}
@@ -38,7 +38,7 @@ const TextField = ({ label, value = "", placeholder, type = "text", onChange }: 
       defaultValue={String(value)}
       onChange={(event) => onChange(event.currentTarget.value.trim() || undefined)}
     />
-  </Field>
+  </FormField>
 );
 
 export function ReadSettingsFields(): JSX.Element {

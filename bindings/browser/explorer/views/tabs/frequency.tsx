@@ -5,7 +5,7 @@ import { Bar, Card, Hint, percent, Select } from "../../components/controls.tsx"
 import { FigureView } from "../../components/figure-view.tsx";
 import { type Bucket, frequency } from "../../figures/frequency.ts";
 import { change, view } from "../../state/address.ts";
-import { hasRows } from "../../state/columns.ts";
+import { keepsRows } from "../../state/columns.ts";
 import type { TabProps } from "./tab.ts";
 
 const TIMES = [
@@ -31,7 +31,7 @@ function Histogram({ buckets, unit }: { buckets: Bucket[]; unit: string }): JSX.
 }
 
 export function Frequency({ cube, scope }: TabProps): JSX.Element {
-  if (!hasRows(cube)) {
+  if (!keepsRows(cube)) {
     return (
       <Card title="Frequency">
         <Hint>

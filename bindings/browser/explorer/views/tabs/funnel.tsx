@@ -2,17 +2,17 @@
 import type { JSX } from "preact";
 import type { FunnelOptions, FunnelRow } from "../../../../../src/database/index.ts";
 import { formatCount, formatSeconds } from "../../../../../src/values/units.ts";
-import type { Cube } from "../../backend/protocol.ts";
+import type { ExploredCube } from "../../backend/protocol.ts";
 import { ConditionPicker } from "../../components/condition-picker.tsx";
-import { Bar, Button, Card, Field, Hint, percent, Select } from "../../components/controls.tsx";
+import { Bar, Button, Card, FormField, Hint, percent, Select } from "../../components/controls.tsx";
 import { FigureView, NO_IDS, Unanswered, UsersButton } from "../../components/figure-view.tsx";
-import { shortened, Table } from "../../components/table.tsx";
-import { funnel, funnelBreakdown } from "../../figures/analyses.ts";
+import { DataTable, shortened } from "../../components/table.tsx";
+import { funnelBreakdown, funnelFigure } from "../../figures/analyses.ts";
 import { useFigure } from "../../figures/figure.ts";
 import { conditionLabel, conditionSql, countSql, daysSql, filtersSql, valueLabel } from "../../figures/scope.ts";
 import { topValues } from "../../figures/values.ts";
-import { type Condition, change, view } from "../../state/address.ts";
-import { eventColumn, groupColumns, hasIds, hasRows } from "../../state/columns.ts";
+import { change, type FilterCondition, view } from "../../state/address.ts";
+import { eventColumn, groupColumns, hasIds, keepsRows } from "../../state/columns.ts";
 import { NOTHING, type TabProps } from "./tab.ts";
 
 const FIRST_STEPS = 3;
@@ -24,14 +24,14 @@ const ORDERS = [
   ...Object.entries(WINDOWS).map(([within, text]) => [within, `in order, within ${text}`] as const),
 ] as const;
 
-const stepLabel = (step: Condition): string =>
+const stepLabel = (step: FilterCondition): string =>
   shortened(step.not || step.values.length === 0 ? conditionLabel(step) : step.values.map(valueLabel).join(", "));
 
 const timeTaken = ({ step, medianSeconds }: FunnelRow): string =>
   step > 1 && typeof medianSeconds === "number" ? ` · median ${formatSeconds(medianSeconds)} from step 1` : "";
 
 interface StepsProps {
-  cube: Cube;
+  cube: ExploredCube;
   options: FunnelOptions;
   labels: string[];
 }
@@ -51,7 +51,7 @@ function Steps({ cube, options, labels }: StepsProps): JSX.Element {
     </UsersButton>
   );
   return (
-    <FigureView cube={cube} figure={funnel} input={{ ...options, by: undefined }}>
+    <FigureView cube={cube} figure={funnelFigure} input={{ ...options, by: undefined }}>
       {({ rows, note }) => (
         <>
           <ol class="funnel">
@@ -81,7 +81,7 @@ const Groups = ({ cube, options, labels }: StepsProps): JSX.Element => (
   <FigureView cube={cube} figure={funnelBreakdown} input={options}>
     {(groups) => (
       <>
-        <Table
+        <DataTable
           class="pinned"
           headings={[String(options.by), ...labels, "Median time"]}
           isNumeric={(column) => column > 0}
@@ -113,7 +113,7 @@ export function Funnel({ cube, scope }: TabProps): JSX.Element {
   const outcome = job.outcome.value;
   const suggested =
     outcome.status === "done" ? outcome.value.value.map(({ value }) => ({ column, values: [value] })) : [];
-  const knowsOrder = hasRows(cube) && scope.time !== undefined;
+  const knowsOrder = keepsRows(cube) && scope.time !== undefined;
   const { steps = suggested, order = knowsOrder ? "ordered" : "any", by } = view.value;
   const options: FunnelOptions = {
     ...{ cube: cube.name, column: scope.counted, where: filtersSql(scope, daysSql(scope)), by },
@@ -143,7 +143,7 @@ export function Funnel({ cube, scope }: TabProps): JSX.Element {
       <Card title="Funnel" controls={controls}>
         <div class="controls">
           {steps.map((step, i) => (
-            <Field key={i} label={`${i + 1}.`}>
+            <FormField key={i} label={`${i + 1}.`}>
               <ConditionPicker
                 {...{ cube, scope }}
                 label={`Step ${i + 1}`}
@@ -151,13 +151,13 @@ export function Funnel({ cube, scope }: TabProps): JSX.Element {
                 onChange={(condition) => change({ steps: steps.with(i, condition) })}
                 onRemove={() => change({ steps: steps.toSpliced(i, 1) })}
               />
-            </Field>
+            </FormField>
           ))}
           <Button onClick={() => change({ steps: [...steps, { column: steps.at(-1)?.column ?? column, values: [] }] })}>
             Add a step
           </Button>
         </div>
-        {!hasRows(cube) && <Hint>This cube has no row table, so it has no window and no time to convert.</Hint>}
+        {!keepsRows(cube) && <Hint>This cube has no row table, so it has no window and no time to convert.</Hint>}
         {steps.length > 0 ? (
           <Steps {...shown} />
         ) : view.value.steps || outcome.status === "done" ? (

@@ -5,8 +5,8 @@ import { counted, formatCount } from "../../../../../src/values/units.ts";
 import { Bar, Card, Hint, Select } from "../../components/controls.tsx";
 import { Disclosure } from "../../components/disclosure.tsx";
 import { FigureView } from "../../components/figure-view.tsx";
-import { shortened, Table } from "../../components/table.tsx";
-import { formatPoint, formatValue, TimeChart } from "../../components/time-chart.tsx";
+import { DataTable, shortened } from "../../components/table.tsx";
+import { formatFigure, formatPoint, TimeChart } from "../../components/time-chart.tsx";
 import { countLabel, countSql, toggled, valueLabel } from "../../figures/scope.ts";
 import { overTime } from "../../figures/series.ts";
 import { totals } from "../../figures/totals.ts";
@@ -27,7 +27,7 @@ const Tile = ({ label, figure, detail }: { label: string; figure: string; detail
 
 function Tiles({ cube, scope }: TabProps): JSX.Element {
   const days = scope.time ? periodNumber(scope.time.to, "day") - periodNumber(scope.time.from, "day") + 1 : 0;
-  const formatAverage = (average: number): string => (average < 100 ? formatValue : formatCount)(average);
+  const formatAverage = (average: number): string => (average < 100 ? formatFigure : formatCount)(average);
   return (
     <FigureView cube={cube} figure={totals} input={scope}>
       {({ count, rows, dailySum }) => (
@@ -63,7 +63,7 @@ function OverTime({ cube, scope }: TabProps): JSX.Element | null {
             <TimeChart label={`${countLabel(scope)} by day, week and month`} series={series} asSteps />
             <Disclosure summary="Show the figures">
               {() => (
-                <Table
+                <DataTable
                   headings={["Series", "From", countLabel(scope)]}
                   isNumeric={(column) => column === 2}
                   rows={series.flatMap(({ name, points }) =>

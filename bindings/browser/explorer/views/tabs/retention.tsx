@@ -2,12 +2,12 @@
 import type { JSX } from "preact";
 import { periodLabel } from "../../../../../src/analysis/periods.ts";
 import { formatCount } from "../../../../../src/values/units.ts";
-import type { Cube } from "../../backend/protocol.ts";
+import type { ExploredCube } from "../../backend/protocol.ts";
 import { ConditionPicker } from "../../components/condition-picker.tsx";
-import { Button, Card, Field, Hint, percent, Select } from "../../components/controls.tsx";
+import { Button, Card, FormField, Hint, percent, Select } from "../../components/controls.tsx";
 import { FigureView, NO_IDS, UsersButton } from "../../components/figure-view.tsx";
-import { Table } from "../../components/table.tsx";
-import { type Cohort, type RetentionInput, retention } from "../../figures/analyses.ts";
+import { DataTable } from "../../components/table.tsx";
+import { type Cohort, type RetentionInput, retentionFigure } from "../../figures/analyses.ts";
 import { fittingPeriod, PERIODS } from "../../figures/periods.ts";
 import { conditionSql, type Days, daysOf, filtersSql } from "../../figures/scope.ts";
 import { change, view } from "../../state/address.ts";
@@ -17,7 +17,7 @@ import type { TabProps } from "./tab.ts";
 const COHORTS_A_PAGE = 31;
 
 interface TriangleProps {
-  cube: Cube;
+  cube: ExploredCube;
   options: RetentionInput["options"];
   cohorts: Cohort[];
 }
@@ -59,7 +59,7 @@ function HeatMap({ cube, options, cohorts }: TriangleProps): JSX.Element {
   const offsets = cohorts[0].cells.map((_, offset) => `+${offset}`);
   return (
     <>
-      <Table
+      <DataTable
         class="triangle pinned"
         headings={["Cohort", "Size", ...offsets]}
         isNumeric={(column) => column > 0}
@@ -107,7 +107,7 @@ function Triangle({ cube, options, cohorts }: TriangleProps): JSX.Element {
   );
 }
 
-export function Retention({ cube, scope }: TabProps): JSX.Element {
+export function RetentionTab({ cube, scope }: TabProps): JSX.Element {
   const { from, to } = scope.time as Days;
   const { period = fittingPeriod({ from, to }), show = "share", start, activity } = view.value;
   const options = {
@@ -117,14 +117,14 @@ export function Retention({ cube, scope }: TabProps): JSX.Element {
   const column = eventColumn(cube);
   const picker = (label: string, part: "start" | "activity"): JSX.Element | false =>
     column !== undefined && (
-      <Field label={label}>
+      <FormField label={label}>
         <ConditionPicker
           {...{ cube, scope, label }}
           condition={view.value[part] ?? { column, values: [] }}
           onChange={(condition) => change({ [part]: condition })}
           onRemove={view.value[part] && (() => change({ [part]: undefined }))}
         />
-      </Field>
+      </FormField>
     );
   const controls = (
     <>
@@ -143,7 +143,7 @@ export function Retention({ cube, scope }: TabProps): JSX.Element {
         {picker("Start", "start")}
         {picker("Come back", "activity")}
       </div>
-      <FigureView cube={cube} figure={retention} input={{ options, firstDay: (daysOf(cube) as Days).from }}>
+      <FigureView cube={cube} figure={retentionFigure} input={{ options, firstDay: (daysOf(cube) as Days).from }}>
         {(cohorts) => <Triangle {...{ cube, options, cohorts }} />}
       </FigureView>
     </Card>

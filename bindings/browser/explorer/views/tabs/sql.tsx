@@ -5,10 +5,10 @@ import { cellText } from "../../../../../src/output/json.ts";
 import { quoteName } from "../../../../../src/values/names.ts";
 import { counted, formatCount } from "../../../../../src/values/units.ts";
 import { backend } from "../../backend/backend.ts";
-import type { Answer, Cube } from "../../backend/protocol.ts";
+import type { Answer, ExploredCube } from "../../backend/protocol.ts";
 import { Button, Card, Hint } from "../../components/controls.tsx";
 import { Unanswered } from "../../components/figure-view.tsx";
-import { Table } from "../../components/table.tsx";
+import { DataTable } from "../../components/table.tsx";
 import { countSql, rowsSql } from "../../figures/scope.ts";
 import { downloadCsv, downloadRows } from "../../state/actions.ts";
 import { change, view } from "../../state/address.ts";
@@ -35,7 +35,7 @@ function firstQuery({ cube, scope }: TabProps): string {
   return key ? `select ${key}, ${from}\ngroup by 1\norder by 1` : `select ${from}`;
 }
 
-function Result({ cube, sql, run }: { cube: Cube; sql: string; run: Run }): JSX.Element {
+function Result({ cube, sql, run }: { cube: ExploredCube; sql: string; run: Run }): JSX.Element {
   const { columns, rows, isCut, plan, milliseconds, version } = run;
   const save = (): void =>
     isCut ? downloadCsv("result.csv", cube, { call: "query", sql }) : downloadRows("result.csv", run);
@@ -62,7 +62,7 @@ function Result({ cube, sql, run }: { cube: Cube; sql: string; run: Run }): JSX.
   return (
     <>
       <Card title="Result" controls={controls}>
-        <Table
+        <DataTable
           headings={columns.map(({ name }) => name)}
           isNumeric={(i) => NUMERIC.test(columns[i].type)}
           rows={cells}

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { formatBytes, formatCount } from "../../../../../src/values/units.ts";
 import { Button, Card } from "../../components/controls.tsx";
-import { Table } from "../../components/table.tsx";
+import { DataTable } from "../../components/table.tsx";
 import { deleteCube } from "../../state/actions.ts";
 import { isServed } from "../../state/catalog.ts";
 import type { TabProps } from "./tab.ts";
@@ -15,7 +15,7 @@ interface SizesProps {
 
 const Sizes = ({ title, headings, items }: SizesProps): JSX.Element => (
   <Card title={title} controls={<span class="hint">{formatBytes(items.reduce((sum, item) => sum + item[2], 0))}</span>}>
-    <Table
+    <DataTable
       headings={[...headings, "Size"]}
       isNumeric={(column) => column > 0}
       rows={items.map(([name, count, bytes]) => [name, formatCount(count), formatBytes(bytes)])}

@@ -1,10 +1,10 @@
-import type { Cube } from "../../backend/protocol.ts";
-import type { Scope } from "../../figures/scope.ts";
+import type { ExploredCube } from "../../backend/protocol.ts";
+import type { FigureScope } from "../../figures/scope.ts";
 
 /** What each tab of a cube is drawn from, beside the address. */
 export interface TabProps {
-  cube: Cube;
-  scope: Scope;
+  cube: ExploredCube;
+  scope: FigureScope;
 }
 
 /** The option of a breakdown for having none. */

@@ -4,11 +4,11 @@ import { quoteName } from "../../../../../src/values/names.ts";
 import { Card, Hint, Problem, Select } from "../../components/controls.tsx";
 import { Disclosure } from "../../components/disclosure.tsx";
 import { FigureView } from "../../components/figure-view.tsx";
-import { Table } from "../../components/table.tsx";
+import { DataTable } from "../../components/table.tsx";
 import { formatPoint, TimeChart } from "../../components/time-chart.tsx";
 import { fittingPeriod, PERIODS } from "../../figures/periods.ts";
 import { countLabel, countSql } from "../../figures/scope.ts";
-import { type DatedScope, type Metric, MOST_LINES, type Series, trend } from "../../figures/series.ts";
+import { type ChartSeries, type DatedScope, type Metric, MOST_LINES, trend } from "../../figures/series.ts";
 import { change, view } from "../../state/address.ts";
 import { groupColumns } from "../../state/columns.ts";
 import { NOTHING, type TabProps } from "./tab.ts";
@@ -25,8 +25,8 @@ function metricsOf({ cube, scope }: TabProps): Map<string | undefined, Metric> {
   return metrics;
 }
 
-const Figures = ({ series }: { series: Series[] }): JSX.Element => (
-  <Table
+const Figures = ({ series }: { series: ChartSeries[] }): JSX.Element => (
+  <DataTable
     class="pinned"
     headings={["From", ...series.map(({ name }) => name)]}
     isNumeric={(column) => column > 0}

@@ -2,7 +2,7 @@
 import { type ErrorFields, fieldsOfError, postgresError } from "../errors.ts";
 import type { ClientStatement, StatementOf } from "../statements/statement.ts";
 import { BINARY_FORMAT, type Parameter } from "../values/types.ts";
-import { describe, fetchFrom, openQuery } from "./results.ts";
+import { describeStatement, fetchFrom, openQuery } from "./results.ts";
 import { PortalRows } from "./rows.ts";
 import type { Portal, PreparedStatement, Session } from "./session.ts";
 
@@ -74,7 +74,7 @@ async function prepare(
   signal: AbortSignal,
 ): Promise<void> {
   const prepared: PreparedStatement = { statement: query, oids, size: query.parts.join("").length };
-  await describe(session, prepared, signal);
+  await describeStatement(session, prepared, signal);
   session.addStatement(name, prepared);
 }
 

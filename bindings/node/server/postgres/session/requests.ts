@@ -12,7 +12,7 @@ import {
 } from "../wire/messages.ts";
 import type { Payload } from "../wire/payload.ts";
 import { requireUsable, runCommand } from "./commands.ts";
-import { describe, givesRows, startPortal } from "./results.ts";
+import { describeStatement, givesRows, startPortal } from "./results.ts";
 import type { Portal, PreparedStatement, Session } from "./session.ts";
 
 /** Smaller replies wait for the end of the request, and go out as one. */
@@ -99,7 +99,7 @@ async function parse(context: RequestContext, payload: Payload): Promise<void> {
   requireUsable(session, statement);
   const prepared: PreparedStatement = { statement, oids, size: sql.length };
   // The unnamed statement runs at once, and shows its faults then. Describing it now would plan it twice.
-  if (name !== "" && statement.kind === "query") await timed((signal) => describe(session, prepared, signal));
+  if (name !== "" && statement.kind === "query") await timed((signal) => describeStatement(session, prepared, signal));
   session.addStatement(name, prepared);
   channel.out.message(BARE_MESSAGES.parseComplete);
 }
@@ -144,7 +144,7 @@ async function describeRequest({ session, channel, timed }: RequestContext, payl
   if (isStatement) {
     const prepared = session.statement(name);
     requireUsable(session, prepared.statement);
-    await timed((signal) => describe(session, prepared, signal));
+    await timed((signal) => describeStatement(session, prepared, signal));
     writeParameterDescription(channel.out, prepared.oids);
     return writeRowDescription(channel.out, prepared.fields, []);
   }

@@ -20,7 +20,11 @@ function requestOf(session: Session, query: QueryStatement, parameters?: Paramet
 const showFields = (name: string): PgField[] => textFields(name === "all" ? ["name", "setting"] : [spellingOf(name)]);
 
 /** Settles the types of a statement's parameters and columns, which from then on the client relies on. */
-export async function describe(session: Session, prepared: PreparedStatement, signal: AbortSignal): Promise<void> {
+export async function describeStatement(
+  session: Session,
+  prepared: PreparedStatement,
+  signal: AbortSignal,
+): Promise<void> {
   const { statement, oids } = prepared;
   if (statement.kind === "show") prepared.fields = showFields(statement.name);
   else if (statement.kind === "fetch") prepared.fields = session.portal(statement.name).rows?.fields;

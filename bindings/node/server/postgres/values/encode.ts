@@ -1,7 +1,7 @@
 // The engine's values as DataRow messages.
 import { formatValue } from "../../../../../src/values/present.ts";
 import type { DataType, Interval, Value, Whole } from "../../../../../src/values/types.ts";
-import { add } from "../../../../../src/values/whole.ts";
+import { addWholes } from "../../../../../src/values/whole.ts";
 import { zoneOf } from "../../../../../src/values/zones.ts";
 import type { MessageWriter } from "../wire/writer.ts";
 import { writeNumeric } from "./numeric.ts";
@@ -71,7 +71,7 @@ function binaryEncoder(type: DataType): Encoder {
       return (out, value) => out.int32((value as number) - EPOCH_DAYS);
     case "timestamp": {
       const zone = zoneOf(type);
-      return (out, value) => out.int64(add(zone.toLocal(value as Whole), -EPOCH_MICROS));
+      return (out, value) => out.int64(addWholes(zone.toLocal(value as Whole), -EPOCH_MICROS));
     }
     case "interval":
       return (out, value) => {
