@@ -227,7 +227,7 @@ export class Database {
   /** Copies the newest version to a store for others to read, by default without what tells who its users are. */
   async publish(target: Store, options: PublishOptions = {}): Promise<PublishReport> {
     const [{ publish }, context] = [await import("./publish/publish.ts"), await this.#openFor("publish", options)];
-    return publish(context, (snapshot, cube) => this.#tableOf(snapshot, cube), target, options);
+    return publish(context, (snapshot, cube) => this.#newCatalog(snapshot, [cube]), target, options);
   }
 
   /** Lets go of the caches at once, as the garbage collector would, and waits for posts that are under way. */
@@ -248,17 +248,15 @@ export class Database {
     return this.#open();
   }
 
-  #tableOf(snapshot: Snapshot<CubeState>, cube: CubeState): CubeTable {
-    return new StoredCube(this.#open().snapshots.store, snapshot, cube, this.#cache as CubeCache);
+  #newCatalog(snapshot: Snapshot<CubeState>, cubes: CubeState[]): Catalog {
+    const { store } = this.#open().snapshots;
+    const cache = this.#cache as CubeCache;
+    const tables = cubes.map((cube) => new StoredCube(store, snapshot, cube, cache));
+    return { tables, pool: cache.pool, scratch: store.host?.scratchSpace, threads: this.#startThreads };
   }
 
   #catalogOf(snapshot: Snapshot<CubeState>): Catalog {
-    const catalog = this.#catalogs.get(snapshot) ?? {
-      tables: cubesOf(snapshot).map((cube) => this.#tableOf(snapshot, cube)),
-      pool: this.#cache?.pool,
-      scratch: this.#open().snapshots.store.host?.scratchSpace,
-      threads: this.#startThreads,
-    };
+    const catalog = this.#catalogs.get(snapshot) ?? this.#newCatalog(snapshot, cubesOf(snapshot));
     this.#catalogs.set(snapshot, catalog);
     return catalog;
   }

@@ -1,13 +1,10 @@
 // A build from the database's side: choose the model, read the input once, then commit against the newest snapshot.
 
-import { segmentsOn } from "../../cube/build/assemble/cubing.ts";
-import { Build, type Coverage } from "../../cube/build/build.ts";
-import { holdsKeys } from "../../cube/build/drop-repeats/key-rows.ts";
+import { Build } from "../../cube/build/build.ts";
 import { describeSchema } from "../../cube/model/describe.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { validateModel } from "../../cube/model/validate.ts";
-import { describeSpan, listDays } from "../../cube/segment/days.ts";
-import { openSegments } from "../../cube/segment/directory.ts";
+import { describeSpan } from "../../cube/segment/days.ts";
 import { TriecubeError } from "../../errors.ts";
 import { type InputTable, isFile, KeyCensus, openInput, type Source } from "../../input/index.ts";
 import { readOnlyError } from "../../store/file-errors.ts";
@@ -19,11 +16,12 @@ import { mergeDue } from "../maintenance/merge.ts";
 import { checkSelection } from "../maintenance/remove-days.ts";
 import { shrinkIfDue } from "../shrink/due.ts";
 import { type CubeState, countRows, type DatabaseContext, type Receipt } from "../state/cube-state.ts";
-import { type DaySelection, parseDays, shareIn } from "../state/days.ts";
+import { type DaySelection, parseDays } from "../state/days.ts";
 import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admission.ts";
 import { chooseModel, nextRetention, targetCube } from "./choose-model.ts";
 import type { BuildOptions, BuildReport } from "./options.ts";
 import { receiptsUnder, receiptsWithin } from "./receipts.ts";
+import { checkUnsampledDays, keyFindsRepeats } from "./repeats/checks.ts";
 import { refuseRepeats } from "./repeats/refuse-repeats.ts";
 import { type StagedLoad, Staging } from "./staging.ts";
 import { listStoppableInputs } from "./stoppable.ts";
@@ -39,13 +37,6 @@ async function receiptsFor(
   options: BuildOptions,
 ): Promise<readonly Receipt[]> {
   return cube && options.append ? (await receiptsUnder(store, nextRetention(options, cube), cube)).read(store) : [];
-}
-
-/** Whether a key will drop repeated rows one by one, which it cannot on days that were stored without it. */
-async function keyFindsRepeats(store: Store, schema: CubeSchema, cube: CubeState | undefined, { days }: Coverage) {
-  if (schema.key === undefined) return false;
-  const held = await openSegments(store, segmentsOn(cube?.segments ?? [], [null, ...listDays(days)]));
-  return held.every((segment) => holdsKeys(schema, segment));
 }
 
 /** What a load knows of its source. */
@@ -183,20 +174,13 @@ class Load {
       if (share !== "none") return share === "all" ? "held" : "stale";
       if (cube && !append && !replace && coverage.rows > 0) refuseOverlap(cube, coverage);
       const isKeyed = await keyFindsRepeats(snapshots.store, schema, append ? cube : undefined, coverage);
-      if (!allowRepeats && !isKeyed) await refuseRepeats(snapshots.store, schema, samples, held);
+      const mayRepeat = allowRepeats || isKeyed;
+      if (!mayRepeat) await refuseRepeats(snapshots.store, schema, samples, held);
       let receipts = await this.#inputs.writeReceipts(snapshots.store, build, samples);
       if (only) receipts = receiptsWithin(receipts, only, (await cube?.receipts.read(snapshots.store)) ?? []);
       const applied = await staging.apply(base, cube, { schema, receipts, replace });
-      const unsampled = allowRepeats || isKeyed ? [] : held.filter(({ sample, partial }) => !sample && !partial);
-      if (
-        cube &&
-        unsampled.some(
-          ({ days }) =>
-            !schema.time || days.some((range) => applied.loaded.some((segment) => shareIn(segment, range) !== "none")),
-        )
-      ) {
-        const { refuseUnsampledRepeats } = await import("./repeats/unsampled.ts");
-        await refuseUnsampledRepeats(this.#context, cube, applied, unsampled).catch(async (error) => {
+      if (cube && !mayRepeat) {
+        await checkUnsampledDays(this.#context, cube, applied, held).catch(async (error) => {
           await staging.discard();
           throw error;
         });

@@ -1,12 +1,11 @@
 // Finds the columns that single users out, which a published copy must not hold.
 import { countedColumn } from "../../analysis/counted-column.ts";
 import { type CubeSchema, dimensionNames, typeOf } from "../../cube/model/schema.ts";
-import type { CubeTable } from "../../cube/scan/request.ts";
 import { openSegments } from "../../cube/segment/directory.ts";
 import { schemaOfSegment } from "../../cube/write/rewrite.ts";
 import { columnsNamedBy } from "../../expression/row-expression.ts";
 import { QUANTITY_WORDS, wordsOf } from "../../input/typing/name-hints.ts";
-import { runQuery, streamQuery } from "../../sql/index.ts";
+import { type Catalog, runQuery, streamQuery } from "../../sql/index.ts";
 import type { Store } from "../../store/store.ts";
 import { foldName, quoteName } from "../../values/names.ts";
 import { isNumeric } from "../../values/type-names.ts";
@@ -21,21 +20,22 @@ const LEAST_IDENTIFIER = 1_000_000;
 export interface CubeSurvey {
   store: Store;
   cube: CubeState;
-  tableOf(cube: CubeState): CubeTable;
+  catalogOf(cube: CubeState): Catalog;
 }
 
 /** A column that `isMadeOfIds` may hold an id itself in any value. */
 async function faultOfValues(
-  table: CubeTable,
+  catalog: Catalog,
   column: string,
   user: string | undefined,
   isMadeOfIds: boolean,
 ): Promise<string | undefined> {
+  const [table] = catalog.tables;
   const users = user === undefined || user === column ? "0" : `count(distinct ${quoteName(user)})`;
   const sql = `select ${quoteName(column)}, ${users} from ${quoteName(table.schema.name)} group by 1`;
   const kindOf = personalValueTest(column);
   let [values, ofOneUser] = [0, 0];
-  for await (const [own, counts] of (await streamQuery({ tables: [table] }, sql)).batches) {
+  for await (const [own, counts] of (await streamQuery(catalog, sql)).batches) {
     const kind = kindOf(own.find(kindOf));
     if (kind) return `it holds ${kind}`;
     values += counts.filter((count) => count !== 0).length;
@@ -47,28 +47,31 @@ async function faultOfValues(
 }
 
 /** Whether each user has one value, in several rows, and nearly each has another. */
-async function followsUser(table: CubeTable, column: string, user: string): Promise<boolean> {
+async function followsUser(catalog: Catalog, column: string, user: string): Promise<boolean> {
+  const [table] = catalog.tables;
   const pairs = `select ${quoteName(user)} as who, ${quoteName(column)} as what, count(*) as n
     from ${quoteName(table.schema.name)} group by 1, 2`;
   const sql = `select count(*) as pairs, count(distinct who) as users, count(distinct what) as kinds, sum(n) as total
     from (${pairs}) as pairs where who is not null and what is not null`;
-  const [row] = (await runQuery({ tables: [table] }, sql)).rows;
+  const [row] = (await runQuery(catalog, sql)).rows;
   const [count, users, kinds, total] = Object.values(row).map(Number);
   return count === users && kinds >= Math.max(LEAST_PERSONAL_VALUES, 0.9 * users) && total >= 2 * users;
 }
 
 /** `user` is given if the rows can be read. */
-async function faultOfNumbers(table: CubeTable, column: string, user?: string): Promise<string | undefined> {
+async function faultOfNumbers(catalog: Catalog, column: string, user?: string): Promise<string | undefined> {
+  const [table] = catalog.tables;
   if (!isNumeric(typeOf(table.schema, column)) || wordsOf(column).some((word) => QUANTITY_WORDS.has(word))) return;
   // The mean, as 0 may stand for a missing number. pandas saves whole numbers as floats.
   const name = quoteName(column);
   const sql = `select avg(${name}) >= ${LEAST_IDENTIFIER} and max(${name}) = floor(max(${name})) as large
     from ${quoteName(table.schema.name)}`;
-  if ((await runQuery({ tables: [table] }, sql)).rows[0].large) return "its numbers look like identifiers";
-  return user && (await followsUser(table, column, user)) ? "each user has a number of their own in it" : undefined;
+  if ((await runQuery(catalog, sql)).rows[0].large) return "its numbers look like identifiers";
+  return user && (await followsUser(catalog, column, user)) ? "each user has a number of their own in it" : undefined;
 }
 
-async function faultOfLookupValues(table: CubeTable, column: string): Promise<string | undefined> {
+async function faultOfLookupValues(catalog: Catalog, column: string): Promise<string | undefined> {
+  const [table] = catalog.tables;
   const kindOf = personalValueTest(column);
   for (const { name, columns } of table.schema.lookups) {
     const place = columns.findIndex((own) => `${name}.${own}` === column);
@@ -89,7 +92,7 @@ const holds = (schema: CubeSchema, column: string): boolean =>
 
 /** Why each of the `columns` that singles users out does so. A column may be younger than some of the segments. */
 export async function findPrivateColumns(
-  { store, cube, tableOf }: CubeSurvey,
+  { store, cube, catalogOf }: CubeSurvey,
   columns: string[],
 ): Promise<Map<string, string>> {
   const { schema } = cube;
@@ -102,13 +105,17 @@ export async function findPrivateColumns(
     if (schema.distinct.some((entry) => entry.column === column)) return "it holds the values of an id";
     if (isPersonalName(column)) return "it is named like personal data";
     const places = [...held.keys()].filter((i) => holds(held[i], column));
-    const table = tableOf({ ...cube, segments: places.map((i) => segments[i]) });
-    const inLookup = await faultOfLookupValues(table, column);
+    const catalog = catalogOf({ ...cube, segments: places.map((i) => segments[i]) });
+    const inLookup = await faultOfLookupValues(catalog, column);
     if (inLookup || places.length === 0) return inLookup;
     const haveUsers = places.every((i) => held[i].distinct.some((entry) => entry.column === user));
     if (!dimensionNames(schema).includes(column) && typeOf(schema, column).kind !== "text")
-      return faultOfNumbers(table, column, haveUsers && places.every((i) => held[i].rows !== false) ? user : undefined);
-    return faultOfValues(table, column, haveUsers ? user : undefined, await isTextOfIds(schema, column));
+      return faultOfNumbers(
+        catalog,
+        column,
+        haveUsers && places.every((i) => held[i].rows !== false) ? user : undefined,
+      );
+    return faultOfValues(catalog, column, haveUsers ? user : undefined, await isTextOfIds(schema, column));
   }
 
   const faults = new Map<string, string>();

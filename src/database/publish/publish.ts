@@ -1,8 +1,8 @@
 // Copies one snapshot to a store that others may read, without what tells who its users are.
 import type { CubeSchema } from "../../cube/model/schema.ts";
-import type { CubeTable } from "../../cube/scan/request.ts";
 import { openSegments } from "../../cube/segment/directory.ts";
 import { TriecubeError } from "../../errors.ts";
+import type { Catalog } from "../../sql/index.ts";
 import { copyFiles } from "../../store/copy.ts";
 import type { Snapshot } from "../../store/manifest.ts";
 import { Snapshots } from "../../store/snapshots.ts";
@@ -118,7 +118,7 @@ function checkTarget(target: Store, base: StoreContents): void {
 
 export function publish(
   { snapshots }: DatabaseContext,
-  tableOf: (snapshot: Snapshot<CubeState>, cube: CubeState) => CubeTable,
+  catalogOf: (snapshot: Snapshot<CubeState>, cube: CubeState) => Catalog,
   target: Store,
   options: PublishOptions,
 ): Promise<PublishReport> {
@@ -135,7 +135,9 @@ export function publish(
     );
     const screened: Awaited<ReturnType<typeof screenCube>>[] = [];
     for (const cube of cubes) {
-      screened.push(await screenCube({ store, cube, tableOf: (part) => tableOf(snapshot, part) }, allowed, withRows));
+      screened.push(
+        await screenCube({ store, cube, catalogOf: (part) => catalogOf(snapshot, part) }, allowed, withRows),
+      );
     }
     const shownIds = cubes
       .flatMap(({ schema }) => schema.distinct)

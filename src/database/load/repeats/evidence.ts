@@ -3,7 +3,7 @@ import { hashesUpTo, type RowSample } from "../../../cube/build/extract/row-samp
 
 /** So many rows may look like held ones, in any file. */
 export const FEW_ROWS = 10;
-const FEWEST_SAMPLED = 3;
+const FEWEST_SAMPLED = 2;
 /** A file with so many rows of another, and only one that differs, is a corrected copy. */
 const FEWEST_CORRECTED = 4;
 /** In standard deviations: chance passes it about three times in a million. */
