@@ -163,7 +163,7 @@ publish({
   rows: figures,
 });
 publish({
-  title: "Dictionary against its targets",
+  title: "Dictionary, as ratios",
   method:
     "From the same run. Each measure takes the better of marisa's two settings. Sizes are ours over the peer's, and " +
     "the rest say how many times faster triecube is.",
