@@ -2,7 +2,7 @@
 import type { Bitmap } from "../bitmap/bitmap.ts";
 import type { QueryResult } from "../sql/index.ts";
 import type { ResultValue } from "../values/present.ts";
-import { type Condition, conjunction, type Inquiry } from "./inquiry.ts";
+import { type Condition, conjunction, type Inquiry, type Term } from "./inquiry.ts";
 import { type KeyedSets, sameKey } from "./member-ids.ts";
 import { invalid } from "./options.ts";
 
@@ -36,11 +36,12 @@ export interface Breakdown<Part = TimeSlice> {
   groups: Group<Part>[];
 }
 
-/** Groups ordered rows whose keys are the values of `names`, and perhaps a time after them. */
+/** Groups ordered rows whose keys are the values of `by`, and perhaps a time after them. */
 export function toBreakdown<Row extends { key: ResultValue[] }>(
-  names: string[],
+  by: Term[],
   { keyTypes, rows }: Pick<KeyedSets, "keyTypes"> & { rows: Row[] },
 ): Breakdown<Row & { start: string }> {
+  const names = by.map(({ name }) => name);
   const list = names.find((_, i) => keyTypes[i].endsWith("[]"));
   if (list) throw invalid(`by is ${JSON.stringify(list)}, an array. Give its elements one by one.`);
   const groups: Group<Row & { start: string }>[] = [];
@@ -64,8 +65,5 @@ export async function readSets(inquiry: Inquiry, request: SetRequest): Promise<B
     filters: request.sets.map(conjunction),
     run: (outputs, aggregates) => inquiry.grouped(outputs, aggregates, rows),
   });
-  return toBreakdown(
-    by.map(({ name }) => name),
-    sets,
-  );
+  return toBreakdown(by, sets);
 }

@@ -30,10 +30,7 @@ async function byExactTime(inquiry: Inquiry, { condition, period, once, history 
     filters: [""],
     run: (outer, aggregates) => inquiry.grouped(outer, aggregates, `from (${starts.join("\n")}) starts`),
   });
-  return toBreakdown(
-    by.map(({ name }) => name),
-    sets,
-  );
+  return toBreakdown(by, sets);
 }
 
 /** Within one time grain, the group that sorts first takes the user. */

@@ -65,10 +65,7 @@ export async function countInRowOrder(inquiry: Inquiry, definition: FunnelDefini
     const times = [users[0] > 0 ? 0 : null, ...row.slice(keys.length + steps.length)] as (number | null)[];
     return { key: row.slice(0, keys.length), users, seconds: times.map((time) => time && time * unit) };
   });
-  return toBreakdown(
-    inquiry.by.map(({ name }) => name),
-    { keyTypes: result.types, rows: cells },
-  );
+  return toBreakdown(inquiry.by, { keyTypes: result.types, rows: cells });
 }
 
 /** The users who reached each step. */
@@ -80,8 +77,5 @@ export async function reachInRowOrder(inquiry: Inquiry, definition: FunnelDefini
     filters: definition.steps.map((_, i) => `reached > ${i}`),
     run: (outputs, aggregates) => inquiry.grouped(outputs, aggregates, rows),
   });
-  return toBreakdown(
-    inquiry.by.map(({ name }) => name),
-    sets,
-  );
+  return toBreakdown(inquiry.by, sets);
 }

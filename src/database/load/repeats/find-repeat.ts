@@ -64,7 +64,8 @@ export function findRepeat(added: SampledFile[], held: SampledFile[], timed: boo
     }
     index.add(later);
   }
+  if (!closest) return undefined;
   // The same rows, dealt into other files, overlap little file by file.
   const [all, before] = [added, held].map((files) => joinSamples(files.map(({ sample }) => sample)));
-  return closest && repeatsRows(all, before, { timed, samePath: false }) ? closest : undefined;
+  return repeatsRows(all, before, { timed, samePath: false }) ? closest : undefined;
 }
