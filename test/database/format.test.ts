@@ -90,7 +90,16 @@ test("the rows of format 2 come back whole", async () => {
 test("a day of format 1 is not appended again in another order, but its late rows are", async () => {
   const db = await open(await storeOf("format-1.json"));
   const append = (rows) => db.build(new File([JSON.stringify(rows)], "again.json"), { append: true });
-  await expect(append(fixtureRows(2).toReversed())).rejects.toThrow("those of day-2.json");
+  await expect(append(fixtureRows(2).toReversed())).rejects.toThrow("rows of day-2.json");
   await expectDays(db, FIXTURE_DAYS);
   expect((await append(fixtureRows(2).map((row) => ({ ...row, user_id: `late-${row.user_id}` })))).rows).toBe(40);
+});
+
+test("a day of format 1 refuses a part of its rows, and takes late ones", async () => {
+  const db = await open(await storeOf("format-1.json"));
+  const file = (rows) => new File([JSON.stringify(rows)], "part.json");
+  const part = fixtureRows(0).slice(1000, 1100);
+  await expect(db.build(file(part), { append: true })).rejects.toMatchObject({ code: "OVERLAP" });
+  const late = part.map((row, i) => (i < 5 ? row : { ...row, user_id: `late-${i}` }));
+  expect(await db.build(file(late), { append: true })).toMatchObject({ rows: 100 });
 });

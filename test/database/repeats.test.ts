@@ -81,6 +81,35 @@ describe.each(["sales", "clicks"])("rows that seldom look alike, as %s,", (kind)
     );
   });
 
+  test.each([5, 12, 40])("are refused in a slice of %i rows, in an append or in one build", async (count) => {
+    const slice = csv("b.csv", rows.slice(31_000, 31_000 + count));
+    const db = await holding(rows);
+    await expect(db.build(slice, APPEND)).rejects.toMatchObject(refusal("OVERLAP", "b.csv", "first.csv"));
+    expect(await countRows(db)).toBe(rows.length);
+    await expect((await open()).build([slice, csv("a.csv", rows)])).rejects.toMatchObject(
+      refusal("OVERLAP", "b.csv", "a.csv"),
+    );
+  });
+
+  test("are refused after a merge, a new dimension and a day that is new", async () => {
+    const on = (day) => rows.slice(0, 5000).map((row) => JSON.parse(JSON.stringify(row).replace(DAY, day)));
+    const db = await holding(on("2026-01-05"));
+    for (const day of ["2026-01-06", "2026-01-07"]) await db.build(csv(`${day}.csv`, on(day)), APPEND);
+    await db.merge();
+    const added = [...on("2026-01-06").slice(2000, 2150), ...on("2026-01-09")].map((row) => ({ ...row, os: "x" }));
+    await expect(db.build(csv("b.csv", added), { ...APPEND, dimensions: ["os"] })).rejects.toMatchObject(
+      refusal("OVERLAP", "rows of 2026-01-06.csv"),
+    );
+  });
+
+  test("are refused in a cube that keeps no rows", async () => {
+    const db = await open();
+    await db.build(csv("first.csv", rows), { ...APPEND, rows: false });
+    await expect(db.build(csv("b.csv", rows.slice(9000, 12_000)), APPEND)).rejects.toMatchObject(
+      refusal("OVERLAP", "first.csv"),
+    );
+  });
+
   test("are refused when dealt into other files", async () => {
     const parts = (name, partOf) =>
       Array.from({ length: 40 }, (_, part) =>
@@ -97,6 +126,13 @@ describe.each(["sales", "clicks"])("rows that seldom look alike, as %s,", (kind)
     const dealt = parts("part", (i) => i % 40);
     await expect(db.build(dealt, APPEND)).rejects.toMatchObject(refusal("OVERLAP", "hour-"));
   });
+});
+
+test("a large file leaves no sample, and a copy of it is refused all the same", async () => {
+  const rows = rowsOf("pings", 2000, 9).map((row) => ({ ...row, note: "x".repeat(9000) }));
+  const db = await holding(rows);
+  await expect(db.build(csv("b.csv", rows.toReversed()), APPEND)).rejects.toMatchObject(refusal("OVERLAP", "first"));
+  expect(await db.build(csv("c.csv", rows.slice(0, 700).toReversed()), APPEND)).toMatchObject({ rows: 700 });
 });
 
 test("a value is the same in each type that its column widens to", async () => {

@@ -19,6 +19,8 @@ import { type BuildInput, type Extraction, extractInput } from "./extract/extrac
 import { isStoredLookup } from "./extract/lookups.ts";
 import { joinSamples, type RowSample, sampleCeiling } from "./extract/row-sample.ts";
 import { type StoredLookup, writeLookup } from "./extract/stored-lookup.ts";
+import type { MatchRequest } from "./match-rows/match-rows.ts";
+import type { FileMatches } from "./match-rows/match-task.ts";
 import type { ExecutionOptions } from "./options.ts";
 import { Runner } from "./schedule/runner.ts";
 
@@ -59,6 +61,8 @@ export interface Staged {
   lookups: Map<string, StoredLookup>;
   /** The files that it wrote: of segments, dictionaries and lookups. */
   files: string[];
+  /** The ids that the input's keys got. */
+  ids: MatchRequest["ids"];
 }
 
 /** Input that has been read once, and can be staged against any version of its store. */
@@ -113,13 +117,14 @@ export class Build {
     };
   }
 
-  /** A sample of each input's rows, by its place in the list of inputs. One with no rows has none. */
+  /** A sample of each input's rows, by its place in the list of inputs. One with no rows has none, nor has any unless `sampled`. */
   async rowSamples(): Promise<RowSample[]> {
     const { rows } = this.coverage();
     const samples: RowSample[] = [];
-    for (const source of new Set(this.#extraction.batches.map((batch) => batch.source))) {
+    const sampled = this.#extraction.batches.flatMap(({ source, sample }) => (sample ? { source, sample } : []));
+    for (const source of new Set(sampled.map((batch) => batch.source))) {
       const ceiling = sampleCeiling(this.coverage(source).rows, rows);
-      const batches = this.#extraction.batches.filter((batch) => batch.source === source);
+      const batches = sampled.filter((batch) => batch.source === source);
       const thinned = await inParallel(batches, async ({ sample }) =>
         joinSamples([await this.#runner.scratch.load<RowSample>(sample)], ceiling),
       );
@@ -169,7 +174,23 @@ export class Build {
     for (const { file } of segments) files.push(file);
     const keyedDays = schema.key === undefined ? [] : [...new Set(dayRows.map(([day]) => day))];
     const dictionariesRead = [...before.keys()];
-    return { segments, cuboids, dictionaries, dictionariesRead, keyedDays, repeatedRows, lookups, files };
+    return {
+      segments,
+      cuboids,
+      dictionaries,
+      dictionariesRead,
+      keyedDays,
+      repeatedRows,
+      lookups,
+      files,
+      ids: numbering.ids,
+    };
+  }
+
+  /** Compares staged rows with those that came before them. `schema` may be wider than the build's own. */
+  async matchRows(schema: CubeSchema, request: MatchRequest): Promise<FileMatches[]> {
+    const { matchEarlierRows } = await import("./match-rows/match-rows.ts");
+    return matchEarlierRows(this.#runner, schema, this.#extraction.batches, request);
   }
 
   /** What staging would build, and how large it would be. Gives `undefined` if there are no rows. */

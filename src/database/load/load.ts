@@ -21,8 +21,9 @@ import { reconcile, refuseOverlap, refuseRetyping, refuseStrays } from "./admiss
 import { chooseModel, nextRetention, targetCube } from "./choose-model.ts";
 import type { BuildOptions, BuildReport } from "./options.ts";
 import { receiptsUnder, receiptsWithin } from "./receipts.ts";
-import { checkUnsampledDays, keyFindsRepeats } from "./repeats/checks.ts";
+import { checkHeldRows, keyFindsRepeats, needsSamples } from "./repeats/checks.ts";
 import { refuseRepeats } from "./repeats/refuse-repeats.ts";
+import { writeReceipts } from "./repeats/stored-samples.ts";
 import { type StagedLoad, Staging } from "./staging.ts";
 import { listStoppableInputs } from "./stoppable.ts";
 import { TrackedInputs } from "./tracked-inputs.ts";
@@ -126,7 +127,9 @@ class Load {
       // JSON may leave a stored column out. With no key for the time at all, it is more likely some other file.
       const stored = this.#started?.schema.columns.map(({ name }) => name);
       const knownColumns = stored?.filter((name) => name !== schema.time?.column);
-      build = await Build.extract({ store: snapshots.store, schema, input, lookups, knownColumns }, options);
+      const segments = options.append ? this.#started?.segments : undefined;
+      const sampled = await needsSamples(snapshots.store, schema, this.#inputs.inputs, segments);
+      build = await Build.extract({ store: snapshots.store, schema, input, lookups, knownColumns, sampled }, options);
       const late = input.lateKeys(
         build.keys,
         schema.columns.map(({ name }) => name),
@@ -161,7 +164,7 @@ class Load {
     const coverage = build.coverage();
     const only = this.#options.skipOutside && replace !== "all" ? replace : undefined;
     const staging = new Staging(snapshots.store, { stage: (target) => build.stage({ ...target, only }) });
-    const samples = await this.#inputs.samples(build);
+    const added = await this.#inputs.added(build);
     const change = async (base: Snapshot<CubeState>): Promise<StagedLoad | "held" | "stale"> => {
       const cube = targetCube(base, this.#options);
       if (cube ? cube.schema.name !== build.schema.name : this.#started) return "stale";
@@ -175,15 +178,17 @@ class Load {
       if (cube && !append && !replace && coverage.rows > 0) refuseOverlap(cube, coverage);
       const isKeyed = await keyFindsRepeats(snapshots.store, schema, append ? cube : undefined, coverage);
       const mayRepeat = allowRepeats || isKeyed;
-      if (!mayRepeat) await refuseRepeats(snapshots.store, schema, samples, held);
-      let receipts = await this.#inputs.writeReceipts(snapshots.store, build, samples);
+      if (!mayRepeat) await refuseRepeats(snapshots.store, schema, added, held);
+      let receipts = await writeReceipts(snapshots.store, added);
       if (only) receipts = receiptsWithin(receipts, only, (await cube?.receipts.read(snapshots.store)) ?? []);
       const applied = await staging.apply(base, cube, { schema, receipts, replace });
-      if (cube && !mayRepeat) {
-        await checkUnsampledDays(this.#context, cube, applied, held).catch(async (error) => {
-          await staging.discard();
-          throw error;
-        });
+      if (!mayRepeat) {
+        await checkHeldRows(this.#context, append ? cube : undefined, build, applied, added, held).catch(
+          async (error) => {
+            await staging.discard();
+            throw error;
+          },
+        );
       }
       return applied;
     };

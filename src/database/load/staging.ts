@@ -24,6 +24,7 @@ export interface StagedLoad {
   contents: StoreContents;
   schema: CubeSchema;
   loaded: Segment[];
+  ids: Staged["ids"];
   repeatedRows: number;
   replacedRows: number;
   expired: string | null;
@@ -120,6 +121,7 @@ export class Staging {
       contents,
       schema,
       loaded: staged.segments,
+      ids: staged.ids,
       repeatedRows: staged.repeatedRows,
       replacedRows: countRows(before.segments) - countRows(rest.segments),
       expired: days ? formatSelection(days) : null,

@@ -2,14 +2,12 @@
 import type { Build } from "../../cube/build/build.ts";
 import { stoppedError, TriecubeError } from "../../errors.ts";
 import { isFile, type OpenedInput } from "../../input/index.ts";
-import type { Store } from "../../store/store.ts";
 import type { Receipt } from "../state/cube-state.ts";
 import { holdsDays } from "../state/days.ts";
 import { finishReading, hashWhileReading, readFingerprints, type TrackedInput, track } from "./fingerprints.ts";
 import type { BuildOptions } from "./options.ts";
 import { canJudge, findHolder, findStart } from "./receipts.ts";
-import type { SampledFile } from "./repeats/find-repeat.ts";
-import { writeSamples } from "./repeats/stored-samples.ts";
+import type { AddedFile } from "./repeats/refuse-repeats.ts";
 import { zippedTwins } from "./repeats/zipped-twins.ts";
 
 const versionOf = (input: OpenedInput): string | undefined =>
@@ -119,21 +117,13 @@ export class TrackedInputs {
     });
   }
 
-  async samples(build: Build): Promise<SampledFile[]> {
+  async added(build: Build): Promise<AddedFile[]> {
     const samples = await build.rowSamples();
-    return this.#withRows(build).map(([place, { name }]) => {
+    return this.#withRows(build).map(([place, receipt]) => {
       const { input } = this.#tracked[place];
-      return { name, isPath: isFile(input) && input.location !== undefined, sample: samples[place] };
+      const isPath = isFile(input) && input.location !== undefined;
+      return { place, rows: build.coverage(place).rows, receipt, isPath, sample: samples[place] };
     });
-  }
-
-  /** Stores the `samples` of these inputs, and gives the receipts that refer to them. */
-  async writeReceipts(store: Store, build: Build, samples: SampledFile[]): Promise<Receipt[]> {
-    const stored = await writeSamples(
-      store,
-      samples.map(({ sample }) => sample),
-    );
-    return this.#withRows(build).map(([, receipt], i) => ({ ...receipt, sample: stored[i] }));
   }
 
   /** Refuses a file that starts with another input. Only one that has all the other's days is hashed again to tell. */

@@ -47,7 +47,7 @@ export interface PreparedBatch {
   days: DayRows[];
   saved: Saved<BatchRows>;
   lists: KeyList[];
-  sample: Saved<RowSample>;
+  sample?: Saved<RowSample>;
   /** The size of the different texts in its dimensions and details. */
   textBytes: number;
   extents: [column: string, extent: Extent][];
@@ -75,7 +75,12 @@ function sortColumn(
 }
 
 /** `unordered` has at least one row. */
-export async function prepareBatch(scratch: Scratch, schema: CubeSchema, unordered: Table): Promise<PreparedBatch> {
+export async function prepareBatch(
+  scratch: Scratch,
+  schema: CubeSchema,
+  unordered: Table,
+  sampled?: boolean,
+): Promise<PreparedBatch> {
   const { table, days, grains } = orderByDay(unordered, schema.time);
   const column = (name: string): TableColumn => table.columns.get(name) as TableColumn;
   const sorted: SortedKeys[] = [];
@@ -91,7 +96,7 @@ export async function prepareBatch(scratch: Scratch, schema: CubeSchema, unorder
     if (distinct.dictionary === null) rows.columns.set(name, column(name));
     else rows.keyed.set(name, sortColumn(schema.name, distinct, column(name), days, sorted));
   }
-  const sample = sampleRows(table, inputColumns(schema), days);
+  const sample = sampled ? sampleRows(table, inputColumns(schema), days) : undefined;
   const saved = await scratch.save({ rows, keys: sorted.map(({ keys }) => keys), sample });
   const texts = [...rows.columns.values(), ...rows.details.values()].filter(
     ({ type }) => type.kind === "text" || isWide(type),

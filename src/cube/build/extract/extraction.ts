@@ -28,6 +28,8 @@ export interface BuildInput {
   partial?: boolean;
   /** Whether the cube serves one query, so that its columns may take any role that answers it. */
   transient?: boolean;
+  /** Whether to take a sample of each input's rows. */
+  sampled?: boolean;
 }
 
 export interface Extraction {
@@ -58,7 +60,7 @@ async function typeFormulas(sampled: CubeSchema, read: CubeSchema): Promise<Cube
 }
 
 export async function extractInput(runner: Runner, build: BuildInput, maxBadRows = 0): Promise<Extraction> {
-  const { input } = build;
+  const { input, sampled } = build;
   let { schema } = build;
   await runner.scaleTo(input.bytes ?? 0);
   const reading = { memoryBytes: runner.budget.batchMemory, zone: schema.time?.zone };
@@ -85,7 +87,7 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
   const request = { ...reading, columns, maxBadRows, remembered: schema.styles };
   const planned = input.splits(runner.budget.splitBytes(input.bytes ?? 0), runner.budget.slots);
   const { results, badRows } = await readSettled(planned, request, (splits) =>
-    Promise.all(splits.map((split) => runner.run("extract", { split, request, schema }, !split.location))),
+    Promise.all(splits.map((split) => runner.run("extract", { split, request, schema, sampled }, !split.location))),
   );
   if (input.bytes === undefined) await runner.scaleTo(runner.bytesRead);
 
@@ -97,7 +99,9 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
   const batches = await Promise.all(
     results.map(async ({ split, prepared, waiting }) => {
       const late = await Promise.all(
-        waiting.map((table) => runner.run("prepare", { schema, file: split.name, table, lookups: savedLookups })),
+        waiting.map((table) =>
+          runner.run("prepare", { schema, file: split.name, table, lookups: savedLookups, sampled }),
+        ),
       );
       return [...prepared, ...late].flatMap((batch) => (batch ? [{ ...batch, source: split.input }] : []));
     }),

@@ -43,7 +43,8 @@ function unitOf(type: ColumnType): number {
   return type.kind === "timestamp" ? MICROS_PER_DAY : 1;
 }
 
-function addColumn(
+/** Adds the hash of each row's value to the row's sum. */
+export function addColumnHashes(
   kernel: Kernel<BuildExports>,
   name: string,
   { type, codes, values }: TableColumn,
@@ -71,7 +72,7 @@ export function sampleRows(table: Table, columns: { name: string }[], days: DayR
     let hashes = scope.allocateZeroed(4 * table.rows);
     for (const { name } of columns) {
       const column = table.columns.get(name);
-      if (column) addColumn(kernel, name, column, hashes);
+      if (column) addColumnHashes(kernel, name, column, hashes);
     }
     const isVaried = new Set(kernel.u32(hashes, Math.min(START_ROWS, table.rows))).size > START_ROWS / 2;
     const start = isVaried && days[0][1] >= START_ROWS ? checksum(kernel.u8(hashes, 4 * START_ROWS)) : 0;

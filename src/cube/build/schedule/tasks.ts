@@ -24,6 +24,7 @@ import { type KeyRange, readSlice } from "../encode-ids/key-list.ts";
 import { withPageLimit } from "../encode-ids/page-limit.ts";
 import { type PreparedBatch, prepareBatch } from "../extract/batch.ts";
 import { hasRowLogic, tableOfBatch } from "../extract/requests.ts";
+import type { MatchTask } from "../match-rows/match-task.ts";
 import type { Saved } from "./scratch.ts";
 import type { TaskContext } from "./task-context.ts";
 import { keepWarm } from "./warm-kernels.ts";
@@ -31,7 +32,7 @@ import { keepWarm } from "./warm-kernels.ts";
 /** Reads a split. Its batches are prepared at once, or saved as they are if that takes the final types. */
 async function extract(
   context: TaskContext,
-  { split, request, schema }: { split: Split; request: ReadRequest; schema: CubeSchema },
+  { split, request, schema, sampled }: { split: Split; request: ReadRequest; schema: CubeSchema; sampled?: boolean },
 ) {
   const reader = await context.read(split, request);
   const types: [name: string, type: ColumnType][] = [];
@@ -42,7 +43,7 @@ async function extract(
     for (const [name, { type }] of table.columns) types.push([name, type]);
     if (table.rows === 0) continue;
     if (hasRowLogic(schema)) waiting.push(await context.scratch.save(table));
-    else prepared.push(await prepareBatch(context.scratch, schema, table));
+    else prepared.push(await prepareBatch(context.scratch, schema, table, sampled));
   }
   return { report: reader.report, split, types, prepared, waiting };
 }
@@ -50,7 +51,13 @@ async function extract(
 /** Joins, filters and computes a batch that waited for the final types. */
 async function prepare(
   { scratch }: TaskContext,
-  task: { schema: CubeSchema; file: string; table: Saved<Table>; lookups: Saved<Map<string, Table>> },
+  task: {
+    schema: CubeSchema;
+    file: string;
+    table: Saved<Table>;
+    lookups: Saved<Map<string, Table>>;
+    sampled?: boolean;
+  },
 ) {
   const { schema } = task;
   // Most builds have no such step, and their workers start sooner without the code of expressions.
@@ -61,7 +68,7 @@ async function prepare(
   const table = applyRowLogic(typed, await compileFormulas(schema, task.file), lookups, [
     ...new Set([...cuboidColumns(schema), ...rowColumns(schema)]),
   ]);
-  return table.rows > 0 ? prepareBatch(scratch, schema, table) : undefined;
+  return table.rows > 0 ? prepareBatch(scratch, schema, table, task.sampled) : undefined;
 }
 
 /** One range of a dictionary, and where the batches' keys in it are. */
@@ -109,6 +116,11 @@ async function assemble(
   return pieces.length > 0 ? writeSegment(store, schema, pieces, task.cuboids) : undefined;
 }
 
+/** Finds how many of some days' rows came before. */
+async function match(context: TaskContext, task: MatchTask) {
+  return (await import("../match-rows/match-task.ts")).matchTask(context, task);
+}
+
 /** Makes one segment out of stored ones. */
 function merge({ store }: TaskContext, task: { schema: CubeSchema; segments: SegmentEntry[]; cuboids?: string[][] }) {
   return rewriteSegments(store, task.schema, task.segments, { cuboids: task.cuboids });
@@ -140,6 +152,7 @@ const TASKS = {
   compact,
   route,
   assemble,
+  match,
   merge,
   eraseRows,
   prune,

@@ -1,14 +1,17 @@
 // Which checks for repeated rows a load needs.
 import { segmentsOn } from "../../../cube/build/assemble/cubing.ts";
-import type { Coverage } from "../../../cube/build/build.ts";
+import type { Build, Coverage } from "../../../cube/build/build.ts";
 import { holdsKeys } from "../../../cube/build/drop-repeats/key-rows.ts";
 import type { CubeSchema } from "../../../cube/model/schema.ts";
 import { listDays } from "../../../cube/segment/days.ts";
 import { openSegments } from "../../../cube/segment/directory.ts";
+import { hasRows } from "../../../cube/segment/pages.ts";
+import type { SegmentEntry } from "../../../cube/segment/segment.ts";
+import { isFile, isStream, type OpenedInput } from "../../../input/index.ts";
 import type { Store } from "../../../store/store.ts";
 import type { CubeState, DatabaseContext, Receipt } from "../../state/cube-state.ts";
-import { shareIn } from "../../state/days.ts";
 import type { StagedLoad } from "../staging.ts";
+import type { AddedFile } from "./refuse-repeats.ts";
 
 /** Whether a key will drop repeated rows one by one, which it cannot on days that were stored without it. */
 export async function keyFindsRepeats(
@@ -22,16 +25,46 @@ export async function keyFindsRepeats(
   return held.every((segment) => holdsKeys(schema, segment));
 }
 
-/** Receipts of format 1 have no sample, so staged rows of their days are compared with the cube itself. */
-export async function checkUnsampledDays(
+/** A lone file of this size is mostly alone on its days too, where the stored rows say all that its sample would. */
+const LARGE_FILE_BYTES = 16 * 2 ** 20;
+/** With fewer of its rows in another file's sample than this, a file may be a part of that one and not show. */
+const FEWEST_SEEN = 64;
+
+/** Whether a load samples its rows. Samples tell a day's files apart, and are all there is of days that keep no rows. */
+export async function needsSamples(
+  store: Store,
+  schema: CubeSchema,
+  inputs: readonly OpenedInput[],
+  held: readonly SegmentEntry[] = [],
+): Promise<boolean> {
+  const [first] = inputs;
+  if (inputs.length !== 1) return true;
+  if (!isFile(first)) return isStream(first);
+  if (schema.rows === false || first.size < LARGE_FILE_BYTES) return true;
+  return !(await openSegments(store, held)).every(hasRows);
+}
+
+/** Refuses staged files whose rows the cube holds, by what it stores of their days, or that are a small part of another. */
+export async function checkHeldRows(
   context: DatabaseContext,
-  cube: CubeState,
+  cube: CubeState | undefined,
+  build: Build,
   staged: StagedLoad,
+  added: AddedFile[],
   receipts: readonly Receipt[],
 ): Promise<void> {
+  if (added.length === 0) return;
+  const { days, undated } = build.coverage();
+  const segments = segmentsOn(cube?.segments ?? [], [
+    ...(undated || !staged.schema.time ? [null] : []),
+    ...listDays(days),
+  ]);
+  const share = added.reduce((least, { sample }) => Math.min(least, (sample?.ceiling ?? Infinity) / 2 ** 32), 1);
+  const small = added.length > 1 ? added.filter(({ rows }) => rows * share < FEWEST_SEEN) : [];
+  if (segments.length + small.length === 0) return;
+  await (await import("./refuse-matches.ts")).refuseMatches(build, staged, { added, small }, { segments, receipts });
+  if (!cube || (await openSegments(context.snapshots.store, segments)).every(hasRows)) return;
   const unsampled = receipts.filter(({ sample, partial }) => !sample && !partial);
-  const sharesDays = ({ days }: Receipt): boolean =>
-    !staged.schema.time || days.some((range) => staged.loaded.some((segment) => shareIn(segment, range) !== "none"));
-  if (!unsampled.some(sharesDays)) return;
-  await (await import("./unsampled.ts")).refuseUnsampledRepeats(context, cube, staged, unsampled);
+  const later = added.length === 1 ? added[0].receipt.name : "the input";
+  await (await import("./unsampled.ts")).refuseUnsampledRepeats(context, cube, staged, unsampled, later);
 }

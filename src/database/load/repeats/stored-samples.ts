@@ -4,7 +4,7 @@ import { concatNumbers } from "../../../cube/columns/loops.ts";
 import { BlockWriter, readBlocks } from "../../../store/blocks.ts";
 import { DATA_FOLDER } from "../../../store/layout.ts";
 import type { Store } from "../../../store/store.ts";
-import type { StoredSample } from "../../state/cube-state.ts";
+import type { Receipt, StoredSample } from "../../state/cube-state.ts";
 
 const NO_DAY = -(2 ** 31);
 
@@ -13,12 +13,15 @@ function encode({ ceiling, start, days }: RowSample): Uint32Array {
   return concatNumbers([Uint32Array.of(ceiling, start), ...runs]);
 }
 
-export async function writeSamples(store: Store, samples: readonly RowSample[]): Promise<StoredSample[]> {
-  if (samples.length === 0) return [];
+/** Stores the files' samples, and gives the receipts that refer to them. */
+export async function writeReceipts(
+  store: Store,
+  files: readonly { receipt: Receipt; sample?: RowSample }[],
+): Promise<Receipt[]> {
   const writer = new BlockWriter();
-  const blocks = samples.map((sample) => writer.add(encode(sample)));
-  const file = await writer.save(store, DATA_FOLDER);
-  return blocks.map((block) => ({ file, block }));
+  const blocks = files.map(({ sample }) => sample && writer.add(encode(sample)));
+  const file = blocks.some(Boolean) ? await writer.save(store, DATA_FOLDER) : "";
+  return files.map(({ receipt }, i) => (blocks[i] ? { ...receipt, sample: { file, block: blocks[i] } } : receipt));
 }
 
 /** Reads the part of a sample that is of the days that `isHeld`. */

@@ -1,8 +1,7 @@
-// Receipts of format 1 have no sample of rows. A copy of their files shows by adding up to just what the cube holds.
+// Days of format 1 have neither rows nor samples. A copy shows by adding up to just what their cells hold, or by adding nothing to them.
 import { type CubeSchema, dimensionNames } from "../../../cube/model/schema.ts";
 import { CubeCache } from "../../../cube/scan/cube-cache.ts";
 import type { SegmentEntry } from "../../../cube/segment/segment.ts";
-import { TriecubeError } from "../../../errors.ts";
 import { MemoryPool } from "../../../runtime/memory-pool.ts";
 import { runQuery } from "../../../sql/index.ts";
 import { formatDate } from "../../../values/calendar.ts";
@@ -12,6 +11,8 @@ import { StoredCube } from "../../state/cube-table.ts";
 import { daysInside, unionOfDays } from "../../state/days.ts";
 import type { StagedLoad } from "../staging.ts";
 import { FEW_ROWS } from "./evidence.ts";
+import { UNLIKELY } from "./match-evidence.ts";
+import { describeHolders, repeatError } from "./refuse-repeats.ts";
 
 /** With so few rows for each id, other rows would hardly have the very same ids. */
 const ROWS_PER_ID = 4;
@@ -28,12 +29,13 @@ function sharedRows({ name, time }: CubeSchema, receipt: Receipt, loaded: Segmen
   return tests.length > 0 ? `from ${quoteName(name)} where ${tests.join(" or ")}` : undefined;
 }
 
-/** Refuses rows that are as many as the cube had on their days, and have the same ids. */
+/** Refuses rows that are as many as the cube had on their days, and have the same ids, or are evidently some of them. */
 export async function refuseUnsampledRepeats(
   { snapshots: { store }, memory }: DatabaseContext,
   before: CubeState,
   { contents, schema, loaded }: StagedLoad,
   receipts: readonly Receipt[],
+  later: string,
 ): Promise<void> {
   const cache = new CubeCache(new MemoryPool(memory));
   const after = requireCube(contents, schema.name);
@@ -64,15 +66,39 @@ export async function refuseUnsampledRepeats(
     return `${await ask(loaded, cells)}` === `${await ask(before.segments, cells)}`;
   }
 
+  /** Whether each row's user is in its cell already, and its amounts within the cell's, where a new row's seldom would be. */
+  async function isPart(from: string): Promise<boolean> {
+    if (ids.length === 0) return false;
+    const ofCell = [...ids, ...extremes];
+    const sums = ofCell.map((_, index) => `sum(c${index})`);
+    const cells = `select ${listed(ofCell)} ${from} ${dimensions.length > 0 ? `group by ${dimensions}` : ""}`;
+    const survey = async (segments: readonly SegmentEntry[]): Promise<unknown[]> =>
+      (await ask(segments, `select ${listed(["count(*)", ...sums])} from (${cells}) as cells`))[0];
+    const [held, own] = [await survey(before.segments), await survey(loaded)];
+    if (`${held}` !== `${await survey(after.segments)}`) return false;
+    const totals = `select ${listed(["count(*)", ...extremes])} ${from}`;
+    const [[[rows, ...heldEnds]], [[, ...ownEnds]]] = [await ask(before.segments, totals), await ask(loaded, totals)];
+    // Other amounts of the same users fit between the extremes of a few large cells too.
+    const hasSameAmounts = Number(own[0]) > FEW_ROWS || ownEnds.some((end, index) => `${end}` === `${heldEnds[index]}`);
+    const isBeyondChance = (pairs: number, heldPairs: number): boolean => {
+      // At least this share of the held rows are their user's only one in their cell, and so would new ones be.
+      const alone = Math.min(0.5, (2 * heldPairs) / Number(rows) - 1);
+      return pairs > FEW_ROWS && alone > 0 && (1 - alone) ** pairs < UNLIKELY;
+    };
+    return (
+      (measures.length === 0 || hasSameAmounts) &&
+      ids.some((_, index) => isBeyondChance(Number(own[index + 1]), Number(held[index + 1])))
+    );
+  }
+
+  const isRepeated = async (from: string): Promise<boolean> => (await isCopy(from)) || isPart(from);
   const suspects = new Map(receipts.map((receipt) => [sharedRows(schema, receipt, loaded), receipt]));
-  for (const [from, { name }] of suspects) {
+  for (const [from, receipt] of suspects) {
     // Days that were built before a column was added cannot be compared.
     const isRepeat =
-      from && (await isCopy(from).catch((error) => (error.code === "UNANSWERABLE" ? false : Promise.reject(error))));
+      from &&
+      (await isRepeated(from).catch((error) => (error.code === "UNANSWERABLE" ? false : Promise.reject(error))));
     if (!isRepeat) continue;
-    throw new TriecubeError(
-      "OVERLAP",
-      `Rows would count twice: these are as many, and have the same ids, as those of ${name}, which was loaded before. To correct those days, load all their files with --replace in place of --append. If the repeats are real, give --allow-repeats.`,
-    );
+    throw repeatError(later, describeHolders(receipt, receipts), true);
   }
 }

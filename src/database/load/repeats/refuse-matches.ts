@@ -1,0 +1,35 @@
+// Compares a load's rows with the stored rows of their days. That finds what is too small for a sample to show.
+import type { Build } from "../../../cube/build/build.ts";
+import { HELD } from "../../../cube/build/match-rows/row-counts.ts";
+import { type CubeSchema, detailNames } from "../../../cube/model/schema.ts";
+import type { SegmentEntry } from "../../../cube/segment/segment.ts";
+import type { Receipt } from "../../state/cube-state.ts";
+import type { StagedLoad } from "../staging.ts";
+import { type Detail, matchesAreRepeats } from "./match-evidence.ts";
+import { type AddedFile, describeHolders, isTimed, repeatError } from "./refuse-repeats.ts";
+
+function detailOf(schema: CubeSchema): Detail {
+  if (isTimed(schema)) return "timed";
+  return schema.measures.length + detailNames(schema).length > 0 || schema.distinct.length > 1 ? "valued" : "plain";
+}
+
+/** Refuses a file whose rows are evidently `held`. The `small` ones are compared with the other files too. */
+export async function refuseMatches(
+  build: Build,
+  { ids, schema }: StagedLoad,
+  files: { added: AddedFile[]; small: AddedFile[] },
+  held: { segments: readonly SegmentEntry[]; receipts: readonly Receipt[] },
+): Promise<void> {
+  const [againstHeld, againstInputs] = [files.added, files.small].map(
+    (list) => new Set(list.map(({ place }) => place)),
+  );
+  const fileAt = new Map(files.added.map((file) => [file.place, file]));
+  const found = await build.matchRows(schema, { ids, held: held.segments, againstHeld, againstInputs });
+  for (const { source, matches, sources } of found) {
+    const file = fileAt.get(source) as AddedFile;
+    if (!matchesAreRepeats(matches, detailOf(schema), matches.rows === file.rows)) continue;
+    const [[holder]] = [...sources].sort((a, b) => b[1] - a[1]);
+    const earlier = holder === HELD ? describeHolders(file.receipt, held.receipts) : fileAt.get(holder)?.receipt.name;
+    if (earlier) throw repeatError(file.receipt.name, earlier, holder === HELD);
+  }
+}
