@@ -1,5 +1,19 @@
-import { closeSync, existsSync, fstatSync, openSync, read, readSync, statSync } from "node:fs";
-import { link, mkdir, open, readdir, rename, rmdir, unlink } from "node:fs/promises";
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  fsync,
+  linkSync,
+  openSync,
+  read,
+  readSync,
+  renameSync,
+  statSync,
+  unlinkSync,
+  writeFile,
+  writeFileSync,
+} from "node:fs";
+import { mkdir, readdir, rmdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { failedOperation } from "../../src/store/file-errors.ts";
@@ -28,6 +42,8 @@ const REMEDIES: Record<string, string> = {
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? "";
 const readAsync = promisify(read);
+const writeAsync = promisify(writeFile);
+const flush = promisify(fsync);
 
 function ignoreMissing(error: unknown): undefined {
   if (codeOf(error) !== "ENOENT") throw error;
@@ -73,26 +89,35 @@ function* inPieces(parts: readonly Uint8Array[]): Generator<Uint8Array> {
   if (short.length > 0) yield Buffer.concat(short);
 }
 
-async function writeNewFile(file: string, parts: readonly Uint8Array[], durable: boolean): Promise<void> {
-  const handle = await open(file, "wx");
-  try {
-    for (const piece of inPieces(parts)) await handle.writeFile(piece);
-    if (durable) await handle.sync();
-  } finally {
-    await handle.close();
-  }
+async function withFile(file: string, flags: string, work: (descriptor: number) => Promise<void>): Promise<void> {
+  const descriptor = openSync(file, flags);
+  await work(descriptor).finally(() => closeSync(descriptor));
+}
+
+/** Only what waits for the disk, or is long, is worth a trip to the thread pool. */
+function writeNewFile(file: string, parts: readonly Uint8Array[], durable: boolean): Promise<void> {
+  return withFile(file, "wx", async (descriptor) => {
+    for (const piece of inPieces(parts)) {
+      if (piece.length < LONGEST_WRITE) writeFileSync(descriptor, piece);
+      else await writeAsync(descriptor, piece);
+    }
+    if (durable) await flush(descriptor);
+  });
 }
 
 /** Makes a folder's entries durable. Windows cannot flush a folder, and some mounts refuse to. */
 async function syncFolder(folder: string): Promise<void> {
   if (process.platform === "win32") return;
-  const handle = await open(folder, "r");
-  try {
-    await handle.sync();
-  } catch (error) {
+  await withFile(folder, "r", flush).catch((error) => {
     if (!["EINVAL", "ENOTSUP"].includes(codeOf(error))) throw error;
-  } finally {
-    await handle.close();
+  });
+}
+
+function removeLitter(file: string): void {
+  try {
+    if (existsSync(file)) unlinkSync(file);
+  } catch {
+    // A vacuum removes one that stays.
   }
 }
 
@@ -107,14 +132,14 @@ async function makeFolder(folder: string, durable: boolean): Promise<void> {
 }
 
 /** Writes a temporary file, which `publish` names `file`, so that it appears whole. Gives `false` if that is taken. */
-async function writeWhole(file: string, parts: readonly Uint8Array[], flushing: Flushing, publish: typeof link) {
+async function writeWhole(file: string, parts: readonly Uint8Array[], flushing: Flushing, publish: typeof linkSync) {
   const folder = dirname(file);
   const durable = flushing === "all";
   for (let retries = 3; ; retries--) {
     const temporary = join(folder, newFileName());
     try {
       await writeNewFile(temporary, parts, durable);
-      await publish(temporary, file);
+      publish(temporary, file);
       if (durable) await syncFolder(folder);
       return true;
     } catch (error) {
@@ -123,8 +148,7 @@ async function writeWhole(file: string, parts: readonly Uint8Array[], flushing: 
       if (codeOf(error) !== "ENOENT" || retries === 0) throw error;
       await makeFolder(folder, flushing !== "none");
     } finally {
-      // One that stays is only litter, which a vacuum removes.
-      await unlink(temporary).catch(() => {});
+      removeLitter(temporary);
     }
   }
 }
@@ -134,8 +158,7 @@ export async function flushFiles(root: string, paths: readonly string[]): Promis
   for (const path of paths) {
     const file = join(root, path);
     try {
-      const handle = await open(file, "r+");
-      await handle.sync().finally(() => handle.close());
+      await withFile(file, "r+", flush);
       await syncFolder(dirname(file));
     } catch (error) {
       // A vacuum may have taken it, which the commit finds out.
@@ -180,9 +203,9 @@ export function folderStore(root: string, flushing: Flushing): Store {
     read: (path, range, allocate) =>
       attempt("read", path, (file) => readFileRange(file, range, allocate).catch(ignoreMissing)),
     size: (path) => attempt("read", path, (file) => statSync(file, { throwIfNoEntry: false })?.size),
-    create: (path, parts) => attempt("write", path, (file) => writeWhole(file, parts, flushing, link)),
+    create: (path, parts) => attempt("write", path, (file) => writeWhole(file, parts, flushing, linkSync)),
     replace: (path, bytes) =>
-      attempt("write", path, async (file) => void (await writeWhole(file, [bytes], "none", rename))),
+      attempt("write", path, async (file) => void (await writeWhole(file, [bytes], "none", renameSync))),
     list: (prefix) => attempt("list", prefix, () => walk(prefix)),
     delete: (path) => attempt("delete", path, (file) => remove(path, file)),
   };

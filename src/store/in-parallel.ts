@@ -7,12 +7,13 @@ export async function inParallel<Item, Result>(
   work: (item: Item) => Promise<Result>,
   width = REQUESTS_IN_FLIGHT,
 ): Promise<Result[]> {
+  const all = [...items];
   // Leaving a loop over a generator closes it for the other lanes too.
   const queue = (function* () {
-    yield* [...items].entries();
+    yield* all.entries();
   })();
   const results: Result[] = [];
-  const lanes = Array.from({ length: width }, async () => {
+  const lanes = Array.from({ length: Math.min(width, all.length) }, async () => {
     for (const [index, item] of queue) results[index] = await work(item);
   });
   await Promise.allSettled(lanes);

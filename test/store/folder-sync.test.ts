@@ -6,17 +6,14 @@ import { temporaryFolder } from "../support/stores.ts";
 
 const mount = vi.hoisted(() => ({ code: "", refusals: 0 }));
 
-vi.mock("node:fs/promises", async (original) => {
+vi.mock("node:fs", async (original) => {
   const fs = await original();
-  const refuse = async () => {
+  const fsync = (descriptor, done) => {
+    if (!fs.fstatSync(descriptor).isDirectory()) return fs.fsync(descriptor, done);
     mount.refusals++;
-    throw Object.assign(new Error("fsync failed"), { code: mount.code });
+    done(Object.assign(new Error("fsync failed"), { code: mount.code }));
   };
-  const openFile = async (...args) => {
-    const handle = await fs.open(...args);
-    return (await handle.stat()).isDirectory() ? Object.assign(handle, { sync: refuse }) : handle;
-  };
-  return { ...fs, open: openFile };
+  return { ...fs, fsync };
 });
 
 async function buildOn(code) {
