@@ -2,13 +2,14 @@
 import { GROUP, Interner } from "../intern/interner";
 import { allocateZeroed, release, resize } from "../memory";
 import { narrowCodes, readCode, shiftFor, writeCode } from "./codes";
-import { CACHE_BYTES, internCached } from "./short-values";
+import { CACHE_BYTES, internCached, setSpanAt } from "./short-values";
 
 /** Wider batches do without caches of short values, which would take more memory than their rows. */
 const MAX_CACHED_COLUMNS: u32 = 128;
 /** Once it is warm, a cache that mostly misses is left alone for some groups. */
 const WARM_UP_ROWS: usize = 2048;
 const SKIPPED_GROUPS = 31;
+const SPANS = memory.data(GROUP * 8, 16);
 const GROUP_CODES = memory.data(GROUP * 4, 16);
 
 @unmanaged
@@ -26,11 +27,17 @@ export class Column {
 
   /** Adds up to `GROUP` rows. */
   appendSpans(spans: usize, count: u32): void {
+    this.appendCells(spans, -1, count);
+  }
+
+  /** The same for spans or, with a `field` that is not negative, for the bare fields at that offset in rows of an index of CSV. */
+  appendCells(cells: usize, field: isize, count: u32): void {
     if (this.cache && this.groupsToSkip-- <= 0) {
-      const missed = internCached(this.values, this.cache, spans, count, GROUP_CODES);
+      const missed = internCached(this.values, this.cache, cells, field, count, GROUP_CODES);
       this.groupsToSkip = missed * 4 > count * 3 && this.rows > WARM_UP_ROWS ? SKIPPED_GROUPS : 0;
     } else {
-      this.values.internSpans(spans, count, GROUP_CODES);
+      for (let i: usize = 0; i < usize(count) << 2; i += 4) inline.always(setSpanAt(SPANS + (i << 1), cells, field, i));
+      this.values.internSpans(SPANS, count, GROUP_CODES);
     }
     this.appendCodes(GROUP_CODES, count);
   }

@@ -6,10 +6,9 @@ import { byteAt, isBlank, LINE_FEED, MINUS, QUOTE, RETURN, SPACE, startsWith, tr
 import { CsvIndex } from "./csv-index";
 import { isEnclosed, Quoting, removeEscapes, undouble } from "./csv-quotes";
 import { Cursor, Outcome } from "./cursor";
+import { setBareSpan } from "./short-values";
 import { hasNoRow, Likeness, likenessToTotals } from "./totals";
 
-/** Hive's `\N`, as a 16-bit load sees it. */
-const HIVE_NULL: u32 = 0x4e5c;
 /** A byte-order mark, as the low 24 bits of a load see it. */
 const BYTE_ORDER_MARK: u32 = 0xbfbbef;
 /** For each row of the group, the address of the entry in the index that comes before its first field. */
@@ -18,11 +17,6 @@ const GROUP_ROWS = memory.data(GROUP * 4, 16);
 const WITH_TIME: u32 = 1 << 30;
 const NUMBER_SIGN: u32 = 0x23;
 const SPANS = memory.data(GROUP * 8, 16);
-
-function setBareSpan(span: usize, start: usize, length: usize): void {
-  const isNull = u32(length == 0) | (u32(length == 2) & u32(u32(load<u16>(start)) == HIVE_NULL));
-  setSpan(span, start & (usize(isNull) - 1), length);
-}
 
 /** Joins a log's date and its time, which is in UTC, by writing over the delimiters after them. */
 function setInstant(span: usize, entry: usize): void {
@@ -189,11 +183,8 @@ export class CsvScanner extends Cursor {
       if (wanted & WITH_TIME) {
         for (let i: usize = 0; i < end; i += 4) setInstant(SPANS + (i << 1), load<u32>(i, GROUP_ROWS) + field);
       } else if (isPlain) {
-        for (let i: usize = 0; i < end; i += 4) {
-          const entry = load<u32>(i, GROUP_ROWS) + field;
-          const start = load<u32>(entry) + 1;
-          inline.always(setBareSpan(SPANS + (i << 1), start, load<u32>(entry, 4) - start));
-        }
+        batch.column(column).appendCells(GROUP_ROWS, field, count);
+        continue;
       } else {
         for (let i: usize = 0; i < end; i += 4) this.setField(SPANS + (i << 1), load<u32>(i, GROUP_ROWS) + field);
       }

@@ -5,6 +5,7 @@ import {
   BACKSLASH,
   byteAt,
   COMMA,
+  isBlank,
   isDigit,
   MINUS,
   PLUS,
@@ -81,8 +82,13 @@ function within(bytes: v128, least: i8, count: i8): v128 {
   return i8x16.lt_u(i8x16.sub(bytes, i8x16.splat(least)), i8x16.splat(count));
 }
 
+function capitalsIn(at: usize): v128 {
+  return within(v128.load(at), 65, 6);
+}
+
+/** Whether a value as long as a UUID has a capital among the digits of base 16. */
 function hasCapital(at: usize): bool {
-  return v128.any_true(within(v128.load(at), 65, 6));
+  return v128.any_true(v128.or(capitalsIn(at), v128.or(capitalsIn(at + 16), capitalsIn(at + 20))));
 }
 
 /** Writes 16 bytes of a UUID, from `offset`, in lower case. Gives false if they are not its digits and dashes. */
@@ -95,13 +101,22 @@ function lowerPart(at: usize, to: usize, offset: u32): bool {
   return digits == (dashes ^ 0xffff) && u32(i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(i8(MINUS))))) == dashes;
 }
 
-/** Whether a value is short, has only letters and digits, and is no word for a missing id. Most ids are so. */
-function isPlain(at: usize, length: usize): bool {
+/** Whether a value is short, has only letters and digits, and is no word for a missing id. */
+function isShortAndPlain(at: usize, length: usize): bool {
   const marks = u32(i8x16.bitmask(i8x16.lt_s(v128.load(at), i8x16.splat(i8(ZERO)))));
   const first = byteAt(at);
   const mayBeWord =
     u32((first | 32) == 0x6e) | u32(first == BACKSLASH) | u32(first == 0x3c) | u32(load<u16>(at) == 0x6e75);
   return length - 1 < SPREADSHEET_DIGITS && !((marks & ((1 << u32(length)) - 1)) | mayBeWord);
+}
+
+/** Whether a value of 16 bytes or more has no blanks around it, and is a UUID in lower case or has a letter that no number has. */
+function isLongAndPlain(at: usize, length: usize): bool {
+  const head = v128.load(at);
+  const letters = v128.andnot(within(head, 97, 26), i8x16.eq(head, i8x16.splat(0x65)));
+  if (isBlank(byteAt(at)) || isBlank(byteAt(at + length - 1))) return false;
+  if (length != UUID_LENGTH) return v128.any_true(letters);
+  return byteAt(at + 8) == MINUS && !inline.always(hasCapital(at));
 }
 
 /** Digits alone are an id as they are, unless a spreadsheet has put zeros in place of the last ones. */
@@ -181,7 +196,7 @@ function respell(bytes: usize, offsets: usize, index: usize, span: usize, to: us
   const end = inline.always(trimEnd(at, last));
   let outcome = Outcome.Kept;
   if (end - at == UUID_LENGTH && byteAt(at + 8) == MINUS) {
-    const differs = last - first != UUID_LENGTH || hasCapital(at) || hasCapital(at + 16) || hasCapital(at + 20);
+    const differs = last - first != UUID_LENGTH || hasCapital(at);
     if (differs && lowerPart(at, to, 0) && lowerPart(at, to, 16) && lowerPart(at, to, 20)) outcome = Outcome.Respelled;
     setSpan(span, to, UUID_LENGTH);
   } else if (isMissingId(at, end) || (rules & Rule.NaIsMissing && end - at == 2 && load<u16>(at) == 0x414e)) {
@@ -202,7 +217,14 @@ export function surveyIds(bytes: usize, offsets: usize, count: usize, given: u32
   hasFullTail = hasLastDigit = false;
   for (let i: usize = 0; i < count; i++) {
     const start = load<u32>(offsets + (i << 2));
-    if (inline.always(isPlain(bytes + start, load<u32>(offsets + (i << 2), 4) - start))) continue;
+    const length = load<u32>(offsets + (i << 2), 4) - start;
+    const at = bytes + start;
+    if (
+      length > SPREADSHEET_DIGITS
+        ? inline.always(isLongAndPlain(at, length))
+        : inline.always(isShortAndPlain(at, length))
+    )
+      continue;
     if (respell(bytes, offsets, i, SPANS, TEXT) != Outcome.Kept) rules |= Rule.Changes;
   }
   if (cutZeros >= TELLING_ZEROS && hasLastDigit && !hasFullTail) rules |= Rule.Zeroed | Rule.Changes;

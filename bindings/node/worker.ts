@@ -10,6 +10,8 @@ import { remoteStore } from "./store-rpc.ts";
 import type { PoolMethods, WorkerMethods, WorkerSetup } from "./worker-protocol.ts";
 
 const RESULTS_IN_FLIGHT = 16;
+/** Each message wakes the pool's thread, which takes a core from a worker. */
+const PROGRESS_ROWS = 1 << 17;
 
 const setup = workerData as WorkerSetup;
 
@@ -20,6 +22,19 @@ function pieceRunner(): Promise<PieceRunner> {
     ({ PieceRunner }) => new PieceRunner(store, setup.slotMemory, nodeHost.scratchSpace),
   );
   return runner;
+}
+
+const unsent = { rows: 0, bytes: 0 };
+
+function sendProgress(): void {
+  if (unsent.rows + unsent.bytes > 0) pool.call("progress", [unsent.rows, unsent.bytes]);
+  unsent.rows = unsent.bytes = 0;
+}
+
+function countRead(rows: number, bytes: number): void {
+  unsent.rows += rows;
+  unsent.bytes += bytes;
+  if (unsent.rows >= PROGRESS_ROWS) sendProgress();
 }
 
 const methods: WorkerMethods = {
@@ -36,7 +51,7 @@ const methods: WorkerMethods = {
       scratch: setup.scratch as NonNullable<WorkerSetup["scratch"]>,
       slotMemory: setup.slotMemory,
     };
-    const result = await runRemoteTask(request, { ...store, create }, (...read) => void pool.call("progress", read));
+    const result = await runRemoteTask(request, { ...store, create }, countRead).finally(sendProgress);
     return { result, unflushed };
   },
   async stream({ stream, task }, signal) {

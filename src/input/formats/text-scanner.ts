@@ -30,8 +30,10 @@ export const ScanOutcome = {
 
 export const LINE_FEED = 10;
 export const MAX_ROW_BYTES = 16 << 20;
-/** With its index, a window of this size stays in the second-level cache. */
-const WINDOW_BYTES = 1 << 17;
+/** A window of this size stays in the second-level cache, and the steps between two are too rare to need compiling. */
+const WINDOW_BYTES = 1 << 19;
+/** A sample takes whole windows. */
+const SAMPLE_WINDOW_BYTES = 1 << 17;
 /** The zero bytes that follow a window. */
 const PADDING = 64;
 /** The most scratch memory that a scanner needs for each byte. */
@@ -171,7 +173,8 @@ export async function* scanText(
   const reader = await openDecoded(stored, layout, start, (count) => {
     storedBytes += count;
   });
-  const window = new TextWindow(kernel, Math.max(16, Math.min(WINDOW_BYTES, Math.floor(reading.memoryBytes / 16))));
+  const usual = reading.sampleRows === undefined ? WINDOW_BYTES : SAMPLE_WINDOW_BYTES;
+  const window = new TextWindow(kernel, Math.max(16, Math.min(usual, Math.floor(reading.memoryBytes / 16))));
   report.start = start;
   try {
     window.position = start;

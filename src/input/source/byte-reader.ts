@@ -21,6 +21,7 @@ export interface StoredBytes {
 }
 
 const FIRST_RANGE = 1 << 18;
+const REUSED_BYTES = 1 << 20;
 /** Large enough that a remote store's delay hardly counts. */
 const LARGEST_RANGE = 1 << 23;
 /** Stored bytes are unzipped and decoded in pieces of this size, which bounds what they swell to. */
@@ -45,7 +46,7 @@ async function* fileChunks(file: InputFile, offset = 0): Chunks {
 /** A file's bytes, in one buffer that stays in the processor's cache and is filled again for each chunk. */
 export async function* reusedChunks(file: InputFile): Chunks {
   const reader = await openDecoded(storedFile(file), {}, 0);
-  const buffer = new Uint8Array(Math.min(FIRST_RANGE, file.size));
+  const buffer = new Uint8Array(Math.min(REUSED_BYTES, file.size));
   try {
     for (let count = await reader.read(buffer); count; count = await reader.read(buffer))
       yield buffer.subarray(0, count);

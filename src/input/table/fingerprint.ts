@@ -36,10 +36,11 @@ export async function* hashChunks(
   for await (const chunk of chunks) {
     for (let done = 0; done < chunk.length; ) {
       const filled = print.bytes % PIECE;
-      const length = Math.min(chunk.length - done, PIECE - filled, (wanted.at(-1) ?? Infinity) - print.bytes);
+      const left = Math.min(chunk.length - done, (wanted.at(-1) ?? Infinity) - print.bytes);
+      const length = filled === 0 && left >= PIECE ? left - (left % PIECE) : Math.min(left, PIECE - filled);
       const part = chunk.subarray(done, done + length);
       if (length < PIECE) piece.set(part, filled);
-      if (filled + length === PIECE) state = contentHash(length < PIECE ? piece : part, state);
+      if (filled + length >= PIECE) state = contentHash(length < PIECE ? piece : part, state);
       done += length;
       print.bytes += length;
       if (print.bytes === wanted.at(-1)) print.beginnings.set(wanted.pop() as number, hashSoFar());
