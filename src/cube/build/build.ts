@@ -77,9 +77,12 @@ export class Build {
     this.#extraction = extraction;
   }
 
-  /** Reads all the input, and writes only scratch files. Call `close` afterwards, unless it throws. */
-  static async extract(input: BuildInput & { store: Store }, options: ExecutionOptions = {}): Promise<Build> {
-    const runner = new Runner(input.store, input.input, options);
+  /** Reads all the input, and writes only scratch files. Call `close` afterwards, unless it throws. It takes over a `runner`. */
+  static async extract(
+    input: BuildInput & { store: Store },
+    options: ExecutionOptions = {},
+    runner: Runner = new Runner(input.store, input.input, options),
+  ): Promise<Build> {
     try {
       return new Build(runner, input, await extractInput(runner, input, options.maxBadRows));
     } catch (error) {

@@ -1,6 +1,7 @@
 // A build from the database's side: choose the model, read the input once, then commit against the newest snapshot.
 
 import { Build } from "../../cube/build/build.ts";
+import { Runner } from "../../cube/build/schedule/runner.ts";
 import { describeSchema } from "../../cube/model/describe.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { validateModel } from "../../cube/model/validate.ts";
@@ -117,19 +118,23 @@ class Load {
     hashed?: Promise<void>,
   ): Promise<BuildReport | KeyCensus | undefined> {
     const { snapshots, memory } = this.#context;
-    const chosen = await chooseModel(input, this.#started, this.#options, this.#startsAnew(this.#started));
-    let build: Build | undefined;
+    const options = { ...this.#options, memory: this.#options.memory ?? memory };
+    const runner = new Runner(snapshots.store, input, options);
+    let chosen: Awaited<ReturnType<typeof chooseModel>> | undefined;
     try {
+      // The threads start while the model is chosen.
+      await runner.scaleTo(input.bytes ?? 0);
+      chosen = await chooseModel(input, this.#started, this.#options, this.#startsAnew(this.#started));
       if (this.#replace) checkSelection(chosen, this.#replace);
       this.#options.onModel?.(chosen.choice);
-      const options = { ...this.#options, memory: this.#options.memory ?? memory };
       const { schema, lookups } = chosen;
       // JSON may leave a stored column out. With no key for the time at all, it is more likely some other file.
       const stored = this.#started?.schema.columns.map(({ name }) => name);
       const knownColumns = stored?.filter((name) => name !== schema.time?.column);
       const segments = options.append ? this.#started?.segments : undefined;
       const sampled = await needsSamples(snapshots.store, schema, this.#inputs.inputs, segments);
-      build = await Build.extract({ store: snapshots.store, schema, input, lookups, knownColumns, sampled }, options);
+      const request = { store: snapshots.store, schema, input, lookups, knownColumns, sampled };
+      const build = await Build.extract(request, options, runner);
       const late = input.lateKeys(
         build.keys,
         schema.columns.map(({ name }) => name),
@@ -153,7 +158,7 @@ class Load {
       const report = await this.#commit(build);
       return report && { ...report, lateKeys: late.names };
     } finally {
-      await Promise.all([build?.close(), chosen.close()]);
+      await Promise.all([runner.close(), chosen?.close()]);
     }
   }
 
