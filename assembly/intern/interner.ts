@@ -20,7 +20,10 @@ const ODD_1: u64 = 0x9e3779b97f4a7c15;
 const ODD_2: u64 = 0xd6e8feb86659fd93;
 
 const HASHES = memory.data(GROUP * 4, 16);
-const CANDIDATES = memory.data(GROUP * 4, 16);
+/** The places of some spans of a group, times four. */
+const LISTED = memory.data(GROUP * 4 + 4, 16);
+/** The offsets at which each guessed string starts and ends. */
+const GUESSED = memory.data(GROUP * 8, 16);
 const COLUMN_SPANS = memory.data(GROUP * 8, 16);
 
 function absorb(state: u64, word: u64): u64 {
@@ -131,47 +134,82 @@ export class Interner {
       const span = spans + (i << 1);
       store<u32>(i, inline.always(hashOf(load<u32>(span), load<u32>(span, 4))), HASHES);
     }
-    if (this.bits > CACHED_BITS) this.warm(end);
-    this.probe(spans, end, codes);
+    this.confirm(spans, this.guess(end, codes), codes);
+    let left: usize = 0;
+    for (let i: usize = 0; i < end; i += 4) {
+      const isThere = -u32(load<u32>(spans + (i << 1)) != 0);
+      const code = load<u32>(codes + i) & isThere;
+      store<u32>(codes + i, code);
+      store<u32>(left, u32(i), LISTED);
+      left += usize(u32(code == 0) & isThere) << 2;
+    }
+    this.probe(spans, left, codes);
   }
 
-  /** Loads the buckets, then the offsets and bytes of the strings found, without branches so that misses overlap. */
-  private warm(end: usize): void {
+  /**
+   * Gives each span the code of the first string with its hash in its own bucket, or 0, and lists those that have one.
+   * Like `confirm`, it has no branch on what it finds: that would be mispredicted, and keep cache misses from overlapping.
+   */
+  private guess(end: usize, codes: usize): usize {
     const buckets = this.buckets;
-    const offsets = this.offsets;
-    const bytes = this.bytes;
     const shift = 32 - this.bits;
-    let touched: u32 = 0;
-    let found: usize = 0;
-    for (let i: usize = 0; i < end; i += 4) {
-      const bucket = buckets + (usize(load<u32>(i, HASHES) >> shift) << BUCKET_SHIFT);
-      touched += load<u32>(bucket) + load<u32>(bucket, BUCKET);
+    if (this.bits > CACHED_BITS) {
+      let touched: u32 = 0;
+      for (let i: usize = 0; i < end; i += 4) {
+        const bucket = buckets + (usize(load<u32>(i, HASHES) >> shift) << BUCKET_SHIFT);
+        touched += load<u32>(bucket) + load<u32>(bucket, BUCKET);
+      }
+      this.touched = touched;
     }
+    let found: usize = 0;
     for (let i: usize = 0; i < end; i += 4) {
       const hash = load<u32>(i, HASHES);
       const bucket = buckets + (usize(hash >> shift) << BUCKET_SHIFT);
       const slots = inline.always(slotsWith(bucket, hash));
-      store<u32>(found, load<u32>(bucket + (usize(ctz(slots) & 7) << 2), CODES) - 1, CANDIDATES);
+      store<u32>(codes + i, load<u32>(bucket + (usize(ctz(slots) & 7) << 2), CODES) & -u32(slots != 0));
+      store<u32>(found, u32(i), LISTED);
       found += usize(slots != 0) << 2;
     }
-    for (let i: usize = 0; i < found; i += 4) touched += load<u32>(offsets + (usize(load<u32>(i, CANDIDATES)) << 2));
-    for (let i: usize = 0; i < found; i += 4) {
-      const offset = offsets + (usize(load<u32>(i, CANDIDATES)) << 2);
-      touched += load<u8>(bytes + load<u32>(offset)) + load<u8>(bytes + load<u32>(offset, 4) - 1);
-    }
-    this.touched = touched;
+    return found;
   }
 
-  private probe(spans: usize, end: usize, codes: usize): void {
+  /** Puts 0 in place of each listed guess that is wrong. */
+  private confirm(spans: usize, found: usize, codes: usize): void {
+    const offsets = this.offsets - 4;
+    const bytes = this.bytes;
+    for (let k: usize = 0; k < found; k += 4) {
+      store<u64>(k << 1, load<u64>(offsets + (usize(load<u32>(codes + load<u32>(k, LISTED))) << 2)), GUESSED);
+    }
+    if (this.bits > CACHED_BITS) {
+      let touched: u32 = 0;
+      for (let k: usize = 0; k < found << 1; k += 8) {
+        touched += load<u8>(bytes + load<u32>(k, GUESSED)) + load<u8>(bytes + load<u32>(k, GUESSED + 4) - 1);
+      }
+      this.touched = touched;
+    }
+    for (let k: usize = 0; k < found; k += 4) {
+      const i = load<u32>(k, LISTED);
+      const start = load<u32>(k << 1, GUESSED);
+      const length = load<u32>(spans + (i << 1), 4);
+      const isSame =
+        load<u32>(k << 1, GUESSED + 4) - start == length &&
+        inline.always(sameBytes(load<u32>(spans + (i << 1)), bytes + start, length));
+      if (!isSame) store<u32>(codes + i, 0);
+    }
+  }
+
+  /** Finds or adds the listed spans, none of which is NULL. */
+  private probe(spans: usize, listed: usize, codes: usize): void {
     const buckets = this.buckets;
     const shift = 32 - this.bits;
     const wrap = (BUCKET << this.bits) - 1;
-    for (let i: usize = 0; i < end; i += 4) {
+    for (let k: usize = 0; k < listed; k += 4) {
+      const i = usize(load<u32>(k, LISTED));
       const data = usize(load<u32>(spans + (i << 1)));
       const length = usize(load<u32>(spans + (i << 1), 4));
       const hash = load<u32>(i, HASHES);
       let code: u32 = 0;
-      for (let at = usize(hash >> shift) << BUCKET_SHIFT; data; at = (at + BUCKET) & wrap) {
+      for (let at = usize(hash >> shift) << BUCKET_SHIFT; ; at = (at + BUCKET) & wrap) {
         code = this.find(buckets + at, hash, data, length);
         if (code) break;
         const vacant = inline.always(slotsWith(buckets + at, 0));

@@ -5,14 +5,22 @@ import { allocate, release } from "../memory";
 import { Keys, sharedBytes, WORD_BYTES } from "./keys";
 import { dropRepeats, REPEAT, sortIndexes } from "./radix-sort";
 
-/** A list's next key: its u64 word, its u32 index, and the u32 index at which the list ends. */
-const CURSOR: usize = 16;
+/**
+ * A list's next key: its u64 word, its u32 index, the u32 index at which the list ends, and the word of the key after
+ * it. That is read ahead, since each match waits for the last winner's new word.
+ */
+const CURSOR: usize = 32;
 /** Greater than the word of any key. */
 const EXHAUSTED: u64 = u64.MAX_VALUE;
 
-function moveCursor(cursor: usize, starts: usize, index: u32, depth: u32): void {
-  store<u64>(cursor, index < load<u32>(cursor, 12) ? Keys.word(starts, index, depth) : EXHAUSTED);
+function wordAt(cursor: usize, starts: usize, index: u32, depth: u32): u64 {
+  return index < load<u32>(cursor, 12) ? Keys.word(starts, index, depth) : EXHAUSTED;
+}
+
+function moveCursor(cursor: usize, starts: usize, index: u32, depth: u32, word: u64): void {
+  store<u64>(cursor, word);
   store<u32>(cursor, index, 8);
+  store<u64>(cursor, inline.always(wordAt(cursor, starts, index + 1, depth)), 16);
 }
 
 /** Fills the tree below `node` with the loser of each match, and gives the winner. */
@@ -54,8 +62,10 @@ export function mergeKeys(starts: usize, bounds: usize, lists: u32, picks: usize
   const cursors = allocate(lists * (CURSOR + 4));
   const losers = cursors + lists * CURSOR;
   for (let list: u32 = 0; list < lists; list++) {
-    store<u32>(cursors + list * CURSOR, load<u32>(bounds + (list << 2), 4), 12);
-    moveCursor(cursors + list * CURSOR, starts, load<u32>(bounds + (list << 2)), depth);
+    const cursor = cursors + list * CURSOR;
+    const first = load<u32>(bounds + (list << 2));
+    store<u32>(cursor, load<u32>(bounds + (list << 2), 4), 12);
+    moveCursor(cursor, starts, first, depth, wordAt(cursor, starts, first, depth));
   }
   let winner = playMatches(cursors, lists, losers, 1);
   let lastWord = EXHAUSTED;
@@ -77,8 +87,8 @@ export function mergeKeys(starts: usize, bounds: usize, lists: u32, picks: usize
     store<u32>(picks + (done << 2), index | (REPEAT & -tied));
     lastWord = word;
     lastIndex = index;
-    inline.always(moveCursor(winner, starts, index + 1, depth));
-    let least = load<u64>(winner);
+    let least = load<u64>(winner, 16);
+    inline.always(moveCursor(winner, starts, index + 1, depth, least));
     for (let node = (lists + u32((winner - cursors) / CURSOR)) >> 1; node; node >>= 1) {
       const rival = load<u32>(losers + (node << 2));
       const rivalWord = load<u64>(rival);

@@ -10,12 +10,14 @@ import {
   renameSync,
   statSync,
   unlinkSync,
-  writeFile,
   writeFileSync,
+  writev,
+  writevSync,
 } from "node:fs";
 import { mkdir, readdir, rmdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { isMainThread } from "node:worker_threads";
 import { failedOperation } from "../../src/store/file-errors.ts";
 import { checkedPath, newFileName } from "../../src/store/layout.ts";
 import type { ByteRange, Store, StoredFile } from "../../src/store/store.ts";
@@ -23,7 +25,7 @@ import type { ByteRange, Store, StoredFile } from "../../src/store/store.ts";
 /** What a write makes durable before it resolves. */
 type Flushing = "all" | "new folders" | "none";
 
-/** Up to this size, a read from the page cache takes less time than a trip to the thread pool. */
+/** Up to this size, a read from the page cache takes less time than a trip to the thread pool. A worker always blocks. */
 const LONGEST_BLOCKING_READ = 1 << 18;
 /** Linux caches a longer write in huge pages, which a virtual machine can take ten times as long to provide. */
 const LONGEST_WRITE = 1 << 18;
@@ -42,7 +44,7 @@ const REMEDIES: Record<string, string> = {
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? "";
 const readAsync = promisify(read);
-const writeAsync = promisify(writeFile);
+const writeAsync = promisify(writev);
 const flush = promisify(fsync);
 
 function ignoreMissing(error: unknown): undefined {
@@ -61,7 +63,8 @@ async function readFileRange(file: string, range: ByteRange | undefined, allocat
     const bytes = allocate(length);
     for (let done = 0; done < length; ) {
       const request = [descriptor, bytes, done, Math.min(length - done, LONGEST_CALL), offset + done] as const;
-      const count = length > LONGEST_BLOCKING_READ ? (await readAsync(...request)).bytesRead : readSync(...request);
+      const blocks = length <= LONGEST_BLOCKING_READ || !isMainThread;
+      const count = blocks ? readSync(...request) : (await readAsync(...request)).bytesRead;
       if (count === 0) return bytes.slice(0, done);
       done += count;
     }
@@ -71,22 +74,21 @@ async function readFileRange(file: string, range: ByteRange | undefined, allocat
   }
 }
 
-/** The same bytes, with long parts cut and short ones joined. */
-function* inPieces(parts: readonly Uint8Array[]): Generator<Uint8Array> {
-  let short: Uint8Array[] = [];
-  let room = LONGEST_WRITE;
+/** The same bytes in pieces of the longest write, each a list of views. */
+function* inPieces(parts: readonly Uint8Array[]): Generator<[views: Uint8Array[], length: number]> {
+  let [views, length] = [[] as Uint8Array[], 0];
   for (const part of parts) {
     for (let done = 0; done < part.length; ) {
-      const piece = part.subarray(done, done + room);
-      short.push(piece);
-      done += piece.length;
-      room -= piece.length;
-      if (room > 0) continue;
-      yield short.length > 1 ? Buffer.concat(short) : piece;
-      [short, room] = [[], LONGEST_WRITE];
+      const view = part.subarray(done, done + LONGEST_WRITE - length);
+      views.push(view);
+      done += view.length;
+      length += view.length;
+      if (length < LONGEST_WRITE) continue;
+      yield [views, length];
+      [views, length] = [[], 0];
     }
   }
-  if (short.length > 0) yield Buffer.concat(short);
+  if (length > 0) yield [views, length];
 }
 
 async function withFile(file: string, flags: string, work: (descriptor: number) => Promise<void>): Promise<void> {
@@ -94,12 +96,14 @@ async function withFile(file: string, flags: string, work: (descriptor: number) 
   await work(descriptor).finally(() => closeSync(descriptor));
 }
 
-/** Only what waits for the disk, or is long, is worth a trip to the thread pool. */
+/** Only what waits for the disk, or is long and would hold up the main thread, is worth a trip to the thread pool. */
 function writeNewFile(file: string, parts: readonly Uint8Array[], durable: boolean): Promise<void> {
   return withFile(file, "wx", async (descriptor) => {
-    for (const piece of inPieces(parts)) {
-      if (piece.length < LONGEST_WRITE) writeFileSync(descriptor, piece);
-      else await writeAsync(descriptor, piece);
+    for (const [views, length] of inPieces(parts)) {
+      const blocks = length < LONGEST_WRITE || !isMainThread;
+      const written = blocks ? writevSync(descriptor, views) : (await writeAsync(descriptor, views)).bytesWritten;
+      // A disk that fills up takes a part, and gives its error only for the rest.
+      if (written < length) writeFileSync(descriptor, Buffer.concat(views).subarray(written));
     }
     if (durable) await flush(descriptor);
   });
