@@ -63,6 +63,14 @@ describe("CSV as people save it", () => {
     expect(rows.flat()).toEqual([null, "", "\\N", '5" disk', " x "]);
   });
 
+  test("bare NULLs and their quoted look-alikes stay apart across windows with and without quotes", async () => {
+    const [bare, quoted] = ["1,\n2,\\N\n3,x\n".repeat(400), '1,""\n2,"\\N"\n3,"x"\n'];
+    const request = { columns: asText("b"), memoryBytes: 1 << 15 };
+    const { rows } = await readAll(file(`a,b\n${bare}${quoted}${bare}${quoted}`), request);
+    const nulls = Array.from({ length: 400 }, () => [null, null, "x"]).flat();
+    expect(rows.flat()).toEqual([...nulls, "", "\\N", "x", ...nulls, "", "\\N", "x"]);
+  });
+
   test("a row that only resembles the header is a row, as is a lone column's name", async () => {
     expect((await readAll(file("a,b\nx,b\naa,b\na,b"))).rows.join("|")).toBe("x,b|aa,b");
     expect((await readAll(file("word\nword\n"))).rows).toEqual([["word"]]);

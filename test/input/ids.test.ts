@@ -13,6 +13,9 @@ test.each([
   ["-5", "-5.0"],
   ["123456789012345678901234", "123456789012345678901234.00"],
   [UUID, UUID.toUpperCase()],
+  [UUID, ` ${UUID}`],
+  [UUID, UUID.replace(/f6$/, "F6")],
+  ["1234567890123456", "1.234567890123456e+15"],
 ])("%s is one id in all its spellings", async (...fields) => {
   expect(await ids(fields)).toEqual(fields.map(() => fields[0]));
 });
