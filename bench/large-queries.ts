@@ -9,19 +9,24 @@ const SCALE = Number(process.env.SCALE ?? 1);
 const ONLY = process.env.ONLY === undefined ? undefined : new RegExp(process.env.ONLY, "i");
 const BUDGET_MB = 1024;
 
+/** The rows in order of their days. Multiplying by a prime shuffles their numbers, `i`, with no sort. */
+function numberedRows(count: number, days: number): string {
+  const rows = count * SCALE;
+  return `(select date '2026-01-01' + (n * ${days} // ${rows})::integer as dt, n * 2654435761 % ${rows} as i from range(${rows}) t(n))`;
+}
+
 /** Every user has a first row, and the other rows go to users at random. */
 function visits(users: number, rows: number, days: number): string {
-  return `select date '2026-01-01' + (hash(i, 1) % ${days})::integer as dt,
-    'u' || case when i < ${users * SCALE} then i else hash(i, 2) % ${users * SCALE} end as user_id,
-    'city-' || hash(i, 3) % 400 as city from range(${rows * SCALE}) t(i) order by dt`;
+  return `select dt, 'u' || case when i < ${users * SCALE} then i else hash(i, 2) % ${users * SCALE} end as user_id,
+    'city-' || hash(i, 3) % 400 as city from ${numberedRows(rows, days)}`;
 }
 
 const LOGS = {
   "5M users": visits(5e6, 10e6, 30),
   "12M users": visits(12e6, 14e6, 30),
   "158,000 users": visits(158_000, 4.6e6, 90),
-  "2M URLs": `select date '2026-01-01' + (i % 30)::integer as dt, 'u' || i % 100000 as user_id,
-    '/p/' || i % 1000 || '?' || repeat(md5(i::text), 5) as url from range(${2e6 * SCALE}) t(i) order by dt`,
+  "2M URLs": `select dt, 'u' || i % 100000 as user_id,
+    '/p/' || i % 1000 || '?' || repeat(md5(i::text), 5) as url from ${numberedRows(2e6, 30)}`,
 };
 
 const QUERIES: [name: string, log: keyof typeof LOGS, sql: string][] = [

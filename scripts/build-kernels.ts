@@ -9,6 +9,16 @@ const MODULES = "assembly/modules";
 const OUTPUT = "src/kernel/generated";
 /** Keeps function names, for profiles. */
 const NAMED = process.env.KERNEL_NAMES === "1";
+/** A module named `shared-*` takes a memory of up to 4 GiB, which its instances on several threads have in common. */
+const SHARED_MEMORY = [
+  "--enable",
+  "threads",
+  "--importMemory",
+  "--sharedMemory",
+  "--zeroFilledMemory",
+  "--maximumMemory",
+  "65536",
+];
 
 function sourcesOf(file: string, found = new Map<string, string>()): Map<string, string> {
   if (found.has(file)) return found;
@@ -29,7 +39,8 @@ function stampOf(entry: string): string {
 async function compile(entry: string): Promise<{ wasm: Uint8Array; declarations: string }> {
   const asc = await import("assemblyscript/asc");
   const files = new Map<string, Uint8Array | string>();
-  const { error } = await asc.main([entry, "-o", "kernel.wasm", "--bindings", "raw", ...(NAMED ? ["--debug"] : [])], {
+  const flags = [...(NAMED ? ["--debug"] : []), ...(basename(entry).startsWith("shared-") ? SHARED_MEMORY : [])];
+  const { error } = await asc.main([entry, "-o", "kernel.wasm", "--bindings", "raw", ...flags], {
     stderr: process.stderr,
     writeFile: (name, contents) => void files.set(name, contents),
   });

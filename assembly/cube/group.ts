@@ -1,6 +1,5 @@
 // Numbering the combinations of codes. Codes are mixed into one key a cell, and the keys are numbered from zero
 // whenever the next column would make them too many.
-import { allocateFilled, release } from "../memory";
 import { cellAt, codeAt, codeMask } from "./packed";
 
 function appendDigit<Key>(
@@ -40,13 +39,17 @@ export function widenKeys(keys: usize, count: usize, wide: usize): void {
   for (let i: usize = 0; i < count; i++) store<u64>(wide + (i << 3), u64(load<u32>(keys + (i << 2))));
 }
 
-/**
- * Replaces keys below `span` by their ranks among the keys that occur, and gives how many those are. `examples` gets
- * the position of one key of each group.
- */
-export function numberDense(keys: usize, count: usize, span: usize, examples: usize): u32 {
-  const table = allocateFilled(span << 2);
-  for (let i: usize = 0; i < count; i++) store<u32>(table + (load<u32>(keys + (i << 2)) << 2), u32(i) + 1);
+/** Notes, in each key's slot of a table of zeros, one of its positions plus one. It takes `count` keys from `first`. */
+export function markKeys(keys: usize, first: u32, count: u32, table: usize): void {
+  for (let i = first; i < first + count; i++) {
+    const slot = table + (load<u32>(keys + (i << 2)) << 2);
+    // Threads share the table, and would fight over what they all write.
+    if (!load<u32>(slot)) store<u32>(slot, i + 1);
+  }
+}
+
+/** Turns the marks into ranks among the keys that occur, and gives how many those are. `examples` gets their positions. */
+export function rankKeys(table: usize, span: usize, examples: usize): u32 {
   let groups: u32 = 0;
   for (let key: usize = 0; key < span; key++) {
     const seen = load<u32>(table + (key << 2));
@@ -54,11 +57,11 @@ export function numberDense(keys: usize, count: usize, span: usize, examples: us
     store<u32>(table + (key << 2), groups);
     groups += u32(seen != 0);
   }
-  if (groups < span) {
-    for (let at = keys; at < keys + (count << 2); at += 4) store<u32>(at, load<u32>(table + (load<u32>(at) << 2)));
-  }
-  release(table);
   return groups;
+}
+
+export function replaceKeys(keys: usize, count: usize, table: usize): void {
+  for (let at = keys; at < keys + (count << 2); at += 4) store<u32>(at, load<u32>(table + (load<u32>(at) << 2)));
 }
 
 const PROBE_BATCH: usize = 64;
@@ -70,7 +73,7 @@ function homeSlot(key: u64, shift: u64): u32 {
 }
 
 /**
- * Like `numberDense` for any 64-bit keys, numbered as they first appear. It takes the keys from `start` to `count`, of
+ * Numbers any 64-bit keys as they first appear, with an example of each. It takes the keys from `start` to `count`, of
  * which those before gave `groups`. `table` starts as `1 << bits` zeros, at least two for each of all the keys.
  */
 export function numberHashed(

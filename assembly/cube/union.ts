@@ -2,7 +2,6 @@
 // turn and stays in cache. The bitset is all zeros between groups.
 import { allocateFilled, release } from "../memory";
 import { countFlat, flatToRoaring, orIntoFlat } from "../roaring/flat";
-import { cellAt } from "./packed";
 import { listBits } from "./select";
 import { addressOf, ROARING, roaringSpan, SAW_NULL, sizeOf, writeEntry } from "./set-entry";
 
@@ -13,45 +12,20 @@ const RUN_BYTES: usize = 4096;
 /** Among more ids than these chunks hold, a few scattered ones would each make a page of the bitset resident. */
 const DENSE_CHUNKS: u32 = 2048;
 
-export function countGroups(groups: usize, count: usize, sizes: usize): void {
-  for (let i: usize = 0; i < count; i++) {
-    const at = sizes + (load<u32>(groups + (i << 2)) << 2);
-    store<u32>(at, load<u32>(at) + 1);
-  }
+/** Which of the threads that share this memory the instance belongs to. Each has its own bitset and scratch. */
+let thread: u32 = 0;
+
+export function setThread(number: u32): void {
+  thread = number;
 }
 
-/** Turns groups' sizes into where each starts, and gives the largest size. */
-export function groupStarts(sizes: usize, count: usize): u32 {
-  let start: u32 = 0;
-  let largest: u32 = 0;
-  for (let at = sizes; at < sizes + (count << 2); at += 4) {
-    const size = load<u32>(at);
-    store<u32>(at, start);
-    start += size;
-    largest = max(largest, size);
-  }
-  return largest;
+function ownFlat(flats: usize, chunks: u32): usize {
+  return flats + ((thread * chunks) << 13);
 }
 
-/** Moves the listed cells' entries to their groups' cursors, and gives the sum of their sizes. */
-export function orderEntries(
-  entries: usize,
-  cells: usize,
-  groups: usize,
-  count: usize,
-  cursors: usize,
-  out: usize,
-): f64 {
-  let ids: u64 = 0;
-  for (let i: usize = 0; i < count; i++) {
-    const entry = load<u64>(entries + (cellAt(cells, i) << 3));
-    const cursor = cursors + (load<u32>(groups + (i << 2)) << 2);
-    const position = load<u32>(cursor);
-    store<u32>(cursor, position + 1);
-    store<u64>(out + (position << 3), entry);
-    ids += entry >> 32;
-  }
-  return f64(ids);
+/** Where the next list goes, and for other threads than the first, which write none, their scratch. */
+function ownLists(cursors: usize, listLimit: u32): usize {
+  return load<usize>(cursors) + thread * ((listLimit << 2) + 8192);
 }
 
 function copyShortList(to: usize, from: usize): void {
@@ -152,35 +126,34 @@ function uniteIntoFlat(first: usize, last: usize, flat: usize, run: usize): void
 }
 
 /**
- * Writes each group's entry to `out`. A group's ordered entries stop at its item of `ends`. The members of the groups
- * whose `wanted` byte is set are written too, in group order: lists at the address in `cursors[0]`, Roaring sets at the
- * one in `cursors[1]`, both of which advance. With `borrow`, a group of one cell refers to that cell's members.
- * With no `ends`, each group is one list that may repeat ids.
- * The space after the lists is scratch: `listLimit` ids, and 8 KB more.
- * It starts at `firstGroup`, stops once it has read about `work` ids, and gives the next group.
+ * Writes the entries of the groups from `group` up to `endGroup` to `out`. A group's ordered entries stop at its item of
+ * `ends`. The members of the groups whose `wanted` byte is set are written too, in group order: lists at the address in
+ * `cursors[0]`, Roaring sets at the one in `cursors[1]`, both of which advance. With `borrow`, a group of one cell
+ * refers to that cell's members. With `ofRows`, the entries are lists that may repeat ids.
+ * The space after the lists is scratch: for each thread `listLimit` ids, and 8 KB more.
  */
 export function uniteGroups(
   ordered: usize,
   ends: usize,
-  firstGroup: usize,
-  groups: usize,
-  work: f64,
-  flat: usize,
+  group: usize,
+  endGroup: usize,
+  ofRows: bool,
+  flats: usize,
   chunks: u32,
   listLimit: u32,
   wanted: usize,
   borrow: bool,
   cursors: usize,
   out: usize,
-): usize {
-  let last = ordered + ((ends && firstGroup ? load<u32>(ends + (firstGroup << 2) - 4) : firstGroup) << 3);
-  let group = firstGroup;
-  for (let left = i64(work); group < groups && left > 0; group++) {
+): void {
+  const flat = ownFlat(flats, chunks);
+  let last = ordered + (group ? load<u32>(ends + (group << 2) - 4) << 3 : 0);
+  for (; group < endGroup; group++) {
     const first = last;
-    last = ends ? ordered + (load<u32>(ends + (group << 2)) << 3) : first + 8;
+    last = ordered + (load<u32>(ends + (group << 2)) << 3);
     const result = out + (group << 3);
     const keep = load<bool>(wanted + group);
-    const single = last - first == 8 && ends != 0;
+    const single = last - first == 8 && !ofRows;
     if (single && (borrow || !keep)) {
       store<u64>(result, load<u64>(first));
       continue;
@@ -191,9 +164,8 @@ export function uniteGroups(
       flags |= load<u32>(entry);
       total += u64(sizeOf(entry));
     }
-    left -= i64(total) + i64(last - first);
     const sawNull = flags & SAW_NULL;
-    const lists = load<usize>(cursors);
+    const lists = ownLists(cursors, listLimit);
     if (total <= u64(listLimit) && !(flags & ROARING)) {
       const size = total ? inline.always(uniteFew(first, last, !single, chunks > DENSE_CHUNKS ? 0 : flat, lists)) : 0;
       writeEntry(result, lists, sawNull, size);
@@ -204,7 +176,33 @@ export function uniteGroups(
     writeFlat(flat, chunks, listLimit, keep, sawNull, cursors, result);
     memory.fill(flat, 0, chunks << 13);
   }
-  return group;
+}
+
+/** Sets the ids of some of a large group's entries in this thread's bitset. */
+export function markSets(first: usize, last: usize, flats: usize, chunks: u32, listLimit: u32, cursors: usize): void {
+  uniteIntoFlat(first, last, ownFlat(flats, chunks), ownLists(cursors, listLimit));
+}
+
+/** Ends a group whose entries were all marked, as `uniteGroups` would. `wanted` and `entry` are its own. */
+export function writeMarked(
+  first: usize,
+  last: usize,
+  flats: usize,
+  threads: u32,
+  chunks: u32,
+  listLimit: u32,
+  wanted: usize,
+  cursors: usize,
+  entry: usize,
+): void {
+  const bytes = chunks << 13;
+  for (let other = bytes; other < threads * bytes; other += bytes) {
+    for (let at = flats; at < flats + bytes; at += 16) v128.store(at, v128.or(v128.load(at), v128.load(at + other)));
+  }
+  let flags: u32 = 0;
+  for (; first < last; first += 8) flags |= load<u32>(first);
+  writeFlat(flats, chunks, listLimit, load<bool>(wanted), flags & SAW_NULL, cursors, entry);
+  memory.fill(flats, 0, threads * bytes);
 }
 
 /** Writes the entry of the set in a flat bitset and, with `keep`, its members at the `cursors`. */

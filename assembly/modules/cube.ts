@@ -1,5 +1,15 @@
 export { shift } from "../build/rows";
-export { copyKeys, examplesWithin, extendKeys, numberDense, numberHashed, widenKeys } from "../cube/group";
+export { clearBytes, copyBytes } from "../cube/bytes";
+export {
+  copyKeys,
+  examplesWithin,
+  extendKeys,
+  markKeys,
+  numberHashed,
+  rankKeys,
+  replaceKeys,
+  widenKeys,
+} from "../cube/group";
 export {
   addCounts,
   addRowValues,
@@ -9,11 +19,12 @@ export {
   shiftDecimal,
   widenNumbers,
 } from "../cube/measures";
+export * from "../cube/order";
 export { codesAscend, lookUp, markCodes, narrowValues, numberWidth, widenCodes } from "../cube/packed";
 export { emptyLists, listIds, listNonZero, markRowIds, setsToRows } from "../cube/rows";
-export { filterCodes, filterList, keepAll, listBits } from "../cube/select";
+export { countKept, filterCodes, filterList, keepAll, listKept } from "../cube/select";
 export { largestId, listedIds, storedEntries, storedSizes } from "../cube/set-column";
-export { bitsetsToSets, countGroups, groupStarts, orderEntries, uniteGroups } from "../cube/union";
+export { bitsetsToSets, markSets, uniteGroups, writeMarked } from "../cube/union";
 export { allocate, allocateFilled, allocateZeroed, release, resize } from "../memory";
 export { countFlat } from "../roaring/flat";
 export { decodeCharacters, encodeCharacters } from "../rows/characters";

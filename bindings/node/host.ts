@@ -21,6 +21,9 @@ const LEAST_WORKER_BUDGET = 256 * MB;
 const LEAST_QUERY_BUDGET = 128 * MB;
 
 const WORKER_SCRIPT = "triecube-worker.js";
+const KERNEL_SCRIPT = "triecube-kernel-thread.js";
+/** A step of a roll-up takes milliseconds, which more threads could not divide to any gain. */
+const MOST_KERNEL_THREADS = 4;
 
 const FOLDER_PREFIX = "triecube-build-";
 /** No running build or query leaves its folder untouched for this long. */
@@ -55,8 +58,8 @@ async function scratchSpace(): Promise<OwnedSpace> {
 }
 
 /** An application's bundler leaves the script behind. This spelling keeps it from copying the script without its imports. */
-function workerScript(): URL | undefined {
-  const script = import.meta.url && new URL(import.meta.url.replace(/[^/]*$/, WORKER_SCRIPT));
+function workerScript(name = WORKER_SCRIPT): URL | undefined {
+  const script = import.meta.url && new URL(import.meta.url.replace(/[^/]*$/, name));
   return script && existsSync(script) ? script : undefined;
 }
 
@@ -89,4 +92,10 @@ async function queryThreads(
   return new WorkerPool(script, workers - 1, Math.floor(memory / workers), store);
 }
 
-export const nodeHost: BuildHost & QueryHost = { scratchSpace, executor, queryThreads };
+async function sharedKernel(wanted: number | undefined): ReturnType<Required<QueryHost>["sharedKernel"]> {
+  const threads = Math.min(wanted ?? availableParallelism(), MOST_KERNEL_THREADS);
+  const script = threads > 1 && workerScript(KERNEL_SCRIPT);
+  return script ? new (await import("./kernel-threads/shared-kernel.ts")).SharedKernel(script, threads) : undefined;
+}
+
+export const nodeHost: BuildHost & QueryHost = { scratchSpace, executor, queryThreads, sharedKernel };

@@ -15,6 +15,7 @@ export const EXPORTS = {
 const PROGRAMS = {
   cli: "bindings/node/cli/main.ts",
   "triecube-worker": "bindings/node/worker.ts",
+  "triecube-kernel-thread": "bindings/node/kernel-threads/thread.ts",
   "triecube-query-thread": "bindings/node/server/threads/query-thread.ts",
   "triecube-catalog-thread": "bindings/node/server/catalog/catalog-thread.ts",
   spark: "bindings/spark/main.ts",

@@ -75,7 +75,7 @@ export class Database {
     this.#startThreads = async () => (this.#threads ??= store.host?.queryThreads(store, memory, workers));
     this.#context = { snapshots: new Snapshots(store), memory };
     this.#logLength = queryLog === true ? DEFAULT_LOG_LENGTH : Number(queryLog);
-    this.#cache = new CubeCache(new MemoryPool(memory));
+    this.#cache = new CubeCache(new MemoryPool(memory), () => store.host?.sharedKernel?.(workers));
   }
 
   /** The latest answered queries, oldest first, if `open` was asked to keep them. */
@@ -232,8 +232,10 @@ export class Database {
 
   /** Lets go of the caches at once, as the garbage collector would, and waits for posts that are under way. */
   async close(): Promise<void> {
+    const cache = this.#cache;
     this.#cache = undefined;
     this.#catalogs = new WeakMap();
+    await cache?.close();
     await (await this.#posts)?.finish();
     await (await this.#threads)?.close();
   }

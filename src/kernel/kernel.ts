@@ -1,4 +1,5 @@
 import { TriecubeError } from "../errors.ts";
+import type { KernelThreads } from "./tasks.ts";
 
 /** What every WASM module exports. Addresses above 2 GiB come back negative: read them with `>>> 0`. */
 export interface MemoryExports {
@@ -18,10 +19,12 @@ function outOfMemory(bytes: number): never {
 /** One instance of a WASM module, with its own memory, which the garbage collector frees with it. */
 export class Kernel<Exports extends MemoryExports> {
   readonly exports: Exports;
+  /** Set if other threads share the memory. */
+  declare readonly threads?: KernelThreads;
   #bytes: Uint8Array<ArrayBuffer>;
 
-  constructor(module: WebAssembly.Module) {
-    this.exports = new WebAssembly.Instance(module, { memory: { outOfMemory } }).exports as unknown as Exports;
+  constructor(module: WebAssembly.Module, env: WebAssembly.ModuleImports = {}) {
+    this.exports = new WebAssembly.Instance(module, { memory: { outOfMemory }, env }).exports as unknown as Exports;
     this.#bytes = new Uint8Array(this.exports.memory.buffer);
   }
 

@@ -13,6 +13,11 @@ export class KernelModule<Exports extends MemoryExports> {
     this.#text = text;
   }
 
+  get compiled(): WebAssembly.Module {
+    this.#compiled ??= compile(this.#text);
+    return this.#compiled;
+  }
+
   /** The instance for short work that leaves nothing behind. */
   get shared(): Kernel<Exports> {
     this.#shared ??= this.instantiate();
@@ -28,8 +33,7 @@ export class KernelModule<Exports extends MemoryExports> {
 
   /** A new instance, for state or large scratch that should go away with its owner. */
   instantiate(): Kernel<Exports> {
-    this.#compiled ??= compile(this.#text);
-    return new Kernel(this.#compiled);
+    return new Kernel(this.compiled);
   }
 }
 

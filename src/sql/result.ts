@@ -66,12 +66,13 @@ export async function resultOf<Row>(
     }
     for (const [at, piece] of pieces.entries()) presented[at].push(piece);
   }
-  // Copies of one object share its shape, and own every name from the start, even `__proto__`.
+  // A copy owns even a name such as `__proto__` from the start, but takes three times as long as an empty object.
+  const hidesInherited = names.some((name) => name in {});
   const blank: ResultRow = Object.fromEntries(names.map((name) => [name, null]));
   const rows: ResultRow[] = [];
   for (const values of presented) {
     for (let row = 0; row < values[0].length; row++) {
-      const copy = { ...blank };
+      const copy: ResultRow = hidesInherited ? { ...blank } : {};
       for (let i = 0; i < names.length; i++) copy[names[i]] = values[i][row];
       if (rows.push(copy) % ROWS_AT_ONCE === 0 && checkpoint.due) await checkpoint.pause();
     }

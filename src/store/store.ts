@@ -1,3 +1,5 @@
+import type { CubeExports } from "../kernel/generated/cube.ts";
+import type { Kernel } from "../kernel/kernel.ts";
 import type { ThreadExecutor } from "../runtime/executor.ts";
 
 /** A span of a file, in bytes. */
@@ -34,6 +36,8 @@ export interface QueryHost {
   scratchSpace(): Promise<OwnedSpace>;
   /** Threads beside the calling one, which read `store` within a part of `memory`. */
   queryThreads(store: Store, memory: number, workers: number | undefined): Promise<ThreadExecutor | undefined>;
+  /** A kernel for cuboids whose memory other threads share, if there are cores for any. */
+  sharedKernel?(workers: number | undefined): Promise<Kernel<CubeExports> | undefined>;
 }
 
 /** A place for immutable files. Paths are relative, with `/` between their parts. */

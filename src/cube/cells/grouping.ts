@@ -1,5 +1,6 @@
 import type { CellScope, Packed } from "./cell-scope.ts";
 import { STEP_CELLS, type Steps, withScratchScope } from "./steps.ts";
+import { type CellCall, type CellSlice, columnFrom, countCells, cutCells, listFrom, runTasks } from "./tasks.ts";
 
 /** Some cells of one input: the address of their numbers, or 0 for all cells in order. */
 export interface CellList {
@@ -30,6 +31,8 @@ export interface Key {
 /** Keys are numbered through a table while it has at most this many slots a cell, and by hashing past that. */
 const DENSE_SLOTS_PER_CELL = 2;
 const WIDE_KEY_SPAN = 2 ** 62;
+/** So many cells' keys stay in the processor's cache while each column is mixed in. */
+const PIECE_CELLS = 2 ** 14;
 
 /** Numbers `count` keys of 64 bits as they first appear, and gives how many differ. `examples` gets the place of each. */
 export function numberWideKeys(
@@ -72,7 +75,7 @@ export class CellGrouping {
 
   private constructor(scope: CellScope, inputs: readonly CellList[], total: number) {
     this.#scope = scope;
-    this.#groups = scope.own(scope.wasm.allocateFilled(total * 4));
+    this.#groups = scope.allocate(total * 4);
     this.#examples = scope.allocate(total * 4);
     let groups = this.#groups;
     this.feeds = inputs.map((input) => {
@@ -83,12 +86,14 @@ export class CellGrouping {
   }
 
   static *of(scope: CellScope, inputs: readonly CellList[], keys: readonly Key[]): Steps<CellGrouping> {
-    const total = inputs.reduce((sum, input) => sum + input.count, 0);
+    const total = countCells(inputs);
     const grouping = new CellGrouping(scope, inputs, total);
-    grouping.count =
-      keys.length && total
-        ? yield* withScratchScope(scope, (scratch) => grouping.#number(scratch, keys, total))
-        : Math.sign(total);
+    if (keys.length && total) {
+      grouping.count = yield* withScratchScope(scope, (scratch) => grouping.#number(scratch, keys, total));
+    } else {
+      scope.wasm.clearBytes(grouping.#groups, total * 4);
+      grouping.count = Math.sign(total);
+    }
     scope.wasm.resize(grouping.#examples, grouping.count * 4);
     return grouping;
   }
@@ -100,10 +105,31 @@ export class CellGrouping {
     let wide = 0;
     let isWide = false;
     let span = 1;
+    const pieces = cutCells(this.feeds, PIECE_CELLS);
+    const keysAt = ({ input, first }: CellSlice): number => this.feeds[input].groups + 4 * first;
+    const wideAt = (slice: CellSlice): number => wide + 2 * (keysAt(slice) - all);
+    // Passes wait here, so that each piece goes through them all at once.
+    const passes: ((slice: CellSlice) => CellCall)[] = [(slice) => ["clearBytes", keysAt(slice), 4 * slice.count]];
+    function runPasses(): Steps<unknown> {
+      const due = passes.splice(0);
+      const tasks = pieces.map((piece) => {
+        const calls: CellCall[] = [];
+        for (const slice of piece) for (const pass of due) calls.push(pass(slice));
+        return { work: due.length * countCells(piece), calls };
+      });
+      return runTasks(scratch, tasks);
+    }
     function* renumber(): Steps<number> {
-      return isWide
-        ? yield* numberWideKeys(scratch, wide, total, all, examples)
-        : wasm.numberDense(all, total, span, examples);
+      if (isWide) {
+        yield* runPasses();
+        return yield* numberWideKeys(scratch, wide, total, all, examples);
+      }
+      const table = scratch.own(wasm.allocateFilled(4 * span));
+      passes.push((slice) => ["markKeys", all, (keysAt(slice) - all) / 4, slice.count, table]);
+      yield* runPasses();
+      const groups = wasm.rankKeys(table, span, examples);
+      if (groups < span) passes.push((slice) => ["replaceKeys", keysAt(slice), slice.count, table]);
+      return groups;
     }
     for (const { radix, parts } of keys) {
       if (span > 1 && span * radix > (isWide ? WIDE_KEY_SPAN : denseSpan)) {
@@ -112,17 +138,20 @@ export class CellGrouping {
       }
       if (!isWide && span * radix > denseSpan) {
         wide ||= scratch.allocate(total * 8);
-        yield wasm.widenKeys(all, total, wide);
+        passes.push((slice) => ["widenKeys", keysAt(slice), slice.count, wideAt(slice)]);
         isWide = true;
       }
-      for (const [input, { groups, count }] of this.feeds.entries()) {
-        const { codes, map, cells } = parts[input];
-        const target = isWide ? wide + (groups - all) * 2 : groups;
-        yield wasm.extendKeys(codes.pointer, codes.width, map, cells, count, radix, target, isWide ? 8 : 4);
-      }
+      const [targetOf, keyWidth] = isWide ? [wideAt, 8] : [keysAt, 4];
+      passes.push((slice) => {
+        const [{ codes, map, cells }, { first, count }] = [parts[slice.input], slice];
+        const [column, list] = [columnFrom(codes, cells, first), listFrom(cells, first)];
+        return ["extendKeys", column, codes.width, map, list, count, radix, targetOf(slice), keyWidth];
+      });
       span *= radix;
     }
-    return yield* renumber();
+    const groups = yield* renumber();
+    if (passes.length > 0) yield* runPasses();
+    return groups;
   }
 
   /** Each group's value of a key, or of any column that is the same throughout each group, 32 bits wide. */

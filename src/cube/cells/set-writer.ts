@@ -3,6 +3,8 @@ import type { CellScope } from "./cell-scope.ts";
 
 const CHUNK_IDS = 65_536;
 export const CHUNK_BYTES = 8192;
+/** As in assembly/cube/union.ts. Past it, small groups are hashed, which allocates, and so takes one thread. */
+const DENSE_CHUNKS = 2048;
 
 /**
  * The largest set that is kept as a plain list, among ids below `universe`. Past it, scanning a flat bitset costs less
@@ -47,11 +49,15 @@ export interface UnionOptions {
   members: boolean | number;
   /** Lets a group of one cell refer to that cell's members, which must then outlive the result. */
   borrow?: boolean;
+  /** Whether no group has more than one cell. */
+  areSingle?: boolean;
 }
 
 export class SetWriter {
   readonly chunks: number;
   readonly limit: number;
+  /** How many threads have scratch after the lists. */
+  readonly threads: number;
   readonly entries: number;
   /** The address of a byte for each group, set if its members are written. */
   readonly wanted: number;
@@ -74,13 +80,15 @@ export class SetWriter {
     const [chunks, limit] = [chunksOf(universe), listLimit(universe)];
     this.chunks = chunks;
     this.limit = limit;
+    this.threads = chunks > DENSE_CHUNKS ? 1 : (scope.kernel.threads?.count ?? 1);
     this.#scope = scope;
     this.#idsRead = idsRead;
     this.entries = scope.allocate(groups * 8);
     this.wanted = typeof members === "number" ? members : scratch.allocate(groups);
     if (typeof members === "boolean") scope.kernel.u8(this.wanted, groups).fill(Number(members));
     const largeSets = Math.min(groups, Math.floor(copied / limit));
-    this.#lists = scope.allocate(4 * (Math.min(copied, groups * limit) + Math.min(idsRead, limit)) + CHUNK_BYTES);
+    const spare = (this.threads - 1) * (4 * limit + CHUNK_BYTES) + 4 * Math.min(idsRead, limit) + CHUNK_BYTES;
+    this.#lists = scope.allocate(4 * Math.min(copied, groups * limit) + spare);
     this.#bitmaps = scope.allocate(
       largeSets * (24 + 9 * chunks) + Math.min(2 * copied, largeSets * chunks * CHUNK_BYTES),
     );

@@ -14,6 +14,8 @@ const MOST_WAVE_BYTES = 160 * 2 ** 20;
 /** Less would save little beside the runtime's own memory, and take countless passes. */
 const LEAST_CARRIED = 16 * 2 ** 20;
 
+type SharedKernelMaker = () => Promise<Kernel<CubeExports> | undefined> | undefined;
+
 interface Entry {
   scope: CellScope;
   column: Numbers;
@@ -46,8 +48,11 @@ export class CubeCache {
   /** Stored sets as `Bitmap`s, by address. Their own kernel is fastest on operands that it has seen. */
   readonly #bitmaps: LruCache<number, Bitmap>;
   #kernel: Kernel<CubeExports> | undefined;
+  #starting: Promise<void> | undefined;
+  readonly #sharedKernel: SharedKernelMaker | undefined;
 
-  constructor(pool: MemoryPool) {
+  constructor(pool: MemoryPool, sharedKernel?: SharedKernelMaker) {
+    this.#sharedKernel = sharedKernel;
     const budget = Math.min(pool.limit, MOST_BYTES);
     this.pool = pool;
     this.waveBytes = Math.min(budget * 0.15, MOST_WAVE_BYTES);
@@ -67,9 +72,22 @@ export class CubeCache {
     });
   }
 
+  /** Makes the kernel, which `lease` needs. */
+  start(): Promise<void> {
+    this.#starting ??= (async () => {
+      this.#kernel = (await this.#sharedKernel?.()) ?? cubeModule.instantiate();
+    })();
+    return this.#starting;
+  }
+
+  /** Ends the kernel's other threads. Queries that still run go on without them. */
+  async close(): Promise<void> {
+    await this.#starting?.catch(() => {});
+    await this.#kernel?.threads?.close();
+  }
+
   lease(): Lease {
-    this.#kernel ??= cubeModule.instantiate();
-    return new Lease(this.#kernel);
+    return new Lease(this.#kernel as Kernel<CubeExports>);
   }
 
   /** A cached column, which then stays for as long as the lease. */

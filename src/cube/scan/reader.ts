@@ -42,6 +42,7 @@ export class CubeReader {
       ...(!cuboid && { rowTable: true as const }),
       cells,
     }));
+    await this.#cache.start();
     const rollUp = new RollUp(context, plan);
     const cache = plan.waves.length === 1 ? this.#cache : undefined;
     const passes: { length: number; keys: Uint32Array[]; aggregates: ResultColumn[] }[] = [];

@@ -1,6 +1,6 @@
 import { type CellScope, type Packed, ZEROS } from "../cells/cell-scope.ts";
 import { CellGrouping, type Feed, type KeyPart } from "../cells/grouping.ts";
-import { narrowFeed, selectCells } from "../cells/selection.ts";
+import { type CodeTest, narrowFeed, selectEach } from "../cells/selection.ts";
 import type { Steps } from "../cells/steps.ts";
 import type { Coding } from "./coding.ts";
 import type { KeyRanges } from "./key-ranges.ts";
@@ -22,15 +22,21 @@ export class WaveCells {
   /** The cells that pass every filter, with no groups yet. */
   *select(filters: readonly Coding[]): Steps<Feed[]> {
     const ready = filters.filter((filter) => !filter.deferred);
-    const selected: Feed[] = [];
-    for (const [input, { segment, cuboid, cells }] of this.#reads.entries()) {
-      const tests = ready
-        .map((filter) => filter.inSegment(segment))
-        .filter(({ column }) => column !== undefined)
-        .map(({ column, table }) => ({ codes: this.#codesOf(input, column), allowed: new Uint8Array(table) }));
-      selected.push({ ...selectCells(this.#scope, cells, tests), groups: 0, ofRows: !cuboid });
-      if (tests.length > 0) yield;
-    }
+    const inputs = this.#reads.map(({ segment, cells }, input) => {
+      // The filters of one column, such as the two ends of a range, make one test.
+      const tests = new Map<string, CodeTest>();
+      for (const filter of ready) {
+        const { column, table } = filter.inSegment(segment);
+        if (column === undefined) continue;
+        const earlier = tests.get(column)?.allowed;
+        if (earlier) for (let code = 0; code < table.length; code++) earlier[code] &= table[code];
+        else tests.set(column, { codes: this.#codesOf(input, column), allowed: new Uint8Array(table) });
+      }
+      return { count: cells, tests: [...tests.values()] };
+    });
+    const selected = (yield* selectEach(this.#scope, inputs)).map(
+      ({ cells, count }, input): Feed => ({ cells, count, groups: 0, ofRows: !this.#reads[input].cuboid }),
+    );
     return yield* this.narrow(
       selected,
       filters.filter((filter) => filter.deferred),

@@ -1,0 +1,2 @@
+export { setThread } from "../cube/union";
+export * from "./cube";
