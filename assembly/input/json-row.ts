@@ -27,6 +27,7 @@ import {
 import { numeral } from "./numbers";
 import { Origin } from "./origins";
 import { inexactFrom, spellByte, spellDecimal, spellTimestamp } from "./spell";
+import { Trait } from "./traits";
 
 /** An object that lies deeper is one value. src/input/formats/json/paths.ts has the same limit. */
 const MAX_PATH_DEPTH = 32;
@@ -258,7 +259,7 @@ export class RowReader {
     return isJson;
   }
 
-  /** Spells 17850.0 and 1.785E4 as 17850, so that they are the same id. */
+  /** Spells 1.785E4 as 17850. 1.10 stays, as it may be a version. */
   private respell(key: Key, at: usize, end: usize): void {
     if (key.column < 0) return;
     numeral.read(at, end, POINT);
@@ -266,6 +267,8 @@ export class RowReader {
     const digits = numeral.integerDigits;
     if (digits > 16 || (digits == 16 && !(abs(numeral.toDouble()) < inexactFrom(false)))) {
       this.setCell(key, at, end, Origin.HugeDouble);
+    } else if (!(numeral.traits & Trait.Exponent)) {
+      this.setCell(key, at, end, Origin.Written);
     } else if (numeral.fits(scale)) {
       this.rewrite(key, spellDecimal(this.rewritten, numeral.negative, numeral.units(scale), scale));
     }

@@ -6,7 +6,7 @@ import type { DictionaryState } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
 import { type IdForm, isUuid, respelledId, spellIn } from "../values/id-spellings.ts";
 import { fillMissing, missingPositions, startsOf } from "./id-lists.ts";
-import type { DictionaryReader } from "./reader.ts";
+import { DictionaryReader } from "./reader.ts";
 import { RunReader } from "./run-reader.ts";
 
 /** The form of keys that no rule spells, such as UUIDs in mixed case. Only reading all the keys finds them. */
@@ -77,4 +77,31 @@ export async function lookUpIds(reader: DictionaryReader, sorted: Utf8Column): R
     }
   }
   return { ids: fillMissing(known.ids, found), absent: takeKeys(known.absent, missingPositions(found)) };
+}
+
+export const mayHoldOtherSpellings = ({ idForms, size }: DictionaryState): boolean =>
+  idForms?.surveyed !== size || idForms.forms.length > 0;
+
+const surveys = new WeakMap<DictionaryState, DictionaryState>();
+
+/** For each of some ids, spellings other than the canonical one that the dictionary may hold. */
+export async function findOtherSpellings(
+  store: Store,
+  state: DictionaryState,
+  texts: readonly string[],
+): Promise<string[][]> {
+  const surveyed = surveys.get(state) ?? (await surveyIdForms(store, state));
+  surveys.set(state, surveyed);
+  const forms = surveyed.idForms?.forms ?? [];
+  if (forms.length === 0) return [];
+  const ids = texts.map((text) => idOf(text) ?? text);
+  if (!forms.includes(IRREGULAR)) return ids.map((id) => forms.flatMap((form) => spellIn(form as IdForm, id)));
+  const held = new Map(ids.map((id): [string, string[]] => [id, []]));
+  for await (const { keys } of new DictionaryReader(store, state).entries()) {
+    for (const key of decodeStrings(keys)) {
+      const id = idOf(key);
+      if (id !== undefined) held.get(id)?.push(key);
+    }
+  }
+  return ids.map((id) => held.get(id) as string[]);
 }

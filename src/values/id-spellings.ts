@@ -11,9 +11,11 @@ const WHOLE = /^-?(0|[1-9]\d*)$/;
 const GROUPED = /^(-?[1-9]\d{0,2}([,'’\u00a0\u202f])\d{3}(?:\2\d{3})*)(\.0+)?$/;
 const ZERO_FRACTION = /^(-?(?:0|[1-9]\d*))([.,]0+)$/;
 const EXPONENT = /^-?\d([.,]\d+e[+-]?|e[+-])\d{1,3}$/i;
+/** How a spreadsheet is told that digits are text, and how Windows and URNs write a UUID. */
+const WRAPPED = /^(?:'(\d+)|="([^"]+)"|\{([\da-fA-F-]{36})\}|urn:uuid:([\da-fA-F-]{36}))$/;
 
 /** A way to write ids: UUIDs in capitals, numbers with an exponent, or `mark|ending` for thousands and decimals. */
-export type IdForm = "capitals" | "exponent" | `${string}|${string}`;
+export type IdForm = "capitals" | "exponent" | "wrapped" | `${string}|${string}`;
 
 /** pandas writes one zero, and the decimals of databases and warehouses have from 2 to 18 places. */
 const COMMON_FORMS: IdForm[] = [
@@ -31,6 +33,11 @@ export const isUuid = (text: string): boolean => UUID.test(text);
 export function respelledId(text: string): { id: string; form: IdForm } | undefined {
   if (WHOLE.test(text)) return undefined;
   if (UUID.test(text)) return /[A-F]/.test(text) ? { id: text.toLowerCase(), form: "capitals" } : undefined;
+  const [, cell = "", formula = cell, braced = "", urn = braced] = WRAPPED.exec(text) ?? [];
+  if (formula || UUID.test(urn)) {
+    const id = formula || urn;
+    return { id: UUID.test(id) ? id.toLowerCase() : id, form: "wrapped" };
+  }
   const [, groups, mark, zeros = ""] = GROUPED.exec(text) ?? [];
   if (groups) return { id: groups.replaceAll(mark, ""), form: `${mark}|${zeros}` };
   const [, digits, ending] = ZERO_FRACTION.exec(text) ?? [];
@@ -55,6 +62,12 @@ function withExponents(digits: string): string[] {
 /** How a canonical id is written in a form, if that changes it. */
 export function spellIn(form: IdForm, id: string): string[] {
   if (form === "capitals") return UUID.test(id) && /[a-f]/.test(id) ? [id.toUpperCase()] : [];
+  if (form === "wrapped") {
+    const cases = [id, ...spellIn("capitals", id)];
+    const wrap = (text: string) =>
+      UUID.test(id) ? [`{${text}}`, `urn:uuid:${text}`] : /^\d+$/.test(id) ? [`'${id}`] : [];
+    return cases.flatMap((text) => [`="${text}"`, ...wrap(text)]);
+  }
   if (!WHOLE.test(id)) return [];
   if (form === "exponent") return withExponents(id);
   const [mark, ending] = form.split("|");

@@ -156,3 +156,95 @@ test.each(["Dec 2025", "31. Dezember 2025"])("%s is not compared with a date by 
   const sql = "select count(*) from events where d >= '2026-01-01'";
   await expect(querySource(text("d,n", `${date},1`), sql)).rejects.toThrow("looks like a date");
 });
+
+const VERSIONS = ["1.1", "1.10", "1.9", "2.0"];
+const versionsOf = (database, name) => answer(database.query(`select ${name} from events group by 1 order by 1`));
+
+test.each(["app_version", "v", "ios", "x"])(
+  "versions under %s stay apart, in CSV and as numbers of JSON",
+  async (name) => {
+    const csv = text(
+      `user_id,${name}`,
+      VERSIONS.map((version) => `a,${version}`),
+    );
+    const json = new File(
+      [VERSIONS.map((version) => `{"user_id":"a","${name}":${version}}\n`).join("")],
+      "events.jsonl",
+    );
+    for (const source of [csv, json]) {
+      const database = await open();
+      await database.build(source);
+      expect(await versionsOf(database, name)).toEqual(VERSIONS);
+      expect(await answer(querySource(source, `select count(distinct ${name}) from events`))).toEqual([4]);
+    }
+  },
+);
+
+test("a 1.10 that comes after the sample is text, and on a later day it is refused", async () => {
+  const rows = Array.from({ length: 300_000 }, (_, i) => `2026-01-01,u${i % 9},1.${i % 10}`);
+  const database = await open();
+  await database.build(text("dt,user_id,v", rows, "2026-01-01,a,1.10"));
+  expect(await versionsOf(database, "v")).toHaveLength(11);
+  for (const count of [2, 100]) {
+    const early = await open();
+    await early.build(text("dt,user_id,v", rows.slice(0, count)));
+    await expect(early.build(text("dt,user_id,v", "2026-01-02,a,1.10"))).rejects.toThrow('"v" is stored as decimal');
+  }
+});
+
+test("fractions that only look like versions are summed", async () => {
+  const source = text("user_id,v,score,x", "a,1.1,1.1,1.50", "b,1.10,1.10,1.5");
+  expect(await answer(querySource(source, "select sum(v), sum(score) as s, sum(x) as x from events"))).toEqual([
+    2.2, 2.2, 3,
+  ]);
+  const json = new File(
+    ['{"ts":1767225600.0,"user_id":101.0,"n":7.0}\n{"ts":1767225601,"user_id":101,"n":2}'],
+    "events.jsonl",
+  );
+  const database = await open();
+  await database.build(json, { time: "ts" });
+  expect(await answer(database.query("select count(distinct user_id), max(n) / 2 from events"))).toEqual([1, 3]);
+});
+
+test("a filter and an erase find a UUID that is stored in mixed case", async () => {
+  const uuid = "5d0C7f1e-93AB-4c2d-8e4f-a1b2c3d4e5f6";
+  const store = memoryStore();
+  await (await GlobalDictionary.open(store, "user_id")).add([uuid]);
+  const database = await open(store);
+  await database.build(text("user_id,n", `${uuid.toLowerCase()},1`, "b,2"));
+  for (const select of ["count(distinct user_id)", "sum(n)"]) {
+    const sql = `select ${select} from events where user_id = '${uuid.toLowerCase()}'`;
+    expect(await answer(database.query(sql))).toEqual([1]);
+  }
+  expect(await database.erase({ column: "user_id", values: [uuid.toUpperCase()] })).toMatchObject({ rows: 1 });
+});
+
+test("a lookup's keys match despite spaces and Unicode form, and an exact key comes first", async () => {
+  const cities = { "Bonn ": "a", "Sa\u0303o Paulo": "b", Lyon: "c", " Lyon": "d" };
+  const source = Object.entries(cities).map(([name, region]) => ({ name, region }));
+  const visits = ["Bonn", "São Paulo\u00a0", "Lyon", " Lyon", "bonn"].map((city, user_id) => ({ user_id, city }));
+  const database = await open();
+  await database.build(visits, {
+    model: { name: "events", lookups: [{ name: "cities", source, on: { city: "name" } }] },
+  });
+  expect(await answer(database.query("select region from events order by user_id"))).toEqual([
+    "a",
+    "b",
+    "c",
+    "d",
+    null,
+  ]);
+});
+
+test.each(["last", "first"])(
+  "a %s row of totals in a long file is no data, whichever columns are read",
+  async (place) => {
+    const rows = Array.from({ length: 60_000 }, (_, i) => `2026-01-01,shop ${i % 7},u${i % 100},2`);
+    const total = ",Sum,,120000";
+    const source = text("dt,shop,user_id,amount", place === "last" ? [...rows, total] : [total, ...rows]);
+    expect(await answer(querySource(source, "select sum(amount) from events"))).toEqual([120_000]);
+    expect(await answer(querySource(source, "select count(*) from events"))).toEqual([60_000]);
+    const database = await open();
+    expect(await database.build(source, place === "last" ? { dimensions: [] } : {})).toMatchObject({ rows: 60_000 });
+  },
+);

@@ -192,3 +192,18 @@ test("ids that the model's SQL spells out stay private", async () => {
   const sql = "select staff, count(distinct user_id), sum(amount * 2) from events group by 1 order by 1";
   expect(await (await open(target)).query(sql)).toEqual(await db.query(sql));
 });
+
+test("a few people under a neutral name stay out, and rare kinds do not", async () => {
+  const rows = Array.from({ length: 60 }, (_, i) => ({
+    user_id: `u${i % 20}`,
+    owner: i % 20 < 3 ? `handle${i % 20}` : null,
+    note: i === 0 ? "Ann Lee" : `text ${i % 3}`,
+    invited_by: `u${i % 3}`,
+    country: ["DE", "New Zealand"][i % 20] ?? "FR",
+    flavour: `kind ${i % 3}`,
+  }));
+  const db = await open();
+  await db.build(rows, { dimensions: ["owner", "note", "invited_by", "country", "flavour"] });
+  const { leftOut } = await db.publish(memoryStore());
+  expect(leftOut.map(({ column }) => column)).toEqual(["owner", "note", "invited_by"]);
+});

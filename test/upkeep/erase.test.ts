@@ -209,3 +209,38 @@ test.each([
   await db.build(rowsOfDay(0), { model: LOG_MODEL });
   await expect(db.erase(options)).rejects.toMatchObject(refusal("INVALID_ARGUMENT", words));
 });
+
+test("rows of lookups go with the dimension and detail values that only erased rows held", async () => {
+  const store = memoryStore();
+  const db = await open(store);
+  const lookup = (name, host, rows) => ({
+    name,
+    on: { [host]: "key" },
+    source: rows.map(([key, text]) => ({ key, [`${name}_text`]: text })),
+  });
+  const lookups = [
+    lookup("lands", "country", [
+      ["DE", "europe"],
+      ["secretland", "secretia"],
+      ["FR", "europe"],
+    ]),
+    lookup("pages", "url", [
+      ["/home/ann", "a"],
+      ["/home/secret", "secret page"],
+    ]),
+    lookup("parts", "lands.lands_text", [
+      ["europe", "b"],
+      ["secretia", "secret part"],
+    ]),
+  ];
+  const model = { ...modelWith([]), lookups: lookups.map((one, i) => (i ? { ...one, derived: [] } : one)) };
+  await db.build(
+    USERS.map((user) => visit(0, user)),
+    { model },
+  );
+  await db.build([visit(1, "ann")]);
+  const report = await db.erase({ column: "user_id", values: ["secret"] });
+  expect(report.cubes).toMatchObject([{ rows: 1, lookupRows: 3 }]);
+  expect(JSON.stringify([...(await storedTexts(store))])).not.toContain("secret");
+  expect((await db.query("select key from lands order by 1")).rows).toEqual([{ key: "DE" }, { key: "FR" }]);
+});

@@ -101,8 +101,9 @@ class Eraser {
       cubes: base.cubes,
       dictionaries: new Map(await Promise.all([...base.dictionaries].map(prune))),
     };
-    for (const cube of rest) {
-      cube.lookups = await eraseLookupRows(this.#runner.store, cube, targets, this.#orphansIn(base, cube, orphans));
+    for (const [i, cube] of rest.entries()) {
+      const [before, orphansOf] = [erased[i].map(({ before }) => before), this.#orphansIn(base, cube, orphans)];
+      cube.lookups = await eraseLookupRows(this.#runner.store, cube, before, targets, orphansOf);
       contents = withCube(contents, cube);
     }
 

@@ -5,6 +5,7 @@ import { listDays } from "../../cube/segment/days.ts";
 import { toKeyBytes } from "../../dictionary/keys/bytes.ts";
 import { MISSING } from "../../dictionary/trie/trie.ts";
 import { TriecubeError } from "../../errors.ts";
+import { findOtherSpellings } from "../../global-dictionary/id-forms.ts";
 import { DictionaryReader } from "../../global-dictionary/reader.ts";
 import type { Store } from "../../store/store.ts";
 import { foldName, suggestion } from "../../values/names.ts";
@@ -83,7 +84,9 @@ export async function findTargets(
     }
     const state = contents.dictionaries.get(space);
     if (!state && type.kind !== "uint32") continue;
-    const forms = texts.map((text) => storedForms(text, column));
+    const others =
+      state && type.kind === "text" && !column.verbatim ? await findOtherSpellings(store, state, texts) : [];
+    const forms = texts.map((text, i) => [...new Set([...storedForms(text, column), ...(others[i] ?? [])])]);
     const found = state
       ? await new DictionaryReader(store, state).encode(toKeyBytes(pack(forms.flat(), type)))
       : Uint32Array.from(forms.flat(), Number);

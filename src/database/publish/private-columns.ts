@@ -10,9 +10,9 @@ import type { Store } from "../../store/store.ts";
 import { foldName, quoteName } from "../../values/names.ts";
 import { isNumeric } from "../../values/type-names.ts";
 import type { CubeState } from "../state/cube-state.ts";
-import { isPersonalName, personalValueTest } from "./personal-data.ts";
+import { isPersonalName, looksLikeName, mayBeTextId, namesKind, personalValueTest } from "./personal-data.ts";
 
-/** A column with fewer values that only one user has is a list of rare kinds, and no list of people. */
+/** Under the name of a kind, fewer values that only one user has are rare kinds, and no list of people. */
 const LEAST_PERSONAL_VALUES = 8;
 /** Whole numbers that are this large on average, and no quantity, are numbers of accounts, phones or the like. */
 const LEAST_IDENTIFIER = 1_000_000;
@@ -34,15 +34,23 @@ async function faultOfValues(
   const users = user === undefined || user === column ? "0" : `count(distinct ${quoteName(user)})`;
   const sql = `select ${quoteName(column)}, ${users} from ${quoteName(table.schema.name)} group by 1`;
   const kindOf = personalValueTest(column);
-  let [values, ofOneUser] = [0, 0];
+  const isText = typeOf(table.schema, column).kind === "text";
+  const isUnexplained = isText && !namesKind(column);
+  const mayHoldIds = isText && user !== undefined && typeOf(table.schema, user).kind === "text";
+  let [values, ofOneUser, ids] = [0, 0, 0];
   for await (const [own, counts] of (await streamQuery(catalog, sql)).batches) {
     const kind = kindOf(own.find(kindOf));
     if (kind) return `it holds ${kind}`;
     values += counts.filter((count) => count !== 0).length;
     ofOneUser += counts.filter((count) => count === 1).length;
+    if (isUnexplained && own.some((value, i) => counts[i] === 1 && looksLikeName(value))) {
+      return "a value that only one user has looks like a name";
+    }
+    if (mayHoldIds) ids += (await table.encode(user, own.filter(mayBeTextId))).filter((id) => id !== null).length;
   }
+  if (ids > 0 && (isUnexplained || 2 * ids >= values)) return "it holds the ids of users";
   if (isMadeOfIds && ofOneUser > 0) return "it is computed from an id, and has values that only one user has";
-  const isPersonal = ofOneUser >= LEAST_PERSONAL_VALUES && 2 * ofOneUser >= values;
+  const isPersonal = ofOneUser >= (isUnexplained ? 1 : LEAST_PERSONAL_VALUES) && 2 * ofOneUser >= values;
   return isPersonal ? "most of its values belong to a single user" : undefined;
 }
 

@@ -1,13 +1,16 @@
 // Between a distinct column's values and its ids.
 import { thenRemodel } from "../../cube/model/commands.ts";
+import { withIdTypes } from "../../cube/model/id-types.ts";
 import { type DistinctColumn, typeOf } from "../../cube/model/schema.ts";
 import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/keys/bytes.ts";
 import { MISSING } from "../../dictionary/trie/trie.ts";
 import { TriecubeError } from "../../errors.ts";
+import { findOtherSpellings, mayHoldOtherSpellings } from "../../global-dictionary/id-forms.ts";
 import { DictionaryReader } from "../../global-dictionary/reader.ts";
 import { emptyDictionary } from "../../global-dictionary/state.ts";
 import type { Store } from "../../store/store.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
+import { canonicalId, isIdType, isUuid } from "../../values/id-spellings.ts";
 import { fits64Bits, pack, unpack } from "../../values/packed.ts";
 import type { Value } from "../../values/types.ts";
 import type { CubeState, StoreContents } from "./cube-state.ts";
@@ -27,6 +30,8 @@ const READY_MADE_IDS: IdCodec = {
   encode: async (values) => values.map((value) => (typeof value === "number" && value >>> 0 === value ? value : null)),
 };
 
+const isRespellable = (value: Value): boolean => typeof value === "string" && (isUuid(value) || /^-?\d+$/.test(value));
+
 export function idCodec(store: Store, contents: StoreContents, state: CubeState, column: string): IdCodec {
   const { dictionary, scope } = state.schema.distinct.find((entry) => entry.column === column) as DistinctColumn;
   if (dictionary === null) return READY_MADE_IDS;
@@ -43,19 +48,38 @@ export function idCodec(store: Store, contents: StoreContents, state: CubeState,
       `This copy was published without the values of ${JSON.stringify(column)}. Count them instead, or publish with --dictionaries.`,
     );
   }
-  const type = typeOf(state.schema, column);
+  const type = typeOf(withIdTypes(state.schema), column);
   const reader = new DictionaryReader(store, stored ?? emptyDictionary(type.kind));
   const decodePacked = async (ids: Uint32Array): Promise<PackedValues> =>
     fromKeyBytes(await reader.decode(ids), packedType(pack([], type)));
+  const encodeAsWritten = async (values: Value[]): Promise<(number | null)[]> => {
+    const canBeKey = (value: Value): boolean => value !== null && (typeof value !== "bigint" || fits64Bits(value));
+    const ids = await reader.encode(toKeyBytes(pack(values.filter(canBeKey), type)));
+    let next = 0;
+    return values.map((value) => (canBeKey(value) ? ids[next++] : MISSING)).map((id) => (id === MISSING ? null : id));
+  };
   return {
     decodePacked,
     extremeIds: (count, greatest) => reader.extremeIds(count, greatest),
     decode: async (ids) => unpack(await decodePacked(ids), type),
     async encode(values) {
-      const canBeKey = (value: Value): boolean => value !== null && (typeof value !== "bigint" || fits64Bits(value));
-      const ids = await reader.encode(toKeyBytes(pack(values.filter(canBeKey), type)));
+      const ids = await encodeAsWritten(values);
+      if (!stored || !isIdType(type) || !mayHoldOtherSpellings(stored)) return ids;
+      // An older version, or `dict add`, may have stored an id in a spelling that no query lists.
+      const found = new Set(values.flatMap((value, i) => (ids[i] === null ? [] : canonicalId(value as string))));
+      const absent = [...ids.keys()].filter(
+        (i) => isRespellable(values[i]) && !found.has(canonicalId(values[i] as string)),
+      );
+      if (absent.length === 0) return ids;
+      const texts = absent.map((i) => values[i] as string);
+      const spellings = await findOtherSpellings(store, stored, texts);
+      const others = await encodeAsWritten(spellings.flat());
       let next = 0;
-      return values.map((value) => (canBeKey(value) ? ids[next++] : MISSING)).map((id) => (id === MISSING ? null : id));
+      for (const [i, { length }] of spellings.entries()) {
+        ids[absent[i]] = others.slice(next, next + length).find((id) => id !== null) ?? null;
+        next += length;
+      }
+      return ids;
     },
   };
 }

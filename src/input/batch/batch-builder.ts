@@ -8,7 +8,7 @@ import type { RawColumn } from "./split.ts";
 export type InputKernel = Kernel<InputExports>;
 
 /** What a typed format said that a column's values are, as in assembly/input/origins.ts. CSV says nothing. */
-export const Origin = { String: 1, Scalar: 2, Float: 4, HugeDouble: 8, HugeSingle: 16 } as const;
+export const Origin = { String: 1, Scalar: 2, Float: 4, HugeDouble: 8, HugeSingle: 16, Written: 32 } as const;
 
 export interface RawBatch {
   rows: number;

@@ -64,7 +64,7 @@ function judgeRow(reading: Reading, { columns }: RawBatch, row: number): "totals
   const count = (kind: Cell): number => cells.filter((cell) => cell === kind).length;
   const [gaps, isLabelled] = [count("gap"), count("label") > 0];
   if (!isLabelled && (gaps === 0 || count("data") > 0 || count("word") > 1)) return "data";
-  const [{ kernel }, isPart] = [reading.builder, row > 0 && followsRows(reading)];
+  const [{ kernel }, isPart] = [reading.builder, row > 0 ? followsRows(reading) : isLabelled];
   const sums = columns
     .filter((_, index) => cells[index] === "number")
     .map((column) => addendsOf(kernel, column, row, ".", isPart) || addendsOf(kernel, column, row, ",", isPart));

@@ -20,7 +20,9 @@ function exactType({ traits, integerDigits, scale, writtenScale }: Survey, origi
   // Floats stay fractional even when all are whole, so that dividing them is no integer division.
   const least = origins & Origin.Float ? 1 : 0;
   const limit = origins & Origin.Float ? DOUBLE_DIGITS : MAX_STORED_DIGITS;
-  for (const places of [Math.max(writtenScale, scale, least), Math.max(scale, least)]) {
+  // JSON's 5.0 is as whole as 5.
+  const written = origins & Origin.Written ? scale : writtenScale;
+  for (const places of [Math.max(written, scale, least), Math.max(scale, least)]) {
     if (places === 0) return traits & Trait.NotInteger ? undefined : { kind: "integer" };
     if (integerDigits + places <= limit) return { kind: "decimal", precision: integerDigits + places, scale: places };
   }
@@ -58,7 +60,7 @@ export function narrowestType(kind: number, survey: Survey, origins: number, req
   const exact = exactType(survey, origins);
   // 1.1 and 1.10 are two versions, or two ids.
   const isLabel = role !== "measure" && (holdsIds(request) || hintsOf(request.name).isVersion);
-  const hasFractions = exact?.kind !== "integer" && !(origins & Origin.Float);
+  const hasFractions = (exact?.kind !== "integer" || survey.writtenScale > 0) && !(origins & Origin.Float);
   if (isLabel && hasFractions && floor.kind !== "decimal" && floor.kind !== "double") return { kind: "text" };
   const type = exact && (widen(floor, exact) ?? exact);
   if (type?.kind === "integer") return type;

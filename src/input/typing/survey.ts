@@ -5,6 +5,7 @@ import type { ColumnType } from "../../values/types.ts";
 import { type InputKernel, Origin, type RawBatch } from "../batch/batch-builder.ts";
 import type { ColumnRequest, Split, Style } from "../batch/split.ts";
 import { hintsOf } from "./name-hints.ts";
+import { holdsVersions } from "./versions.ts";
 
 /** What to read values as, as in assembly/input/typing.ts. */
 export const Kind = { Exact: 0, Double: 1, Time: 2, Boolean: 3 } as const;
@@ -163,13 +164,14 @@ function findKind(subject: Subject): Finding | undefined {
 /** Gives `undefined` for a column of text. */
 export function examine(
   kernel: InputKernel,
-  { values, origins }: RawBatch["columns"][number],
+  column: RawBatch["columns"][number],
   request: ColumnRequest,
   split: Split,
 ): Finding | undefined {
   const expected = expectedKind(request);
   if (expected === undefined && (request.type ?? request.atLeast)?.kind === "text") return undefined;
-  return kernel.scoped((scope) => {
+  const { values, origins } = column;
+  const finding = kernel.scoped((scope) => {
     const text = [scope.put(values.bytes), scope.put(values.offsets), columnLength(values)] as const;
     const subject = { kernel, text, origins, request, split };
     if (expected === undefined) return findKind(subject);
@@ -178,4 +180,6 @@ export function examine(
     const mayBeCodes = expected === Kind.Exact && !request.type && !request.role && !hintsOf(request.name).isAmount;
     return mayBeCodes && finding.surveys[0].misfits > finding.surveys[0].fits ? undefined : finding;
   });
+  const hasFractions = finding?.kind === Kind.Exact && finding.surveys[0].writtenScale > 0;
+  return hasFractions && !request.type && holdsVersions(column, request) ? undefined : finding;
 }

@@ -14,6 +14,7 @@ import { countNulls, holdsIds, type RespelledColumn, spellIds } from "./ids.ts";
 import { narrowestType } from "./narrowest.ts";
 import { isSameSetting, recallStyle, settleStyle } from "./styles.ts";
 import { examine, type Finding, hasSemicolons, type Survey, Trait } from "./survey.ts";
+import { withWholeNumbers } from "./versions.ts";
 import { WHY_CUT, whyNot } from "./why-not.ts";
 
 /** `failed` and `cut` mark the raw values that make a row bad. */
@@ -142,7 +143,8 @@ export function typeBatch(reading: Reading, unspelled: RawBatch, request: ReadRe
       const conversion = { type: tried, choice: survey.choice, style: survey.style, zone, keepsDigits };
       if (type.kind !== "text") return { type, raw, cut, ...convertOrWiden(kernel, raw, conversion) };
     }
-    return { type: holdsIds(wanted) ? ID_TYPE : { kind: "text" }, raw, cut, ...convertToText(raw, origins) };
+    const text = withWholeNumbers(raw, origins, wanted.name);
+    return { type: holdsIds(wanted) ? ID_TYPE : { kind: "text" }, raw: text, cut, ...convertToText(text, origins) };
   });
 
   const rejected = rejectRows(reading, batch, requests, columns, maxBadRows + 1);

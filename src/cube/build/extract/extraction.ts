@@ -2,6 +2,7 @@
 
 import { TriecubeError } from "../../../errors.ts";
 import type { BadRow, InputTable, KeyCensus } from "../../../input/index.ts";
+import { withWitnesses } from "../../../input/table/witnesses.ts";
 import { typeName } from "../../../values/type-names.ts";
 import { widen } from "../../../values/widen.ts";
 import type { Table } from "../../columns/table.ts";
@@ -85,7 +86,11 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
     known: build.knownColumns?.includes(column.name),
   }));
   const request = { ...reading, columns, maxBadRows, remembered: schema.styles };
-  const planned = input.splits(runner.budget.splitBytes(input.bytes ?? 0), runner.budget.slots);
+  const planned = withWitnesses(
+    input.splits(runner.budget.splitBytes(input.bytes ?? 0), runner.budget.slots),
+    input.columns,
+    columns.map(({ name }) => name),
+  );
   const { results, badRows } = await readSettled(planned, request, (splits) =>
     Promise.all(splits.map((split) => runner.run("extract", { split, request, schema, sampled }, !split.location))),
   );

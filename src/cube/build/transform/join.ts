@@ -20,6 +20,7 @@ import {
   widenColumn,
 } from "../../columns/table.ts";
 import type { LookupSchema } from "../../model/schema.ts";
+import { loosenKeys } from "./loose-keys.ts";
 
 /** One coding of the rows of several columns, one after another, in which equal values have equal codes. */
 function codeTogether(columns: readonly CodedColumn[]): { codes: Uint32Array; values: number } {
@@ -61,15 +62,39 @@ function asIds({ codes, values }: CodedColumn): CodedColumn {
   return { codes, values: encodeStrings(decodeStrings(values as Utf8Column).map(canonicalId)) };
 }
 
+type NamedKey = [name: string, column: TableColumn];
+
+function matchSpellings(pairs: CodedColumn[][]): Uint32Array {
+  const rows = pairs[0][0].codes.length;
+  const keys = pairs.map(codeTogether);
+  const { count, ofRow } = combinationsOf(keys, keys[0].codes.length);
+  return gatherElements(invert(ofRow.subarray(0, rows), count), ofRow.subarray(rows));
+}
+
+/**
+ * For each row of the `hosts`, one more than a row of the `keys` that it matches, or 0. Text that no key equals matches
+ * one that differs only by spaces around it or by Unicode form.
+ */
+export function matchKeys(keys: readonly NamedKey[], hosts: readonly NamedKey[]): Uint32Array {
+  const types = keys.map(([, key], i) => unifyTypes(key.type, hosts[i][1].type));
+  const pairs = keys.map((key, i) => {
+    const holdsIds = isIdType(key[1].type) || isIdType(hosts[i][1].type);
+    return [key, hosts[i]].map(([name, column]) => {
+      const widened = widenColumn(name, column, types[i]);
+      return holdsIds && !isIdType(column.type) ? asIds(widened) : widened;
+    });
+  });
+  const matches = matchSpellings(pairs);
+  if (!matches.includes(0)) return matches;
+  const loose = pairs.map((pair, i) => (types[i].kind === "text" ? pair.map(loosenKeys) : pair));
+  if (loose.every(([key, host], i) => key === pairs[i][0] && host === pairs[i][1])) return matches;
+  return matchSpellings(loose).map((match, row) => matches[row] || match);
+}
+
 /** For each row of the `hosts`, one more than the row of `table` that it matches, or 0. */
 export function matchRows(lookup: LookupSchema, table: Table, hosts: readonly TableColumn[]): Uint32Array {
-  const keys = keysOf(lookup, table).map((key, i) => {
-    const type = unifyTypes(key.type, hosts[i].type);
-    const [hostName, keyName] = lookup.on[i];
-    const widened = widenColumn(keyName, key, type);
-    const spelled = isIdType(hosts[i].type) && !isIdType(key.type) ? asIds(widened) : widened;
-    return codeTogether([spelled, widenColumn(hostName, hosts[i], type)]);
-  });
-  const { count, ofRow } = combinationsOf(keys, keys[0].codes.length);
-  return gatherElements(invert(ofRow.subarray(0, table.rows), count), ofRow.subarray(table.rows));
+  return matchKeys(
+    keysOf(lookup, table).map((key, i) => [lookup.on[i][1], key]),
+    hosts.map((host, i) => [lookup.on[i][0], host]),
+  );
 }
