@@ -1,5 +1,6 @@
 // A stored list of numbers below its own length, each in the fewest bits. Its files hold pages, then an index of them.
 import { groupRanks } from "../dictionary/keys/sort.ts";
+import { blockKey } from "../dictionary/paged/trie-cache.ts";
 import { MISSING } from "../dictionary/trie/trie.ts";
 import { type BlockRef, BlockWriter, readBlocks } from "../store/blocks.ts";
 import { DATA_FOLDER } from "../store/layout.ts";
@@ -13,8 +14,21 @@ import { pageCache } from "./page-cache.ts";
 const ENTRY_WORDS = 4;
 /** Pages are read this many at a time, neighbours in one request. */
 const PAGES_AT_ONCE = 64;
+const FEW_POSITIONS = 16;
 
 const bitsFor = (length: number): number => 32 - Math.clz32(Math.max(length - 1, 1));
+
+/** The numbers at some positions of a page. For a few, only the bytes around them are copied to the kernel. */
+function unpack(page: Uint8Array, bits: number, positions: Uint32Array): Uint32Array {
+  return changed(positions, (exports, list, scope) => {
+    if (positions.length > FEW_POSITIONS) return exports.gatherBits(list, positions.length, bits, scope.put(page));
+    for (const [i, position] of positions.entries()) {
+      // Eight numbers take `bits` whole bytes. The kernel is told where their page would start.
+      const start = (position >>> 3) * bits;
+      exports.gatherBits(list + 4 * i, 1, bits, scope.put(page.subarray(start, start + bits)) - start);
+    }
+  });
+}
 
 /** Writes a packed list in flat memory. Await each call before the next. */
 export class PackedListWriter {
@@ -108,7 +122,7 @@ export class PackedList {
   }
 
   async #inFile({ path, index }: ListPart, positions: Uint32Array, mayKeep: boolean) {
-    const keyOf = ([offset]: BlockRef): string => `${path}@${offset}`;
+    const keyOf = (block: BlockRef): string => blockKey(path, block);
     const indexBytes = await pageCache.get(keyOf(index), async () => (await readBlocks(this.#store, path, [index]))[0]);
     const words = new Uint32Array(indexBytes.slice().buffer);
     const entries = Array.from({ length: words.length / ENTRY_WORDS }, (_, i) => words.subarray(i * ENTRY_WORDS));
@@ -128,11 +142,7 @@ export class PackedList {
       for (const [i, { block, group }] of pages.entries()) {
         const page = cached[i] ?? (read.shift() as Uint8Array);
         if (mayKeep) pageCache.keep(keyOf(block), page);
-        const bits = bitsFor(this.#length);
-        numbers.set(
-          changed(group, (exports, list, scope) => exports.gatherBits(list, group.length, bits, scope.put(page))),
-          done,
-        );
+        numbers.set(unpack(page, bitsFor(this.#length), group), done);
         done += group.length;
       }
     }

@@ -58,6 +58,10 @@ export class LruCache<Key, Value> implements Evictable {
     return this.#entries.has(key);
   }
 
+  keys(): Iterable<Key> {
+    return this.#entries.keys();
+  }
+
   get(key: Key): Value | undefined {
     const entry = this.#entries.get(key);
     if (!entry) return undefined;

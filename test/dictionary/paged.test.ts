@@ -1,7 +1,9 @@
 import { beforeEach, expect, test } from "vitest";
+import { LIMITS } from "../../src/dictionary/limits.ts";
 import { TrieCache } from "../../src/dictionary/paged/trie-cache.ts";
+import { Forest } from "../../src/dictionary/trie/forest.ts";
 import { Dictionary, memoryStore, PagedDictionary } from "../../src/index.ts";
-import { decodeStrings } from "../../src/kernel/utf8-column.ts";
+import { decodeStrings, encodeStrings } from "../../src/kernel/utf8-column.ts";
 import { seeded } from "../support/random.ts";
 import { countingStore, failingStore } from "../support/stores.ts";
 import { expectedIds, expectSame, keysOf, lowerLimits, probesNear, SHAPES, sortedDistinct } from "./keys.ts";
@@ -80,6 +82,29 @@ test("the cache turns out the least recently used, for a block that comes twice"
   expect(cache.byteLength).toBe(10);
   cache.clear();
   expect([cache.byteLength, cache.peek("d")]).toEqual([0, undefined]);
+});
+
+test("large tries are searched where they are kept, until they are turned out or forgotten", () => {
+  Object.assign(LIMITS, { trieKeys: 2 ** 16, trieKeyBytes: 2 ** 20 });
+  const keys = uuids.toSorted();
+  const [trie] = Array.from(Forest.of(encodeStrings(keys)).tries(), (bytes) => bytes.slice());
+  const cache = new TrieCache(2 * trie.length);
+  for (const key of ["a@0", "b@0", "c@0", "c@0"]) cache.keepTrie(key, trie);
+  expect(["a@0", "b@0", "c@0"].map((key) => cache.peekTrie(key)?.textAt(7))).toEqual([undefined, keys[7], keys[7]]);
+  expect(cache.peekTrie("b@0").residents[0]).toBe(cache.peekTrie("b@0").residents[0]);
+  cache.forget(["b"]);
+  expect([cache.has("b@0"), cache.has("c@0"), cache.byteLength]).toEqual([false, true, trie.length]);
+});
+
+test("calls at once agree while they turn each other's large tries out of the cache", async () => {
+  Object.assign(LIMITS, { trieKeys: 2 ** 11, trieKeyBytes: 2 ** 20 });
+  const keys = uuids.toSorted();
+  const paged = await PagedDictionary.open(await saved(keys), "keys", { memory: 100_000 });
+  for (let round = 0; round < 4; round++) {
+    const ranks = [0, 1, 2, 3].map((part) => keys.map((_, rank) => rank).slice((part * keys.length) / 5));
+    const found = await Promise.all(ranks.map((some) => paged.encode(some.map((rank) => keys[rank]))));
+    expect(found.map((ids) => [...ids])).toEqual(ranks);
+  }
 });
 
 test("a damaged or missing file is named", async () => {

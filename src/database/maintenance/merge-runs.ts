@@ -1,5 +1,6 @@
 // A build merges a dictionary's runs inside its commit. A stream cannot wait for that, so they are merged beside it.
 import { firstRunToMerge } from "../../global-dictionary/merge-runs.ts";
+import { pageCache } from "../../global-dictionary/page-cache.ts";
 import { type DictionaryState, partsOf, type Run } from "../../store/manifest.ts";
 import type { DatabaseContext, StoreContents } from "../state/cube-state.ts";
 import type { Merger } from "./merger.ts";
@@ -10,6 +11,9 @@ interface MergedRuns {
   inputs: Run[];
   run: Run;
 }
+
+/** A merge writes three files and a manifest, which takes longer than searching a few more tiny runs. Either suffices. */
+const WORTH_A_MERGE = { runs: 12, keys: 1024 };
 
 const pathOf = (run: Run | undefined): string | undefined => run?.keys[0]?.path;
 
@@ -26,8 +30,8 @@ export async function mergeDueRuns({ snapshots }: DatabaseContext, merger: Merge
     const merged: MergedRuns[] = [];
     for (const [name, state] of dictionaries) {
       const inputs = state.runs.slice(firstRunToMerge(state.runs) ?? state.runs.length);
-      if (inputs.length === 0) continue;
       const size = inputs.reduce((sum, run) => sum + run.size, 0);
+      if (inputs.length < WORTH_A_MERGE.runs && size < WORTH_A_MERGE.keys) continue;
       merged.push({ name, inputs, run: (await merger.runs({ ...state, size, runs: inputs })).runs[0] });
     }
     return merged;
@@ -45,6 +49,7 @@ export async function mergeDueRuns({ snapshots }: DatabaseContext, merger: Merge
     return outdated.length < merges.length ? { dictionaries } : undefined;
   };
   await snapshots.commit("merge", change, { tidy: false });
+  pageCache.forget(partsOf({ runs: merges.flatMap(({ inputs }) => inputs) }).map(({ path }) => path));
   const unused = partsOf({ runs: outdated.map(({ run }) => run) });
   await Promise.allSettled(unused.map(({ path }) => snapshots.store.delete(path)));
 }

@@ -8,7 +8,7 @@ import { sumOf } from "../scratch.ts";
 import { Forest } from "../trie/forest.ts";
 import { keyCount, MISSING } from "../trie/trie.ts";
 import { type ForestPart, readIndex, type StoredTrie } from "./forest-file.ts";
-import type { TrieCache } from "./trie-cache.ts";
+import { blockKey, type TrieCache } from "./trie-cache.ts";
 
 /** Tries are read this many bytes at a time, neighbours in one request. */
 const READ_BYTES = 1 << 22;
@@ -17,9 +17,6 @@ interface RankedTrie extends StoredTrie {
   /** The rank of its first key. */
   base: number;
 }
-
-/** Paths are random, so one names the same bytes in every store. */
-const cacheKey = (path: string, [offset]: readonly number[]): string => `${path}@${offset}`;
 
 /** A stored forest, whose tries are read as calls need them, each at most once a call. */
 export class PagedForest {
@@ -48,10 +45,11 @@ export class PagedForest {
       start = end;
     }
     const ranks = new Uint32Array(count).fill(MISSING);
-    for await (const [trie, bytes] of this.#read([...spans.keys()])) {
+    const search = (forest: Forest, trie: RankedTrie) => {
       const [start, end] = spans.get(trie) as [number, number];
-      ranks.set(forestOf(bytes).lookUp(sliceColumn(sorted, start, end), trie.base), start);
-    }
+      return { start, found: forest.lookUp(sliceColumn(sorted, start, end), trie.base) };
+    };
+    for await (const { start, found } of this.#read([...spans.keys()], search)) ranks.set(found, start);
     return ranks;
   }
 
@@ -64,9 +62,8 @@ export class PagedForest {
     );
     const wanted = groups.filter((group) => group.length > 0);
     const lists: Utf8Column[] = [];
-    for await (const [, bytes] of this.#read(index.filter((_, i) => groups[i].length > 0))) {
-      lists.push(forestOf(bytes).keysAt(wanted[lists.length]));
-    }
+    const tries = index.filter((_, i) => groups[i].length > 0);
+    for await (const keys of this.#read(tries, (forest) => forest.keysAt(wanted[lists.length]))) lists.push(keys);
     return takeKeys(lists, indexes);
   }
 
@@ -75,22 +72,21 @@ export class PagedForest {
     const tries = (await this.#readIndex()).filter(
       ({ base, count }) => Math.max(base, start) < Math.min(base + count, end),
     );
-    for await (const [{ base }, bytes] of this.#read(tries, false))
-      yield forestOf(bytes).slice(start - base, end - base);
+    yield* this.#read(tries, (forest, { base }) => forest.slice(start - base, end - base), false);
   }
 
-  /** Every trie's bytes. */
+  /** Every trie's bytes, from the store. */
   async *tries(): AsyncGenerator<Uint8Array> {
-    for await (const [, bytes] of this.#read(await this.#readIndex(), false)) yield bytes;
+    for (const group of readGroups(await this.#readIndex())) yield* await this.#readGroup(group);
   }
 
   /** Twice the number of keys that are at most `key`, plus 1 if the last of them equals it. */
   async locate(key: Uint8Array): Promise<number> {
     const index = await this.#readIndex();
     const next = triesUpTo(index, key);
-    for await (const [{ base }, bytes] of this.#read(index.slice(Math.max(next - 1, 0), next))) {
-      return 2 * base + forestOf(bytes).locate(key);
-    }
+    const tries = index.slice(Math.max(next - 1, 0), next);
+    for await (const location of this.#read(tries, (forest, { base }) => 2 * base + forest.locate(key)))
+      return location;
     return 0;
   }
 
@@ -99,7 +95,7 @@ export class PagedForest {
     const lists: StoredTrie[][] = [];
     await inParallel(this.#parts.entries(), async ([i, part]) => {
       const load = async () => (await readBlocks(this.#store, part.path, [part.index]))[0];
-      lists[i] = readIndex(this.#store, part, await this.#cache.get(cacheKey(part.path, part.index), load));
+      lists[i] = readIndex(this.#store, part, await this.#cache.get(blockKey(part.path, part.index), load));
     });
     const index: RankedTrie[] = [];
     let base = 0;
@@ -111,33 +107,52 @@ export class PagedForest {
     return index;
   }
 
-  /** Gives the tries' bytes in order, and reads the next group while the caller works on this one. */
-  async *#read(tries: readonly RankedTrie[], mayKeep = true): AsyncGenerator<[RankedTrie, Uint8Array]> {
+  /**
+   * Gives what `use` makes of each trie, in order, and reads the next group meanwhile. It must keep no hold on the trie,
+   * which the cache may turn out at any `await`.
+   */
+  async *#read<Result>(
+    tries: readonly RankedTrie[],
+    use: (forest: Forest, trie: RankedTrie) => Result,
+    mayKeep = true,
+  ): AsyncGenerator<Result> {
     const groups = readGroups(tries);
-    let reading = groups.length > 0 ? this.#readGroup(groups[0]) : undefined;
+    let reading = groups.length > 0 ? this.#readAbsent(groups[0]) : undefined;
     for (const [i, group] of groups.entries()) {
-      const blocks = (await reading) as Uint8Array[];
-      reading = i + 1 < groups.length ? this.#readGroup(groups[i + 1]) : undefined;
+      const absent = (await reading) as Map<RankedTrie, Uint8Array>;
+      reading = i + 1 < groups.length ? this.#readAbsent(groups[i + 1]) : undefined;
       // Its failure is thrown when it is awaited, unless the caller has stopped by then.
       reading?.catch(() => undefined);
-      for (const [j, trie] of group.entries()) {
-        if (keyCount(blocks[j]) !== trie.count)
-          throw damagedFile(this.#store, trie.path, "a trie differs from its index");
-        if (mayKeep) this.#cache.keep(cacheKey(trie.path, trie.block), blocks[j]);
-        yield [trie, blocks[j]];
+      for (const trie of group) {
+        const key = blockKey(trie.path, trie.block);
+        let forest = this.#cache.peekTrie(key);
+        if (!forest) {
+          const bytes = absent.get(trie) ?? (await this.#readGroup([trie]))[0];
+          if (mayKeep) this.#cache.keepTrie(key, bytes);
+          forest = this.#cache.peekTrie(key) ?? new Forest({ smallTries: [bytes] });
+        }
+        yield use(forest, trie);
       }
     }
   }
 
+  async #readAbsent(group: readonly RankedTrie[]): Promise<Map<RankedTrie, Uint8Array>> {
+    const absent = group.filter((trie) => !this.#cache.has(blockKey(trie.path, trie.block)));
+    const read = absent.length > 0 ? await this.#readGroup(absent) : [];
+    return new Map(absent.map((trie, i) => [trie, read[i]]));
+  }
+
   async #readGroup(group: readonly RankedTrie[]): Promise<Uint8Array[]> {
-    const cached = group.map((trie) => this.#cache.peek(cacheKey(trie.path, trie.block)));
-    const absent = group.filter((_, i) => !cached[i]).map((trie) => trie.block);
-    const read = await readBlocks(this.#store, group[0].path, absent);
-    return cached.map((block) => block ?? (read.shift() as Uint8Array));
+    const { path } = group[0];
+    const blocks = await readBlocks(
+      this.#store,
+      path,
+      group.map((trie) => trie.block),
+    );
+    if (blocks.every((bytes, i) => keyCount(bytes) === group[i].count)) return blocks;
+    throw damagedFile(this.#store, path, "a trie differs from its index");
   }
 }
-
-const forestOf = (trie: Uint8Array): Forest => new Forest({ smallTries: [trie] });
 
 /** How many tries begin at or before `key`. */
 function triesUpTo(index: readonly StoredTrie[], key: Uint8Array): number {
