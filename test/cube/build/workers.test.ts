@@ -1,7 +1,6 @@
 // Workers run the bundled script, so these tests use the built package.
 import { execFileSync } from "node:child_process";
-import { fstatSync, readdirSync, statSync, writeFileSync } from "node:fs";
-import { open as openFile } from "node:fs/promises";
+import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { open } from "../../../dist/cube.js";
@@ -9,6 +8,19 @@ import { memoryStore, TriecubeError } from "../../../dist/index.js";
 import { fileSource, fileStore } from "../../../dist/node.js";
 import { failingStore, temporaryFolder } from "../../support/stores.ts";
 import { answersOf, expectedAnswers, MODEL, makeEvents, toCsv } from "./events.ts";
+
+/** The inodes that this thread has flushed. */
+const flushed = vi.hoisted(() => new Set());
+
+vi.mock("node:fs", async (original) => {
+  const fs = await original();
+  const fsync = (descriptor, done) =>
+    fs.fsync(descriptor, (error) => {
+      flushed.add(fs.fstatSync(descriptor).ino);
+      done(error);
+    });
+  return { ...fs, fsync };
+});
 
 const OPTIONS = { model: MODEL, workers: 2, memory: 8 * 2 ** 20 };
 const events = makeEvents(1, 30_000, { days: 8, shuffled: true });
@@ -44,14 +56,7 @@ describe("workers", () => {
 
   it("have every file flushed before the commit that names it", async () => {
     const [folder, path] = [temporaryFolder(), saved(toCsv(events))];
-    const handle = await openFile(path);
-    await handle.close();
-    const { sync } = Object.getPrototypeOf(handle);
-    const flushed = new Set();
-    const spy = vi.spyOn(Object.getPrototypeOf(handle), "sync").mockImplementation(async function () {
-      await sync.call(this);
-      flushed.add(fstatSync(this.fd).ino);
-    });
+    flushed.clear();
     const store = fileStore(folder);
     const checked = [];
     const create = async (name, parts) => {
@@ -60,7 +65,7 @@ describe("workers", () => {
       }
       return store.create(name, parts);
     };
-    await (await open({ ...store, create })).build(fileSource(path), OPTIONS).finally(() => spy.mockRestore());
+    await (await open({ ...store, create })).build(fileSource(path), OPTIONS);
     expect(new Set(checked)).toEqual(new Set([true]));
   });
 
