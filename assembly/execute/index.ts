@@ -5,6 +5,7 @@ export * from "./join";
 export * from "./numbering";
 export * from "./pairs";
 export { finishQuotientSums, sumQuotients } from "./quotient-sums";
+export * from "./runs";
 export * from "./sort";
 export { sorterBytes, startSort } from "./sorter";
 export * from "./top";

@@ -8,7 +8,7 @@ import { canonicalBits, NO_ROW } from "./words";
 
 const GOLDEN: u64 = 0x9e3779b97f4a7c15;
 
-function hashOfWord(word: u64): u32 {
+export function hashOfWord(word: u64): u32 {
   const mixed = word * GOLDEN;
   return u32(((mixed ^ (mixed >> 32)) * GOLDEN) >> 32);
 }

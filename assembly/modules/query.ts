@@ -6,5 +6,8 @@ export { allocate, allocateZeroed, release, resize } from "../memory";
 export * from "../rows/decode";
 export * from "../rows/filter";
 export * from "../rows/listed";
+export { encodeNumberPage } from "../rows/numbers";
+export { presenceToBits } from "../rows/presence";
+export { encodeStream, streamBounds } from "../rows/stream";
 export * from "../vector/convert";
 export * from "../vector/gather";

@@ -166,7 +166,7 @@ export function selectRowsByIdSet(
   return kept;
 }
 
-/** Turns bytes that say which rows have a value into bytes that say which are NULL, in place. */
-export function presenceToNulls(present: usize, count: usize): void {
-  for (let at = present; at < present + count; at += 16) v128.store(at, v128.xor(v128.load(at), i8x16.splat(1)));
+/** Turns bytes that say which rows have a value into bytes that say which are NULL, or back, in place. */
+export function invertFlags(flags: usize, count: usize): void {
+  for (let at = flags; at < flags + count; at += 16) v128.store(at, v128.xor(v128.load(at), i8x16.splat(1)));
 }

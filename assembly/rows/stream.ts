@@ -80,7 +80,8 @@ function toSteps(values: usize, count: u32): void {
   }
 }
 
-function fromSteps(values: usize, count: u32, first: u32): void {
+/** Turns each value into the sum of `first` and all the values up to it. */
+export function fromSteps(values: usize, count: u32, first: u32): void {
   const zero = i32x4.splat(0);
   let before = i32x4.splat(first);
   for (let at = values; at < values + (count << 2); at += 16) {

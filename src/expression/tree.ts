@@ -140,6 +140,12 @@ export function keyOf(expression: Expression): string {
   return key;
 }
 
+/** A bitmap has no key, and would lose its class on the way to another thread. */
+export function hasBitmapConstant(expression: Expression): boolean {
+  if (expression.kind === "call") return expression.args.some(hasBitmapConstant);
+  return expression.kind === "constant" && expression.type.kind === "bitmap";
+}
+
 /** The inputs of an expression, each name once, in order of appearance. */
 export function columnsOf(expression: Expression): Column[] {
   const found = new Map<string, Column>();

@@ -1,14 +1,13 @@
 // Rows that outlast their batches.
-import { Bitmap } from "../bitmap/bitmap.ts";
 import type { DataType, Value } from "../values/types.ts";
-import { CodeBook } from "./code-book.ts";
+import { BookMerger } from "./book-merger.ts";
+import { boxedBytes } from "./boxed-bytes.ts";
 import { valuesOf } from "./convert.ts";
 import { flatten } from "./gather.ts";
 import { GrowingArray, inSteps } from "./growing-array.ts";
 import {
   BATCH_ROWS,
   type Batch,
-  type CodedVector,
   constantVector,
   type FlatVector,
   isFlat,
@@ -17,17 +16,6 @@ import {
   widthOf,
 } from "./vector.ts";
 import type { Arena } from "./workspace.ts";
-
-/** A column with more distinct values than this is kept flat. */
-const MOST_CODES = 1 << 14;
-
-/** Roughly what a value takes of JavaScript's heap. */
-export function boxedBytes(value: Value): number {
-  if (typeof value === "string") return 32 + 2 * value.length;
-  if (value === null || typeof value !== "object") return 24;
-  if (value instanceof Bitmap) return 128 + value.byteLength;
-  return Array.isArray(value) ? value.reduce((sum: number, item) => sum + boxedBytes(item), 48) : 64;
-}
 
 /** The copies of a column's vectors, end to end. Ids and codes stay 32 bits wide for as long as all batches have them. */
 export class ColumnStore {
@@ -39,14 +27,12 @@ export class ColumnStore {
   #nulls: GrowingArray | undefined;
   #boxed: Value[] = [];
   #bound = 0;
-  /** The codes of all the books' values, and each book's codes in terms of those. */
-  readonly #codes = new Map<Value, number>();
-  readonly #translations = new WeakMap<CodeBook, Uint32Array>();
-  #book: CodeBook | undefined;
+  readonly #books: BookMerger;
 
   constructor(type: DataType, arena: Arena) {
     this.type = type;
     this.#arena = arena;
+    this.#books = new BookMerger(type, arena);
   }
 
   /** Valid until the next `append`. */
@@ -57,8 +43,7 @@ export class ColumnStore {
     if (kind === "boxed") return { kind, type, length, values: this.#boxed };
     if (kind === "id") return { kind, type, length, data, bound: this.#bound };
     if (kind !== "coded") return { kind, type, length, data, nulls: this.#nulls?.address ?? 0 };
-    if (this.#book?.size !== this.#codes.size) this.#book = new CodeBook(type, [...this.#codes.keys()]);
-    return { kind, type, length, data, book: this.#book };
+    return { kind, type, length, data, book: this.#books.book };
   }
 
   async append(given: Vector, scratch: Arena): Promise<void> {
@@ -74,24 +59,9 @@ export class ColumnStore {
   #compact(vector: Vector, scratch: Arena): Extract<Vector, { kind: "id" | "coded" }> | undefined {
     if ((this.#kind ?? vector.kind) !== vector.kind) return undefined;
     if (vector.kind === "id") return vector;
-    return vector.kind === "coded" && this.type.kind === "text" ? this.#recoded(vector, scratch) : undefined;
-  }
-
-  #recoded(vector: CodedVector, scratch: Arena): CodedVector | undefined {
-    const { book, length } = vector;
-    let translation = this.#translations.get(book);
-    if (!translation) {
-      if (Math.max(book.size, this.#codes.size) > MOST_CODES) return undefined;
-      translation = Uint32Array.from([null, ...book.values], (value) => {
-        if (value === null) return 0;
-        if (!this.#codes.has(value)) this.#arena.charge(boxedBytes(value));
-        return this.#codes.get(value) ?? this.#codes.set(value, this.#codes.size + 1).size;
-      });
-      this.#translations.set(book, translation);
-    }
-    const data = scratch.allocate(4 * length);
-    scratch.exports.gatherValues(scratch.put(translation), 4, vector.data, length, data);
-    return { ...vector, data };
+    if (vector.kind !== "coded" || this.type.kind !== "text") return undefined;
+    const data = this.#books.recode(vector, scratch);
+    return data === undefined ? undefined : { ...vector, data };
   }
 
   /** Writes the rows so far again, in a kind that also holds the next. */

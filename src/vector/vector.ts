@@ -5,6 +5,9 @@ import type { CodeBook } from "./code-book.ts";
 /** The rows that a source aims to put in a batch: enough to hide JavaScript's share, few enough to stay in cache. */
 export const BATCH_ROWS = 16_384;
 
+/** The rows of a batch that is known to have no long text, which halves JavaScript's share again. */
+export const LONG_BATCH_ROWS = 2 * BATCH_ROWS;
+
 /** The most text that a vector of several rows may take to make. See `BatchTooLarge`. */
 export const BATCH_TEXT_BYTES = 8 * 2 ** 20;
 

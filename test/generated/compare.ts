@@ -120,9 +120,11 @@ export async function compareOnTable(seed, count) {
     // A few rows may not show a column's type, and in a file an empty id is no user.
     const alsoOnFile =
       compared % FILE_SHARE === 0 && table.rows.length > 3 && !NEEDS_MODEL.test(ours) && !table.users.includes("");
-    for (const source of alsoOnFile ? [db, file] : [db]) {
+    // Rows that are asked for again come from indexes.
+    const sources = { first: db, ...(settings.rows && { again: db }), ...(alsoOnFile && { "on the file": file }) };
+    for (const [name, source] of Object.entries(sources)) {
       const problem = await source.query(ours).then((result) => difference(result, expected, ordered), String);
-      if (problem) failures.push({ seed, sql: ours, problem: source === db ? problem : `on the file: ${problem}` });
+      if (problem) failures.push({ seed, sql: ours, problem: `${name}: ${problem}` });
     }
   }
   connection.closeSync();

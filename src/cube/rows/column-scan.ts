@@ -1,4 +1,4 @@
-// Gives one column of a segment's rows as vectors, a page at a time.
+// Gives one column of some rows as vectors, a page at a time.
 
 import { scaleOf } from "../../values/decimal.ts";
 import type { ColumnType } from "../../values/types.ts";
@@ -8,12 +8,11 @@ import { valuesOf, vectorOf } from "../../vector/convert.ts";
 import { flatten, type RowList } from "../../vector/gather.ts";
 import { type CodedVector, constantVector, flatKindOf, type Vector } from "../../vector/vector.ts";
 import type { Arena } from "../../vector/workspace.ts";
-import { universeOf } from "../segment/columns.ts";
 import { retype } from "../segment/dimensions.ts";
-import { type PageEntry, rowsInPage } from "../segment/pages.ts";
 import type { RowColumn } from "../segment/segment.ts";
 import { presenceBytes } from "./decode-page.ts";
-import { BOOK_COPIES, type DimensionBook, PAGES_PER_READ, type SegmentPages } from "./segment-pages.ts";
+import type { DimensionBook, PagedColumn, PageRun, PageSummary } from "./paged-rows.ts";
+import { BOOK_COPIES } from "./segment-pages.ts";
 import { TextPage } from "./text-page.ts";
 
 const INTEGER: ColumnType = { kind: "integer" };
@@ -36,7 +35,7 @@ function numbersOf(
   } else {
     exports.decodeNumberPage(numbers, 0, all, scratch, data);
     if (nulls) exports.bitsToPresence(bits, all, nulls);
-    if (nulls) exports.presenceToNulls(nulls, all);
+    if (nulls) exports.invertFlags(nulls, all);
   }
   if (type.kind === "boolean") exports.integersToFlags(data, length, data);
   return { kind: flatKindOf(type) ?? "int64", type, length, data, nulls };
@@ -47,49 +46,56 @@ export class ColumnScan {
   readonly dimension: DimensionBook | undefined;
   /** Whether the stored numbers are those of the column's present type. */
   readonly isCurrent: boolean;
-  readonly #pages: SegmentPages;
-  readonly #place: number;
+  readonly summaries: PageSummary[];
+  readonly #paged: PagedColumn;
   readonly #type: ColumnType;
-  #loaded = { first: 0, pages: [] as Uint8Array[] };
+  #loaded: PageRun = { first: 0, pages: [] };
   #text: { page: number; stored: TextPage } | undefined;
 
-  constructor(pages: SegmentPages, place: number, type: ColumnType, dimension?: DimensionBook) {
-    this.column = pages.segment.rowTable.columns[place];
-    this.dimension = dimension;
-    this.#pages = pages;
-    this.#place = place;
+  constructor(paged: PagedColumn, type: ColumnType) {
+    this.column = paged.stored;
+    this.dimension = paged.dimension;
+    this.summaries = paged.summaries;
+    this.#paged = paged;
     this.#type = type;
     const stored = this.column.type;
     this.isCurrent = !stored || (stored.kind === type.kind && scaleOf(stored) === scaleOf(type));
   }
 
-  entry(page: number): PageEntry {
-    return this.#pages.index.entry(this.#place, page);
+  /** Readies a page for `decode`. It gives a promise only if the page must be read first. */
+  load(page: number): Promise<void> | undefined {
+    if (this.#bytes(page) !== undefined) return undefined;
+    const take = (run: PageRun): undefined => {
+      this.#loaded = run;
+    };
+    const run = this.#paged.read(page);
+    return run instanceof Promise ? run.then(take) : take(run);
   }
 
-  has(page: number): boolean {
-    return this.#loaded.pages[page - this.#loaded.first] !== undefined;
+  #bytes(page: number): Uint8Array {
+    return this.#loaded.pages[page - this.#loaded.first];
   }
 
-  /** Must have resolved before `decode` is asked for the page. */
-  async load(page: number): Promise<void> {
-    const first = page - (page % PAGES_PER_READ);
-    this.#loaded = { first, pages: await this.#pages.read(this.#place, first) };
+  /** The one value of a page of times that its summary gives away, as it does for most pages of days. */
+  steadyValue(page: number, length: number): Vector | undefined {
+    const { least, greatest } = this.summaries[page];
+    const { kind } = this.#type;
+    if (least !== greatest || (kind !== "date" && kind !== "timestamp") || !this.dimension || this.dimension.ofHost)
+      return undefined;
+    return constantVector(this.dimension.book.values[Number(least) - 1] ?? null, this.#type, length);
   }
 
   /** A page as it is stored, or only some listed rows of it. A dimension's codes may be its host's. */
   decode(page: number, arena: Arena, list?: RowList): Vector {
-    const bytes = this.#loaded.pages[page - this.#loaded.first];
-    const { segment } = this.#pages;
-    const { name, encoding, type = INTEGER } = this.column;
-    const all = rowsInPage(segment, page);
-    const { length } = list ?? { length: all };
+    const { encoding, type = INTEGER } = this.column;
+    const { rows: all, nulls } = this.summaries[page];
+    const length = list?.length ?? all;
     if (encoding === "numbers" || encoding === "wideIds") {
-      const { nulls } = this.entry(page);
-      return nulls === all ? constantVector(null, type, length) : numbersOf(bytes, all, nulls > 0, type, arena, list);
+      if (nulls === all) return constantVector(null, type, length);
+      return numbersOf(this.#bytes(page), all, nulls > 0, type, arena, list);
     }
     const data = this.codes(page, arena, list);
-    if (encoding === "ids") return { kind: "id", type, length, data, bound: universeOf(segment, name) };
+    if (encoding === "ids") return { kind: "id", type, length, data, bound: this.#paged.universe };
     const coded = { kind: "coded", type: isWide(type) ? type : this.#type, length, data } as const;
     return this.dimension
       ? { ...coded, book: this.dimension.book }
@@ -98,8 +104,8 @@ export class ColumnScan {
 
   /** The address of the codes of a page that is not of numbers, or of its listed rows. */
   codes(page: number, arena: Arena, list?: RowList): number {
-    const all = rowsInPage(this.#pages.segment, page);
-    const stream = arena.put(this.text(page)?.codes ?? this.#loaded.pages[page - this.#loaded.first]);
+    const all = this.summaries[page].rows;
+    const stream = arena.put(this.text(page)?.codes ?? this.#bytes(page));
     const codes = arena.allocate(4 * (list?.length ?? all));
     if (list) arena.exports.decodeStreamAt(stream, all, list.rows, list.length, codes);
     else arena.exports.decodeStream(stream, all, codes);
@@ -109,14 +115,13 @@ export class ColumnScan {
   /** Absent if the column is not stored as text. */
   text(page: number): TextPage | undefined {
     if (this.column.encoding !== "text") return undefined;
-    if (this.#text?.page !== page)
-      this.#text = { page, stored: new TextPage(this.#loaded.pages[page - this.#loaded.first]) };
+    if (this.#text?.page !== page) this.#text = { page, stored: new TextPage(this.#bytes(page)) };
     return this.#text.stored;
   }
 
   #textOf(page: number, coded: Omit<CodedVector, "book">, isFew: boolean, arena: Arena): Vector {
     const stored = this.text(page) as TextPage;
-    const known = this.#pages.textBook(this.#place, page);
+    const known = this.#paged.books?.get(page);
     if (!known && isFew && stored.isSorted) {
       const codes = arena.kernel.u32(coded.data, coded.length);
       const ids = codes.filter((code) => code !== 0).map((code) => code - 1);
@@ -125,8 +130,8 @@ export class ColumnScan {
     }
     const book = known ?? new CodeBook(coded.type, stored.values());
     // Codes save no work where values hardly repeat, and a book that stays private never makes strings.
-    const repeats = 2 * book.size < rowsInPage(this.#pages.segment, page);
-    if (!known) this.#pages.keepTextBook(this.#place, page, book, repeats ? BOOK_COPIES : 1);
+    const repeats = 2 * book.size < this.summaries[page].rows;
+    if (!known) this.#paged.books?.keep(page, book, repeats ? BOOK_COPIES : 1);
     return repeats ? { ...coded, book } : flatten({ ...coded, book }, arena);
   }
 

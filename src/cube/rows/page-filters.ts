@@ -5,15 +5,14 @@ import { flatten, type RowList } from "../../vector/gather.ts";
 import type { CodedVector, FlatVector, IdVector, Vector } from "../../vector/vector.ts";
 import type { Arena } from "../../vector/workspace.ts";
 import { testValues } from "../columns/evaluate-book.ts";
-import type { PageEntry } from "../segment/pages.ts";
 import type { ColumnScan } from "./column-scan.ts";
+import type { DimensionBook, PageSummary } from "./paged-rows.ts";
 import type { RowFilter } from "./request.ts";
-import type { DimensionBook } from "./segment-pages.ts";
 
 export interface PageFilter {
   scan: ColumnScan;
-  /** How many of a page's rows pass, as far as its entry tells. */
-  judge(entry: PageEntry): "none" | "some" | "all";
+  /** How many of a page's rows pass, as far as its summary tells. */
+  judge(entry: PageSummary): "none" | "some" | "all";
   /** Writes the listed rows that pass to `out`, and gives their count. A list of address 0 is all rows. */
   select(stored: Vector, list: RowList, out: number, arena: Arena): number;
 }
@@ -58,7 +57,7 @@ function codeFilter(scan: ColumnScan, own: Uint8Array, tables: Arena): PageFilte
   };
 }
 
-function judgeRange(entry: PageEntry, least: bigint, greatest: bigint): ReturnType<PageFilter["judge"]> {
+function judgeRange(entry: PageSummary, least: bigint, greatest: bigint): ReturnType<PageFilter["judge"]> {
   if (entry.greatest < least || entry.least > greatest) return "none";
   return entry.least >= least && entry.greatest <= greatest && entry.nulls === 0 ? "all" : "some";
 }

@@ -9,6 +9,8 @@ import { type CubeSchema, dimensionNames, typeOf } from "../model/schema.ts";
 import type { RowFilter } from "./request.ts";
 
 const [LEAST, GREATEST] = [-(2n ** 63n), 2n ** 63n - 1n];
+/** The range that only NULL fails. */
+export const ANY_NUMBER = { least: LEAST, greatest: GREATEST };
 const RANGED_KINDS = ["integer", "decimal", "date", "timestamp"];
 const MIRRORED: Record<string, string> = { "<": ">", "<=": ">=", "=": "=", ">=": "<=", ">": "<" };
 

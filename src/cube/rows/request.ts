@@ -1,8 +1,5 @@
 // What a query asks of the row table. A request is plain data, so that it can be printed and sent to another thread.
 import type { Expression } from "../../expression/tree.ts";
-import type { Checkpoint } from "../../runtime/checkpoint.ts";
-import type { Batch } from "../../vector/vector.ts";
-import type { Workspace } from "../../vector/workspace.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import type { DayRange, SegmentEntry } from "../segment/segment.ts";
 
@@ -20,12 +17,17 @@ export type RowFilter = { column: string } & (
   | { kind: "ids"; ids: Uint32Array; not?: boolean; nulls?: boolean }
 );
 
+/** In a request's columns, stands for the time column as the start of its grain, which is far cheaper to read. */
+export const GRAIN = "\0grain";
+
 export interface RowRequest {
-  /** Names among `rowColumns(schema)`. A global distinct column comes as its ids, and any other as its values. */
+  /** Names among `rowColumns(schema)`, or `GRAIN`. A global distinct column comes as its ids, and any other as its values. */
   columns: string[];
   filters: RowFilter[];
   /** Only this one of `count` consecutive, about equal parts of the rows. */
   share?: { index: number; count: number };
+  /** Set if an earlier query made much the same request, of just these segments or of others. Indexes then pay. */
+  askedBefore?: "of these rows" | "of others";
 }
 
 /** Rows that a request would read, but whose segments cannot give them. */
@@ -44,25 +46,4 @@ export interface RowSource {
   schema: CubeSchema;
   segments: readonly SegmentEntry[];
   published?: boolean;
-}
-
-export interface ScanContext {
-  workspace: Workspace;
-  checkpoint: Checkpoint;
-}
-
-/** The rows of one version of a cube. */
-export interface RowTable {
-  readonly source: RowSource;
-  /** How many rows the cube has. */
-  readonly count: number;
-  /** About how many rows the days of a request have. */
-  estimate(request: RowRequest): Promise<number>;
-  /** What keeps a request from being answered, if anything does. */
-  gap(request: RowRequest): Promise<RowGap | undefined>;
-  /**
-   * The rows that pass every filter, by day, then by main id, then by time. Segments that share a day follow each other,
-   * each in that order. It throws UNANSWERABLE, naming the days and what reloads them, if the request has a gap.
-   */
-  scan(request: RowRequest, context: ScanContext): AsyncGenerator<Batch>;
 }

@@ -6,79 +6,139 @@ import type { PackedValues } from "../../values/coded-column.ts";
 import { typeName } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { CodeBook } from "../../vector/code-book.ts";
-import { readDimension } from "../segment/dimensions.ts";
-import { PageIndex, type RowSegment } from "../segment/pages.ts";
+import { type CubeSchema, typeOf } from "../model/schema.ts";
+import { universeOf } from "../segment/columns.ts";
+import { dimensionOf, readDimension, storedName } from "../segment/dimensions.ts";
+import { findRowColumn, PageIndex, type RowSegment, rowsInPage } from "../segment/pages.ts";
+import { type ColumnForm, FORM_OF_FILTER, type PagedColumn, type PagedRows, requestedColumn } from "./paged-rows.ts";
+import type { RowRequest } from "./request.ts";
 
 /** How many pages of a column one request fetches. */
-export const PAGES_PER_READ = 8;
+const PAGES_PER_READ = 8;
 /** A book may come to hold its values as strings too. */
 export const BOOK_COPIES = 2;
 const ROOMY_SHARE = 0.8;
-
-/** What the codes of a dimension stand for. */
-export interface DimensionBook {
-  book: CodeBook;
-  /** For a column that is stored through its host: its code for each of the host's codes. */
-  ofHost?: Uint32Array;
-}
+/** About what the summary of a page takes of JavaScript's heap. */
+const SUMMARY_BYTES = 160;
 
 export type BlockCache = LruCache<string, unknown>;
+
+interface CachedStore {
+  store: Store;
+  cache: BlockCache;
+}
 
 const bytesOf = (values: PackedValues): number =>
   "offsets" in values ? values.bytes.length + values.offsets.byteLength : values.byteLength;
 
-async function cached<Item>(cache: BlockCache, key: string, read: () => Promise<[Item, bytes: number]>): Promise<Item> {
-  const known = cache.get(key) as Item | undefined;
-  if (known) return known;
-  const [item, bytes] = await read();
-  cache.set(key, item, bytes);
-  return item;
+function cached<Item>(
+  cache: BlockCache,
+  key: string,
+  read: () => Promise<[Item, bytes: number]>,
+): Item | Promise<Item> {
+  return (
+    (cache.get(key) as Item | undefined) ??
+    read().then(([item, bytes]) => {
+      cache.set(key, item, bytes);
+      return item;
+    })
+  );
 }
 
-export class SegmentPages {
-  readonly segment: RowSegment;
-  readonly index: PageIndex;
-  readonly #store: Store;
-  readonly #cache: BlockCache;
+function placeOf(segment: RowSegment, name: string, form: ColumnForm): number {
+  if (form === "ids") return findRowColumn(segment, name, "ids", "wideIds");
+  const place = form === "values" ? findRowColumn(segment, name, "numbers", "text") : -1;
+  return place >= 0 || !dimensionOf(segment, name) ? place : findRowColumn(segment, storedName(segment, name), "codes");
+}
 
-  private constructor(store: Store, cache: BlockCache, segment: RowSegment, index: PageIndex) {
-    this.segment = segment;
-    this.index = index;
-    this.#store = store;
-    this.#cache = cache;
-  }
+/** The first column that a request needs and a segment's rows lack. */
+export function firstLackingColumn(
+  schema: CubeSchema,
+  segment: RowSegment,
+  { columns, filters }: RowRequest,
+): string | undefined {
+  const needed = [
+    ...columns.map((name) => requestedColumn(schema, name)),
+    ...filters.map(({ column, kind }) => [column, FORM_OF_FILTER[kind]] as const),
+  ];
+  return needed.find(([name, form]) => placeOf(segment, name, form) < 0)?.[0];
+}
 
-  static open(store: Store, cache: BlockCache, segment: RowSegment): Promise<SegmentPages> {
-    return cached(cache, `${segment.file} index`, async () => [
-      new SegmentPages(store, cache, segment, await PageIndex.read(store, segment)),
-      segment.rowTable.index[1],
-    ]);
-  }
+function textBooks(cache: BlockCache, prefix: string): PagedColumn["books"] {
+  return {
+    get: (page) => cache.get(prefix + page) as CodeBook | undefined,
+    keep(page, book, copies) {
+      // Text that outgrows the cache would only push itself out, so a cache that is nearly full takes few more pages.
+      if (cache.bytes > cache.capacity * ROOMY_SHARE && page % PAGES_PER_READ !== 0) return;
+      cache.set(prefix + page, book, copies * bytesOf(book.packed as PackedValues));
+    },
+  };
+}
 
-  /** A column's pages from `first` on, as many as one request fetches. */
-  read(place: number, first: number): Promise<Uint8Array[]> {
-    const { file } = this.segment;
-    return cached(this.#cache, `${file} pages ${place} ${first}`, async () => {
-      const refs = this.index.blocks(place, first, Math.min(first + PAGES_PER_READ, this.index.pages));
-      return [await readBlocks(this.#store, file, refs), refs.reduce((sum, [, length]) => sum + length, 0)];
-    });
-  }
+async function openColumn(
+  { store, cache }: CachedStore,
+  segment: RowSegment,
+  place: number,
+  name: string,
+  type: ColumnType,
+): Promise<[PagedColumn, bytes: number]> {
+  const { file, rowTable } = segment;
+  const stored = rowTable.columns[place];
+  const [index, dimension] = await Promise.all([
+    indexOf({ store, cache }, segment),
+    stored.encoding === "codes" ? readDimension(store, segment, name, type) : undefined,
+  ]);
+  const column: PagedColumn = {
+    stored,
+    universe: stored.encoding === "ids" ? universeOf(segment, name) : 0,
+    dimension: dimension && { book: new CodeBook(type, dimension.values), ofHost: dimension.ofHost },
+    summaries: Array.from({ length: index.pages }, (_, page) => {
+      const { nulls, least, greatest } = index.entry(place, page);
+      return { rows: rowsInPage(segment, page), nulls, least, greatest };
+    }),
+    read(page) {
+      const first = page - (page % PAGES_PER_READ);
+      return cached(cache, `${file} pages ${place} ${first}`, async () => {
+        const refs = index.blocks(place, first, Math.min(first + PAGES_PER_READ, index.pages));
+        return [{ first, pages: await readBlocks(store, file, refs) }, refs.reduce((sum, ref) => sum + ref[1], 0)];
+      });
+    },
+    books: stored.encoding === "text" ? textBooks(cache, `${file} text ${place} `) : undefined,
+  };
+  const bookBytes = dimension ? BOOK_COPIES * bytesOf(dimension.values) + (dimension.ofHost?.byteLength ?? 0) : 0;
+  return [column, bookBytes + SUMMARY_BYTES * index.pages];
+}
 
-  dimensionBook(name: string, type: ColumnType): Promise<DimensionBook> {
-    return cached(this.#cache, `${this.segment.file} book ${typeName(type)} ${name}`, async () => {
-      const { values, ofHost } = await readDimension(this.#store, this.segment, name, type);
-      return [{ book: new CodeBook(type, values), ofHost }, BOOK_COPIES * bytesOf(values) + (ofHost?.byteLength ?? 0)];
-    });
-  }
+/** The columns of one scan open together, so they share the read while it is under way. */
+function indexOf({ store, cache }: CachedStore, segment: RowSegment): Promise<PageIndex> {
+  const key = `${segment.file} index`;
+  const known = cache.get(key) as Promise<PageIndex> | undefined;
+  if (known) return known;
+  const reading = PageIndex.read(store, segment);
+  cache.set(key, reading, segment.rowTable.index[1]);
+  reading.catch(() => cache.delete(key));
+  return reading;
+}
 
-  textBook(place: number, page: number): CodeBook | undefined {
-    return this.#cache.get(`${this.segment.file} text ${place} ${page}`) as CodeBook | undefined;
-  }
-
-  /** Text that outgrows the cache would only push itself out, so a cache that is nearly full takes few more pages. */
-  keepTextBook(place: number, page: number, book: CodeBook, copies: number): void {
-    const cache = this.#cache;
-    if (cache.bytes > cache.capacity * ROOMY_SHARE && page % PAGES_PER_READ !== 0) return;
-    cache.set(`${this.segment.file} text ${place} ${page}`, book, copies * bytesOf(book.packed as PackedValues));
-  }
+/** Some consecutive pages of a segment. */
+export function segmentPages(
+  source: CachedStore,
+  schema: CubeSchema,
+  segment: RowSegment,
+  pages: PagedRows["pages"],
+): PagedRows {
+  const { file } = segment;
+  return {
+    key: `${file} ${pages}`,
+    pages,
+    rowsIn: (page) => rowsInPage(segment, page),
+    meets: [],
+    placeOf: (name, form) => placeOf(segment, name, form),
+    column(place, name) {
+      const type = typeOf(schema, name);
+      return cached(source.cache, `${file} column ${place} ${typeName(type)} ${name}`, () =>
+        openColumn(source, segment, place, name, type),
+      );
+    },
+  };
 }

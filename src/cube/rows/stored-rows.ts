@@ -11,10 +11,11 @@ import { countPages, hasRows, type RowSegment } from "../segment/pages.ts";
 import type { Segment, SegmentEntry } from "../segment/segment.ts";
 import { daysOfTimes } from "../segment/times.ts";
 import { gapError } from "./gap-error.ts";
-import { putIdSet } from "./page-filters.ts";
-import type { RowFilter, RowGap, RowRequest, RowSource, RowTable, ScanContext } from "./request.ts";
-import { type BlockCache, SegmentPages } from "./segment-pages.ts";
-import { firstLackingColumn, SegmentScan } from "./segment-scan.ts";
+import { type ScanContext, scanPages } from "./page-scan.ts";
+import type { PagedRows } from "./paged-rows.ts";
+import type { RowFilter, RowGap, RowRequest, RowSource } from "./request.ts";
+import type { RowTable } from "./row-table.ts";
+import { type BlockCache, firstLackingColumn, segmentPages } from "./segment-pages.ts";
 
 /** A segment, and those of its days that a request may have rows of. `null` stands for rows with no time. */
 interface Candidate {
@@ -28,14 +29,14 @@ const FARTHEST_TIME = 2n ** 62n;
 export class StoredRows implements RowTable {
   readonly source: RowSource;
   readonly count: number;
+  readonly cache: BlockCache;
   readonly #store: Store;
-  readonly #cache: BlockCache;
 
   constructor(store: Store, source: RowSource, cache: { blocks: BlockCache }) {
     this.source = source;
     this.count = source.segments.reduce((sum, { rows }) => sum + rows, 0);
     this.#store = store;
-    this.#cache = cache.blocks;
+    this.cache = cache.blocks;
   }
 
   /** Days are in the manifest, so a segment of other days is mostly passed over unopened. */
@@ -103,39 +104,23 @@ export class StoredRows implements RowTable {
     return this.#gapAmong(await this.#candidates(request), request);
   }
 
-  async *scan(request: RowRequest, { workspace, checkpoint }: ScanContext): AsyncGenerator<Batch> {
-    const candidates = await checkpoint.race(this.#candidates(request));
+  async parts(request: RowRequest): Promise<PagedRows[]> {
+    const candidates = await this.#candidates(request);
     const gap = this.#gapAmong(candidates, request);
     if (gap) throw gapError(this.source, gap);
     const segments = candidates.map(({ segment }) => segment as RowSegment);
     const { index = 0, count = 1 } = request.share ?? {};
     const total = segments.reduce((sum, segment) => sum + countPages(segment), 0);
     let [start, end] = [index, index + 1].map((part) => Math.floor((total * part) / count));
+    const source = { store: this.#store, cache: this.cache };
+    return segments.flatMap((segment) => {
+      const [first, last] = [Math.max(0, start), Math.min(end, countPages(segment))];
+      [start, end] = [start - countPages(segment), end - countPages(segment)];
+      return first < last ? segmentPages(source, this.source.schema, segment, [first, last]) : [];
+    });
+  }
 
-    const [shared, tables, arena] = [workspace.arena(), workspace.arena(), workspace.arena()];
-    try {
-      const sets = new Map(
-        request.filters.flatMap((filter) =>
-          filter.kind === "ids" ? [[filter as RowFilter, putIdSet(filter.ids, shared)]] : [],
-        ),
-      );
-      const state = { schema: this.source.schema, request, checkpoint, sets };
-      for (const segment of segments) {
-        const [first, last] = [Math.max(0, start), Math.min(end, countPages(segment))];
-        [start, end] = [start - countPages(segment), end - countPages(segment)];
-        if (first >= last) continue;
-        tables.reset();
-        const pages = await checkpoint.race(SegmentPages.open(this.#store, this.#cache, segment));
-        const scan = await SegmentScan.open(pages, state, tables);
-        for (let page = first; page < last; page++) {
-          if (checkpoint.due) await checkpoint.pause();
-          arena.reset();
-          const batch = await scan.read(page, arena);
-          if (batch) yield batch;
-        }
-      }
-    } finally {
-      for (const own of [shared, tables, arena]) own.close();
-    }
+  async *scan(request: RowRequest, context: ScanContext): AsyncGenerator<Batch> {
+    yield* scanPages(await context.checkpoint.race(this.parts(request)), this.source.schema, request, context);
   }
 }

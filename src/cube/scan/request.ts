@@ -3,7 +3,7 @@ import type { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
 import type { TypedValues, Value } from "../../values/types.ts";
 import type { CubeSchema } from "../model/schema.ts";
-import type { RowTable } from "../rows/request.ts";
+import type { RowTable } from "../rows/row-table.ts";
 import type { ResultColumn } from "./result-columns.ts";
 
 /** What to compute for each group. `filters` narrow the rows further, as SQL's FILTER does. */

@@ -1,6 +1,6 @@
 import { withIdTypes } from "../../cube/model/id-types.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
-import type { RowTable } from "../../cube/rows/request.ts";
+import type { RowTable } from "../../cube/rows/row-table.ts";
 import type { CubeCache } from "../../cube/scan/cube-cache.ts";
 import type { CubeReader } from "../../cube/scan/reader.ts";
 import type { AggregateRequest, AggregateResult, CubeTable } from "../../cube/scan/request.ts";
@@ -43,6 +43,8 @@ export class StoredCube implements CubeTable {
     this.rows = {
       source,
       count: countRows(state.segments),
+      cache: cache.blocks,
+      parts: async (request) => (await stored()).parts(request),
       estimate: async (request) => (await stored()).estimate(request),
       gap: async (request) => (await stored()).gap(request),
       async *scan(request, context) {

@@ -79,6 +79,13 @@ export function evaluate(expression: Expression, { length, columns }: Batch, are
   return asVector(evaluateNode(expression, columns, rows), rows);
 }
 
+/** Whether it can be evaluated on so many rows with no `BatchTooLarge`, given that its columns have no long text. */
+export function isBounded(expression: Expression, rows: number): boolean {
+  const makesText = (node: Expression): boolean =>
+    node.kind === "call" && (node.type.kind === "text" || node.type.kind === "array" || node.args.some(makesText));
+  return nodeCount(expression) * rows <= MAX_NODE_VALUES && !makesText(expression);
+}
+
 export function evaluateValues(expression: Expression, batch: Batch, arena: Arena): Value[] {
   return rowValues(evaluate(expression, batch, arena), new Rows(arena, batch.length));
 }

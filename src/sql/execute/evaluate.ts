@@ -80,25 +80,27 @@ export function keepColumns(batch: Batch, columns: { name: string }[]): Batch {
   return { length: batch.length, columns: new Map(columns.map(({ name }) => [name, columnOf(batch, name)])) };
 }
 
-/** An operator with a column for each of some expressions. */
-export interface Extended extends Operator {
-  nameOf(expression: Expression): string;
+/** The column in which `withExpressions` puts an expression. */
+export const nameOfExpression = (expression: Expression): string =>
+  expression.kind === "column" ? expression.name : `\0${keyOf(expression)}`;
+
+export function withExpressions(batch: Batch, expressions: Expression[], scratch: Arena): Batch {
+  const columns = new Map(batch.columns);
+  for (const expression of expressions) {
+    const name = nameOfExpression(expression);
+    if (!columns.has(name)) columns.set(name, evaluate(expression, batch, scratch));
+  }
+  return { length: batch.length, columns };
 }
 
-export function extended(input: Operator, expressions: Expression[], execution: Execution): Extended {
-  const nameOf = (expression: Expression): string =>
-    expression.kind === "column" ? expression.name : `\0${keyOf(expression)}`;
-  const added = new Map(expressions.filter(({ kind }) => kind !== "column").map((one) => [nameOf(one), one]));
+/** An operator with a column for each of some expressions. */
+export function extended(input: Operator, expressions: Expression[], execution: Execution): Operator {
+  const added = new Map(expressions.filter(({ kind }) => kind !== "column").map((one) => [nameOfExpression(one), one]));
   return {
-    nameOf,
     columns: [...input.columns, ...Array.from(added, ([name, { type }]) => column(name, type))],
     async *batches() {
       if (added.size === 0) return yield* input.batches();
-      const extend = ({ length, columns }: Batch, scratch: Arena): Batch => {
-        const all = new Map(columns);
-        for (const [name, expression] of added) all.set(name, evaluate(expression, { length, columns }, scratch));
-        return { length, columns: all };
-      };
+      const extend = (batch: Batch, scratch: Arena): Batch => withExpressions(batch, expressions, scratch);
       for await (const { result } of evaluated(input.batches(), execution, extend)) yield result;
     },
   };

@@ -9,17 +9,13 @@ import { type PortableBatch, toPortable } from "../../vector/portable.ts";
 import { BATCH_TEXT_BYTES, type Batch, sliceBatch } from "../../vector/vector.ts";
 import { type Arena, Workspace } from "../../vector/workspace.ts";
 import { aggregateOperator } from "./aggregate/aggregate.ts";
+import type { Scans } from "./cube/scan-batches.ts";
 import { columnOf, evaluated } from "./evaluate.ts";
+import { openIdRuns } from "./indexes/id-runs.ts";
 import { joinOperator } from "./join/join.ts";
 import { type Needed, neededOfInputs } from "./needed-columns.ts";
 import type { Execution, Operator } from "./operator.ts";
-import {
-  batchesOperator,
-  idPasses,
-  type ParallelExecution,
-  parallelOperator,
-  type Scans,
-} from "./parallel/parallel.ts";
+import { batchesOperator, idPasses, type ParallelExecution, parallelOperator } from "./parallel/parallel.ts";
 import type { PhysicalPlan, PlanColumn } from "./plan.ts";
 import { sharedOperator } from "./shared.ts";
 import { contendersOperator, sortOperator } from "./sort/sort.ts";
@@ -111,6 +107,7 @@ class QueryExecution implements ParallelExecution {
     return {
       columns: operator.columns,
       byIds: this.scans && ((keys) => idPasses(plan, keys, this)),
+      inRuns: this.scans && !this.#options.stats ? (key, read) => openIdRuns(plan, key, read, this) : undefined,
       async *batches() {
         statistics.rows = 0;
         let began = performance.now();

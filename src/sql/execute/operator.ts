@@ -2,8 +2,29 @@ import type { Expression } from "../../expression/tree.ts";
 import type { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { ScratchSpace } from "../../store/store.ts";
 import type { Batch } from "../../vector/vector.ts";
-import type { Workspace } from "../../vector/workspace.ts";
+import type { Arena, Workspace } from "../../vector/workspace.ts";
 import type { PhysicalPlan, PlanColumn } from "./plan.ts";
+
+/** A batch that has all the rows of its ids, by id and then by time. NULL times come last. */
+export interface RunBatch {
+  batch: Batch;
+  /** The address of each id's first row, and of the one after the last. */
+  bounds: number;
+  count: number;
+  /** Is reset for the next batch. */
+  scratch: Arena;
+}
+
+/** An operator's rows, as runs of one id. */
+export interface IdRuns {
+  runs(): AsyncIterable<RunBatch>;
+  /** The rows that have no id, and those of ids that fill more than a batch. */
+  rest(): AsyncIterable<Batch>;
+  /** Whether an expression is the time that orders each run. */
+  isTime(expression: Expression): boolean;
+  /** Whether it is any column of the cube, unchanged. */
+  isStored(expression: Expression): boolean;
+}
 
 /** A plan node, ready to run. */
 export interface Operator {
@@ -15,6 +36,8 @@ export interface Operator {
   batches(): AsyncIterable<Batch>;
   /** The same rows in parts that share no value of one of `keys`, if that takes no spill file. */
   byIds?(keys: Expression[]): Promise<Operator[] | undefined>;
+  /** The same rows as runs of `key`, if an index has them so. The consumer will evaluate `read` on whole batches. */
+  inRuns?(key: Expression, read: Expression[]): Promise<IdRuns | undefined>;
 }
 
 /** What the operators of one query share. */

@@ -24,11 +24,25 @@ export interface Accumulator {
   finish(call: AggregateCall, groupCount: number): Promise<Vector>;
 }
 
+/** Rows on their way into an aggregate, where each group is a run of them, in time order. */
+export interface RunRows extends Pick<GroupedRows, "length" | "args"> {
+  /** The address of each run's first row, and of the one after the last. A run may be empty. */
+  bounds: number;
+  count: number;
+  /** Which of `args` are that time. */
+  areTimes: boolean[];
+}
+
+/** Gives a result for each run. It may be asked for each call that shares the state. */
+export type FinishRuns = (call: AggregateCall) => Vector | Promise<Vector>;
+
 export type MergeValues = (a: Value, b: Value) => Value;
 
 /** All that the engine knows of one aggregate function. */
 export interface AggregateKind {
   create(call: AggregateCall, arena: Arena): Accumulator;
+  /** What it can tell from runs at less cost than an accumulator, if anything. */
+  ofRuns?(call: AggregateCall, runs: RunRows, scratch: Arena): FinishRuns | undefined;
   /** Calls with the same name for their state, and the same arguments, share it. By default it is the function's. */
   stateName?(call: AggregateCall): string;
   /** The call whose state gives this one's result at less cost. */

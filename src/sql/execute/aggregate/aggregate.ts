@@ -1,15 +1,17 @@
 import { evaluate } from "../../../expression/evaluate/evaluate.ts";
-import { flatten } from "../../../vector/gather.ts";
+import { flatten, gather } from "../../../vector/gather.ts";
 import { type Batch, type FlatVector, sliceVector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
+import { coalesced } from "../coalesce.ts";
 import { evaluateAll, evaluated } from "../evaluate.ts";
 import { Grouper } from "../keys/grouper.ts";
-import { onlyNeeded } from "../needed-columns.ts";
-import type { Execution, Operator } from "../operator.ts";
+import { expressionsOfCall, onlyNeeded } from "../needed-columns.ts";
+import type { Execution, IdRuns, Operator } from "../operator.ts";
 import { checkIndivisible, isOverBudget } from "../spill/budget.ts";
 import { byPartition } from "../spill/partitions.ts";
 import { batchOf, inBatches, planColumns } from "../streaming.ts";
 import { type AggregateSpec, canSpillOneGroup, spillOneGroup } from "./one-group.ts";
+import { canAggregateRuns, runAggregator } from "./runs.ts";
 import { AggregateStates } from "./states.ts";
 
 function weightsOf({ weight }: AggregateSpec, batch: Batch, scratch: Arena): number {
@@ -73,12 +75,35 @@ async function* aggregate(
   }
 }
 
+/** Groups that are runs of one id need no table. Only the rows that come in no run go the general way. */
+async function* aggregateRuns(
+  node: AggregateSpec,
+  input: Operator,
+  ids: IdRuns,
+  execution: Execution,
+): AsyncGenerator<Batch> {
+  const [{ expression: key }] = node.keys;
+  const givesKey = onlyNeeded(planColumns(node.keys), node.needed).length > 0;
+  const resultsOf = runAggregator(node.calls, ids);
+  for await (const runs of ids.runs()) {
+    const { batch, bounds, count, scratch } = runs;
+    const keys = givesKey ? [gather(evaluate(key, batch, scratch), { rows: bounds, length: count }, scratch)] : [];
+    yield batchOf([...(givesKey ? node.keys : []), ...node.calls], [...keys, ...(await resultsOf(runs))], count);
+  }
+  yield* aggregate(node, { columns: input.columns, batches: ids.rest }, execution, 0);
+}
+
 export function aggregateOperator(node: AggregateSpec, input: Operator, execution: Execution, depth = 0): Operator {
+  const { keys, calls } = node;
+  const columns = [...onlyNeeded(planColumns(keys), node.needed), ...calls.map(({ name, type }) => ({ name, type }))];
+  const takesRuns = keys.length === 1 && !node.weight && calls.every(canAggregateRuns);
   return {
-    columns: [
-      ...onlyNeeded(planColumns(node.keys), node.needed),
-      ...node.calls.map(({ name, type }) => ({ name, type })),
-    ],
-    batches: () => aggregate(node, input, execution, depth),
+    columns,
+    async *batches() {
+      const ids = takesRuns && (await input.inRuns?.(keys[0].expression, calls.flatMap(expressionsOfCall)));
+      yield* ids
+        ? coalesced(aggregateRuns(node, input, ids, execution), columns, execution)
+        : aggregate(node, input, execution, depth);
+    },
   };
 }

@@ -1,7 +1,8 @@
 // The aggregates that make and merge bitmaps.
 import { Bitmap } from "../../../bitmap/bitmap.ts";
 import type { Value } from "../../../values/types.ts";
-import { boxedBytes, buildVector } from "../../../vector/column-store.ts";
+import { boxedBytes } from "../../../vector/boxed-bytes.ts";
+import { buildVector } from "../../../vector/column-store.ts";
 import { valuesOf, vectorOf } from "../../../vector/convert.ts";
 import { flatten } from "../../../vector/gather.ts";
 import { GrowingArray, inSteps } from "../../../vector/growing-array.ts";

@@ -1,5 +1,5 @@
 import type { Value } from "../../../values/types.ts";
-import { boxedBytes } from "../../../vector/column-store.ts";
+import { boxedBytes } from "../../../vector/boxed-bytes.ts";
 import { valuesOf, vectorOf } from "../../../vector/convert.ts";
 import type { Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";

@@ -2,48 +2,81 @@
 import { TriecubeError } from "../../../errors.ts";
 import { INTEGER } from "../../../expression/tree.ts";
 import { buildVector } from "../../../vector/column-store.ts";
-import { flatten, rowsWithout } from "../../../vector/gather.ts";
-import type { FlatVector, IdVector } from "../../../vector/vector.ts";
-import type { AggregateFunction } from "../plan.ts";
+import { flatten, gather, rowsWithout } from "../../../vector/gather.ts";
+import type { FlatVector, IdVector, Vector } from "../../../vector/vector.ts";
+import type { Arena } from "../../../vector/workspace.ts";
+import type { AggregateCall, AggregateFunction } from "../plan.ts";
 import { ASCENDING, type GroupOrdering } from "../sort/order.ts";
-import { type AggregateKind, pickRows } from "./accumulator.ts";
-import { CollectedRows } from "./collected.ts";
+import { type AggregateKind, pickRows, type RunRows } from "./accumulator.ts";
+import { boundsOf, CollectedRows } from "./collected.ts";
 
 /** A row's steps are the bits of one number. */
 const MAX_STEPS = 32;
 
 type Funnel = Extract<AggregateFunction, { kind: "window_funnel" | "window_funnel_time" }>;
 
+/** Each row's steps and its time, from the call's arguments. */
+function stepsAndTimes([time, ...conditions]: Vector[], length: number, scratch: Arena): [IdVector, FlatVector] {
+  if (conditions.length > MAX_STEPS) {
+    throw new TriecubeError("LIMIT", `A funnel has at most ${MAX_STEPS} steps, not ${conditions.length}. Remove some.`);
+  }
+  const masks = scratch.allocateZeroed(4 * length);
+  for (const [step, condition] of conditions.entries()) {
+    const { data, nulls } = flatten(condition, scratch) as FlatVector;
+    scratch.exports.markStep(data, nulls, length, step, masks);
+  }
+  const times = flatten(time, scratch);
+  if (times.kind === "boxed")
+    throw new TriecubeError("LIMIT", "A funnel's times must fit 64 bits. Leave out those rows.");
+  return [{ kind: "id", type: INTEGER, length, data: masks, bound: 2 ** 32 - 1 }, times];
+}
+
+/** Follows each run through the steps, and gives the results of any call of that funnel. */
+function follow(
+  call: AggregateCall,
+  { bounds, count: length }: Pick<RunRows, "bounds" | "count">,
+  columns: Vector[],
+  scratch: Arena,
+): (call: AggregateCall) => FlatVector {
+  const { exports } = scratch;
+  const { window, strictIncrease } = call.function as Funnel;
+  const [masks, times] = columns.map((column) => (column as FlatVector).data ?? 0);
+  const steps = call.args.length - 1;
+  const [state, levels, durations] = [exports.funnelBytes(), 8 * length, 8 * length * steps].map((bytes) =>
+    scratch.allocate(bytes),
+  );
+  exports.funnelLevels(state, bounds, length, times, masks, steps, window, strictIncrease, levels, durations);
+  return ({ type, function: wanted }) => {
+    if (wanted.kind !== "window_funnel_time") return { kind: "int64", type, length, data: levels, nulls: 0 };
+    const [data, nulls] = [scratch.allocate(8 * length), scratch.allocate(length)];
+    const unit = call.args[0].type.kind === "timestamp" ? 1e6 : 1;
+    exports.funnelTimes(levels, durations, length, wanted.step, unit, data, nulls);
+    return { kind: "double", type, length, data, nulls };
+  };
+}
+
 export const FUNNEL: AggregateKind = {
-  stateName: () => "funnel",
+  stateName: (call) => `funnel ${(call.function as Funnel).window} ${(call.function as Funnel).strictIncrease}`,
   required: 1,
+  ofRuns: (call, runs, scratch) =>
+    runs.areTimes[0] ? follow(call, runs, stepsAndTimes(runs.args, runs.length, scratch), scratch) : undefined,
   create({ args: [time, ...conditions] }, arena) {
-    if (conditions.length > MAX_STEPS) {
-      throw new TriecubeError(
-        "LIMIT",
-        `A funnel has at most ${MAX_STEPS} steps, not ${conditions.length}. Remove some.`,
-      );
-    }
     const collected = new CollectedRows([INTEGER, time.type], arena);
-    let ordering: GroupOrdering | undefined;
+    let sorted: { ordering: GroupOrdering; columns: Vector[] } | undefined;
+    const sort = async (groupCount: number): Promise<NonNullable<typeof sorted>> => {
+      const ordering = await collected.sort(groupCount, [ASCENDING]);
+      const columns: Vector[] = [];
+      for (const column of collected.columns) {
+        const inOrder = (from: number, to: number, scratch: Arena): Vector =>
+          gather(column, { rows: ordering.order + 4 * from, length: to - from }, scratch);
+        columns.push(await buildVector(column.type, ordering.length, arena, inOrder));
+      }
+      return { ordering, columns };
+    };
     return {
       async add(rows, scratch) {
-        const { length } = rows;
-        const masks: IdVector = {
-          kind: "id",
-          type: INTEGER,
-          length,
-          data: scratch.allocateZeroed(4 * length),
-          bound: 2 ** 32 - 1,
-        };
-        for (const [step, condition] of rows.args.slice(1).entries()) {
-          const { data, nulls } = flatten(condition, scratch) as FlatVector;
-          scratch.exports.markStep(data, nulls, length, step, masks.data);
-        }
-        const times = flatten(rows.args[0], scratch);
-        if (times.kind === "boxed")
-          throw new TriecubeError("LIMIT", "A funnel's times must fit 64 bits. Leave out those rows.");
-        const steps = pickRows({ ...rows, args: [masks, times] }, rowsWithout(masks.data, length, 0, scratch), scratch);
+        const args = stepsAndTimes(rows.args, rows.length, scratch);
+        const steps = pickRows({ ...rows, args }, rowsWithout(args[0].data, rows.length, 0, scratch), scratch);
         await collected.add(steps);
         if (!rows.weights) return;
         // A row that stands for several can take as many steps.
@@ -53,36 +86,12 @@ export const FUNNEL: AggregateKind = {
           await collected.add(pickRows(steps, { rows: scratch.put(again), length: again.length }, scratch));
         }
       },
-      async finish({ type, function: wanted }, groupCount) {
-        const funnel = wanted as Funnel;
-        ordering ??= await collected.sort(groupCount, [ASCENDING]);
-        const { order, ends } = ordering;
-        const [masks, times] = collected.columns.map((column) => (column as FlatVector).data ?? 0);
-        const steps = funnel.kind === "window_funnel" ? conditions.length : funnel.step;
-        const unit = time.type.kind === "timestamp" ? 1e6 : 1;
-        return buildVector(type, groupCount, arena, (from, to, scratch): FlatVector => {
-          const length = to - from;
-          const sizes = [scratch.exports.funnelBytes(), 8 * length, 8 * length, length];
-          const [state, levels, durations, nulls] = sizes.map((bytes) => scratch.allocate(bytes));
-          const { window, strictIncrease } = funnel;
-          scratch.exports.funnelLevels(
-            state,
-            order,
-            ends,
-            from,
-            to,
-            times,
-            masks,
-            steps,
-            window,
-            strictIncrease,
-            unit,
-            levels,
-            durations,
-            nulls,
-          );
-          if (funnel.kind === "window_funnel") return { kind: "int64", type, length, data: levels, nulls: 0 };
-          return { kind: "double", type, length, data: durations, nulls };
+      async finish(call, groupCount) {
+        sorted ??= await sort(groupCount);
+        const { ordering, columns } = sorted;
+        return buildVector(call.type, groupCount, arena, (from, to, scratch) => {
+          const bounds = scratch.put(boundsOf(ordering, from, to, scratch));
+          return follow(call, { bounds, count: to - from }, columns, scratch)(call);
         });
       },
     };

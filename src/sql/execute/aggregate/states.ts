@@ -28,7 +28,12 @@ export function isDistinct(call: AggregateCall): boolean {
   return call.distinct === true && !AGGREGATE_KINDS[call.function.kind].ignoresRepeats;
 }
 
-function stateKey(call: AggregateCall): string {
+/** How many leading arguments make a row count for nothing by being NULL. */
+export function requiredArguments(call: AggregateCall): number {
+  return "withNulls" in call.function ? 0 : (AGGREGATE_KINDS[call.function.kind].required ?? call.args.length);
+}
+
+export function stateKey(call: AggregateCall): string {
   const name = AGGREGATE_KINDS[call.function.kind].stateName?.(call) ?? call.function.kind;
   const order = call.order?.map((key) => [keyOf(key.expression), key.descending, key.nullsFirst]);
   return JSON.stringify([name, call.args.map(keyOf), isDistinct(call), call.filter && keyOf(call.filter), order]);
@@ -93,8 +98,7 @@ export class AggregateStates {
       if (distinct && args.length === 1 && (first.kind === "id" || first.kind === "coded")) {
         rows = pickRows(rows, changedRows(rows, first.data, scratch), scratch);
       }
-      const required =
-        "withNulls" in call.function ? 0 : (AGGREGATE_KINDS[call.function.kind].required ?? call.args.length);
+      const required = requiredArguments(call);
       for (let arg = 0; arg < required && rows.length > 0; arg++) {
         const nulls = nullMarksOf(rows.args[arg], scratch);
         if (nulls) rows = pickRows(rows, unflaggedRows(nulls, rows.length, scratch), scratch);

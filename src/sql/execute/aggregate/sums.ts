@@ -59,9 +59,38 @@ export const COUNT: AggregateKind = {
       },
     };
   },
+  ofRuns({ type }, { bounds, count }, scratch) {
+    const data = scratch.allocate(8 * count);
+    scratch.exports.runLengths(bounds, count, data);
+    return () => ({ kind: "int64", type, length: count, data, nulls: 0 });
+  },
   merge: addition,
   mergedBy: "sum",
 };
+
+/** The sums or the means of some states, each of a sum and a count. `boxed` has the sums that do not fit those. */
+function finishSums(
+  call: AggregateCall,
+  states: number,
+  length: number,
+  scratch: Arena,
+  boxed = (held: Vector): Vector => held,
+): Vector {
+  const { type } = call.args[0];
+  const [data, flags] = [scratch.allocate(8 * length), scratch.allocate(length)];
+  const nulls = scratch.exports.finishSums(states, length, data, flags) ? flags : 0;
+  const held: FlatVector = { kind: type.kind === "double" ? "double" : "int64", type, length, data, nulls };
+  const sums = boxed(type.kind === "interval" ? constantVector(null, type, length) : held);
+  if (call.function.kind === "sum") return sums;
+  const means = scratch.allocate(8 * length);
+  const unit = Number(powerOfTen(scaleOf(type)));
+  if (sums === held && scratch.exports.finishAverages(states, length, held.kind === "int64", unit, means)) {
+    return { ...held, kind: "double", data: means };
+  }
+  const countAt = (i: number): number => Number(scratch.kernel.i64(states + 16 * i + 8, 1)[0]);
+  const averages = valuesOf(sums, scratch).map((sum, i) => averageOf(sum, countAt(i), type));
+  return vectorOf(averages, call.type, scratch);
+}
 
 /** A sum and a count for each group. An exact sum that would pass 64 bits is moved out, and starts again from zero. */
 class Sums implements Accumulator {
@@ -105,34 +134,21 @@ class Sums implements Accumulator {
 
   async finish(call: AggregateCall, groupCount: number): Promise<Vector> {
     await this.#states.extend(groupCount);
-    return buildVector(call.type, groupCount, this.#arena, (from, to, scratch) => {
-      const [type, length, states] = [this.#type, to - from, this.#states.at(from)];
-      const [data, flags] = [scratch.allocate(8 * length), scratch.allocate(length)];
-      const nulls = scratch.exports.finishSums(states, length, data, flags) ? flags : 0;
-      const held: FlatVector = { kind: type.kind === "double" ? "double" : "int64", type, length, data, nulls };
-      const sums = this.#boxed.mergeInto(
-        type.kind === "interval" ? constantVector(null, type, length) : held,
-        from,
-        scratch,
-      );
-      if (call.function.kind === "sum") return sums;
-      const means = scratch.allocate(8 * length);
-      const unit = Number(powerOfTen(scaleOf(type)));
-      if (sums === held && scratch.exports.finishAverages(states, length, held.kind === "int64", unit, means)) {
-        return { ...held, kind: "double", data: means };
-      }
-      const countAt = (i: number): number => Number(scratch.kernel.i64(states + 16 * i + 8, 1)[0]);
-      return vectorOf(
-        valuesOf(sums, scratch).map((sum, i) => averageOf(sum, countAt(i), type)),
-        call.type,
-        scratch,
-      );
-    });
+    return buildVector(call.type, groupCount, this.#arena, (from, to, scratch) =>
+      finishSums(call, this.#states.at(from), to - from, scratch, (held) => this.#boxed.mergeInto(held, from, scratch)),
+    );
   }
 }
 
 export const AVERAGE: AggregateKind = {
   create: ({ args }, arena) => new Sums(args[0].type, arena),
+  ofRuns(_, { args, bounds, count, length }, scratch) {
+    const values = flatten(args[0], scratch);
+    if (values.kind !== "int64") return undefined;
+    const [totals, states] = [scratch.allocate(8 * (length + 1)), scratch.allocate(16 * count)];
+    const fits = scratch.exports.sumRuns(values.data, bounds, count, totals, states);
+    return fits ? (call) => finishSums(call, states, count, scratch) : undefined;
+  },
   stateName: () => "sum",
 };
 

@@ -49,6 +49,7 @@ export interface RowScanNode extends CubeSource {
   hints: Expression[];
   /** Set in one thread's piece of a plan. */
   share?: RowRequest["share"];
+  askedBefore?: RowRequest["askedBefore"];
 }
 
 export interface LookupScanNode {

@@ -4,6 +4,7 @@ import type { RowFilter, RowRequest } from "../../../cube/rows/request.ts";
 import { resultVector } from "../../../cube/scan/result-columns.ts";
 import { canFail } from "../../../expression/tree.ts";
 import type { Value } from "../../../values/types.ts";
+import { noteRequest } from "../indexes/lasting-filters.ts";
 import type { Execution, Operator } from "../operator.ts";
 import { batchOf, inBatches, planColumns } from "../streaming.ts";
 import { batchesOf } from "./batches.ts";
@@ -51,7 +52,11 @@ async function resolveRequest(node: RowScanNode, context: CubeExecution): Promis
       filters.push({ kind: "ids", column, ids: listed, not: passes(outside), nulls: passes(ofNull) });
     else filters.push({ kind: "idRange", column, from: passes(ofNull) ? -1 : 0, to: passes(outside) ? 2 ** 32 : 0 });
   }
-  return requestOfScan({ ...node, filters });
+  const request = requestOfScan({ ...node, filters });
+  // A thread's piece of a scan was noted with the whole.
+  if ("askedBefore" in node) return request;
+  const noting = noteRequest(tableOf(context, node).rows, request);
+  return { ...request, askedBefore: await context.execution.checkpoint.race(noting) };
 }
 
 /** Splitting a scan needs its request as well as running it does. */

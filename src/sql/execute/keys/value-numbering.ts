@@ -1,7 +1,8 @@
 import { identityOf } from "../../../values/compare.ts";
 import type { DataType, Value } from "../../../values/types.ts";
+import { boxedBytes } from "../../../vector/boxed-bytes.ts";
 import type { CodeBook } from "../../../vector/code-book.ts";
-import { boxedBytes, keepText } from "../../../vector/column-store.ts";
+import { keepText } from "../../../vector/column-store.ts";
 import { valuesOf } from "../../../vector/convert.ts";
 import { flatten, gather, gatherNumbers, type RowList } from "../../../vector/gather.ts";
 import { GrowingArray, inSteps } from "../../../vector/growing-array.ts";

@@ -1,14 +1,16 @@
 // Runs the pieces of a large plan on several threads, of which the calling one takes the first.
-import type { RowRequest, RowSource, RowTable } from "../../../cube/rows/request.ts";
-import type { Expression } from "../../../expression/tree.ts";
+import type { RowRequest, RowSource } from "../../../cube/rows/request.ts";
+import { type Expression, hasBitmapConstant } from "../../../expression/tree.ts";
 import type { ThreadExecutor } from "../../../runtime/executor.ts";
 import { fromPortable, type PortableBatch, toPortable } from "../../../vector/portable.ts";
 import type { Batch } from "../../../vector/vector.ts";
 import type { RowScanNode } from "../cube/nodes.ts";
+import type { Scans } from "../cube/scan-batches.ts";
+import { lastingFilters } from "../indexes/lasting-filters.ts";
+import { idRanges, selectivity } from "../indexes/samples.ts";
 import type { Execution, Operator } from "../operator.ts";
 import type { AggregateNode, BatchesNode, PhysicalPlan, SortNode } from "../plan.ts";
 import { dividePlan } from "./combine.ts";
-import { idRanges, selectivity } from "./samples.ts";
 import { type IsId, type PlanSplit, type Slice, sliced, splitByAny } from "./split.ts";
 
 /** Fewer rows are done before a message has gone to a thread and back. */
@@ -23,12 +25,6 @@ const MOST_COPIED_BYTES = 16 * 2 ** 20;
  */
 const MOST_SENT_SHARE = 0.08;
 const PASSES = 4;
-
-/** How to reach the row tables that a plan scans. */
-export interface Scans {
-  tableOf(node: RowScanNode): RowTable;
-  requestOf(node: RowScanNode, execution: Execution): Promise<RowRequest>;
-}
 
 /** A piece of a plan, with all that another thread needs to run it. */
 export interface PieceTask {
@@ -93,13 +89,6 @@ export function expressionsIn(part: unknown): Expression[] {
   return kind === "batches" ? [] : Object.values(part).flatMap(expressionsIn);
 }
 
-/** A bitmap would lose its class on the way to another thread. */
-function hasBitmap(expression: Expression): boolean {
-  return expression.kind === "call"
-    ? expression.args.some(hasBitmap)
-    : expression.kind === "constant" && expression.type.kind === "bitmap";
-}
-
 /** A task for each slice. Whatever needs this thread's dictionaries or cuboids is worked out first. */
 async function tasksOf(
   split: PlanSplit,
@@ -116,12 +105,8 @@ async function tasksOf(
     if (wholes.has(plan)) replaced.set(plan, await copyOf(execution.open(plan), execution));
     else if (plan.kind === "rowScan") {
       sources[plan.cube] = scans.tableOf(plan).source;
-      replaced.set(plan, {
-        ...plan,
-        filters: (await scans.requestOf(plan, execution)).filters,
-        idFilters: [],
-        hints: [],
-      });
+      const { filters, askedBefore } = await scans.requestOf(plan, execution);
+      replaced.set(plan, { ...plan, filters, askedBefore, idFilters: [], hints: [] });
     }
     if (!replaced.get(plan)) return undefined;
   }
@@ -132,7 +117,7 @@ async function tasksOf(
       whole: (plan) => replaced.get(plan) as PhysicalPlan,
     }),
   }));
-  return expressionsIn(tasks[0].plan).some(hasBitmap) ? undefined : tasks;
+  return expressionsIn(tasks[0].plan).some(hasBitmapConstant) ? undefined : tasks;
 }
 
 /** A piece whose thread fails before its first row is run here, which also gives any error its full form. */
@@ -184,13 +169,16 @@ export function parallelOperator(
   const { split, combine } = division;
   const choose = async (): Promise<Operator> => {
     const request = await scans.requestOf(split.scan, execution);
-    const rows = await execution.checkpoint.race(scans.tableOf(split.scan).estimate(request));
+    const table = scans.tableOf(split.scan);
+    // An index spares the rows that its filters leave out.
+    const indexed = request.askedBefore ? await selectivity(table, lastingFilters(table, request), execution) : 1;
+    const rows = indexed * (await execution.checkpoint.race(table.estimate(request)));
     const threads = rows >= LEAST_ROWS ? await start() : undefined;
     if (!threads || busy.has(threads)) return alone;
     const ready = Array.from({ length: threads.slots }, (_, slot) => threads.warm(slot));
     if (ready.includes(false) && rows < ROWS_WORTH_WAITING) return alone;
     if (node.kind === "rowScan" || split.idColumn !== undefined) {
-      const isSelective = (await selectivity(scans.tableOf(split.scan), request, rows, execution)) < MOST_SENT_SHARE;
+      const isSelective = (await selectivity(table, request.filters, execution)) < MOST_SENT_SHARE * indexed;
       if (isSelective !== (node.kind === "rowScan")) return alone;
     }
     const slices = await slicesOf(

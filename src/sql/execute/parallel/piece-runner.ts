@@ -7,12 +7,13 @@ import { MemoryPool } from "../../../runtime/memory-pool.ts";
 import type { QueryHost, Store } from "../../../store/store.ts";
 import type { PortableBatch } from "../../../vector/portable.ts";
 import type { RowScanNode } from "../cube/nodes.ts";
-import { requestOfScan, scanBatches } from "../cube/scan-batches.ts";
+import { requestOfScan, type Scans, scanBatches } from "../cube/scan-batches.ts";
 import { type ExecuteOptions, executePortable } from "../execute.ts";
-import { expressionsIn, type PieceTask, type Scans } from "./parallel.ts";
+import { expressionsIn, type PieceTask } from "./parallel.ts";
 
 /** About what the footer of a segment takes once it is open. */
 const SEGMENT_BYTES = 1 << 16;
+const KEPT_VERSION_BYTES = 1 << 20;
 
 /** Runs pieces of plans, and keeps the pages that they read for the next. */
 export class PieceRunner {
@@ -22,6 +23,8 @@ export class PieceRunner {
   readonly #blocks: LruCache<string, unknown>;
   /** Footers are remembered by the identity of their entries, which a message loses. */
   readonly #entries: LruCache<string, SegmentEntry>;
+  /** Likewise samples, by the list of a version's entries. */
+  readonly #versions: LruCache<string, SegmentEntry[]>;
 
   constructor(store: Store, memory: number, scratch: QueryHost["scratchSpace"]) {
     const pool = new MemoryPool(memory);
@@ -30,13 +33,16 @@ export class PieceRunner {
     this.#scratch = scratch;
     this.#blocks = new LruCache({ pool, capacity: memory / 2 });
     this.#entries = new LruCache({ pool });
+    this.#versions = new LruCache({ capacity: KEPT_VERSION_BYTES });
   }
 
   async *run({ plan, sources }: PieceTask, signal: AbortSignal): AsyncGenerator<PortableBatch> {
     await loadFunctions(expressionsIn(plan));
     const tables = new Map<string, StoredRows>();
     for (const [cube, source] of Object.entries(sources)) {
-      const segments = source.segments.map((entry) => this.#known(entry));
+      const version = JSON.stringify(source.segments);
+      const segments = this.#versions.get(version) ?? source.segments.map((entry) => this.#known(entry));
+      this.#versions.set(version, segments, version.length);
       tables.set(cube, new StoredRows(this.#store, { ...source, segments }, { blocks: this.#blocks }));
     }
     const scans: Scans = {

@@ -2,10 +2,11 @@
 
 import type { Expression } from "../../../expression/tree.ts";
 import type { RowScanNode } from "../cube/nodes.ts";
+import type { IdSlice } from "../indexes/samples.ts";
 import type { JoinNode, PhysicalPlan } from "../plan.ts";
 
-/** One of `count` consecutive parts of the rows, or the rows whose id is from `from` up to `to`. NULL counts as -1. */
-export type Slice = { index: number; count: number } | { from: number; to: number };
+/** One of `count` consecutive parts of the rows, or a range of their ids. */
+export type Slice = { index: number; count: number } | IdSlice;
 
 /** Replaces each scan that is split, and each input that every piece needs whole. */
 export interface PieceMaker {

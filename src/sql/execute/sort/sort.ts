@@ -1,7 +1,7 @@
 import { gatherBatch } from "../../../vector/gather.ts";
 import type { Batch } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
-import { columnOf, extended, keepColumns } from "../evaluate.ts";
+import { columnOf, extended, keepColumns, nameOfExpression } from "../evaluate.ts";
 import type { Execution, Operator } from "../operator.ts";
 import type { ContendersNode, SortNode } from "../plan.ts";
 import { isOverBudget } from "../spill/budget.ts";
@@ -67,7 +67,7 @@ export function contendersOperator({ key, limit }: ContendersNode, input: Operat
       try {
         const [scratch, keep] = [
           arena.child(),
-          contenders({ ...key, name: keyed.nameOf(key.expression) }, Math.max(1, limit), arena),
+          contenders({ ...key, name: nameOfExpression(key.expression) }, Math.max(1, limit), arena),
         ];
         for await (const batch of keyed.batches()) {
           scratch.reset();
@@ -88,7 +88,7 @@ export function sortOperator(node: Pick<SortNode, "keys" | "limit">, input: Oper
     execution,
   );
   const keys = node.keys.map(({ expression, descending, nullsFirst }) => ({
-    name: keyed.nameOf(expression),
+    name: nameOfExpression(expression),
     descending,
     nullsFirst,
   }));

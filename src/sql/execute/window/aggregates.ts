@@ -14,6 +14,7 @@ import { emptyBitmap } from "../aggregate/bitmaps.ts";
 import { AGGREGATE_KINDS } from "../aggregate/kinds.ts";
 import { AggregateStates, isDistinct } from "../aggregate/states.ts";
 import { averageOf, COUNT, SUM } from "../aggregate/sums.ts";
+import { nameOfExpression } from "../evaluate.ts";
 import type { AggregateCall, FrameEdge, WindowCall } from "../plan.ts";
 import { batchOf } from "../streaming.ts";
 import { FrameFold } from "./frame-fold.ts";
@@ -33,7 +34,7 @@ class RunAggregate {
   readonly #scratch: Arena;
 
   constructor(window: SortedWindow, call: WindowAggregate, arena: Arena) {
-    const stored = (expression: Expression): Expression => column(window.nameOf(expression), expression.type);
+    const stored = (expression: Expression): Expression => column(nameOfExpression(expression), expression.type);
     this.#window = window;
     this.#inputs = call.filter ? [...call.args, call.filter] : call.args;
     this.#states = new AggregateStates(
@@ -51,7 +52,7 @@ class RunAggregate {
     groups: (from: number, length: number, scratch: Arena) => number,
   ): Promise<void> {
     const [window, scratch] = [this.#window, this.#scratch];
-    const names = this.#inputs.map((input) => ({ name: window.nameOf(input) }));
+    const names = this.#inputs.map((input) => ({ name: nameOfExpression(input) }));
     return inSteps(scratch, end - start, BATCH_ROWS, (from, to) => {
       scratch.reset();
       const rows = window.rowsAt(start + from, start + to);

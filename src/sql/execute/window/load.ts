@@ -1,13 +1,15 @@
 // Brings a window's rows into memory and in order.
+import type { Expression } from "../../../expression/tree.ts";
 import { RowStore } from "../../../vector/column-store.ts";
 import { GrowingArray } from "../../../vector/growing-array.ts";
+import type { Batch } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
-import { columnOf, evaluateAll, evaluated, extended } from "../evaluate.ts";
+import { columnOf, evaluateAll, evaluated, extended, nameOfExpression, withExpressions } from "../evaluate.ts";
 import { Grouper } from "../keys/grouper.ts";
 import { expressionsOfCall, type Needed, onlyNeeded } from "../needed-columns.ts";
-import type { Execution, Operator } from "../operator.ts";
+import type { Execution, IdRuns, Operator, RunBatch } from "../operator.ts";
 import type { WindowCall, WindowNode } from "../plan.ts";
-import { orderByGroup, sortBy } from "../sort/order.ts";
+import { orderByGroup, type SortOrder, sortBy, unsorted } from "../sort/order.ts";
 import { overFrames } from "./aggregates.ts";
 import { fromFrame, RANKINGS, ranking, shifted } from "./functions.ts";
 import { runsOf, SortedWindow, type WindowResults } from "./sorted-window.ts";
@@ -17,6 +19,17 @@ export type WindowSpec = Pick<WindowNode, "partition" | "order" | "calls"> & { n
 /** What ordering a row and finding its runs take. */
 const BYTES_PER_ROW = 24;
 
+/** The expressions that a window stores with its rows. */
+function storedExpressions({ order, calls }: WindowSpec): Expression[] {
+  const read = [...order.map((key) => key.expression), ...calls.flatMap(expressionsOfCall)];
+  return read.filter(({ kind }) => kind !== "constant");
+}
+
+async function sortByKeys({ order }: WindowSpec, rows: Batch, ordering: SortOrder, arena: Arena): Promise<void> {
+  for (const key of order.filter(({ expression }) => expression.kind !== "constant"))
+    await sortBy(ordering, columnOf(rows, nameOfExpression(key.expression)), key, arena);
+}
+
 /** Gives `undefined` once `fits`, which is told the partitions so far and the bytes that sorting will add, says no. */
 export async function loadWindow(
   node: WindowSpec,
@@ -25,13 +38,8 @@ export async function loadWindow(
   execution: Execution,
   fits: (partitions: number, bytes: number) => boolean,
 ): Promise<SortedWindow | undefined> {
-  const order = node.order.filter(({ expression }) => expression.kind !== "constant");
-  const read = [...order.map((key) => key.expression), ...node.calls.flatMap(expressionsOfCall)];
-  const input = extended(
-    given,
-    read.filter(({ kind }) => kind !== "constant"),
-    execution,
-  );
+  const read = storedExpressions(node);
+  const input = extended(given, read, execution);
   const grouping = arena.child();
   const grouper = new Grouper(
     node.partition.map(({ type }) => type),
@@ -39,7 +47,7 @@ export async function loadWindow(
   );
   const groups = new GrowingArray(grouping, 4);
   const store = new RowStore(
-    onlyNeeded(input.columns, node.needed && new Set([...node.needed, ...read.map(input.nameOf)])),
+    onlyNeeded(input.columns, node.needed && new Set([...node.needed, ...read.map(nameOfExpression)])),
     arena,
   );
   const keyed = evaluated(input.batches(), execution, (batch, scratch) => evaluateAll(node.partition, batch, scratch));
@@ -52,8 +60,30 @@ export async function loadWindow(
   const ordering = await orderByGroup(groups.address, rows.length, grouper.count, arena);
   grouping.close();
   const partitions = await runsOf(ordering, grouper.count, arena);
-  for (const key of order) await sortBy(ordering, columnOf(rows, input.nameOf(key.expression)), key, arena);
-  return new SortedWindow(rows, input.nameOf, ordering, partitions, arena);
+  await sortByKeys(node, rows, ordering, arena);
+  return new SortedWindow(rows, ordering, partitions, arena);
+}
+
+/** These go by positions alone, and never ask which rows are peers. */
+const POSITIONAL = ["row_number", "ntile", "lag", "lead"];
+
+/** The window of a batch whose partitions are its runs. */
+export async function windowOfRuns(node: WindowSpec, runs: RunBatch, input: IdRuns): Promise<SortedWindow> {
+  const { bounds, count, scratch } = runs;
+  const rows = withExpressions(runs.batch, storedExpressions(node), scratch);
+  const runOf = scratch.allocate(4 * (rows.length + 1));
+  scratch.exports.numberRowsByRun(bounds, count, runOf);
+  const [key, ...others] = node.order;
+  const isPresorted =
+    others.length === 0 &&
+    (!key || (input.isTime(key.expression) && !key.descending && !key.nullsFirst)) &&
+    node.calls.every((call) => POSITIONAL.includes(call.function.kind));
+  const ordering = await unsorted(rows.length, scratch);
+  if (!isPresorted) {
+    scratch.exports.flagRows(bounds, count, ordering.starts);
+    await sortByKeys(node, rows, ordering, scratch);
+  }
+  return Object.assign(new SortedWindow(rows, ordering, { runOf, bounds, count }, scratch), { isPresorted });
 }
 
 function resultsOfCall(

@@ -1,12 +1,12 @@
 import type { Expression } from "../../../expression/tree.ts";
 import type { Value } from "../../../values/types.ts";
-import { boxedBytes } from "../../../vector/column-store.ts";
+import { boxedBytes } from "../../../vector/boxed-bytes.ts";
 import { valuesOf } from "../../../vector/convert.ts";
 import { gather, type RowList } from "../../../vector/gather.ts";
 import { inSteps } from "../../../vector/growing-array.ts";
 import { BATCH_ROWS, type Batch, constantVector, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
-import { columnOf } from "../evaluate.ts";
+import { columnOf, nameOfExpression } from "../evaluate.ts";
 import { type SortOrder, STEP_ROWS } from "../sort/order.ts";
 
 /** Consecutive positions that belong together, as assembly/execute/window.ts describes them. */
@@ -34,14 +34,13 @@ export class SortedWindow {
   readonly order: number;
   readonly partitions: Runs;
   readonly arena: Arena;
-  /** The stored column of an expression that a call uses. */
-  readonly nameOf: (expression: Expression) => string;
   readonly #ordering: SortOrder;
   #peers: Promise<Runs> | undefined;
+  /** Set if the rows came in order, so that each position is its row. */
+  isPresorted = false;
 
-  constructor(rows: Batch, nameOf: SortedWindow["nameOf"], ordering: SortOrder, partitions: Runs, arena: Arena) {
+  constructor(rows: Batch, ordering: SortOrder, partitions: Runs, arena: Arena) {
     this.rows = rows;
-    this.nameOf = nameOf;
     this.order = ordering.order;
     this.#ordering = ordering;
     this.partitions = partitions;
@@ -59,13 +58,13 @@ export class SortedWindow {
   }
 
   rowsAt(from: number, to: number): RowList {
-    return { rows: this.order + 4 * from, length: to - from };
+    return { rows: this.order + 4 * from, length: to - from, start: this.isPresorted ? from : undefined };
   }
 
   pick(expression: Expression, rows: RowList, scratch: Arena): Vector {
     if (expression.kind === "constant")
       return gather(constantVector(expression.value, expression.type, 1), rows, scratch);
-    return gather(columnOf(this.rows, this.nameOf(expression)), rows, scratch);
+    return gather(columnOf(this.rows, nameOfExpression(expression)), rows, scratch);
   }
 
   /** An expression's value at every position. */

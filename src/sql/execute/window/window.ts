@@ -1,10 +1,11 @@
 import { column } from "../../../expression/tree.ts";
 import { gatherBatch } from "../../../vector/gather.ts";
 import type { Batch } from "../../../vector/vector.ts";
+import type { Arena } from "../../../vector/workspace.ts";
 import { aggregateOperator } from "../aggregate/aggregate.ts";
 import { keepColumns } from "../evaluate.ts";
 import { joinOperator } from "../join/join.ts";
-import { type Needed, onlyNeeded } from "../needed-columns.ts";
+import { expressionsOfCall, type Needed, onlyNeeded } from "../needed-columns.ts";
 import type { Execution, Operator } from "../operator.ts";
 import type { AggregateCall, WindowCall, WindowNode } from "../plan.ts";
 import { checkIndivisible, isOverBudget } from "../spill/budget.ts";
@@ -12,7 +13,8 @@ import { byPartition } from "../spill/partitions.ts";
 import { inBatches } from "../streaming.ts";
 import { isOverPartition } from "./aggregates.ts";
 import { inChunks, reachOf } from "./chunks.ts";
-import { loadWindow, resultsOfCalls, type WindowSpec } from "./load.ts";
+import { loadWindow, resultsOfCalls, type WindowSpec, windowOfRuns } from "./load.ts";
+import type { SortedWindow } from "./sorted-window.ts";
 
 /** Whether a call is an aggregate of the whole partition, in any order. */
 function isTotal({ order }: WindowSpec, call: WindowCall): boolean {
@@ -40,6 +42,23 @@ function spilled(node: WindowSpec, input: Operator, execution: Execution): Opera
   return joinOperator({ type: "inner", keys: pairs }, rows, grouped, execution, undefined);
 }
 
+async function* withResults(
+  node: WindowSpec,
+  input: Operator,
+  window: SortedWindow,
+  execution: Execution,
+): AsyncGenerator<Batch> {
+  const results = await resultsOfCalls(node, window);
+  const rows = keepColumns(window.rows, onlyNeeded(input.columns, node.needed));
+  const make = async (from: number, to: number, scratch: Arena): Promise<Batch> => {
+    const columns = new Map(gatherBatch(rows, window.rowsAt(from, to), scratch).columns);
+    for (const [i, { name }] of node.calls.entries()) columns.set(name, await results[i](from, to, scratch));
+    return { length: to - from, columns };
+  };
+  if (window.isPresorted) yield await make(0, window.length, window.arena);
+  else yield* inBatches(window.length, execution, make);
+}
+
 async function* windowRows(
   node: WindowSpec,
   input: Operator,
@@ -65,17 +84,19 @@ async function* windowRows(
         windowRows(node, part, execution, depth + 1),
       );
     }
-    if (window.length === 0) return;
-    const results = await resultsOfCalls(node, window);
-    const rows = keepColumns(window.rows, onlyNeeded(input.columns, node.needed));
-    yield* inBatches(window.length, execution, async (from, to, scratch) => {
-      const columns = new Map(gatherBatch(rows, window.rowsAt(from, to), scratch).columns);
-      for (const [i, { name }] of node.calls.entries()) columns.set(name, await results[i](from, to, scratch));
-      return { length: to - from, columns };
-    });
+    if (window.length > 0) yield* withResults(node, input, window, execution);
   } finally {
     arena.close();
   }
+}
+
+/** Partitions that are runs of one id are done a batch at a time. Only the rows that come in no run are held. */
+async function* windowsOf(node: WindowSpec, input: Operator, execution: Execution): AsyncGenerator<Batch> {
+  const read = [...node.order.map((key) => key.expression), ...node.calls.flatMap(expressionsOfCall)];
+  const ids = node.partition.length === 1 ? await input.inRuns?.(node.partition[0], read) : undefined;
+  if (!ids) return yield* windowRows(node, input, execution, 0);
+  for await (const runs of ids.runs()) yield* withResults(node, input, await windowOfRuns(node, runs, ids), execution);
+  yield* windowRows(node, { columns: input.columns, batches: ids.rest }, execution, 0);
 }
 
 export function windowOperator(node: WindowNode, input: Operator, execution: Execution, needed: Needed): Operator {
@@ -83,7 +104,7 @@ export function windowOperator(node: WindowNode, input: Operator, execution: Exe
   return {
     columns,
     async *batches() {
-      for await (const batch of windowRows({ ...node, needed }, input, execution, 0)) yield keepColumns(batch, columns);
+      for await (const batch of windowsOf({ ...node, needed }, input, execution)) yield keepColumns(batch, columns);
     },
   };
 }

@@ -1,13 +1,19 @@
-// What a few pages tell about where to cut a scan.
-import type { RowFilter, RowRequest, RowTable } from "../../../cube/rows/request.ts";
-import { keyOf } from "../../../expression/tree.ts";
+// What a few pages tell about where to cut a scan, and how much its filters keep.
+import type { RowFilter, RowRequest } from "../../../cube/rows/request.ts";
+import type { RowTable } from "../../../cube/rows/row-table.ts";
 import { LruCache } from "../../../runtime/lru-cache.ts";
 import { valuesOf } from "../../../vector/convert.ts";
 import { gather } from "../../../vector/gather.ts";
 import { BATCH_ROWS, type Batch } from "../../../vector/vector.ts";
 import { columnOf } from "../evaluate.ts";
 import type { Execution } from "../operator.ts";
-import type { Slice } from "./split.ts";
+import { keyOfFilters } from "./lasting-filters.ts";
+
+/** The rows whose id is from `from` up to `to`. NULL counts as -1. */
+export interface IdSlice {
+  from: number;
+  to: number;
+}
 
 const PAGES_FOR_IDS = 48;
 const PAGES_FOR_FILTERS = 8;
@@ -47,23 +53,15 @@ async function* somePages(
   }
 }
 
-/** About what share passes the filters, of the `rows` that a request's days have. */
-export async function selectivity(
-  table: RowTable,
-  { filters }: RowRequest,
-  rows: number,
-  execution: Execution,
-): Promise<number> {
+/** About what share passes some filters, of the rows that their days have. */
+export async function selectivity(table: RowTable, filters: RowFilter[], execution: Execution): Promise<number> {
   if (filters.length === 0) return 1;
-  const describe = (filter: RowFilter): unknown[] =>
-    filter.kind === "dimension"
-      ? [keyOf(filter.condition)]
-      : Object.values(filter).map((part) => (part instanceof Uint32Array ? part.length : part));
-  const [share] = await cached(table, `filters ${filters.flatMap(describe)}`, async () => {
+  const [share] = await cached(table, `filters ${keyOfFilters(filters)}`, async () => {
+    const request = { columns: [], filters };
+    const rows = await execution.checkpoint.race(table.estimate(request));
     let passed = 0;
-    for await (const { length } of somePages(table, { columns: [], filters }, rows, PAGES_FOR_FILTERS, execution))
-      passed += length;
-    return [passed / (PAGES_FOR_FILTERS * BATCH_ROWS)];
+    for await (const { length } of somePages(table, request, rows, PAGES_FOR_FILTERS, execution)) passed += length;
+    return [passed / Math.min(rows || 1, PAGES_FOR_FILTERS * BATCH_ROWS)];
   });
   return share;
 }
@@ -98,7 +96,7 @@ export async function idRanges(
   column: string,
   count: number,
   execution: Execution,
-): Promise<Slice[]> {
+): Promise<IdSlice[]> {
   const own = filters.filter((filter) => filter.column === column);
   const isRead = (id: number): boolean =>
     own.every((filter) =>

@@ -1,0 +1,128 @@
+// Loops on runs of rows, such as those of one id. Run `k` is from `bounds[k]` up to `bounds[k + 1]`, and may be empty.
+import { fromSteps } from "../rows/stream";
+import { hashOfWord } from "./numbering";
+import { NO_ROW } from "./words";
+
+/**
+ * The bounds of the same runs among the rows whose flag is set, if there are `flags`, and that are not NULL. `counts`
+ * has 8 bytes for every 16 rows, and 8 more.
+ */
+export function narrowRuns(
+  flags: usize,
+  nulls: usize,
+  length: u32,
+  bounds: usize,
+  count: u32,
+  counts: usize,
+  out: usize,
+): void {
+  const zero = i8x16.splat(0);
+  for (let row: u32 = 0, before: u32 = 0; row <= length; row += 16) {
+    let set = flags ? i8x16.ne(v128.load(flags + row), zero) : i8x16.splat(-1);
+    if (nulls) set = v128.and(set, i8x16.eq(v128.load(nulls + row), zero));
+    const marks = i8x16.bitmask(set);
+    store<u32>(counts + (row >> 1), before);
+    store<u32>(counts + (row >> 1), marks, 4);
+    before += popcnt(marks);
+  }
+  for (let at: usize = 0; at <= count << 2; at += 4) {
+    const row = load<u32>(bounds + at);
+    const entry = counts + ((row >> 4) << 3);
+    store<u32>(out + at, load<u32>(entry) + popcnt(load<u32>(entry, 4) & ((1 << (row & 15)) - 1)));
+  }
+}
+
+export function runLengths(bounds: usize, count: u32, out: usize): void {
+  for (let at: usize = 0; at < count << 2; at += 16) {
+    const lengths = i32x4.sub(v128.load(bounds + at, 4), v128.load(bounds + at));
+    v128.store(out + 2 * at, i64x2.extend_low_i32x4_u(lengths));
+    v128.store(out + 2 * at, i64x2.extend_high_i32x4_u(lengths), 16);
+  }
+}
+
+/** Lists the first or the last row of each run, or NO_ROW. */
+export function listRunEdges(bounds: usize, count: u32, last: bool, out: usize): void {
+  for (let at: usize = 0; at < count << 2; at += 16) {
+    const starts = v128.load(bounds + at);
+    const ends = v128.load(bounds + at, 4);
+    v128.store(out + at, v128.or(last ? i32x4.sub(ends, i32x4.splat(1)) : starts, i32x4.eq(starts, ends)));
+  }
+}
+
+/** Moves each listed row back to the first of its run that has the same time. */
+export function rewindTies(bounds: usize, count: u32, times: usize, rows: usize): void {
+  for (let at: usize = 0; at < count << 2; at += 4) {
+    let row = load<u32>(rows + at);
+    if (row == NO_ROW) continue;
+    while (row > load<u32>(bounds + at) && load<i64>(times + (row << 3) - 8) == load<i64>(times + (row << 3))) row--;
+    store<u32>(rows + at, row);
+  }
+}
+
+/** Gives each row the number of its run. */
+export function numberRowsByRun(bounds: usize, count: u32, out: usize): void {
+  const length = load<u32>(bounds + (count << 2));
+  memory.fill(out, 0, (length + 1) << 2);
+  for (let at = bounds + 4; at < bounds + (count << 2); at += 4) {
+    const start = out + (load<u32>(at) << 2);
+    store<u32>(start, load<u32>(start) + 1);
+  }
+  fromSteps(out, length, 0);
+}
+
+/** Writes a sum and a count for each run, as `sumIntegers` does. Fails if the values are large enough to overflow. */
+export function sumRuns(values: usize, bounds: usize, count: u32, totals: usize, states: usize): bool {
+  const length = load<u32>(bounds + (count << 2));
+  let total: i64 = 0;
+  let bits: i64 = 0;
+  for (let at: usize = 0; at < length << 3; at += 8) {
+    const value = load<i64>(values + at);
+    store<i64>(totals + at, total);
+    total += value;
+    bits |= value ^ (value >> 63);
+  }
+  store<i64>(totals + (length << 3), total);
+  for (let run: u32 = 0; run < count; run++, states += 16) {
+    const start = load<u32>(bounds + (run << 2));
+    const end = load<u32>(bounds + (run << 2), 4);
+    store<i64>(states, load<i64>(totals + (end << 3)) - load<i64>(totals + (start << 3)));
+    store<i64>(states, end - start, 8);
+  }
+  return clz(bits) > 33 - i64(clz(length));
+}
+
+function flagFirsts<Word>(runs: usize, values: usize, length: u32, rows: usize, table: usize, flags: usize): void {
+  // Most repeats follow at once, and need no look-up.
+  let end = rows + 4;
+  store<u32>(rows, 0);
+  for (let row: u32 = 1; row < length; row++) {
+    const value = values + row * sizeof<Word>();
+    const isNew = u32(load<Word>(value) != load<Word>(value - sizeof<Word>()));
+    store<u32>(end, row);
+    end += (isNew | u32(load<u32>(runs + (row << 2)) != load<u32>(runs + (row << 2) - 4))) << 2;
+  }
+  const mask = u32.MAX_VALUE >> clz(u32(end - rows));
+  memory.fill(table, 0, (mask + 1) << 2);
+  memory.fill(flags, 0, length);
+  for (; rows < end; rows += 4) {
+    const row = load<u32>(rows);
+    const run = load<u32>(runs + (row << 2));
+    const value = load<Word>(values + row * sizeof<Word>());
+    let slot = inline.always(hashOfWord(u64(value) + (u64(run) << 40))) & mask;
+    let other = load<u32>(table + (slot << 2)) - 1;
+    for (; other != NO_ROW; other = load<u32>(table + (slot << 2)) - 1) {
+      if (load<u32>(runs + (other << 2)) == run && load<Word>(values + other * sizeof<Word>()) == value) break;
+      slot = (slot + 1) & mask;
+    }
+    if (other != NO_ROW) continue;
+    store<u32>(table + (slot << 2), row + 1);
+    store<u8>(flags + row, 1);
+  }
+}
+
+/** Flags the rows whose value, of 4 or 8 bytes, is new to their run. `scratch` has 36 bytes for each row. */
+export function flagFirstInRuns(runs: usize, values: usize, width: u32, length: u32, scratch: usize, out: usize): void {
+  const table = scratch + (length << 2) + 4;
+  if (width == 4) flagFirsts<u32>(runs, values, length, scratch, table, out);
+  else flagFirsts<u64>(runs, values, length, scratch, table, out);
+}

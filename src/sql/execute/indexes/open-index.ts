@@ -1,0 +1,88 @@
+// Keeps indexes in the cache, and gives each the columns that its queries come to need.
+import { typeOf } from "../../../cube/model/schema.ts";
+import { FORM_OF_FILTER, type PagedRows } from "../../../cube/rows/paged-rows.ts";
+import { GRAIN, type RowFilter, type RowRequest } from "../../../cube/rows/request.ts";
+import type { RowTable } from "../../../cube/rows/row-table.ts";
+import { typeName } from "../../../values/type-names.ts";
+import type { Execution } from "../operator.ts";
+import { type BuiltColumns, buildColumns, type IndexPage, type IndexSpec } from "./build-index.ts";
+import { keyOfFilters } from "./lasting-filters.ts";
+
+/** The columns of one request may take this much of the cache, which must keep some stored pages too. */
+export const MOST_CACHE_SHARE = 0.75;
+
+interface CachedIndex extends BuiltColumns {
+  order?: IndexSpec["order"];
+  /** The lists of columns that could not be built, or are being built just now. */
+  refused: Set<string>;
+}
+
+export interface OpenIndex {
+  pages: IndexPage[];
+  /** Some consecutive pages, for a scan of the request. */
+  part(first: number, end: number): PagedRows;
+}
+
+export interface IndexRequest {
+  request: RowRequest;
+  parts: PagedRows[];
+  lasting: RowFilter[];
+  /** `slices` is asked only if the index must be built. */
+  order?: { column: string; slices(): Promise<NonNullable<IndexSpec["order"]>["slices"]> };
+}
+
+const bytesOf = ({ columns }: BuiltColumns): number => [...columns.values()].reduce((sum, one) => sum + one.bytes, 0);
+
+/** Builds what the index lacks. Absent if that cannot be done, and the stored pages must serve. */
+export async function openIndex(
+  { source: { schema }, cache }: RowTable,
+  { request, parts, lasting, order }: IndexRequest,
+  execution: Execution,
+): Promise<OpenIndex | undefined> {
+  const meets = request.filters.filter((filter) => filter.kind === "prefix" || lasting.includes(filter));
+  const nameOf = (column: string, form: string): string =>
+    form === "codes" && column === schema.time?.column ? GRAIN : column;
+  const tested = request.filters.filter((filter) => !meets.includes(filter));
+  const names = [
+    ...new Set([...request.columns, ...tested.map((one) => nameOf(one.column, FORM_OF_FILTER[one.kind]))]),
+  ];
+  const types = schema.columns.map(({ name }) => typeName(typeOf(schema, name)));
+  const key = `index ${parts.map((part) => part.key)} ${types} ${order?.column ?? ""} where ${keyOfFilters(lasting)}`;
+
+  let index = cache.get(key) as CachedIndex | undefined;
+  const missing = names.filter((name) => !index?.columns.has(name));
+  if (!index || missing.length > 0) {
+    const known: CachedIndex = index ?? { pages: [], columns: new Map(), refused: new Set() };
+    if (known.refused.has(`${missing}`)) return undefined;
+    known.refused.add(`${missing}`);
+    cache.set(key, known, key.length + bytesOf(known));
+    const mostBytes = cache.capacity * MOST_CACHE_SHARE;
+    const build = async (): Promise<BuiltColumns | undefined> => {
+      known.order ??= order && { column: order.column, slices: await order.slices() };
+      return buildColumns({ schema, parts, filters: lasting, order: known.order }, missing, mostBytes, execution);
+    };
+    const built = await build().catch((error) => {
+      // A query that is stopped, or cannot read the store, says nothing about the next.
+      known.refused.delete(`${missing}`);
+      throw error;
+    });
+    if (!built) return undefined;
+    known.refused.delete(`${missing}`);
+    const isFull = bytesOf(known) + bytesOf(built) > mostBytes;
+    const kept = [...known.columns].filter(([name]) => !isFull || names.includes(name));
+    index = { ...known, pages: built.pages, columns: new Map([...kept, ...built.columns]) };
+    cache.set(key, index, key.length + bytesOf(index));
+  }
+  const { pages, columns } = index;
+  return {
+    pages,
+    part: (first, end) => ({
+      key,
+      pages: [first, end],
+      rowsIn: (page) => pages[page].rows,
+      meets,
+      placeOf: (name, form) => names.indexOf(nameOf(name, form)),
+      column: (place) => (columns.get(names[place]) as NonNullable<ReturnType<typeof columns.get>>).column,
+    }),
+  };
+}
