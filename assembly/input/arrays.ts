@@ -33,6 +33,7 @@ enum Layout {
 const SPANS = memory.data(GROUP * 8, 16);
 const CODES = memory.data(GROUP * 4, 16);
 const UNSEEN = memory.data(GROUP * 4, 16);
+const UNSEEN_CODES = memory.data(GROUP * 4, 16);
 
 function bitAt(bits: usize, index: usize): bool {
   return ((load<u8>(bits + (index >> 3)) >> u8(index & 7)) & 1) != 0;
@@ -113,11 +114,10 @@ export function appendIndexed(
       }
       store<u32>(CODES + (i << 2), code);
     }
-    // The codes overwrite the spans that have been read.
-    if (unseen) column.values.internSpans(SPANS, unseen, SPANS);
+    if (unseen) column.values.internSpans(SPANS, unseen, UNSEEN_CODES);
     for (let k: u32 = 0; k < unseen; k++) {
       const i = load<u32>(UNSEEN + (k << 2));
-      const code = load<u32>(SPANS + (k << 2));
+      const code = load<u32>(UNSEEN_CODES + (k << 2));
       store<u32>(CODES + (i << 2), code);
       store<u32>(known + (usize(readCode(indexes, shift, done + i)) << 2), code);
     }
