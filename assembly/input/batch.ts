@@ -9,8 +9,28 @@ const MAX_CACHED_COLUMNS: u32 = 128;
 /** Once it is warm, a cache that mostly misses is left alone for some groups. */
 const WARM_UP_ROWS: usize = 2048;
 const SKIPPED_GROUPS = 31;
+/** A column whose first values hardly repeat has millions of different ones, so looking each up would save nothing. */
+const TELLING_VALUES: u32 = 8192;
+const MOST_REPEATS: u32 = 32;
+/** Such a column is tested again at every so many groups. */
+const GROUPS_BETWEEN_TESTS = 32;
 const SPANS = memory.data(GROUP * 8, 16);
 const GROUP_CODES = memory.data(GROUP * 4, 16);
+
+/** How many of a group's codes are not NULL. */
+function countPresent(codes: usize, count: u32): u32 {
+  let present: u32 = 0;
+  for (let i: usize = 0; i < usize(count) << 2; i += 4) present += u32(load<u32>(codes + i) != 0);
+  return present;
+}
+
+function hasRepeats(spans: usize, count: u32): bool {
+  const different = Interner.create();
+  different.internSpans(spans, count, GROUP_CODES);
+  const repeats = countPresent(GROUP_CODES, count) - different.count;
+  different.destroy();
+  return repeats * 16 > count;
+}
 
 @unmanaged
 export class Column {
@@ -22,7 +42,11 @@ export class Column {
   values: Interner;
   rows: usize;
   cache: usize;
+  /** Whether a value may be listed twice. It is cleared once values prove to repeat. */
+  mayRelist: bool;
   private capacity: usize;
+  private present: u32;
+  private listedGroups: i32;
   private groupsToSkip: i32;
 
   /** Adds up to `GROUP` rows. */
@@ -32,12 +56,19 @@ export class Column {
 
   /** The same for spans or, with a `field` that is not negative, for the bare fields at that offset in rows of an index of CSV. */
   appendCells(cells: usize, field: isize, count: u32): void {
-    if (this.cache && this.groupsToSkip-- <= 0) {
+    const isListing = this.mayRelist && this.present >= TELLING_VALUES;
+    if (!isListing && this.cache && this.groupsToSkip-- <= 0) {
       const missed = internCached(this.values, this.cache, cells, field, count, GROUP_CODES);
       this.groupsToSkip = missed * 4 > count * 3 && this.rows > WARM_UP_ROWS ? SKIPPED_GROUPS : 0;
     } else {
       for (let i: usize = 0; i < usize(count) << 2; i += 4) inline.always(setSpanAt(SPANS + (i << 1), cells, field, i));
-      this.values.internSpans(SPANS, count, GROUP_CODES);
+      if (isListing && ++this.listedGroups % GROUPS_BETWEEN_TESTS == 0) this.mayRelist = !hasRepeats(SPANS, count);
+      if (isListing) this.values.listSpans(SPANS, count, GROUP_CODES);
+      else this.values.internSpans(SPANS, count, GROUP_CODES);
+    }
+    if (this.mayRelist && !isListing) {
+      this.present += countPresent(GROUP_CODES, count);
+      this.mayRelist = this.present <= this.values.count + MOST_REPEATS;
     }
     this.appendCodes(GROUP_CODES, count);
   }

@@ -29,6 +29,7 @@ const ISO_LENGTH: usize = 19;
 const ISO_DIGITS = 0b1101101101101111;
 /** Kibana puts it between a date and its time. */
 const AT_SIGN: u32 = 0x40;
+const UTC_MARK: u32 = 0x5a;
 
 /** The last time read. */
 @unmanaged
@@ -36,13 +37,17 @@ export class Moment extends TimeText {
   /** Since 1970: in UTC if it is `Zoned`, else on its own clock. */
   micros: i64;
   private traits: u32;
+  /** The last date that `readIso` met, as it is written, and its start. Most times share it with the one before. */
+  private lastMonth: u64;
+  private lastDay: u16;
+  private lastMidnight: i64;
 
   /** Reads trimmed text, and gives its traits. */
   read(at: usize, end: usize, order: DateOrder, takesSerials: bool): u32 {
     this.at = at;
     this.end = end;
     this.traits = 0;
-    if (end - at >= ISO_LENGTH && this.readIso() && this.at == end) return this.traits;
+    if (end - at >= ISO_LENGTH && inline.always(this.readIso()) && this.at == end) return this.traits;
     this.at = at;
     this.traits = 0;
     if (this.name(WEEKDAYS)) this.separator();
@@ -71,11 +76,18 @@ export class Moment extends TimeText {
       return false;
     if (!isDigit(byteAt(at + 17)) || !isDigit(byteAt(at + 18))) return false;
     this.at += ISO_LENGTH;
-    return (
-      this.setDay(pairAt(at) * 100 + pairAt(at + 2), pairAt(at + 5), pairAt(at + 8)) &&
-      this.addClock(pairAt(at + 11), pairAt(at + 14), pairAt(at + 17)) &&
-      this.readOffset()
-    );
+    if (load<u64>(at) != this.lastMonth || load<u16>(at, 8) != this.lastDay) {
+      if (!this.setDay(pairAt(at) * 100 + pairAt(at + 2), pairAt(at + 5), pairAt(at + 8))) return false;
+      this.lastMonth = load<u64>(at);
+      this.lastDay = load<u16>(at, 8);
+      this.lastMidnight = this.micros;
+    }
+    this.micros = this.lastMidnight;
+    if (!inline.always(this.addClock(pairAt(at + 11), pairAt(at + 14), pairAt(at + 17)))) return false;
+    if (this.at + 1 != this.end || byteAt(this.at) != UTC_MARK) return this.readOffset();
+    this.at++;
+    this.traits |= Trait.Zoned;
+    return true;
   }
 
   private readDate(a: i64, expanded: bool, order: DateOrder): bool {
@@ -176,7 +188,7 @@ export class Moment extends TimeText {
   private readOffset(): bool {
     if (this.at == this.end) return true;
     this.traits |= Trait.Zoned;
-    if (this.accept(0x5a) || this.accept(0x7a)) return this.skipZoneName();
+    if (this.accept(UTC_MARK) || this.accept(0x7a)) return this.skipZoneName();
     if ((this.acceptWord("utc") || this.acceptWord("gmt")) && this.at == this.end) return true;
     const isWest = this.accept(MINUS);
     if (!isWest && !this.accept(PLUS)) {

@@ -77,6 +77,7 @@ export class Interner {
   bytes: usize;
   offsets: usize;
   private byteCapacity: usize;
+  private offsetCapacity: u32;
   /** A hash's top bits choose its bucket, so growing writes in order. A full bucket spills to the next. */
   private buckets: usize;
   /** The allocation in which the buckets are aligned. */
@@ -128,7 +129,7 @@ export class Interner {
 
   /** Writes the codes of up to `GROUP` spans. */
   internSpans(spans: usize, count: u32, codes: usize): void {
-    if (this.count + count > this.capacity) this.grow(this.bits + (this.bits < LEAPING_BITS ? 2 : 1));
+    while (this.count + count > this.capacity) this.grow(this.bits + (this.bits < LEAPING_BITS ? 2 : 1));
     const end = usize(count) << 2;
     for (let i: usize = 0; i < end; i += 4) {
       const span = spans + (i << 1);
@@ -223,6 +224,15 @@ export class Interner {
     }
   }
 
+  /** Gives each span that is not NULL a new code, with no look for an earlier one. Look-ups will not find these. */
+  listSpans(spans: usize, count: u32, codes: usize): void {
+    if (this.count + count > this.offsetCapacity) this.reserveOffsets(2 * (this.count + count));
+    for (let i: usize = 0; i < usize(count) << 2; i += 4) {
+      const data = usize(load<u32>(spans + (i << 1)));
+      store<u32>(codes + i, data ? this.append(data, load<u32>(spans + (i << 1), 4)) : 0);
+    }
+  }
+
   /** A string's code if it is in this bucket, or 0. */
   @inline
   private find(bucket: usize, hash: u32, data: usize, length: usize): u32 {
@@ -264,7 +274,12 @@ export class Interner {
     this.buckets = (this.block + BUCKET - 1) & ~(BUCKET - 1);
     this.bits = bits;
     this.capacity = (u32(32) << bits) / 5;
-    this.offsets = resize(this.offsets, usize(this.capacity + 1) << 2);
+    if (this.capacity > this.offsetCapacity) this.reserveOffsets(this.capacity);
+  }
+
+  private reserveOffsets(count: u32): void {
+    this.offsetCapacity = count;
+    this.offsets = resize(this.offsets, usize(count + 1) << 2);
   }
 
   private grow(bits: u32): void {

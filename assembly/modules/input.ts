@@ -21,6 +21,10 @@ export function batchColumn(batch: usize, index: u32): usize {
   return changetype<usize>(changetype<Batch>(batch).column(index));
 }
 
+export function allowRelisting(batch: usize, index: u32): void {
+  changetype<Batch>(batch).column(index).mayRelist = true;
+}
+
 export function batchFootprint(batch: usize): f64 {
   return changetype<Batch>(batch).footprint;
 }

@@ -42,14 +42,22 @@ export class BatchBuilder {
   readonly width: number;
   /** Blocks that are of use until the batch is taken, by column. */
   readonly #cached = new Map<number, { key: unknown; blocks: number[] }>();
+  readonly #relisted: readonly number[];
   #address: number;
 
-  /** A builder for some passing work may use another's `kernel`. */
-  constructor(width: number, kernel?: InputKernel) {
+  /** A builder for some passing work may use another's `kernel`. The `relisted` columns may list a value twice. */
+  constructor(width: number, kernel?: InputKernel, relisted: readonly number[] = []) {
     this.kernel = kernel ?? idle?.deref() ?? inputModule.instantiate();
     if (!kernel) idle = undefined;
     this.width = width;
-    this.#address = this.kernel.exports.createBatch(width) >>> 0;
+    this.#relisted = relisted;
+    this.#address = this.#newBatch();
+  }
+
+  #newBatch(): number {
+    const address = this.kernel.exports.createBatch(this.width) >>> 0;
+    for (const index of this.#relisted) this.kernel.exports.allowRelisting(address, index);
+    return address;
   }
 
   /** Of the current batch. */
@@ -101,7 +109,7 @@ export class BatchBuilder {
       return { codes: copyCodes(kernel, codes, shift, rows), values, origins };
     });
     this.release();
-    this.#address = kernel.exports.createBatch(this.width) >>> 0;
+    this.#address = this.#newBatch();
     const lineOf = (row: number) => {
       const jump = 2 * (firstIndex(jumpCount, (index) => jumps[2 * index] > row) - 1);
       return jumps[jump + 1] + row - jumps[jump];

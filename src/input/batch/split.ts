@@ -114,6 +114,8 @@ export interface ColumnRequest {
   role?: "time" | "measure" | "id";
   /** Whether the name is beyond doubt, so that JSON or rows that never use it mean NULL. */
   known?: boolean;
+  /** Whether a text or a timestamp may be listed twice, which spares a column of unique ones their look-ups. */
+  mayRelist?: boolean;
 }
 
 export interface ReadRequest {
@@ -139,7 +141,7 @@ export interface TypedColumn extends CodedColumn {
   raw: RawColumn;
 }
 
-/** Good rows, in the requested columns. Codes are as narrow as they can be, and no value is listed twice. */
+/** Good rows, in the requested columns. Codes are as narrow as they can be, and no value is listed twice unless the request allows it. */
 export interface InputBatch {
   rows: number;
   columns: TypedColumn[];

@@ -1,6 +1,7 @@
 // Reads a split into batches.
 import { stoppedError } from "../../errors.ts";
 import { BatchBuilder, type RawBatch } from "../batch/batch-builder.ts";
+import { columnKey } from "../batch/column-names.ts";
 import type { Reading, RowFeed } from "../batch/reading.ts";
 import type { InputBatch, ReadRequest, Split, SplitReader, SplitReport } from "../batch/split.ts";
 import { typeBatch } from "../typing/type-batch.ts";
@@ -26,7 +27,12 @@ export async function* rawBatches(
   const witnesses = (split.witnesses ?? []).filter((name) => canResolve(split, [name]));
   const assembler = new ColumnAssembler(split, [...wanted, ...witnesses]);
   const { names } = assembler;
-  const builder = new BatchBuilder(names.length);
+  const relisted = new Set(request.columns.filter(({ mayRelist }) => mayRelist).map(({ name }) => columnKey(name)));
+  const builder = new BatchBuilder(
+    names.length,
+    undefined,
+    names.flatMap((name, index) => (relisted.has(columnKey(name)) ? [index] : [])),
+  );
   const reject: Reading["reject"] = (row) => report.badRows.push({ file: split.name, ...row }) <= maxBadRows;
   const reading: Reading = { split, names, builder, report, memoryBytes, sampleRows, reject };
   let counted = 0;

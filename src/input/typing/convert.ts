@@ -1,5 +1,6 @@
 // Turns a raw column into values of a type, once for each different value.
 
+import { taskCopy } from "../../kernel/arena.ts";
 import { bytesAt, columnLength, decodeStrings, type Utf8Column } from "../../kernel/utf8-column.ts";
 import { MICROS_PER_DAY } from "../../values/calendar.ts";
 import type { CodedColumn } from "../../values/coded-column.ts";
@@ -25,6 +26,8 @@ export interface Conversion {
   zone: string;
   /** Whether a number of more than 18 digits fails where a double would round it. */
   keepsDigits?: boolean;
+  /** Whether two spellings of one timestamp may stay two values. */
+  mayRelist?: boolean;
 }
 
 export interface Converted extends CodedColumn {
@@ -129,6 +132,9 @@ export function convert(kernel: InputKernel, raw: RawColumn, conversion: Convers
       exports.cutTimes(ofInstants, ofClocks, statuses, count, isDate ? BigInt(MICROS_PER_DAY) : 1n, values);
     }
 
+    const areAllTimestamps = type.kind === "timestamp" && occurred < 1 << Status.Blank;
+    if (conversion.mayRelist && areAllTimestamps)
+      return { codes: raw.codes, values: taskCopy(kernel.i64(values, count)) };
     const map = scope.allocate((count + 1) * 4);
     const kept = exports.keepDifferent(values, statuses, count, map);
     const shift = exports.shiftFor(kept);

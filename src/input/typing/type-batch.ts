@@ -140,7 +140,14 @@ export function typeBatch(reading: Reading, unspelled: RawBatch, request: ReadRe
       // With no value that fits, any type of the expected kind tells the blank ones from the bad.
       const tried: ColumnType = type.kind === "unknown" && wanted.role === "time" ? { kind: "date" } : type;
       const keepsDigits = !declared && (survey.traits & Trait.ManyDigits) !== 0;
-      const conversion = { type: tried, choice: survey.choice, style: survey.style, zone, keepsDigits };
+      const conversion = {
+        type: tried,
+        choice: survey.choice,
+        style: survey.style,
+        zone,
+        keepsDigits,
+        mayRelist: wanted.mayRelist,
+      };
       if (type.kind !== "text") return { type, raw, cut, ...convertOrWiden(kernel, raw, conversion) };
     }
     const text = withWholeNumbers(raw, origins, wanted.name);

@@ -7,7 +7,7 @@ import { isWide } from "../../../values/wide-decimal.ts";
 import { type Extent, extentOf, outgrows, type Table, unifyTypes } from "../../columns/table.ts";
 import { isCountedId } from "../../model/id-types.ts";
 import { qualified } from "../../model/lookups.ts";
-import { type CubeSchema, type SchemaColumn, typeOf } from "../../model/schema.ts";
+import { type CubeSchema, cuboidColumns, type SchemaColumn, typeOf } from "../../model/schema.ts";
 import { asWideColumn, withWideColumns } from "../../model/wide-columns.ts";
 
 export function columnNamed(schema: CubeSchema, name: string): SchemaColumn {
@@ -25,12 +25,19 @@ export function hasRowLogic({ computed, where, lookups }: CubeSchema): boolean {
   return computed.length > 0 || where !== null || lookups.length > 0;
 }
 
+/** Whether a column's values only go to the row table. The time's are also cut to their grain, which lists each once. */
+function isOnlyCopied(schema: CubeSchema, name: string): boolean {
+  if (hasRowLogic(schema) || name === schema.key || schema.distinct.some(({ column }) => column === name)) return false;
+  return name === schema.time?.column || !cuboidColumns(schema).includes(name);
+}
+
 /** Asks for `column`, which its file calls `name`. */
 export function requestFor(schema: CubeSchema, column: SchemaColumn, name = column.name): ColumnRequest {
   const request: ColumnRequest = mayWiden(column) ? { name, atLeast: column.type } : { name, type: column.type };
   if (isCountedId(schema, column) && (isIdType(column.type) || isWholeId(column.type))) request.role = "id";
   if (schema.measures.includes(column.name)) request.role = "measure";
   if (schema.time?.column === column.name) request.role = "time";
+  if (isOnlyCopied(schema, column.name)) request.mayRelist = true;
   return request;
 }
 
