@@ -29,9 +29,9 @@ export { allocate, allocateFilled, allocateZeroed, release, resize } from "../me
 export { countFlat } from "../roaring/flat";
 export { decodeCharacters, encodeCharacters } from "../rows/characters";
 export * from "../rows/decode";
-export { codesToIds, idsToCodes, numberPresent } from "../rows/ids";
+export { codesToIds, idsToCodes, markUnlistedIds, numberPresent } from "../rows/ids";
 export { encodeNumberPage } from "../rows/numbers";
-export { orderRows } from "../rows/order";
+export { areRowsInOrder, orderRows } from "../rows/order";
 export { markPresent, presenceToBits } from "../rows/presence";
 export { encodeStream, streamBounds } from "../rows/stream";
 export { copyText, measureText, renumberPage } from "../rows/text";

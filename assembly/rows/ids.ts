@@ -21,3 +21,20 @@ export function codesToIds(codes: usize, count: usize, present: usize): void {
 export function numberPresent(present: usize, count: u32, codes: usize): void {
   for (let i: u32 = 0; i < count; i++) store<u32>(codes + (i << 2), (i + 1) * u32(load<u8>(present + i)));
 }
+
+/** Sets a byte for each row: 0 if it has one of the `listed` ids, which ascend and are at least one, and else 1. */
+export function markUnlistedIds(ids: usize, present: usize, count: u32, listed: usize, size: u32, out: usize): void {
+  let isListed = false;
+  for (let i: u32 = 0; i < count; i++) {
+    const id = load<u32>(ids + (i << 2));
+    // Rows are in the order of their users, so most have the id of the row before.
+    if (i == 0 || id != load<u32>(ids + (i << 2) - 4)) {
+      let at = listed;
+      for (let left = size; left > 1; left -= left >> 1) {
+        at += ((left >> 1) << 2) & -u32(load<u32>(at + ((left >> 1) << 2)) <= id);
+      }
+      isListed = load<u32>(at) == id;
+    }
+    store<u8>(out + i, (u32(isListed) & load<u8>(present + i)) ^ 1);
+  }
+}

@@ -95,6 +95,21 @@ function listRows(pairs: usize, count: u32, times: usize, spare: usize, order: u
   }
 }
 
+/** Whether `orderRows` would leave them as they are. */
+export function areRowsInOrder(days: usize, ids: usize, present: usize, times: usize, count: u32): bool {
+  let keyBefore: u64 = 0;
+  let timeBefore = i64.MIN_VALUE;
+  for (let row: u32 = 0; row < count; row++) {
+    const part = (load<u32>(days + (row << 2)) << 1) | load<u8>(present + row);
+    const key = (u64(part) << 32) | u64(load<u32>(ids + (row << 2)));
+    const time = times ? load<i64>(times + (row << 3)) : 0;
+    if (u32(key < keyBefore) | (u32(key == keyBefore) & u32(time < timeBefore))) return false;
+    keyBefore = key;
+    timeBefore = time;
+  }
+  return true;
+}
+
 /**
  * Lists the rows in order. `days` are 32-bit ranks below `dayCount`. A NULL id is 0 in `ids` and in `present`.
  * `times` is 0 if a day's rows have no order in time.

@@ -70,21 +70,34 @@ export class IdSpans {
   }
 
   idsOf(slots: Uint32Array): Uint32Array {
-    let span = 0;
-    return slots.map((slot) => {
-      if (slot === MISSING) return slot;
-      if (slot < this.#slots[span] || slot >= this.#end(span)) span = placeOf(this.#slots, slot);
-      return this.#ids[span] + slot - this.#slots[span];
-    });
+    const ids = new Uint32Array(slots.length);
+    for (let i = 0, first = 0, end = 0, shift = 0; i < slots.length; i++) {
+      const slot = slots[i];
+      if (slot !== MISSING && (slot < first || slot >= end)) {
+        const span = placeOf(this.#slots, slot);
+        first = this.#slots[span];
+        end = this.#end(span);
+        shift = this.#ids[span] - first;
+      }
+      ids[i] = slot === MISSING ? slot : slot + shift;
+    }
+    return ids;
   }
 
   /** Gives `MISSING` for an id in a gap. */
   slotsOf(ids: Uint32Array): Uint32Array {
-    return ids.map((id) => {
-      const span = placeOf(this.#ids, id);
-      const slot = span < 0 ? Infinity : this.#slots[span] + id - this.#ids[span];
-      return slot < this.#end(span) ? slot : MISSING;
-    });
+    const slots = new Uint32Array(ids.length);
+    for (let i = 0, first = 0, end = 0, shift = 0; i < ids.length; i++) {
+      const id = ids[i];
+      if (id < first || id >= end) {
+        const span = placeOf(this.#ids, id);
+        first = span < 0 ? 0 : this.#ids[span];
+        shift = span < 0 ? 0 : first - this.#slots[span];
+        end = span < 0 ? 0 : this.#end(span) + shift;
+      }
+      slots[i] = id < end ? id - shift : MISSING;
+    }
+    return slots;
   }
 
   /** All the ids, ascending. */

@@ -32,7 +32,7 @@ const words = (...values: number[]): Uint8Array => new Uint8Array(Uint32Array.fr
 function byPosition(scope: CellScope, { rows, text, offsets, count, length }: PageText): Uint8Array | undefined {
   if (2 * count < rows || length > MOST_MEAN_LENGTH * count) return undefined;
   const most = Math.floor(length * BY_POSITION_SHARE);
-  const [scratch, out] = [scope.allocate(4 * count), scope.allocate(most + 5 * count + 256)];
+  const [scratch, out] = [scope.allocate(8 * count + 64), scope.allocate(most + 5 * count + 256)];
   const end = scope.wasm.encodeCharacters(text, offsets, count, scratch, out, out + most) >>> 0;
   return end ? scope.kernel.u8(out, end - out).slice() : undefined;
 }
@@ -73,23 +73,31 @@ export function encodeTextPage(
   return bytes;
 }
 
+/** Copies values into the kernel, with offsets that start at 0. */
+export function writeText(scope: CellScope, { bytes, offsets }: Utf8Column, offsetsAt: number, textAt: number): void {
+  scope.kernel.write(offsetsAt, offsets);
+  scope.wasm.shift(offsetsAt, offsets.length, 0, -offsets[0]);
+  scope.kernel.write(textAt, bytes.subarray(offsets[0], offsets[offsets.length - 1]));
+}
+
 /** A stored page of text. */
 export class TextPage {
   /** The stream of its rows' codes. */
   readonly codes: Uint8Array;
   /** Whether its values are tries, which can be searched, and can give some values without the others. */
   readonly isSorted: boolean;
+  /** How many values it has, and their length together. */
+  readonly count: number;
+  readonly length: number;
   readonly #values: Uint8Array;
-  readonly #count: number;
-  readonly #length: number;
 
   constructor(page: Uint8Array) {
     const view = new DataView(page.buffer, page.byteOffset);
     const end = HEADER_BYTES + view.getUint32(0, true);
     this.codes = page.subarray(HEADER_BYTES, end);
     this.#values = page.subarray(end);
-    this.#count = view.getUint32(4, true);
-    this.#length = view.getUint32(8, true);
+    this.count = view.getUint32(4, true);
+    this.length = view.getUint32(8, true);
     this.isSorted = view.getUint32(12, true) === 0;
   }
 
@@ -110,7 +118,7 @@ export class TextPage {
 
   /** For a sorted page, the places of the values that start with `prefix`. */
   prefixRange(prefix: string): IdRange {
-    if (this.#count === 0) return [0, 0];
+    if (this.count === 0) return [0, 0];
     const bounds = prefixBounds(prefix, "text");
     return this.#withTries((tries) =>
       idRange(
@@ -128,8 +136,15 @@ export class TextPage {
     return target.column;
   }
 
+  /** Writes the values into the kernel: their offsets, which start at 0, and their bytes. */
+  decode(scope: CellScope, offsets: number, text: number): void {
+    const { count } = this;
+    if (this.isSorted) writeText(scope, this.values(), offsets, text);
+    else scope.wasm.decodeCharacters(scope.put(this.#values), count, scope.allocate(8 * count + 64), offsets, text);
+  }
+
   values(): Utf8Column {
-    const [count, length] = [this.#count, this.#length];
+    const { count, length } = this;
     if (this.isSorted) {
       const target = new ColumnBuffer(count, length);
       if (count > 0) this.#withTries((tries) => tries.read(0, count, target, length + 1));
@@ -137,7 +152,7 @@ export class TextPage {
     }
     return new CellScope(cubeModule.recent).briefly((scope) => {
       const [offsets, text] = [scope.allocate(4 * (count + 1)), scope.allocate(length)];
-      scope.wasm.decodeCharacters(scope.put(this.#values), count, scope.allocate(4 * count), offsets, text);
+      this.decode(scope, offsets, text);
       return { bytes: scope.kernel.u8(text, length).slice(), offsets: scope.kernel.u32(offsets, count + 1).slice() };
     });
   }

@@ -9,15 +9,12 @@ import { listMembers, type SetMembers } from "../cells/members.ts";
 import { selectCells } from "../cells/selection.ts";
 import type { UnitedSets } from "../cells/set-writer.ts";
 import { uniteGroups } from "../cells/union.ts";
-import { gatherElements } from "../columns/loops.ts";
-import { markUnlisted } from "../columns/mark-unlisted.ts";
 import { type CubeSchema, dimensionNames, typeOf } from "../model/schema.ts";
 import { blockNames, type CuboidField, decodeField, universeOf } from "../segment/columns.ts";
 import { type DimensionValues, readDimension, storedName } from "../segment/dimensions.ts";
 import type { Segment } from "../segment/segment.ts";
-import { daysOfTimes } from "../segment/times.ts";
 import { type CellSource, joinDimension, type RollUpCells, type UsedDimension } from "./cell-source.ts";
-import type { SegmentEdit } from "./edit.ts";
+import { type SegmentEdit, testsOfDimension } from "./edit.ts";
 
 /** A base cuboid, read whole. */
 export interface StoredBase {
@@ -79,21 +76,11 @@ export class BaseSource implements CellSource {
     }
   }
 
-  #select(scope: CellScope, base: StoredBase, { keepDay, removeValues }: SegmentEdit): CellList {
+  #select(scope: CellScope, base: StoredBase, edit: SegmentEdit): CellList {
     const { cells } = base.segment.cuboids[0];
-    const tests = [...base.dimensions].flatMap(([name, { values, ofHost }]) => {
-      const removed = removeValues?.get(name);
-      const marks = removed ? [markUnlisted(values, removed)] : [];
-      if (keepDay && name === this.#schema.time?.column) {
-        marks.push(
-          Uint8Array.from([null, ...daysOfTimes(values, typeOf(this.#schema, name))], (day) => Number(keepDay(day))),
-        );
-      }
-      return marks.map((own) => ({
-        codes: this.#codes(scope, base, name),
-        allowed: ofHost ? gatherElements(own, ofHost) : own,
-      }));
-    });
+    const tests = [...base.dimensions].flatMap(([name, values]) =>
+      testsOfDimension(this.#schema, name, edit, () => ({ ...values, codes: this.#codes(scope, base, name) })),
+    );
     return tests.length > 0 ? selectCells(scope, cells, tests) : { cells: 0, count: cells };
   }
 

@@ -6,11 +6,13 @@ import { holdsSets } from "../segment/columns.ts";
 import { listDays } from "../segment/days.ts";
 import { openSegments } from "../segment/directory.ts";
 import { findRowColumn, hasRows, type RowSegment } from "../segment/pages.ts";
-import type { CuboidChoice, RowPiece, Segment, SegmentEntry } from "../segment/segment.ts";
+import type { CuboidChoice, Segment, SegmentEntry } from "../segment/segment.ts";
 import { assembleSegment } from "./assemble.ts";
 import { BaseSource, readBase } from "./base-source.ts";
-import { editPiece, type SegmentEdit } from "./edit.ts";
-import { writeSegment } from "./write-segment.ts";
+import type { SegmentEdit } from "./edit.ts";
+import { countKept, type RowInput } from "./row-input.ts";
+import { SegmentInput } from "./segment-input.ts";
+import { writeRows } from "./write-segment.ts";
 
 /** Cuboids that were chosen for fewer rows than this are chosen again once the rows have doubled. */
 const TELLING_ROWS = 16_384;
@@ -40,9 +42,12 @@ export function schemaOfSegment(schema: CubeSchema, segment: Segment): CubeSchem
   return { ...all, columns: schema.columns.filter(({ name }) => !lacking.includes(name)) };
 }
 
+const largestOf = <Kind extends Segment>(segments: readonly Kind[]): Kind =>
+  segments.reduce((best, segment) => (segment.rows >= best.rows ? segment : best));
+
 /** The cuboids of the segment with the most rows. */
 function inheritedCuboids(segments: readonly Segment[]): { cuboids: CuboidChoice[]; rows: number } {
-  const largest = segments.reduce((best, segment) => (segment.rows >= best.rows ? segment : best));
+  const largest = largestOf(segments);
   const cuboids = largest.cuboids.map((cuboid) => ({
     dimensions: cuboid.dimensions,
     distinct: largest.distinct.map(({ name }) => name).filter((name) => holdsSets(largest, cuboid, name)),
@@ -51,22 +56,21 @@ function inheritedCuboids(segments: readonly Segment[]): { cuboids: CuboidChoice
 }
 
 async function rewriteRows(store: Store, schema: CubeSchema, segments: RowSegment[], options: RewriteOptions) {
-  const pieces: RowPiece[] = [];
+  const inputs: RowInput[] = [];
   for (const segment of segments) {
-    const piece = await editPiece(schema, await readPiece(store, schema, segment), options);
-    if (piece.rows > 0) pieces.push(piece);
+    const input = await SegmentInput.read(store, schema, segment, options);
+    if (countKept(input) > 0) inputs.push(input);
   }
-  if (pieces.length === 0) return undefined;
-  const rows = pieces.reduce((sum, piece) => sum + piece.rows, 0);
+  if (inputs.length === 0) return undefined;
+  const rows = inputs.reduce((sum, input) => sum + countKept(input), 0);
   const inherited = inheritedCuboids(segments);
   const hasOutgrown = inherited.cuboids.length === 0 || (inherited.rows < TELLING_ROWS && rows >= 2 * inherited.rows);
-  const sample = pieces.reduce((best, piece) => (piece.rows >= best.rows ? piece : best));
   const cuboids = options.cuboids
     ? wholeCuboids(options.cuboids)
     : hasOutgrown
-      ? planCuboids(schema, sample, rows).chosen
+      ? planCuboids(schema, await readPiece(store, schema, largestOf(segments)), rows).chosen
       : inherited.cuboids;
-  return writeSegment(options.target ?? store, schema, pieces, cuboids);
+  return writeRows(options.target ?? store, schema, inputs, cuboids);
 }
 
 async function rewriteBases(store: Store, schema: CubeSchema, segments: Segment[], options: RewriteOptions) {

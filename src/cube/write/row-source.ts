@@ -1,8 +1,6 @@
 // A segment's rows in kernel memory, in the order of the row table.
 
-import { columnBytes, columnLength, type Utf8Column } from "../../kernel/utf8-column.ts";
 import type { BlockWriter } from "../../store/blocks.ts";
-import type { CodedColumn } from "../../values/coded-column.ts";
 import { isWide } from "../../values/wide-decimal.ts";
 import { type Numbers, type RowValues, rollUpRowValues } from "../aggregates/kinds.ts";
 import { type CellScope, type Packed, ZEROS } from "../cells/cell-scope.ts";
@@ -11,39 +9,42 @@ import type { UnitedSets } from "../cells/set-writer.ts";
 import { uniteGroups } from "../cells/union.ts";
 import { type CubeSchema, detailNames, dimensionNames, mainId, summedMeasures, typeOf } from "../model/schema.ts";
 import { RowTableWriter, type TextRows } from "../rows/encode-pages.ts";
-import type { RowPiece, StoredRowTable } from "../segment/segment.ts";
+import type { StoredRowTable } from "../segment/segment.ts";
 import { daysOfTimes } from "../segment/times.ts";
 import { type CellSource, joinDimension, type RollUpCells, type UsedDimension } from "./cell-source.ts";
-
-type FixedColumn = CodedColumn<Uint32Array | BigInt64Array | Float64Array>;
-type Role = "dimensions" | "ids" | "measures" | "details";
+import { countKept, type FixedRole, type RowInput } from "./row-input.ts";
 
 const PRESENT = Uint8Array.of(0, 1);
 
-export class PieceSource implements CellSource {
+export class RowSource implements CellSource {
   readonly cells: number;
   readonly rows: number;
   readonly dimensions = new Map<string, UsedDimension>();
   readonly #scope: CellScope;
   readonly #schema: CubeSchema;
-  readonly #pieces: readonly RowPiece[];
-  /** The rows of the pieces in their new order. Absent for a cube that keeps no rows, where any order will do. */
+  readonly #inputs: readonly RowInput[];
+  /** The address of each input's list of kept rows, or 0. */
+  readonly #kept: number[];
+  /** How many rows the inputs have, kept or not. */
+  readonly #inputRows: number;
+  /** The kept rows in their new order. Absent if they have it, and for a cube that keeps no rows, where any order will do. */
   readonly #order: Packed | undefined;
   readonly #ids = new Map<string, RowValues & { universe: number }>();
   readonly #measures = new Map<string, RowValues>();
 
-  constructor(scope: CellScope, schema: CubeSchema, pieces: readonly RowPiece[]) {
+  constructor(scope: CellScope, schema: CubeSchema, inputs: readonly RowInput[]) {
     this.#scope = scope;
     this.#schema = schema;
-    this.#pieces = pieces;
-    this.cells = this.rows = pieces.reduce((sum, { rows }) => sum + rows, 0);
+    this.#inputs = inputs;
+    this.#kept = inputs.map(({ kept }) => (kept ? scope.put(kept) : 0));
+    this.#inputRows = inputs.reduce((sum, { rows }) => sum + rows, 0);
+    this.cells = this.rows = inputs.reduce((sum, input) => sum + countKept(input), 0);
     for (const name of dimensionNames(schema)) {
       scope.briefly((scratch) => {
-        const parts = this.#parts("dimensions", name).map(({ codes, values }) => ({
-          values,
-          codes: scratch.putCodes(codes),
-          cells: codes.length,
-        }));
+        const parts = inputs.map((input, i) => {
+          const [all, cells] = [input.dimension(scratch, name), countKept(input)];
+          return { ...all, codes: scratch.take(all.codes, { cells: this.#kept[i], count: cells }), cells };
+        });
         this.dimensions.set(name, joinDimension(scope, parts, typeOf(schema, name)));
       });
     }
@@ -59,59 +60,55 @@ export class PieceSource implements CellSource {
     for (const column of [...this.#ids.values(), ...this.#measures.values()]) this.#reorderValues(column);
   }
 
-  #parts<Part = CodedColumn>(role: Role, name: string): Part[] {
-    return this.#pieces.map((piece) => piece[role].get(name) as Part);
+  /** Moves the kept ones of an input's rows to the start of a column of it. */
+  #dropRows(input: number, { pointer, width }: Packed): void {
+    const kept = this.#kept[input];
+    if (kept) this.#scope.wasm.lookUp(kept, 4, countKept(this.#inputs[input]), pointer, width, pointer);
   }
 
-  /** The pieces' values end to end. */
-  #join(scope: CellScope, role: Role, name: string): RowValues {
-    const parts = this.#parts<FixedColumn>(role, name);
-    const width = parts[0].values.BYTES_PER_ELEMENT;
-    const values = { pointer: scope.allocate(this.rows * width), width };
-    const present = { pointer: scope.allocate(this.rows), width: 1 };
-    let first = 0;
-    for (const part of parts) {
-      scope.briefly((scratch) => {
-        const [{ pointer, width: codeWidth }, { length }] = [scratch.putCodes(part.codes), part.codes];
-        scratch.wasm.lookUp(
-          pointer,
-          codeWidth,
-          length,
-          scratch.putTable(part.values),
-          width,
-          values.pointer + first * width,
-        );
-        scratch.wasm.markPresent(pointer, codeWidth, length, present.pointer + first);
-        first += length;
-      });
+  /** The inputs' values end to end. */
+  #join(scope: CellScope, role: FixedRole, name: string): RowValues {
+    const width = role === "ids" ? 4 : 8;
+    const [values, present] = [scope.allocate(this.#inputRows * width), scope.allocate(this.#inputRows)];
+    const from = (row: number): RowValues => ({
+      values: { pointer: values + row * width, width },
+      present: { pointer: present + row, width: 1 },
+    });
+    let row = 0;
+    for (const [i, input] of this.#inputs.entries()) {
+      const own = from(row);
+      scope.briefly((scratch) => input.write(scratch, role, name, own));
+      this.#dropRows(i, own.values);
+      this.#dropRows(i, own.present);
+      row += countKept(input);
     }
-    return { values, present };
+    return from(0);
   }
 
   #joinText(scope: CellScope, name: string): TextRows {
-    const parts = this.#parts<CodedColumn<Utf8Column>>("details", name);
-    const values = parts.reduce((sum, part) => sum + columnLength(part.values), 0);
-    const [codes, starts] = [scope.allocate(4 * this.rows), scope.allocate(4 * (values + 1))];
-    let [row, value, text] = [0, 0, scope.allocate(parts.reduce((sum, part) => sum + columnBytes(part.values), 0))];
-    for (const {
-      codes: own,
-      values: { bytes, offsets },
-    } of parts) {
-      scope.kernel.u32(codes + 4 * row, own.length).set(own);
-      scope.kernel.write(starts + 4 * value, offsets);
-      scope.kernel.write(text, bytes.subarray(offsets[0], offsets[offsets.length - 1]));
-      scope.wasm.shift(codes + 4 * row, own.length, 1, value);
-      scope.wasm.shift(starts + 4 * value, offsets.length, 0, text - offsets[0]);
-      [row, value, text] = [row + own.length, value + offsets.length - 1, text + columnBytes({ bytes, offsets })];
+    const parts = this.#inputs.map((input) => input.text(name));
+    const total = (size: "values" | "bytes"): number => parts.flat().reduce((sum, part) => sum + part[size], 0);
+    const [codes, starts] = [scope.allocate(4 * this.#inputRows), scope.allocate(4 * (total("values") + 1))];
+    let [row, value, text] = [0, 0, scope.allocate(total("bytes"))];
+    for (const [i, input] of this.#inputs.entries()) {
+      let end = codes + 4 * row;
+      for (const part of parts[i]) {
+        scope.briefly((scratch) => part.write(scratch, end, starts + 4 * value, text));
+        scope.wasm.shift(end, part.rows, 1, value);
+        scope.wasm.shift(starts + 4 * value, part.values + 1, 0, text);
+        [end, value, text] = [end + 4 * part.rows, value + part.values, text + part.bytes];
+      }
+      this.#dropRows(i, { pointer: codes + 4 * row, width: 4 });
+      row += countKept(input);
     }
-    return { codes, starts, values };
+    return { codes, starts, values: value };
   }
 
-  #sort(): Packed {
+  #sort(): Packed | undefined {
     const { rows } = this;
     const schema = this.#schema;
     const order = this.#scope.allocate(4 * rows);
-    this.#scope.briefly((scratch) => {
+    return this.#scope.briefly((scratch) => {
       const time = schema.time?.column;
       const grains = time === undefined ? undefined : this.dimensions.get(time);
       const days = time !== undefined && grains ? daysOfTimes(grains.values, typeOf(schema, time)) : [];
@@ -124,9 +121,10 @@ export class PieceSource implements CellSource {
       };
       const isExact = time !== undefined && detailNames(schema).includes(time);
       const times = isExact ? this.#join(scratch, "details", time).values.pointer : 0;
+      if (scratch.wasm.areRowsInOrder(dayRanks.pointer, values.pointer, present.pointer, times, rows)) return undefined;
       scratch.wasm.orderRows(dayRanks.pointer, rankOf.size + 1, values.pointer, present.pointer, times, rows, order);
+      return { pointer: order, width: 4 };
     });
-    return { pointer: order, width: 4 };
   }
 
   #hasNull(present: Packed): boolean {
@@ -142,10 +140,12 @@ export class PieceSource implements CellSource {
   }
 
   #reorder(...columns: Packed[]): void {
+    const order = this.#order;
+    if (!order) return;
     for (const { pointer, width } of columns) {
       this.#scope.briefly((scratch) => {
         const sorted = scratch.allocate(this.rows * width);
-        scratch.wasm.lookUp((this.#order as Packed).pointer, 4, this.rows, pointer, width, sorted);
+        scratch.wasm.lookUp(order.pointer, 4, this.rows, pointer, width, sorted);
         scratch.kernel.bytes.copyWithin(pointer, sorted, sorted + this.rows * width);
       });
     }
@@ -158,8 +158,8 @@ export class PieceSource implements CellSource {
     const isText = (name: string): boolean => typeOf(schema, name).kind === "text" || isWide(typeOf(schema, name));
     const textBytes = details
       .filter(isText)
-      .flatMap((name) => this.#parts<CodedColumn<Utf8Column>>("details", name))
-      .reduce((most, { values }) => Math.max(most, columnBytes(values) / (columnLength(values) || 1)), 1);
+      .flatMap((name) => this.#inputs.flatMap((input) => input.text(name)))
+      .reduce((most, { values, bytes }) => Math.max(most, bytes / (values || 1)), 1);
     return this.#scope.briefly((scope) => {
       const table = new RowTableWriter(scope, file, this.rows, textBytes);
       for (const name of coded) table.addCodes(name, (this.dimensions.get(name) as UsedDimension).codes);

@@ -2,7 +2,8 @@ import type { Store } from "../../store/store.ts";
 import { type CubeSchema, detailNames, dimensionNames } from "../model/schema.ts";
 import type { CuboidChoice, RowPiece, Segment, SegmentEntry } from "../segment/segment.ts";
 import { assembleSegment } from "./assemble.ts";
-import { PieceSource } from "./row-source.ts";
+import { PieceInput, type RowInput } from "./row-input.ts";
+import { RowSource } from "./row-source.ts";
 
 /** Keeps every address of a segment's making well inside one WASM memory. */
 const MOST_BYTES = 3 * 2 ** 30;
@@ -26,15 +27,24 @@ export function mergeCapacity(schema: CubeSchema, segments: readonly SegmentEntr
   return segmentCapacity(schema, memoryBytes, total("textBytes") / (total("rows") || 1));
 }
 
-/**
- * Stores rows as a segment: a row table or, for a cube without rows, the base cuboid; and the given cuboids. It empties
- * `pieces`, so that they can be freed.
- */
+/** Stores rows as a segment: a row table or, for a cube without rows, the base cuboid; and the given cuboids. */
+export function writeRows(
+  store: Store,
+  schema: CubeSchema,
+  inputs: RowInput[],
+  cuboids: CuboidChoice[],
+): Promise<Segment> {
+  // The inputs can be freed before the file is saved.
+  return assembleSegment(store, schema, cuboids, (scope) => new RowSource(scope, schema, inputs.splice(0)));
+}
+
+/** The same for all the rows of pieces. It empties `pieces`. */
 export function writeSegment(
   store: Store,
   schema: CubeSchema,
   pieces: RowPiece[],
   cuboids: CuboidChoice[],
 ): Promise<Segment> {
-  return assembleSegment(store, schema, cuboids, (scope) => new PieceSource(scope, schema, pieces.splice(0)));
+  const inputs = pieces.splice(0).map((piece) => new PieceInput(piece));
+  return writeRows(store, schema, inputs, cuboids);
 }

@@ -68,7 +68,12 @@ export class SegmentEraser {
       this.#rewritten.set(before.file, after);
       return { before, after };
     };
-    return inParallel(segments, eraseOne, width);
+    // The largest go first, so that all threads finish at about the same time.
+    return inParallel(
+      segments.toSorted((a, b) => b.rows - a.rows),
+      eraseOne,
+      width,
+    );
   }
 
   async #rewrite(schema: CubeSchema, segment: Segment, targets: Targets, removeValues: Map<string, PackedValues>) {

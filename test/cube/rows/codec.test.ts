@@ -97,3 +97,24 @@ test.each(Object.keys(NUMBERS))("a page of numbers gives back every bit of %s", 
     expect(decoded).toBe(new BigInt64Array(numbers.buffer).join());
   }
 });
+
+test("text by position gives back any bytes, in values of one length and of many", () => {
+  const random = seeded(5);
+  for (let round = 0; round < 60; round++) {
+    const alphabet = Array.from({ length: random.pick([1, 2, 17, 300]) }, () => random.below(256));
+    const [count, least, spread] = [random.pick(LENGTHS.slice(0, -1)), random.below(14), random.pick([1, 1, 2, 9])];
+    const offsets = new Uint32Array(count + 1);
+    for (let i = 0; i < count; i++) offsets[i + 1] = offsets[i] + least + random.below(spread);
+    const text = Uint8Array.from({ length: offsets[count] }, () => random.pick(alphabet));
+    const decoded = inKernel((scope) => {
+      const room = 40 * count + 4096;
+      const [scratch, page, newOffsets, newText] = [8 * count + 64, room, 4 * count + 4, text.length].map((bytes) =>
+        scope.allocate(bytes),
+      );
+      scope.wasm.encodeCharacters(scope.put(text), scope.put(offsets), count, scratch, page, page + room);
+      scope.wasm.decodeCharacters(page, count, scratch, newOffsets, newText);
+      return [scope.kernel.u32(newOffsets, count + 1).join(), scope.kernel.u8(newText, text.length).join()];
+    });
+    expect(decoded).toEqual([offsets.join(), text.join()]);
+  }
+});

@@ -1,10 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { Bitmap } from "../../../src/bitmap/bitmap.ts";
+import { readPiece } from "../../../src/cube/rows/read-piece.ts";
 import { CubeCache, CubeReader } from "../../../src/cube/scan/reader.ts";
 import { rewriteSegments } from "../../../src/cube/write/rewrite.ts";
 import { open } from "../../../src/database/index.ts";
 import { MemoryPool } from "../../../src/runtime/memory-pool.ts";
 import { memoryStore } from "../../../src/store/memory-store.ts";
+import { expand, pack } from "../../../src/values/packed.ts";
 import { seeded } from "../../support/random.ts";
 import { cubeOf, groupsOf } from "./support.ts";
 
@@ -68,17 +70,24 @@ describe.each([true, false])("with rows %s", (rows) => {
   });
 });
 
-test("rows are kept by a test of their own, and none may be", async () => {
-  const { store, schema, segments } = await built(MODEL);
-  const keepRows = ({ measures }) => {
-    const { codes, values } = measures.get("n");
-    return Uint8Array.from(codes, (code) => Number(values[code - 1] % 3n === 0n));
-  };
-  const segment = await rewriteSegments(store, schema, segments, { keepRows });
-  expect(await answers(store, schema, segment)).toEqual(expected(events.filter(({ n }) => n % 3 === 0)));
-  expect(
-    await rewriteSegments(store, schema, segments, { keepRows: ({ rows }) => new Uint8Array(rows) }),
-  ).toBeUndefined();
+test("rows go by the values of a detail or a dimension, and by day, and all may", async () => {
+  const { store, schema, segments } = await built({ ...MODEL, details: ["note"] });
+  const texts = (values) => pack(values, { kind: "text" });
+  const removeValues = new Map([
+    ["note", texts(events.filter(({ n }) => n % 3 > 0).map(({ note }) => note))],
+    ["plan", texts(["pro"])],
+  ]);
+  const keepDay = (day) => day !== Date.parse("2026-01-02") / 86_400_000;
+  const segment = await rewriteSegments(store, schema, segments, { removeValues, keepDay });
+  const left = events.filter(({ n, plan, dt }) => n % 3 === 0 && plan !== "pro" && dt !== "2026-01-02");
+  expect(await answers(store, schema, segment)).toEqual(expected(left));
+  const { details, measures } = await readPiece(store, schema, segment);
+  const notes = expand(details.get("note"), { kind: "text" });
+  expect(notes).toEqual(expand(measures.get("n"), { kind: "integer" }).map((n) => `secret ${n}`));
+  expect(notes.toSorted()).toEqual(left.map(({ note }) => note).toSorted());
+
+  const everyNote = new Map([["note", texts(events.map(({ note }) => note))]]);
+  expect(await rewriteSegments(store, schema, segments, { removeValues: everyNote })).toBeUndefined();
 });
 
 test("a copy without a detail, or without rows, answers alike and holds none of it", async () => {

@@ -4,7 +4,7 @@ import { typeName } from "../../../values/type-names.ts";
 import { type CubeSchema, typeOf } from "../../model/schema.ts";
 import { openSegment } from "../../segment/directory.ts";
 import type { RowPiece, SegmentEntry } from "../../segment/segment.ts";
-import { editPiece } from "../../write/edit.ts";
+import { countKept, PieceInput, type RowInput } from "../../write/row-input.ts";
 import { type BatchSlice, loadPiece } from "../assemble/pieces.ts";
 import type { TaskContext } from "../schedule/task-context.ts";
 import { hashTwice, type KeyHashes, makeKeyFilter, mayHoldAny } from "./key-filter.ts";
@@ -27,7 +27,7 @@ export async function dropRepeats(
   schema: CubeSchema,
   pieces: readonly RowPiece[],
   { held, slices }: EarlierRows,
-): Promise<RowPiece[]> {
+): Promise<RowInput[]> {
   const own = pieces.map((piece) => keysOfPiece(schema, piece));
   const rows = pieces.reduce((sum, piece) => sum + piece.rows, 0);
   const finder = new RepeatFinder(own);
@@ -50,9 +50,8 @@ export async function dropRepeats(
   for (const slice of slices)
     finder.addEarlier(keysOfPiece(schema, await loadPiece(scratch, ...narrowToKey(schema, slice))));
 
-  const kept: RowPiece[] = [];
-  for (const [i, stays] of finder.finish().entries()) {
-    kept.push(stays ? await editPiece(schema, pieces[i], { keepRows: () => stays }) : pieces[i]);
-  }
-  return kept.filter((piece) => piece.rows > 0);
+  return finder
+    .finish()
+    .map((stays, i) => new PieceInput(pieces[i], stays))
+    .filter((input) => countKept(input) > 0);
 }

@@ -15,7 +15,7 @@ import { type Table, widenTable } from "../../columns/table.ts";
 import { type CubeSchema, cuboidColumns, rowColumns, typeOf } from "../../model/schema.ts";
 import type { CuboidChoice, RowPiece, SegmentEntry } from "../../segment/segment.ts";
 import { rewriteSegments } from "../../write/rewrite.ts";
-import { writeSegment } from "../../write/write-segment.ts";
+import { writeRows, writeSegment } from "../../write/write-segment.ts";
 import { sizeRows, sketchKeys, sketchSegment, weigh } from "../assemble/estimate-tasks.ts";
 import { type BatchSlice, loadPiece, splitPiece } from "../assemble/pieces.ts";
 import { dropRepeats, type EarlierRows } from "../drop-repeats/drop-repeats.ts";
@@ -108,12 +108,13 @@ async function assemble(
 ) {
   const { store, scratch } = context;
   const { schema, earlier } = task;
-  let pieces: RowPiece[] = [];
+  const pieces: RowPiece[] = [];
   for (const part of task.parts) {
     pieces.push(await ("saved" in part ? loadPiece(scratch, schema, part) : scratch.load<RowPiece>(part)));
   }
-  if (earlier) pieces = await dropRepeats(context, schema, pieces, earlier);
-  return pieces.length > 0 ? writeSegment(store, schema, pieces, task.cuboids) : undefined;
+  if (!earlier) return writeSegment(store, schema, pieces, task.cuboids);
+  const inputs = await dropRepeats(context, schema, pieces.splice(0), earlier);
+  return inputs.length > 0 ? writeRows(store, schema, inputs, task.cuboids) : undefined;
 }
 
 /** Finds how many of some days' rows came before. */
