@@ -10,11 +10,13 @@ import {
   MINUS,
   PLUS,
   POINT,
+  QUOTE,
+  startsWith,
   trimEnd,
   trimStart,
   ZERO,
 } from "./characters";
-import { isMissingId } from "./missing";
+import { isMissingId, isMissingNamedId } from "./missing";
 import { numeral } from "./numbers";
 import { inexactFrom, spellDecimal } from "./spell";
 import { Trait } from "./traits";
@@ -23,8 +25,8 @@ import { Trait } from "./traits";
 enum Rule {
   /** `1.204` is 1204, as the file's decimal mark is a comma. */
   PointsGroup = 1,
-  /** R's `NA` is no id. Elsewhere it may be Namibia. */
-  NaIsMissing = 2,
+  /** The column is named as an id, so `false` and R's `NA` are none. */
+  NamedAsId = 2,
   /** The values passed through no spreadsheet, as their format has types. */
   Typed = 4,
   /** Some were binary floats too large to be exact. */
@@ -48,6 +50,10 @@ enum Outcome {
   Cut,
 }
 
+const EQUALS: u32 = 0x3d;
+const OPEN_BRACE: u32 = 0x7b;
+/** `urn:`, as a load sees it. */
+const URN: u32 = 0x3a6e7275;
 const UUID_LENGTH: usize = 36;
 const UUID_DASHES: u32 = (1 << 8) | (1 << 13) | (1 << 18) | (1 << 23);
 /** A spreadsheet keeps this many digits of a number. */
@@ -101,13 +107,19 @@ function lowerPart(at: usize, to: usize, offset: u32): bool {
   return digits == (dashes ^ 0xffff) && u32(i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(i8(MINUS))))) == dashes;
 }
 
+function lowerUuid(at: usize, to: usize): bool {
+  return lowerPart(at, to, 0) && lowerPart(at, to, 16) && lowerPart(at, to, 20);
+}
+
 /** Whether a value is short, has only letters and digits, and is no word for a missing id. */
 function isShortAndPlain(at: usize, length: usize): bool {
   const marks = u32(i8x16.bitmask(i8x16.lt_s(v128.load(at), i8x16.splat(i8(ZERO)))));
   const first = byteAt(at);
   const mayBeWord =
     u32((first | 32) == 0x6e) | u32(first == BACKSLASH) | u32(first == 0x3c) | u32(load<u16>(at) == 0x6e75);
-  return length - 1 < SPREADSHEET_DIGITS && !((marks & ((1 << u32(length)) - 1)) | mayBeWord);
+  // `false`, `[]` and `{}`.
+  const mayBeValue = u32((load<u32>(at) | 0x20202020) == 0x736c6166) | u32((first | 32) == OPEN_BRACE);
+  return length - 1 < SPREADSHEET_DIGITS && !((marks & ((1 << u32(length)) - 1)) | mayBeWord | mayBeValue);
 }
 
 /** Whether a value of 16 bytes or more has no blanks around it, and is a UUID in lower case or has a letter that no number has. */
@@ -115,6 +127,7 @@ function isLongAndPlain(at: usize, length: usize): bool {
   const head = v128.load(at);
   const letters = v128.andnot(within(head, 97, 26), i8x16.eq(head, i8x16.splat(0x65)));
   if (isBlank(byteAt(at)) || isBlank(byteAt(at + length - 1))) return false;
+  if (byteAt(at) == EQUALS || byteAt(at) == OPEN_BRACE || load<u32>(at) == URN) return false;
   if (length != UUID_LENGTH) return v128.any_true(letters);
   return byteAt(at + 8) == MINUS && !inline.always(hasCapital(at));
 }
@@ -188,6 +201,22 @@ function respellNumber(at: usize, end: usize, span: usize, to: usize): Outcome {
   return numeral.toDouble() < inexactFrom((rules & Rule.HugeSingle) != 0) ? Outcome.Respelled : Outcome.Cut;
 }
 
+/** Takes an id out of a spreadsheet's `'101` or `="101"`, and a UUID out of braces or a URN. */
+function unwrap(at: usize, end: usize, span: usize, to: usize): bool {
+  const first = byteAt(at);
+  const isFormula = first == EQUALS && end - at > 3 && byteAt(at + 1) == QUOTE && byteAt(end - 1) == QUOTE;
+  const isBraced = first == OPEN_BRACE && byteAt(end - 1) == OPEN_BRACE + 2;
+  const isUrn = load<u32>(at) == URN && startsWith(at, end, "urn:uuid:");
+  if (first != APOSTROPHE && !isFormula && !isBraced && !isUrn) return false;
+  const start = at + (isUrn ? 9 : isFormula ? 2 : 1);
+  const stop = end - usize(isFormula || isBraced);
+  setSpan(span, start, stop - start);
+  if (first == APOSTROPHE) return start < stop && skipDigits(start, stop) == stop;
+  if (stop - start != UUID_LENGTH || !lowerUuid(start, to)) return isFormula;
+  setSpan(span, to, UUID_LENGTH);
+  return true;
+}
+
 /** Points `span` at the spelling of value `index`, which may be written at `to`. A missing id is NULL. */
 function respell(bytes: usize, offsets: usize, index: usize, span: usize, to: usize): Outcome {
   const first = bytes + load<u32>(offsets + (index << 2));
@@ -197,11 +226,13 @@ function respell(bytes: usize, offsets: usize, index: usize, span: usize, to: us
   let outcome = Outcome.Kept;
   if (end - at == UUID_LENGTH && byteAt(at + 8) == MINUS) {
     const differs = last - first != UUID_LENGTH || hasCapital(at);
-    if (differs && lowerPart(at, to, 0) && lowerPart(at, to, 16) && lowerPart(at, to, 20)) outcome = Outcome.Respelled;
+    if (differs && lowerUuid(at, to)) outcome = Outcome.Respelled;
     setSpan(span, to, UUID_LENGTH);
-  } else if (isMissingId(at, end) || (rules & Rule.NaIsMissing && end - at == 2 && load<u16>(at) == 0x414e)) {
+  } else if (isMissingId(at, end) || (rules & Rule.NamedAsId && isMissingNamedId(at, end))) {
     setSpan(span, 0, 0);
     return Outcome.Missing;
+  } else if (unwrap(at, end, span, to)) {
+    return Outcome.Respelled;
   } else {
     outcome = respellNumber(at, end, span, to);
     if (load<u32>(span) == first && load<u32>(span, 4) == last - first && outcome != Outcome.Cut) return Outcome.Kept;

@@ -6,7 +6,9 @@ const NO_VALUE = "na|n/a|#n/a|<na>|nan|nat|null|(null)|none|nil|undefined|-|--|\
 /** Letter case counts among ids, since Nan and Null are names. */
 const NO_ID =
   "NULL|null|None|none|NONE|undefined|NaN|nan|NAN|-|\\N|(null)|<NA>|#N/A|N/A|n/a|(not set)|#REF!|#VALUE!|#NAME?|#DIV/0!|#NUM!|#NULL!|";
-const LONGEST_ID_WORD: usize = 9;
+/** What programs print of a value that is no id at all. */
+const NO_ID_VALUE = '[]|{}|[object Object]|<nil>|=""|';
+const LONGEST_ID_WORD: usize = 15;
 const LONGEST_WORD: usize = 19;
 
 function isListed(at: usize, end: usize, list: string, foldsCase: bool): bool {
@@ -38,5 +40,11 @@ export function isMissingValue(at: usize, end: usize): bool {
 export function isMissingId(at: usize, end: usize): bool {
   if (at == end) return true;
   // No such word ends with a digit, and most ids do.
-  return end - at <= LONGEST_ID_WORD && byteAt(end - 1) - 48 >= 10 && isListed(at, end, NO_ID, false);
+  if (end - at > LONGEST_ID_WORD || byteAt(end - 1) - 48 < 10) return false;
+  return isListed(at, end, NO_ID, false) || isListed(at, end, NO_ID_VALUE, false);
+}
+
+/** The same of words that are values in a column that is not named as an id: Namibia's code, and a flag. */
+export function isMissingNamedId(at: usize, end: usize): bool {
+  return end - at <= 5 && isListed(at, end, "NA|false|False|FALSE|", false);
 }

@@ -1,10 +1,11 @@
 // Files, folders, standard input and S3 objects as a source.
+import { isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
 import { TriecubeError } from "../../src/errors.ts";
 import type { FileAddress, FileSource, InputFile, InputOptions, InputStream } from "../../src/input/index.ts";
 import { nodeHost } from "./host.ts";
 import { localFile } from "./local-file.ts";
-import { type Listing, listLocal } from "./local-listing.ts";
+import { type Listing, listLocal, refuseGlobbedTable } from "./local-listing.ts";
 
 const isS3 = (place: string): boolean => /^s3:\/\//i.test(place);
 /** Loaded on demand, which keeps the start of a local command short. */
@@ -31,6 +32,7 @@ export function fileSource(paths: string | URL | (string | URL)[], options: Inpu
           throw new TriecubeError("NOT_FOUND", `There are no files to read in ${path}. Check the path.`);
         for (const [identity, input] of found) if (!inputs.has(identity)) inputs.set(identity, input);
       }
+      refuseGlobbedTable([...inputs].flatMap(([path, { folder }]) => (folder || !isAbsolute(path) ? [] : path)));
       return [...inputs.values()].map((input) => ({ ...input, options, host: nodeHost }));
     },
   };

@@ -1,15 +1,12 @@
 // What Node and Deno lend to builds and queries: a temporary folder, and worker threads for large work.
 import { existsSync } from "node:fs";
-import { mkdtemp, readdir, rm, stat } from "node:fs/promises";
-import { availableParallelism, tmpdir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { availableParallelism } from "node:os";
 import { memoryForTasks } from "../../src/cube/build/schedule/budget.ts";
 import type { BuildHost, BuildJob } from "../../src/cube/build/schedule/host.ts";
 import { TriecubeError } from "../../src/errors.ts";
 import type { Executor, ThreadExecutor } from "../../src/runtime/executor.ts";
-import { failedOperation } from "../../src/store/file-errors.ts";
-import type { OwnedSpace, QueryHost, Store } from "../../src/store/store.ts";
-import { folderStore } from "./folder-store.ts";
+import type { QueryHost, Store } from "../../src/store/store.ts";
+import { removeLeftScratch, scratchSpace } from "./temporary-folders.ts";
 
 const MB = 2 ** 20;
 /** Smaller input is built before workers would have started and warmed up. */
@@ -24,38 +21,6 @@ const WORKER_SCRIPT = "triecube-worker.js";
 const KERNEL_SCRIPT = "triecube-kernel-thread.js";
 /** A step of a roll-up takes milliseconds, which more threads could not divide to any gain. */
 const MOST_KERNEL_THREADS = 4;
-
-const FOLDER_PREFIX = "triecube-build-";
-/** No running build or query leaves its folder untouched for this long. */
-const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
-
-const removeFolder = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true });
-
-/** Removes the folders of processes that were killed. Those of other users resist, and stay. */
-async function removeAbandoned(parent: string): Promise<void> {
-  const folders = (await readdir(parent)).filter((name) => name.startsWith(FOLDER_PREFIX));
-  await Promise.allSettled(
-    folders.map(async (name) => {
-      const folder = join(parent, name);
-      if (Date.now() - (await stat(folder)).mtimeMs > ABANDONED_AFTER_MS) await removeFolder(folder);
-    }),
-  );
-}
-
-async function scratchSpace(): Promise<OwnedSpace> {
-  const parent = tmpdir();
-  try {
-    await removeAbandoned(parent);
-    const folder = await mkdtemp(join(parent, FOLDER_PREFIX));
-    return {
-      store: folderStore(resolve(parent), "none"),
-      folder: basename(folder),
-      remove: () => removeFolder(folder),
-    };
-  } catch (error) {
-    throw failedOperation("make a temporary folder in", parent, error, "Set TMPDIR to a folder that can be written.");
-  }
-}
 
 /** An application's bundler leaves the script behind. This spelling keeps it from copying the script without its imports. */
 function workerScript(name = WORKER_SCRIPT): URL | undefined {
@@ -98,4 +63,10 @@ async function sharedKernel(wanted: number | undefined): ReturnType<Required<Que
   return script ? new (await import("./kernel-threads/shared-kernel.ts")).SharedKernel(script, threads) : undefined;
 }
 
-export const nodeHost: BuildHost & QueryHost = { scratchSpace, executor, queryThreads, sharedKernel };
+export const nodeHost: BuildHost & QueryHost = {
+  scratchSpace,
+  removeLeftScratch,
+  executor,
+  queryThreads,
+  sharedKernel,
+};

@@ -23,6 +23,21 @@ function refuseTableAt(folder: string): void {
   for (const log of LOG_FOLDERS) refuseLakeTable(folder, log, namesIn(join(folder, log)));
 }
 
+function refuseTableAbove(folder: string): void {
+  for (let part = folder; isTablePart(basename(part)); part = dirname(part)) refuseTableAt(dirname(part));
+}
+
+/** A table's current files may be named one by one. All of a folder's, as a shell's `*` gives them, are not those. */
+export function refuseGlobbedTable(files: readonly string[]): void {
+  const counts = new Map<string, number>();
+  for (const file of files) counts.set(dirname(file), (counts.get(dirname(file)) ?? 0) + 1);
+  for (const [folder, count] of counts) {
+    if (count < 2 || count < namesIn(folder).filter((name) => !isHiddenName(name)).length) continue;
+    refuseTableAt(folder);
+    refuseTableAbove(folder);
+  }
+}
+
 /** `parents` are the real paths of the folders above, to which a link may lead back. */
 export function listLocal(path: string, parents: string[] = []): Listing {
   const stats = path === "-" ? undefined : attempt(path, () => statSync(path));
@@ -36,9 +51,7 @@ export function listLocal(path: string, parents: string[] = []): Listing {
     throw storeAsInput(path);
   }
   refuseTableAt(path);
-  for (let part = real; !parents.length && isTablePart(basename(part)); part = dirname(part)) {
-    refuseTableAt(dirname(part));
-  }
+  if (!parents.length) refuseTableAbove(real);
   const found = names.sort().flatMap((name) => listLocal(join(path, name), [...parents, real]));
   return parents.length ? found : found.map(([identity, input]) => [identity, { ...input, folder: resolve(path) }]);
 }

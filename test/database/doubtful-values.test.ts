@@ -248,3 +248,19 @@ test.each(["last", "first"])(
     expect(await database.build(source, place === "last" ? { dimensions: [] } : {})).toMatchObject({ rows: 60_000 });
   },
 );
+
+test("a counted coalesce takes an account's digits beside a visitor's text", async () => {
+  const model = { name: "events", distinct: ["person"], computed: { person: "coalesce(user_id, anonymous_id)" } };
+  const database = await open();
+  await database.build(text("dt,user_id,anonymous_id", "2026-01-01,101,x", "2026-01-01,NULL,y"), { model });
+  await database.build(text("dt,user_id,anonymous_id", "2026-01-02,101.0,z"));
+  expect(await answer(database.query("select distinct person from events order by 1"))).toEqual(["101", "y"]);
+});
+
+test("a load names the columns that only a later file has", async () => {
+  const choices = [];
+  await (await open()).build([text("user_id", "a"), text("user_id,plan", "b,free")], {
+    onModel: (one) => choices.push(one),
+  });
+  expect(choices).toMatchObject([{ leftOut: ["plan"] }]);
+});

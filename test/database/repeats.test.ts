@@ -208,3 +208,21 @@ test("an append reads no file whose version it knows", async () => {
   utimesSync(path, 1, 1);
   expect(await readsOfAppend()).toBeGreaterThan(0);
 });
+
+test("a file with other amounts is a correction under its old path, and late rows under another", async () => {
+  const [folder, rows] = [temporaryFolder(), rowsOf("sales", 300, 10)];
+  const corrected = toCsv(rows.map((row) => ({ ...row, amount: `1${row.amount}` })));
+  const db = await open();
+  await db.build(fileSource(writeIn(folder, "a.csv", toCsv(rows))), APPEND);
+  await expect(db.build(fileSource(writeIn(folder, "a.csv", corrected)), APPEND)).rejects.toMatchObject(
+    refusal("OVERLAP", "a.csv"),
+  );
+  expect(await db.build(fileSource(writeIn(folder, "b.csv", corrected)), APPEND)).toMatchObject({ rows: 300 });
+});
+
+test("a key that no row has does not let a copy in", async () => {
+  const rows = rowsOf("sales", 300, 11).map((row) => ({ ...row, event_id: "" }));
+  const db = await open();
+  await db.build(csv("first.csv", rows), { ...APPEND, key: "event_id" });
+  await expect(db.build(csv("b.csv", rows.toReversed()), APPEND)).rejects.toMatchObject(refusal("OVERLAP", "first"));
+});

@@ -137,3 +137,12 @@ test("a table is called after its file or folder", async () => {
   const folder = folderOf({ "visits/part-00000-abc.csv": "n\n1\n" });
   expect((await openInput(fileSource(join(folder, "visits")))).name).toBe("visits");
 });
+
+test("all the files of a Delta table, as a shell lists them, are refused, and some of them are read", async () => {
+  const folder = temporaryFolder();
+  mkdirSync(join(folder, "_delta_log"));
+  const paths = ["_delta_log/0.json", "a.csv", "b.csv", "c.csv"].map((name) => join(folder, name));
+  for (const path of paths) writeFileSync(path, "id\n1\n");
+  await expect(fileSource(paths.slice(1)).listInputs()).rejects.toThrow("Delta Lake");
+  expect(await fileSource(paths.slice(2)).listInputs()).toHaveLength(2);
+});

@@ -12,18 +12,23 @@ test.each([
   ["12345670", "1.234567E7", "1.234567e+07"],
   ["-5", "-5.0"],
   ["123456789012345678901234", "123456789012345678901234.00"],
-  [UUID, UUID.toUpperCase()],
+  ["007", "'007", '="007"'],
+  ["458305123456789000", "'458305123456789000"],
+  ["customer-with-a-long-id", '="customer-with-a-long-id"'],
+  [UUID, UUID.toUpperCase(), `{${UUID}}`, `{${UUID.toUpperCase()}}`, `urn:uuid:${UUID}`, `="${UUID}"`],
   [UUID, ` ${UUID}`],
   [UUID, UUID.replace(/f6$/, "F6")],
   ["1234567890123456", "1.234567890123456e+15"],
 ])("%s is one id in all its spellings", async (...fields) => {
   expect(await ids(fields)).toEqual(fields.map(() => fields[0]));
+  for (const field of fields)
+    expect([...(await ids([field])), canonicalId(field.trim())]).toEqual([fields[0], fields[0]]);
 });
 
 test("other spellings stay as they are", async () => {
   const fields = ["007", "007.0", "7", "1234567.890", "1234567.89", "12e45", "1e5", "+44123", "Ann", "ann ", "Nan"];
   fields.push(
-    "NA",
+    ...["'t Hart", "'", "{1}", "=1", "false", "NA"],
     "1.204",
     "1.000",
     "10.0.0.0",
@@ -43,10 +48,11 @@ test("points group thousands where the decimal mark is a comma", async () => {
 });
 
 test("words for a missing id are NULL, unless the column is declared text", async () => {
-  const fields = ["", " ", "NaN", "NULL", "null", "None", "undefined", "-", "\\N"];
+  const fields = ["", " ", "NaN", "NULL", "null", "None", "undefined", "-", "\\N", "[]", "{}", "[object Object]"];
   expect(await ids(fields)).toEqual(fields.map(() => null));
+  for (const field of fields) expect(await ids([field, "a"])).toEqual([null, "a"]);
   expect(await typed([...fields, "101.0"], { type: { kind: "text" } })).toEqual(["text", ...fields, "101.0"]);
-  expect((await readAll(file("user_id\nNA\nu1\n"))).rows).toEqual([[null], ["u1"]]);
+  expect((await readAll(file("user_id\nNA\nfalse\nu1\n"))).rows).toEqual([[null], [null], ["u1"]]);
 });
 
 test.each([

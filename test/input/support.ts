@@ -58,7 +58,7 @@ export async function readRecords(source, settings = {}) {
 
 /** The type and values that some fields of one CSV column get. */
 export async function typed(fields, request = {}, { delimiter = ",", ...settings } = {}) {
-  const lines = fields.map((field, index) => `${index}${delimiter}"${field}"`);
+  const lines = fields.map((field, index) => `${index}${delimiter}"${field.replaceAll('"', '""')}"`);
   const csv = file([`n${delimiter}x`, ...lines].join("\n"));
   const { types, rows } = await readAll(csv, { columns: [{ name: "x", ...request }], ...settings });
   return [types[0], ...rows.flat()];

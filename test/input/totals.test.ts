@@ -79,3 +79,12 @@ test("totals with no label are found at the end of a file that is read in parts"
     "line 6002: The row looks like a row of totals",
   );
 });
+
+test.each(["Sum,3,21", "Gesamtergebnis,0.2,21", "Sum,,21\nAverage,,7"])(
+  "%j under a report is a bad row",
+  async (end) => {
+    const csv = `country,n,amount\nDE,4,5\nFR,4,7\nES,4,9\n${end}\n`;
+    await expect(readAll(file(csv))).rejects.toThrow("line 5: The row looks like a row of totals");
+    expect((await readAll(file(csv), { maxBadRows: 2 })).rows).toHaveLength(3);
+  },
+);

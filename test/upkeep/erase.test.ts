@@ -1,4 +1,9 @@
-import { expect, test } from "vitest";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { fileStore } from "../../bindings/node/file-store.ts";
+import { scratchSpace } from "../../bindings/node/temporary-folders.ts";
 import { open } from "../../src/database/index.ts";
 import { MISSING } from "../../src/dictionary/trie/trie.ts";
 import { GlobalDictionary } from "../../src/global-dictionary/global-dictionary.ts";
@@ -14,7 +19,7 @@ import {
   summaryOf,
 } from "../support/daily-log.ts";
 import { storedTexts } from "../support/store-contents.ts";
-import { interceptedStore } from "../support/stores.ts";
+import { interceptedStore, temporaryFolder } from "../support/stores.ts";
 
 /** All that only the erased user has is marked "secret". */
 const visit = (day, user, extra = {}) => ({
@@ -243,4 +248,17 @@ test("rows of lookups go with the dimension and detail values that only erased r
   expect(report.cubes).toMatchObject([{ rows: 1, lookupRows: 3 }]);
   expect(JSON.stringify([...(await storedTexts(store))])).not.toContain("secret");
   expect((await db.query("select key from lands order by 1")).rows).toEqual([{ key: "DE" }, { key: "FR" }]);
+});
+
+test("the temporary folder of a killed build goes, and that of a running one stays", async () => {
+  const temporary = temporaryFolder();
+  const db = await open(fileStore(temporaryFolder()));
+  await db.build([visit(0, "secret")]);
+  vi.stubEnv("TMPDIR", temporary);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { folder: running } = await scratchSpace();
+  const { pid } = spawnSync(process.execPath, ["--version"]);
+  mkdirSync(join(temporary, running.replace(`-${process.pid}-`, `-${pid}-`)));
+  await db.erase({ column: "user_id", values: ["secret"] });
+  expect(readdirSync(temporary)).toEqual([running]);
 });

@@ -1,5 +1,6 @@
 // Which columns of text hold ids, and so are read in one spelling.
 import { ID_TYPE, isIdType } from "../../values/id-spellings.ts";
+import { foldName } from "../../values/names.ts";
 import type { KnownColumn } from "./column-catalog.ts";
 import { qualified } from "./lookups.ts";
 import { expanded, type Model } from "./model.ts";
@@ -20,6 +21,27 @@ export function withIdTypes(schema: CubeSchema): CubeSchema {
     ...schema,
     columns: schema.columns.map((column) => (lacksType(column) ? { ...column, type: ID_TYPE } : column)),
   };
+}
+
+const COALESCE = /^\s*coalesce\s*\(([^()']*)\)\s*$/i;
+
+/** The schema with digits read as ids where a counted `coalesce` has them beside text, as an account's beside a visitor's. */
+export function withCoalescedIds(schema: CubeSchema): CubeSchema {
+  const find = (argument: string): SchemaColumn | undefined => {
+    const name = foldName(argument.trim().replaceAll('"', ""));
+    const isOwn = (column: SchemaColumn): boolean => foldName(column.name) === name;
+    return schema.columns.find(isOwn) ?? schema.columns.find((column) => foldName(column.name).endsWith(`.${name}`));
+  };
+  const digits = schema.computed.flatMap(({ column, sql }) => {
+    const sources = COALESCE.exec(sql)?.[1].split(",").map(find) ?? [];
+    const isCounted = schema.distinct.some((ids) => ids.column === column);
+    if (!isCounted || !sources.some((source) => source?.type.kind === "text")) return [];
+    return sources.filter(
+      (one) => one?.type.kind === "integer" && !one.declared && !schema.measures.includes(one.name),
+    );
+  });
+  const columns = schema.columns.map((column) => (digits.includes(column) ? { ...column, type: ID_TYPE } : column));
+  return { ...schema, columns };
 }
 
 /** The schema with each lookup's keys read as the text that they must match is: as ids, or as written. */

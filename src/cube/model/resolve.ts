@@ -6,7 +6,7 @@ import type { ColumnType } from "../../values/types.ts";
 import { ColumnCatalog, type KnownColumn, UNKNOWN_TYPE } from "./column-catalog.ts";
 import { resolveCuboidRules } from "./cuboid-rules.ts";
 import { modelError, quotedName } from "./errors.ts";
-import { withIdTypes, withMatchingKeys } from "./id-types.ts";
+import { withCoalescedIds, withIdTypes, withMatchingKeys } from "./id-types.ts";
 import { type CompleteModel, completeModel, isSparse } from "./inference/complete-model.ts";
 import { withComputedRoles } from "./inference/computed-roles.ts";
 import { deriveColumns, resolveLookups } from "./lookups.ts";
@@ -167,5 +167,5 @@ export async function resolveModel(given: Model, context: ModelContext): Promise
   if (details.length > 0 && model.rows !== false) schema.details = details;
   checkRoleTypes(schema, types);
   const columns = catalog.used.map((column) => typeColumn(column, schema, types.get(column.name)));
-  return withMatchingKeys(withIdTypes({ ...schema, columns }));
+  return withMatchingKeys(withCoalescedIds(withIdTypes({ ...schema, columns })));
 }

@@ -2,6 +2,7 @@
 // between the two leaves older versions that no restore accepts, and the same call again deletes them.
 
 import { Bitmap } from "../../bitmap/bitmap.ts";
+import type { BuildHost } from "../../cube/build/schedule/host.ts";
 import { Runner } from "../../cube/build/schedule/runner.ts";
 import { typeOf } from "../../cube/model/schema.ts";
 import { describeSpan } from "../../cube/segment/days.ts";
@@ -171,5 +172,6 @@ export async function erase({ snapshots, memory }: DatabaseContext, options: Era
   }
   // Files that no commit names may be a dead build's, and hold the values. A running writer writes its own again.
   const { versions, files } = await vacuum(snapshots, { keep: 0, keepUnfinished: 0 });
+  await (store.host as BuildHost | undefined)?.removeLeftScratch?.();
   return { ...(last as Erasure).report, versions, files, version };
 }

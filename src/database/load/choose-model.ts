@@ -146,7 +146,7 @@ export async function chooseModel(
       model: describeSchema(schema),
       inferred,
       suggestedKey: stored ? undefined : suggestKey(schema, sample),
-      leftOut: [...input.columns, ...input.unreadable].filter(isLeftOut),
+      leftOut: [...input.columns, ...(input.laterColumns ?? []), ...input.unreadable].filter(isLeftOut),
       rareKeys: input.rare.filter(isLeftOut),
       storedLookups: [...lookups].flatMap(([lookup, source]) => ("sample" in source ? [] : [lookup])),
     };

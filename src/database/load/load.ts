@@ -182,18 +182,19 @@ class Load {
       if (share !== "none") return share === "all" ? "held" : "stale";
       if (cube && !append && !replace && coverage.rows > 0) refuseOverlap(cube, coverage);
       const isKeyed = await keyFindsRepeats(snapshots.store, schema, append ? cube : undefined, coverage);
-      const mayRepeat = allowRepeats || isKeyed;
-      if (!mayRepeat) await refuseRepeats(snapshots.store, schema, added, held);
+      const compareSamples = () => refuseRepeats(snapshots.store, schema, added, held);
+      if (!allowRepeats && !isKeyed) await compareSamples();
       let receipts = await writeReceipts(snapshots.store, added);
       if (only) receipts = receiptsWithin(receipts, only, (await cube?.receipts.read(snapshots.store)) ?? []);
       const applied = await staging.apply(base, cube, { schema, receipts, replace });
-      if (!mayRepeat) {
-        await checkHeldRows(this.#context, append ? cube : undefined, build, applied, added, held).catch(
-          async (error) => {
-            await staging.discard();
-            throw error;
-          },
-        );
+      try {
+        // A key that dropped no row may be missing from them all.
+        if (allowRepeats || (applied.repeatedRows > 0 && isKeyed)) return applied;
+        if (isKeyed) await compareSamples();
+        await checkHeldRows(this.#context, append ? cube : undefined, build, applied, added, held);
+      } catch (error) {
+        await staging.discard();
+        throw error;
       }
       return applied;
     };

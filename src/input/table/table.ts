@@ -20,6 +20,8 @@ export interface InputTable {
   label: string;
   /** The columns of the first input, the keys of JSON in any input, then the columns of the first one's folders. */
   columns: string[];
+  /** Columns that only later files with a header have. */
+  laterColumns?: string[];
   /** Columns of a type that cannot be read. */
   unreadable: string[];
   /** Keys that are left out of `columns`, as they are among a crowd of rare ones. They can be read by name. */
@@ -45,6 +47,8 @@ function nameOf(input: OpenedInput): string | undefined {
   if (input.folder) return tableName(`${input.folder}/`);
   return isFile(input) && !/^input( \d+)?$/.test(input.name) ? tableName(input.name) : undefined;
 }
+
+const headerOf = ({ layout }: Split): string[] => (mayGrow(layout) ? [] : layout.columns);
 
 function withoutRepeats(names: string[]): string[] {
   const seen = new Set<string>();
@@ -92,6 +96,9 @@ export async function openInput(source: Source, options: InputOptions = {}, keys
     name: nameOf(inputs[first.whole.input]),
     label,
     columns,
+    laterColumns: withoutRepeats([...columns, ...members.flatMap(({ whole }) => headerOf(whole))]).slice(
+      columns.length,
+    ),
     unreadable: layout.unreadable ?? [],
     rare,
     columnsMayGrow:

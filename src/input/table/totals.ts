@@ -10,8 +10,11 @@ const WHY_TOTALS =
   "The row looks like a row of totals, which would count twice. Remove it or, if it is data, change its label or fill its empty fields.";
 
 const LABEL =
-  /^[(\s]*(?:(?:grand |sub-?)?totals?|totale|totaal|totalt|sum|summe|gesamt(?:summe)?|all|overall|razem|итого|всего|合计|总计|合計|합계)(?:$|[\s:)])/i;
+  /^[(\s]*(?:(?:grand |sub-?)?totals?|totale|totaal|totalt|sum|summe|gesamt(?:summe|ergebnis)?|ergebnis|somme|suma|soma|toplam|all|overall|razem|итого|всего|合计|总计|合計|합계)(?:$|[\s:)])/i;
 const SUBTOTAL = /(?:^|\s)(?:(?:sub-?)?total|ergebnis|汇总)$/i;
+/** What a report may put under its totals. */
+const STATISTIC =
+  /^\s*(?:average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|std(?:dev)?|mittelwert|平均值?)\s*:?$/i;
 const BLANK = /^[\s–—-]*$/;
 const NUMBER = /^[(\s-]*\d[\d.,'\s]*(?:e[+-]?\d+)?\)?$/i;
 
@@ -72,7 +75,7 @@ function judgeRow(reading: Reading, { columns }: RawBatch, row: number): "totals
   if (addends < ADDENDS.least) return "data";
   // A plan may be called "all" and a brand "Total", but then the row has a date or a kind like any other.
   if (isLabelled && count("data") === 0 && sums.every(Boolean)) return "totals";
-  if (addends >= ADDENDS.many || (isLabelled && gaps > 0)) return "doubtful";
+  if (addends >= ADDENDS.many || (isLabelled && (gaps > 0 || count("data") === 0))) return "doubtful";
   return !isLabelled && sums.every(Boolean) && (gaps > 1 || addends >= ADDENDS.some) ? "doubtful" : "data";
 }
 
@@ -92,6 +95,17 @@ function findSubtotals({ rows, columns }: RawBatch): number[] {
   return labelled.length > 1 && isSetApart ? labelled : [];
 }
 
+/** The last rows, if they are statistics such as `Average` under a row of totals, and that row. */
+function findSummary(reading: Reading, batch: RawBatch): number[] {
+  const isStatistic = (row: number): boolean =>
+    batch.columns.some((column) => STATISTIC.test(textAt(column, row)) && cellAt(column, row) === "word");
+  const summary: number[] = [];
+  let row = batch.rows - 1;
+  while (row > ADDENDS.least && isStatistic(row)) summary.push(row--);
+  if (summary.length === 0) return [];
+  return judgeRow(reading, withoutRows(batch, new Set(summary)), row) === "data" ? [] : [row, ...summary];
+}
+
 /** Drops the values that no row has any longer, lest a label make a column of dates text. */
 function withUsedValues<Column extends RawColumn>(column: Column): Column {
   const used = new Map([[0, 0]]);
@@ -105,7 +119,7 @@ function withUsedValues<Column extends RawColumn>(column: Column): Column {
 export function withoutTotals(reading: Reading, batch: RawBatch): RawBatch {
   if (batch.rows <= ADDENDS.least) return batch;
   const verdicts = new Map([0, batch.rows - 1].map((row) => [row, judgeRow(reading, batch, row)]));
-  for (const row of findSubtotals(batch)) verdicts.set(row, "doubtful");
+  for (const row of [...findSubtotals(batch), ...findSummary(reading, batch)]) verdicts.set(row, "doubtful");
   const dropped = new Set([...verdicts.keys()].filter((row) => verdicts.get(row) !== "data"));
   if (dropped.size === 0) return batch;
   reading.report.hasTotals = true;

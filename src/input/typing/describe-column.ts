@@ -1,7 +1,7 @@
 // Says what a column of a sample holds, looking past a few odd values.
 import { columnLength } from "../../kernel/utf8-column.ts";
 import type { Codes } from "../../values/coded-column.ts";
-import { ID_TYPE, isUuid } from "../../values/id-spellings.ts";
+import { canonicalId, ID_TYPE, isUuid } from "../../values/id-spellings.ts";
 import { isTemporal } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
 import { type InputKernel, Origin, type RawBatch } from "../batch/batch-builder.ts";
@@ -102,7 +102,7 @@ export function describeColumn(kernel: InputKernel, split: Split, name: string, 
     ? narrowestType(finding.kind, finding.surveys[0], origins, { name })
     : { kind: "text" };
   if (type.kind === "text") {
-    const isId = hints.isId || (distinct > 0 && examples.every(isUuid));
+    const isId = hints.isId || (distinct > 0 && examples.map(canonicalId).every(isUuid));
     const isBlank = hints.isAmount && !asNumber.survey.fits && !asNumber.survey.misfits;
     const odd = timeDespiteOdd(asTime, hints) ?? amountDespiteOdd(asNumber, hints, column, split);
     type = isId ? ID_TYPE : isBlank ? { kind: "unknown" } : (odd ?? type);

@@ -21,6 +21,8 @@ export interface MatchRequest {
   againstHeld: ReadonlySet<number>;
   /** Those to compare with the other inputs too, on days that hold nothing. */
   againstInputs: ReadonlySet<number>;
+  /** Columns in which rows may differ and still match. */
+  ignored?: string[];
 }
 
 /** Where a day has more rows than a task can keep, each file is matched by a share of them, but no fewer than this. */
@@ -48,7 +50,7 @@ export async function matchEarlierRows(
   runner: Runner,
   schema: CubeSchema,
   batches: readonly Batch[],
-  { ids, held, againstHeld, againstInputs }: MatchRequest,
+  { ids, held, againstHeld, againstInputs, ignored = [] }: MatchRequest,
 ): Promise<FileMatches[]> {
   const rowsOn = new Map<Day, Map<number, number>>();
   for (const { source, days } of batches) {
@@ -83,7 +85,7 @@ export async function matchEarlierRows(
           files.set(source, { source, ceiling, slices: [...(files.get(source)?.slices ?? []), slice] });
         }
       }
-      return runner.run("match", { schema, days, held: segmentsOn(held, days), files: [...files.values()] });
+      return runner.run("match", { schema, days, ignored, held: segmentsOn(held, days), files: [...files.values()] });
     }),
   );
   const bySource = new Map<number, FileMatches>();

@@ -15,6 +15,7 @@ export interface MatchTask {
   /** Ascending, after `null` for the rows with no time. */
   days: (number | null)[];
   held: SegmentEntry[];
+  ignored: string[];
   /** A file with a `ceiling` is matched, by its rows whose hash is below that. The others count as earlier. */
   files: { source: number; slices: BatchSlice[]; ceiling?: number }[];
 }
@@ -40,7 +41,8 @@ export async function matchTask({ store, scratch }: TaskContext, task: MatchTask
   const { schema, days, files } = task;
   const held = (await openSegments(store, task.held)).filter(hasRows);
   if (held.length + files.length < 2) return [];
-  const hasher = new RowHasher(schema, comparedColumns(schema, held), days);
+  const columns = comparedColumns(schema, held).filter(([name]) => !task.ignored.includes(name));
+  const hasher = new RowHasher(schema, columns, days);
   const dated = days.filter((day) => day !== null);
   const reach: Reach = { days: [dated[0] ?? Infinity, dated.at(-1) ?? -Infinity], undated: days[0] === null };
   const exactTime = schema.time && typeOf(schema, schema.time.column).kind === "timestamp" ? schema.time.column : "";

@@ -20,6 +20,8 @@ export interface BuildJob {
 export interface BuildHost {
   /** Without it, what does not fit in memory goes to the store that is built. */
   scratchSpace?(): Promise<OwnedSpace>;
+  /** Removes the temporary files of processes that were killed. */
+  removeLeftScratch?(): Promise<void>;
   /** Without it, the coordinator reads each file for its receipt. */
   hashFile?(file: FileAddress, request: FingerprintRequest): Promise<Fingerprint>;
   /** Gives `undefined` if the job is best done in this thread. */

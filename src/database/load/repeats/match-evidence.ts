@@ -34,10 +34,13 @@ function chanceOfSoMany(hits: number, tries: number, chance: number): number {
   return Math.exp(-tries * (share * Math.log(share / chance) + misses));
 }
 
+export const areSameRows = ({ rows, earlierRows, equallyOften }: RowMatches): boolean =>
+  equallyOften > FEW_ROWS && equallyOften >= NEARLY_ALL * Math.max(rows, earlierRows);
+
 /** `isWhole` says that the file has no rows on other days than those compared. */
 export function matchesAreRepeats(matches: RowMatches, detail: Detail, isWhole: boolean): boolean {
-  const { rows, earlierRows, shared, equallyOften, unmatched, matchedOnce } = matches;
-  if (equallyOften > FEW_ROWS && equallyOften >= NEARLY_ALL * Math.max(rows, earlierRows)) return true;
+  const { rows, earlierRows, shared, unmatched, matchedOnce } = matches;
+  if (areSameRows(matches)) return true;
   const [tries, chance] = [unmatched + matchedOnce, chanceOfMatch(matches, detail)];
   const isBeyondChance = chanceOfSoMany(matchedOnce, tries, chance) < UNLIKELY;
   if (isWhole && shared >= NEARLY_ALL * rows && shared >= FEWEST_COPIED[detail]) return isBeyondChance;

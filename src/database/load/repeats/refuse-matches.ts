@@ -5,7 +5,7 @@ import { type CubeSchema, detailNames } from "../../../cube/model/schema.ts";
 import type { SegmentEntry } from "../../../cube/segment/segment.ts";
 import type { Receipt } from "../../state/cube-state.ts";
 import type { StagedLoad } from "../staging.ts";
-import { type Detail, matchesAreRepeats } from "./match-evidence.ts";
+import { areSameRows, type Detail, matchesAreRepeats } from "./match-evidence.ts";
 import { type AddedFile, describeHolders, isTimed, repeatError } from "./refuse-repeats.ts";
 
 function detailOf(schema: CubeSchema): Detail {
@@ -31,5 +31,16 @@ export async function refuseMatches(
     const [[holder]] = [...sources].sort((a, b) => b[1] - a[1]);
     const earlier = holder === HELD ? describeHolders(file.receipt, held.receipts) : fileAt.get(holder)?.receipt.name;
     if (earlier) throw repeatError(file.receipt.name, earlier, holder === HELD);
+  }
+
+  // A file under a held one's path, with all the same rows but for their amounts, is its correction.
+  const names = new Set(held.receipts.map(({ name }) => name));
+  const again = files.added.filter(({ isPath, receipt }) => isPath && names.has(receipt.name));
+  if (again.length === 0 || schema.measures.length === 0) return;
+  const request = { ids, held: held.segments, againstInputs: new Set<number>(), ignored: schema.measures };
+  const places = new Set(again.map(({ place }) => place));
+  for (const { source, matches } of await build.matchRows(schema, { ...request, againstHeld: places })) {
+    const { name } = (fileAt.get(source) as AddedFile).receipt;
+    if (areSameRows(matches)) throw repeatError(name, name, true);
   }
 }

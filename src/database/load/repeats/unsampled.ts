@@ -16,6 +16,11 @@ import { describeHolders, repeatError } from "./refuse-repeats.ts";
 
 /** With so few rows for each id, other rows would hardly have the very same ids. */
 const ROWS_PER_ID = 4;
+/** A corrected copy may differ by this much in its rows and its ids. */
+const CORRECTED_SHARE = 0.005;
+
+const isNear = (count: unknown, other: unknown, share: number): boolean =>
+  Math.abs(Number(count) - Number(other)) <= share * Number(other);
 
 /** The rows of the days that a receipt and the loaded segments share, if there are any. */
 function sharedRows({ name, time }: CubeSchema, receipt: Receipt, loaded: SegmentEntry[]): string | undefined {
@@ -57,10 +62,15 @@ export async function refuseUnsampledRepeats(
     const counts = `select ${listed(["count(*)", ...ids])} ${from}`;
     const [[rows, ...users]] = await ask(loaded, counts);
     const [held] = await ask(before.segments, counts);
-    if (!rows || `${held}` !== `${[rows, ...users]}`) return false;
+    if (!rows) return false;
     const [[, ...allUsers]] = await ask(after.segments, counts);
-    if (`${allUsers}` !== `${users}`) return false;
-    if (Number(rows) > FEW_ROWS && users.some((count) => Number(count) * ROWS_PER_ID >= Number(rows))) return true;
+    const isWithin = (share: number): boolean =>
+      [rows, ...users].every((count, i) => isNear(count, held[i], share)) &&
+      users.every((count, i) => isNear(count, allUsers[i], share) && isNear(held[i + 1], allUsers[i], share));
+    const hasFewRowsEach =
+      Number(rows) > FEW_ROWS && users.some((count) => Number(count) * ROWS_PER_ID >= Number(rows));
+    if (hasFewRowsEach && isWithin(CORRECTED_SHARE)) return true;
+    if (!isWithin(0)) return false;
     const grouping = dimensions.length > 0 ? `group by ${dimensions} order by ${dimensions}` : "";
     const cells = `select ${listed([...dimensions, "count(*)", ...ids, ...extremes])} ${from} ${grouping}`;
     return `${await ask(loaded, cells)}` === `${await ask(before.segments, cells)}`;
@@ -79,10 +89,13 @@ export async function refuseUnsampledRepeats(
     const totals = `select ${listed(["count(*)", ...extremes])} ${from}`;
     const [[[rows, ...heldEnds]], [[, ...ownEnds]]] = [await ask(before.segments, totals), await ask(loaded, totals)];
     // Other amounts of the same users fit between the extremes of a few large cells too.
-    const hasSameAmounts = Number(own[0]) > FEW_ROWS || ownEnds.some((end, index) => `${end}` === `${heldEnds[index]}`);
+    const sharesEnd = ownEnds.some((end, index) => end !== null && `${end}` === `${heldEnds[index]}`);
+    const hasSameAmounts = Number(own[0]) > FEW_ROWS || sharesEnd;
     const isBeyondChance = (pairs: number, heldPairs: number): boolean => {
       // At least this share of the held rows are their user's only one in their cell, and so would new ones be.
-      const alone = Math.min(0.5, (2 * heldPairs) / Number(rows) - 1);
+      const surelyAlone = (2 * heldPairs) / Number(rows) - 1;
+      // With an amount in common besides, it is enough that so many would be if rows came at random.
+      const alone = Math.min(0.5, Math.max(surelyAlone, sharesEnd ? Math.exp(-Number(rows) / heldPairs) : 0));
       return pairs > FEW_ROWS && alone > 0 && (1 - alone) ** pairs < UNLIKELY;
     };
     return (
