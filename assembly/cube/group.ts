@@ -2,22 +2,36 @@
 // whenever the next column would make them too many.
 import { cellAt, codeAt, codeMask } from "./packed";
 
-function appendDigit<Key>(
-  codes: usize,
-  width: usize,
-  map: usize,
-  cells: usize,
-  count: usize,
-  radix: u32,
-  keys: usize,
-): void {
+function digitOf(codes: usize, width: usize, mask: u32, map: usize, cell: usize): u32 {
+  return load<u32>(map + (inline.always(codeAt(codes, width, mask, cell)) << 2));
+}
+
+/** The digits of four cells. */
+function digitsOf(codes: usize, width: usize, mask: u32, map: usize, a: usize, b: usize, c: usize, d: usize): v128 {
+  let four = v128.load32_zero(map + (inline.always(codeAt(codes, width, mask, a)) << 2));
+  four = v128.load32_lane(map + (inline.always(codeAt(codes, width, mask, b)) << 2), four, 1);
+  four = v128.load32_lane(map + (inline.always(codeAt(codes, width, mask, c)) << 2), four, 2);
+  return v128.load32_lane(map + (inline.always(codeAt(codes, width, mask, d)) << 2), four, 3);
+}
+
+/** Takes the cells four at a time, and gives how many it took. */
+function appendFours(codes: usize, width: usize, map: usize, cells: usize, count: usize, radix: u32, keys: usize): usize {
   const mask = codeMask(width);
-  for (let i: usize = 0; i < count; i++) {
-    const digit = load<u32>(map + (codeAt(codes, width, mask, cellAt(cells, i)) << 2));
-    const at = keys + i * sizeof<Key>();
-    if (sizeof<Key>() == 4) store<u32>(at, load<u32>(at) * radix + digit);
-    else store<u64>(at, load<u64>(at) * u64(radix) + u64(digit));
+  const radixes = i32x4.splat(radix);
+  const end = keys + ((count & ~3) << 2);
+  if (cells) {
+    for (; keys < end; keys += 16, cells += 16) {
+      const digits = inline.always(
+        digitsOf(codes, width, mask, map, load<u32>(cells), load<u32>(cells, 4), load<u32>(cells, 8), load<u32>(cells, 12)),
+      );
+      v128.store(keys, i32x4.add(i32x4.mul(v128.load(keys), radixes), digits));
+    }
   }
+  for (; keys < end; keys += 16, codes += width << 2) {
+    const digits = inline.always(digitsOf(codes, width, mask, map, 0, 1, 2, 3));
+    v128.store(keys, i32x4.add(i32x4.mul(v128.load(keys), radixes), digits));
+  }
+  return count & ~3;
 }
 
 /** `key = key * radix + map[code]` for each listed cell, on keys of `keyWidth` bytes, 4 or 8. */
@@ -31,8 +45,16 @@ export function extendKeys(
   keys: usize,
   keyWidth: u32,
 ): void {
-  if (keyWidth == 4) appendDigit<u32>(codes, width, map, cells, count, radix, keys);
-  else appendDigit<u64>(codes, width, map, cells, count, radix, keys);
+  let i: usize = 0;
+  // A constant width spares a multiplication and a mask.
+  if (keyWidth == 4 && width == 1) i = inline.always(appendFours(codes, 1, map, cells, count, radix, keys));
+  else if (keyWidth == 4) i = inline.always(appendFours(codes, width, map, cells, count, radix, keys));
+  for (const mask = codeMask(width); i < count; i++) {
+    const digit = digitOf(codes, width, mask, map, cellAt(cells, i));
+    const at = keys + i * keyWidth;
+    if (keyWidth == 4) store<u32>(at, load<u32>(at) * radix + digit);
+    else store<u64>(at, load<u64>(at) * u64(radix) + u64(digit));
+  }
 }
 
 export function widenKeys(keys: usize, count: usize, wide: usize): void {

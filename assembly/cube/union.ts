@@ -75,33 +75,78 @@ function dropRepeatsByHash(ids: usize, count: u32): u32 {
   return kept;
 }
 
-/** Unites lists into a list at `out` without scanning the bitset, and gives its size. With no bitset, it hashes. */
-function uniteFew(first: usize, last: usize, mayRepeat: bool, flat: usize, out: usize): u32 {
-  let end = out;
+/** Copies lists end to end, and gives their end. */
+function gatherLists(first: usize, last: usize, end: usize): usize {
   for (let entry = first; entry < last; entry += 8) {
-    const size = sizeOf(entry);
     let from = addressOf(entry);
     let to = end;
-    end += size << 2;
+    end += sizeOf(entry) << 2;
     do {
       inline.always(copyShortList(to, from));
       to += SHORT_LIST << 2;
       from += SHORT_LIST << 2;
     } while (to < end);
   }
-  if (!mayRepeat) return sizeOf(first);
-  if (!flat) return dropRepeatsByHash(out, u32((end - out) >> 2));
-  let kept = out;
-  for (let at = out; at < end; at += 4) {
-    const id = load<u32>(at);
-    const word = wordOf(flat, id);
-    const before = load<u32>(word);
-    store<u32>(word, before | (u32(1) << id));
-    store<u32>(kept, id);
-    kept += ((~before >> id) & 1) << 2;
+  return end;
+}
+
+/** Sets an id's bit, and gives 1 if it was not set. */
+function addBit(flat: usize, id: u32): u32 {
+  const word = wordOf(flat, id);
+  const before = load<u32>(word);
+  store<u32>(word, before | (u32(1) << id));
+  return (~before >> id) & 1;
+}
+
+function clearBits(flat: usize, ids: usize, end: usize): void {
+  for (; ids + 16 <= end; ids += 16) {
+    store<u32>(wordOf(flat, load<u32>(ids)), 0);
+    store<u32>(wordOf(flat, load<u32>(ids, 4)), 0);
+    store<u32>(wordOf(flat, load<u32>(ids, 8)), 0);
+    store<u32>(wordOf(flat, load<u32>(ids, 12)), 0);
   }
-  for (let at = out; at < kept; at += 4) store<u32>(wordOf(flat, load<u32>(at)), 0);
-  return u32((kept - out) >> 2);
+  for (; ids < end; ids += 4) store<u32>(wordOf(flat, load<u32>(ids)), 0);
+}
+
+/** Drops a list's repeats, in place, and gives its size. It does not scan the bitset. */
+function dropRepeats(flat: usize, ids: usize, end: usize): u32 {
+  let kept = ids;
+  for (let at = ids; at < end; at += 4) {
+    const id = load<u32>(at);
+    store<u32>(kept, id);
+    kept += inline.always(addBit(flat, id)) << 2;
+  }
+  clearBits(flat, ids, kept);
+  return u32((kept - ids) >> 2);
+}
+
+/** How many different ids a list has. */
+function countDifferent(flat: usize, ids: usize, end: usize): u32 {
+  let count: u32 = 0;
+  let at = ids;
+  for (; at + 16 <= end; at += 16) {
+    count += inline.always(addBit(flat, load<u32>(at)));
+    count += inline.always(addBit(flat, load<u32>(at, 4)));
+    count += inline.always(addBit(flat, load<u32>(at, 8)));
+    count += inline.always(addBit(flat, load<u32>(at, 12)));
+  }
+  for (; at < end; at += 4) count += inline.always(addBit(flat, load<u32>(at)));
+  clearBits(flat, ids, end);
+  return count;
+}
+
+/** Counts a bitset's bits and clears them, in one pass. */
+function countAndClear(flat: usize, chunks: u32): u32 {
+  let count: u64 = 0;
+  for (const end = flat + (chunks << 13); flat < end; flat += 64) {
+    count += popcnt(load<u64>(flat)) + popcnt(load<u64>(flat, 8)) + popcnt(load<u64>(flat, 16)) + popcnt(load<u64>(flat, 24));
+    count += popcnt(load<u64>(flat, 32)) + popcnt(load<u64>(flat, 40)) + popcnt(load<u64>(flat, 48)) + popcnt(load<u64>(flat, 56));
+    v128.store(flat, i32x4.splat(0));
+    v128.store(flat, i32x4.splat(0), 16);
+    v128.store(flat, i32x4.splat(0), 32);
+    v128.store(flat, i32x4.splat(0), 48);
+  }
+  return u32(count);
 }
 
 function uniteIntoFlat(first: usize, last: usize, flat: usize, run: usize): void {
@@ -167,14 +212,23 @@ export function uniteGroups(
     const sawNull = flags & SAW_NULL;
     const lists = ownLists(cursors, listLimit);
     if (total <= u64(listLimit) && !(flags & ROARING)) {
-      const size = total ? inline.always(uniteFew(first, last, !single, chunks > DENSE_CHUNKS ? 0 : flat, lists)) : 0;
+      const end = gatherLists(first, last, lists);
+      let size = u32(total);
+      if (!single && size > 1) {
+        if (chunks > DENSE_CHUNKS) size = dropRepeatsByHash(lists, size);
+        else size = keep ? dropRepeats(flat, lists, end) : countDifferent(flat, lists, end);
+      }
       writeEntry(result, lists, sawNull, size);
       if (keep) store<usize>(cursors, lists + (size << 2));
       continue;
     }
     uniteIntoFlat(first, last, flat, lists);
-    writeFlat(flat, chunks, listLimit, keep, sawNull, cursors, result);
-    memory.fill(flat, 0, chunks << 13);
+    if (keep) {
+      writeFlat(flat, chunks, listLimit, keep, sawNull, cursors, result);
+      memory.fill(flat, 0, chunks << 13);
+    } else {
+      writeEntry(result, lists, sawNull, countAndClear(flat, chunks));
+    }
   }
 }
 

@@ -23,14 +23,16 @@ export function setBit(bits: usize, value: u32): void {
 }
 
 export function setValues(bits: usize, values: usize, count: u32): void {
-  // Neighbours often share a byte, so two distant halves take turns and neither waits for its own store.
-  const half = count & ~1;
-  const last = values + (count << 1) - 2;
-  for (const end = values + half; values < end; values += 2) {
+  // Neighbours often share a byte, so four distant quarters take turns and none waits for its own store.
+  const quarter = (count >> 2) << 1;
+  const last = values + (count << 1);
+  for (const end = values + quarter; values < end; values += 2) {
     inline.always(setBit(bits, load<u16>(values)));
-    inline.always(setBit(bits, load<u16>(values + half)));
+    inline.always(setBit(bits, load<u16>(values + quarter)));
+    inline.always(setBit(bits, load<u16>(values + 2 * quarter)));
+    inline.always(setBit(bits, load<u16>(values + 3 * quarter)));
   }
-  inline.always(setBit(bits, load<u16>(last)));
+  for (values += 3 * quarter; values < last; values += 2) inline.always(setBit(bits, load<u16>(values)));
 }
 
 export function setRuns(bits: usize, runs: usize, count: u32): void {

@@ -16,9 +16,13 @@ export const PROBE_PATH = `${VERSIONS_FOLDER}/probe.tcm`;
 /** Random bytes that decide the numbers of users in published copies. */
 export const SECRET_PATH = "secret.key";
 
+const HEX_DIGITS = "0123456789abcdef";
+
 /** Lower-case hexadecimal digits. */
 export function toHex(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  let hex = "";
+  for (const byte of bytes) hex += HEX_DIGITS[byte >> 4] + HEX_DIGITS[byte & 15];
+  return hex;
 }
 
 const randomName = (): string => toHex(crypto.getRandomValues(new Uint8Array(12)));

@@ -15,8 +15,11 @@ const PIECE_CELLS = 2 ** 17;
 /** Tests that pass few codes go first, as later ones skip each 64 cells of which none is left. */
 function bySelectivity(tests: readonly CodeTest[]): CodeTest[] {
   if (tests.length < 2) return [...tests];
-  const cost = ({ codes, allowed }: CodeTest): number =>
-    codes.width + allowed.reduce((sum, passes) => sum + passes, 0) / allowed.length;
+  const cost = ({ codes, allowed }: CodeTest): number => {
+    let passing = 0;
+    for (let code = 0; code < allowed.length; code++) passing += allowed[code];
+    return codes.width + passing / allowed.length;
+  };
   return tests
     .map((test) => ({ test, cost: cost(test) }))
     .sort((a, b) => a.cost - b.cost)

@@ -25,8 +25,10 @@ export async function evaluateBook(
     take(evaluate(expression, { length: input.length, columns: new Map([[name, input]]) }, arena), firstCode, arena);
   for (let first = 0; first === 0 || first < book.size; first += BATCH_ROWS) {
     if (checkpoint.due) await checkpoint.pause();
-    if (first === 0) inPieces(1, (_, __, arena) => over(vectorOf([null], type, arena), 0, arena));
-    inPieces(Math.min(BATCH_ROWS, book.size - first), (from, to, arena) => {
+    const count = Math.min(BATCH_ROWS, book.size - first);
+    inPieces(Math.max(1, count), (from, to, arena) => {
+      if (first + from === 0) over(vectorOf([null], type, arena), 0, arena);
+      if (count === 0) return;
       const [start, end] = [first + from, first + to];
       const some = "offsets" in values ? sliceColumn(values, start, end) : values.subarray(start, end);
       over(vectorOfStored(some, type, arena), start + 1, arena);

@@ -15,6 +15,9 @@ import { evaluateBook } from "../columns/evaluate-book.ts";
 import type { SegmentEntry } from "../segment/segment.ts";
 import type { Domain, Domains } from "./domain.ts";
 
+const BYTES_PER_RESULT = 128;
+const BYTES_PER_SEGMENT = 256;
+
 /** An expression of one column in one segment: its result for each code, or one result and no column if all agree. */
 export interface SegmentCoding {
   column: string | undefined;
@@ -79,7 +82,8 @@ export class Coding {
         );
       for (const segment of some) {
         const own = places.get(segment.file) as Uint32Array;
-        const table = isBare ? own : own.map((place) => numbers[place]);
+        const table = isBare ? own : new Uint32Array(own.length);
+        if (!isBare) for (let code = 0; code < own.length; code++) table[code] = numbers[own[code]];
         const first = column === domains.timeColumn && !segment.undated ? 1 : 0;
         let same = first;
         while (same < table.length && table[same] === table[first]) same++;
@@ -140,6 +144,18 @@ export class Coding {
   /** What a key's codes stand for. Ask once all cells have been read. */
   get book(): CodeBook {
     return this.#ownBook ?? new CodeBook(this.#expression.type, this.#results);
+  }
+
+  /** About what it takes in memory. */
+  get bytes(): number {
+    let bytes = BYTES_PER_RESULT * this.size;
+    for (const { table } of this.#bySegment.values()) bytes += BYTES_PER_SEGMENT + table.buffer.byteLength;
+    return bytes;
+  }
+
+  /** Whether it has been evaluated for all of some segments, which a deferred one never is. */
+  covers(segments: readonly SegmentEntry[]): boolean {
+    return !this.deferred && segments.every(({ file }) => this.#bySegment.has(file));
   }
 
   /** For an expression that is not deferred. */

@@ -5,6 +5,7 @@ import { LruCache } from "../../runtime/lru-cache.ts";
 import type { MemoryPool } from "../../runtime/memory-pool.ts";
 import type { Numbers } from "../aggregates/kinds.ts";
 import { CellScope } from "../cells/cell-scope.ts";
+import type { Coding } from "./coding.ts";
 import type { Domain } from "./domain.ts";
 
 /** Leaves room for a query's scratch in the 4 GiB of one WASM memory. */
@@ -13,6 +14,7 @@ const MOST_BYTES = 3 * 2 ** 30;
 const MOST_WAVE_BYTES = 160 * 2 ** 20;
 /** Less would save little beside the runtime's own memory, and take countless passes. */
 const LEAST_CARRIED = 16 * 2 ** 20;
+const CODINGS_BYTES = 4 * 2 ** 20;
 
 type SharedKernelMaker = () => Promise<Kernel<CubeExports> | undefined> | undefined;
 
@@ -41,6 +43,8 @@ export class CubeCache {
   readonly carriedBytes: number;
   /** The dimensions' values across segments. */
   readonly domains: LruCache<string, Domain>;
+  /** Filters and keys as tables of their dimensions' codes, by expression. */
+  readonly codings: LruCache<string, Coding>;
   /** Row tables' pages as they are stored, and the values of their codes. */
   readonly blocks: LruCache<string, unknown>;
   /** Decoded columns, in kernel memory. */
@@ -58,6 +62,7 @@ export class CubeCache {
     this.waveBytes = Math.min(budget * 0.15, MOST_WAVE_BYTES);
     this.carriedBytes = Math.max(budget * 0.12, LEAST_CARRIED);
     this.domains = new LruCache({ pool });
+    this.codings = new LruCache({ pool, capacity: CODINGS_BYTES });
     this.blocks = new LruCache({ pool, capacity: pool.limit * 0.5 });
     this.#bitmaps = new LruCache({ pool, capacity: budget * 0.1 });
     // Kernel memory never shrinks, so these must leave room for what the pool gives to others.

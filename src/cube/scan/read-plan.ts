@@ -1,6 +1,7 @@
 // Decides what a request reads: which segments, which cuboid of each, and how many of them at a time.
 import { TriecubeError } from "../../errors.ts";
-import { columnsOf, type Expression, keyOf } from "../../expression/tree.ts";
+import { BOOLEAN, canFail, columnsOf, type Expression, keyOf } from "../../expression/tree.ts";
+import type { Value } from "../../values/types.ts";
 import type { NumberField } from "../aggregates/kinds.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import { type CuboidField, holdsSets } from "../segment/columns.ts";
@@ -18,6 +19,10 @@ import { REQUEST_AGGREGATES } from "./results.ts";
 const SCRATCH_BYTES_PER_CELL = 16;
 /** A row has a bare id in place of the entry. */
 const SCRATCH_BYTES_PER_ROW = 12;
+
+/** The tables of larger dimensions are made again for each query, which costs little beside reading their cells. */
+const MOST_KEPT_BYTES = 2 ** 18;
+const LONGEST_KEPT_LIST = 1000;
 
 /** One column to roll up. Aggregates that need the same one share it. */
 export interface Slot {
@@ -110,12 +115,27 @@ function cheapestRead(segment: Segment, columns: string[], fields: CuboidField[]
     .reduce((best, read) => (read.bytes <= best.bytes ? read : best));
 }
 
-/** Whether filters of one column, such as the two ends of a range, together pass none of its values in a segment. */
-function passNoValue(filters: Coding[], segment: SegmentEntry): boolean {
-  const tables = filters
-    .map((filter) => filter.inSegment(segment))
-    .flatMap(({ column, table }) => (column ? [table] : []));
-  return tables.length > 1 && tables[0].every((_, code) => tables.some((table) => table[code] === 0));
+/** One filter for all those of each single column, such as the two ends of a range. That of `time` comes first. */
+function joinFilters(filters: readonly Expression[], time: string | undefined): Expression[] {
+  const byColumn = new Map<unknown, Expression[]>();
+  for (const filter of filters) {
+    const columns = columnsOf(filter);
+    const key = columns.length === 1 && !canFail(filter) ? columns[0].name : filter;
+    if (!byColumn.get(key)?.push(filter)) byColumn.set(key, [filter]);
+  }
+  const isOnTime = (args: Expression[]): boolean => columnsOf(args[0]).map(({ name }) => name).join() === time;
+  const lists = [...byColumn.values()].filter(({ length }) => length > 0);
+  return [...lists.filter(isOnTime), ...lists.filter((args) => !isOnTime(args))].map((args) =>
+    args.length > 1 ? { kind: "call", name: "and", type: BOOLEAN, args } : args[0],
+  );
+}
+
+/** Whether `keyOf` is short, and tells an expression from that of any other query. It misses a bitmap's ids and a zero's sign. */
+function isSpelledOut(expression: Expression): boolean {
+  if (expression.kind !== "constant") return expression.kind === "column" || expression.args.every(isSpelledOut);
+  const isPlain = (value: Value): boolean => (typeof value !== "object" || value === null) && !Object.is(value, -0);
+  const { value } = expression;
+  return Array.isArray(value) ? value.length <= LONGEST_KEPT_LIST && value.every(isPlain) : isPlain(value);
 }
 
 function cutWaves(reads: CuboidRead[], waveBytes: number): CuboidRead[][] {
@@ -142,26 +162,29 @@ export async function planRead(
   const time = schema.time?.column;
   let segments = all;
   const code = async (expression: Expression, role: "filter" | "key"): Promise<Coding> => {
-    const needed = columnsOf(expression).flatMap(({ name: column }) =>
+    const columns = columnsOf(expression);
+    const key = isSpelledOut(expression) ? `${role} ${JSON.stringify(columns[0]?.type)} ${keyOf(expression)}` : "";
+    const known = cache.codings.get(key);
+    if (known?.covers(segments)) return known;
+    const needed = columns.flatMap(({ name: column }) =>
       column === time ? [] : [[column, "dimensions"] as const],
     );
     if (needed.length > 0) requireColumns(schema, await openSegments(store, segments), needed);
-    for (const [name] of role === "key" || columnsOf(expression).length > 1 ? needed : []) {
+    for (const [name] of role === "key" || columns.length > 1 ? needed : []) {
       await domains.refuseIfHuge(name, segments, cache.pool.limit / 2);
     }
-    return Coding.of(expression, role, domains, segments, checkpoint);
+    const coding = await Coding.of(expression, role, domains, segments, checkpoint);
+    const bytes = coding.bytes + 2 * key.length;
+    if (key && !coding.deferred && bytes < MOST_KEPT_BYTES) cache.codings.set(key, coding, bytes);
+    return coding;
   };
 
   // Filters on time come first: they spare reading other days' dictionaries, and those days may lack a column.
-  const isTimeAlone = (columns: string[]): boolean => columns.length === 1 && columns[0] === time;
-  const onTime = (expression: Expression): number => Number(isTimeAlone(columnsOf(expression).map(({ name }) => name)));
   const filters: Coding[] = [];
-  for (const expression of request.filters.toSorted((a, b) => onTime(b) - onTime(a))) {
+  for (const expression of joinFilters(request.filters, time)) {
     const filter = await code(expression, "filter");
     filters.push(filter);
-    const times = filters.filter((coding) => isTimeAlone(coding.columns) && !coding.deferred);
-    const isInGap = (segment: SegmentEntry): boolean => isTimeAlone(filter.columns) && passNoValue(times, segment);
-    segments = segments.filter((segment) => !filter.excludes(segment) && !isInGap(segment));
+    segments = segments.filter((segment) => !filter.excludes(segment));
   }
   const keys: Coding[] = [];
   for (const expression of request.keys) keys.push(await code(expression, "key"));

@@ -23,16 +23,12 @@ export class WaveCells {
   *select(filters: readonly Coding[]): Steps<Feed[]> {
     const ready = filters.filter((filter) => !filter.deferred);
     const inputs = this.#reads.map(({ segment, cells }, input) => {
-      // The filters of one column, such as the two ends of a range, make one test.
-      const tests = new Map<string, CodeTest>();
+      const tests: CodeTest[] = [];
       for (const filter of ready) {
         const { column, table } = filter.inSegment(segment);
-        if (column === undefined) continue;
-        const earlier = tests.get(column)?.allowed;
-        if (earlier) for (let code = 0; code < table.length; code++) earlier[code] &= table[code];
-        else tests.set(column, { codes: this.#codesOf(input, column), allowed: new Uint8Array(table) });
+        if (column !== undefined) tests.push({ codes: this.#codesOf(input, column), allowed: new Uint8Array(table) });
       }
-      return { count: cells, tests: [...tests.values()] };
+      return { count: cells, tests };
     });
     const selected = (yield* selectEach(this.#scope, inputs)).map(
       ({ cells, count }, input): Feed => ({ cells, count, groups: 0, ofRows: !this.#reads[input].cuboid }),
