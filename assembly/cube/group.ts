@@ -15,14 +15,31 @@ function digitsOf(codes: usize, width: usize, mask: u32, map: usize, a: usize, b
 }
 
 /** Takes the cells four at a time, and gives how many it took. */
-function appendFours(codes: usize, width: usize, map: usize, cells: usize, count: usize, radix: u32, keys: usize): usize {
+function appendFours(
+  codes: usize,
+  width: usize,
+  map: usize,
+  cells: usize,
+  count: usize,
+  radix: u32,
+  keys: usize,
+): usize {
   const mask = codeMask(width);
   const radixes = i32x4.splat(radix);
   const end = keys + ((count & ~3) << 2);
   if (cells) {
     for (; keys < end; keys += 16, cells += 16) {
       const digits = inline.always(
-        digitsOf(codes, width, mask, map, load<u32>(cells), load<u32>(cells, 4), load<u32>(cells, 8), load<u32>(cells, 12)),
+        digitsOf(
+          codes,
+          width,
+          mask,
+          map,
+          load<u32>(cells),
+          load<u32>(cells, 4),
+          load<u32>(cells, 8),
+          load<u32>(cells, 12),
+        ),
       );
       v128.store(keys, i32x4.add(i32x4.mul(v128.load(keys), radixes), digits));
     }

@@ -139,8 +139,13 @@ function countDifferent(flat: usize, ids: usize, end: usize): u32 {
 function countAndClear(flat: usize, chunks: u32): u32 {
   let count: u64 = 0;
   for (const end = flat + (chunks << 13); flat < end; flat += 64) {
-    count += popcnt(load<u64>(flat)) + popcnt(load<u64>(flat, 8)) + popcnt(load<u64>(flat, 16)) + popcnt(load<u64>(flat, 24));
-    count += popcnt(load<u64>(flat, 32)) + popcnt(load<u64>(flat, 40)) + popcnt(load<u64>(flat, 48)) + popcnt(load<u64>(flat, 56));
+    count +=
+      popcnt(load<u64>(flat)) + popcnt(load<u64>(flat, 8)) + popcnt(load<u64>(flat, 16)) + popcnt(load<u64>(flat, 24));
+    count +=
+      popcnt(load<u64>(flat, 32)) +
+      popcnt(load<u64>(flat, 40)) +
+      popcnt(load<u64>(flat, 48)) +
+      popcnt(load<u64>(flat, 56));
     v128.store(flat, i32x4.splat(0));
     v128.store(flat, i32x4.splat(0), 16);
     v128.store(flat, i32x4.splat(0), 32);

@@ -182,6 +182,10 @@ export const ON_EVENTS = {
     select cohort, count(*) from (select user_id, date_trunc('month', min(ts))::date as cohort from events group by 1) t group by 1;
     select sum(cart), sum(cart * buy), count(*) from (select user_id, max(case when event = 'cart' then 1 else 0 end) as cart, max(case when event = 'buy' then 1 else 0 end) as buy from events group by 1) t;
     select last - first, low, count(*) from (select user_id, min(dt) as first, max(dt) as last, min(level) as low from events group by 1) t group by 1, 2;
+    select days, count(*) from (select user_id, count(distinct dt) as days from events group by 1) t group by 1;
+    select event, cities, last, count(*), count(user_id) from (select event, user_id, count(distinct city) filter (where level > 1) as cities, max(dt) as last from events group by 1, 2) t group by 1, 2, 3;
+    select n, levels, count(*) from (select user_id, count(*) as n, count(level) as levels from (select distinct user_id, dt, level from events) d group by 1) t group by 1, 2;
+    select user_id, count(distinct date_trunc('week', dt)) from events group by 1 having count(distinct dt) > 2;
     select count(distinct a.device) from events a join events b on a.device = replace(b.user_id, 'u', 'd') and b.level = 4;
   `),
   "the first and last time": statements(`

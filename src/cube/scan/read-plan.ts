@@ -123,7 +123,10 @@ function joinFilters(filters: readonly Expression[], time: string | undefined): 
     const key = columns.length === 1 && !canFail(filter) ? columns[0].name : filter;
     if (!byColumn.get(key)?.push(filter)) byColumn.set(key, [filter]);
   }
-  const isOnTime = (args: Expression[]): boolean => columnsOf(args[0]).map(({ name }) => name).join() === time;
+  const isOnTime = (args: Expression[]): boolean =>
+    columnsOf(args[0])
+      .map(({ name }) => name)
+      .join() === time;
   const lists = [...byColumn.values()].filter(({ length }) => length > 0);
   return [...lists.filter(isOnTime), ...lists.filter((args) => !isOnTime(args))].map((args) =>
     args.length > 1 ? { kind: "call", name: "and", type: BOOLEAN, args } : args[0],
@@ -166,9 +169,7 @@ export async function planRead(
     const key = isSpelledOut(expression) ? `${role} ${JSON.stringify(columns[0]?.type)} ${keyOf(expression)}` : "";
     const known = cache.codings.get(key);
     if (known?.covers(segments)) return known;
-    const needed = columns.flatMap(({ name: column }) =>
-      column === time ? [] : [[column, "dimensions"] as const],
-    );
+    const needed = columns.flatMap(({ name: column }) => (column === time ? [] : [[column, "dimensions"] as const]));
     if (needed.length > 0) requireColumns(schema, await openSegments(store, segments), needed);
     for (const [name] of role === "key" || columns.length > 1 ? needed : []) {
       await domains.refuseIfHuge(name, segments, cache.pool.limit / 2);

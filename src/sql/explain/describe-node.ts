@@ -191,10 +191,11 @@ export function describeNode(node: PhysicalPlan): [operator: string, ...details:
         ...pairing(node),
       ];
     case "groupSets": {
-      const extremes = node.extremes.map(
-        ({ name, expression, greatest }) => `${greatest ? "max" : "min"}(${print(expression)}) as ${name}`,
+      const calls = node.calls.map(
+        ({ name, kind, distinct, expression }) =>
+          `${kind}(${distinct ? "distinct " : ""}${print(expression)}) as ${name}`,
       );
-      return ["Group sets", node.sets, ...part("by", node.keys.map(named)), ...part("", extremes)];
+      return ["Group sets", node.sets, ...part("by", node.keys.map(named)), ...part("", calls)];
     }
     case "adaptive":
       return [

@@ -4,7 +4,7 @@ import { applied, isPresent, ONE, onlyIf } from "../logical/compose.ts";
 import type { Aggregation, Distinct, LogicalAggregate, LogicalPlan, Scan } from "../logical/plan.ts";
 import { adaptive } from "./combine.ts";
 import { filtersOf, requestCells, type StoredCall, storedAggregate } from "./cuboid-request.ts";
-import { type Demand, demandOf } from "./demand.ts";
+import { ALL_COPIES, type Demand, demandOf } from "./demand.ts";
 import { type AskedCall, askedCalls } from "./extremes.ts";
 import type { GroupKey } from "./group.ts";
 import { comparable } from "./join.ts";
@@ -121,20 +121,27 @@ export function planGroups(
     : onIds;
 }
 
-/** Groups of which one key is an id, as sets of the ids that share their other keys and their `min`s and `max`es. */
+/** Groups of which one key is an id, as sets of the ids that share their other keys and their `min`s, `max`es and counts. */
 function groupSets(lowering: Lowering, input: LogicalPlan, keys: GroupKey[], asked: AskedCall[]): Relation | undefined {
   const { planner } = lowering;
   const id = keys.find(({ expression }) => planner.idColumnOf(expression));
-  if (!id || !asked.every(({ call }) => call.function.kind === "min" || call.function.kind === "max")) return undefined;
+  const isOnSets = ({
+    call: {
+      function: { kind },
+      args,
+    },
+  }: AskedCall): boolean => kind === "min" || kind === "max" || (kind === "count" && args.length < 2);
+  if (!id || !asked.every(isOnSets)) return undefined;
   const others = keys.filter((key) => keyOf(key.expression) !== keyOf(id.expression));
-  const compared = asked.map(({ call }) => onlyIf(call.filters, call.args[0]));
+  const compared = asked.map(({ call }) => onlyIf(call.filters, call.args[0] ?? ONE));
   const grouped = others.map((key) => key.expression);
   const sources = cellSources(planner, input, 1);
-  if (
-    asked.some(({ call }) => sources.some((cube) => cube.measureOf(call.args[0]) && !cube.overDimensions(call.args[0])))
-  )
-    return undefined;
-  const sets = lowering.sets(input, demandOf([...grouped, ...compared], 1), id.expression as Column);
+  const readsMeasure = (argument: Expression): boolean =>
+    sources.some((cube) => cube.measureOf(argument) && !cube.overDimensions(argument));
+  if (asked.some(({ call }) => call.args.some(readsMeasure))) return undefined;
+  const countsRows = asked.some(({ call }) => call.function.kind === "count" && !call.distinct);
+  const demand = demandOf([...grouped, ...compared], countsRows ? ALL_COPIES : 1);
+  const sets = lowering.sets(input, demand, id.expression as Column);
   if (!sets?.sets) return undefined;
   const logical = [...others.map(({ slot }) => slot), ...asked.map(({ result }) => result)];
   const columns = logical.map((expression) => planner.slotFor(expression));
@@ -142,9 +149,12 @@ function groupSets(lowering: Lowering, input: LogicalPlan, keys: GroupKey[], ask
     name: columns[i].name,
     expression: resolve(lowering, sets, expression),
   }));
-  const extremes = named
-    .slice(others.length)
-    .map((one, i) => ({ ...one, greatest: asked[i].call.function.kind === "max" }));
+  const calls = asked.map(({ call }, i) => ({
+    ...named[others.length + i],
+    type: columns[others.length + i].type,
+    kind: call.function.kind as "min" | "max" | "count",
+    distinct: call.distinct === true,
+  }));
   const like = idsOf(lowering, sets, id.expression) as Ids<Column>;
   const { column } = sets.sets;
   const plan = {
@@ -153,7 +163,7 @@ function groupSets(lowering: Lowering, input: LogicalPlan, keys: GroupKey[], ask
     sets: column.name,
     present: like.expression.name,
     keys: named.slice(0, others.length),
-    extremes,
+    calls,
   };
   const relation = new Relation(plan, [...columns, column, like.expression], sets.rows).hold(
     id.slot,

@@ -1,4 +1,5 @@
 // GROUP BY an id, with `min` and `max`, as differences of sets: an id's first day is the first whose set has it.
+// Its counts are in count-sets.ts.
 import { Bitmap } from "../../../bitmap/bitmap.ts";
 import type { Checkpoint } from "../../../runtime/checkpoint.ts";
 import { comparator } from "../../../values/compare.ts";
@@ -9,30 +10,35 @@ import { planColumns } from "../streaming.ts";
 import { collectSets, requireWorthwhile } from "./adaptive.ts";
 import { batchesOf, evaluateOver, rowIdentity } from "./batches.ts";
 import type { NodeOf } from "./context.ts";
+import { countSets, OPERATIONS_A_SET } from "./count-sets.ts";
 
 type RowOrder = (a: number, b: number) => number;
 
-/** Ids for which the same rows come first: one row for each order. With no set, it stands for the NULL id. */
+type SetCall = NodeOf<"groupSets">["calls"][0];
+
+/** Ids that have the same result in each call. With no set, it stands for the NULL id. */
 interface IdGroup<Ids = Bitmap | null> {
   ids: Ids;
-  firsts: number[];
+  results: Value[];
 }
 
-function orderOf({ expression, greatest }: NodeOf<"groupSets">["extremes"][0], values: Value[]): RowOrder {
+function orderOf({ expression, kind }: SetCall, values: Value[]): RowOrder {
   const compare = comparator(expression.type);
   return (a, b) => {
     if (values[a] === null || values[b] === null) return Number(values[a] === null) - Number(values[b] === null);
-    return greatest ? compare(values[b], values[a]) : compare(values[a], values[b]);
+    return kind === "max" ? compare(values[b], values[a]) : compare(values[a], values[b]);
   };
 }
 
-/** Gives each id of some rows to the row that comes first of those that have it. */
+/** Gives each id of some rows the value of the row that comes first of those that have it. */
 async function byFirstRow(
   rows: number[],
   sets: Bitmap[],
-  order: RowOrder,
+  call: SetCall,
+  values: Value[],
   checkpoint: Checkpoint,
 ): Promise<IdGroup<Bitmap>[]> {
+  const order = orderOf(call, values);
   const sorted = rows.toSorted(order);
   const groups: IdGroup<Bitmap>[] = [];
   let seen: Bitmap | undefined;
@@ -43,10 +49,25 @@ async function byFirstRow(
       end - start === 1 ? sets[sorted[start]] : Bitmap.union(sorted.slice(start, end).map((row) => sets[row]));
     const ids = seen ? tied.difference(seen) : tied;
     if (ids.size === 0) continue;
-    groups.push({ ids, firsts: [sorted[start]] });
+    groups.push({ ids, results: [values[sorted[start]]] });
     if (end < sorted.length) seen = seen ? seen.union(ids) : ids;
   }
   return groups;
+}
+
+/** The rows that a count reads, in lists that each add one for their ids. */
+function countedRows(rows: number[], { distinct }: SetCall, values: Value[]): number[][] {
+  const counted = rows.filter((row) => values[row] !== null);
+  return distinct ? sameRows(counted, (row) => rowIdentity([values], row)) : counted.map((row) => [row]);
+}
+
+function sameRows(rows: number[], identityOf: (row: number) => string): number[][] {
+  const lists = new Map<string, number[]>();
+  for (const row of rows) {
+    const identity = identityOf(row);
+    if (!lists.get(identity)?.push(row)) lists.set(identity, [row]);
+  }
+  return [...lists.values()];
 }
 
 /** The pieces into which two ways of dividing the same ids cut them. */
@@ -58,10 +79,10 @@ async function overlaid(
 ): Promise<IdGroup<Bitmap>[]> {
   requireWorthwhile(groups.length * others.length, total);
   const pieces: IdGroup<Bitmap>[] = [];
-  for (const { ids, firsts } of groups) {
+  for (const { ids, results } of groups) {
     for (const other of others) {
       const shared = ids.intersection(other.ids);
-      if (shared.size > 0) pieces.push({ ids: shared, firsts: [...firsts, ...other.firsts] });
+      if (shared.size > 0) pieces.push({ ids: shared, results: [...results, ...other.results] });
       if (checkpoint.due) await checkpoint.pause();
     }
   }
@@ -73,38 +94,49 @@ export function groupSetsOperator(node: NodeOf<"groupSets">, input: Operator, ex
   const passed = [node.sets, node.present].map(
     (name) => input.columns.find((column) => column.name === name) as PlanColumn,
   );
-  const columns = [...planColumns([...node.keys, ...node.extremes]), ...passed];
+  const columns = [...planColumns(node.keys), ...node.calls.map(({ name, type }) => ({ name, type })), ...passed];
   return {
     columns,
     async *batches() {
       const table = await collectSets(input, node, execution);
-      requireWorthwhile(table.length * node.extremes.length, table.total);
-      const [keys, compared] = [node.keys, node.extremes].map((list) =>
+      const operations = node.calls.reduce((sum, { kind }) => sum + (kind === "count" ? OPERATIONS_A_SET : 1), 0);
+      requireWorthwhile(table.length * operations, table.total);
+      const [keys, inputs] = [node.keys, node.calls].map((list) =>
         list.map(({ expression }) => evaluateOver(expression, input.columns, table)),
       );
-      const orders =
-        node.extremes.length > 0 ? node.extremes.map((extreme, i) => orderOf(extreme, compared[i])) : [() => 0];
-      const members = new Map<string, number[]>();
-      for (let row = 0; row < table.length; row++) {
-        const key = `${table.ids[row] === null}${rowIdentity(keys, row)}`;
-        if (!members.get(key)?.push(row)) members.set(key, [row]);
-      }
-      const groups: IdGroup[] = [];
-      for (const rows of members.values()) {
-        if (table.ids[rows[0]] === null) {
-          groups.push({ ids: null, firsts: orders.map((order) => rows.toSorted(order)[0]) });
+      const sets = table.ids as Bitmap[];
+      const united = (rows: number[]): Bitmap =>
+        rows.length === 1 ? sets[rows[0]] : Bitmap.union(rows.map((row) => sets[row]));
+      const divide = async (rows: number[], call: SetCall, values: Value[]): Promise<IdGroup<Bitmap>[]> => {
+        if (call.kind !== "count") return byFirstRow(rows, sets, call, values, checkpoint);
+        const counts = await countSets(united(rows), countedRows(rows, call, values).map(united), checkpoint);
+        return counts.map(({ ids, count }) => ({ ids, results: [count] }));
+      };
+      const ofNullId = (rows: number[], call: SetCall, values: Value[]): Value =>
+        call.kind === "count"
+          ? countedRows(rows, call, values).length
+          : values[rows.toSorted(orderOf(call, values))[0]];
+
+      const groups: (IdGroup & { row: number })[] = [];
+      const all = Array.from({ length: table.length }, (_, row) => row);
+      for (const rows of sameRows(all, (row) => `${table.ids[row] === null}${rowIdentity(keys, row)}`)) {
+        const [row] = rows;
+        if (table.ids[row] === null) {
+          groups.push({ row, ids: null, results: node.calls.map((call, i) => ofNullId(rows, call, inputs[i])) });
           continue;
         }
         let pieces: IdGroup<Bitmap>[] | undefined;
-        for (const order of orders) {
-          const next = await byFirstRow(rows, table.ids as Bitmap[], order, checkpoint);
+        for (const [i, call] of node.calls.entries()) {
+          const next = await divide(rows, call, inputs[i]);
           pieces = pieces ? await overlaid(pieces, next, table.total, checkpoint) : next;
         }
-        for (const piece of pieces ?? []) groups.push(piece);
+        for (const piece of pieces ?? [{ ids: united(rows), results: [] }])
+          if (piece.ids.size > 0) groups.push({ ...piece, row });
+        if (checkpoint.due) await checkpoint.pause();
       }
       const values = [
-        ...keys.map((key) => groups.map(({ firsts }) => key[firsts[0]])),
-        ...compared.map((extreme, i) => groups.map(({ firsts }) => extreme[firsts[i]])),
+        ...keys.map((key) => groups.map(({ row }) => key[row])),
+        ...node.calls.map((_, i) => groups.map(({ results }) => results[i])),
         groups.map(({ ids }) => ids),
         groups.map(({ ids }) => (ids ? true : null)),
       ];

@@ -163,12 +163,12 @@ export interface JoinSetsNode<Plan> extends Pairing {
   column: Named;
 }
 
-/** Groups by the id and some keys, giving each id's least or greatest values. */
+/** Groups by the id and some keys, giving each id's least or greatest values, or how many it has. */
 export interface GroupSetsNode<Plan> extends SetInput<Plan> {
   kind: "groupSets";
   present: string;
   keys: { name: string; expression: Expression }[];
-  extremes: { name: string; expression: Expression; greatest: boolean }[];
+  calls: (Named & { kind: "min" | "max" | "count"; distinct: boolean; expression: Expression })[];
 }
 
 /**
