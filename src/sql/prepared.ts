@@ -7,6 +7,7 @@ import type { Catalog, TypedName } from "./catalog/catalog.ts";
 import { type CubeContext, ReadRefusal, tableOf } from "./execute/cube/context.ts";
 import { openCubeNode } from "./execute/cube/open.ts";
 import { rowRequestOf } from "./execute/cube/scans.ts";
+import { ListTooLong } from "./execute/cube/subqueries.ts";
 import { type ExecuteOptions, execute, type ResultBatch } from "./execute/execute.ts";
 import type { CubeNode, PhysicalPlan } from "./execute/plan.ts";
 import { planPhysical } from "./physical/index.ts";
@@ -29,7 +30,10 @@ export class PreparedQuery {
     this.#statement = statement;
   }
 
-  /** Which days hold which columns shows only when they are read. If an access path fails then, the next is tried. */
+  /**
+   * Which days hold which columns shows only when they are read. If an access path fails then, the next is tried.
+   * So does a subquery's length, and one that is too long for a list is joined.
+   */
   async *run({ signal, stats, onRestart, onRead, onCopy }: RunOptions): AsyncGenerator<ResultBatch> {
     const { planner, query } = this.#statement;
     const { tables, pool = new MemoryPool(DEFAULT_MEMORY), scratch, threads } = this.#catalog;
@@ -50,11 +54,12 @@ export class PreparedQuery {
         }
         return;
       } catch (error) {
-        if (!(error instanceof ReadRefusal)) throw text.place(error, undefined);
-        if (hasGiven && !onRestart) throw error.refusal;
+        if (!(error instanceof ReadRefusal || error instanceof ListTooLong)) throw text.place(error, undefined);
+        if (error instanceof ReadRefusal && hasGiven && !onRestart) throw error.refusal;
         // Another run of this statement may have moved on already.
         if (plan !== this.plan) continue;
-        planner.references[error.reference].noteRefusal(error.refusal, error.ofRows);
+        if (error instanceof ListTooLong) planner.joinSubquery(error.subquery);
+        else planner.references[error.reference].noteRefusal(error.refusal, error.ofRows);
         this.plan = planPhysical(planner, query);
       }
     }

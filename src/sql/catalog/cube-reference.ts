@@ -2,6 +2,7 @@ import { type CubeSchema, type DistinctColumn, summedMeasures } from "../../cube
 import type { CubeTable } from "../../cube/scan/request.ts";
 import type { TriecubeError } from "../../errors.ts";
 import { cutOfGrain } from "../../expression/grain.ts";
+import { makesLongText } from "../../expression/long-text.ts";
 import { type Column, column, columnsOf, type Expression, rewrite } from "../../expression/tree.ts";
 import type { AccessPath } from "./access-paths.ts";
 import { queryType } from "./catalog.ts";
@@ -10,26 +11,15 @@ import type { Cube } from "./cube.ts";
 /** These read a dictionary, which a cuboid's filters and keys cannot. */
 const READS_DICTIONARY = new Set(["bitmap_to_array", "bitmap_contains"]);
 
-function readsDictionary(expression: Expression): boolean {
-  return expression.kind === "call" && (READS_DICTIONARY.has(expression.name) || expression.args.some(readsDictionary));
+function hasCall(expression: Expression, names: ReadonlySet<string>): boolean {
+  return (
+    expression.kind === "call" && (names.has(expression.name) || expression.args.some((one) => hasCall(one, names)))
+  );
 }
 
 function placed(expression: Expression, location: number | undefined): Expression {
   if (expression.kind !== "call") return { ...expression, location };
   return { ...expression, location, args: expression.args.map((argument) => placed(argument, location)) };
-}
-
-/** Padding or repeating up to this count leaves text short. */
-const SHORT_COUNT = 256;
-
-/** Cuboids hold their keys as strings, outside the memory budget, so such text is made from the cells instead. */
-function makesLongText(expression: Expression): boolean {
-  if (expression.kind !== "call" || expression.type.kind !== "text") return false;
-  const [, count] = expression.args;
-  const grows = ["lpad", "rpad", "repeat"].includes(expression.name);
-  return (
-    (grows && !(count.kind === "constant" && Number(count.value) <= SHORT_COUNT)) || expression.args.some(makesLongText)
-  );
 }
 
 /**
@@ -42,13 +32,15 @@ export class CubeReference {
   readonly schema: CubeSchema;
   readonly #cube: Cube;
   readonly #suffix: string;
+  readonly #joinedSubqueries: ReadonlySet<string>;
   /** Why each of the paths before the current one could not answer. */
   readonly #refusals: (() => TriecubeError)[] = [];
   /** What the current path holds of each expression that was asked about. Several rules ask about the same. */
   readonly #overDimensions = new Map<Expression, Expression | undefined>();
   #hasGaps = false;
 
-  constructor(cube: Cube, index: number) {
+  constructor(cube: Cube, index: number, joinedSubqueries: ReadonlySet<string>) {
+    this.#joinedSubqueries = joinedSubqueries;
     this.index = index;
     this.table = cube.table;
     this.schema = cube.table.schema;
@@ -82,10 +74,14 @@ export class CubeReference {
     return this.path.source === "rows";
   }
 
+  forgetExpressions(): void {
+    this.#overDimensions.clear();
+  }
+
   /** Moves on to the next access path. After the last, it throws the refusal of the one that holds the most. */
   abandonPath(refusal: () => TriecubeError): void {
     const { paths } = this.#cube;
-    this.#overDimensions.clear();
+    this.forgetExpressions();
     if (this.#refusals.length + 1 < paths.length) return void this.#refusals.push(refusal);
     throw [...this.#refusals, refusal][paths.findLastIndex((path) => path.usesComputed)]();
   }
@@ -121,7 +117,10 @@ export class CubeReference {
   }
 
   #findOverDimensions(expression: Expression): Expression | undefined {
-    if (!this.covers(expression) || readsDictionary(expression) || makesLongText(expression)) return undefined;
+    if (!this.covers(expression) || hasCall(expression, READS_DICTIONARY)) return undefined;
+    // Cuboids hold their keys as strings, outside the memory budget, so long text is made from the cells instead.
+    if (hasCall(expression, this.#joinedSubqueries) || (expression.type.kind === "text" && makesLongText(expression)))
+      return undefined;
     const isOfDimensions = (one: Expression): boolean => columnsOf(one).every(({ name }) => this.#isDimension(name));
     const plain = this.stored(expression);
     if (this.schema.computed.length === 0) return isOfDimensions(plain) ? plain : undefined;

@@ -21,6 +21,8 @@ export class Planner {
   readonly references: CubeReference[] = [];
   /** By the name of the call that stands for each. */
   readonly subqueries = new Map<string, Subquery>();
+  /** The names of those that proved too long for a list of values. */
+  readonly joinedSubqueries = new Set<string>();
   /** The WITH queries that run once, and how often each is named. */
   readonly sharedQueries: { query: Query; mentions: number }[] = [];
   /** What each group key was made from, by the name of its slot. */
@@ -59,7 +61,7 @@ export class Planner {
   }
 
   refer(cube: Cube): CubeReference {
-    const reference = new CubeReference(cube, this.references.length);
+    const reference = new CubeReference(cube, this.references.length, this.joinedSubqueries);
     this.references.push(reference);
     return reference;
   }
@@ -127,6 +129,11 @@ export class Planner {
     const name = `${SUBQUERY}#${this.nextNumber()}`;
     this.subqueries.set(name, subquery);
     return bareCall(name, type, args, subquery.location);
+  }
+
+  joinSubquery(name: string): void {
+    this.joinedSubqueries.add(name);
+    for (const reference of this.references) reference.forgetExpressions();
   }
 
   subqueryOf(expression: Expression): Subquery | undefined {

@@ -1,6 +1,8 @@
 // The executor's hash aggregate over a relation.
-import { type Column, type Expression, keyOf } from "../../expression/tree.ts";
-import type { AggregateCall, AggregateFunction, WindowFunction } from "../execute/plan.ts";
+
+import { makesLongText } from "../../expression/long-text.ts";
+import { type Column, columnsOf, type Expression, INTEGER, keyOf } from "../../expression/tree.ts";
+import type { AggregateCall, AggregateFunction, AggregateNode, WindowFunction } from "../execute/plan.ts";
 import type { LogicalAggregate } from "../logical/plan.ts";
 import type { Lowering } from "./lowering.ts";
 import { type Ids, Relation } from "./relation.ts";
@@ -48,6 +50,26 @@ export function argumentsOf(
   };
 }
 
+/** Values of these types are the same if they are equal, and these calls do not mind the order of their rows. */
+const PLAIN_TYPES = ["text", "integer", "decimal", "date", "timestamp", "boolean"];
+const ORDERLESS_CALLS = ["count", "sum", "avg", "min", "max"];
+
+/** Counts the rows that are alike first, if the node would make long text for each. */
+function withFewerTexts({ planner }: Lowering, node: AggregateNode): AggregateNode {
+  const expressions = [
+    ...node.keys.map((key) => key.expression),
+    ...node.calls.flatMap(({ args, filter }) => [...args, filter ?? []].flat()),
+  ];
+  if (node.weight || !expressions.some(makesLongText)) return node;
+  const read = [...new Map(expressions.flatMap(columnsOf).map((column) => [column.name, column])).values()];
+  const isOrderless = node.calls.every((call) => ORDERLESS_CALLS.includes(call.function.kind) && !call.order);
+  if (read.length === 0 || !isOrderless || !read.every(({ type }) => PLAIN_TYPES.includes(type.kind))) return node;
+  const weight = planner.slot("rows", INTEGER);
+  const keys = read.map((expression) => ({ name: expression.name, expression }));
+  const calls: AggregateCall[] = [{ name: weight.name, type: INTEGER, function: { kind: "count" }, args: [] }];
+  return { ...node, weight, input: { kind: "aggregate", input: node.input, keys, calls } };
+}
+
 /** `weight` is a physical expression for how many rows each row stands for. */
 export function groupRelation(
   lowering: Lowering,
@@ -80,7 +102,7 @@ export function groupRelation(
   const relation = new Relation(
     isIdle
       ? { kind: "project", input: input.plan, outputs: named }
-      : { kind: "aggregate", input: input.plan, keys: named, calls: planned, weight },
+      : withFewerTexts(lowering, { kind: "aggregate", input: input.plan, keys: named, calls: planned, weight }),
     outputs.map(({ column }) => column),
     keys.length === 0
       ? 1

@@ -53,6 +53,7 @@ export function lowerExpression(lowering: Lowering, expression: Expression): Exp
 
 /** Whether a call tests its first argument in a way that, for an id, needs no value. */
 export function isIdTest({ planner }: Lowering, call: Call): boolean {
+  if (planner.joinedSubqueries.has(call.name)) return false;
   if (call.name === "is null" || call.name === AMONG_FIRST || planner.subqueryOf(call)?.form === "in") return true;
   return ["=", "<>", "in"].includes(call.name) && columnsOf(call.args[1]).length === 0;
 }

@@ -56,9 +56,11 @@ export class SubqueryPlanner implements Subqueries {
   }
 
   members(call: Call): { relation: Relation; member: Expression } | undefined {
-    if (this.#results.has(`list ${call.name}`)) return undefined;
+    const isJoined = this.#lowering.planner.joinedSubqueries.has(call.name);
+    if (!isJoined && this.#results.has(`list ${call.name}`)) return undefined;
     const planned = this.#planMembers(call);
-    if (planned.relation.rows > MAX_LISTED) return { relation: planned.relation, member: planned.results[0] };
+    if (isJoined || planned.relation.rows > MAX_LISTED)
+      return { relation: planned.relation, member: planned.results[0] };
     this.#precompute(call, "list", () => planned);
     return undefined;
   }
@@ -98,7 +100,8 @@ export class SubqueryPlanner implements Subqueries {
       bareCall(this.#lowering.planner.slot("result", result.type).name, typeOf(result), [], call.location),
     );
     const input = projected(this.#lowering, relation, results);
-    this.planned.push({ names: calls.map(({ name }) => name), form, input, location: call.location });
+    const joinable = this.#lowering.planner.joinedSubqueries.has(call.name) ? undefined : call.name;
+    this.planned.push({ names: calls.map(({ name }) => name), form, joinable, input, location: call.location });
     this.#results.set(`${form} ${call.name}`, calls);
     return calls;
   }

@@ -18,15 +18,22 @@ export interface ValueTable {
   columns: Value[][];
 }
 
-/** Reads an operator's rows, and stops once it has more than `most`. */
-export async function collectValues(input: Operator, { workspace }: Execution, most: number): Promise<ValueTable> {
+/** Reads an operator's rows, and stops once it has more than `most`. `onValues` may stop it sooner, by throwing. */
+export async function collectValues(
+  input: Operator,
+  { workspace }: Execution,
+  most: number,
+  onValues?: (values: Value[]) => void,
+): Promise<ValueTable> {
   const table: ValueTable = { length: 0, columns: input.columns.map(() => []) };
   const scratch = workspace.arena();
   try {
     for await (const batch of input.batches()) {
       scratch.reset();
       for (const [i, { name }] of input.columns.entries()) {
-        for (const value of valuesOf(columnOf(batch, name), scratch)) table.columns[i].push(value);
+        const values = valuesOf(columnOf(batch, name), scratch);
+        onValues?.(values);
+        for (const value of values) table.columns[i].push(value);
       }
       table.length += batch.length;
       if (table.length > most) break;

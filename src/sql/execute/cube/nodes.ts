@@ -86,6 +86,8 @@ export interface Precomputed<Plan> {
   names: string[];
   /** A `list` is an array of all rows' values. A `row` is NULL if there is none, and an error if there are several. */
   form: "row" | "list";
+  /** The name of the subquery, if a plan that joins it has yet to be tried. */
+  joinable?: string;
   input: Plan;
   location?: number;
 }
