@@ -1,7 +1,8 @@
 // The files for script tags and for imports by URL, and the parser that users' bundlers take.
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import type { Metafile, Plugin } from "esbuild";
-import { bundleStandalone, EMBEDDED_PARSER } from "./standalone.ts";
+import { minifySync } from "rolldown/utils";
+import { bundleStandalone, EMBEDDED_PARSER, TARGET } from "./standalone.ts";
 
 const entryPoints = { triecube: "src/index.ts", "triecube-cube": "bindings/browser/cube-bundle.ts" };
 
@@ -25,9 +26,16 @@ const kernelsFirst: Plugin = {
   },
 };
 
-export function bundleScripts(outdir: string): Promise<Metafile[]> {
+/** A second minifier inlines constants and renames by frequency, which takes a fortieth off the gzipped script. */
+function minifyAgain(path: string, module: boolean): void {
+  const { code, errors } = minifySync(path, readFileSync(path, "utf8"), { module, compress: { target: TARGET } });
+  if (errors.length > 0) throw new Error(`${path}: ${errors[0].message}`);
+  writeFileSync(path, code);
+}
+
+export async function bundleScripts(outdir: string): Promise<Metafile[]> {
   const shared = { entryPoints, outdir, plugins: [kernelsFirst] };
-  return Promise.all([
+  const metafiles = await Promise.all([
     bundleStandalone({ ...shared, entryNames: "[name].min", format: "iife", globalName: "triecube" }),
     bundleStandalone({ ...shared, entryNames: "[name].esm", format: "esm" }),
     bundleStandalone({
@@ -37,4 +45,7 @@ export function bundleScripts(outdir: string): Promise<Metafile[]> {
       external: ["hyparquet-compressors"],
     }),
   ]);
+  minifyAgain(`${outdir}/triecube.min.js`, false);
+  minifyAgain(`${outdir}/triecube.esm.js`, true);
+  return metafiles;
 }
