@@ -1,11 +1,4 @@
-export {
-  freezeInterned,
-  intern,
-  internedBytes,
-  internedCount,
-  internedOffsets,
-  startInterning,
-} from "../intern/instance";
+export { endInterning, freezeInterned, intern, startInterning } from "../intern/instance";
 export { allocate, allocateZeroed, release } from "../memory";
 export { addToEach, ascendingCount, copyPicks, measurePicks } from "../sort/keys";
 export { mergeKeys } from "../sort/merge";

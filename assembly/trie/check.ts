@@ -1,57 +1,78 @@
-// A checksum catches accidents. This check makes sure that no bytes at all lead a reader outside their trie,
-// except that a tail coded by positions may be read up to `MAX_POSITIONS` bytes past its end.
+// A checksum catches accidents. This check makes sure that no bytes at all lead a reader more than a few vectors outside
+// their trie, or make it write that far past the longest key.
 import {
   CODING,
   COUNT,
+  ENDS_BYTES,
+  ENTRIES,
+  ENTRY_BYTES,
   FIRST_KEY,
   FIRST_LENGTH,
-  LEVEL_OFFSETS,
+  LEADER,
   LONGEST,
   MAX_KEYS,
-  Node,
-  SLOTS,
+  PACKED,
+  PLAIN,
+  SYMBOLS,
+  TABLE,
   Trie,
-  WORDS,
+  UPPER_NODE,
 } from "./layout";
-import { MAX_POSITIONS, PAIRS, PAIRS_TABLE_SIZE, PLAIN, POSITIONS } from "./tails";
+import { Node, SLOTS, WORDS } from "./node";
+import { MAX_POSITIONS, packingTableSize } from "./packing";
+import { MAX_SYMBOL_BITS, SYMBOLS_TABLE_SIZE } from "./suffixes";
 
 function isTableSound(trie: usize, room: u32): bool {
   const coding = load<u32>(trie, CODING);
   const longest = load<u32>(trie, LONGEST);
-  if (coding != POSITIONS) return coding == PLAIN || (coding == PAIRS && room >= PAIRS_TABLE_SIZE);
-  if (longest > MAX_POSITIONS || longest << 2 > room) return false;
-  for (let position: u32 = 0; position < longest; position++) {
-    const entry = load<u32>(Trie.table(trie) + (position << 2));
-    if (entry >> 16 > 8 || (entry & 0xffff) + (1 << (entry >> 16)) > room) return false;
+  const table = Trie.table(trie);
+  if (coding == SYMBOLS) {
+    if (room < SYMBOLS_TABLE_SIZE) return false;
+    for (let at = table; at < table + 1024; at += 4) if (load<u8>(at, 3) > MAX_SYMBOL_BITS) return false;
+    return true;
+  }
+  return coding == PACKED ? longest <= MAX_POSITIONS && room >= packingTableSize(longest) : coding == PLAIN;
+}
+
+function isNodeSound(trie: usize, size: u32, offset: u64, slots: u32): bool {
+  if (offset >= size) return false;
+  const node = trie + usize(offset);
+  const form = Node.form(node);
+  let end = offset + Node.headerSize(form);
+  if (end > size) return false;
+  const inKeys = Node.shallower(node, form, Node.depths(node, form), load<u32>(trie, LONGEST), i8x16.splat(0));
+  if (~inKeys & ((1 << slots) - 2)) return false;
+  if (form != WORDS) return Node.tail(node, form, slots) - trie <= size;
+  for (let slot: u32 = 1; slot < slots; slot++) {
+    // As lanes, depths are taken to be signed.
+    if (i32(Node.depth(node, form, slot)) < 0) return false;
+    end += Node.tailSize(node, form, slot);
+  }
+  return end <= size;
+}
+
+function isGroupSound(trie: usize, size: u32, group: u32): bool {
+  const entry = Trie.entry(trie, group);
+  const leaderLength = Trie.leaderLength(entry);
+  if (leaderLength > load<u32>(trie, LONGEST) || u64(load<u32>(entry, LEADER)) + leaderLength > size) return false;
+  const upper = load<u32>(entry, UPPER_NODE) >> 1;
+  const leaves = min(SLOTS, Trie.keysOnLevel(trie, 1) - group * SLOTS);
+  if (upper < ENDS_BYTES || !isNodeSound(trie, size, upper, leaves)) return false;
+  for (let leaf: u32 = 0; leaf < leaves; leaf++) {
+    const slots = min(SLOTS, load<u32>(trie, COUNT) - (group * SLOTS + leaf) * SLOTS);
+    if (!isNodeSound(trie, size, u64(upper) + Trie.leafOffset(entry, trie + upper, leaf), slots)) return false;
   }
   return true;
 }
 
-function isNodeSound(trie: usize, size: u32, reference: u32, slots: u32): bool {
-  const width = reference & 3;
-  const node = trie + (reference >> 2);
-  let end = u64(reference >> 2) + Node.headerSize(width);
-  if (width > WORDS || end > size) return false;
-  const inKeys = Node.shallower(node, width, Node.depths(node, width), load<u32>(trie, LONGEST));
-  if (~inKeys & ((1 << slots) - 2)) return false;
-  if (width != WORDS) return Node.tail(node, width, slots) - trie <= size;
-  for (let slot: u32 = 1; slot < slots; slot++) end += Node.tailSize(node, width, slot);
-  return end <= size;
-}
-
 export function isTrieSound(trie: usize, size: u32, maxKeyBytes: u32): bool {
-  const count = load<u32>(trie, COUNT);
   const longest = load<u32>(trie, LONGEST);
   const firstLength = load<u32>(trie, FIRST_LENGTH);
-  if (count - 1 >= MAX_KEYS || longest > maxKeyBytes || firstLength > longest) return false;
-  if (FIRST_KEY + firstLength > size || !isTableSound(trie, size - FIRST_KEY - firstLength)) return false;
-  for (let level = Trie.topLevel(count); level >= 0; level--) {
-    const keys = Trie.keysOnLevel(count, level);
-    const nodes = Trie.keysOnLevel(count, level + 1);
-    if (u64(load<u32>(trie + (level << 2), LEVEL_OFFSETS)) + (nodes << 2) > size) return false;
-    for (let node: u32 = 0; node < nodes; node++) {
-      if (!isNodeSound(trie, size, Trie.reference(trie, level, node), min(SLOTS, keys - node * SLOTS))) return false;
-    }
-  }
+  const table = load<u32>(trie, TABLE);
+  const groups = Trie.keysOnLevel(trie, 2);
+  if (load<u32>(trie, COUNT) - 1 >= MAX_KEYS || longest > maxKeyBytes || firstLength > longest) return false;
+  if (FIRST_KEY + firstLength > size || table > size || !isTableSound(trie, size - table)) return false;
+  if (u64(load<u32>(trie, ENTRIES)) + (groups + 1) * ENTRY_BYTES > size) return false;
+  for (let group: u32 = 0; group < groups; group++) if (!isGroupSound(trie, size, group)) return false;
   return true;
 }

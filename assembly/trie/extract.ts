@@ -1,52 +1,58 @@
-// From ranks to keys. A key is written from its end: its own tail, then what each earlier key on its path adds.
+// From ranks to keys. A key is its group's leader, overwritten by each suffix on its path through two nodes.
 import { Keys } from "../sort/keys";
 import { Directory, rangeOf } from "./directory";
-import { COUNT, FIRST_KEY, FIRST_LENGTH, LONGEST, Node, SLOTS, Trie } from "./layout";
-import { Tails } from "./tails";
+import { CODING, COUNT, GROUP_KEYS, LEADER, LONGEST, PACKED, Trie } from "./layout";
+import { Node, pathOf, SLOTS } from "./node";
+import { PACKED_ROOM, unpack } from "./packing";
+import { Suffixes } from "./suffixes";
+
+/** The last key read from a packed trie, as it is stored. */
+const PACKED_KEY = memory.data(PACKED_ROOM, 16);
+
+/** Writes the suffixes of the slots in `path`, each as far as the next begins, and the last up to `limit`. Gives its end. */
+function follow(symbols: usize, node: usize, path: u32, key: usize, limit: u32): u32 {
+  const form = Node.form(node);
+  let end: u32;
+  do {
+    const slot = ctz(path);
+    path &= path - 1;
+    end = Suffixes.read(
+      symbols,
+      node,
+      form,
+      slot,
+      key,
+      select(Node.depth(node, form, ctz(path | 0x8000)), limit, path),
+    );
+  } while (path);
+  return end;
+}
 
 /** Writes a trie's key and gives its length. `previous`, unless 0, is the key of the rank before, which saves the walk. */
 function readKey(trie: usize, rank: u32, key: usize, previous: usize): u32 {
-  /** The bytes from here on are written. */
-  let missing = load<u32>(trie, LONGEST);
-  let length: u32 = 0;
-  for (let level: u32 = 0, rest = rank; rest; level++, rest >>= 4) {
-    const reference = Trie.reference(trie, level, rest >> 4);
-    const node = trie + (reference >> 2);
-    const width = reference & 3;
-    const depths = Node.depths(node, width);
-    let path = ((2 << (rest & (SLOTS - 1))) - 2) & Node.shallower(node, width, depths, missing);
-    while (path) {
-      const slot = 31 - clz(path);
-      const depth = Node.depth(node, width, slot);
-      const kept = load<u8>(key + missing);
-      const end = Tails.read(
-        trie,
-        Node.tail(node, width, slot),
-        Node.tailSize(node, width, slot),
-        depth + 1,
-        key,
-        missing,
-      );
-      store<u8>(key + missing, kept);
-      store<u8>(key + depth, load<u8>(node + slot - 1));
-      length = max(length, end);
-      missing = depth;
-      if (previous) {
-        writePrefix(key, previous, missing);
-        return length;
-      }
-      path &= ((1 << slot) - 1) & Node.shallower(node, width, depths, missing);
-    }
+  const longest = load<u32>(trie, LONGEST);
+  const isPacked = load<u32>(trie, CODING) == PACKED;
+  const stored = isPacked ? PACKED_KEY : key;
+  const symbols = Suffixes.symbols(trie);
+  const entry = Trie.entry(trie, rank / GROUP_KEYS);
+  const upper = Trie.upperNode(trie, entry);
+  const upperSlot = (rank >> 4) & (SLOTS - 1);
+  const leaf = upper + Trie.leafOffset(entry, upper, upperSlot);
+  const slot = rank & (SLOTS - 1);
+  const isNext = previous != 0 && slot != 0;
+  const path = isNext ? 1 << slot : pathOf(leaf, slot);
+  const needed = slot ? Node.depth(leaf, Node.form(leaf), ctz(path)) : longest;
+  let length = Trie.leaderLength(entry);
+  if (!isNext) {
+    Keys.copy(stored, trie + load<u32>(entry, LEADER), min(length, needed));
+    if (upperSlot) length = follow(symbols, upper, pathOf(upper, upperSlot), stored, needed);
+  } else if (!isPacked) {
+    Keys.copy(key, previous, needed);
   }
-  if (!rank) length = missing = load<u32>(trie, FIRST_LENGTH);
-  writePrefix(key, trie + FIRST_KEY, min(missing, load<u32>(trie, FIRST_LENGTH)));
-  return length;
-}
-
-function writePrefix(key: usize, source: usize, length: u32): void {
-  const kept = v128.load(key + length);
-  Keys.copy(key, source, length);
-  v128.store(key + length, kept);
+  if (slot) length = follow(symbols, leaf, path, stored, longest);
+  if (!isPacked) return min(length, longest);
+  unpack(Trie.table(trie), stored, longest, key);
+  return longest;
 }
 
 /** Writes the key of a rank, where there must be room for the longest. Gives its length. */

@@ -5,6 +5,8 @@ export const MAX_BYTES_PER_UNIT = 3;
 
 /** Up to this many units or bytes, a loop is quicker than a call of the encoder or decoder. */
 const SHORT_TEXT = 16;
+/** Likewise for text that is not ASCII, which after the encoder must be searched for lone surrogates. */
+const LOOPED_UNITS = 64;
 
 const encoder = /* @__PURE__ */ new TextEncoder();
 // A leading U+FEFF is part of a value, not a byte-order mark.
@@ -64,7 +66,7 @@ function writeUnits(text: string, bytes: Uint8Array, start: number): number {
 /** Like `encodeUtf8` for one key, but refuses a lone surrogate, which would make different keys equal. */
 export function writeUtf8(text: string, bytes: Uint8Array, start: number): number {
   const { length } = text;
-  if (length <= SHORT_TEXT) {
+  if (length <= SHORT_TEXT || (length <= LOOPED_UNITS && String.prototype.charCodeAt.call(text, 0) >= 0x80)) {
     const end = writeUnits(text, bytes, start);
     if (end >= 0) return end;
   }
@@ -88,18 +90,16 @@ const LOOPED_BYTES = 512;
 const decodedUnits = /* @__PURE__ */ new Uint16Array(LOOPED_BYTES);
 
 /** Decodes one key that is known to be valid. */
-export function readUtf8(bytes: Uint8Array, start: number, end: number): string {
-  const length = end - start;
-  if (length > SHORT_TEXT && (length > LOOPED_BYTES || (bytes[start] | bytes[end - 1]) < 0x80)) {
-    return decodeUtf8(bytes.subarray(start, end));
-  }
+export function readUtf8(bytes: Uint8Array): string {
+  const { length } = bytes;
+  if (length > SHORT_TEXT && (length > LOOPED_BYTES || (bytes[0] | bytes[length - 1]) < 0x80)) return decodeUtf8(bytes);
   let count = 0;
-  for (let at = start; at < end; count++) {
+  for (let at = 0; at < length; count++) {
     const lead = bytes[at++];
     if (lead < 0x80) decodedUnits[count] = lead;
     else if (lead < 0xe0) decodedUnits[count] = ((lead & 31) << 6) | (bytes[at++] & 63);
     else if (lead < 0xf0) decodedUnits[count] = (lead << 12) | ((bytes[at++] & 63) << 6) | (bytes[at++] & 63);
-    else return decodeUtf8(bytes.subarray(start, end));
+    else return decodeUtf8(bytes);
   }
   unitLists[count] ??= new Array<number>(count).fill(0);
   const units = unitLists[count];

@@ -7,14 +7,14 @@ import { expectRefusal, expectSame, keysOf, SHAPES, sortedDistinct } from "./key
 
 const FRUIT = ["apple", "fig", "figs", "pear"];
 const FRUIT_BYTES =
-  "VENESQEAAAABAAAATQAAAAQAAAAFAAAABQAAAAAAAAAlAAAAAAAAAAAAAAAAAAAAYXBwbGWkAAAAZnNwAAAAAAAAAAAAAAAAACADMAAAAAAAAAAAAAAAAGlnZWFykiD6mA==";
+  "VENESQIAAAABAAAAmAAAAAQAAAAFAAAABQAAAAMAAAAlAAAAJQAAAAAAAAAAAAAAYXBwbGUFAABlbHBwYSAAAACqAAAAAAAAAAAAAAAlAAAAAAAAAB8kAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAGZzcAAAAAAAAAAAAAAAACADMAAAAAAAAAAAAAAAAGlnZWFybICdmQ==";
 
 function withChecksum(bytes) {
   new DataView(bytes.buffer).setUint32(bytes.length - 4, checksum(bytes.subarray(0, -4)), true);
   return bytes;
 }
 
-test("version 1 of the format is written and read", () => {
+test("version 2 of the format is written and read", () => {
   expect(Buffer.from(Dictionary.from(FRUIT).toBytes()).toString("base64")).toBe(FRUIT_BYTES);
   expect([...Dictionary.fromBytes(Buffer.from(FRUIT_BYTES, "base64"))]).toEqual(FRUIT);
 });
@@ -40,14 +40,14 @@ test("every cut and every altered byte is refused", () => {
 test.each(Object.keys(SHAPES))("forged bytes of %s never hang, trap or disturb another dictionary", (shape) => {
   LIMITS.mergeBytes = 1;
   const random = seeded(7);
-  const keys = sortedDistinct(keysOf(SHAPES[shape], random, 400));
+  const keys = sortedDistinct(keysOf(SHAPES[shape], random, 600));
   const bystander = Dictionary.from(keys);
   const original = bystander.toBytes();
   const outcomes = { refused: 0, read: 0 };
   for (let round = 0; round < 250; round++) {
     const bytes = original.slice();
     for (let changes = 1 + random.below(4); changes > 0; changes--) {
-      bytes[8 + random.below(random.pick([44, 700, bytes.length - 8]))] = random.pick([0, 255, random.below(256)]);
+      bytes[8 + random.below(random.pick([44, 1500, bytes.length - 8]))] = random.pick([0, 255, random.below(256)]);
     }
     try {
       const forged = Dictionary.fromBytes(withChecksum(bytes));

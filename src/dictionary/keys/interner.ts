@@ -1,5 +1,6 @@
 import { dictionaryModule } from "../../kernel/generated/dictionary.ts";
 import type { Utf8Column } from "../../kernel/utf8-column.ts";
+import type { DictionaryKernel } from "../scratch.ts";
 import { sortKeysAt } from "./sort.ts";
 
 /** Strings are copied in by windows of this many, which stay in the processor's cache. */
@@ -8,26 +9,38 @@ const MOST_RESERVED = 2 ** 29;
 
 /** Gives each different string an id, from 0, in the order in which they first come. */
 export class Interner {
-  readonly #kernel = dictionaryModule.instantiate();
+  readonly #kernel: DictionaryKernel;
+  readonly #address: number;
 
   /**
    * Reserves memory at once for strings of `expectedBytes`, their table and their sort. It costs nothing until it is
-   * touched, while each growth can cost the caller a full collection of its heap.
+   * touched, while each growth can cost the caller a full collection of its heap. In a `kernel` that has other work, it must
+   * be released.
    */
-  constructor(expectedBytes = 0, expectedCount = 0) {
+  constructor(expectedBytes = 0, expectedCount = 0, kernel: DictionaryKernel = dictionaryModule.instantiate()) {
     const bytes = Math.min(expectedBytes, MOST_RESERVED);
-    this.#kernel.release(this.#kernel.allocate(2 * bytes));
-    this.#kernel.exports.startInterning(bytes / 2, expectedCount);
+    kernel.release(kernel.allocate(2 * bytes));
+    this.#kernel = kernel;
+    this.#address = kernel.exports.startInterning(bytes / 2, expectedCount) >>> 0;
+  }
+
+  release(): void {
+    this.#kernel.exports.endInterning(this.#address);
   }
 
   /** From now on no string is added, and one that is absent has the id `MISSING`. */
   freeze(): void {
-    this.#kernel.exports.freezeInterned();
+    this.#kernel.exports.freezeInterned(this.#address);
   }
 
   /** How many different strings there are. */
   get size(): number {
-    return this.#kernel.exports.internedCount();
+    return this.#fields[0];
+  }
+
+  /** The count, and the addresses of the strings' bytes and offsets. */
+  get #fields(): Uint32Array {
+    return this.#kernel.u32(this.#address, 3);
   }
 
   /** The id of each string. */
@@ -39,7 +52,7 @@ export class Interner {
       kernel.scoped((scope) => {
         const found = scope.allocate(WINDOW * 4);
         const origin = scope.put(bytes.subarray(offsets[start], offsets[end])) - offsets[start];
-        kernel.exports.intern(origin, scope.put(offsets.subarray(start, end + 1)), end - start, found);
+        kernel.exports.intern(this.#address, origin, scope.put(offsets.subarray(start, end + 1)), end - start, found);
         ids.set(kernel.u32(found, end - start), start);
       });
     }
@@ -49,19 +62,20 @@ export class Interner {
   /** The different strings by id, as views that go stale at the next `add`. */
   values(): Utf8Column {
     const kernel = this.#kernel;
-    const offsets = kernel.u32(kernel.exports.internedOffsets() >>> 0, this.size + 1);
-    return { bytes: kernel.u8(kernel.exports.internedBytes() >>> 0, offsets[this.size]), offsets };
+    const [count, bytes, address] = this.#fields;
+    const offsets = kernel.u32(address, count + 1);
+    return { bytes: kernel.u8(bytes, offsets[count]), offsets };
   }
 
   /** The different strings in order, and the rank of each id. */
   sort(): ReturnType<typeof sortKeysAt> {
-    const { exports } = this.#kernel;
-    return this.#kernel.scoped((scope) => {
-      const starts = scope.allocate(4 * this.size + 4);
-      const offsets = exports.internedOffsets() >>> 0;
-      this.#kernel.bytes.copyWithin(starts, offsets, offsets + 4 * this.size + 4);
-      exports.addToEach(starts, this.size + 1, exports.internedBytes());
-      return sortKeysAt(this.#kernel, scope, starts, this.size);
+    const kernel = this.#kernel;
+    const [count, bytes, offsets] = this.#fields;
+    return kernel.scoped((scope) => {
+      const starts = scope.allocate(4 * count + 4);
+      kernel.bytes.copyWithin(starts, offsets, offsets + 4 * count + 4);
+      kernel.exports.addToEach(starts, count + 1, bytes);
+      return sortKeysAt(kernel, scope, starts, count);
     });
   }
 }

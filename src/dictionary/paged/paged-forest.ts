@@ -6,6 +6,7 @@ import type { Store } from "../../store/store.ts";
 import { compareKeys, groupRanks, lowerBound, takeKeys } from "../keys/sort.ts";
 import { sumOf } from "../scratch.ts";
 import { Forest } from "../trie/forest.ts";
+import { upgradedTrie } from "../trie/format-1.ts";
 import { keyCount, MISSING } from "../trie/trie.ts";
 import { type ForestPart, readIndex, type StoredTrie } from "./forest-file.ts";
 import { blockKey, type TrieCache } from "./trie-cache.ts";
@@ -149,7 +150,7 @@ export class PagedForest {
       path,
       group.map((trie) => trie.block),
     );
-    if (blocks.every((bytes, i) => keyCount(bytes) === group[i].count)) return blocks;
+    if (blocks.every((bytes, i) => keyCount(bytes) === group[i].count)) return blocks.map(upgradedTrie);
     throw damagedFile(this.#store, path, "a trie differs from its index");
   }
 }

@@ -4,7 +4,7 @@ import { ColumnBuffer, columnLength, type Utf8Column } from "../../kernel/utf8-c
 import { Interner } from "../keys/interner.ts";
 import { sortKeys } from "../keys/sort.ts";
 import { LIMITS } from "../limits.ts";
-import { PIECE_BYTES, PIECE_KEYS, sumOf } from "../scratch.ts";
+import { PIECE_BYTES, PIECE_KEYS, sumOf, withScratch } from "../scratch.ts";
 import type { Forest } from "./forest.ts";
 import { groupsOf } from "./unsorted.ts";
 
@@ -12,50 +12,58 @@ import { groupsOf } from "./unsorted.ts";
 const MIN_SORTED_LOOK_UP = 1 << 12;
 const SPARSEST = 256;
 /** Fewer keys do not repay the start of a hash table. */
-const MIN_HASHED_LOOK_UP = 1 << 13;
+const MIN_HASHED_LOOK_UP = 1 << 9;
 /** Past this many bytes of keys, a sort of them waits on the processor's cache. */
 const CACHED_KEY_BYTES = 1 << 24;
 /** What a key costs in a hash table beyond its bytes. */
 const HASHED_KEY_OVERHEAD = 24;
 
+const tableBytes = ({ keyBytes, size }: Forest): number => keyBytes + HASHED_KEY_OVERHEAD * size;
+
 /** Whether it is quickest to find `count` keys through a hash table, and there is room for one. */
 export function deservesHashing(forest: Forest, count: number): boolean {
-  const { size, keyBytes } = forest;
-  if (count < MIN_HASHED_LOOK_UP || keyBytes + HASHED_KEY_OVERHEAD * size > LIMITS.sortBytes) return false;
-  return count >= size * (keyBytes > CACHED_KEY_BYTES ? 0.75 : 2);
-}
-
-function hashKeys(forest: Forest): Interner {
-  const table = new Interner(forest.keyBytes + HASHED_KEY_OVERHEAD * forest.size, forest.size);
-  const piece = new ColumnBuffer();
-  for (let done = 0; done < forest.size; done += piece.length) {
-    table.add(forest.slice(done, done + PIECE_KEYS, PIECE_BYTES, piece));
-  }
-  table.freeze();
-  return table;
+  if (count < MIN_HASHED_LOOK_UP || tableBytes(forest) > LIMITS.sortBytes) return false;
+  const sortsWell = forest.size >= MIN_SORTED_LOOK_UP && forest.keyBytes <= CACHED_KEY_BYTES;
+  return count >= forest.size * (sortsWell ? 2 : 0.75);
 }
 
 /** Each key's rank, or `MISSING`. No batch is held once the next is taken. */
 export function lookUpHashed(forest: Forest, batches: Iterable<Utf8Column>): Uint32Array {
-  const table = hashKeys(forest);
-  return joinIds(Array.from(batches, (keys) => table.add(keys)));
+  return withScratch(tableBytes(forest), (kernel) => {
+    const table = new Interner(forest.keyBytes, forest.size, kernel);
+    try {
+      const piece = new ColumnBuffer();
+      for (let done = 0; done < forest.size; done += piece.length) {
+        table.add(forest.slice(done, done + PIECE_KEYS / 4, PIECE_BYTES / 4, piece));
+      }
+      table.freeze();
+      return joinIds(Array.from(batches, (keys) => table.add(keys)));
+    } finally {
+      table.release();
+    }
+  });
 }
 
 /** Each key's rank, or `MISSING`, for any number of keys. */
 export function lookUpKeys(forest: Forest, batches: Iterable<Utf8Column>): Uint32Array {
   const found: Uint32Array[] = [];
   const maySort = forest.size >= MIN_SORTED_LOOK_UP;
-  let table: Interner | undefined;
+  const groups = groupsOf(batches, maySort ? LIMITS.sortBytes / 8 : 1);
+  function* batchesFrom(group: Utf8Column[]): Generator<Utf8Column> {
+    yield* group;
+    for (const later of groups) yield* later.group;
+  }
   let sought = 0;
-  for (const { group } of groupsOf(batches, maySort ? LIMITS.sortBytes / 8 : 1)) {
+  for (const { group } of groups) {
     const count = sumOf(group, columnLength);
     sought += count;
-    if (!table && deservesHashing(forest, sought)) table = hashKeys(forest);
-    if (!table && maySort && count * SPARSEST >= forest.size) {
+    if (deservesHashing(forest, sought)) {
+      found.push(lookUpHashed(forest, batchesFrom(group)));
+    } else if (maySort && count * SPARSEST >= forest.size) {
       const { keys, ranks } = sortKeys(group);
       found.push(idsOfRanks(forest.lookUp(keys), ranks));
     } else {
-      for (const keys of group) found.push(table ? table.add(keys) : forest.lookUp(keys));
+      for (const keys of group) found.push(forest.lookUp(keys));
     }
   }
   return joinIds(found);

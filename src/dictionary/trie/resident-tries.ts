@@ -1,4 +1,3 @@
-import { TriecubeError } from "../../errors.ts";
 import { MAX_BYTES_PER_UNIT, readUtf8, writeUtf8 } from "../../kernel/utf8.ts";
 import {
   type ColumnBuffer,
@@ -9,7 +8,7 @@ import {
 } from "../../kernel/utf8-column.ts";
 import { LIMITS } from "../limits.ts";
 import { type DictionaryKernel, PIECE_BYTES, PIECE_KEYS, putKeys } from "../scratch.ts";
-import { keyCount, longestKey, TRIE_HEADER_BYTES } from "./trie.ts";
+import { keyCount, longestKey, refuseTrie, TRIE_HEADER_BYTES } from "./trie.ts";
 
 /** A reader may look this far past an unsound trie. */
 const PADDING = 128;
@@ -33,6 +32,8 @@ export class ResidentTries {
   #slot = 0;
   /** Empty once the memory has grown. */
   #slotView: Uint8Array | undefined;
+  /** Likewise, by their lengths. */
+  readonly #keyViews: Uint8Array[] = [];
 
   constructor(kernel: DictionaryKernel) {
     this.kernel = kernel;
@@ -51,10 +52,7 @@ export class ResidentTries {
     kernel.bytes.set(trie, address);
     if (trie.length < TRIE_HEADER_BYTES || !kernel.exports.isTrieSound(address, trie.length, LIMITS.keyBytes)) {
       kernel.release(address);
-      throw new TriecubeError(
-        "CORRUPT",
-        "A trie of this dictionary is malformed. Restore the dictionary or build it again.",
-      );
+      refuseTrie();
     }
     this.#addresses.push(address);
     this.#lengths.push(trie.length);
@@ -100,7 +98,13 @@ export class ResidentTries {
     const { kernel, directory } = this;
     const slot = this.#slot || this.#allocateSlot();
     const length = kernel.exports.keyAt(directory, rank, slot);
-    return readUtf8(kernel.bytes, slot, slot + length);
+    // Making a view takes as long as finding the key.
+    let view = this.#keyViews[length];
+    if (!view?.length) {
+      view = kernel.u8(slot, length);
+      if (length < MIN_SLOT_BYTES) this.#keyViews[length] = view;
+    }
+    return readUtf8(view);
   }
 
   #allocateSlot(): number {

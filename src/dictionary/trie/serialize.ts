@@ -4,10 +4,11 @@ import { checksum } from "../../kernel/checksum.ts";
 import { KEY_TYPES, type KeyType } from "../keys/types.ts";
 import { LIMITS } from "../limits.ts";
 import { type Forest, ForestBuilder } from "./forest.ts";
+import { upgradedTrie } from "./format-1.ts";
 
 /** "TCDI", read as a little-endian u32. */
 const MAGIC = 0x49444354;
-const VERSION = 1;
+const VERSION = 2;
 const HEADER_BYTES = 12;
 const CHECKSUM_BYTES = 4;
 
@@ -77,6 +78,6 @@ export function forestFromBytes(input: Uint8Array | ArrayBuffer): { forest: Fore
   }
   const { type, parts } = unframe(MAGIC, bytes, "This input");
   const builder = new ForestBuilder();
-  for (const trie of parts) builder.addTrie(trie);
+  for (const trie of parts) builder.addTrie(upgradedTrie(trie));
   return { forest: builder.finish(), type };
 }

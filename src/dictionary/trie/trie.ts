@@ -9,14 +9,14 @@ import {
   type Utf8Column,
 } from "../../kernel/utf8-column.ts";
 import { LIMITS } from "../limits.ts";
-import { putKeys, withScratch } from "../scratch.ts";
+import { putKeys, sumOf, withScratch } from "../scratch.ts";
 
 /** The id that bulk look-ups give to a value that is absent. */
 export const MISSING = 0xffffffff;
 
 export const TRIE_HEADER_BYTES = 32;
 
-function headerField(trie: Uint8Array, offset: number): number {
+export function headerField(trie: Uint8Array, offset: number): number {
   return (trie[offset] | (trie[offset + 1] << 8) | (trie[offset + 2] << 16) | (trie[offset + 3] << 24)) >>> 0;
 }
 
@@ -27,6 +27,25 @@ export const longestKey = (trie: Uint8Array): number => headerField(trie, 4);
 export const firstKey = (trie: Uint8Array): Uint8Array =>
   trie.subarray(TRIE_HEADER_BYTES, TRIE_HEADER_BYTES + headerField(trie, 8));
 
+export function refuseTrie(): never {
+  throw new TriecubeError(
+    "CORRUPT",
+    "A trie of this dictionary is malformed. Restore the dictionary or build it again.",
+  );
+}
+
+/** Builds one trie of the lists' keys. `take` gets a view of WASM memory, and must copy it before it calls a kernel. */
+export function withTrieOf<Result>(lists: Utf8Column[], take: (trie: Uint8Array) => Result): Result {
+  const [count, keyBytes] = [sumOf(lists, columnLength), sumOf(lists, columnBytes)];
+  return withScratch(2 * keyBytes, (kernel, scope) => {
+    const starts = putKeys(kernel, scope, lists);
+    const trie = scope.allocate(kernel.exports.trieCapacity(count, keyBytes));
+    const size = kernel.exports.buildTrie(starts, count, trie);
+    if (size === 0) throw new TriecubeError("CORRUPT", "A dictionary's keys are out of order. Build it again.");
+    return take(kernel.u8(trie, size));
+  });
+}
+
 /** Compresses sorted keys piece by piece. The tries depend on the keys alone, not on how they were handed in. */
 export class TrieWriter {
   readonly #take: (trie: Uint8Array) => void;
@@ -34,7 +53,7 @@ export class TrieWriter {
   readonly #rest = new ColumnBuffer();
   #count = 0;
 
-  /** `take` gets a view of WASM memory, and must copy it before it calls a kernel. */
+  /** `take` is as in `withTrieOf`. */
   constructor(take: (trie: Uint8Array) => void) {
     this.#take = take;
   }
@@ -59,19 +78,11 @@ export class TrieWriter {
   }
 
   #seal(lists: Utf8Column[]): void {
-    const count = lists.reduce((sum, list) => sum + columnLength(list), 0);
-    const keyBytes = lists.reduce((sum, list) => sum + columnBytes(list), 0);
-    this.#count += count;
+    this.#count += sumOf(lists, columnLength);
     if (this.#count > LIMITS.keys) {
       throw new TriecubeError("LIMIT", `A dictionary holds at most ${LIMITS.keys} keys. Split the keys among several.`);
     }
-    withScratch(2 * keyBytes, (kernel, scope) => {
-      const starts = putKeys(kernel, scope, lists);
-      const trie = scope.allocate(kernel.exports.trieCapacity(count, keyBytes));
-      const size = kernel.exports.buildTrie(starts, count, trie);
-      if (size === 0) throw new TriecubeError("CORRUPT", "A dictionary's keys are out of order. Build it again.");
-      this.#take(kernel.u8(trie, size));
-    });
+    withTrieOf(lists, this.#take);
     this.#rest.clear();
   }
 }
