@@ -33,6 +33,23 @@ export function hashRows(codes: usize, width: usize, rows: usize, count: usize, 
   }
 }
 
+/** Writes the hash of each listed row's id, where code `k` stands for `ids[k - 1]`. */
+export function hashRowIds(
+  codes: usize,
+  width: usize,
+  rows: usize,
+  count: usize,
+  ids: usize,
+  salt: u32,
+  out: usize,
+): void {
+  const mask = codeMask(width);
+  for (let i: usize = 0; i < count; i++) {
+    const code = codeAt(codes, width, mask, cellAt(rows, i));
+    store<u64>(out + (i << 3), code ? salted(u64(load<u32>(ids + (code << 2) - 4)), salt) : 0);
+  }
+}
+
 export function addHashes(sums: usize, hashes: usize, count: usize): void {
   for (let at: usize = 0; at < count << 3; at += 16) {
     v128.store(sums + at, i64x2.add(v128.load(sums + at), v128.load(hashes + at)));

@@ -4,8 +4,6 @@ import { mix } from "./hashes";
 
 const INDEX_BITS: u64 = 14;
 const REGISTERS: usize = 1 << 14;
-const LARGEST_RANK: u32 = 51;
-const HISTOGRAM = memory.data(256);
 
 /** Observes each row's sum, or with `ids` each pair of a sum and an id that is not NULL. */
 export function observe(sums: usize, ids: usize, count: usize, registers: usize): void {
@@ -31,16 +29,24 @@ function sigma(share: f64): f64 {
   return sum;
 }
 
+/** Two to the minus each of the low four ranks, and 0 for rank 0. */
+function powersOf(ranks: v128): v128 {
+  const wide = i32x4.extend_low_i16x8_u(ranks);
+  return v128.andnot(i32x4.shl(i32x4.sub(i32x4.splat(127), wide), 23), i32x4.eq(wide, i32x4.splat(0)));
+}
+
 export function estimate(registers: usize): f64 {
-  memory.fill(HISTOGRAM, 0, 256);
-  for (let at: usize = 0; at < REGISTERS; at++) {
-    const bucket = HISTOGRAM + (u32(load<u8>(registers + at)) << 2);
-    store<u32>(bucket, load<u32>(bucket) + 1);
+  let zeros: u32 = 0;
+  let sums = f32x4.splat(0);
+  for (let at = registers; at < registers + REGISTERS; at += 16) {
+    zeros += popcnt(i8x16.bitmask(i8x16.eq(v128.load(at), i8x16.splat(0))));
+    const low = f32x4.add(powersOf(v128.load8x8_u(at)), powersOf(v128.load8x8_u(at, 4)));
+    const high = f32x4.add(powersOf(v128.load8x8_u(at, 8)), powersOf(v128.load8x8_u(at, 12)));
+    sums = f32x4.add(sums, f32x4.add(low, high));
   }
   const size = f64(REGISTERS);
-  const zeros = f64(load<u32>(HISTOGRAM));
-  if (zeros == size) return 0;
-  let sum = 0.0;
-  for (let rank = LARGEST_RANK; rank > 0; rank--) sum = (sum + f64(load<u32>(HISTOGRAM + (rank << 2)))) / 2;
-  return (size * size) / (2 * Math.LN2 * (sum + size * sigma(zeros / size)));
+  if (zeros == REGISTERS) return 0;
+  sums = f32x4.add(sums, i32x4.shuffle(sums, sums, 2, 3, 0, 1));
+  const sum = f64(f32x4.extract_lane(sums, 0) + f32x4.extract_lane(sums, 1));
+  return (size * size) / (2 * Math.LN2 * (sum + size * sigma(f64(zeros) / size)));
 }

@@ -1,5 +1,5 @@
 // The ES modules behind the package's exports and its command line. They share chunks, and import their dependencies.
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { TARGET } from "./standalone.ts";
 
@@ -24,10 +24,14 @@ const PROGRAMS = {
 /** An entry point shares no chunk with code that it does not use, so bundlers can take Bitmap alone. */
 const KEPT_APART = { bitmap: "src/bitmap/bitmap.ts" };
 
+/** esbuild imports every chunk that an entry point can reach, for its side effects. Ours have none, and Node pays for each import. */
+const BARE_IMPORT = /^import "\.\/chunk-\w+\.js";\n/gm;
+
 export async function bundleModules(outdir: string): Promise<void> {
-  await build({
+  const { outputFiles } = await build({
     entryPoints: { ...EXPORTS, ...PROGRAMS, ...KEPT_APART },
     outdir,
+    write: false,
     bundle: true,
     splitting: true,
     format: "esm",
@@ -43,6 +47,8 @@ export async function bundleModules(outdir: string): Promise<void> {
       },
     ],
   });
+  mkdirSync(outdir, { recursive: true });
+  for (const { path, text } of outputFiles) writeFileSync(path, text.replace(BARE_IMPORT, ""));
   for (const name of Object.keys(EXPORTS)) {
     writeFileSync(`${outdir}/${name}.cjs`, `module.exports = require("./${name}.js");\n`);
   }

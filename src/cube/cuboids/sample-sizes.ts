@@ -15,10 +15,14 @@ export function sampleSizes(schema: CubeSchema, piece: RowPiece): (cuboid: Cuboi
   // Its blocks go with the sketcher's kernel.
   const scope = new Scope(sketcher.kernel);
   const share = Math.min(1, SAMPLE_ROWS / piece.rows);
-  const halves = [0, share / 2].map((from) =>
-    sketcher.hashRows(scope, schema, piece, sketcher.sample(scope, schema, piece, from, share / 2)),
-  );
-  const scale = piece.rows / Math.max(1, halves[0].count + halves[1].count);
+  const sample = sketcher.sample(scope, schema, piece, share);
+  const all = sketcher.hashRows(scope, schema, piece, sample);
+  const skipHalf = (hashes: number): number => hashes + 8 * sample.half;
+  const halves = [
+    { ...all, count: sample.half },
+    { count: all.count - sample.half, dimensions: all.dimensions.map(skipHalf), ids: all.ids.map(skipHalf) },
+  ];
+  const scale = piece.rows / Math.max(1, all.count);
   const sketches = Array.from({ length: 1 + schema.distinct.length }, () => sketcher.create());
   return (cuboid) => {
     for (const sketch of sketches) sketcher.clear(sketch);

@@ -16,6 +16,8 @@ interface RowList {
   count: number;
 }
 
+type ListedCodes = [codes: number, width: number, rows: number, count: number];
+
 /** A hash of each of some rows, in every dimension and every distinct column. */
 export interface HashedRows {
   count: number;
@@ -47,15 +49,16 @@ export class Sketcher {
     this.kernel.scoped((scope) => this.kernel.exports.mergeRegisters(sketch, scope.put(bytes)));
   }
 
-  /** The rows whose main id hashes into a part of [0, 1). */
-  sample(scope: Scope, schema: CubeSchema, piece: RowPiece, from: number, share: number): RowList {
+  /** The rows whose main id hashes into the first `share` of all hashes. The first `half` of them hash into half of that. */
+  sample(scope: Scope, schema: CubeSchema, piece: RowPiece, share: number): RowList & { half: number } {
     const codes = piece.ids.get(mainId(schema) ?? schema.distinct[0]?.column)?.codes ?? new Uint8Array(piece.rows);
     const rows = scope.allocate(piece.rows * 4);
-    const [first, span] = [from, share].map((part) => Math.floor(part * 2 ** 32));
-    return {
-      rows,
-      count: this.kernel.exports.sampleRows(scope.put(codes), codes.BYTES_PER_ELEMENT, piece.rows, first, span, rows),
-    };
+    const span = Math.floor(share * 2 ** 31);
+    return this.kernel.scoped((scratch) => {
+      const column = [scratch.put(codes), codes.BYTES_PER_ELEMENT, piece.rows] as const;
+      const half = this.kernel.exports.sampleRows(...column, 0, span, rows);
+      return { rows, half, count: half + this.kernel.exports.sampleRows(...column, span, span, rows + 4 * half) };
+    });
   }
 
   hashRows(
@@ -65,24 +68,24 @@ export class Sketcher {
     { rows, count }: RowList = { rows: 0, count: piece.rows },
   ): HashedRows {
     const { kernel } = this;
-    const hashColumn = (codes: Codes, values: number, hashValues: (scratch: Scope, out: number) => void): number => {
+    const hashColumn = (codes: Codes, hash: (scratch: Scope, listed: ListedCodes, out: number) => void): number => {
       const out = scope.allocate(count * 8);
-      kernel.scoped((scratch) => {
-        const table = scratch.allocateZeroed((values + 1) * 8);
-        hashValues(scratch, table + 8);
-        kernel.exports.hashRows(scratch.put(codes), codes.BYTES_PER_ELEMENT, rows, count, table, out);
-      });
+      kernel.scoped((scratch) => hash(scratch, [scratch.put(codes), codes.BYTES_PER_ELEMENT, rows, count], out));
       return out;
     };
     const dimensions = schema.dimensions.map((name, salt) => {
       const { codes, values } = piece.dimensions.get(name) as CodedColumn;
       const keys = toKeyBytes(values);
-      return hashColumn(codes, columnLength(keys), (scratch, out) => this.#hashKeys(scratch, keys, salt, out));
+      return hashColumn(codes, (scratch, listed, out) => {
+        const table = scratch.allocateZeroed((columnLength(keys) + 1) * 8);
+        this.#hashKeys(scratch, keys, salt, table + 8);
+        kernel.exports.hashRows(...listed, table, out);
+      });
     });
     const ids = schema.distinct.map(({ column }) => {
       const { codes, values } = piece.ids.get(column) as CodedColumn<Uint32Array>;
-      return hashColumn(codes, values.length, (scratch, out) =>
-        kernel.exports.hashIds(scratch.put(values), values.length, dimensions.length, out),
+      return hashColumn(codes, (scratch, listed, out) =>
+        kernel.exports.hashRowIds(...listed, scratch.put(values), dimensions.length, out),
       );
     });
     return { count, dimensions, ids };

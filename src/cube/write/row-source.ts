@@ -1,5 +1,6 @@
 // A segment's rows in kernel memory, in the order of the row table.
 
+import { reserveMemory } from "../../kernel/reserve.ts";
 import type { BlockWriter } from "../../store/blocks.ts";
 import { isWide } from "../../values/wide-decimal.ts";
 import { type Numbers, type RowValues, rollUpRowValues } from "../aggregates/kinds.ts";
@@ -14,6 +15,7 @@ import { daysOfTimes } from "../segment/times.ts";
 import { type CellSource, joinDimension, type RollUpCells, type UsedDimension } from "./cell-source.ts";
 import { countKept, type FixedRole, type RowInput } from "./row-input.ts";
 
+const RESERVED_BYTES_PER_ROW = 320;
 const PRESENT = Uint8Array.of(0, 1);
 
 export class RowSource implements CellSource {
@@ -36,8 +38,9 @@ export class RowSource implements CellSource {
     this.#scope = scope;
     this.#schema = schema;
     this.#inputs = inputs;
-    this.#kept = inputs.map(({ kept }) => (kept ? scope.put(kept) : 0));
     this.#inputRows = inputs.reduce((sum, { rows }) => sum + rows, 0);
+    reserveMemory(scope.kernel, this.#inputRows * RESERVED_BYTES_PER_ROW);
+    this.#kept = inputs.map(({ kept }) => (kept ? scope.put(kept) : 0));
     this.cells = this.rows = inputs.reduce((sum, input) => sum + countKept(input), 0);
     for (const name of dimensionNames(schema)) {
       scope.briefly((scratch) => {

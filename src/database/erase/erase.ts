@@ -7,6 +7,7 @@ import { Runner } from "../../cube/build/schedule/runner.ts";
 import { typeOf } from "../../cube/model/schema.ts";
 import { describeSpan } from "../../cube/segment/days.ts";
 import { hasRows } from "../../cube/segment/pages.ts";
+import type { SegmentEntry } from "../../cube/segment/segment.ts";
 import { rewriteWidth, sizeAsInput } from "../../cube/write/rewrite-size.ts";
 import { countKeys } from "../../global-dictionary/state.ts";
 import { readOnlyError } from "../../store/file-errors.ts";
@@ -129,11 +130,15 @@ class Eraser {
   }
 
   async #eraseRows(cube: CubeState, targets: Targets): Promise<ErasedSegment[]> {
+    const widthFor = async (some: readonly SegmentEntry[]): Promise<number> => {
+      const width = rewriteWidth(cube.schema, some, this.#memory);
+      if (width > 1) await this.#runner.scaleTo(sizeAsInput(some));
+      return width;
+    };
+    // The threads start while the segments are searched.
+    if (targets.columns.get(cube.schema.name)?.length) await widthFor(cube.segments);
     const segments = await this.#segments.find(cube, targets);
-    if (segments.length === 0) return [];
-    const width = rewriteWidth(cube.schema, segments, this.#memory);
-    if (width > 1) await this.#runner.scaleTo(sizeAsInput(segments));
-    return this.#segments.erase(cube.schema, segments, targets, width);
+    return segments.length > 0 ? this.#segments.erase(cube.schema, segments, targets, await widthFor(segments)) : [];
   }
 
   #orphansIn(base: StoreContents, cube: CubeState, orphans: IdSets): OrphansOf {

@@ -1,5 +1,6 @@
 // Reads a split into batches.
 import { stoppedError } from "../../errors.ts";
+import { reserveMemory } from "../../kernel/reserve.ts";
 import { BatchBuilder, type RawBatch } from "../batch/batch-builder.ts";
 import { columnKey } from "../batch/column-names.ts";
 import type { Reading, RowFeed } from "../batch/reading.ts";
@@ -9,6 +10,8 @@ import { ColumnAssembler, canResolve } from "./resolve-columns.ts";
 import { withoutTotals } from "./totals.ts";
 
 const MAX_BATCH_ROWS = 1 << 26;
+/** Growing buffers leave gaps, so a kernel spans some times what it reads. */
+const RESERVED_SHARE = 3;
 
 export function emptyReport(): SplitReport {
   return { rows: 0, lines: 0, badRows: [], unseen: [], evidence: [], guesses: [] };
@@ -33,6 +36,7 @@ export async function* rawBatches(
     undefined,
     names.flatMap((name, index) => (relisted.has(columnKey(name)) ? [index] : [])),
   );
+  if (sampleRows === undefined) reserveMemory(builder.kernel, RESERVED_SHARE * Math.min(split.bytes, memoryBytes));
   const reject: Reading["reject"] = (row) => report.badRows.push({ file: split.name, ...row }) <= maxBadRows;
   const reading: Reading = { split, names, builder, report, memoryBytes, sampleRows, reject };
   let counted = 0;

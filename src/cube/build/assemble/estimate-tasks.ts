@@ -16,7 +16,8 @@ import { type BatchSlice, loadPiece } from "./pieces.ts";
 
 /** Runs the planner as a build would. */
 export async function weigh({ scratch }: TaskContext, task: { schema: CubeSchema; sample: BatchSlice; rows: number }) {
-  return planCuboids(task.schema, await loadPiece(scratch, task.schema, task.sample), task.rows);
+  const withoutDetails = await loadPiece(scratch, { ...task.schema, rows: false }, task.sample);
+  return planCuboids(task.schema, withoutDetails, task.rows);
 }
 
 /** The bytes of a batch's row table, with each key's place among the batch's own for its id. */

@@ -1,7 +1,7 @@
 // A batch's values for one dictionary, sorted and saved so that a task can read just a range of them.
 import { lowerBound } from "../../../dictionary/keys/sort.ts";
 import { chooseBoundaries } from "../../../global-dictionary/boundaries.ts";
-import { bytesAt, columnLength, concatColumns, sliceColumn, type Utf8Column } from "../../../kernel/utf8-column.ts";
+import { bytesAt, columnLength, sliceColumn, type Utf8Column } from "../../../kernel/utf8-column.ts";
 import { shift } from "../../columns/loops.ts";
 import { byteLengthOf, type Saved, type Scratch, savedRange } from "../schedule/scratch.ts";
 
@@ -31,8 +31,13 @@ const STEP = { least: 16, most: 1024 };
 export function sampleList(keys: Utf8Column, most = MOST_SAMPLES): Pick<KeyList, "count" | "samples" | "step"> {
   const count = columnLength(keys);
   const step = Math.max(STEP.least, Math.min(STEP.most, Math.ceil(count / SAMPLES)), Math.ceil(count / most));
-  const samples = Array.from({ length: Math.ceil(count / step) }, (_, i) => sliceColumn(keys, i * step, i * step + 1));
-  return { count, step, samples: concatColumns(samples) };
+  const offsets = new Uint32Array(Math.ceil(count / step) + 1);
+  for (let i = 1, key = 0; key < count; i++, key += step) {
+    offsets[i] = offsets[i - 1] + keys.offsets[key + 1] - keys.offsets[key];
+  }
+  const bytes = new Uint8Array(offsets[offsets.length - 1]);
+  for (let i = 0, key = 0; key < count; i++, key += step) bytes.set(bytesAt(keys, key), offsets[i]);
+  return { count, step, samples: { bytes, offsets } };
 }
 
 /** The slice of a list that holds all its keys in a range and few others, if it may have any. */

@@ -23,6 +23,9 @@ export const arenaBytes = (slotMemory: number): number => Math.floor(Math.min(sl
 /** Below this, work is not worth cutting up to share it between slots. */
 const LEAST_SHARED = { splitBytes: 4 * MB, keyBytes: 1 * MB, rows: 500_000 };
 
+/** A slot reads several splits, as the first pays for fresh memory and for compiling the kernels. */
+const REUSE = { splits: 3, leastBytes: 16 * MB };
+
 /** The size of the equal pieces that cut `total` into whole rounds of `slots`, each within `most`. */
 function evenShare(total: number, slots: number, least: number, most: number): number {
   const rounds = Math.max(1, Math.ceil(total / slots / most));
@@ -50,7 +53,8 @@ export class Budget {
 
   /** A task holds some three times its split, if that is nothing but different ids. */
   splitBytes(inputBytes: number): number {
-    return evenShare(inputBytes, this.slots, LEAST_SHARED.splitBytes, Math.min(this.#live * 0.3, 512 * MB));
+    const reusing = Math.max(REUSE.leastBytes, inputBytes / this.slots / REUSE.splits);
+    return evenShare(inputBytes, this.slots, LEAST_SHARED.splitBytes, Math.min(this.#live * 0.3, reusing, 512 * MB));
   }
 
   /** The size of the keys in one part of a dictionary. A part holds several copies of them at once. */

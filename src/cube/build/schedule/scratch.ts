@@ -36,9 +36,10 @@ const bytesOf = ({ kind, length }: ArrayPlace): number => length * ARRAY_KINDS[k
 function mapArrays(value: unknown, replace: (array: TypedArray | ArrayPlace) => unknown): unknown {
   if (typeof value !== "object" || value === null) return value;
   if (ArrayBuffer.isView(value) || isPlace(value)) return replace(value as TypedArray | ArrayPlace);
-  if (Array.isArray(value)) return value.map((entry) => mapArrays(entry, replace));
-  if (value instanceof Map) return new Map(Array.from(value, ([key, entry]) => [key, mapArrays(entry, replace)]));
-  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, mapArrays(entry, replace)]));
+  if (value instanceof Map) return new Map(mapArrays([...value], replace) as [unknown, unknown][]);
+  const copy = (Array.isArray(value) ? [] : {}) as Record<string, unknown>;
+  for (const key of Object.keys(value)) copy[key] = mapArrays((value as typeof copy)[key], replace);
+  return copy;
 }
 
 function arraysOf(value: unknown): (TypedArray | ArrayPlace)[] {
