@@ -23,7 +23,7 @@ import type { CuboidChoice, Segment, StoredCuboid } from "../segment/segment.ts"
 import { daysOfTimes } from "../segment/times.ts";
 import type { CellSource, RollUpCells } from "./cell-source.ts";
 import { type CuboidNode, CuboidTree } from "./cuboid-tree.ts";
-import { RowSource } from "./row-source.ts";
+import { OrderedRows } from "./row-source.ts";
 
 /** Less text than this for each row barely adds to the memory of a merge. */
 const NOTABLE_TEXT_BYTES = 8;
@@ -53,7 +53,7 @@ class Assembly {
     this.#scope = scope;
     this.#schema = schema;
     this.#source = source;
-    const keepsRows = source instanceof RowSource && schema.rows !== false;
+    const keepsRows = source instanceof OrderedRows && schema.rows !== false;
     this.#tree = new CuboidTree(
       scope,
       schema,

@@ -18,7 +18,7 @@ import { countKept, type FixedRole, type RowInput } from "./row-input.ts";
 const RESERVED_BYTES_PER_ROW = 320;
 const PRESENT = Uint8Array.of(0, 1);
 
-export class RowSource implements CellSource {
+export class OrderedRows implements CellSource {
   readonly cells: number;
   readonly rows: number;
   readonly dimensions = new Map<string, UsedDimension>();

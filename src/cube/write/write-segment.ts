@@ -3,7 +3,7 @@ import { type CubeSchema, detailNames, dimensionNames } from "../model/schema.ts
 import type { CuboidChoice, RowPiece, Segment, SegmentEntry } from "../segment/segment.ts";
 import { assembleSegment } from "./assemble.ts";
 import { PieceInput, type RowInput } from "./row-input.ts";
-import { RowSource } from "./row-source.ts";
+import { OrderedRows } from "./row-source.ts";
 
 /** Keeps every address of a segment's making well inside one WASM memory. */
 const MOST_BYTES = 3 * 2 ** 30;
@@ -35,7 +35,7 @@ export function writeRows(
   cuboids: CuboidChoice[],
 ): Promise<Segment> {
   // The inputs can be freed before the file is saved.
-  return assembleSegment(store, schema, cuboids, (scope) => new RowSource(scope, schema, inputs.splice(0)));
+  return assembleSegment(store, schema, cuboids, (scope) => new OrderedRows(scope, schema, inputs.splice(0)));
 }
 
 /** The same for all the rows of pieces. It empties `pieces`. */
