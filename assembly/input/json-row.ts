@@ -29,6 +29,7 @@ import { Origin } from "./origins";
 import { inexactFrom, spellByte, spellDecimal, spellTimestamp } from "./spell";
 import { Trait } from "./traits";
 
+const NAN: u32 = 0x4e614e;
 /** An object that lies deeper is one value. src/input/formats/json/paths.ts has the same limit. */
 const MAX_PATH_DEPTH = 32;
 /** The bytes of a column's cells, and one cache line, so that a row's cells do not compete for the same lines. */
@@ -158,7 +159,8 @@ export class RowReader {
       return end;
     }
     const end = skipScalar(at);
-    if (!end) return 0;
+    // Python writes NaN for a missing value.
+    if (!end) return (load<u32>(at) & 0xffffff) == NAN ? at + 3 : 0;
     this.put(key, at, end, Origin.Scalar);
     if (isElaborate) this.respell(key, at, end);
     else if (key.form == Form.Milliseconds) this.spellMilliseconds(key, at, end);

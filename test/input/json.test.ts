@@ -141,5 +141,11 @@ test("a file that is named as JSON is never taken for CSV", async () => {
 });
 
 test("Python's NaN is named", async () => {
-  await expect(readAll(file('{"a":1}\n{"a": NaN}\n'))).rejects.toThrow(/line 2: .*JSON has no NaN/);
+  await expect(readAll(file('{"a":1}\n{"a": Infinity}\n'))).rejects.toThrow(/line 2: .*JSON has no NaN/);
+  for (const text of ['{"a":NaN,"b":2}\n{"a":1,"b": NaN}\n', '[{"a":NaN,"b":2},{"a":1,"b": NaN}]']) {
+    expect((await readAll(file(text), { columns: ["a", "b"] })).rows).toEqual([
+      [null, "2"],
+      ["1", null],
+    ]);
+  }
 });

@@ -7,7 +7,7 @@ import { ColumnCatalog, type KnownColumn, UNKNOWN_TYPE } from "./column-catalog.
 import { resolveCuboidRules } from "./cuboid-rules.ts";
 import { modelError, quotedName } from "./errors.ts";
 import { withCoalescedIds, withIdTypes, withMatchingKeys } from "./id-types.ts";
-import { type CompleteModel, completeModel, isSparse } from "./inference/complete-model.ts";
+import { type CompleteModel, completeModel, sparsenessOf } from "./inference/complete-model.ts";
 import { withComputedRoles } from "./inference/computed-roles.ts";
 import { deriveColumns, resolveLookups } from "./lookups.ts";
 import { expanded, MAX_DIMENSIONS, type Model } from "./model.ts";
@@ -72,7 +72,8 @@ function resolveDistinct(model: CompleteModel, catalog: ColumnCatalog, types: Ma
       );
     }
     const entry = { column, dictionary: readyMade ? null : (dictionary ?? column), scope };
-    resolved.set(column, isSparse(sample, column) ? { ...entry, sparse: true } : entry);
+    const sparse = sparsenessOf(sample, column);
+    resolved.set(column, sparse ? { ...entry, sparse } : entry);
   }
   // A dictionary that is called after a column follows the column's spelling.
   const entries = [...resolved.values()];

@@ -19,8 +19,8 @@ export interface DistinctColumn {
   /** The dictionary's name; a local column has one under this name for each day. `null` for `uint32` columns. */
   dictionary: string | null;
   scope: "global" | "local";
-  /** Whether most rows of the first load's sample had no value in it. */
-  sparse?: true;
+  /** Whether most rows of the first load's sample had no value in it, or all. */
+  sparse?: true | "empty";
 }
 
 /** A lookup's column, named `lookup.column`, that any cuboid with all its host dimensions can answer. */

@@ -6,10 +6,11 @@ export const words = (list: string): Set<string> => new Set(list.split(" "));
 const DATE_WORDS = words("dt ds date timestamp tstamp datetime datum fecha 日期");
 export const TIME_NAMES = words(`${[...DATE_WORDS].join(" ")} day time ts 时间`);
 export const TIME_WORDS = words(`${[...TIME_NAMES].join(" ")} at epoch created`);
-export const ID_WORDS = words("id ids uid uuid guid key no nr number 编号");
+export const ID_WORDS = words("id ids uid uuid guid key no nr number nummer 编号");
 /** People who have an account. */
 export const USER_WORDS = words(
-  "user username uid customer member buyer player person author actor subscriber patient student 用户 客户 会员",
+  "user username uid customer member buyer player person author actor subscriber patient student " +
+    "usuario cliente utente utilisateur benutzer nutzer kunde kunden 用户 客户 会员",
 );
 /** What tells people apart who may have none. */
 export const VISITOR_WORDS = words(
@@ -44,13 +45,14 @@ const VERSION_WORDS = words("version ver release build sdk os firmware 版本");
 const SURE_ID_WORDS = words("id uid uuid guid 编号");
 
 const WORD = /\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lo}{1,2}/gu;
-const GLUED = /^(.+?)(id|timestamp|datetime|time|date|version)$/;
+const GLUED = /^(.+?)(id|nr|nummer|timestamp|datetime|time|date|version)$/;
 const STEMS = new Set([...ACTOR_WORDS, ...GROUPING_WORDS, ...ROW_WORDS, ...TRADE_WORDS, ...VERSION_WORDS]);
 
 /** `visitorid` and `eventtime` are two words each, but `paid` and `update` are one. */
 function unglued(word: string): string[] {
   const [, stem, end] = GLUED.exec(word) ?? [];
-  return STEMS.has(stem) ? [stem, end] : [word];
+  if (STEMS.has(stem)) return [stem, end];
+  return word.startsWith("id") && ACTOR_WORDS.has(word.slice(2)) ? ["id", word.slice(2)] : [word];
 }
 
 /** `CustomerID` and `customer_id` both give `customer` and `id`. */
@@ -66,6 +68,9 @@ const TYPE_TAG =
 export function wordsOf(name: string): string[] {
   const fields = name.replace(TYPE_TAG, "").split(".").map(allWordsOf);
   const [own = [], parent = []] = fields.filter((field) => field.length > 0).reverse();
+  // `id_customer` is `customer_id`, and an `email_address` is an `email`.
+  if (own.length === 2 && own[0] === "id" && STEMS.has(own[1]) && !VERSION_WORDS.has(own[1])) return own.toReversed();
+  if (own.at(-1) === "address" && ["email", "ip"].includes(own.at(-2) ?? "")) return own.slice(0, -1);
   return own.length === 1 && ID_WORDS.has(own[0]) ? [...parent, ...own] : own;
 }
 

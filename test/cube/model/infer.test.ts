@@ -124,11 +124,16 @@ test.each([
   [["user_id?", "session_id", "user_pseudo_id"], "user_pseudo_id"],
   [["order_id", "user_id?"], "user_id"],
   [["session_id", "handle"], "handle"],
+  [["website_id", "order_id", "session_id"], "session_id"],
+  [["account_id", "profile_id"], "profile_id"],
+  [["id_order", "idvisitor"], "idvisitor"],
+  [["Rechnungsnummer", "Kundennummer"], "Kundennummer"],
+  [["customer_user_id!", "tracker_id"], "tracker_id"],
 ])("the user among %j is %s", (names, user) => {
   const distinct = names.map((name) => ({
-    column: name.replace("?", ""),
+    column: name.replace(/[?!]/, ""),
     scope: "global",
-    sparse: name.endsWith("?"),
+    sparse: name.endsWith("!") ? "empty" : name.endsWith("?"),
   }));
   expect(userColumn({ distinct })).toBe(user);
 });

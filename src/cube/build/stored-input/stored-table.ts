@@ -23,13 +23,17 @@ export interface StoredInput {
   only?: DayRange;
 }
 
+/** The sample has one row, so its count of NULLs is a share. */
+const SPARSE_SHARE = 0.75;
+
 /** What a model is resolved against. Every role is known, so no row need be looked at. */
 function describeColumns(schema: CubeSchema): Sample {
   const describe = (name: string, stored: ColumnType): SampleColumn => {
     // Only a model's word makes a column `uint32`, and only the new model gives times their zone.
     const type =
       stored.kind === "uint32" ? { kind: "integer" } : stored.kind === "timestamp" ? { kind: "timestamp" } : stored;
-    const nulls = Number(schema.distinct.some(({ column, sparse }) => column === name && sparse));
+    const sparse = schema.distinct.find(({ column }) => column === name)?.sparse;
+    const nulls = sparse === "empty" ? 1 : sparse ? SPARSE_SHARE : 0;
     const traits = { numeric: isNumeric(stored), temporal: isTemporal(stored), distinct: 1, examples: [] };
     return { name, type: type as ColumnType, nulls, ...traits };
   };

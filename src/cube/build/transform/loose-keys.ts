@@ -14,10 +14,10 @@ function mayDiffer(texts: Utf8Column): boolean {
   return false;
 }
 
-/** A column of text without spaces around its values, and with accents composed. It is the same object if none changes. */
+/** A column of text without spaces around its values, and in one Unicode form. It is the same object if none changes. */
 export function loosenKeys(column: CodedColumn): CodedColumn {
   if (!("offsets" in column.values) || !mayDiffer(column.values)) return column;
   const texts = decodeStrings(column.values);
-  const loose = texts.map((text) => text.trim().normalize());
+  const loose = texts.map((text) => text.trim().normalize("NFKC"));
   return loose.every((text, i) => text === texts[i]) ? column : { codes: column.codes, values: encodeStrings(loose) };
 }

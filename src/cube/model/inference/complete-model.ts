@@ -3,7 +3,7 @@ import type { Sample, SampleColumn } from "../../../input/index.ts";
 import { wordsOf } from "../../../input/typing/name-hints.ts";
 import { parseTypeName } from "../../../values/type-names.ts";
 import { expanded, MAX_DIMENSIONS, type Model } from "../model.ts";
-import type { CubeSchema } from "../schema.ts";
+import type { CubeSchema, DistinctColumn } from "../schema.ts";
 import { inferDictionary, inferRole, isRowId, mayBeId, namesRows, type Role } from "./column-role.ts";
 import { inferTime } from "./time-column.ts";
 import { userColumn } from "./user-column.ts";
@@ -103,6 +103,8 @@ export function suggestKey(schema: CubeSchema, { rows, columns }: Sample): strin
 }
 
 /** Whether most of the sampled rows have no value in a column. */
-export function isSparse({ rows, columns }: Sample, name: string): boolean {
-  return columns.some((column) => columnKey(column.name) === columnKey(name) && column.nulls > rows / 2);
+export function sparsenessOf({ rows, columns }: Sample, name: string): DistinctColumn["sparse"] {
+  const nulls = columns.find((column) => columnKey(column.name) === columnKey(name))?.nulls ?? 0;
+  if (nulls <= rows / 2) return undefined;
+  return nulls === rows ? "empty" : true;
 }

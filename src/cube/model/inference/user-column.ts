@@ -1,14 +1,30 @@
-import { ID_WORDS, USER_WORDS, VISITOR_WORDS, words, wordsOf } from "../../../input/typing/name-hints.ts";
+import {
+  GROUPING_WORDS,
+  ID_WORDS,
+  USER_WORDS,
+  VISITOR_WORDS,
+  words,
+  wordsOf,
+} from "../../../input/typing/name-hints.ts";
 
 /** What an id may stand for, the nearest to a person first. */
-const KINDS = [USER_WORDS, VISITOR_WORDS, words("client device account login email phone mobile 设备")];
-/** Ids of something that a person has many of. */
-const OCCASION_WORDS = words("session visit order transaction invoice event request message insert agent");
+const KINDS = [
+  USER_WORDS,
+  VISITOR_WORDS,
+  words("profile contact principal recipient installation"),
+  words("client device account login email phone mobile 设备"),
+];
+/** Ids of something that a person has many of, and then of what many people share. */
+const OTHER_KINDS = [
+  words("session visit"),
+  words("order transaction invoice event request message insert agent"),
+  new Set([...GROUPING_WORDS, ...words("website tenant org organization team project workspace")]),
+];
 
 interface Candidate {
   column: string;
   scope: "global" | "local";
-  sparse?: boolean;
+  sparse?: boolean | "empty";
 }
 
 /** Lower is better, and earlier numbers decide first. */
@@ -17,11 +33,12 @@ function rankOf({ column, scope, sparse }: Candidate): number[] {
   // The last word before `id` says what is identified: `user_agent_id` is no user.
   const subject = parts.findLast((word) => !ID_WORDS.has(word)) ?? parts.at(-1) ?? "";
   const kind = KINDS.findIndex((set) => set.has(subject));
-  const other = OCCASION_WORDS.has(subject) ? 2 : 1;
+  const other = 2 + OTHER_KINDS.findIndex((set) => set.has(subject));
   const depth = column.split(".").length;
   const isPerson = kind >= 0;
   return [
     Number(scope === "local"),
+    Number(sparse === "empty"),
     isPerson ? 0 : other,
     Number(sparse === true),
     kind,
@@ -31,7 +48,7 @@ function rankOf({ column, scope, sparse }: Candidate): number[] {
 
 /**
  * The distinct column that stands for the user: an id of people that most rows have, an account's before a visitor's
- * or a device's, the plainest name first. Failing that, it is the first that is no id of sessions or orders.
+ * or a device's, the plainest name first. Failing that, it is the first that is no id of sessions, orders or sites.
  */
 export function userColumn({ distinct }: { distinct: readonly Candidate[] }): string | undefined {
   const ranked = distinct.map((entry) => ({ column: entry.column, rank: rankOf(entry) }));
