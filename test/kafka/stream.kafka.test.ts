@@ -237,3 +237,31 @@ test("SASL and TLS work, and a wrong password, certificate, topic or address is 
   );
   expect(logs.join()).not.toContain("-secret");
 });
+
+test("a bearer token or a client certificate logs in, and one that is expired or missing is named", async () => {
+  const { send, catchUp, refusal } = await setUp();
+  const bearer = (seconds) => {
+    const parts = [{ alg: "none" }, { sub: "reader", exp: Math.floor(Date.now() / 1000) + seconds }];
+    const token = `${parts.map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".")}.`;
+    return { address: kafka.secure, env: { TRIECUBE_KAFKA_TOKEN: token } };
+  };
+  const trust = ["--tls-ca", kafka.ca];
+  await send(someRows());
+  await catchUp([...trust, "--sasl", "oauthbearer"], bearer(600));
+  await send(someRows());
+  await catchUp([...trust, "--tls-cert", kafka.ca, "--tls-key", kafka.key], { address: kafka.mutual });
+  const [expired, missing] = await Promise.all([
+    refusal([...trust, "--sasl", "oauthbearer"], bearer(-600)),
+    refusal(trust, { address: kafka.mutual }),
+  ]);
+  expect(expired).toMatch(/token was refused.*invalid_token/);
+  expect(missing).toContain("--tls-cert");
+});
+
+test("a backlog of many commits is counted whole, though its fetches share their memory", async () => {
+  const { topic, folder, rows, catchUp } = await setUp();
+  for (let day = 0; day < 8; day++) rows.push(...someRows(20_000, day));
+  writeFileSync(join(folder, "backlog.jsonl"), rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
+  await kafka.run("lines", "none", topic, 2, 1e9, join(folder, "backlog.jsonl"));
+  expect(await catchUp(["--memory", "32MB"])).toMatch(/in ([3-9]|\d\d+) commits/);
+});

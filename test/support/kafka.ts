@@ -35,7 +35,7 @@ async function freeAddresses(count) {
   return servers.map(({ url }) => new URL(url).host);
 }
 
-/** A key and a certificate for 127.0.0.1 in `broker.p12`, and the certificate alone in `ca.pem`. */
+/** A key and a certificate for 127.0.0.1 in `broker.p12`, and each alone in `key.pem` and `ca.pem`. Clients use them too. */
 function makeCertificate(folder) {
   const keytool = (...args) =>
     execFileSync("keytool", [...args, "-alias", "broker", "-keystore", "broker.p12", "-storepass", "secret"], {
@@ -44,10 +44,12 @@ function makeCertificate(folder) {
     });
   keytool("-genkeypair", "-keyalg", "EC", "-dname", "CN=127.0.0.1", "-ext", "SAN=ip:127.0.0.1");
   keytool("-exportcert", "-rfc", "-file", "ca.pem");
+  const unpack = ["pkcs12", "-in", "broker.p12", "-passin", "pass:secret", "-nocerts", "-nodes", "-out", "key.pem"];
+  execFileSync("openssl", unpack, { cwd: folder, stdio: "ignore" });
 }
 
-function brokerSettings(folder, { plain, secure, controller }) {
-  const advertised = `PLAIN://${plain},SECURE://${secure}`;
+function brokerSettings(folder, { plain, secure, mutual, controller }) {
+  const advertised = `PLAIN://${plain},SECURE://${secure},MUTUAL://${mutual}`;
   const login = (mechanism, module) => ({
     [`listener.name.secure.${mechanism}.sasl.jaas.config`]: `org.apache.kafka.common.security.${module};`,
   });
@@ -57,7 +59,7 @@ function brokerSettings(folder, { plain, secure, controller }) {
     "controller.quorum.voters": `1@${controller}`,
     listeners: `${advertised},CONTROLLER://${controller}`,
     "advertised.listeners": advertised,
-    "listener.security.protocol.map": "PLAIN:PLAINTEXT,SECURE:SASL_SSL,CONTROLLER:PLAINTEXT",
+    "listener.security.protocol.map": "PLAIN:PLAINTEXT,SECURE:SASL_SSL,MUTUAL:SSL,CONTROLLER:PLAINTEXT",
     "controller.listener.names": "CONTROLLER",
     "inter.broker.listener.name": "PLAIN",
     "log.dirs": join(folder, "logs"),
@@ -72,7 +74,12 @@ function brokerSettings(folder, { plain, secure, controller }) {
     "ssl.keystore.type": "PKCS12",
     "ssl.keystore.location": join(folder, "broker.p12"),
     "ssl.keystore.password": "secret",
-    "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
+    "ssl.truststore.type": "PEM",
+    "ssl.truststore.location": join(folder, "ca.pem"),
+    "listener.name.mutual.ssl.client.auth": "required",
+    "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER",
+    // It takes any unsigned token that has not expired.
+    ...login("oauthbearer", 'oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="broker"'),
     ...login("plain", `plain.PlainLoginModule required user_${LOGIN.username}="${LOGIN.password}"`),
     ...login("scram-sha-256", "scram.ScramLoginModule required"),
     ...login("scram-sha-512", "scram.ScramLoginModule required"),
@@ -80,16 +87,16 @@ function brokerSettings(folder, { plain, secure, controller }) {
 }
 
 /**
- * Starts one Kafka node on 127.0.0.1, with a plain listener and one for SASL over TLS. `run` takes the words of a
- * command of test/kafka/broker/Driver.java.
+ * Starts one Kafka node on 127.0.0.1, with a plain listener, one for SASL over TLS and one for client certificates. `run`
+ * takes the words of a command of test/kafka/broker/Driver.java.
  */
 export async function startKafka() {
   installBroker();
   const folder = mkdtempSync(join(tmpdir(), "triecube-kafka-"));
-  const [plain, secure, controller] = await freeAddresses(3);
+  const [plain, secure, mutual, controller] = await freeAddresses(4);
   const properties = join(folder, "server.properties");
   makeCertificate(folder);
-  const settings = Object.entries(brokerSettings(folder, { plain, secure, controller }));
+  const settings = Object.entries(brokerSettings(folder, { plain, secure, mutual, controller }));
   writeFileSync(properties, settings.map(([name, value]) => `${name}=${value}\n`).join(""));
   const users = [256, 512].flatMap((bits) => [
     "--add-scram",
@@ -121,7 +128,9 @@ export async function startKafka() {
   return {
     plain,
     secure,
+    mutual,
     ca: join(folder, "ca.pem"),
+    key: join(folder, "key.pem"),
     run,
     stop,
     kill: () => kill(broker),

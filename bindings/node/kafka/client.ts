@@ -27,6 +27,12 @@ interface ClientError extends Error {
   errors?: ClientError[];
 }
 
+/** A broker refuses a bearer token with a challenge that holds the reason (RFC 7628), which the client takes for success. */
+export function checkTokenAnswer(answer: Buffer, done: (error: Error | null, answer?: Buffer) => void): void {
+  if (answer.length === 0) done(null, answer);
+  else done(Object.assign(new Error(`The token was refused: ${answer}`), { apiId: "SASL_AUTHENTICATION_FAILED" }));
+}
+
 /** The client wraps what went wrong in several layers. This gives the innermost errors. */
 function causesOf(error: ClientError): ClientError[] {
   const inner = [...(error.errors ?? []), error.cause].filter((cause) => cause instanceof Error);

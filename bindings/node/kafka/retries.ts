@@ -51,7 +51,7 @@ export class Retries {
     const failure = `Cannot read topic ${JSON.stringify(topic)} from ${address}: ${explain(cause)}.`;
     const giveUp = (advice: string): TriecubeError => new TriecubeError("IO", `${failure} ${advice}`, { cause });
     if (isRefusal(cause, ...DENIALS))
-      throw giveUp("Check --sasl, the user name and password, and that the user may read the topic.");
+      throw giveUp("Check --sasl, the user name and password or the token, and that the user may read the topic.");
     if (now - (this.#unknownSince ?? now) > (this.#hasConnected ? UNKNOWN_TOPIC_MS : NOTICE_AFTER_MS)) {
       throw new TriecubeError(
         "NOT_FOUND",
@@ -60,7 +60,9 @@ export class Retries {
       );
     }
     if (!this.#hasConnected && now - this.#since > FIRST_PATIENCE_MS) {
-      throw giveUp("Check the address, and whether the broker wants --tls, --tls-ca or --sasl.");
+      throw giveUp(
+        "Check the address, and whether the broker wants --tls, --tls-ca, --tls-cert with --tls-key, or --sasl.",
+      );
     }
     if (this.#hasConnected && !this.#isNoted && now - this.#since > NOTICE_AFTER_MS) {
       this.#isNoted = true;

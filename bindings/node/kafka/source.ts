@@ -69,7 +69,7 @@ export function kafkaSource(url: string, options: KafkaOptions = {}): MessageLog
     name: topic,
     saveBadRows: (rows) => badRows.add(rows),
     async connect({ signal, onNotice }) {
-      const [{ loadClient }, { KafkaConnection }] = await Promise.all([
+      const [{ checkTokenAnswer, loadClient }, { KafkaConnection }] = await Promise.all([
         import("./client.ts"),
         import("./connection.ts"),
       ]);
@@ -85,7 +85,9 @@ export function kafkaSource(url: string, options: KafkaOptions = {}): MessageLog
           tls: tls === true ? {} : (tls as ConnectionOptions),
           tlsServerName: (tls !== true && tls.servername) || hasNames,
         }),
-        ...(sasl && { sasl }),
+        ...(sasl && {
+          sasl: sasl.mechanism === "OAUTHBEARER" ? { authBytesValidator: checkTokenAnswer, ...sasl } : sasl,
+        }),
       });
       const connection = new KafkaConnection(kafka, consumer, { address, topic, signal, onNotice });
       await connection.refresh().catch((error) => connection.close().then(() => Promise.reject(error)));
