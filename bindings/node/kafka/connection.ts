@@ -3,8 +3,9 @@ import type * as Kafka from "@platformatic/kafka";
 import type { Offsets } from "../../../src/database/state/offsets.ts";
 import type { Fetched, LogConnection, LogRange } from "../../../src/database/stream/log/message-log.ts";
 import { TriecubeError } from "../../../src/errors.ts";
+import { BlockPool } from "./block-pool.ts";
 import { isRefusal } from "./client.ts";
-import { fetchPartitions, READ_COMMITTED, type WantedPartition } from "./fetch.ts";
+import { fetchPartitions, PARTITION_BYTES, READ_COMMITTED, type WantedPartition } from "./fetch.ts";
 import { type Decompress, type PartitionData, readMessages } from "./record-batches.ts";
 import { Retries, type TopicSetting } from "./retries.ts";
 
@@ -25,6 +26,7 @@ export class KafkaConnection implements LogConnection {
   readonly #setting: TopicSetting;
   readonly #retries: Retries;
   readonly #leaderRetries = new Map<number, Retries>();
+  readonly #pool = new BlockPool(PARTITION_BYTES);
   #cluster!: Kafka.ClusterMetadata;
   /** When the leaders were last asked for. */
   #refreshed = 0;
@@ -120,7 +122,7 @@ export class KafkaConnection implements LogConnection {
       const broker = this.#cluster.brokers.get(leader);
       if (!broker) throw new Error(`Partition ${wanted[0].partition} has no leader`);
       const connection = await this.#consumer.connections.get(broker);
-      const data = await fetchPartitions(this.#kafka, connection, this.#setting.topic, wanted);
+      const data = await fetchPartitions(this.#kafka, connection, this.#setting.topic, wanted, this.#pool);
       retries.succeeded();
       return data;
     } catch (error) {
@@ -141,6 +143,10 @@ export class KafkaConnection implements LogConnection {
         this.#consumer.clearMetadata();
       }
     }
+  }
+
+  recycle(bytes: Uint8Array): void {
+    this.#pool.release(bytes);
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,6 @@
 // One Fetch request (https://kafka.apache.org/protocol#The_Messages_Fetch), whose answer keeps its batches as bytes.
 import type * as Kafka from "@platformatic/kafka";
+import type { BlockPool } from "./block-pool.ts";
 import type { PartitionData } from "./record-batches.ts";
 
 /** Version 11 is understood by every broker since Kafka 2.3. */
@@ -9,7 +10,7 @@ export const READ_COMMITTED = 1;
 const SESSION = [0, -1] as const;
 const MOST_WAIT_MS = 250;
 const MOST_BYTES = 2 ** 22;
-const PARTITION_BYTES = 2 ** 20;
+export const PARTITION_BYTES = 2 ** 20;
 
 /** A partition, the epoch of its leader, and the offset to read it from. */
 export interface WantedPartition {
@@ -24,6 +25,7 @@ export function fetchPartitions(
   connection: Kafka.Connection,
   topic: string,
   wanted: WantedPartition[],
+  pool: BlockPool,
 ): Promise<PartitionData[]> {
   const check = (errorCode: number): void => {
     if (errorCode !== 0) throw new kafka.ProtocolError(errorCode);
@@ -35,7 +37,10 @@ export function fetchPartitions(
     const readAborted = () => ({ producerId: reader.readInt64(), firstOffset: Number(reader.readInt64()) });
     const aborted = reader.readNullableArray(readAborted, false, false) ?? [];
     reader.readInt32(); // The preferred replica
-    return { partition, end: Number(lastStable), aborted, batches: reader.readNullableBytes(false) ?? Buffer.alloc(0) };
+    const length = Math.max(0, reader.readInt32());
+    const { buffers } = reader.buffer.subarray(reader.position, reader.position + length);
+    reader.skip(length);
+    return { partition, end: Number(lastStable), aborted, batches: pool.join(buffers, length) };
   };
   const readTopic = (reader: Kafka.Reader): PartitionData[] => {
     reader.readString(false); // The name

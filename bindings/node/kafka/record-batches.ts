@@ -25,6 +25,7 @@ const AT = {
   attributes: 21,
   lastDelta: 23,
   producerId: 43,
+  count: 57,
   records: 61,
 };
 const [CODEC, TRANSACTIONAL, CONTROL] = [0b111, 1 << 4, 1 << 5];
@@ -80,7 +81,7 @@ class RecordCursor {
 function committedBatches({ aborted, batches: bytes }: PartitionData) {
   aborted.sort((a, b) => a.firstOffset - b.firstOffset);
   const aborting = new Set<bigint>();
-  const batches: { firstOffset: number; codec: number; start: number; end: number }[] = [];
+  const batches: { firstOffset: number; codec: number; records: number; start: number; end: number }[] = [];
   let [next, begun] = [0, 0];
   for (let at = 0, end = 0; at + AT.records <= bytes.length; at = end) {
     end = at + AT.counted + bytes.readUInt32BE(at + AT.length);
@@ -96,7 +97,13 @@ function committedBatches({ aborted, batches: bytes }: PartitionData) {
       const marker = new RecordCursor(bytes, at + AT.records, end);
       if (marker.advance() && bytes.readInt16BE(marker.key + 2) === ABORT_MARKER) aborting.delete(producerId);
     } else if (!aborting.has(producerId))
-      batches.push({ firstOffset, codec: attributes & CODEC, start: at + AT.records, end });
+      batches.push({
+        firstOffset,
+        codec: attributes & CODEC,
+        records: bytes.readUInt32BE(at + AT.count),
+        start: at + AT.records,
+        end,
+      });
   }
   return { batches, next };
 }
@@ -113,8 +120,12 @@ function packValues(data: PartitionData, from: number, until: number, decompress
     bytes = Buffer.concat(parts);
   }
   // The values move to the front of the bytes that they came in, over what has been read.
-  const [ends, origins] = [[] as number[], [] as number[]];
-  let [length, hasEmpty] = [0, false];
+  const most = Math.min(
+    batches.reduce((sum, { records }) => sum + records, 0),
+    bytes.length,
+  );
+  const [ends, origins] = [new Uint32Array(most), new Float64Array(most)];
+  let [count, length, hasEmpty] = [0, 0, false];
   for (const { firstOffset, start, end } of batches) {
     for (const record = new RecordCursor(bytes, start, end); record.advance(); ) {
       const offset = firstOffset + record.offsetDelta;
@@ -123,15 +134,21 @@ function packValues(data: PartitionData, from: number, until: number, decompress
       length += record.valueLength;
       bytes[length++] = SPACE;
       hasEmpty ||= record.valueLength === 0;
-      ends.push(length);
-      origins.push(offset);
+      if (count === most) throw new RangeError("a batch has more records than it says");
+      ends[count] = length;
+      origins[count++] = offset;
     }
   }
   const areLines = !hasEmpty && !bytes.subarray(0, length).includes(LINE_FEED);
-  for (const end of ends) bytes[end - 1] = LINE_FEED;
+  for (let i = 0; i < count; i++) bytes[ends[i] - 1] = LINE_FEED;
   // A few values must not keep a large answer in memory.
   const view = new Uint8Array(bytes.buffer, bytes.byteOffset, length);
-  const messages = { partition: data.partition, bytes: length < bytes.length / 2 ? view.slice() : view, ends, origins };
+  const messages = {
+    partition: data.partition,
+    bytes: length < bytes.length / 2 ? view.slice() : view,
+    ends: ends.subarray(0, count),
+    origins: origins.subarray(0, count),
+  };
   return { messages, areLines, next: Math.max(from, Math.min(until, next)), end: data.end };
 }
 

@@ -14,6 +14,9 @@ const KERNELS: Partial<Record<string, () => unknown[]>> = {
   assemble: () => [buildModule.recent, cubeModule.recent],
 };
 
+/** Whoever holds these between two builds spares the second their memory's growth, and the collections that it prompts. */
+export const kernelsOfBuilds = (): unknown[] => Object.values(KERNELS).flatMap((kernels) => kernels?.() ?? []);
+
 const held: unknown[] = [];
 
 /** Holds the kernels that tasks of a kind use, and lets go of all others. With no kind, it lets go of all. */

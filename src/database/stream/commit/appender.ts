@@ -3,7 +3,7 @@ import { Build, type BuildTarget, type Staged } from "../../../cube/build/build.
 import { retypedColumn } from "../../../cube/model/change.ts";
 import { type CubeSchema, typeOf } from "../../../cube/model/schema.ts";
 import type { SegmentEntry } from "../../../cube/segment/segment.ts";
-import { columnKey, type InputFile, type InputTable, openInput } from "../../../input/index.ts";
+import { columnKey, type InputFile, type InputTable, KeyCensus, openInput } from "../../../input/index.ts";
 import type { Snapshot } from "../../../store/manifest.ts";
 import { refusePublished } from "../../../store/published.ts";
 import { reconcile, refuseRetyping } from "../../load/admission.ts";
@@ -88,7 +88,9 @@ export class Appender {
     const { store } = snapshots;
     const held = started?.segments.length ? started : undefined;
     for (const pins: string[] = []; ; ) {
-      const input = await this.open(files);
+      // The model says which keys to read, and reading finds the others, so JSON needs no survey.
+      const keys = files.every(({ format }) => format === "jsonl") ? new KeyCensus() : undefined;
+      const input = await openInput(files, this.#options, keys);
       const request = { store, schema: pinned(schema, pins), input, lookups, knownColumns, partial: true };
       const build = await Build.extract(request, { memory, maxBadRows });
       const retyped = retypedColumn(held?.schema ?? schema, build.schema)?.name ?? retypedId(schema, build.schema);

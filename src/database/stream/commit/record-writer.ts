@@ -1,4 +1,5 @@
 // Commits a stream's records. Those that cannot be counted are handed over first, so that none is lost.
+import { kernelsOfBuilds } from "../../../cube/build/schedule/warm-kernels.ts";
 import { TriecubeError } from "../../../errors.ts";
 import { countRows, type DatabaseContext } from "../../state/cube-state.ts";
 import type { StreamOptions, StreamReport } from "../options.ts";
@@ -11,6 +12,7 @@ import { readRecords } from "./read-records.ts";
 const MOST_READS = 5;
 /** Keys may be made up without end, as where they are ids. */
 const MOST_NAMED_KEYS = 200;
+const LARGE_BATCH_BYTES = 2 ** 22;
 
 /** What a commit does beside adding rows. */
 export interface WriteRequest extends Partial<AppendRequest> {
@@ -28,6 +30,8 @@ export class RecordWriter {
   readonly #source: string;
   readonly #compactor: Compactor;
   readonly #named = new Set<string>();
+  /** Held from one large batch to the next. */
+  readonly #kernels: unknown[] = [];
 
   /** `source` is what to call the pipe or the topic. */
   constructor(context: DatabaseContext, source: string, options: StreamOptions, compactor: Compactor) {
@@ -43,6 +47,9 @@ export class RecordWriter {
   /** Gives `false` if `amend` refused the commit. */
   async write(batch: RecordBatch, request: WriteRequest = {}): Promise<boolean> {
     await this.#compactor.keepUp();
+    const isLarge = batch.chunks.reduce((sum, { bytes }) => sum + bytes.length, 0) >= LARGE_BATCH_BYTES;
+    const keepKernels = (): unknown => this.#kernels.splice(0, Infinity, ...(isLarge ? kernelsOfBuilds() : []));
+    keepKernels();
     const handed = new Set<string>();
     const onModel: StreamOptions["onModel"] = (choice) => {
       if (this.#options.onModel) for (const name of choice.leftOut) this.#named.add(name);
@@ -52,6 +59,7 @@ export class RecordWriter {
       const { batches, rejected, close } = await this.#context.snapshots.read((snapshot) =>
         readRecords(this.appender, batch, this.appender.cubeIn(snapshot), { ...this.#options, onModel }),
       );
+      keepKernels();
       const bad = request.isReplay
         ? []
         : [...batch.rejected, ...rejected].map((entry) => describeRejected(this.#source, entry));

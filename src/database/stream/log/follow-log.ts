@@ -137,6 +137,7 @@ class LogFollower {
         : undefined;
       const { rows } = this.#writer.report;
       isOvertaken = !(await this.#writer.write(batch, { amend, filter, isReplay, lag }));
+      for (const { bytes } of batch.chunks) this.#connection.recycle?.(bytes);
       // Until a row has made the cube, there is nowhere to keep offsets.
       if (!isOvertaken && (hadCube || this.#writer.report.rows > rows)) this.#stored = after;
       return !isOvertaken;

@@ -30,6 +30,8 @@ export interface LogConnection {
   bounds(): Promise<{ first: Offsets; end: Offsets }>;
   /** Ends with "out of range" if a partition does not have the offset that it is asked for. */
   read(range: LogRange, signal: AbortSignal): AsyncIterable<Fetched | "out of range">;
+  /** Is given the bytes of messages that are committed, and may use their memory again. */
+  recycle?(bytes: Uint8Array): void;
   close(): Promise<void>;
 }
 
