@@ -16,17 +16,17 @@ import {
   trimStart,
   ZERO,
 } from "./characters";
-import { isMissingId, isMissingNamedId } from "./missing";
+import { isFalse, isMissingId } from "./missing";
 import { numeral } from "./numbers";
 import { inexactFrom, spellDecimal } from "./spell";
 import { Trait } from "./traits";
 
-/** What is known of a column, as bits. src/input/typing/ids.ts has the same list, up to `HugeSingle`. */
+/** What is known of a column, as bits. src/input/typing/ids.ts has those that it gives. */
 enum Rule {
   /** `1.204` is 1204, as the file's decimal mark is a comma. */
   PointsGroup = 1,
-  /** The column is named as an id, so `false` and R's `NA` are none. */
-  NamedAsId = 2,
+  /** R's `NA` is no id. Elsewhere it may be Namibia. */
+  NaIsMissing = 2,
   /** The values passed through no spreadsheet, as their format has types. */
   Typed = 4,
   /** Some were binary floats too large to be exact. */
@@ -40,6 +40,8 @@ enum Rule {
   Zeroed = 128,
   /** Some value is not to be kept as it is. */
   Changes = 256,
+  /** The column is named as an id, and so is no flag. */
+  FalseIsMissing = 512,
 }
 
 enum Outcome {
@@ -217,6 +219,11 @@ function unwrap(at: usize, end: usize, span: usize, to: usize): bool {
   return true;
 }
 
+function isMissing(at: usize, end: usize): bool {
+  if (rules & Rule.NaIsMissing && end - at == 2 && load<u16>(at) == 0x414e) return true;
+  return isMissingId(at, end) || ((rules & Rule.FalseIsMissing) != 0 && isFalse(at, end));
+}
+
 /** Points `span` at the spelling of value `index`, which may be written at `to`. A missing id is NULL. */
 function respell(bytes: usize, offsets: usize, index: usize, span: usize, to: usize): Outcome {
   const first = bytes + load<u32>(offsets + (index << 2));
@@ -228,7 +235,7 @@ function respell(bytes: usize, offsets: usize, index: usize, span: usize, to: us
     const differs = last - first != UUID_LENGTH || hasCapital(at);
     if (differs && lowerUuid(at, to)) outcome = Outcome.Respelled;
     setSpan(span, to, UUID_LENGTH);
-  } else if (isMissingId(at, end) || (rules & Rule.NamedAsId && isMissingNamedId(at, end))) {
+  } else if (isMissing(at, end)) {
     setSpan(span, 0, 0);
     return Outcome.Missing;
   } else if (unwrap(at, end, span, to)) {

@@ -44,7 +44,7 @@ export function isMissingId(at: usize, end: usize): bool {
   return isListed(at, end, NO_ID, false) || isListed(at, end, NO_ID_VALUE, false);
 }
 
-/** The same of words that are values in a column that is not named as an id: Namibia's code, and a flag. */
-export function isMissingNamedId(at: usize, end: usize): bool {
-  return end - at <= 5 && isListed(at, end, "NA|false|False|FALSE|", false);
+/** What PHP and JavaScript give for a visitor who has not logged in. */
+export function isFalse(at: usize, end: usize): bool {
+  return end - at == 5 && isListed(at, end, "false|False|FALSE|", false);
 }

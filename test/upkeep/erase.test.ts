@@ -262,3 +262,20 @@ test("the temporary folder of a killed build goes, and that of a running one sta
   await db.erase({ column: "user_id", values: ["secret"] });
   expect(readdirSync(temporary)).toEqual([running]);
 });
+
+test("a path that is named after the user goes, and a cube that is out of reach is named", async () => {
+  const store = memoryStore();
+  const db = await open(store);
+  const files = ["user_id=secret/a.csv", "user_id=ann/a.csv"].map((name) => new File(["dt,n\n2026-01-01,1\n"], name));
+  const options = { cube: "events", append: true, allowRepeats: true };
+  await db.build(files, options);
+  await db.build([{ order_id: 1, user_id: "ann" }], {
+    cube: "orders",
+    distinct: ["order_id"],
+    dimensions: ["user_id"],
+  });
+  expect(await db.erase({ column: "user_id", values: ["secret"] })).toMatchObject({ rows: 1, passedOver: ["orders"] });
+  for (const { path } of await store.list(""))
+    expect(Buffer.from(await store.read(path)).includes("secret")).toBe(false);
+  expect(await db.build(files, options)).toMatchObject({ rows: 0 });
+});

@@ -68,3 +68,15 @@ test("still refuses a second copy of a file on days that were stored without row
   const again = db.build(csvFile(rows.toReversed(), "b.csv"), { key: "event_id", rows: true, append: true });
   await expect(again).rejects.toMatchObject(refusal("OVERLAP", "a.csv"));
 });
+
+test("an empty key is none, keys with points stay apart, and cut ones are refused", async () => {
+  const build = async (keys, options) =>
+    (await open()).build(new File([`user_id,tag\n${keys.map((key, i) => `u${i},"${key}"\n`).join("")}`], "e.csv"), {
+      key: "tag",
+      ...options,
+    });
+  expect(await build(["x", "", "", "NULL", "NULL", "x"])).toMatchObject({ rows: 5 });
+  expect(await build(["x", "", "", "x"], { model: { name: "e", types: { tag: "text" } } })).toMatchObject({ rows: 3 });
+  expect(await build(["17672.1", "17672.10", "5", "5.0"])).toMatchObject({ rows: 3 });
+  await expect(build(["4.58305E+17", "4.58305E+17"])).rejects.toThrow("lost its last digits");
+});

@@ -1,5 +1,6 @@
 // Turns a model into a schema: names are spelled as the input spells them, and nothing is left to infer.
 import type { Sample } from "../../input/index.ts";
+import { ID_TYPE } from "../../values/id-spellings.ts";
 import { foldName } from "../../values/names.ts";
 import { isNumeric, isTemporal, parseTypeName, typeName } from "../../values/type-names.ts";
 import type { ColumnType } from "../../values/types.ts";
@@ -110,6 +111,9 @@ function typeColumn({ name, type }: KnownColumn, schema: CubeSchema, declared?: 
       `lacks ${quotedName(name)}, which is both a distinct column and a measure. Give its type.`,
     );
   }
+  // Keys are ids of rows: an empty one is none, and 12.10 is not 12.1.
+  const isOwnKey = name === schema.key && !isComputed && !isMeasure && name !== schema.time?.column;
+  if (isOwnKey && ["text", "decimal", "double"].includes(type.kind)) return { name, type: ID_TYPE, declared: false };
   // The sample sees an epoch as an integer, and a measure with one bad value as text.
   const misleading = name === schema.time?.column ? !isTemporal(type) : isMeasure && !isNumeric(type);
   return { name, type: misleading ? UNKNOWN_TYPE : type, declared: false };

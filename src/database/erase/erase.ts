@@ -29,6 +29,7 @@ import {
 import { idCodec } from "../state/id-codec.ts";
 import { eraseLookupRows, type OrphansOf } from "./lookup-rows.ts";
 import type { ErasedFromCube, EraseOptions, EraseReport } from "./options.ts";
+import { eraseReceiptNames } from "./receipt-names.ts";
 import { type ErasedSegment, SegmentEraser } from "./segment-eraser.ts";
 import { spellValues } from "./spellings.ts";
 import { findTargets, type Targets } from "./targets.ts";
@@ -106,6 +107,7 @@ class Eraser {
     for (const [i, cube] of rest.entries()) {
       const [before, orphansOf] = [erased[i].map(({ before }) => before), this.#orphansIn(base, cube, orphans)];
       cube.lookups = await eraseLookupRows(this.#runner.store, cube, before, targets, orphansOf);
+      cube.receipts = await eraseReceiptNames(this.#runner.store, cube.receipts, targets.texts);
       contents = withCube(contents, cube);
     }
 
@@ -125,6 +127,7 @@ class Eraser {
       rows: reports.reduce((sum, { rows }) => sum + rows, 0),
       cubes: reports.filter(({ segments, lookupRows }) => segments + lookupRows > 0),
       dictionaries: losses.filter(({ values }) => values > 0),
+      ...(targets.passedOver.length > 0 && { passedOver: targets.passedOver }),
     };
     return { contents, report };
   }

@@ -33,6 +33,8 @@ export interface EraseReport {
   cubes: ErasedFromCube[];
   /** How many values each dictionary lost, those that only the erased rows held included. */
   dictionaries: { name: string; values: number }[];
+  /** The cubes that have a column of that name, but not of that dictionary, and so were not searched. */
+  passedOver?: string[];
   /** How many older versions, and how many files, were deleted. */
   versions: number;
   files: number;

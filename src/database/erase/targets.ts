@@ -28,6 +28,7 @@ export interface Targets {
   /** For each of the texts, its ids in each space that has some. */
   idsOfText: [space: string, id: number][][];
   unnumbered: Unnumbered;
+  passedOver: string[];
 }
 
 /** The named column in each cube that has it, and every column that shares a dictionary with one of those. */
@@ -98,5 +99,16 @@ export async function findTargets(
     }
     ids.set(space, Bitmap.union([Bitmap.from(found.filter(isId)), ids.get(space) ?? Bitmap.from([])]));
   }
-  return { texts, columns, ids, idsOfText, unnumbered: await findUnnumbered(store, contents, columns, texts) };
+  const passedOver = cubesOf(contents)
+    .filter(({ schema }) => !columns.get(schema.name)?.length)
+    .filter(({ schema }) => schema.columns.some(({ name }) => foldName(name) === foldName(options.column)))
+    .map(({ schema }) => schema.name);
+  return {
+    texts,
+    columns,
+    ids,
+    idsOfText,
+    passedOver,
+    unnumbered: await findUnnumbered(store, contents, columns, texts),
+  };
 }

@@ -6,7 +6,7 @@ import { TriecubeError } from "../../errors.ts";
 import type { Fingerprint } from "../../input/table/fingerprint.ts";
 import type { PagedList } from "../../store/paged-list.ts";
 import type { Store } from "../../store/store.ts";
-import type { CubeState, Receipt } from "../state/cube-state.ts";
+import { type CubeState, ERASED_NAME, type Receipt } from "../state/cube-state.ts";
 import { type DaySelection, daysInside, formatDays, holdsDays, shareIn, unionOfDays } from "../state/days.ts";
 
 /** Whether a receipt's length was known in time to tell if the content extends it. */
@@ -29,7 +29,7 @@ export function findHolder(
   all: readonly Receipt[],
   allowRepeats = false,
 ): Receipt | undefined {
-  const receipts = allowRepeats ? all.filter((receipt) => receipt.name === name) : all;
+  const receipts = allowRepeats ? all.filter((receipt) => receipt.name === name || receipt.name === ERASED_NAME) : all;
   const same = receipts.filter((receipt) => receipt.bytes === print.bytes && receipt.hash === print.hash);
   const holder = same.findLast(({ partial }) => partial !== true);
   if (holder) return holder;

@@ -30,7 +30,7 @@ const BREAKDOWN_WORDS = words(
 const EMAIL = /[\p{L}\d._%+-](?:@|%40)[\p{L}\d-]+\.\p{L}{2}/u;
 const IP_V4 = /(?<![\d.])(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)(?![\d.])/;
 const IP_V6 = /^(?=.*(?:::|(?::.*){7}))[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}$/i;
-const PHONE = /^\+\d[\d ()-]{7,18}$/;
+const PHONE = /^(?:\+\d[\d ()-]{7,18}|(?:\(\d{3}\) ?|\d{3}-)\d{3,4}-\d{4})$/;
 
 export function isPersonalName(column: string): boolean {
   const parts = wordsOf(column);

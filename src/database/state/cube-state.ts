@@ -18,6 +18,9 @@ export interface StoredSample {
   block: BlockRef;
 }
 
+/** What a receipt is called once its file's name, which held an id, has been erased. */
+export const ERASED_NAME = "(a file whose name was erased)";
+
 /** Says that a file's rows were loaded. */
 export interface Receipt {
   name: string;

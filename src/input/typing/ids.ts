@@ -7,7 +7,7 @@ import type { ColumnRequest } from "../batch/split.ts";
 import { hintsOf, ID_WORDS, wordsOf } from "./name-hints.ts";
 
 /** What is known of a column, as in assembly/input/id-spelling.ts. */
-const Rule = { PointsGroup: 1, NamedAsId: 2, Typed: 4, HugeDouble: 8, HugeSingle: 16 } as const;
+const Rule = { PointsGroup: 1, NaIsMissing: 2, Typed: 4, HugeDouble: 8, HugeSingle: 16, FalseIsMissing: 512 } as const;
 
 type Column = RawBatch["columns"][number];
 
@@ -30,7 +30,8 @@ export function countNulls(codes: Codes): number {
 function rulesFor(name: string, origins: number, decimalMark: string): number {
   return (
     (decimalMark === "," && !(origins & Origin.Scalar) ? Rule.PointsGroup : 0) |
-    (ID_WORDS.has(wordsOf(name).at(-1) ?? "") || hintsOf(name).isId ? Rule.NamedAsId : 0) |
+    (ID_WORDS.has(wordsOf(name).at(-1) ?? "") ? Rule.NaIsMissing : 0) |
+    (hintsOf(name).isId ? Rule.FalseIsMissing : 0) |
     (origins ? Rule.Typed : 0) |
     (origins & Origin.HugeDouble ? Rule.HugeDouble : 0) |
     (origins & Origin.HugeSingle ? Rule.HugeSingle : 0)

@@ -34,6 +34,9 @@ function* describeErasure(report: EraseReport, column: string): Generator<string
     yield `It keeps no rows${days}, so there the ids left the sets, but row counts and sums remain.`;
   }
   for (const { name, values } of dictionaries) yield `Dictionary ${name} lost ${counted(values, "value")}.`;
+  for (const cube of report.passedOver ?? []) {
+    yield `Cube ${cube} was not searched: its ${column} is not of this dictionary. Erase with --cube ${cube} too.`;
+  }
   if (notFound.length > 0) {
     const listed = notFound.slice(0, LISTED_VALUES).map((value) => JSON.stringify(value));
     const more = notFound.length > LISTED_VALUES ? ` and ${formatCount(notFound.length - LISTED_VALUES)} more` : "";

@@ -34,11 +34,21 @@ function idsAsKeys(ids: Uint32Array): Utf8Column {
   return { bytes: new Uint8Array(ids.buffer, ids.byteOffset, ids.byteLength), offsets };
 }
 
+function withoutEmpty(codes: Codes, { offsets }: Utf8Column): Codes {
+  let first = 1;
+  while (first < offsets.length && offsets[first - 1] < offsets[first]) first++;
+  return first === offsets.length
+    ? codes
+    : codes.map((code) => (code && offsets[code - 1] === offsets[code] ? 0 : code));
+}
+
 function keyRows(schema: CubeSchema, key: CodedColumn<PackedValues | Uint32Array>, time?: CodedColumn): KeyRows {
   const { codes, values } = key;
   const days = time && schema.time ? daysOfTimes(time.values, typeOf(schema, schema.time.column)) : [];
+  const isText = "offsets" in values;
   return {
-    codes,
+    // Empty text is no key, as where a formula joins fields that are missing.
+    codes: isText ? withoutEmpty(codes, values) : codes,
     keys: values instanceof Uint32Array ? idsAsKeys(values) : toKeyBytes(values),
     dayCodes: time?.codes ?? new Uint8Array(codes.length),
     days: [null, ...days],

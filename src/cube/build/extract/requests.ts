@@ -35,6 +35,7 @@ function isOnlyCopied(schema: CubeSchema, name: string): boolean {
 export function requestFor(schema: CubeSchema, column: SchemaColumn, name = column.name): ColumnRequest {
   const request: ColumnRequest = mayWiden(column) ? { name, atLeast: column.type } : { name, type: column.type };
   if (isCountedId(schema, column) && (isIdType(column.type) || isWholeId(column.type))) request.role = "id";
+  if (schema.key === column.name && isWholeId(column.type)) request.role = "id";
   if (schema.measures.includes(column.name)) request.role = "measure";
   if (schema.time?.column === column.name) request.role = "time";
   if (isOnlyCopied(schema, column.name)) request.mayRelist = true;

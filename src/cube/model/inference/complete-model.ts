@@ -56,7 +56,11 @@ export function completeModel(model: Model, { rows, columns }: Sample): Complete
   if (time) taken.add(keyOf(time));
 
   const free = typed.filter(({ name }) => !taken.has(columnKey(name)));
-  const roles = new Map(free.map((column) => [column, inferRole(column, rows)]));
+  const roleOf = (column: SampleColumn): Role => {
+    const role = inferRole(column, rows);
+    return role === "measure" && model.key && keyOf(model.key) === columnKey(column.name) ? "detail" : role;
+  };
+  const roles = new Map(free.map((column) => [column, roleOf(column)]));
   const inRole = (role: Role) =>
     admit(
       free.filter((column) => roles.get(column) === role),
