@@ -87,14 +87,17 @@ function lookUpEach(vector: CodedVector, arena: Arena): FlatVector | BoxedVector
     return vectorOf(valuesOf(vector, arena), type, arena);
   const nulls = arena.allocateZeroed(length);
   const [codes, flags] = [arena.kernel.u32(vector.data, length), arena.kernel.u8(nulls, length)];
-  const text = new ColumnBuffer(length);
+  const { offsets } = book.packed;
+  const text = new ColumnBuffer(
+    length,
+    codes.reduce((sum, code) => sum + (code && offsets[code] - offsets[code - 1]), 0),
+  );
   for (let row = 0; row < length; row++) {
     if (codes[row] === 0) {
       flags[row] = 1;
       text.push(text.byteLength);
     } else {
       const bytes = bytesAt(book.packed, codes[row] - 1);
-      text.reserve(0, bytes.length);
       text.bytes.set(bytes, text.byteLength);
       text.push(text.byteLength + bytes.length);
     }

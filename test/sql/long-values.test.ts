@@ -50,3 +50,26 @@ test("long text is made once for the rows that are alike", async () => {
   expect(lines((await db.query(sql)).rows)).toEqual(await expected(sql));
   expect((await db.plan(sql, [], { analyze: true })).text).toMatch(/lpad.*\n\s*Aggregate: .*\(15 rows/);
 });
+
+test("a dimension whose values outgrow the budget is grouped in ranges of them", async () => {
+  const pages = Array.from({ length: 330_000 }, (_, i) => (i % 1000 === 0 ? null : `/é${(i * 7919) % 300_007}?`));
+  const rows = pages.map((page, i) => ({ dt: `2026-0${1 + (i % 3)}-01`, user_id: i % 7, page }));
+  const users = new Map();
+  for (const { page, user_id } of rows) users.set(page, (users.get(page) ?? new Set()).add(user_id));
+  const store = memoryStore();
+  const model = { name: "events", time: "dt", dimensions: ["page"], distinct: ["user_id"], rows: false };
+  for (const month of [0, 1, 2])
+    await (await open(store)).build(
+      rows.filter((_, i) => i % 3 === month),
+      { model },
+    );
+  const sql = "select page, count(distinct user_id) from events group by 1";
+  for (const memory of [2 ** 24, 2 ** 30]) {
+    const db = await open(store, { memory });
+    const found = (await db.query(sql)).rows;
+    expect(found.length).toBe(users.size);
+    expect(new Set(found.map(({ page }) => page)).size).toBe(users.size);
+    expect(found.filter(({ page, count }) => users.get(page).size !== count)).toEqual([]);
+    expect((await db.explain(sql)).length > 2).toBe(memory < 2 ** 30);
+  }
+}, 30_000);

@@ -67,13 +67,21 @@ export class Coding {
     return coding;
   }
 
+  /** A coding of a bare column whose tables are given, by segments' files. A key's are codes of `book`. */
+  static ofTables(expression: Expression, tables: Map<string, Uint32Array>, book?: CodeBook): Coding {
+    const coding = new Coding(expression, book ? "key" : "filter");
+    coding.#ownBook = book;
+    for (const [file, table] of tables) coding.#bySegment.set(file, { column: coding.columns[0], table });
+    return coding;
+  }
+
   async #evaluateAhead(domains: Domains, segments: readonly SegmentEntry[], checkpoint: Checkpoint): Promise<this> {
     const [column] = this.columns;
-    // A filter's results need no common numbering, so a column of very many values is taken a segment at a time.
-    const isApart = this.#isFilter && (await domains.isLarge(column, segments));
+    const isBare = !this.#isFilter && this.#expression.kind === "column";
+    // Only a bare key needs its values numbered together, so else a column of very many is taken a segment at a time.
+    const isApart = !isBare && (await domains.isLarge(column, segments));
     for (const some of isApart ? segments.map((segment) => [segment]) : [segments]) {
       const { book, places } = await (isApart ? domains.ofOne(column, some[0]) : domains.of(column, some));
-      const isBare = !this.#isFilter && this.#expression.kind === "column";
       const numbers = new Uint32Array(isBare ? 0 : book.size + 1);
       if (isBare) this.#ownBook = book;
       else

@@ -1,20 +1,15 @@
-import { TriecubeError } from "../../errors.ts";
+import { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { LruCache } from "../../runtime/lru-cache.ts";
 import type { Store } from "../../store/store.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
 import { CodeBook } from "../../vector/code-book.ts";
 import { sequence } from "../cells/cell-scope.ts";
+import { paced } from "../cells/steps.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
-import {
-  type DimensionValues,
-  daysAsValues,
-  dimensionOf,
-  readDimension,
-  unifyDimensions,
-} from "../segment/dimensions.ts";
+import { type DimensionValues, daysAsValues, dimensionOf, readDimension } from "../segment/dimensions.ts";
 import { openSegment, openSegments } from "../segment/directory.ts";
-import { hasRows } from "../segment/pages.ts";
 import type { SegmentEntry } from "../segment/segment.ts";
+import { unifyInSteps } from "../segment/unify.ts";
 
 /** A dimension's values across segments. */
 export interface Domain {
@@ -28,8 +23,8 @@ export interface Domain {
 const LARGE_VALUES = 2 ** 18;
 /** Segments with fewer values than this each most likely share them. */
 const MANY_VALUES = 2 ** 14;
-/** What it takes to sort the values of several segments together. */
-const UNIFYING = { bytesPerValue: 60, textCopies: 5 };
+/** What it takes to sort the values of several segments together, and later to make strings of them. */
+const UNIFYING = { bytesPerValue: 60, textCopies: 4 };
 /** A dictionary is seldom smaller than its text by more than this. */
 const MOST_COMPRESSION = 8;
 /** What a value may come to take in an array, beside its text. */
@@ -98,23 +93,14 @@ export class Domains {
     return counts.reduce((sum, count) => sum + count, 0) > Math.max(LARGE_VALUES, MANY_VALUES * counts.length);
   }
 
-  /**
-   * Refuses a column whose values would not fit in `bytes` as one domain, if the rows can answer instead. A scan of those
-   * takes one segment's values at a time.
-   */
-  async refuseIfHuge(column: string, entries: readonly SegmentEntry[], bytes: number): Promise<void> {
-    if (!(await this.isLarge(column, entries))) return;
-    const segments = await openSegments(this.#store, entries);
-    const needed = segments.reduce((sum, segment) => {
+  /** About what it takes to make one domain of a column, or 0 if that is little. */
+  async bytesToUnify(column: string, entries: readonly SegmentEntry[]): Promise<number> {
+    if (!(await this.isLarge(column, entries))) return 0;
+    return (await openSegments(this.#store, entries)).reduce((sum, segment) => {
       const { values = 0, dictionary } = dimensionOf(segment, column) ?? {};
       const textBytes = Math.min(segment.textBytes ?? 0, MOST_COMPRESSION * (dictionary?.[1] ?? 0));
       return sum + UNIFYING.bytesPerValue * values + UNIFYING.textCopies * textBytes;
     }, 0);
-    if (needed <= bytes || !segments.every(hasRows)) return;
-    throw new TriecubeError(
-      "UNANSWERABLE",
-      `"${column}" has too many values to group in this memory. Filter the days, or raise the budget.`,
-    );
   }
 
   #keyOf(owner: string, column: string): string {
@@ -126,10 +112,10 @@ export class Domains {
     const type = typeOf(this.#schema, column);
     const missing = segments.filter(({ file }) => !known?.places.has(file));
     const read = await Promise.all(missing.map((segment) => this.#read(segment, column)));
-    const { values: packed, maps } = unifyDimensions(
-      known ? [...read, { values: known.book.packed as PackedValues }] : read,
-      type,
-    );
+    const inputs = known
+      ? [...read, { values: known.book.packed as PackedValues, isSorted: type.kind === "text" }]
+      : read;
+    const { values: packed, maps } = await paced(unifyInSteps(inputs, type), new Checkpoint());
     const places = new Map(missing.map(({ file }, i) => [file, maps[i]]));
     const moved = maps[missing.length];
     const isSame = known && maps.every((map) => map.every((index) => index <= known.book.size));

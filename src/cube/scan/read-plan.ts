@@ -1,13 +1,14 @@
 // Decides what a request reads: which segments, which cuboid of each, and how many of them at a time.
 import { TriecubeError } from "../../errors.ts";
-import { BOOLEAN, canFail, columnsOf, type Expression, keyOf } from "../../expression/tree.ts";
+import { BOOLEAN, type Column, canFail, columnsOf, type Expression, keyOf } from "../../expression/tree.ts";
 import type { Value } from "../../values/types.ts";
 import type { NumberField } from "../aggregates/kinds.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import { type CuboidField, holdsSets } from "../segment/columns.ts";
 import { describeSpan } from "../segment/days.ts";
-import { holdsDimension } from "../segment/dimensions.ts";
+import { dimensionOf, holdsDimension } from "../segment/dimensions.ts";
 import { openSegments } from "../segment/directory.ts";
+import { hasRows } from "../segment/pages.ts";
 import type { Segment, SegmentEntry } from "../segment/segment.ts";
 import { Coding } from "./coding.ts";
 import type { Domains } from "./domain.ts";
@@ -23,6 +24,10 @@ const SCRATCH_BYTES_PER_ROW = 12;
 /** The tables of larger dimensions are made again for each query, which costs little beside reading their cells. */
 const MOST_KEPT_BYTES = 2 ** 18;
 const LONGEST_KEPT_LIST = 1000;
+/** The share of the budget that it may take to number a column's values as one. */
+const MOST_DOMAIN_SHARE = 0.5;
+/** Each range reads all the dictionaries again, so past this share a scan of rows that spills is quicker. */
+const MOST_RANGED_SHARE = 3;
 
 /** One column to roll up. Aggregates that need the same one share it. */
 export interface Slot {
@@ -44,6 +49,8 @@ export interface CuboidRead extends SegmentCells {
 export interface ReadPlan {
   filters: Coding[];
   keys: Coding[];
+  /** A key that is read in ranges of its values. Each pass puts a coding of its own in that place. */
+  rangedKey?: { expression: Column; place: number };
   slots: Slot[];
   /** For each aggregate its slot, and for a sum also the slot that counts its values. */
   slotsOfAggregates: number[][];
@@ -164,6 +171,8 @@ export async function planRead(
 ): Promise<ReadPlan> {
   const time = schema.time?.column;
   let segments = all;
+  let rangedKey: ReadPlan["rangedKey"];
+  const keys: Coding[] = [];
   const code = async (expression: Expression, role: "filter" | "key"): Promise<Coding> => {
     const columns = columnsOf(expression);
     const key = isSpelledOut(expression) ? `${role} ${JSON.stringify(columns[0]?.type)} ${keyOf(expression)}` : "";
@@ -172,7 +181,23 @@ export async function planRead(
     const needed = columns.flatMap(({ name: column }) => (column === time ? [] : [[column, "dimensions"] as const]));
     if (needed.length > 0) requireColumns(schema, await openSegments(store, segments), needed);
     for (const [name] of role === "key" || columns.length > 1 ? needed : []) {
-      await domains.refuseIfHuge(name, segments, cache.pool.limit / 2);
+      const share = (await domains.bytesToUnify(name, segments)) / cache.pool.limit;
+      if (share <= MOST_DOMAIN_SHARE) continue;
+      const opened = await openSegments(store, segments);
+      // A scan of rows takes one segment's values at a time.
+      const hasRowScan = opened.every(hasRows);
+      const isPlainText = opened
+        .map((segment) => dimensionOf(segment, name))
+        .every((own) => own?.type.kind === "text" && !own.host);
+      const mayCut = request.inParts && !rangedKey && role === "key" && expression.kind === "column" && isPlainText;
+      if (mayCut && (share <= MOST_RANGED_SHARE || !hasRowScan)) {
+        rangedKey = { expression, place: keys.length };
+        return Coding.ofTables(expression, new Map(opened.map(({ file }) => [file, new Uint32Array()])));
+      }
+      if (hasRowScan) {
+        const message = `"${name}" has too many values to group in this memory. Filter the days, or raise the budget.`;
+        throw new TriecubeError("UNANSWERABLE", message);
+      }
     }
     const coding = await Coding.of(expression, role, domains, segments, checkpoint);
     const bytes = coding.bytes + 2 * key.length;
@@ -187,7 +212,6 @@ export async function planRead(
     filters.push(filter);
     segments = segments.filter((segment) => !filter.excludes(segment));
   }
-  const keys: Coding[] = [];
   for (const expression of request.keys) keys.push(await code(expression, "key"));
   const ownFilters = new Map<string, Coding>();
   for (const expression of request.aggregates.flatMap((aggregate) => aggregate.filters ?? [])) {
@@ -211,5 +235,5 @@ export async function planRead(
   const reads = opened.map((segment) =>
     cheapestRead(segment, [...new Set(codings.flatMap((coding) => coding.columnsIn(segment)))], fields),
   );
-  return { filters, keys, slots, slotsOfAggregates, waves: cutWaves(reads, cache.waveBytes) };
+  return { filters, keys, rangedKey, slots, slotsOfAggregates, waves: cutWaves(reads, cache.waveBytes) };
 }

@@ -3,14 +3,17 @@ import type { Store } from "../../store/store.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { describeSpan } from "../segment/days.ts";
 import type { SegmentEntry } from "../segment/segment.ts";
+import { Coding } from "./coding.ts";
 import type { CubeCache } from "./cube-cache.ts";
 import { Domains } from "./domain.ts";
 import { checkLocalColumns } from "./local-columns.ts";
-import { planRead } from "./read-plan.ts";
+import type { ReadContext } from "./read-fields.ts";
+import { planRead, type ReadPlan } from "./read-plan.ts";
 import type { Aggregate, AggregateRequest, AggregateResult } from "./request.ts";
 import type { ResultColumn } from "./result-columns.ts";
 import { REQUEST_AGGREGATES } from "./results.ts";
 import { RollUp } from "./roll-up.ts";
+import { cutValues, readRange } from "./value-ranges.ts";
 
 export { CubeCache } from "./cube-cache.ts";
 
@@ -36,6 +39,21 @@ export class CubeReader {
     await checkLocalColumns(this.#schema, this.#segments, request, (other) => this.aggregate(other, checkpoint));
     const context = { store: this.#store, schema: this.#schema, cache: this.#cache, checkpoint };
     const plan = await checkpoint.race(planRead(context, this.#segments, this.#domains, request));
+    if (!plan.rangedKey) return this.#read(context, plan, request);
+    const { expression, place } = plan.rangedKey;
+    const segments = plan.waves.flat().map(({ segment }) => segment);
+    const ranges = await cutValues(context, segments, expression.name);
+    const readPart = async (part: number): Promise<AggregateResult> => {
+      const { book, places, inside } = await readRange(context, segments, expression.name, ranges[part]);
+      const keys = plan.keys.with(place, Coding.ofTables(expression, places, book));
+      const filters = [...plan.filters, Coding.ofTables(expression, inside)];
+      const result = await this.#read(context, { ...plan, keys, filters }, request);
+      return part + 1 < ranges.length ? { ...result, rest: readPart.bind(undefined, part + 1) } : result;
+    };
+    return readPart(0);
+  }
+
+  async #read(context: ReadContext, plan: ReadPlan, request: AggregateRequest): Promise<AggregateResult> {
     const segments = plan.waves.flat().map(({ segment, cuboid, cells }) => ({
       days: this.#spanOf(segment),
       cuboid: cuboid?.dimensions ?? this.#schema.dimensions,

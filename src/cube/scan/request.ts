@@ -24,6 +24,8 @@ export interface AggregateRequest {
   filters: Expression[];
   keys: Expression[];
   aggregates: Aggregate[];
+  /** Whether the result may be only some of the groups, with `rest` for the others. */
+  inParts?: boolean;
 }
 
 /** What a request read from one segment. */
@@ -54,6 +56,8 @@ export interface AggregateResult {
   /** The groups of each pass: a column for each key, then one for each aggregate. */
   parts: { length: number; columns: ResultColumn[] }[];
   report: ReadReport;
+  /** Reads further groups. */
+  rest?(): Promise<AggregateResult>;
 }
 
 /** One version of one cube, as SQL sees it. */

@@ -1,9 +1,10 @@
-// A stored dimension's values, and one numbering for the values of several inputs.
+// A stored dimension's values.
 
-import { Dictionary } from "../../dictionary/dictionary.ts";
-import { fromKeyBytes, packedType, toKeyBytes } from "../../dictionary/keys/bytes.ts";
-import { sortKeys } from "../../dictionary/keys/sort.ts";
-import { columnLength, concatColumns } from "../../kernel/utf8-column.ts";
+import { keysToPacked } from "../../dictionary/keys/types.ts";
+import type { Forest } from "../../dictionary/trie/forest.ts";
+import { forestFromBytes } from "../../dictionary/trie/serialize.ts";
+import { ColumnBuffer, columnBytes, columnLength, type Utf8Column } from "../../kernel/utf8-column.ts";
+import { Checkpoint } from "../../runtime/checkpoint.ts";
 import { type BlockRef, readBlocks } from "../../store/blocks.ts";
 import type { Store } from "../../store/store.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
@@ -13,6 +14,7 @@ import { sameType } from "../../values/type-names.ts";
 import type { ColumnType, Value } from "../../values/types.ts";
 import { isWide } from "../../values/wide-decimal.ts";
 import { widenValues } from "../../values/widen.ts";
+import { paced, type Steps } from "../cells/steps.ts";
 import { blockNames } from "./columns.ts";
 import { listDays } from "./days.ts";
 import type { Segment, SegmentDimension, SegmentEntry, StoredCuboid } from "./segment.ts";
@@ -35,11 +37,41 @@ export interface DimensionValues {
   values: PackedValues;
   /** For a column that is stored through its host: its code for each of the host's codes. */
   ofHost?: Uint32Array;
+  /** Set for text that is known to be in the order of its bytes. */
+  isSorted?: boolean;
 }
 
 /** The values of a time column of day grain. */
 export function daysAsValues(segment: SegmentEntry, type: ColumnType): DimensionValues {
   return { values: startsOfDays(listDays(segment.days), type) };
+}
+
+/** What one step decodes. */
+const STEP_BYTES = 2 ** 21;
+
+/** The keys of the ranks from `first` up to `end`. */
+export function* decodeKeys(forest: Forest, first: number, end: number): Steps<Utf8Column> {
+  const start = forest.slice(first, end, STEP_BYTES);
+  if (columnLength(start) === end - first) return start;
+  const expected = (1.1 * columnBytes(start) * (end - first)) / columnLength(start);
+  const [all, piece] = [new ColumnBuffer(end - first, Math.ceil(expected)), new ColumnBuffer()];
+  for (all.append(start); all.length < end - first; ) {
+    yield;
+    all.append(forest.slice(first + all.length, end, STEP_BYTES, piece));
+  }
+  return all.column;
+}
+
+/** Checking a large dictionary takes a turn of the event loop to itself, as several segments' may arrive together. */
+async function forestOf(bytes: Uint8Array): Promise<ReturnType<typeof forestFromBytes>> {
+  if (bytes.length > STEP_BYTES) await new Checkpoint().pause();
+  return forestFromBytes(bytes);
+}
+
+/** The dictionary of a dimension that has one, as it is stored. */
+export async function readForest(store: Store, segment: Segment, name: string): Promise<Forest> {
+  const [bytes] = await readBlocks(store, segment.file, [dimensionOf(segment, name)?.dictionary as BlockRef]);
+  return (await forestOf(bytes)).forest;
 }
 
 export async function readDimension(
@@ -52,7 +84,8 @@ export async function readDimension(
   if (!dictionary) return daysAsValues(segment, type);
   const refs: BlockRef[] = host ? [dictionary, host.codes] : [dictionary];
   const [bytes, hostCodes] = await readBlocks(store, segment.file, refs);
-  const values = Dictionary.fromBytes(bytes).decodePacked();
+  const { forest, type: keyType } = await forestOf(bytes);
+  const values = keysToPacked(await paced(decodeKeys(forest, 0, forest.size), new Checkpoint()), keyType);
   if (type.kind === "timestamp") upgradeTimes(values, stored, type.zone);
   return {
     values:
@@ -60,6 +93,7 @@ export async function readDimension(
         ? values
         : pack(retype(unpack(values, stored), stored, type), type),
     ofHost: hostCodes && new Uint32Array(Uint8Array.from(hostCodes).buffer),
+    isSorted: stored.kind === "text" && type.kind === "text",
   };
 }
 
@@ -71,20 +105,4 @@ export function storedName(segment: Segment, name: string): string {
 export function holdsDimension(segment: Segment, cuboid: StoredCuboid, name: string): boolean {
   const column = storedName(segment, name);
   return cuboid.dimensions.includes(column) || blockNames(segment, { kind: "codes", column })[0] in cuboid.blocks;
-}
-
-/** Several inputs' values as one ordered list, and for each input the new code of each code that its cells hold. */
-export function unifyDimensions(
-  inputs: readonly DimensionValues[],
-  type: ColumnType,
-): { values: PackedValues; maps: Uint32Array[] } {
-  const lists = inputs.map(({ values }) => toKeyBytes(values));
-  const { keys, ranks } = sortKeys(concatColumns(lists));
-  let first = 0;
-  const maps = lists.map((list, input) => {
-    const map = new Uint32Array(columnLength(list) + 1);
-    for (let code = 1; code < map.length; code++) map[code] = ranks[first++] + 1;
-    return inputs[input].ofHost?.map((code) => map[code]) ?? map;
-  });
-  return { values: fromKeyBytes(keys, packedType(pack([], type))), maps };
 }

@@ -7,7 +7,8 @@ import type { Numbers } from "../aggregates/kinds.ts";
 import { type CellScope, type Packed, widthFor } from "../cells/cell-scope.ts";
 import type { UnitedSets } from "../cells/set-writer.ts";
 import { countValues } from "../columns/table.ts";
-import { type DimensionValues, unifyDimensions } from "../segment/dimensions.ts";
+import type { DimensionValues } from "../segment/dimensions.ts";
+import { unifyDimensions } from "../segment/unify.ts";
 
 /** The values that a segment's cells use, in order, and each cell's code among them. */
 export interface UsedDimension {

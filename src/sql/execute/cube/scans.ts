@@ -1,6 +1,8 @@
 // The operators that read a cube.
+
 import { toRowFilters } from "../../../cube/rows/push-down.ts";
 import type { RowFilter, RowRequest } from "../../../cube/rows/request.ts";
+import type { AggregateResult } from "../../../cube/scan/request.ts";
 import { resultVector } from "../../../cube/scan/result-columns.ts";
 import { canFail } from "../../../expression/tree.ts";
 import type { Value } from "../../../values/types.ts";
@@ -23,15 +25,21 @@ export function cuboidScanOperator(node: CuboidScanNode, context: CubeExecution)
         filters: node.filters,
         keys: node.keys.map(({ expression }) => expression),
         aggregates: node.aggregates.map(({ aggregate, filters }) => ({ ...aggregate, filters })),
+        inParts: true,
       };
-      const reading = execution.checkpoint.race(tableOf(context, node).aggregate(request, execution.checkpoint));
-      const { parts, report } = await reading.catch((error) => Promise.reject(refusalOf(error, node)));
-      context.onRead?.(node, { cube: node.cube, ...report });
-      for (const part of parts) {
-        yield* inBatches(part.length, execution, (start, end, scratch) => {
-          const vectors = columns.map(({ type }, i) => resultVector(part.columns[i], type, start, end, scratch));
-          return batchOf(columns, vectors, end - start);
-        });
+      let read: AggregateResult["rest"] = () => tableOf(context, node).aggregate(request, execution.checkpoint);
+      while (read) {
+        const reading: Promise<AggregateResult> = execution.checkpoint.race(read());
+        const { parts, report, rest } = await reading.catch((error) => Promise.reject(refusalOf(error, node)));
+        context.onRead?.(node, { cube: node.cube, ...report });
+        // Taken out of the list, a part is let go before the next is read.
+        for (const part of parts.splice(0)) {
+          yield* inBatches(part.length, execution, (start, end, scratch) => {
+            const vectors = columns.map(({ type }, i) => resultVector(part.columns[i], type, start, end, scratch));
+            return batchOf(columns, vectors, end - start);
+          });
+        }
+        read = rest;
       }
     },
   };
