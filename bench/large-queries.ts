@@ -59,30 +59,45 @@ interface Measured {
   ms: number;
   /** The longest time between two turns of the event loop. */
   stall: number;
+  /** The longest time from when an abort was due until the query had stopped. */
+  stop: number;
   rows: object[];
   megabytes: number;
 }
 
-/** The best of three runs after the first, which also starts the threads. */
-function measure(setup: string, args: string[]): Measured {
+/**
+ * The best of three runs after the first, which also starts the threads. The stall counts the first run too. With
+ * `aborts`, more runs are then stopped a part of the way.
+ */
+function measure(setup: string, args: string[], aborts: number[] = []): Measured {
   const program = `${setup}
-    let [stall, last, ms, rows] = [0, 0, Infinity];
-    await run();
-    const timer = setInterval(() => ([stall, last] = [Math.max(stall, performance.now() - last), performance.now()]), 1);
-    for (let i = 0; i < 3; i++) {
-      const start = (last = performance.now());
+    let [stall, stop, last, ms, rows] = [0, 0, performance.now(), Infinity];
+    const tick = () => ([stall, last] = [Math.max(stall, performance.now() - last), performance.now()]);
+    const timer = setInterval(tick, 1);
+    for (let i = 0; i < 4; i++) {
+      const start = performance.now();
       rows = await run();
-      ms = Math.min(ms, performance.now() - start);
+      if (i > 0) ms = Math.min(ms, performance.now() - start);
+      await new Promise((resolve) => setTimeout(resolve, 2));
     }
     clearInterval(timer);
-    console.log(JSON.stringify({ ms, stall, rows }));`;
+    for (const share of ${JSON.stringify(aborts)}) {
+      const [controller, due] = [new AbortController(), performance.now() + share * ms];
+      setTimeout(() => controller.abort(), share * ms);
+      await run(controller.signal).catch((error) => {
+        if (error.code !== "ABORTED") throw error;
+      });
+      stop = Math.max(stop, performance.now() - due);
+    }
+    console.log(JSON.stringify({ ms, stall, stop, rows }));`;
   const { output, megabytes } = node(["--input-type=module", "-e", program, ...args], { memory: true });
   return { ...JSON.parse(output), megabytes };
 }
 
 const OURS = `import { open } from "./dist/cube.js"; import { fileStore } from "./dist/node.js";
   const db = await open(fileStore(process.argv[1]), { workers: Number(process.argv[3]) });
-  const run = async () => (await db.query(process.argv[2])).rows;`;
+  await db.query("select 1");
+  const run = async (signal) => (await db.query(process.argv[2], [], { signal })).rows;`;
 
 const THEIRS = `import { DuckDBInstance } from "@duckdb/node-api";
   const instance = await DuckDBInstance.create(process.argv[1], { threads: "2", memory_limit: "${BUDGET_MB}MiB" });
@@ -107,18 +122,19 @@ const built = new Set<string>();
 const rows = [];
 for (const [name, log, sql] of QUERIES.filter(([name]) => ONLY?.test(name) ?? true)) {
   const [store, database] = load(log);
-  const [one, two] = ["1", "2"].map((workers) => measure(OURS, [store, sql, workers]));
+  const [one, two] = ["1", "2"].map((workers) => measure(OURS, [store, sql, workers], [0.1, 0.4, 0.7]));
   const theirs = measure(THEIRS, [database, sql]);
   for (const ours of [one, two]) sameRows(name, ours.rows, theirs.rows);
   const row = [
     name,
     SCALE === 1 ? log : `${SCALE} × ${log}`,
-    two.ms,
-    theirs.ms,
+    figure(two.ms),
+    figure(theirs.ms),
     verdict(theirs.ms / two.ms, 1),
     verdict(one.ms / two.ms, one.ms > 50 ? 1.6 : undefined),
     `${figure(Math.max(one.megabytes, two.megabytes))} (target ≤ ${BUDGET_MB})`,
     `${figure(Math.max(one.stall, two.stall))} (target ≤ 50)`,
+    `${figure(Math.max(one.stop, two.stop))} (target ≤ 100)`,
   ];
   console.log(row.join(" | "));
   rows.push(row);
@@ -129,9 +145,19 @@ if (!ONLY) {
     title: `Large queries${SCALE === 1 ? "" : `, at ${SCALE} times the size`}`,
     method:
       `\`SCALE=${SCALE} npm run bench -- large-queries\`. Both triecube and DuckDB ${versionOf("@duckdb/node-api")} have two threads and ` +
-      "1 GB. Each time is the best of three warm runs. Memory is the peak of the whole process, and the stall is the longest " +
-      "time between two turns of the event loop.",
-    columns: ["Query", "Data", "triecube, ms", "DuckDB, ms", "Lead", "Two threads over one", "Memory, MB", "Stall, ms"],
+      "1 GB. Each time is the best of three warm runs. Memory is the peak of the whole process. The stall is the longest " +
+      "time between two turns of the event loop, the first run included, and the stop the longest from an abort to the query's end.",
+    columns: [
+      "Query",
+      "Data",
+      "triecube, ms",
+      "DuckDB, ms",
+      "Lead",
+      "Two threads over one",
+      "Memory, MB",
+      "Stall, ms",
+      "Stop, ms",
+    ],
     rows,
   });
 }

@@ -49,7 +49,7 @@ export async function streamQuery(
   options?: QueryOptions,
 ): Promise<ColumnarResult> {
   const signal = signalOf(options);
-  const prepared = await prepare(catalog, sql, parameters);
+  const prepared = await prepare(catalog, sql, parameters, signal);
   async function* batches(): AsyncGenerator<Value[][]> {
     for await (const { columns } of prepared.run({ signal })) yield columns;
   }
@@ -64,7 +64,7 @@ export async function runQuery<Row = ResultRow>(
   options?: QueryOptions,
 ): Promise<QueryResult<Row>> {
   const signal = signalOf(options);
-  const prepared = await prepare(catalog, sql, parameters);
+  const prepared = await prepare(catalog, sql, parameters, signal);
   const batches: Value[][][] = [];
   for await (const { columns } of prepared.run({ signal, onRestart: () => batches.splice(0) })) batches.push(columns);
   return resultOf(prepared.columns, batches, signal);

@@ -1,5 +1,6 @@
 // A statement that is bound and planned, and runs as often as it is asked to.
 import { DEFAULT_MEMORY } from "../cube/build/options.ts";
+import { Checkpoint } from "../runtime/checkpoint.ts";
 import { LruCache } from "../runtime/lru-cache.ts";
 import { MemoryPool } from "../runtime/memory-pool.ts";
 import { type BoundStatement, bindStatement } from "./bind/statement.ts";
@@ -80,6 +81,7 @@ export async function prepare(
   catalog: Catalog,
   sql: string,
   parameters: readonly unknown[] = [],
+  signal?: AbortSignal,
 ): Promise<PreparedQuery> {
   const cache = caches.get(catalog) ?? new LruCache({ capacity: CACHED_BYTES });
   caches.set(catalog, cache);
@@ -87,9 +89,13 @@ export async function prepare(
   const key = hasKey ? `${JSON.stringify(parameters)}${sql}` : undefined;
   const known = key === undefined ? undefined : cache.get(key);
   if (known) return known;
-  const statement = await bindStatement(catalog.tables, sql, { parameters });
+  // A very long statement lets the event loop turn between its stages.
+  const checkpoint = new Checkpoint(signal);
+  const statement = await bindStatement(catalog.tables, sql, { parameters }, checkpoint);
+  if (checkpoint.due) await checkpoint.pause();
   const prepared = new PreparedQuery(catalog, statement);
   if (key !== undefined && !statement.planner.context.readsClock)
     cache.set(key, prepared, key.length * BYTES_A_CHARACTER);
+  if (checkpoint.due) await checkpoint.pause();
   return prepared;
 }

@@ -1,8 +1,8 @@
 // A stored dimension's values.
 
-import { keysToPacked } from "../../dictionary/keys/types.ts";
-import type { Forest } from "../../dictionary/trie/forest.ts";
-import { forestFromBytes } from "../../dictionary/trie/serialize.ts";
+import { type KeyType, keysToPacked } from "../../dictionary/keys/types.ts";
+import { type Forest, ForestBuilder } from "../../dictionary/trie/forest.ts";
+import { triesFromBytes } from "../../dictionary/trie/serialize.ts";
 import { ColumnBuffer, columnBytes, columnLength, type Utf8Column } from "../../kernel/utf8-column.ts";
 import { Checkpoint } from "../../runtime/checkpoint.ts";
 import { type BlockRef, readBlocks } from "../../store/blocks.ts";
@@ -63,9 +63,15 @@ export function* decodeKeys(forest: Forest, first: number, end: number): Steps<U
 }
 
 /** Checking a large dictionary takes a turn of the event loop to itself, as several segments' may arrive together. */
-async function forestOf(bytes: Uint8Array): Promise<ReturnType<typeof forestFromBytes>> {
-  if (bytes.length > STEP_BYTES) await new Checkpoint().pause();
-  return forestFromBytes(bytes);
+async function forestOf(bytes: Uint8Array): Promise<{ forest: Forest; type: KeyType }> {
+  const checkpoint = new Checkpoint();
+  if (bytes.length > STEP_BYTES) await checkpoint.pause();
+  const [{ type, parts }, builder] = [triesFromBytes(bytes), new ForestBuilder()];
+  for (const trie of parts) {
+    if (checkpoint.due) await checkpoint.pause();
+    builder.addTrie(trie);
+  }
+  return { forest: builder.finish(), type };
 }
 
 /** The dictionary of a dimension that has one, as it is stored. */

@@ -71,12 +71,15 @@ export function forestToBytes(forest: Forest, type: KeyType): Uint8Array {
   return frame(MAGIC, type, [...forest.tries()]);
 }
 
+/** The tries of a dictionary, which are checked as they are added to a forest. */
+export const triesFromBytes = (bytes: Uint8Array): ReturnType<typeof unframe> => unframe(MAGIC, bytes, "This input");
+
 export function forestFromBytes(input: Uint8Array | ArrayBuffer): { forest: Forest; type: KeyType } {
   const bytes = input instanceof ArrayBuffer ? new Uint8Array(input) : input;
   if (!(bytes instanceof Uint8Array)) {
     throw new TriecubeError("INVALID_ARGUMENT", "Dictionary.fromBytes needs a Uint8Array. Pass what toBytes() gave.");
   }
-  const { type, parts } = unframe(MAGIC, bytes, "This input");
+  const { type, parts } = triesFromBytes(bytes);
   const builder = new ForestBuilder();
   for (const trie of parts) builder.addTrie(upgradedTrie(trie));
   return { forest: builder.finish(), type };

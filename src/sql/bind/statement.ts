@@ -3,6 +3,7 @@ import type { CubeTable } from "../../cube/scan/request.ts";
 import { TriecubeError } from "../../errors.ts";
 import { parseSql } from "../../expression/parse/parser.ts";
 import type { Context } from "../../expression/tree.ts";
+import { Checkpoint } from "../../runtime/checkpoint.ts";
 import { type Cube, cubeOf } from "../catalog/cube.ts";
 import type { Query } from "../logical/plan.ts";
 import { Planner } from "../logical/planner.ts";
@@ -58,6 +59,7 @@ export async function bindStatement(
   tables: CubeTable[],
   sql: string,
   given: Pick<Context, "parameters" | "parameterTypes">,
+  checkpoint = new Checkpoint(),
 ): Promise<BoundStatement> {
   if (given.parameters !== undefined && !Array.isArray(given.parameters)) {
     throw new TriecubeError("INVALID_ARGUMENT", "Parameters must be an array: its first item is $1, its second $2.");
@@ -66,6 +68,7 @@ export async function bindStatement(
   if (statements.length !== 1) {
     throw text.error("INVALID_SQL", `The SQL holds ${statements.length} statements. Give one SELECT at a time.`);
   }
+  if (checkpoint.due) await checkpoint.pause();
   const cubes: Cube[] = [];
   for (const table of tables) cubes.push(await cubeOf(table));
   const planner = new Planner({ text, ...given, zone: zoneOf(statements[0], tables) }, cubes);
