@@ -26,8 +26,8 @@ interface Addon {
   ParquetReader: new (path: string, start: number, end: number, leaves: number[], batchRows: number) => Reader;
 }
 
-/** Few enough that a batch stays in the processor's cache. */
-const BATCH_ROWS = 8192;
+/** Each batch costs a trip to another thread, and much larger ones would leave the processor's cache. */
+const BATCH_ROWS = 32_768;
 
 let addon: Addon | null | undefined;
 

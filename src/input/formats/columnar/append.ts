@@ -12,7 +12,10 @@ import { arrayOf, cellsOf, KERNEL_KINDS, type ValueType, viewOf } from "./arrays
 /** Adds some of its rows to a column of a batch. Gives false if they are malformed. */
 export type ColumnSource = (builder: BatchBuilder, index: number, start: number, end: number) => boolean;
 
-const ROWS_AT_A_TIME = 4096;
+/** Steps of the most rows are so few that their JavaScript is never worth compiling. A sample takes the least. */
+const STEP_ROWS = { least: 2 ** 12, most: 2 ** 15 };
+/** What a row is taken to need, so that one step cannot overrun a small budget. */
+const ROW_BYTES = 1024;
 const BACKSLASH = 0x5c;
 
 /** Rows of an array on their way to a column. Each `append` function gives false if they are malformed. */
@@ -183,9 +186,11 @@ export function* appendColumns(
   rows: number,
   bytes: number,
 ): Generator<number> {
-  const { builder, report, split, names } = reading;
-  for (let done = 0; done < rows; done += ROWS_AT_A_TIME) {
-    const count = Math.min(ROWS_AT_A_TIME, rows - done);
+  const { builder, report, split, names, memoryBytes, sampleRows } = reading;
+  const fitting = sampleRows === undefined ? Math.floor(memoryBytes / ROW_BYTES) : 0;
+  const step = Math.max(STEP_ROWS.least, Math.min(STEP_ROWS.most, fitting));
+  for (let done = 0; done < rows; done += step) {
+    const count = Math.min(step, rows - done);
     for (const [index, source] of sources.entries()) {
       if (source(builder, index, done, done + count)) continue;
       const where = `${split.name}, column ${JSON.stringify(names[index])}`;

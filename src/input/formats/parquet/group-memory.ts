@@ -1,3 +1,5 @@
+import { taskBytes } from "../../../kernel/arena.ts";
+
 const BLOCK_BYTES = 8 << 20;
 
 /** Memory for the arrays of one row group after another. Fresh arrays would cost more in page faults than decoding does. */
@@ -11,7 +13,7 @@ export class GroupMemory {
     if (!block) {
       // Blocks double from a small first one. A large array gets room for its like in the next group.
       const usual = Math.min(BLOCK_BYTES, 2 ** (16 + this.#blocks.length));
-      block = { bytes: new Uint8Array(Math.max(usual, Math.ceil(length * 1.125))), used: 0 };
+      block = { bytes: taskBytes(Math.max(usual, Math.ceil(length * 1.125))), used: 0 };
       this.#blocks.push(block);
     }
     const start = block.used;
@@ -27,7 +29,7 @@ export class GroupMemory {
 
   /** A copy that is valid only until the next page's. */
   copyPage(bytes: Uint8Array): Uint8Array {
-    if (this.#page.length < bytes.length) this.#page = new Uint8Array(Math.ceil(bytes.length * 1.125));
+    if (this.#page.length < bytes.length) this.#page = taskBytes(Math.ceil(bytes.length * 1.125));
     this.#page.set(bytes);
     return this.#page.subarray(0, bytes.length);
   }

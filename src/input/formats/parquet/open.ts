@@ -46,7 +46,8 @@ function divide(
   );
   const total = weights.reduce((sum, weight) => sum + weight, 0);
   // Whole rounds of the slots, so that none waits while another reads the last piece.
-  const share = total > targetBytes ? total / (Math.ceil(total / targetBytes / slots) * slots) : total;
+  const rounds = Math.max(1, Math.round(total / targetBytes / slots));
+  const share = total > targetBytes ? total / (rounds * slots) : total;
   const pieces: Pick<Split, "range" | "bytes">[] = [];
   for (let start = 0, end = 0, weight = 0; end < groups.length; start = end) {
     do weight += weights[end++];
