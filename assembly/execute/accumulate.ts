@@ -35,6 +35,44 @@ export function addRows(groups: usize, weights: usize, length: u32, states: usiz
   }
 }
 
+/** A number that no value's magnitude passes. */
+export function boundMagnitudes(values: usize, length: u32): f64 {
+  let bits = v128.load64_splat(values + ((length - 1) << 3));
+  bits = v128.xor(bits, i64x2.shl(bits, 1));
+  for (let at = values; at + 16 <= values + (length << 3); at += 16) {
+    const pair = v128.load(at);
+    bits = v128.or(bits, v128.xor(pair, i64x2.shl(pair, 1)));
+  }
+  return f64(u64(i64x2.extract_lane(bits, 0) | i64x2.extract_lane(bits, 1)));
+}
+
+function addToSum(group: usize, value: i64, count: i64, states: usize): void {
+  const state = states + (group << 4);
+  store<i64>(state, load<i64>(state) + value);
+  store<i64>(state, load<i64>(state, 8) + count, 8);
+}
+
+/** Like `sumIntegers`, where no sum can overflow and each row is one. Eight rows of one group are added at once. */
+export function sumSmallIntegers(groups: usize, values: usize, length: u32, states: usize): void {
+  const end = groups + (length << 2);
+  for (; groups + 32 <= end; groups += 32, values += 64) {
+    const first = v128.load32_splat(groups);
+    if (!v128.any_true(v128.or(v128.xor(v128.load(groups), first), v128.xor(v128.load(groups, 16), first)))) {
+      const low = i64x2.add(v128.load(values), v128.load(values, 16));
+      const pair = i64x2.add(low, i64x2.add(v128.load(values, 32), v128.load(values, 48)));
+      inline.always(addToSum(load<u32>(groups), i64x2.extract_lane(pair, 0) + i64x2.extract_lane(pair, 1), 8, states));
+      continue;
+    }
+    for (let i: usize = 0; i < 32; i += 16) {
+      inline.always(addToSum(load<u32>(groups + i), load<i64>(values + 2 * i), 1, states));
+      inline.always(addToSum(load<u32>(groups + i, 4), load<i64>(values + 2 * i, 8), 1, states));
+      inline.always(addToSum(load<u32>(groups + i, 8), load<i64>(values + 2 * i, 16), 1, states));
+      inline.always(addToSum(load<u32>(groups + i, 12), load<i64>(values + 2 * i, 24), 1, states));
+    }
+  }
+  for (; groups < end; groups += 4, values += 8) addToSum(load<u32>(groups), load<i64>(values), 1, states);
+}
+
 /** A state is a sum and a count. Stops at a row that would overflow the sum, which is counted, and returns it. */
 export function sumIntegers(groups: usize, values: usize, weights: usize, from: u32, length: u32, states: usize): u32 {
   for (let row = from; row < length; row++) {

@@ -1,5 +1,6 @@
 // Loops on runs of rows, such as those of one id. Run `k` is from `bounds[k]` up to `bounds[k + 1]`, and may be empty.
 import { fromSteps } from "../rows/stream";
+import { listMarked, markChanges } from "../vector/marks";
 import { hashOfWord } from "./numbering";
 import { NO_ROW } from "./words";
 
@@ -30,6 +31,16 @@ export function narrowRuns(
     const entry = counts + ((row >> 4) << 3);
     store<u32>(out + at, load<u32>(entry) + popcnt(load<u32>(entry, 4) & ((1 << (row & 15)) - 1)));
   }
+}
+
+/** Lists the rows whose 32-bit number differs from the one before, and then `length`. Counts the runs. */
+export function listRuns(numbers: usize, length: u32, bounds: usize): u32 {
+  let at = bounds;
+  for (let row: u32 = 0; row < length; row += 16) {
+    at = inline.always(listMarked(inline.always(markChanges(numbers + (row << 2))) | u32(row == 0), row, length, at));
+  }
+  store<u32>(at, length);
+  return u32((at - bounds) >> 2);
 }
 
 export function runLengths(bounds: usize, count: u32, out: usize): void {
@@ -70,25 +81,23 @@ export function numberRowsByRun(bounds: usize, count: u32, out: usize): void {
   fromSteps(out, length, 0);
 }
 
-/** Writes a sum and a count for each run, as `sumIntegers` does. Fails if the values are large enough to overflow. */
-export function sumRuns(values: usize, bounds: usize, count: u32, totals: usize, states: usize): bool {
-  const length = load<u32>(bounds + (count << 2));
-  let total: i64 = 0;
-  let bits: i64 = 0;
-  for (let at: usize = 0; at < length << 3; at += 8) {
-    const value = load<i64>(values + at);
-    store<i64>(totals + at, total);
-    total += value;
-    bits |= value ^ (value >> 63);
+/** Writes a sum and a count for each run, as `sumSmallIntegers` does. `totals` has 8 bytes for each row, and 8 more. */
+export function sumRuns(values: usize, bounds: usize, count: u32, totals: usize, states: usize): void {
+  const zero = i64x2.splat(0);
+  let before = zero;
+  store<i64>(totals, 0);
+  for (let at: usize = 0, end = load<u32>(bounds + (count << 2)) << 3; at < end; at += 16) {
+    let pair = v128.load(values + at);
+    pair = i64x2.add(pair, i64x2.shuffle(zero, pair, 0, 2));
+    v128.store(totals + at, i64x2.add(pair, before), 8);
+    before = i64x2.add(before, i64x2.shuffle(pair, pair, 1, 1));
   }
-  store<i64>(totals + (length << 3), total);
   for (let run: u32 = 0; run < count; run++, states += 16) {
     const start = load<u32>(bounds + (run << 2));
     const end = load<u32>(bounds + (run << 2), 4);
     store<i64>(states, load<i64>(totals + (end << 3)) - load<i64>(totals + (start << 3)));
     store<i64>(states, end - start, 8);
   }
-  return clz(bits) > 33 - i64(clz(length));
 }
 
 function flagFirsts<Word>(runs: usize, values: usize, length: u32, rows: usize, table: usize, flags: usize): void {

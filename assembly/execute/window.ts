@@ -72,6 +72,10 @@ export function shiftRows(
   out: usize,
 ): void {
   // The rows next to the first and the last position are left to the general loop.
+  if (!offsets && from == 0 && to > 1) {
+    shiftRows(order, length, partitionOf, 0, direction, from++, 1, out);
+    out += 4;
+  }
   for (; !offsets && from > 0 && from + 4 <= min(to, length - 1); from += 4, out += 16) {
     const other = (from + direction) << 2;
     const isOutside = i32x4.ne(v128.load(partitionOf + (from << 2)), v128.load(partitionOf + other));

@@ -1,4 +1,4 @@
-export { markCodeRange } from "./codes";
+export * from "./codes";
 export { compareIntegers, findIntegers, rankDoubles } from "./compare";
 export { calculateDoubles, divideSmallIntegers, roundDoubles, wholesToIntegers } from "./doubles";
 export { addIntegers, divideIntegers, findOutside, multiplyIntegers, subtractIntegers } from "./integers";

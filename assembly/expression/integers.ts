@@ -11,24 +11,41 @@ export enum Rounding {
   Remainder = 5,
 }
 
+/** Whether the top bit of either lane is set. */
+function hasSign(pair: v128): bool {
+  return i64x2.bitmask(pair) != 0;
+}
+
+// These try two rows at a time, and look for the row to stop at only if one may have overflowed.
+
 export function addIntegers(out: usize, a: usize, b: usize, skip: usize, count: u32): u32 {
-  for (let row: u32 = 0; row < count; row++) {
-    const x = integerAt(a, row);
-    const y = integerAt(b, row);
-    const sum = x + y;
-    if (((x ^ sum) & (y ^ sum)) < 0 && !isSet(skip, row)) return row;
-    setInteger(out, row, sum);
+  let overflows = i64x2.splat(0);
+  for (let at: usize = 0; at < count << 3; at += 16) {
+    const x = v128.load(a + at);
+    const y = v128.load(b + at);
+    const sums = i64x2.add(x, y);
+    overflows = v128.or(overflows, v128.and(v128.xor(x, sums), v128.xor(y, sums)));
+    v128.store(out + at, sums);
+  }
+  for (let row: u32 = 0; hasSign(overflows) && row < count; row++) {
+    const sum = integerAt(out, row);
+    if (((integerAt(a, row) ^ sum) & (integerAt(b, row) ^ sum)) < 0 && !isSet(skip, row)) return row;
   }
   return count;
 }
 
 export function subtractIntegers(out: usize, a: usize, b: usize, skip: usize, count: u32): u32 {
-  for (let row: u32 = 0; row < count; row++) {
+  let overflows = i64x2.splat(0);
+  for (let at: usize = 0; at < count << 3; at += 16) {
+    const x = v128.load(a + at);
+    const y = v128.load(b + at);
+    const differences = i64x2.sub(x, y);
+    overflows = v128.or(overflows, v128.and(v128.xor(x, y), v128.xor(x, differences)));
+    v128.store(out + at, differences);
+  }
+  for (let row: u32 = 0; hasSign(overflows) && row < count; row++) {
     const x = integerAt(a, row);
-    const y = integerAt(b, row);
-    const difference = x - y;
-    if (((x ^ y) & (x ^ difference)) < 0 && !isSet(skip, row)) return row;
-    setInteger(out, row, difference);
+    if (((x ^ integerAt(b, row)) & (x ^ integerAt(out, row))) < 0 && !isSet(skip, row)) return row;
   }
   return count;
 }
@@ -37,11 +54,21 @@ export function subtractIntegers(out: usize, a: usize, b: usize, skip: usize, co
 const LARGEST_PRODUCT: f64 = 9.2e18;
 
 export function multiplyIntegers(out: usize, a: usize, b: usize, skip: usize, count: u32): u32 {
-  for (let row: u32 = 0; row < count; row++) {
+  const half = i64x2.splat(0x80000000);
+  let widths = i64x2.splat(0);
+  let row: u32 = 0;
+  for (; row + 2 <= count; row += 2) {
+    const x = v128.load(a + (row << 3));
+    const y = v128.load(b + (row << 3));
+    widths = v128.or(widths, v128.or(i64x2.add(x, half), i64x2.add(y, half)));
+    const lows = i64x2.extmul_low_i32x4_s(i32x4.shuffle(x, x, 0, 2, 0, 2), i32x4.shuffle(y, y, 0, 2, 0, 2));
+    v128.store(out + (row << 3), lows);
+  }
+  if (v128.any_true(i64x2.shr_u(widths, 32))) row = 0;
+  for (; row < count; row++) {
     const x = integerAt(a, row);
     const y = integerAt(b, row);
-    const small = u64((x + 0x80000000) | (y + 0x80000000)) >> 32 == 0;
-    if (!small && abs(f64(x) * f64(y)) > LARGEST_PRODUCT && !isSet(skip, row)) return row;
+    if (abs(f64(x) * f64(y)) > LARGEST_PRODUCT && !isSet(skip, row)) return row;
     setInteger(out, row, x * y);
   }
   return count;

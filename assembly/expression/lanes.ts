@@ -46,17 +46,27 @@ export function repeatFirst(lane: usize, count: u32): void {
   for (let row: u32 = 0; row < count; row += 2) v128.store(lane + (row << 3), pair);
 }
 
+/** For each of four rows, 32 bits that are all set if its byte is. */
+function masksAt(bytes: usize): v128 {
+  return i32x4.neg(i32x4.extend_low_i16x8_u(v128.load8x8_u(bytes)));
+}
+
+function blendAt(out: usize, from: usize, mask: v128): void {
+  v128.store(out, v128.bitselect(v128.load(from), v128.load(out), mask));
+}
+
 /** Overwrites the rows that `chosen` marks. */
 export function blendLanes(out: usize, from: usize, chosen: usize, count: u32): void {
-  for (let row: u32 = 0; row < count; row++) {
-    setInteger(out, row, select<i64>(integerAt(from, row), integerAt(out, row), isSet(chosen, row)));
+  for (let row: u32 = 0; row < count; row += 4, out += 32, from += 32) {
+    const masks = inline.always(masksAt(chosen + row));
+    inline.always(blendAt(out, from, i32x4.shuffle(masks, masks, 0, 0, 1, 1)));
+    inline.always(blendAt(out + 16, from + 16, i32x4.shuffle(masks, masks, 2, 2, 3, 3)));
   }
 }
 
 /** Like `blendLanes`, for 32-bit codes. */
 export function blendCodes(out: usize, from: usize, chosen: usize, count: u32): void {
-  for (let row: u32 = 0; row < count; row++) {
-    const at = row << 2;
-    store<u32>(out + at, select<u32>(load<u32>(from + at), load<u32>(out + at), isSet(chosen, row)));
+  for (let row: u32 = 0; row < count; row += 4) {
+    inline.always(blendAt(out + (row << 2), from + (row << 2), inline.always(masksAt(chosen + row))));
   }
 }

@@ -1,5 +1,5 @@
-// The calendar on clock readings, which are microseconds since 1970. Neighbouring rows mostly share their day, so each
-// loop keeps what it found for the last one.
+// The calendar on clock readings, which are microseconds since 1970. The times of a batch mostly lie within a few
+// years, so its loops count units from the first one, two rows at a time, and look up what a day gives in a table.
 import { civilFromDays, daysFromCivil, floorDivide } from "../input/calendar";
 import { integerAt, isSet, setInteger } from "./lanes";
 
@@ -99,51 +99,108 @@ export function isOneDay(clocks: usize, count: u32): bool {
   // A reading outside the day makes one of the differences negative. The last row is tested first, as rows come by day.
   let signs = i64x2.splat(midnight + DAY - 1 - integerAt(clocks, count - 1));
   signs = v128.or(signs, i64x2.splat(integerAt(clocks, count - 1) - midnight));
-  for (let row: u32 = 0; row + 1 < count && !i64x2.bitmask(signs); row += 2) {
+  if (i64x2.bitmask(signs)) return false;
+  for (let row: u32 = 0; row + 1 < count; row += 2) {
     const pair = v128.load(clocks + (row << 3));
-    signs = v128.or(i64x2.sub(pair, first), i64x2.sub(last, pair));
+    signs = v128.or(signs, v128.or(i64x2.sub(pair, first), i64x2.sub(last, pair)));
   }
   return !i64x2.bitmask(signs);
 }
 
+/** A whole number under 2^52 becomes a double by taking this one's bits, and then losing its value. */
+const TWO_TO_52: f64 = 4503599627370496.0;
+/** Counts of units are exact within 2^49 microseconds, which are 17 years. */
+const NEAR_BITS = 49;
+/** A midnight this many days before a batch's first time is the origin from which it counts. */
+const DAYS_BEFORE = 3200;
+/** What each day from the origin gives, and the call that worked it out. */
+const OF_DAYS = memory.data(8 << 13, 8);
+const CALL_OF_DAYS = memory.data(4 << 13, 4);
+let calls: u32 = 0;
+
+/**
+ * Writes how many whole units each time lies after `origin`, modulo `cycle` if there is one. Fails if a time is before
+ * the origin, or far from it.
+ */
+function countUnits(out: usize, clocks: usize, count: u32, origin: i64, unit: i64, cycle: i32): bool {
+  const origins = i64x2.splat(origin);
+  const magic = f64x2.splat(TWO_TO_52);
+  // Half a microsecond more keeps a product with the rounded reciprocal from falling short of a whole unit.
+  const centred = f64x2.splat(TWO_TO_52 - 0.5);
+  const halves = f64x2.splat(0.5);
+  const perUnit = f64x2.splat(1 / f64(unit));
+  const cycles = f64x2.splat(cycle);
+  const perCycle = f64x2.splat(1 / f64(cycle));
+  let bits = i64x2.splat(0);
+  for (let at: usize = 0; at < count << 3; at += 16) {
+    const pair = at + 8 < count << 3 ? v128.load(clocks + at) : v128.load64_splat(clocks + at);
+    const offsets = i64x2.sub(pair, origins);
+    bits = v128.or(bits, offsets);
+    let units = f64x2.floor(f64x2.mul(f64x2.sub(v128.or(offsets, magic), centred), perUnit));
+    if (cycle) units = f64x2.sub(units, f64x2.mul(f64x2.floor(f64x2.mul(f64x2.add(units, halves), perCycle)), cycles));
+    v128.store(out + at, v128.xor(f64x2.add(units, magic), magic));
+  }
+  return !v128.any_true(i64x2.shr_u(bits, NEAR_BITS));
+}
+
+function ofDay(day: i32, field: Field, truncates: bool): i64 {
+  return truncates ? i64(startOfUnit(day, field)) * DAY : fieldOfDay(day, field);
+}
+
+/** A field of each time's date or, if it `truncates`, the start of that unit. */
+function mapDays(out: usize, clocks: usize, count: u32, field: Field, truncates: bool): void {
+  const first = dayOf(integerAt(clocks, 0)) - DAYS_BEFORE;
+  if (out == clocks || !countUnits(out, clocks, count, i64(first) * DAY, DAY, 0)) {
+    for (let row: u32 = 0, last = i32.MIN_VALUE, result: i64 = 0; row < count; row++) {
+      const day = dayOf(integerAt(clocks, row));
+      if (day != last || row == 0) result = ofDay(day, field, truncates);
+      setInteger(out, row, result);
+      last = day;
+    }
+  } else if (field == Field.DaysSince1970) {
+    const firsts = i64x2.splat(first);
+    for (let at = out; at < out + (count << 3); at += 16) v128.store(at, i64x2.add(v128.load(at), firsts));
+  } else {
+    const call = ++calls;
+    for (let at = out; at < out + (count << 3); at += 8) {
+      const index = load<u32>(at);
+      if (load<u32>(CALL_OF_DAYS + (index << 2)) != call) {
+        store<u32>(CALL_OF_DAYS + (index << 2), call);
+        store<i64>(OF_DAYS + (index << 3), ofDay(first + index, field, truncates));
+      }
+      store<i64>(at, load<i64>(OF_DAYS + (index << 3)));
+    }
+  }
+}
+
 export function extractField(out: usize, clocks: usize, count: u32, field: Field): void {
-  let midnight = i64.MAX_VALUE;
-  let ofDay: i64 = 0;
+  if (field < Field.Hour) {
+    mapDays(out, clocks, count, field, false);
+    return;
+  }
+  const origin = i64(dayOf(integerAt(clocks, 0)) - DAYS_BEFORE) * DAY;
+  if (field == Field.Hour && countUnits(out, clocks, count, origin, HOUR, 24)) return;
+  if (field == Field.Minute && countUnits(out, clocks, count, origin, MINUTE, 60)) return;
   for (let row: u32 = 0; row < count; row++) {
     const clock = integerAt(clocks, row);
-    if (u64(clock - midnight) >= u64(DAY) || row == 0) {
-      const day = dayOf(clock);
-      midnight = i64(day) * DAY;
-      if (field < Field.Hour) ofDay = field == Field.DaysSince1970 ? day : fieldOfDay(day, field);
-    }
-    const time = u64(clock - midnight);
-    if (field < Field.Hour) setInteger(out, row, ofDay);
-    else if (field == Field.Hour) setInteger(out, row, time / HOUR);
-    else setInteger(out, row, field == Field.Minute ? u32(time / MINUTE) % 60 : time % MINUTE);
+    const time = u64(clock - i64(dayOf(clock)) * DAY);
+    setInteger(
+      out,
+      row,
+      field == Field.Hour ? time / HOUR : field == Field.Minute ? (time / MINUTE) % 60 : time % MINUTE,
+    );
   }
 }
 
 export function truncateToDateUnit(out: usize, clocks: usize, count: u32, unit: Field): void {
-  let midnight = i64.MAX_VALUE;
-  let start: i64 = 0;
-  for (let row: u32 = 0; row < count; row++) {
-    const clock = integerAt(clocks, row);
-    if (u64(clock - midnight) >= u64(DAY) || row == 0) {
-      const day = dayOf(clock);
-      midnight = i64(day) * DAY;
-      start = i64(startOfUnit(day, unit)) * DAY;
-    }
-    setInteger(out, row, start);
-  }
+  mapDays(out, clocks, count, unit, true);
 }
 
 /** Takes from each instant what its clock shows past the start of a unit, so that a repeated hour stays two. */
 export function truncateToClockUnit(out: usize, instants: usize, clocks: usize, count: u32, length: i64): void {
-  let start: i64 = 0;
   for (let row: u32 = 0; row < count; row++) {
-    const clock = integerAt(clocks, row);
-    if (u64(clock - start) >= u64(length)) start = floorDivide<i64>(clock, length) * length;
-    setInteger(out, row, integerAt(instants, row) - (clock - start));
+    const rest = integerAt(clocks, row) % length;
+    setInteger(out, row, integerAt(instants, row) - rest - ((rest >> 63) & length));
   }
 }
 

@@ -88,7 +88,11 @@ export function listRowsWith(numbers: usize, count: u32, wanted: u32, equal: boo
 
 /** Writes `first`, `first + step` and so on. */
 export function fillSequence(first: u32, step: u32, count: u32, out: usize): void {
-  for (let i: u32 = 0; i < count; i++) store<u32>(out + (usize(i) << 2), first + i * step);
+  const steps = i32x4.splat(4 * step);
+  let four = i32x4(first, first + step, first + 2 * step, first + 3 * step);
+  let i: u32 = 0;
+  for (; i + 4 <= count; i += 4, four = i32x4.add(four, steps)) v128.store(out + (usize(i) << 2), four);
+  for (; i < count; i++) store<u32>(out + (usize(i) << 2), first + i * step);
 }
 
 /** Adds to 32-bit numbers, wrapping around: code 0 less one is NO_ROW. */

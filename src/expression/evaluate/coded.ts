@@ -83,7 +83,7 @@ function applyMapped({ book, keepsNull, flags }: Mapped, { data }: CodedVector, 
   if (flags) {
     const [truths, nulls] = flags.map((table) => {
       const out = table ? rows.newMarks() : 0;
-      if (table) exports.gatherValues(arena.put(table), 1, data, length, out);
+      if (table) exports.lookUpBytes(out, data, length, arena.put(table), table.length);
       return out;
     });
     return truthsOf(truths, rows, nulls);

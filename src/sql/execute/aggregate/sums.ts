@@ -98,6 +98,8 @@ class Sums implements Accumulator {
   readonly #arena: Arena;
   readonly #states: GrowingArray;
   readonly #boxed: BoxedStates;
+  /** No sum's magnitude has passed this. */
+  #largest = 0;
 
   constructor(type: DataType, arena: Arena) {
     this.#type = type;
@@ -114,6 +116,9 @@ class Sums implements Accumulator {
     const values = flatten(rows.args[0], scratch);
     if (values.kind === "double") return exports.sumDoubles(groups, values.data, weights, length, states);
     const data = values.kind === "boxed" ? scratch.allocateZeroed(8 * length) : values.data;
+    this.#largest += weights ? Number.POSITIVE_INFINITY : length * exports.boundMagnitudes(data, length);
+    if (this.#largest < 2 ** 62 && values.kind !== "boxed")
+      return exports.sumSmallIntegers(groups, data, length, states);
     const addBoxed = (row: number, value: Value): void => {
       const [group, weight] = [kernel.u32(groups + 4 * row, 1)[0], rowWeight(rows, row, scratch)];
       const isInterval = this.#type.kind === "interval";
@@ -144,10 +149,11 @@ export const AVERAGE: AggregateKind = {
   create: ({ args }, arena) => new Sums(args[0].type, arena),
   ofRuns(_, { args, bounds, count, length }, scratch) {
     const values = flatten(args[0], scratch);
-    if (values.kind !== "int64") return undefined;
+    if (values.kind !== "int64" || length * scratch.exports.boundMagnitudes(values.data, length) >= 2 ** 62)
+      return undefined;
     const [totals, states] = [scratch.allocate(8 * (length + 1)), scratch.allocate(16 * count)];
-    const fits = scratch.exports.sumRuns(values.data, bounds, count, totals, states);
-    return fits ? (call) => finishSums(call, states, count, scratch) : undefined;
+    scratch.exports.sumRuns(values.data, bounds, count, totals, states);
+    return (call) => finishSums(call, states, count, scratch);
   },
   stateName: () => "sum",
 };

@@ -48,9 +48,7 @@ function pipelineOf(plan: PhysicalPlan): Pipeline | undefined {
 function runsOf(batch: Batch, key: string, scratch: Arena): RunBatch {
   const { data, length } = columnOf(batch, key) as IdVector;
   const bounds = scratch.allocate(4 * (length + 1));
-  const count = scratch.exports.listChangedPairs(data, data, length, bounds);
-  scratch.kernel.u32(bounds + 4 * count, 1)[0] = length;
-  return { batch, bounds, count, scratch };
+  return { batch, bounds, count: scratch.exports.listRuns(data, length, bounds), scratch };
 }
 
 /** Absent unless `key` is an id of a scan that was asked for before, and `read` can be evaluated on whole batches. */
