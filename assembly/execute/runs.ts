@@ -1,6 +1,6 @@
 // Loops on runs of rows, such as those of one id. Run `k` is from `bounds[k]` up to `bounds[k + 1]`, and may be empty.
 import { fromSteps } from "../rows/stream";
-import { listMarked, markChanges } from "../vector/marks";
+import { listMarked, markChanges, markKept } from "../vector/marks";
 import { hashOfWord } from "./numbering";
 import { NO_ROW } from "./words";
 
@@ -17,11 +17,8 @@ export function narrowRuns(
   counts: usize,
   out: usize,
 ): void {
-  const zero = i8x16.splat(0);
   for (let row: u32 = 0, before: u32 = 0; row <= length; row += 16) {
-    let set = flags ? i8x16.ne(v128.load(flags + row), zero) : i8x16.splat(-1);
-    if (nulls) set = v128.and(set, i8x16.eq(v128.load(nulls + row), zero));
-    const marks = i8x16.bitmask(set);
+    const marks = inline.always(markKept(flags, nulls, row));
     store<u32>(counts + (row >> 1), before);
     store<u32>(counts + (row >> 1), marks, 4);
     before += popcnt(marks);
@@ -51,12 +48,34 @@ export function runLengths(bounds: usize, count: u32, out: usize): void {
   }
 }
 
-/** Lists the first or the last row of each run, or NO_ROW. */
-export function listRunEdges(bounds: usize, count: u32, last: bool, out: usize): void {
-  for (let at: usize = 0; at < count << 2; at += 16) {
-    const starts = v128.load(bounds + at);
-    const ends = v128.load(bounds + at, 4);
-    v128.store(out + at, v128.or(last ? i32x4.sub(ends, i32x4.splat(1)) : starts, i32x4.eq(starts, ends)));
+/** The first or the last row whose bit is set, among 56 from `row` on that are before `end`; or NO_ROW. */
+function edgeWithin(bits: usize, row: u32, end: u32, last: bool): u32 {
+  const set = (load<u64>(bits + (row >> 3)) >> (row & 7)) & ((u64(1) << min<u32>(end - row, 56)) - 1);
+  return (row + u32(last ? 63 - clz(set) : ctz(set))) | -u32(set == 0);
+}
+
+/** Lists each run's first or last row whose flag is set and not NULL, or NO_ROW. `bits` has a bit for each row, and 8 bytes. */
+export function listFlaggedEdges(
+  flags: usize,
+  nulls: usize,
+  bounds: usize,
+  count: u32,
+  last: bool,
+  bits: usize,
+  out: usize,
+): void {
+  for (let row: u32 = 0, length = load<u32>(bounds + (count << 2)); row < length; row += 16) {
+    store<u16>(bits + (row >> 3), inline.always(markKept(flags, nulls, row)));
+  }
+  for (let at: usize = 0; at < count << 2; at += 4) {
+    const end = load<u32>(bounds + at, 4);
+    let row = load<u32>(bounds + at);
+    let found = inline.always(edgeWithin(bits, row, end, last));
+    for (row += 56; row < end; row += 56) {
+      const edge = edgeWithin(bits, row, end, last);
+      if (edge != NO_ROW && (last || found == NO_ROW)) found = edge;
+    }
+    store<u32>(out + at, found);
   }
 }
 
@@ -64,7 +83,6 @@ export function listRunEdges(bounds: usize, count: u32, last: bool, out: usize):
 export function rewindTies(bounds: usize, count: u32, times: usize, rows: usize): void {
   for (let at: usize = 0; at < count << 2; at += 4) {
     let row = load<u32>(rows + at);
-    if (row == NO_ROW) continue;
     while (row > load<u32>(bounds + at) && load<i64>(times + (row << 3) - 8) == load<i64>(times + (row << 3))) row--;
     store<u32>(rows + at, row);
   }

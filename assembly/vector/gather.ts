@@ -1,5 +1,5 @@
 // Moves values by lists of row numbers.
-import { bytesWith, listMarked } from "./marks";
+import { bytesWith, listMarked, markKept } from "./marks";
 
 /** In a list of rows, stands for a NULL, as on the missing side of an outer join. */
 const NO_ROW: u32 = 0xffffffff;
@@ -66,11 +66,8 @@ export function scatterValues(values: usize, width: u32, rows: usize, count: u32
 /** Lists the rows whose flag is set, if there are `flags`, and that are not NULL. Counts them. */
 export function listTrueRows(flags: usize, nulls: usize, count: u32, out: usize): u32 {
   let at = out;
-  const zero = i8x16.splat(0);
   for (let row: u32 = 0; row < count; row += 16) {
-    let set = flags ? i8x16.ne(v128.load(flags + row), zero) : i8x16.splat(-1);
-    if (nulls) set = v128.and(set, i8x16.eq(v128.load(nulls + row), zero));
-    at = inline.always(listMarked(i8x16.bitmask(set), row, count, at));
+    at = inline.always(listMarked(inline.always(markKept(flags, nulls, row)), row, count, at));
   }
   return u32((at - out) >> 2);
 }
@@ -112,4 +109,18 @@ export function flagRowsWith(numbers: usize, count: u32, wanted: u32, equal: boo
     any |= i8x16.bitmask(flags) & ((1 << min<u32>(16, count - row)) - 1);
   }
   return any != 0;
+}
+
+/**
+ * Looks codes up, from `row` on, in tables of `1 << bits` codes each. `tables` has the address of each, or 0. It stops
+ * at a code whose table is missing, and gives that row.
+ */
+export function translateInBlocks(codes: usize, row: u32, count: u32, tables: usize, bits: u32, out: usize): u32 {
+  for (const last = (u32(1) << bits) - 1; row < count; row++) {
+    const code = load<u32>(codes + (row << 2));
+    const table = load<u32>(tables + ((code >> bits) << 2));
+    if (!table) break;
+    store<u32>(out + (row << 2), load<u32>(table + ((code & last) << 2)));
+  }
+  return row;
 }

@@ -44,3 +44,11 @@ export function markChanges(numbers: usize): u32 {
   );
   return i8x16.bitmask(same) ^ 0xffff;
 }
+
+/** A mark for each of 16 rows whose flag is set, if there are `flags`, and that is not NULL. */
+export function markKept(flags: usize, nulls: usize, row: u32): u32 {
+  const zero = i8x16.splat(0);
+  let set = flags ? i8x16.ne(v128.load(flags + row), zero) : i8x16.splat(-1);
+  if (nulls) set = v128.and(set, i8x16.eq(v128.load(nulls + row), zero));
+  return i8x16.bitmask(set);
+}

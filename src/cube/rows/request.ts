@@ -1,5 +1,5 @@
 // What a query asks of the row table. A request is plain data, so that it can be printed and sent to another thread.
-import type { Expression } from "../../expression/tree.ts";
+import { type Expression, keyOf } from "../../expression/tree.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import type { DayRange, SegmentEntry } from "../segment/segment.ts";
 
@@ -16,6 +16,15 @@ export type RowFilter = { column: string } & (
   /** Of a distinct column: the ids in an ascending list or, with `not`, outside it. NULL passes only with `nulls`. */
   | { kind: "ids"; ids: Uint32Array; not?: boolean; nulls?: boolean }
 );
+
+/** Equal for the same filters in any order. Of a list of ids it has only the length, and of a bitmap nothing. */
+export function keyOfFilters(filters: RowFilter[]): string {
+  const describe = (filter: RowFilter): string =>
+    filter.kind === "dimension"
+      ? keyOf(filter.condition)
+      : JSON.stringify(Object.values(filter).map((part) => String(part instanceof Uint32Array ? part.length : part)));
+  return [...new Set(filters.map(describe))].sort().join(" and ");
+}
 
 /** In a request's columns, stands for the time column as the start of its grain, which is far cheaper to read. */
 export const GRAIN = "\0grain";

@@ -1,4 +1,6 @@
 // The rows of a cube's segments, for queries.
+import { hasBitmapConstant } from "../../expression/tree.ts";
+import { LruCache } from "../../runtime/lru-cache.ts";
 import type { Store } from "../../store/store.ts";
 import { CodeBook } from "../../vector/code-book.ts";
 import type { Batch } from "../../vector/vector.ts";
@@ -13,7 +15,7 @@ import { daysOfTimes } from "../segment/times.ts";
 import { gapError } from "./gap-error.ts";
 import { type ScanContext, scanPages } from "./page-scan.ts";
 import type { PagedRows } from "./paged-rows.ts";
-import type { RowFilter, RowGap, RowRequest, RowSource } from "./request.ts";
+import { keyOfFilters, type RowFilter, type RowGap, type RowRequest, type RowSource } from "./request.ts";
 import type { RowTable } from "./row-table.ts";
 import { type BlockCache, firstLackingColumn, segmentPages } from "./segment-pages.ts";
 
@@ -23,6 +25,11 @@ interface Candidate {
   days: (number | null)[];
 }
 
+interface WantedDays extends Pick<Candidate, "days"> {
+  entry: SegmentEntry;
+}
+
+const KEPT_DAYS = 1 << 15;
 /** A range of times is cut down to this, so that the days of its ends can be told. */
 const FARTHEST_TIME = 2n ** 62n;
 
@@ -31,6 +38,8 @@ export class StoredRows implements RowTable {
   readonly count: number;
   readonly cache: BlockCache;
   readonly #store: Store;
+  /** One query asks several times which days its filters leave. */
+  readonly #wanted = new LruCache<string, WantedDays[]>({ capacity: KEPT_DAYS });
 
   constructor(store: Store, source: RowSource, cache: { blocks: BlockCache }) {
     this.source = source;
@@ -40,10 +49,9 @@ export class StoredRows implements RowTable {
   }
 
   /** Days are in the manifest, so a segment of other days is mostly passed over unopened. */
-  async #daysWanted(entry: SegmentEntry, filters: RowFilter[]): Promise<Candidate["days"]> {
+  async #daysWanted(entry: SegmentEntry, tests: RowFilter[]): Promise<Candidate["days"]> {
     const { schema } = this.source;
     const hasUndated = entry.undated || entry.days.length === 0;
-    const tests = filters.filter(({ column }) => column === schema.time?.column);
     if (!schema.time || tests.length === 0) return [...(hasUndated ? [null] : []), ...listDays(entry.days)];
     const { column, grain } = schema.time;
     const type = typeOf(schema, column);
@@ -65,16 +73,30 @@ export class StoredRows implements RowTable {
     return days.filter((day, code) => (day !== null || hasUndated) && passes.every((pass) => pass[code]));
   }
 
-  /** In the order of their first days. */
-  async #candidates({ filters }: RowRequest): Promise<Candidate[]> {
+  /** The segments that have any such days, in the order of their first. */
+  async #entriesWanted({ filters }: RowRequest): Promise<WantedDays[]> {
+    const tests = filters.filter(({ column }) => column === this.source.schema.time?.column);
+    const key = keyOfFilters(tests);
+    const known = this.#wanted.get(key);
+    if (known) return known;
     const firstDay = ({ days }: SegmentEntry): number => days[0]?.[0] ?? Number.MIN_SAFE_INTEGER;
     const entries = this.source.segments.toSorted((a, b) => firstDay(a) - firstDay(b));
-    const days = await Promise.all(entries.map((entry) => this.#daysWanted(entry, filters)));
+    const all = await Promise.all(
+      entries.map(async (entry) => ({ entry, days: await this.#daysWanted(entry, tests) })),
+    );
+    const wanted = all.filter(({ days }) => days.length > 0);
+    if (!tests.some((test) => test.kind === "dimension" && hasBitmapConstant(test.condition)))
+      this.#wanted.set(key, wanted, key.length + wanted.reduce((sum, { days }) => sum + days.length, 0));
+    return wanted;
+  }
+
+  async #candidates(request: RowRequest): Promise<Candidate[]> {
+    const wanted = await this.#entriesWanted(request);
     const segments = await openSegments(
       this.#store,
-      entries.filter((_, i) => days[i].length > 0),
+      wanted.map(({ entry }) => entry),
     );
-    return days.filter(({ length }) => length > 0).map((own, i) => ({ segment: segments[i], days: own }));
+    return wanted.map(({ days }, i) => ({ segment: segments[i], days }));
   }
 
   #gapAmong(candidates: Candidate[], request: RowRequest): RowGap | undefined {
@@ -91,13 +113,14 @@ export class StoredRows implements RowTable {
     };
   }
 
-  async estimate({ filters }: RowRequest): Promise<number> {
-    let rows = 0;
-    for (const entry of this.source.segments) {
-      const [wanted, all] = [await this.#daysWanted(entry, filters), await this.#daysWanted(entry, [])];
-      rows += (entry.rows * wanted.length) / all.length;
-    }
-    return rows;
+  async estimate(request: RowRequest): Promise<number> {
+    const everyDay = await this.#entriesWanted({ ...request, filters: [] });
+    const daysOf = new Map(everyDay.map(({ entry, days }) => [entry, days.length]));
+    const wanted = await this.#entriesWanted(request);
+    return wanted.reduce(
+      (rows, { entry, days }) => rows + (entry.rows * days.length) / (daysOf.get(entry) as number),
+      0,
+    );
   }
 
   async gap(request: RowRequest): Promise<RowGap | undefined> {

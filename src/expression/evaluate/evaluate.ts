@@ -35,6 +35,10 @@ function soleColumn(node: Expression): string | typeof SEVERAL | undefined {
 function evaluateCall(call: Call, columns: Columns, rows: Rows): Operand {
   const name = soleColumn(call);
   const column = typeof name === "string" ? columns.get(name) : undefined;
+  if (column?.kind === "constant" && rows.length > 1 && !rows.skipped) {
+    const one = { length: 1, columns: new Map([[name as string, { ...column, length: 1 }]]) };
+    return constantVector(evaluateValues(call, one, rows.arena)[0], call.type, rows.length);
+  }
   if (column?.kind === "coded") {
     if (isQuickerByRow(call, column, rows)) {
       return evaluateCall(call, new Map([[name as string, flatten(column, rows.arena)]]), rows);

@@ -1,23 +1,26 @@
 import type { Expression } from "../../expression/tree.ts";
 import type { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { ScratchSpace } from "../../store/store.ts";
-import type { Batch } from "../../vector/vector.ts";
+import type { Batch, Vector } from "../../vector/vector.ts";
 import type { Arena, Workspace } from "../../vector/workspace.ts";
 import type { PhysicalPlan, PlanColumn } from "./plan.ts";
 
-/** A batch that has all the rows of its ids, by id and then by time. NULL times come last. */
+/** All the rows of some ids, by id and then by time, with NULL times last. It has the columns that are read. */
 export interface RunBatch {
   batch: Batch;
   /** The address of each id's first row, and of the one after the last. */
   bounds: number;
   count: number;
+  /** The id of each run. */
+  ids(): Vector;
   /** Is reset for the next batch. */
   scratch: Arena;
 }
 
 /** An operator's rows, as runs of one id. */
 export interface IdRuns {
-  runs(): AsyncIterable<RunBatch>;
+  /** `read` is what will be evaluated on them, which may be less than on the rest. */
+  runs(read: Expression[]): AsyncIterable<RunBatch>;
   /** The rows that have no id, and those of ids that fill more than a batch. */
   rest(): AsyncIterable<Batch>;
   /** Whether an expression is the time that orders each run. */
@@ -36,7 +39,7 @@ export interface Operator {
   batches(): AsyncIterable<Batch>;
   /** The same rows in parts that share no value of one of `keys`, if that takes no spill file. */
   byIds?(keys: Expression[]): Promise<Operator[] | undefined>;
-  /** The same rows as runs of `key`, if an index has them so. The consumer will evaluate `read` on whole batches. */
+  /** The same rows as runs of `key`, if an index has them so. The consumer evaluates only `read`, on whole batches. */
   inRuns?(key: Expression, read: Expression[]): Promise<IdRuns | undefined>;
 }
 

@@ -1,6 +1,6 @@
 import { type Column, type Expression, rewrite } from "../../expression/tree.ts";
 import type { Pairing } from "../execute/cube/nodes.ts";
-import type { JoinNode } from "../execute/plan.ts";
+import type { JoinNode, PhysicalPlan } from "../execute/plan.ts";
 import { allOf, equalityOf, TRUE } from "../logical/compose.ts";
 import type { Join } from "../logical/plan.ts";
 import { givesRight, isDetailed, readsOnly } from "../logical/properties.ts";
@@ -79,10 +79,24 @@ function planSide<Planned extends Relation | undefined>(
   return relation;
 }
 
+/** A scan that gives `key` as an id, without the rows that have none. Any other plan stays as it is. */
+function withoutNullIds({ planner }: Lowering, plan: PhysicalPlan, key: Expression): PhysicalPlan {
+  if (plan.kind !== "rowScan" || key.kind !== "column") return plan;
+  const column = plan.columns.find(({ name }) => name === key.name)?.stored as string;
+  const { distinct } = planner.references[plan.reference].schema;
+  if (!distinct.some((id) => id.column === column && id.scope === "global")) return plan;
+  return { ...plan, filters: [...plan.filters, { kind: "idRange", column, from: 0, to: 2 ** 32 }] };
+}
+
 function joinRelations(lowering: Lowering, join: Join, sides: Relation[]): Relation {
   const { keys, condition } = pairingOf(lowering, join, sides, join.conditions);
   const membership = join.membership && comparable(lowering, sides, join.membership);
   const [left, right] = sides;
+  // A NULL matches nothing, and a scan drops it for less than a join does.
+  for (const key of keys.filter(({ nullsEqual }) => !nullsEqual)) {
+    if (["inner", "semi", "right"].includes(join.type)) left.plan = withoutNullIds(lowering, left.plan, key.left);
+    if (!["right", "full"].includes(join.type)) right.plan = withoutNullIds(lowering, right.plan, key.right);
+  }
   const mirrored = left.rows < right.rows ? MIRRORED[join.type] : undefined;
   const mark = join.mark && lowering.planner.slotFor(join.mark);
   const plan: JoinNode = mirrored

@@ -1,3 +1,4 @@
+import type { Expression } from "../../../expression/tree.ts";
 import type { Value } from "../../../values/types.ts";
 import { gather, gatherNumbers, type RowList } from "../../../vector/gather.ts";
 import type { Vector } from "../../../vector/vector.ts";
@@ -41,6 +42,8 @@ export type MergeValues = (a: Value, b: Value) => Value;
 /** All that the engine knows of one aggregate function. */
 export interface AggregateKind {
   create(call: AggregateCall, arena: Arena): Accumulator;
+  /** If the rows are in the order of `by`, ascending, its result is its argument at the first of them, or the last. */
+  edgeOf?(call: AggregateCall): { by: Expression | undefined; last: boolean } | undefined;
   /** What it can tell from runs at less cost than an accumulator, if anything. */
   ofRuns?(call: AggregateCall, runs: RunRows, scratch: Arena): FinishRuns | undefined;
   /** Calls with the same name for their state, and the same arguments, share it. By default it is the function's. */

@@ -1,5 +1,5 @@
 import { evaluate } from "../../../expression/evaluate/evaluate.ts";
-import { flatten, gather } from "../../../vector/gather.ts";
+import { flatten } from "../../../vector/gather.ts";
 import { type Batch, type FlatVector, sliceVector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { coalesced } from "../coalesce.ts";
@@ -11,7 +11,7 @@ import { checkIndivisible, isOverBudget } from "../spill/budget.ts";
 import { byPartition } from "../spill/partitions.ts";
 import { batchOf, inBatches, planColumns } from "../streaming.ts";
 import { type AggregateSpec, canSpillOneGroup, spillOneGroup } from "./one-group.ts";
-import { canAggregateRuns, runAggregator } from "./runs.ts";
+import { canAggregateRuns, expressionsOfRuns, runAggregator } from "./runs.ts";
 import { AggregateStates } from "./states.ts";
 
 function weightsOf({ weight }: AggregateSpec, batch: Batch, scratch: Arena): number {
@@ -82,13 +82,13 @@ async function* aggregateRuns(
   ids: IdRuns,
   execution: Execution,
 ): AsyncGenerator<Batch> {
-  const [{ expression: key }] = node.keys;
   const givesKey = onlyNeeded(planColumns(node.keys), node.needed).length > 0;
   const resultsOf = runAggregator(node.calls, ids);
-  for await (const runs of ids.runs()) {
-    const { batch, bounds, count, scratch } = runs;
-    const keys = givesKey ? [gather(evaluate(key, batch, scratch), { rows: bounds, length: count }, scratch)] : [];
-    yield batchOf([...(givesKey ? node.keys : []), ...node.calls], [...keys, ...(await resultsOf(runs))], count);
+  for await (const runs of ids.runs(expressionsOfRuns(node.calls, ids))) {
+    const results = await resultsOf(runs);
+    yield givesKey
+      ? batchOf([...node.keys, ...node.calls], [runs.ids(), ...results], runs.count)
+      : batchOf(node.calls, results, runs.count);
   }
   yield* aggregate(node, { columns: input.columns, batches: ids.rest }, execution, 0);
 }

@@ -5,19 +5,12 @@ import { buildVector } from "../../../vector/column-store.ts";
 import { valuesOf } from "../../../vector/convert.ts";
 import { flatten, gather, gatherNumbers, type RowList, rowsWithout } from "../../../vector/gather.ts";
 import { GrowingArray, inSteps } from "../../../vector/growing-array.ts";
-import { BATCH_ROWS, type FlatVector, flatKindOf, NO_ROW, type Vector } from "../../../vector/vector.ts";
+import { BATCH_ROWS, flatKindOf, NO_ROW, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
-import { asWords, nullMarksOf } from "../keys/comparable.ts";
+import { asWords } from "../keys/comparable.ts";
 import type { AggregateCall } from "../plan.ts";
 import { type Direction, type GroupOrdering, leadingWords } from "../sort/order.ts";
-import {
-  type Accumulator,
-  type AggregateKind,
-  type GroupedRows,
-  type MergeValues,
-  pickRows,
-  type RunRows,
-} from "./accumulator.ts";
+import { type Accumulator, type AggregateKind, type GroupedRows, type MergeValues, pickRows } from "./accumulator.ts";
 import { BoxedStates } from "./boxed-states.ts";
 import { CollectedRows } from "./collected.ts";
 
@@ -132,13 +125,6 @@ function extremeNumbers(type: DataType, isMin: boolean, merge: MergeValues, aren
   };
 }
 
-/** The first or the last row of each run. */
-function edgeRows({ bounds, count }: RunRows, last: boolean, scratch: Arena): RowList {
-  const rows = scratch.allocate(4 * count);
-  scratch.exports.listRunEdges(bounds, count, last, rows);
-  return { rows, length: count, hasGaps: true };
-}
-
 function extreme(name: "min" | "max"): AggregateKind {
   const merge = ({ type }: { type: DataType }): MergeValues => {
     const compare = comparator(type);
@@ -149,8 +135,7 @@ function extreme(name: "min" | "max"): AggregateKind {
       if (flatKindOf(type) && type.kind !== "text") return extremeNumbers(type, name === "min", merge({ type }), arena);
       return new FirstRows([type], [{ descending: name === "max", nullsFirst: false }], arena);
     },
-    ofRuns: (_, runs, scratch) =>
-      runs.areTimes[0] ? () => gather(runs.args[0], edgeRows(runs, name === "max", scratch), scratch) : undefined,
+    edgeOf: ({ args: [by] }) => ({ by, last: name === "max" }),
     ignoresRepeats: true,
     merge,
     mergedBy: name,
@@ -163,15 +148,8 @@ export const MAX: AggregateKind = extreme("max");
 export const FIRST: AggregateKind = {
   create: ({ args, order = [] }, arena) =>
     new FirstRows([args[0].type, ...order.map((key) => key.expression.type)], order, arena),
-  ofRuns({ order = [] }, runs, scratch) {
-    const [values, times] = runs.args;
-    if (order.length > 1 || (times && (!runs.areTimes[1] || nullMarksOf(times, scratch)))) return undefined;
-    const rows = edgeRows(runs, order[0]?.descending ?? false, scratch);
-    // Of rows with one time, the accumulator takes the earliest too.
-    if (order[0]?.descending)
-      scratch.exports.rewindTies(runs.bounds, runs.count, (flatten(times, scratch) as FlatVector).data, rows.rows);
-    return () => gather(values, rows, scratch);
-  },
+  edgeOf: ({ order: [key, ...others] = [] }) =>
+    others.length === 0 ? { by: key?.expression, last: key?.descending ?? false } : undefined,
   required: 0,
   ignoresRepeats: true,
 };

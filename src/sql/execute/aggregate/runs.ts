@@ -1,5 +1,6 @@
 // Aggregates batches in which each group is a run of rows. No group outlasts its batch, and none is looked up.
 import { evaluate } from "../../../expression/evaluate/evaluate.ts";
+import type { Expression } from "../../../expression/tree.ts";
 import { identityOf } from "../../../values/compare.ts";
 import { valuesOf } from "../../../vector/convert.ts";
 import { flatten, gather, trueRows } from "../../../vector/gather.ts";
@@ -8,6 +9,7 @@ import type { Arena } from "../../../vector/workspace.ts";
 import { evaluateAll, evaluateAt } from "../evaluate.ts";
 import { flagsVector } from "../join/probe.ts";
 import { asWords, nullMarksOf } from "../keys/comparable.ts";
+import { expressionsOfCall } from "../needed-columns.ts";
 import type { IdRuns, RunBatch } from "../operator.ts";
 import type { AggregateCall } from "../plan.ts";
 import type { FinishRuns, RunRows } from "./accumulator.ts";
@@ -63,6 +65,36 @@ function rowsOfCall(call: AggregateCall, { batch, bounds, count, scratch }: RunB
   return narrowed(onlyCounted(runs, true), firsts, 0, scratch);
 }
 
+/** Which row of each run, among those that pass its filter, has a call's result, if one does. */
+function edgeOf(call: AggregateCall, input: IdRuns): { by?: Expression; last: boolean } | undefined {
+  const edge = AGGREGATE_KINDS[call.function.kind].edgeOf?.(call);
+  if (!edge || (edge.by && !input.isTime(edge.by)) || call.args[0].kind !== "column") return undefined;
+  // NULL times come last, so the first row is right whatever the times are, and they need not be read.
+  return { by: edge.last || call.order?.[0]?.nullsFirst ? edge.by : undefined, last: edge.last };
+}
+
+function atEdges(call: AggregateCall, { batch, bounds, count, scratch }: RunBatch, input: IdRuns): Vector | undefined {
+  const edge = edgeOf(call, input);
+  if (!edge) return undefined;
+  const { exports } = scratch;
+  const times = edge.by && (flatten(evaluate(edge.by, batch, scratch), scratch) as FlatVector);
+  // Of rows with one time, an accumulator takes the earliest, which matters unless the time is the result.
+  const rewinds = edge.last && edge.by !== call.args[0];
+  if (times?.nulls || (rewinds && call.filter)) return undefined;
+  const rows = scratch.allocate(4 * count);
+  if (call.filter) {
+    const { data, nulls } = flatten(evaluate(call.filter, batch, scratch), scratch) as FlatVector;
+    const bits = scratch.allocate(batch.length / 8 + 8);
+    exports.listFlaggedEdges(data, nulls, bounds, count, edge.last, bits, rows);
+  } else exports.addToEach(bounds + 4 * Number(edge.last), -Number(edge.last), count, rows);
+  if (rewinds) exports.rewindTies(bounds, count, (times as FlatVector).data, rows);
+  return gather(
+    evaluate(call.args[0], batch, scratch),
+    { rows, length: count, hasGaps: Boolean(call.filter) },
+    scratch,
+  );
+}
+
 /** What any kind of aggregate can do: it takes the runs as groups. */
 async function accumulated(call: AggregateCall, runs: RunRows, scratch: Arena): Promise<FinishRuns> {
   const { length, count, args } = runs;
@@ -72,9 +104,25 @@ async function accumulated(call: AggregateCall, runs: RunRows, scratch: Arena): 
   return (one) => accumulator.finish(one, count);
 }
 
+function stateOf(call: AggregateCall, batch: RunBatch, input: IdRuns): FinishRuns | Promise<FinishRuns> {
+  const edges = atEdges(call, batch, input);
+  if (edges) return () => edges;
+  const runs = rowsOfCall(call, batch, input);
+  const direct = runs.length > 0 ? AGGREGATE_KINDS[call.function.kind].ofRuns?.(call, runs, batch.scratch) : undefined;
+  return direct ?? accumulated(call, runs, batch.scratch);
+}
+
 /** DISTINCT within a run tells single values apart, none of which is NULL. */
 export const canAggregateRuns = (call: AggregateCall): boolean =>
   !isDistinct(call) || (call.args.length === 1 && requiredArguments(call) === 1);
+
+/** What aggregating runs evaluates. */
+export function expressionsOfRuns(calls: AggregateCall[], input: IdRuns): Expression[] {
+  return calls.flatMap((call) => {
+    const edge = edgeOf(call, input);
+    return expressionsOfCall(edge && !edge.by ? { ...call, order: [] } : call);
+  });
+}
 
 /** Gives a function from a batch to a vector for each call, with a value for each run. */
 export function runAggregator(given: AggregateCall[], input: IdRuns): (batch: RunBatch) => Promise<Vector[]> {
@@ -83,14 +131,8 @@ export function runAggregator(given: AggregateCall[], input: IdRuns): (batch: Ru
   return async (batch) => {
     const [states, results] = [new Map<string, FinishRuns>(), [] as Vector[]];
     for (const [i, call] of calls.entries()) {
-      let finish = states.get(keys[i]);
-      if (!finish) {
-        const runs = rowsOfCall(call, batch, input);
-        const { ofRuns } = AGGREGATE_KINDS[call.function.kind];
-        finish =
-          (runs.length > 0 && ofRuns?.(call, runs, batch.scratch)) || (await accumulated(call, runs, batch.scratch));
-        states.set(keys[i], finish);
-      }
+      const finish = states.get(keys[i]) ?? (await stateOf(call, batch, input));
+      states.set(keys[i], finish);
       results.push(await finish(call));
     }
     return results;

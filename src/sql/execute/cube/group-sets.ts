@@ -12,6 +12,9 @@ import { batchesOf, evaluateOver, rowIdentity } from "./batches.ts";
 import type { NodeOf } from "./context.ts";
 import { countSets, OPERATIONS_A_SET } from "./count-sets.ts";
 
+/** Walking so many ids of two sets takes about as long as starting an operation on them does. */
+const IDS_WALKED_AN_OPERATION = 2000;
+
 type RowOrder = (a: number, b: number) => number;
 
 type SetCall = NodeOf<"groupSets">["calls"][0];
@@ -77,7 +80,9 @@ async function overlaid(
   total: number,
   checkpoint: Checkpoint,
 ): Promise<IdGroup<Bitmap>[]> {
-  requireWorthwhile(groups.length * others.length, total);
+  // Each set is walked once for every set of the other kind.
+  const walked = (groups.length + others.length) * groups.reduce((sum, { ids }) => sum + ids.size, 0);
+  requireWorthwhile(groups.length * others.length + walked / IDS_WALKED_AN_OPERATION, total);
   const pieces: IdGroup<Bitmap>[] = [];
   for (const { ids, results } of groups) {
     for (const other of others) {

@@ -19,22 +19,22 @@ function numberOf(table: CubeTable): number {
   return numbers.get(table) as number;
 }
 
-/** The code that each id of a block gets: its new id plus one. */
+/** What each code of a block becomes. A code is an id plus one, or 0 for NULL. */
 async function translateBlock(
   node: NodeOf<"translateIds">,
   [from, to]: CubeTable[],
   block: number,
   checkpoint: Checkpoint,
 ): Promise<Uint32Array> {
-  const first = block << BLOCK_BITS;
-  const ids = new Uint32Array(Math.min(1 << BLOCK_BITS, from.idCount(node.source.column) - first)).map(
-    (_, i) => first + i,
-  );
+  const first = Math.max(0, block * 2 ** BLOCK_BITS - 1);
+  const end = Math.min((block + 1) * 2 ** BLOCK_BITS - 1, from.idCount(node.source.column));
+  const ids = new Uint32Array(end - first).map((_, i) => first + i);
   const values = await checkpoint.race(from.decode(node.source.column, ids));
   const found = await checkpoint.race(to.encode(node.target.column, values));
   const past = to.idCount(node.target.column);
   if (checkpoint.due) await checkpoint.pause();
-  return ids.map((id, i) => (found[i] ?? past + id) + 1);
+  const codes = ids.map((id, i) => (found[i] ?? past + id) + 1);
+  return block === 0 ? Uint32Array.of(0, ...codes) : codes;
 }
 
 export function translateIdsOperator(node: NodeOf<"translateIds">, input: Operator, context: CubeExecution): Operator {
@@ -47,34 +47,22 @@ export function translateIdsOperator(node: NodeOf<"translateIds">, input: Operat
   const name = JSON.stringify([tables.map(numberOf), source.column, target.column]);
 
   return withColumn(node, node.ids, input, context, () => {
-    const blocks: (Uint32Array | undefined)[] = [];
+    const held = workspace.arena();
+    const blocks = held.allocateZeroed(4 * ((bound >>> BLOCK_BITS) + 1));
     return async (ids, scratch) => {
-      const codes = codesOf(ids, scratch);
-      for (let row = translateKnown(codes, blocks, 0); row < codes.length; row = translateKnown(codes, blocks, row)) {
-        const block = (codes[row] - 1) >>> BLOCK_BITS;
+      const { length } = ids;
+      const codes = ids.kind === "id" ? ids.data : scratch.put(Uint32Array.from(codesOf(ids, scratch)));
+      const data = scratch.allocate(4 * length);
+      const translate = (row: number): number =>
+        scratch.exports.translateInBlocks(codes, row, length, blocks, BLOCK_BITS, data);
+      for (let row = translate(0); row < length; row = translate(row)) {
+        const block = scratch.kernel.u32(codes, length)[row] >>> BLOCK_BITS;
         const translated = cache.get(name + block) ?? (await translateBlock(node, tables, block, checkpoint));
         cache.set(name + block, translated, translated.byteLength);
-        blocks[block] = translated;
+        const address = held.put(translated);
+        scratch.kernel.u32(blocks + 4 * block, 1)[0] = address;
       }
-      return {
-        kind: "id",
-        type: column.type,
-        length: codes.length,
-        data: scratch.put(codes instanceof Uint32Array ? codes : Uint32Array.from(codes)),
-        bound,
-      };
+      return { kind: "id", type: column.type, length, data, bound };
     };
   });
-}
-
-/** Translates codes in place from `start`, and stops at the first whose block is missing. */
-function translateKnown(codes: Uint32Array | Float64Array, blocks: (Uint32Array | undefined)[], start: number): number {
-  for (let row = start; row < codes.length; row++) {
-    if (codes[row] === 0) continue;
-    const id = codes[row] - 1;
-    const block = blocks[id >>> BLOCK_BITS];
-    if (block === undefined) return row;
-    codes[row] = block[id & ((1 << BLOCK_BITS) - 1)];
-  }
-  return codes.length;
 }

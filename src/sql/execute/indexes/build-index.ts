@@ -5,7 +5,7 @@ import { type PagedColumn, type PagedRows, requestedColumn } from "../../../cube
 import type { RowFilter } from "../../../cube/rows/request.ts";
 import { firstIndex } from "../../../kernel/utf8-column.ts";
 import { RowStore } from "../../../vector/column-store.ts";
-import { gather } from "../../../vector/gather.ts";
+import { gather, gatherNumbers } from "../../../vector/gather.ts";
 import { inSteps } from "../../../vector/growing-array.ts";
 import { BATCH_ROWS, type Batch, type FlatVector, type IdVector, LONG_BATCH_ROWS } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
@@ -32,6 +32,8 @@ export interface IndexPage {
   rows: number;
   /** Set if its one id has more rows than a page holds. Any other page has all the rows of its ids. */
   isOverflow: boolean;
+  /** In an index by id: how many ids it has, and a stream of their first rows followed by one of the ids. */
+  runs?: { count: number; streams: Uint8Array };
 }
 
 export interface BuiltColumns {
@@ -50,6 +52,18 @@ function cutBetweenIds(ends: Uint32Array, length: number): IndexPage[] {
       pages.push({ rows: Math.min(end - start, LONG_BATCH_ROWS), isOverflow });
   }
   return pages;
+}
+
+function encodeRuns({ data, length }: IdVector, scratch: Arena): IndexPage["runs"] {
+  const { exports } = scratch;
+  const bounds = scratch.allocate(4 * (length + 1));
+  const count = exports.listRuns(data, length, bounds);
+  const [ids, out] = [
+    gatherNumbers(data, { rows: bounds, length: count }, scratch),
+    scratch.allocate(10 * count + 256),
+  ];
+  const end = exports.encodeStream(ids, count, exports.encodeStream(bounds, count + 1, out));
+  return { count, streams: scratch.kernel.bytes.slice(out, end >>> 0) };
 }
 
 /** Absent if the budget has no room for a slot for each id. */
@@ -131,7 +145,8 @@ export async function buildColumns(
           scratch.reset();
           writer.addPage(gather(columnOf(rows, name), list, scratch) as IdVector | FlatVector, scratch);
         }
-        pages.push(page);
+        const ids = order && (gather(columnOf(rows, order.column), list, scratch) as IdVector);
+        pages.push({ ...page, runs: ids && encodeRuns(ids, scratch) });
         start += page.rows;
         if (execution.checkpoint.due) await execution.checkpoint.pause();
       }

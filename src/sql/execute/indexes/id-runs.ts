@@ -1,15 +1,16 @@
 // Lets an operator that works for each id take its input as runs: all the rows of one id, together and in time order.
 import { evaluate, isBounded } from "../../../expression/evaluate/evaluate.ts";
-import type { Expression } from "../../../expression/tree.ts";
-import { gatherBatch, trueRows } from "../../../vector/gather.ts";
+import { columnsOf, type Expression } from "../../../expression/tree.ts";
+import { gather, gatherBatch, trueRows } from "../../../vector/gather.ts";
 import { type Batch, type IdVector, LONG_BATCH_ROWS } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import type { RowScanNode } from "../cube/nodes.ts";
-import { type Scans, withPlanNames } from "../cube/scan-batches.ts";
+import { requestOfScan, type Scans, withPlanNames } from "../cube/scan-batches.ts";
 import { columnOf, evaluateAll } from "../evaluate.ts";
 import type { Execution, IdRuns, RunBatch } from "../operator.ts";
 import type { PhysicalPlan } from "../plan.ts";
 import { batchOf } from "../streaming.ts";
+import type { OrderedRows } from "./ordered-index.ts";
 
 /** A scan with filters and projections on top, which keep a batch in one piece. */
 interface Pipeline {
@@ -46,9 +47,10 @@ function pipelineOf(plan: PhysicalPlan): Pipeline | undefined {
 }
 
 function runsOf(batch: Batch, key: string, scratch: Arena): RunBatch {
-  const { data, length } = columnOf(batch, key) as IdVector;
-  const bounds = scratch.allocate(4 * (length + 1));
-  return { batch, bounds, count: scratch.exports.listRuns(data, length, bounds), scratch };
+  const all = columnOf(batch, key) as IdVector;
+  const bounds = scratch.allocate(4 * (batch.length + 1));
+  const count = scratch.exports.listRuns(all.data, batch.length, bounds);
+  return { batch, bounds, count, ids: () => gather(all, { rows: bounds, length: count }, scratch), scratch };
 }
 
 /** Absent unless `key` is an id of a scan that was asked for before, and `read` can be evaluated on whole batches. */
@@ -84,11 +86,19 @@ export async function openIdRuns(
       scratch.close();
     }
   }
+  async function* marked(runs: NonNullable<OrderedRows["marked"]>, used: Expression[]): AsyncGenerator<RunBatch> {
+    const names = new Set(used.flatMap(columnsOf).map(({ name }) => name));
+    const node = { ...scan, columns: scan.columns.filter(({ name }) => names.has(name)) };
+    for await (const one of runs(requestOfScan(node).columns)) yield { ...one, batch: withPlanNames(one.batch, node) };
+  }
   const storedOf = (one: Expression): string | undefined => (one.kind === "column" ? stored.get(one.name) : undefined);
   return {
     isTime: (one) => storedOf(one) !== undefined && storedOf(one) === time?.column,
     isStored: (one) => storedOf(one) !== undefined,
-    runs: () => applied(rows.runs(), (batch, scratch) => runsOf(batch, key.name, scratch)),
+    runs: (used) =>
+      plan === scan && rows.marked
+        ? marked(rows.marked, used)
+        : applied(rows.runs(), (batch, scratch) => runsOf(batch, key.name, scratch)),
     rest: () => applied(rows.rest(), (batch) => batch),
   };
 }

@@ -1,12 +1,11 @@
 // Keeps indexes in the cache, and gives each the columns that its queries come to need.
 import { typeOf } from "../../../cube/model/schema.ts";
-import { FORM_OF_FILTER, type PagedRows } from "../../../cube/rows/paged-rows.ts";
-import { GRAIN, type RowFilter, type RowRequest } from "../../../cube/rows/request.ts";
+import { FORM_OF_FILTER, type PagedColumn, type PagedRows } from "../../../cube/rows/paged-rows.ts";
+import { GRAIN, keyOfFilters, type RowFilter, type RowRequest } from "../../../cube/rows/request.ts";
 import type { RowTable } from "../../../cube/rows/row-table.ts";
 import { typeName } from "../../../values/type-names.ts";
 import type { Execution } from "../operator.ts";
 import { type BuiltColumns, buildColumns, type IndexPage, type IndexSpec } from "./build-index.ts";
-import { keyOfFilters } from "./lasting-filters.ts";
 
 /** The columns of one request may take this much of the cache, which must keep some stored pages too. */
 export const MOST_CACHE_SHARE = 0.75;
@@ -19,6 +18,10 @@ interface CachedIndex extends BuiltColumns {
 
 export interface OpenIndex {
   pages: IndexPage[];
+  /** Whether all its rows pass the request's filters. */
+  isExact: boolean;
+  /** One more than a distinct column's largest id. */
+  universeOf(column: string): number;
   /** Some consecutive pages, for a scan of the request. */
   part(first: number, end: number): PagedRows;
 }
@@ -31,7 +34,9 @@ export interface IndexRequest {
   order?: { column: string; slices(): Promise<NonNullable<IndexSpec["order"]>["slices"]> };
 }
 
-const bytesOf = ({ columns }: BuiltColumns): number => [...columns.values()].reduce((sum, one) => sum + one.bytes, 0);
+const bytesOf = ({ columns, pages }: BuiltColumns): number =>
+  [...columns.values()].reduce((sum, one) => sum + one.bytes, 0) +
+  pages.reduce((sum, { runs }) => sum + (runs?.streams.length ?? 0), 0);
 
 /** Builds what the index lacks. Absent if that cannot be done, and the stored pages must serve. */
 export async function openIndex(
@@ -74,15 +79,18 @@ export async function openIndex(
     cache.set(key, index, key.length + bytesOf(index));
   }
   const { pages, columns } = index;
+  const columnOf = (name: string): PagedColumn => columns.get(name)?.column as PagedColumn;
   return {
     pages,
+    isExact: tested.length === 0,
+    universeOf: (name) => columnOf(name).universe,
     part: (first, end) => ({
       key,
       pages: [first, end],
       rowsIn: (page) => pages[page].rows,
       meets,
       placeOf: (name, form) => names.indexOf(nameOf(name, form)),
-      column: (place) => (columns.get(names[place]) as NonNullable<ReturnType<typeof columns.get>>).column,
+      column: (place) => columnOf(names[place]),
     }),
   };
 }

@@ -3,15 +3,16 @@ import { scanPages } from "../../../cube/rows/page-scan.ts";
 import { countPagedRows, type PagedRows } from "../../../cube/rows/paged-rows.ts";
 import type { RowFilter, RowRequest } from "../../../cube/rows/request.ts";
 import type { RowTable } from "../../../cube/rows/row-table.ts";
-import type { Batch } from "../../../vector/vector.ts";
-import type { Execution } from "../operator.ts";
-import { ORDER_BYTES_PER_ROW } from "./build-index.ts";
-import { lastingFilters } from "./lasting-filters.ts";
+import { INTEGER } from "../../../expression/tree.ts";
+import type { Batch, IdVector } from "../../../vector/vector.ts";
+import type { Execution, RunBatch } from "../operator.ts";
+import { type IndexPage, ORDER_BYTES_PER_ROW } from "./build-index.ts";
+import { dayFilters, lastingFilters } from "./lasting-filters.ts";
 import { type OpenIndex, openIndex } from "./open-index.ts";
 import { scanPartialIndexes } from "./partial-index.ts";
 import { type IdSlice, idRanges, selectivity } from "./samples.ts";
 
-/** The index has no order by day, so a request for few of its segments' days is better off without it. */
+/** The index has no order by day, so a request for a short range of its times is better off without it. */
 const LEAST_DAY_SHARE = 0.4;
 /** A column that is being collected takes up to twice its 8 bytes a row. */
 const COLLECTED_BYTES = 16;
@@ -23,6 +24,8 @@ const MOST_SLICES = 32;
 export interface OrderedRows {
   /** Each batch has all the rows of its ids, by id and then by time. */
   runs(): AsyncGenerator<Batch>;
+  /** The same with their runs marked, and with only these of the columns. Absent if a filter may drop some rows. */
+  marked?(columns: string[]): AsyncGenerator<RunBatch>;
   /** The rows that have no id, and those of ids that fill more than a batch. */
   rest(): AsyncGenerator<Batch>;
 }
@@ -35,6 +38,34 @@ function partsWhere(index: OpenIndex, isOverflow: boolean): PagedRows[] {
     if (pages[first].isOverflow === isOverflow) parts.push(index.part(first, end));
   }
   return parts;
+}
+
+/** The batches must be the index's pages of whole runs. Their id column need then not be decoded. */
+async function* withStoredRuns(
+  batches: AsyncIterable<Batch>,
+  { pages }: OpenIndex,
+  bound: number,
+  { workspace }: Execution,
+): AsyncGenerator<RunBatch> {
+  const [stored, scratch] = [
+    pages.flatMap(({ isOverflow, runs }) => (isOverflow ? [] : [runs])).values(),
+    workspace.arena(),
+  ];
+  try {
+    for await (const batch of batches) {
+      scratch.reset();
+      const { count, streams } = stored.next().value as NonNullable<IndexPage["runs"]>;
+      const [bounds, data] = [scratch.allocate(4 * (count + 1)), scratch.allocate(4 * count)];
+      const idStream = scratch.exports.decodeStream(scratch.put(streams), count + 1, bounds);
+      const ids = (): IdVector => {
+        scratch.exports.decodeStream(idStream, count, data);
+        return { kind: "id", type: INTEGER, length: count, data, bound };
+      };
+      yield { batch, bounds, count, ids, scratch };
+    }
+  } finally {
+    scratch.close();
+  }
 }
 
 /** Absent if an index would not pay, or not fit. */
@@ -59,9 +90,15 @@ export async function openOrderedRows(
   if (to <= Math.max(0, from) || (await checkpoint.race(table.gap(sortKeys)))) return undefined;
 
   const parts = await checkpoint.race(table.parts(request));
-  const stored = parts.reduce((sum, part) => sum + countPagedRows(part), 0);
-  if ((await checkpoint.race(table.estimate(request))) < LEAST_DAY_SHARE * stored) return undefined;
-  const lasting = lastingFilters(table, request);
+  const lasting = [...lastingFilters(table, request), ...dayFilters(table, request)];
+  const [wanted, ofDays] = await checkpoint.race(
+    Promise.all([table.estimate(request), table.estimate({ ...request, filters: lasting })]),
+  );
+  const stored = Math.min(
+    ofDays,
+    parts.reduce((sum, part) => sum + countPagedRows(part), 0),
+  );
+  if (wanted < LEAST_DAY_SHARE * stored) return undefined;
   const rowBytes = ORDER_BYTES_PER_ROW + COLLECTED_BYTES * sortKeys.columns.length;
   const bytes = rowBytes * stored * (await selectivity(table, lasting, execution));
   const count = Math.max(1, Math.ceil(bytes / (SLICE_SHARE * workspace.pool.limit)));
@@ -72,13 +109,16 @@ export async function openOrderedRows(
       to: Math.min(to, slice.to),
     }));
   const index = await openIndex(table, { request, parts, lasting, order: { column, slices } }, execution);
-  return (
-    index && {
-      runs: () => scanPages(partsWhere(index, false), schema, request, execution),
-      async *rest() {
-        yield* scanPages(partsWhere(index, true), schema, request, execution);
-        if (from < 0) yield* scanPartialIndexes(table, within({ from: -1, to: 0 }), execution);
-      },
-    }
-  );
+  if (!index) return undefined;
+  const bound = index.universeOf(column);
+  const scan = (isOverflow: boolean, columns = request.columns): AsyncGenerator<Batch> =>
+    scanPages(partsWhere(index, isOverflow), schema, { ...request, columns }, execution);
+  return {
+    runs: () => scan(false),
+    marked: index.isExact ? (columns) => withStoredRuns(scan(false, columns), index, bound, execution) : undefined,
+    async *rest() {
+      yield* scan(true);
+      if (from < 0) yield* scanPartialIndexes(table, within({ from: -1, to: 0 }), execution);
+    },
+  };
 }

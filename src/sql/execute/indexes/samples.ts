@@ -1,5 +1,5 @@
 // What a few pages tell about where to cut a scan, and how much its filters keep.
-import type { RowFilter, RowRequest } from "../../../cube/rows/request.ts";
+import { keyOfFilters, type RowFilter, type RowRequest } from "../../../cube/rows/request.ts";
 import type { RowTable } from "../../../cube/rows/row-table.ts";
 import { LruCache } from "../../../runtime/lru-cache.ts";
 import { valuesOf } from "../../../vector/convert.ts";
@@ -7,7 +7,6 @@ import { gather } from "../../../vector/gather.ts";
 import { BATCH_ROWS, type Batch } from "../../../vector/vector.ts";
 import { columnOf } from "../evaluate.ts";
 import type { Execution } from "../operator.ts";
-import { keyOfFilters } from "./lasting-filters.ts";
 
 /** The rows whose id is from `from` up to `to`. NULL counts as -1. */
 export interface IdSlice {

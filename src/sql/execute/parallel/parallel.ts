@@ -176,7 +176,8 @@ export function parallelOperator(
     const threads = rows >= LEAST_ROWS ? await start() : undefined;
     if (!threads || busy.has(threads)) return alone;
     const ready = Array.from({ length: threads.slots }, (_, slot) => threads.warm(slot));
-    if (ready.includes(false) && rows < ROWS_WORTH_WAITING) return alone;
+    // Each thread keeps its own indexes, so one that this thread built for all the rows would be wasted.
+    if (ready.includes(false) && rows < ROWS_WORTH_WAITING && !request.askedBefore) return alone;
     if (node.kind === "rowScan" || split.idColumn !== undefined) {
       const isSelective = (await selectivity(table, request.filters, execution)) < MOST_SENT_SHARE * indexed;
       if (isSelective !== (node.kind === "rowScan")) return alone;

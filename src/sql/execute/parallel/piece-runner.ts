@@ -1,4 +1,5 @@
 // The other threads' side of a parallel query.
+import type { RowSource } from "../../../cube/rows/request.ts";
 import { StoredRows } from "../../../cube/rows/stored-rows.ts";
 import type { SegmentEntry } from "../../../cube/segment/segment.ts";
 import { loadFunctions } from "../../../expression/evaluate/evaluate.ts";
@@ -13,7 +14,7 @@ import { expressionsIn, type PieceTask } from "./parallel.ts";
 
 /** About what the footer of a segment takes once it is open. */
 const SEGMENT_BYTES = 1 << 16;
-const KEPT_VERSION_BYTES = 1 << 20;
+const KEPT_SOURCE_BYTES = 1 << 20;
 
 /** Runs pieces of plans, and keeps the pages that they read for the next. */
 export class PieceRunner {
@@ -23,8 +24,8 @@ export class PieceRunner {
   readonly #blocks: LruCache<string, unknown>;
   /** Footers are remembered by the identity of their entries, which a message loses. */
   readonly #entries: LruCache<string, SegmentEntry>;
-  /** Likewise samples, by the list of a version's entries. */
-  readonly #versions: LruCache<string, SegmentEntry[]>;
+  /** A table remembers its days and samples. */
+  readonly #tables = new LruCache<string, StoredRows>({ capacity: KEPT_SOURCE_BYTES });
 
   constructor(store: Store, memory: number, scratch: QueryHost["scratchSpace"]) {
     const pool = new MemoryPool(memory);
@@ -33,18 +34,11 @@ export class PieceRunner {
     this.#scratch = scratch;
     this.#blocks = new LruCache({ pool, capacity: memory / 2 });
     this.#entries = new LruCache({ pool });
-    this.#versions = new LruCache({ capacity: KEPT_VERSION_BYTES });
   }
 
   async *run({ plan, sources }: PieceTask, signal: AbortSignal): AsyncGenerator<PortableBatch> {
     await loadFunctions(expressionsIn(plan));
-    const tables = new Map<string, StoredRows>();
-    for (const [cube, source] of Object.entries(sources)) {
-      const version = JSON.stringify(source.segments);
-      const segments = this.#versions.get(version) ?? source.segments.map((entry) => this.#known(entry));
-      this.#versions.set(version, segments, version.length);
-      tables.set(cube, new StoredRows(this.#store, { ...source, segments }, { blocks: this.#blocks }));
-    }
+    const tables = new Map(Object.entries(sources).map(([cube, source]) => [cube, this.#tableOf(source)]));
     const scans: Scans = {
       tableOf: ({ cube }) => tables.get(cube) as StoredRows,
       requestOf: async (node) => requestOfScan(node),
@@ -57,6 +51,16 @@ export class PieceRunner {
       };
     };
     yield* executePortable(plan, { pool: this.#pool, signal, scratch: this.#scratch, scans, openSource });
+  }
+
+  #tableOf(source: RowSource): StoredRows {
+    const key = JSON.stringify(source);
+    const known = this.#tables.get(key);
+    if (known) return known;
+    const segments = source.segments.map((entry) => this.#known(entry));
+    const table = new StoredRows(this.#store, { ...source, segments }, { blocks: this.#blocks });
+    this.#tables.set(key, table, key.length);
+    return table;
   }
 
   #known(entry: SegmentEntry): SegmentEntry {

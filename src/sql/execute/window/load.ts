@@ -67,17 +67,18 @@ export async function loadWindow(
 /** These go by positions alone, and never ask which rows are peers. */
 const POSITIONAL = ["row_number", "ntile", "lag", "lead"];
 
+/** Whether runs are in the window's order as they come, so that its keys need not even be read. */
+export function takesRunsAsGiven({ order: [key, ...others], calls }: WindowSpec, input: IdRuns): boolean {
+  const isTimeOrder = !key || (input.isTime(key.expression) && !key.descending && !key.nullsFirst);
+  return isTimeOrder && others.length === 0 && calls.every((call) => POSITIONAL.includes(call.function.kind));
+}
+
 /** The window of a batch whose partitions are its runs. */
-export async function windowOfRuns(node: WindowSpec, runs: RunBatch, input: IdRuns): Promise<SortedWindow> {
+export async function windowOfRuns(node: WindowSpec, runs: RunBatch, isPresorted: boolean): Promise<SortedWindow> {
   const { bounds, count, scratch } = runs;
-  const rows = withExpressions(runs.batch, storedExpressions(node), scratch);
+  const rows = withExpressions(runs.batch, storedExpressions(isPresorted ? { ...node, order: [] } : node), scratch);
   const runOf = scratch.allocate(4 * (rows.length + 1));
   scratch.exports.numberRowsByRun(bounds, count, runOf);
-  const [key, ...others] = node.order;
-  const isPresorted =
-    others.length === 0 &&
-    (!key || (input.isTime(key.expression) && !key.descending && !key.nullsFirst)) &&
-    node.calls.every((call) => POSITIONAL.includes(call.function.kind));
   const ordering = await unsorted(rows.length, scratch);
   if (!isPresorted) {
     scratch.exports.flagRows(bounds, count, ordering.starts);

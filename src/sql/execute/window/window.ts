@@ -13,7 +13,7 @@ import { byPartition } from "../spill/partitions.ts";
 import { inBatches } from "../streaming.ts";
 import { isOverPartition } from "./aggregates.ts";
 import { inChunks, reachOf } from "./chunks.ts";
-import { loadWindow, resultsOfCalls, type WindowSpec, windowOfRuns } from "./load.ts";
+import { loadWindow, resultsOfCalls, takesRunsAsGiven, type WindowSpec, windowOfRuns } from "./load.ts";
 import type { SortedWindow } from "./sorted-window.ts";
 
 /** Whether a call is an aggregate of the whole partition, in any order. */
@@ -92,10 +92,16 @@ async function* windowRows(
 
 /** Partitions that are runs of one id are done a batch at a time. Only the rows that come in no run are held. */
 async function* windowsOf(node: WindowSpec, input: Operator, execution: Execution): AsyncGenerator<Batch> {
-  const read = [...node.order.map((key) => key.expression), ...node.calls.flatMap(expressionsOfCall)];
-  const ids = node.partition.length === 1 ? await input.inRuns?.(node.partition[0], read) : undefined;
+  const passedOn = onlyNeeded(input.columns, node.needed).map(({ name, type }) => column(name, type));
+  const [read, keys] = [
+    [...passedOn, ...node.calls.flatMap(expressionsOfCall)],
+    node.order.map((key) => key.expression),
+  ];
+  const ids = node.partition.length === 1 ? await input.inRuns?.(node.partition[0], [...read, ...keys]) : undefined;
   if (!ids) return yield* windowRows(node, input, execution, 0);
-  for await (const runs of ids.runs()) yield* withResults(node, input, await windowOfRuns(node, runs, ids), execution);
+  const isPresorted = takesRunsAsGiven(node, ids);
+  for await (const runs of ids.runs(isPresorted ? read : [...read, ...keys]))
+    yield* withResults(node, input, await windowOfRuns(node, runs, isPresorted), execution);
   yield* windowRows(node, { columns: input.columns, batches: ids.rest }, execution, 0);
 }
 
