@@ -1,6 +1,8 @@
 // A cube's rows, from its row table.
 import { rowColumns } from "../../cube/model/schema.ts";
 import { toRowFilters } from "../../cube/rows/push-down.ts";
+import { GRAIN } from "../../cube/rows/request.ts";
+import { cutOfGrain } from "../../expression/grain.ts";
 import {
   type Call,
   type Column,
@@ -123,7 +125,14 @@ export function scanRows(lowering: Lowering, scan: Scan, demand: Demand): Relati
     }
   }
 
-  [...residual, ...demand.expressions].forEach(visit);
+  const evaluated = [...residual, ...demand.expressions];
+  evaluated.forEach(visit);
+  const { time } = schema;
+  const exactTime = node.columns.find((column) => column.stored === time?.column && column.type.kind === "timestamp");
+  if (time && exactTime && recomputed.length === 0) {
+    const { name } = reference.column(time.column);
+    if (!evaluated.some((one) => cutOfGrain(one, name, time.grain))) exactTime.stored = GRAIN;
+  }
   for (const [column, definition] of recomputed) {
     if (!relation.holds(column))
       relation.hold(column, relation.compute(planner.slotFor(column), resolve(lowering, relation, definition)));
