@@ -1,7 +1,6 @@
 // An ordered funnel on the product log, beside chDB's windowFunnel on a table that is sorted for it.
 import { Session } from "chdb";
-import { fileStore } from "../bindings/node/index.ts";
-import { open } from "../src/database/index.ts";
+import { fileStore, open } from "./cubes/package.ts";
 import { buildStore } from "./cubes/processes.ts";
 import { CACHE, publish, sameAnswer, timeFirstAndWarm, verdict, versionOf } from "./harness.ts";
 import { productLog } from "./product/log.ts";

@@ -1,10 +1,9 @@
 // A product team's questions, with the default model, beside DuckDB.
 // ROWS sets the product log's size. ONLY runs the questions that match it, on the stores of the last run, and publishes nothing.
 import { existsSync, statSync } from "node:fs";
-import { fileStore } from "../bindings/node/index.ts";
-import { open } from "../src/database/index.ts";
 import { sameRows } from "./cubes/answers.ts";
 import { duckRows, loadSql, openDuckDb } from "./cubes/duckdb.ts";
+import { fileStore, open } from "./cubes/package.ts";
 import { buildStore, duckdbProcess, folderMegabytes, triecube } from "./cubes/processes.ts";
 import { PUBLIC_FILES_CREDIT, publicFile } from "./cubes/public-files.ts";
 import { CACHE, figure, geometricMean, leadRange, publish, timeFirstAndWarm, verdict, versionOf } from "./harness.ts";

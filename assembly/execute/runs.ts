@@ -153,3 +153,16 @@ export function flagFirstInRuns(runs: usize, values: usize, width: u32, length: 
   if (width == 4) flagFirsts<u32>(runs, values, length, scratch, table, out);
   else flagFirsts<u64>(runs, values, length, scratch, table, out);
 }
+
+/** Lists the rows that differ from the one before in some column, and counts them. `columns` has the addresses of their codes. */
+export function listChangedRows(columns: usize, count: u32, length: u32, out: usize): u32 {
+  let at = out;
+  for (let row: u32 = 0; row < length; row += 16) {
+    let changes = u32(row == 0);
+    for (let column = columns; column < columns + (count << 2); column += 4) {
+      changes |= inline.always(markChanges(load<u32>(column) + (row << 2)));
+    }
+    at = inline.always(listMarked(changes, row, length, at));
+  }
+  return u32((at - out) >> 2);
+}

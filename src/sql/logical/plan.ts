@@ -58,6 +58,8 @@ export interface SharedScan {
   kind: "shared";
   table: number;
   slots: Column[];
+  /** Set if nothing sees the order of its rows. */
+  isUnordered?: boolean;
 }
 
 /** The different values of the `domain` of the join with this `id`, on whose right side it stands. */

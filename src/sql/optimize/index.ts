@@ -19,7 +19,7 @@ type Rule = [rewrite: (query: Query, planner: Planner) => Query, ...kinds: Logic
 
 const RULES: Rule[] = [
   [keepFirstRows, "window"],
-  [removeUnusedSteps, "order", "distinct"],
+  [removeUnusedSteps, "order", "distinct", "shared"],
   [orderJoins, "join"],
   [pushDownFilters, "filter", "join"],
   [removeLookupJoins, "lookup"],

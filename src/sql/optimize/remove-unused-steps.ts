@@ -30,6 +30,7 @@ function withoutDistinct(plan: LogicalPlan): LogicalPlan {
 function trimmed(plan: LogicalPlan, isSeen: boolean): LogicalPlan {
   if (plan.kind === "order" && !isSeen && plan.offset === 0 && plan.count === undefined)
     return trimmed(plan.input, false);
+  if (plan.kind === "shared") return { ...plan, isUnordered: !isSeen };
   const isBlind = (plan.kind === "aggregate" || plan.kind === "groupingSets") && plan.calls.every(ignoresDuplicates);
   return mapInputs(plan, (input) => {
     const rest = trimmed(input, seesOrder(plan, isSeen));
@@ -39,4 +40,9 @@ function trimmed(plan: LogicalPlan, isSeen: boolean): LogicalPlan {
 
 export function removeUnusedSteps(query: Query): Query {
   return { ...query, plan: trimmed(query.plan, true) };
+}
+
+/** For a query whose rows may come in any order. */
+export function withoutOrder(query: Query): Query {
+  return { ...query, plan: trimmed(query.plan, false) };
 }

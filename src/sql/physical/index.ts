@@ -7,6 +7,7 @@ import type { Planner } from "../logical/planner.ts";
 import { isDetailed } from "../logical/properties.ts";
 import { mentions, replacementsOf, replacing } from "../logical/traverse.ts";
 import { fitToAccessPaths, optimize } from "../optimize/index.ts";
+import { withoutOrder } from "../optimize/remove-unused-steps.ts";
 import { planAggregation, planGroupsOfSets } from "./aggregate.ts";
 import { alignBranches, projected, sharedCopy, underSlots } from "./combine.ts";
 import { type Demand, demandOf, ofRows, widened } from "./demand.ts";
@@ -145,11 +146,11 @@ class StatementLowering implements Lowering {
     return relation.copy();
   }
 
-  #sharedRows({ table, slots }: SharedScan): Relation {
+  #sharedRows({ table, slots, isUnordered }: SharedScan): Relation {
     const { query, mentions: uses } = this.planner.sharedQueries[table];
     const shared = this.#shared.get(table) ?? {
       slots,
-      relation: this.query(query, ({ plan, outputs }) => {
+      relation: this.query(isUnordered && uses === 1 ? withoutOrder(query) : query, ({ plan, outputs }) => {
         const expressions = outputs.map(({ expression }) => expression);
         const branch = { relation: this.rows(plan, demandOf(expressions)), expressions };
         const id = this.planner.nextNumber();

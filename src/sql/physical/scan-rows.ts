@@ -92,6 +92,7 @@ export function scanRows(lowering: Lowering, scan: Scan, demand: Demand): Relati
     filters: [],
     idFilters: [],
     hints: [],
+    ignoresRepeats: demand.copies === 1,
   };
   const residual = takeFilters(lowering, reference, node, scan.filters);
   const relation = new Relation(

@@ -40,8 +40,11 @@ export async function collectSets(
   return { ...table, sets, ids, total: ids.reduce((sum, set) => sum + (set?.size ?? 0), 0) };
 }
 
+/** The nodes whose sets proved too small. A plan is of one version, so they would again. */
+const gaveUp = new WeakSet<NodeOf<"adaptive">>();
+
 export function adaptiveOperator(node: NodeOf<"adaptive">, execution: Execution): Operator {
-  let choice = 0;
+  let choice = Number(gaveUp.has(node));
   const batchesOfChoice = (): ReturnType<Operator["batches"]> =>
     unionOperator(node, [execution.open(node.inputs[choice])]).batches();
   return {
@@ -56,6 +59,7 @@ export function adaptiveOperator(node: NodeOf<"adaptive">, execution: Execution)
         yield* batchesOfChoice();
       } catch (error) {
         if (!(error instanceof SetsTooSmall) || choice++ > 0) throw error;
+        gaveUp.add(node);
         yield* batchesOfChoice();
       }
     },

@@ -47,6 +47,8 @@ export interface RowScanNode extends CubeSource {
   idFilters: { column: string; test: IdTest; wanted: boolean; nullIsFalse: boolean }[];
   /** Conditions that wait for a subquery. They only spare reading: a filter above the scan applies them. */
   hints: Expression[];
+  /** Set if nothing tells equal rows apart, so that the scan may give just one of them. */
+  ignoresRepeats: boolean;
   /** Set in one thread's piece of a plan. */
   share?: RowRequest["share"];
   askedBefore?: RowRequest["askedBefore"];

@@ -1,6 +1,7 @@
 // The part of a row scan that needs no dictionary, and so can run on any thread.
 import type { RowRequest } from "../../../cube/rows/request.ts";
 import type { RowTable } from "../../../cube/rows/row-table.ts";
+import { gatherBatch, type RowList } from "../../../vector/gather.ts";
 import type { Batch } from "../../../vector/vector.ts";
 import { coalesced } from "../coalesce.ts";
 import { columnOf } from "../evaluate.ts";
@@ -26,6 +27,33 @@ export function withPlanNames(batch: Batch, { columns }: RowScanNode): Batch {
   return batchOf(columns, vectors, batch.length);
 }
 
+/** Dropping fewer of a batch's rows than this is not worth copying the others. */
+const LEAST_DROPPED_SHARE = 1 / 3;
+
+/** Rows come in runs of one user or session, so that ids and dimensions mostly repeat at once. */
+async function* withoutAdjacentRepeats(batches: AsyncIterable<Batch>, { workspace }: Execution): AsyncGenerator<Batch> {
+  const scratch = workspace.arena();
+  try {
+    for await (const batch of batches) {
+      const { length } = batch;
+      const vectors = [...batch.columns.values()].filter(({ kind }) => kind !== "constant");
+      const codes = vectors.flatMap((vector) => (vector.kind === "id" || vector.kind === "coded" ? vector.data : []));
+      let changed: RowList | undefined;
+      if (codes.length === vectors.length) {
+        scratch.reset();
+        const rows = scratch.allocate(4 * length);
+        const columns = scratch.put(Uint32Array.from(codes));
+        changed = { rows, length: scratch.exports.listChangedRows(columns, codes.length, length, rows) };
+      }
+      yield changed && changed.length <= (1 - LEAST_DROPPED_SHARE) * length
+        ? gatherBatch(batch, changed, scratch)
+        : batch;
+    }
+  } finally {
+    scratch.close();
+  }
+}
+
 export async function* scanBatches(
   node: RowScanNode,
   table: RowTable,
@@ -37,5 +65,10 @@ export async function* scanBatches(
       ? (await import("../indexes/partial-index.ts")).scanPartialIndexes(table, request, execution)
       : table.scan(request, execution);
   const stored = node.columns.map(({ stored: name, type }) => ({ name, type }));
-  for await (const batch of coalesced(batches, stored, execution)) yield withPlanNames(batch, node);
+  for await (const batch of coalesced(
+    node.ignoresRepeats ? withoutAdjacentRepeats(batches, execution) : batches,
+    stored,
+    execution,
+  ))
+    yield withPlanNames(batch, node);
 }

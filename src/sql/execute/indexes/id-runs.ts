@@ -10,7 +10,7 @@ import { columnOf, evaluateAll } from "../evaluate.ts";
 import type { Execution, IdRuns, RunBatch } from "../operator.ts";
 import type { PhysicalPlan } from "../plan.ts";
 import { batchOf } from "../streaming.ts";
-import type { OrderedRows } from "./ordered-index.ts";
+import type { RowsById } from "./ordered-index.ts";
 
 /** A scan with filters and projections on top, which keep a batch in one piece. */
 interface Pipeline {
@@ -68,7 +68,7 @@ export async function openIdRuns(
   if (!distinct.some((one) => one.column === id && one.scope === "global")) return undefined;
   const request = await execution.scans.requestOf(scan, execution);
   if (request.askedBefore !== "of these rows" || request.share) return undefined;
-  const rows = await (await import("./ordered-index.ts")).openOrderedRows(table, request, id as string, execution);
+  const rows = await (await import("./ordered-index.ts")).openRowsById(table, request, id as string, execution);
   if (!rows) return undefined;
 
   async function* applied<Result>(
@@ -86,7 +86,7 @@ export async function openIdRuns(
       scratch.close();
     }
   }
-  async function* marked(runs: NonNullable<OrderedRows["marked"]>, used: Expression[]): AsyncGenerator<RunBatch> {
+  async function* marked(runs: NonNullable<RowsById["marked"]>, used: Expression[]): AsyncGenerator<RunBatch> {
     const names = new Set(used.flatMap(columnsOf).map(({ name }) => name));
     const node = { ...scan, columns: scan.columns.filter(({ name }) => names.has(name)) };
     for await (const one of runs(requestOfScan(node).columns)) yield { ...one, batch: withPlanNames(one.batch, node) };

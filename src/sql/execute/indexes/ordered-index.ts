@@ -21,7 +21,7 @@ const SLICE_SHARE = 1 / 2;
 /** Each slice reads all the stored pages again. */
 const MOST_SLICES = 32;
 
-export interface OrderedRows {
+export interface RowsById {
   /** Each batch has all the rows of its ids, by id and then by time. */
   runs(): AsyncGenerator<Batch>;
   /** The same with their runs marked, and with only these of the columns. Absent if a filter may drop some rows. */
@@ -69,12 +69,12 @@ async function* withStoredRuns(
 }
 
 /** Absent if an index would not pay, or not fit. */
-export async function openOrderedRows(
+export async function openRowsById(
   table: RowTable,
   given: RowRequest,
   column: string,
   execution: Execution,
-): Promise<OrderedRows | undefined> {
+): Promise<RowsById | undefined> {
   const { checkpoint, workspace } = execution;
   const { schema } = table.source;
   const ranges = given.filters.flatMap((one) => (one.kind === "idRange" && one.column === column ? one : []));

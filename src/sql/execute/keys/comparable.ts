@@ -41,11 +41,19 @@ export function nullMarksOf(given: Vector, scratch: Arena): number {
 
 /** Runs must be this long, on average, to be worth finding. */
 const LEAST_RUN = 64;
+/** So many codes tell whether to look at the rest. */
+const SAMPLED_ROWS = 256;
 
 /** The first row of each run of equal values, if those are long, as days and weeks are. */
 export function longRuns(vector: Vector, scratch: Arena): RowList | undefined {
   const { length } = vector;
   if (vector.kind === "constant" && length > 1) return { rows: scratch.allocateZeroed(4), length: 1 };
+  if (vector.kind === "coded" && length >= SAMPLED_ROWS) {
+    const rows = scratch.allocate(4 * (length + 1));
+    const runsIn = (first: number): number => scratch.exports.listRuns(vector.data, first, rows);
+    const count = runsIn(SAMPLED_ROWS) * LEAST_RUN > SAMPLED_ROWS ? length : runsIn(length);
+    return count * LEAST_RUN <= length ? { rows, length: count } : undefined;
+  }
   if (vector.kind !== "int64" || vector.nulls || length < LEAST_RUN) return undefined;
   const most = Math.floor(length / LEAST_RUN);
   const rows = scratch.allocate(4 * most);

@@ -1,5 +1,6 @@
+import { RowStore } from "../../../vector/column-store.ts";
 import { gatherBatch } from "../../../vector/gather.ts";
-import type { Batch } from "../../../vector/vector.ts";
+import { BATCH_ROWS, type Batch } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { columnOf, extended, keepColumns, nameOfExpression } from "../evaluate.ts";
 import type { Execution, Operator } from "../operator.ts";
@@ -65,14 +66,22 @@ export function contendersOperator({ key, limit }: ContendersNode, input: Operat
     async *batches() {
       const arena = execution.workspace.arena();
       try {
-        const [scratch, keep] = [
-          arena.child(),
-          contenders({ ...key, name: nameOfExpression(key.expression) }, Math.max(1, limit), arena),
-        ];
+        const named = { ...key, name: nameOfExpression(key.expression) };
+        const [scratch, held] = [arena.child(), arena.child()];
+        const keep = contenders(named, Math.max(1, limit), arena);
+        // Early rows pass while there is little to beat them, so they wait here and are judged again.
+        let rows = new RowStore(keyed.columns, held);
+        const best = (): Batch =>
+          keepColumns(contenders(named, Math.max(1, limit), scratch)(rows.batch, scratch), input.columns);
         for await (const batch of keyed.batches()) {
           scratch.reset();
-          yield keepColumns(keep(batch, scratch), input.columns);
+          await rows.append(keep(batch, scratch));
+          if (rows.length < BATCH_ROWS && held.bytes < SPARE_BYTES) continue;
+          yield best();
+          held.reset();
+          rows = new RowStore(keyed.columns, held);
         }
+        if (rows.length > 0) yield best();
       } finally {
         arena.close();
       }
