@@ -28,12 +28,22 @@ function isListed(at: usize, end: usize, list: string, foldsCase: bool): bool {
   return false;
 }
 
+/** For each first byte, in lower case, a bit for the length of each word of `NO_VALUE` that starts with it. */
+const LENGTHS = memory.data(256 * 4, 4);
+for (let i = 0, start = 0; i < NO_VALUE.length; i++) {
+  if (NO_VALUE.charCodeAt(i) != 0x7c) continue;
+  const entry = LENGTHS + (usize(NO_VALUE.charCodeAt(start) | 32) << 2);
+  store<u32>(entry, load<u32>(entry) | (1 << (i - start)));
+  start = i + 1;
+}
+
 /** Whether trimmed text stands for NULL among numbers, times or booleans. */
 export function isMissingValue(at: usize, end: usize): bool {
   // An en dash or an em dash.
   const three = load<u32>(at) & 0xffffff;
   if (end - at == 3 && (three == 0x9380e2 || three == 0x9480e2)) return true;
-  return end - at <= LONGEST_WORD && isListed(at, end, NO_VALUE, true);
+  const lengths = load<u32>(LENGTHS + ((byteAt(at) | 32) << 2));
+  return end - at <= LONGEST_WORD && ((lengths >> u32(end - at)) & 1) != 0 && isListed(at, end, NO_VALUE, true);
 }
 
 /** Whether trimmed text stands for NULL among ids. */

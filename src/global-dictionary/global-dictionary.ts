@@ -156,7 +156,7 @@ export class GlobalDictionary<Type extends GlobalKeyType = "text"> {
   /** Stores the new keys, and notes the files that it wrote. */
   async #stage(before: DictionaryState, keys: Utf8Column, written: Set<string>): Promise<Staged> {
     const { store } = this.#snapshots;
-    const { ids, part } = await numberPart(store, before, [keys]);
+    const { ids, part } = await numberPart(store, before, { keys });
     const appended = appendParts(this.name, before, [part]).state;
     const after = part.size > 0 ? await mergeRuns(store, appended) : before;
     const old = new Set(pathsOf(before));

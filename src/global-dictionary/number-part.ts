@@ -1,4 +1,3 @@
-import { mergeKeys } from "../dictionary/keys/sort.ts";
 import { ForestWriter } from "../dictionary/paged/forest-file.ts";
 import { columnLength, type Utf8Column } from "../kernel/utf8-column.ts";
 import { DATA_FOLDER } from "../store/layout.ts";
@@ -10,7 +9,8 @@ import { fillMissing, gatherEntries, idsFrom, startsOf } from "./id-lists.ts";
 import { DictionaryReader } from "./reader.ts";
 
 /**
- * Finds the ids of sorted lists that are cut to one range, and stores the keys that are new. An id below `state.size`
+ * Finds the ids of a range's sorted keys, for each of the lists that `maps` says were merged into them or else for the
+ * keys themselves, and stores the keys that are new. An id below `state.size`
  * is final. A new key's id is `state.size` plus its rank among the range's new keys, until `appendParts` places the
  * range. Running it twice gives the same ids, and leaves only unused files behind. With
  * `areIds`, a key is also found in the other spellings that the dictionary is known to hold.
@@ -18,18 +18,17 @@ import { DictionaryReader } from "./reader.ts";
 export async function numberPart(
   store: Store,
   state: DictionaryState,
-  lists: readonly Utf8Column[],
+  { keys, maps }: { keys: Utf8Column; maps?: Uint32Array[] },
   areIds = false,
 ): Promise<{ ids: Uint32Array[]; part: NewPart }> {
-  const merged = lists.length === 1 ? undefined : mergeKeys(lists);
-  const [reader, keys] = [new DictionaryReader(store, state), merged?.keys ?? lists[0]];
+  const reader = new DictionaryReader(store, state);
   const known = await (areIds ? lookUpIds(reader, keys) : reader.lookUp(keys));
   const writer = new ForestWriter(store, DATA_FOLDER);
   await writer.add(known.absent);
   const part = { size: columnLength(known.absent), keys: await writer.finish() };
-  if (merged && state.size === 0) return { ids: merged.maps, part };
+  if (maps && state.size === 0) return { ids: maps, part };
   const ids = fillMissing(known.ids, idsFrom(state.size, part.size));
-  return { ids: merged ? cutLike(gatherEntries(ids, merged.maps), merged.maps) : [ids], part };
+  return { ids: maps ? cutLike(gatherEntries(ids, maps), maps) : [ids], part };
 }
 
 function cutLike(ids: Uint32Array, lists: readonly Uint32Array[]): Uint32Array[] {

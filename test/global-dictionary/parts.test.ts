@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { lowerBound, sortKeys, takeKeys } from "../../src/dictionary/keys/sort.ts";
+import { lowerBound, mergeKeys, sortKeys, takeKeys } from "../../src/dictionary/keys/sort.ts";
 import { appendParts } from "../../src/global-dictionary/append.ts";
 import { chooseBoundaries } from "../../src/global-dictionary/boundaries.ts";
 import { mergeRuns } from "../../src/global-dictionary/merge-runs.ts";
@@ -64,8 +64,8 @@ test("parts give the ids that one pass would, also when a task runs twice", asyn
     const strings = many(round % 5, () => many(random.below(300), () => `${random.below(20_000)}`));
     for (const value of strings.flat().sort()) if (!oracle.has(value)) oracle.set(value, oracle.size);
     const ranges = cutIntoRanges(strings.map(sorted), 1 + (round % 4));
-    await numberPart(store, state, ranges[0]);
-    const results = await Promise.all(ranges.map((lists) => numberPart(store, state, lists)));
+    await numberPart(store, state, mergeKeys(ranges[0]));
+    const results = await Promise.all(ranges.map((lists) => numberPart(store, state, mergeKeys(lists))));
     const appended = appendParts("users", state, JSON.parse(JSON.stringify(results.map(({ part }) => part))));
     for (const [p, { ids }] of results.entries()) {
       const final = ids.map((list) => [...list].map((id) => (id < state.size ? id : id + appended.shifts[p])));
@@ -83,7 +83,7 @@ test("ids go up to 2^32 - 2 and no further", async () => {
   const store = memoryStore();
   // A run of no files stands for four billion keys that are never hit.
   const nearlyFull = { keyType: "text", size: 2 ** 32 - 3, runs: [{ size: 2 ** 32 - 3, keys: [] }] };
-  const { ids, part } = await numberPart(store, nearlyFull, [sorted(["a", "b"])]);
+  const { ids, part } = await numberPart(store, nearlyFull, { keys: sorted(["a", "b"]) });
   const reader = new DictionaryReader(store, appendParts("users", nearlyFull, [part]).state);
   expect([...ids[0]]).toEqual([2 ** 32 - 3, 2 ** 32 - 2]);
   expect(await reader.encode(sorted(["a", "b"]))).toEqual(ids[0]);
@@ -94,7 +94,7 @@ test("ids go up to 2^32 - 2 and no further", async () => {
 test("verify finds a value with two ids, ranges out of order, and ids that are no permutation", async () => {
   const store = memoryStore();
   const empty = emptyDictionary("text");
-  const partOf = async (...strings) => (await numberPart(store, empty, [sorted(strings)])).part;
+  const partOf = async (...strings) => (await numberPart(store, empty, { keys: sorted(strings) })).part;
   const stateOf = (...runs) => runs.reduce((state, parts) => appendParts("users", state, parts).state, empty);
   const [a, b, c, d] = await Promise.all([..."abcd"].map((letter) => partOf(letter)));
   const verify = (state) => verifyDictionary(store, "users", state);

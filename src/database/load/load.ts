@@ -83,10 +83,9 @@ class Load {
           return this.#nothingAdded(this.#started.schema, version);
         }
       } else if (!allowRepeats) await inputs.skipZippedTwins();
-      const hashed = append ? undefined : inputs.hashWhileReading();
-      hashed?.catch(() => {});
+      const hashRest = append ? undefined : inputs.hashWhileReading();
       const input = await openInput(inputs.inputs, this.#options, attempt.keys);
-      return await this.#build(input, attempt, hashed).finally(() => input.close());
+      return await this.#build(input, attempt, hashRest).finally(() => input.close());
     } finally {
       inputs.close();
     }
@@ -115,7 +114,7 @@ class Load {
   async #build(
     input: InputTable,
     attempt: Attempt,
-    hashed?: Promise<void>,
+    hashRest?: () => Promise<unknown>,
   ): Promise<BuildReport | KeyCensus | undefined> {
     const { snapshots, memory } = this.#context;
     const options = { ...this.#options, memory: this.#options.memory ?? memory };
@@ -134,6 +133,9 @@ class Load {
       const segments = options.append ? this.#started?.segments : undefined;
       const sampled = await needsSamples(snapshots.store, schema, this.#inputs.inputs, segments);
       const request = { store: snapshots.store, schema, input, lookups, knownColumns, sampled };
+      // Until now the threads have waited for this one, so it has had no time to spare.
+      const hashed = hashRest?.();
+      hashed?.catch(() => {});
       const build = await Build.extract(request, options, runner);
       const late = input.lateKeys(
         build.keys,

@@ -53,10 +53,13 @@ export class TrackedInputs {
     if (signal?.aborted) throw stoppedError(signal);
   }
 
-  /** Starts to hash the files from the reads that their rows take, or beside them. */
-  hashWhileReading(): Promise<void> {
-    this.#tracked = this.#tracked.map(hashWhileReading);
-    return this.hash();
+  /** Starts to hash the files that share the reads of their rows. Gives what starts on the others, and waits for all. */
+  hashWhileReading(): () => Promise<unknown> {
+    const tracked = this.#tracked.map(hashWhileReading);
+    this.#tracked = tracked;
+    const following = this.hash(tracked.filter(({ shared }) => shared));
+    following.catch(() => {});
+    return () => Promise.all([following, this.hash(tracked.filter(({ shared }) => !shared))]);
   }
 
   /** Lets the fingerprints of streams, whose rows have been read, come to their end. */

@@ -1,7 +1,7 @@
 // The tasks that choose cuboids and estimate sizes.
 import { Dictionary } from "../../../dictionary/dictionary.ts";
 import { Forest } from "../../../dictionary/trie/forest.ts";
-import { columnLength, type Utf8Column } from "../../../kernel/utf8-column.ts";
+import { columnLength } from "../../../kernel/utf8-column.ts";
 import { memoryStore } from "../../../store/memory-store.ts";
 import { planCuboids } from "../../cuboids/choose.ts";
 import { type CuboidSize, shapeOf } from "../../cuboids/costs.ts";
@@ -10,7 +10,7 @@ import { Sketcher } from "../../cuboids/sketches.ts";
 import type { CubeSchema } from "../../model/schema.ts";
 import type { RowPiece } from "../../segment/segment.ts";
 import { writeSegment } from "../../write/write-segment.ts";
-import type { KeyList } from "../encode-ids/key-list.ts";
+import { type KeyList, type ListedKeys, spelledKeys } from "../encode-ids/key-list.ts";
 import type { TaskContext } from "../schedule/task-context.ts";
 import { type BatchSlice, loadPiece } from "./pieces.ts";
 
@@ -32,7 +32,7 @@ export async function sizeRows(
 
 /** Sketches the keys of one list, and gives them stand-in ids, which agree with other lists'. */
 export async function sketchKeys({ scratch }: TaskContext, list: KeyList["keys"]) {
-  const keys = await scratch.load<Utf8Column>(list);
+  const keys = spelledKeys(await scratch.load<ListedKeys>(list));
   const sketcher = new Sketcher();
   const ids = sketcher.standInIds(keys);
   return {

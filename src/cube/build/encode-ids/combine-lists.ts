@@ -1,8 +1,15 @@
-import type { Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { ListIds } from "../assemble/pieces.ts";
 import type { Runner } from "../schedule/runner.ts";
 import type { Saved } from "../schedule/scratch.ts";
-import { chooseRanges, type KeyList, type KeyRange, sliceOf, weightOfLists } from "./key-list.ts";
+import {
+  chooseRanges,
+  countListed,
+  type KeyList,
+  type KeyRange,
+  type ListedKeys,
+  sliceOf,
+  weightOfLists,
+} from "./key-list.ts";
 
 /** A merged list, and where its keys came from. */
 export interface CombinedList extends KeyList {
@@ -12,12 +19,12 @@ export interface CombinedList extends KeyList {
 
 /** Packs the lists' slices in a range into groups of at most `partBytes`. */
 function groupSlices(lists: readonly KeyList[], range: KeyRange, partBytes: number) {
-  const groups: { sources: KeyList[]; slices: Saved<Utf8Column>[] }[] = [];
+  const groups: { sources: KeyList[]; slices: Saved<ListedKeys>[] }[] = [];
   let room = 0;
   for (const list of lists) {
     const slice = sliceOf(list, range);
     if (!slice) continue;
-    const weight = (weightOfLists([list]) * (slice.offsets.length - 1)) / list.count;
+    const weight = (weightOfLists([list]) * countListed(slice)) / list.count;
     if (weight > room) [room, groups[groups.length]] = [partBytes, { sources: [], slices: [] }];
     groups[groups.length - 1].sources.push(list);
     groups[groups.length - 1].slices.push(slice);

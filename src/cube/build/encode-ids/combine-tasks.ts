@@ -1,20 +1,19 @@
 // The tasks that merge lists of keys, and hand their ids back.
-import { mergeKeys } from "../../../dictionary/keys/sort.ts";
-import type { Utf8Column } from "../../../kernel/utf8-column.ts";
-import { inParallel } from "../../../store/in-parallel.ts";
+import { columnLength } from "../../../kernel/utf8-column.ts";
+import { sequence } from "../../cells/cell-scope.ts";
 import { concatNumbers, gatherIds } from "../../columns/loops.ts";
 import type { ListIds } from "../assemble/pieces.ts";
 import type { Saved } from "../schedule/scratch.ts";
 import type { TaskContext } from "../schedule/task-context.ts";
-import { type KeyRange, readSlice, sampleList } from "./key-list.ts";
+import { type KeyRange, type ListedKeys, mergeSlices, sampleList } from "./key-list.ts";
 
 /** A merged list is cut into only a few ranges, so it needs few samples. */
 const MERGED_SAMPLES = 256;
 
 /** Merges the slices' keys in a range. `maps` has the place of each in the merged list. */
-export async function combineKeys({ scratch }: TaskContext, task: { range: KeyRange; slices: Saved<Utf8Column>[] }) {
-  const merged = mergeKeys(await inParallel(task.slices, (slice) => readSlice(scratch, slice, task.range)));
-  return { ...(await scratch.save(merged)), sampled: sampleList(merged.keys, MERGED_SAMPLES) };
+export async function combineKeys({ scratch }: TaskContext, task: { range: KeyRange; slices: Saved<ListedKeys>[] }) {
+  const { keys, maps = [sequence(columnLength(keys))] } = await mergeSlices(scratch, task.slices, task.range);
+  return { ...(await scratch.save({ keys, maps })), sampled: sampleList(keys, MERGED_SAMPLES) };
 }
 
 /** The final ids of the slices that went into a merged list. */

@@ -1,8 +1,6 @@
 // Turns a batch of typed rows into the form in which it waits in scratch for its ids.
 
 import { toKeyBytes } from "../../../dictionary/keys/bytes.ts";
-import { sortKeys } from "../../../dictionary/keys/sort.ts";
-import type { Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { Codes } from "../../../values/coded-column.ts";
 import { isWide } from "../../../values/wide-decimal.ts";
 import {
@@ -21,7 +19,7 @@ import {
   summedMeasures,
 } from "../../model/schema.ts";
 import { localDictionaryName } from "../encode-ids/dictionary-names.ts";
-import { type KeyList, sampleList } from "../encode-ids/key-list.ts";
+import { type KeyList, type ListedKeys, sampleList, sortForList } from "../encode-ids/key-list.ts";
 import { byteLengthOf, type Saved, type Scratch } from "../schedule/scratch.ts";
 import { type DayRows, orderByDay } from "./day-order.ts";
 import { extentsOf, inputColumns } from "./requests.ts";
@@ -53,7 +51,7 @@ export interface PreparedBatch {
   extents: [column: string, extent: Extent][];
 }
 
-type SortedKeys = { dictionary: string; keys: Utf8Column };
+type SortedKeys = { dictionary: string; keys: ListedKeys };
 
 /** Sorts a distinct column's values into new entries of `sorted`. */
 function sortColumn(
@@ -67,7 +65,7 @@ function sortColumn(
   const runs = splitColumn(column, isLocal ? days.map(([, rows]) => rows) : [column.codes.length]);
   const ranks = runs.flatMap(({ values }, i) => {
     if (countValues(values) === 0) return [];
-    const { keys, ranks: ofValue } = sortKeys(toKeyBytes(values));
+    const { keys, ranks: ofValue } = sortForList(toKeyBytes(values));
     const name = isLocal ? localDictionaryName(cube, dictionary as string, days[i][0]) : (dictionary as string);
     return [{ list: sorted.push({ dictionary: name, keys }) - 1, ofValue }];
   });

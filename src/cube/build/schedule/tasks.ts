@@ -5,7 +5,6 @@ import { mergeRuns } from "../../../global-dictionary/merge-runs.ts";
 import { numberPart } from "../../../global-dictionary/number-part.ts";
 import { pruneRun } from "../../../global-dictionary/prune-run.ts";
 import type { ReadRequest, Split } from "../../../input/index.ts";
-import type { Utf8Column } from "../../../kernel/utf8-column.ts";
 import type { Task } from "../../../runtime/executor.ts";
 import { inParallel } from "../../../store/in-parallel.ts";
 import type { DictionaryState, Run } from "../../../store/manifest.ts";
@@ -20,7 +19,7 @@ import { sizeRows, sketchKeys, sketchSegment, weigh } from "../assemble/estimate
 import { type BatchSlice, loadPiece, splitPiece } from "../assemble/pieces.ts";
 import { dropRepeats, type EarlierRows } from "../drop-repeats/drop-repeats.ts";
 import { combineKeys, spreadIds } from "../encode-ids/combine-tasks.ts";
-import { type KeyRange, readSlice } from "../encode-ids/key-list.ts";
+import { type KeyRange, type ListedKeys, mergeSlices } from "../encode-ids/key-list.ts";
 import { withPageLimit } from "../encode-ids/page-limit.ts";
 import { type PreparedBatch, prepareBatch } from "../extract/batch.ts";
 import { hasRowLogic, tableOfBatch } from "../extract/requests.ts";
@@ -76,13 +75,13 @@ export interface PartRequest {
   state: DictionaryState;
   areIds: boolean;
   range: KeyRange;
-  slices: Saved<Utf8Column>[];
+  slices: Saved<ListedKeys>[];
 }
 
 /** Finds the ids of each part's keys, and stores those that are new. */
 async function number({ store, scratch }: TaskContext, task: { parts: PartRequest[]; pageBytes: number }) {
   const numberOne = async ({ state, areIds, range, slices }: PartRequest) =>
-    numberPart(store, state, await inParallel(slices, (slice) => readSlice(scratch, slice, range)), areIds);
+    numberPart(store, state, await mergeSlices(scratch, slices, range), areIds);
   return scratch.save(await withPageLimit(task.pageBytes, () => inParallel(task.parts, numberOne)));
 }
 
