@@ -1,4 +1,5 @@
-// A row's hash is the sum of its values' hashes, each salted by its column. NULL adds nothing.
+// A row's hash is the sum of its values' hashes, each salted by its column. NULL adds nothing, and
+// neither does empty text, which other formats write in its place.
 // Samples of these hashes are stored, so they must never change.
 
 function fold(state: u64, word: u64): u64 {
@@ -14,10 +15,11 @@ export function hashTexts(bytes: usize, offsets: usize, count: usize, salt: u32,
   for (let i: usize = 0; i < count; i++) {
     let at = bytes + load<u32>(offsets + (i << 2));
     const end = bytes + load<u32>(offsets + (i << 2), 4);
+    const isEmpty = at == end;
     let state = (u64(end - at) << 32) | salt;
     for (; at + 8 <= end; at += 8) state = fold(state, load<u64>(at));
     const rest = load<u64>(at) & ((u64(1) << (u64(end - at) << 3)) - 1);
-    store<u32>(hashes + (i << 2), finish(fold(state, rest)));
+    store<u32>(hashes + (i << 2), isEmpty ? 0 : finish(fold(state, rest)));
   }
 }
 

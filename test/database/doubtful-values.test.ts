@@ -264,3 +264,26 @@ test("a load names the columns that only a later file has", async () => {
   });
   expect(choices).toMatchObject([{ leftOut: ["plan"] }]);
 });
+
+test("a v whose 1.10 is in a later file is a version, unless it is summed", async () => {
+  const files = [text("user_id,v", "a,1.1"), text("user_id,v", "b,1.10")];
+  const [inferred, summed] = [await open(), await open()];
+  await inferred.build(files);
+  expect(await versionsOf(inferred, "v")).toEqual(["1.1", "1.10"]);
+  await summed.build(files, { measures: ["v"] });
+  expect(await answer(summed.query("select sum(v) from events"))).toEqual([2.2]);
+});
+
+test("a lookup's fractions match text as they are written", async () => {
+  const lookups = [{ name: "names", source: text("k,name", "2.0,old", "2.50,new"), on: { app_version: "k" } }];
+  const database = await open();
+  await database.build(text("user_id,app_version", "a,2.0", "a,2.50"), { model: { name: "events", lookups } });
+  expect(await versionsOf(database, "name")).toEqual(["new", "old"]);
+});
+
+test("a quantity that is missing on the first day is numbers later", async () => {
+  const database = await open();
+  await database.build(text("dt,user_id,weight", "2026-01-01,a,NA"));
+  await database.build(text("dt,user_id,weight", "2026-01-02,a,9", "2026-01-02,a,10"));
+  expect(await answer(database.query("select max(weight) from events"))).toEqual([10]);
+});

@@ -226,3 +226,12 @@ test("a key that no row has does not let a copy in", async () => {
   await db.build(csv("first.csv", rows), { ...APPEND, key: "event_id" });
   await expect(db.build(csv("b.csv", rows.toReversed()), APPEND)).rejects.toMatchObject(refusal("OVERLAP", "first"));
 });
+
+test("a second export is refused despite its own row numbers, time of export and empty text for NULL", async () => {
+  const rows = rowsOf("sales", 300, 12);
+  const exported = (list, day, note) =>
+    list.map((row, column1) => ({ column1, ...row, note, exported_at: `${day} 03:00` }));
+  const db = await holding(exported(rows, "2026-01-02", "").with(0, exported(rows, "2026-01-02", "x")[0]));
+  const again = new File([JSON.stringify(exported(rows.toReversed(), "2026-01-03", ""))], "b.json");
+  await expect(db.build(again, APPEND)).rejects.toMatchObject(refusal("OVERLAP", "first.csv"));
+});

@@ -1,6 +1,7 @@
 // Which columns of text hold ids, and so are read in one spelling.
 import { ID_TYPE, isIdType } from "../../values/id-spellings.ts";
 import { foldName } from "../../values/names.ts";
+import type { ColumnType } from "../../values/types.ts";
 import type { KnownColumn } from "./column-catalog.ts";
 import { qualified } from "./lookups.ts";
 import { expanded, type Model } from "./model.ts";
@@ -44,6 +45,8 @@ export function withCoalescedIds(schema: CubeSchema): CubeSchema {
   return { ...schema, columns };
 }
 
+const isRespelled = (type: ColumnType): boolean => isIdType(type) || type.kind === "decimal" || type.kind === "double";
+
 /** The schema with each lookup's keys read as the text that they must match is: as ids, or as written. */
 export function withMatchingKeys(schema: CubeSchema): CubeSchema {
   const hostTypes = new Map(
@@ -51,7 +54,8 @@ export function withMatchingKeys(schema: CubeSchema): CubeSchema {
   );
   const match = (column: SchemaColumn): SchemaColumn => {
     const type = hostTypes.get(column.name);
-    const follows = type?.kind === "text" && (isIdType(type) ? column.type.kind !== "integer" : isIdType(column.type));
+    const follows =
+      type?.kind === "text" && (isIdType(type) ? column.type.kind !== "integer" : isRespelled(column.type));
     return follows && !column.declared ? { ...column, type } : column;
   };
   return { ...schema, columns: schema.columns.map(match) };

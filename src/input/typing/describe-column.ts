@@ -8,7 +8,7 @@ import { type InputKernel, Origin, type RawBatch } from "../batch/batch-builder.
 import type { Split } from "../batch/split.ts";
 import { convert, spellingAt } from "./convert.ts";
 import { countNulls, holdsIds, spellIds } from "./ids.ts";
-import { hintsOf, type NameHints } from "./name-hints.ts";
+import { hintsOf, type NameHints, QUANTITY_WORDS, wordsOf } from "./name-hints.ts";
 import { narrowestType } from "./narrowest.ts";
 import { examine, type Finding, isConvincing, type Survey, Trait } from "./survey.ts";
 
@@ -103,7 +103,8 @@ export function describeColumn(kernel: InputKernel, split: Split, name: string, 
     : { kind: "text" };
   if (type.kind === "text") {
     const isId = hints.isId || (distinct > 0 && examples.map(canonicalId).every(isUuid));
-    const isBlank = hints.isAmount && !asNumber.survey.fits && !asNumber.survey.misfits;
+    const isQuantity = hints.isAmount || QUANTITY_WORDS.has(wordsOf(name).at(-1) ?? "");
+    const isBlank = isQuantity && !asNumber.survey.fits && !asNumber.survey.misfits;
     const odd = timeDespiteOdd(asTime, hints) ?? amountDespiteOdd(asNumber, hints, column, split);
     type = isId ? ID_TYPE : isBlank ? { kind: "unknown" } : (odd ?? type);
   }

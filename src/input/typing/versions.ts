@@ -21,11 +21,11 @@ export function holdsVersions({ values, origins }: RawBatch["columns"][number], 
   // Binary numbers have no spelling of their own.
   const isWritten = !(origins & Origin.Scalar) || origins & Origin.Written;
   if (!isWritten || columnLength(values) > MOST_VERSIONS) return false;
-  const { name, role, atLeast = { kind: "unknown" } } = request;
+  const { name, role, known, atLeast = { kind: "unknown" } } = request;
   const hasFractionsAlready = atLeast.kind === "decimal" || atLeast.kind === "double";
   const hadOnePlace = atLeast.kind === "decimal" && scaleOf(atLeast) === 1;
-  // An earlier load may have taken versions for a measure.
-  if (role && !(hadOnePlace && (hintsOf(name).isVersion || name === "v"))) return false;
+  // An earlier load may have taken versions for a measure. Text there stops the load.
+  if (role && !(known && hadOnePlace && (hintsOf(name).isVersion || name === "v"))) return false;
   if (wordsOf(name).some((word) => QUANTITY_WORDS.has(word))) return false;
   const texts = decodeStrings(values).filter((text) => /\d/.test(text));
   if (!texts.every((text) => VERSION.test(text))) return false;

@@ -75,7 +75,7 @@ export function inferRole(column: SampleColumn, rows: number): Role {
   }
   if (type.kind === "unknown") return has(QUANTITY_WORDS) ? "measure" : "dimension";
   // It may be a version, and as a measure it could not turn to text once a 1.10 comes.
-  if (last === "v" && type.kind === "decimal" && type.scale === 1 && repeatsOnly(FEW_KINDS * 2)) return "dimension";
+  if (last === "v" && type.kind === "decimal" && type.scale === 1 && distinct <= FEW_VALUES) return "dimension";
   if (isNumeric(type)) {
     if (temporal && has(TIME_WORDS)) return "detail";
     return type.kind === "integer" && few && !has(QUANTITY_WORDS) ? "dimension" : "measure";

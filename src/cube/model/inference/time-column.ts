@@ -11,7 +11,7 @@ import {
 import { isTemporal } from "../../../values/type-names.ts";
 
 /** When a row travelled. That is near the event's time, so it serves where the row has no better one. */
-const TRANSPORT_WORDS = words(
+export const TRANSPORT_WORDS = words(
   "received receive server collector ingested ingestion loaded load processed processing upload uploaded inserted " +
     "etl sync synced export exported",
 );

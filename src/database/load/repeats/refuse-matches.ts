@@ -1,16 +1,32 @@
 // Compares a load's rows with the stored rows of their days. That finds what is too small for a sample to show.
 import type { Build } from "../../../cube/build/build.ts";
 import { HELD } from "../../../cube/build/match-rows/row-counts.ts";
-import { type CubeSchema, detailNames } from "../../../cube/model/schema.ts";
+import { TRANSPORT_WORDS } from "../../../cube/model/inference/time-column.ts";
+import { type CubeSchema, detailNames, type SchemaColumn } from "../../../cube/model/schema.ts";
 import type { SegmentEntry } from "../../../cube/segment/segment.ts";
+import { allWordsOf } from "../../../input/typing/name-hints.ts";
+import { isTemporal } from "../../../values/type-names.ts";
 import type { Receipt } from "../../state/cube-state.ts";
 import type { StagedLoad } from "../staging.ts";
 import { areSameRows, type Detail, matchesAreRepeats } from "./match-evidence.ts";
 import { type AddedFile, describeHolders, isTimed, repeatError } from "./refuse-repeats.ts";
 
-function detailOf(schema: CubeSchema): Detail {
+/** The number that pandas and R put before each row. */
+const ROW_NUMBER = /^(?:column1|Unnamed: 0|__index_level_0__)$/i;
+
+/** The columns that say how a row was exported, and so differ in a second export of it. */
+function exportColumns({ columns, time, distinct }: CubeSchema): string[] {
+  const isOfExport = ({ name, type }: SchemaColumn): boolean =>
+    isTemporal(type)
+      ? name !== time?.column && allWordsOf(name).some((word) => TRANSPORT_WORDS.has(word))
+      : ROW_NUMBER.test(name) && !distinct.some(({ column }) => column === name);
+  return columns.filter(isOfExport).map(({ name }) => name);
+}
+
+function detailOf(schema: CubeSchema, ignored: string[]): Detail {
   if (isTimed(schema)) return "timed";
-  return schema.measures.length + detailNames(schema).length > 0 || schema.distinct.length > 1 ? "valued" : "plain";
+  const values = [...schema.measures, ...detailNames(schema)].filter((name) => !ignored.includes(name));
+  return values.length > 0 || schema.distinct.length > 1 ? "valued" : "plain";
 }
 
 /** Refuses a file whose rows are evidently `held`. The `small` ones are compared with the other files too. */
@@ -24,10 +40,11 @@ export async function refuseMatches(
     (list) => new Set(list.map(({ place }) => place)),
   );
   const fileAt = new Map(files.added.map((file) => [file.place, file]));
-  const found = await build.matchRows(schema, { ids, held: held.segments, againstHeld, againstInputs });
+  const ignored = exportColumns(schema);
+  const found = await build.matchRows(schema, { ids, held: held.segments, againstHeld, againstInputs, ignored });
   for (const { source, matches, sources } of found) {
     const file = fileAt.get(source) as AddedFile;
-    if (!matchesAreRepeats(matches, detailOf(schema), matches.rows === file.rows)) continue;
+    if (!matchesAreRepeats(matches, detailOf(schema, ignored), matches.rows === file.rows)) continue;
     const [[holder]] = [...sources].sort((a, b) => b[1] - a[1]);
     const earlier = holder === HELD ? describeHolders(file.receipt, held.receipts) : fileAt.get(holder)?.receipt.name;
     if (earlier) throw repeatError(file.receipt.name, earlier, holder === HELD);
@@ -37,7 +54,12 @@ export async function refuseMatches(
   const names = new Set(held.receipts.map(({ name }) => name));
   const again = files.added.filter(({ isPath, receipt }) => isPath && names.has(receipt.name));
   if (again.length === 0 || schema.measures.length === 0) return;
-  const request = { ids, held: held.segments, againstInputs: new Set<number>(), ignored: schema.measures };
+  const request = {
+    ids,
+    held: held.segments,
+    againstInputs: new Set<number>(),
+    ignored: [...ignored, ...schema.measures],
+  };
   const places = new Set(again.map(({ place }) => place));
   for (const { source, matches } of await build.matchRows(schema, { ...request, againstHeld: places })) {
     const { name } = (fileAt.get(source) as AddedFile).receipt;
