@@ -1,8 +1,8 @@
 // A day of commits, one for each of its seconds, beside one build of the same rows.
 import { rmSync } from "node:fs";
-import { fileSource, fileStore } from "../../bindings/node/index.ts";
-import { open } from "../../src/database/index.ts";
+import { fileSource } from "../../bindings/node/index.ts";
 import type { Store } from "../../src/store/store.ts";
+import { fileStore, open } from "../cubes/package.ts";
 import { CACHE, figure, geometricMean, publish, sameAnswer, timeWarm, verdict } from "../harness.ts";
 import { eventFile, eventLines, MODEL } from "./events.ts";
 
