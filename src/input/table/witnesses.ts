@@ -4,8 +4,8 @@ import type { Split } from "../batch/split.ts";
 
 /** Enough for the thousand rows that show a number to be a sum. */
 const TAIL = { bytes: 256 * 2 ** 10, rowGroups: 2 };
-/** A larger end that cannot be cut is read with only its first and last columns, where labels and sums stand. */
-const LARGE_TAIL_BYTES = 16 * 2 ** 20;
+/** A larger end that cannot be cut is read only for a query, and with the outer columns, where labels and sums stand. */
+const LARGE_TAIL_BYTES = 2 ** 20;
 const OUTER_COLUMNS = 2;
 
 function cutTail(split: Split): Split[] {
@@ -21,7 +21,12 @@ function cutTail(split: Split): Split[] {
 }
 
 /** The splits, with the end of each file read in all its `columns` and not only the `wanted` ones. */
-export function withWitnesses(splits: Split[], columns: readonly string[], wanted: readonly string[]): Split[] {
+export function withWitnesses(
+  splits: Split[],
+  columns: readonly string[],
+  wanted: readonly string[],
+  isQuery = false,
+): Split[] {
   const read = new Set(wanted.map(columnKey));
   const others = columns.filter((name) => !read.has(columnKey(name)));
   if (others.length === 0) return splits;
@@ -30,6 +35,7 @@ export function withWitnesses(splits: Split[], columns: readonly string[], wante
     const next = splits[i + 1];
     if (split.witnesses || (next?.input === split.input && next.entry === split.entry)) return split;
     const [tail, ...before] = cutTail(split).reverse();
-    return [...before, { ...tail, witnesses: tail.bytes > LARGE_TAIL_BYTES ? outer : others }];
+    const isSmall = tail.bytes > 0 && tail.bytes <= LARGE_TAIL_BYTES;
+    return isSmall || isQuery ? [...before, { ...tail, witnesses: isSmall ? others : outer }] : split;
   });
 }

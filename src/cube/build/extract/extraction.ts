@@ -86,11 +86,9 @@ export async function extractInput(runner: Runner, build: BuildInput, maxBadRows
     known: build.knownColumns?.includes(column.name),
   }));
   const request = { ...reading, columns, maxBadRows, remembered: schema.styles };
-  const planned = withWitnesses(
-    input.splits(runner.budget.splitBytes(input.bytes ?? 0), runner.budget.slots),
-    input.columns,
-    columns.map(({ name }) => name),
-  );
+  const cut = input.splits(runner.budget.splitBytes(input.bytes ?? 0), runner.budget.slots);
+  const wanted = columns.map(({ name }) => name);
+  const planned = build.partial ? cut : withWitnesses(cut, input.columns, wanted, build.transient);
   const { results, badRows } = await readSettled(planned, request, (splits) =>
     Promise.all(splits.map((split) => runner.run("extract", { split, request, schema, sampled }, !split.location))),
   );
