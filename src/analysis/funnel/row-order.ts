@@ -48,6 +48,7 @@ function progress(inquiry: Inquiry, { steps, period, within, byRows }: FunnelDef
   const grouping = [1, ...own.map((_, i) => 2 + keys.length - own.length + i)].join(", ");
   const inner = `select ${outputs.join(",\n")}\n${inquiry.rows([`${time.sql} is not null`, ...wanted])}\ngroup by ${grouping}`;
   return {
+    hasNullMember: own.length > 0,
     keys: keys.map((_, i) => `key_${i + 1}`),
     rows: `from (${inner}) progress${by.length > 0 && !byRows ? "\nwhere reached > 0 and member is not null" : ""}`,
   };
@@ -55,9 +56,10 @@ function progress(inquiry: Inquiry, { steps, period, within, byRows }: FunnelDef
 
 export async function countInRowOrder(inquiry: Inquiry, definition: FunnelDefinition): Promise<Breakdown<StepCounts>> {
   const { steps } = definition;
-  const { keys, rows } = progress(inquiry, definition, true);
-  const counts = steps.map((_, i) => `count(member) filter (where reached > ${i})`);
-  const medians = steps.slice(1).map((_, i) => `median(time_${i + 2}) filter (where member is not null)`);
+  const { keys, rows, hasNullMember } = progress(inquiry, definition, true);
+  const counts = steps.map((_, i) => `count(${hasNullMember ? "member" : "*"}) filter (where reached > ${i})`);
+  const ofMembers = hasNullMember ? " filter (where member is not null)" : "";
+  const medians = steps.slice(1).map((_, i) => `median(time_${i + 2})${ofMembers}`);
   const result = await inquiry.grouped(keys, [...counts, ...medians], rows);
   const unit = inquiry.time.isDate ? DAY_SECONDS : 1;
   const cells = result.rows.map((row) => {

@@ -8,7 +8,9 @@ import { open } from "../../../dist/cube.js";
 import { fileSource, fileStore } from "../../../dist/node.js";
 import { seeded } from "../../support/random.ts";
 
-const ROWS = 600_000;
+const ROWS = 1_000_000;
+/** The first 600,000 rows. */
+const EARLY = "events where ts < '2026-01-21 20:00'";
 const root = mkdtempSync(join(tmpdir(), "triecube-large-"));
 const folder = join(root, "store");
 afterAll(() => rmSync(root, { recursive: true }));
@@ -78,6 +80,7 @@ test("threads, and a small budget, give the answers of one thread with ample mem
     const [expected, before] = [await answer(alone, sql), shared.seen.pieces];
     expect(await answer(threaded, sql), sql).toEqual(expected);
     expect(shared.seen.pieces > before, sql).toBe(!sql.includes("count(distinct ts)"));
+    expect(await answer(threaded, sql), `again, through indexes: ${sql}`).toEqual(expected);
     expect(await answer(cramped, sql), sql).toEqual(expected);
   }
   await expect(
@@ -100,11 +103,11 @@ test("a long query lets timers run, and stops on an abort", async () => {
 });
 
 test.each([
-  ["groups", "select count(*) as n from (select distinct ts, repeat('x', 600) || ts::text from events) t", ROWS],
+  ["groups", `select count(*) as n from (select distinct ts, repeat('x', 600) || ts::text from ${EARLY}) t`, 600_000],
   [
     "a sort",
-    "select count(*) as n from (select repeat('x', 600) || ts::text t from events order by 1 offset 1) t where length(t) > 0",
-    ROWS - 1,
+    `select count(*) as n from (select repeat('x', 600) || ts::text t from ${EARLY} order by 1 offset 1) t where length(t) > 0`,
+    599_999,
   ],
   ["huge text", "select count(distinct lpad(i::text, 1000000, 'x')) as n from generate_series(1, 400) t(i)", 400],
 ])(

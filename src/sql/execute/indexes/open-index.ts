@@ -3,15 +3,19 @@ import { typeOf } from "../../../cube/model/schema.ts";
 import { FORM_OF_FILTER, type PagedColumn, type PagedRows } from "../../../cube/rows/paged-rows.ts";
 import { GRAIN, keyOfFilters, type RowFilter, type RowRequest } from "../../../cube/rows/request.ts";
 import type { RowTable } from "../../../cube/rows/row-table.ts";
+import type { BlockCache } from "../../../cube/rows/segment-pages.ts";
 import { typeName } from "../../../values/type-names.ts";
 import type { Execution } from "../operator.ts";
 import { type BuiltColumns, buildColumns, type IndexPage, type IndexSpec } from "./build-index.ts";
+import type { IdSlice } from "./samples.ts";
 
 /** The columns of one request may take this much of the cache, which must keep some stored pages too. */
 export const MOST_CACHE_SHARE = 0.75;
 
 interface CachedIndex extends BuiltColumns {
   order?: IndexSpec["order"];
+  /** Its pages are known. A request for no column needs just those. */
+  isBuilt?: boolean;
   /** The lists of columns that could not be built, or are being built just now. */
   refused: Set<string>;
 }
@@ -30,13 +34,48 @@ export interface IndexRequest {
   request: RowRequest;
   parts: PagedRows[];
   lasting: RowFilter[];
-  /** `slices` is asked only if the index must be built. */
-  order?: { column: string; slices(): Promise<NonNullable<IndexSpec["order"]>["slices"]> };
+  /** `slices` is asked only if the index must be built, and gives none if there is no room for that now. */
+  order?: { column: string; slices(): Promise<IdSlice[] | undefined> };
 }
 
 const bytesOf = ({ columns, pages }: BuiltColumns): number =>
   [...columns.values()].reduce((sum, one) => sum + one.bytes, 0) +
   pages.reduce((sum, { runs }) => sum + (runs?.streams.length ?? 0), 0);
+
+/** The cached index, once `build` has added the columns that it lacks. Only one query at a time builds them. */
+async function withColumns(
+  cache: BlockCache,
+  key: string,
+  names: string[],
+  order: IndexRequest["order"],
+  build: (missing: string[], order: IndexSpec["order"], mostBytes: number) => Promise<BuiltColumns | undefined>,
+): Promise<BuiltColumns | undefined> {
+  const cached = cache.get(key) as CachedIndex | undefined;
+  const missing = names.filter((name) => !cached?.columns.has(name));
+  if (cached?.isBuilt && missing.length === 0) return cached;
+  const known: CachedIndex = cached ?? { pages: [], columns: new Map(), refused: new Set() };
+  if (known.refused.has(`${missing}`)) return undefined;
+  known.refused.add(`${missing}`);
+  cache.set(key, known, key.length + bytesOf(known));
+  // A query that is stopped, or finds no room, says nothing about the next.
+  let isHopeless = false;
+  try {
+    const slices = order && (known.order?.slices ?? (await order.slices()));
+    if (order && !slices) return undefined;
+    known.order ??= order && slices && { column: order.column, slices };
+    const mostBytes = cache.capacity * MOST_CACHE_SHARE;
+    const built = await build(missing, known.order, mostBytes);
+    isHopeless = built === undefined;
+    if (!built) return undefined;
+    const isFull = bytesOf(known) + bytesOf(built) > mostBytes;
+    const kept = [...known.columns].filter(([name]) => !isFull || names.includes(name));
+    const index = { ...known, isBuilt: true, pages: built.pages, columns: new Map([...kept, ...built.columns]) };
+    cache.set(key, index, key.length + bytesOf(index));
+    return index;
+  } finally {
+    if (!isHopeless) known.refused.delete(`${missing}`);
+  }
+}
 
 /** Builds what the index lacks. Absent if that cannot be done, and the stored pages must serve. */
 export async function openIndex(
@@ -54,30 +93,10 @@ export async function openIndex(
   const types = schema.columns.map(({ name }) => typeName(typeOf(schema, name)));
   const key = `index ${parts.map((part) => part.key)} ${types} ${order?.column ?? ""} where ${keyOfFilters(lasting)}`;
 
-  let index = cache.get(key) as CachedIndex | undefined;
-  const missing = names.filter((name) => !index?.columns.has(name));
-  if (!index || missing.length > 0) {
-    const known: CachedIndex = index ?? { pages: [], columns: new Map(), refused: new Set() };
-    if (known.refused.has(`${missing}`)) return undefined;
-    known.refused.add(`${missing}`);
-    cache.set(key, known, key.length + bytesOf(known));
-    const mostBytes = cache.capacity * MOST_CACHE_SHARE;
-    const build = async (): Promise<BuiltColumns | undefined> => {
-      known.order ??= order && { column: order.column, slices: await order.slices() };
-      return buildColumns({ schema, parts, filters: lasting, order: known.order }, missing, mostBytes, execution);
-    };
-    const built = await build().catch((error) => {
-      // A query that is stopped, or cannot read the store, says nothing about the next.
-      known.refused.delete(`${missing}`);
-      throw error;
-    });
-    if (!built) return undefined;
-    known.refused.delete(`${missing}`);
-    const isFull = bytesOf(known) + bytesOf(built) > mostBytes;
-    const kept = [...known.columns].filter(([name]) => !isFull || names.includes(name));
-    index = { ...known, pages: built.pages, columns: new Map([...kept, ...built.columns]) };
-    cache.set(key, index, key.length + bytesOf(index));
-  }
+  const index = await withColumns(cache, key, names, order, (missing, sorted, mostBytes) =>
+    buildColumns({ schema, parts, filters: lasting, order: sorted }, missing, mostBytes, execution),
+  );
+  if (!index) return undefined;
   const { pages, columns } = index;
   const columnOf = (name: string): PagedColumn => columns.get(name)?.column as PagedColumn;
   return {

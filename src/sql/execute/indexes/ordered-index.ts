@@ -16,8 +16,8 @@ import { type IdSlice, idRanges, selectivity } from "./samples.ts";
 const LEAST_DAY_SHARE = 0.4;
 /** A column that is being collected takes up to twice its 8 bytes a row. */
 const COLLECTED_BYTES = 16;
-/** The rows that are sorted at once may take this much of the budget. */
-const SLICE_SHARE = 1 / 2;
+/** The rows that are sorted at once may take this much of the budget's room. */
+const SLICE_SHARE = 1 / 3;
 /** Each slice reads all the stored pages again. */
 const MOST_SLICES = 32;
 
@@ -99,15 +99,14 @@ export async function openRowsById(
     parts.reduce((sum, part) => sum + countPagedRows(part), 0),
   );
   if (wanted < LEAST_DAY_SHARE * stored) return undefined;
-  const rowBytes = ORDER_BYTES_PER_ROW + COLLECTED_BYTES * sortKeys.columns.length;
-  const bytes = rowBytes * stored * (await selectivity(table, lasting, execution));
-  const count = Math.max(1, Math.ceil(bytes / (SLICE_SHARE * workspace.pool.limit)));
-  if (count > MOST_SLICES || !workspace.pool.hasRoom(bytes / count)) return undefined;
-  const slices = async (): Promise<IdSlice[]> =>
-    (await idRanges(table, request, column, count, execution)).map((slice) => ({
-      from: Math.max(0, from, slice.from),
-      to: Math.min(to, slice.to),
-    }));
+  const slices = async (): Promise<IdSlice[] | undefined> => {
+    const rowBytes = ORDER_BYTES_PER_ROW + COLLECTED_BYTES * sortKeys.columns.length;
+    const bytes = rowBytes * stored * (await selectivity(table, lasting, execution));
+    const count = Math.max(1, Math.ceil(bytes / (SLICE_SHARE * workspace.pool.available)));
+    if (!(count <= MOST_SLICES)) return undefined;
+    const cut = await idRanges(table, request, column, count, execution);
+    return cut.map((slice) => ({ from: Math.max(0, from, slice.from), to: Math.min(to, slice.to) }));
+  };
   const index = await openIndex(table, { request, parts, lasting, order: { column, slices } }, execution);
   if (!index) return undefined;
   const bound = index.universeOf(column);

@@ -14,7 +14,7 @@ import { dividePlan } from "./combine.ts";
 import { type IsId, type PlanSplit, type Slice, sliced, splitByAny } from "./split.ts";
 
 /** Fewer rows are done before a message has gone to a thread and back. */
-const LEAST_ROWS = 500_000;
+const LEAST_ROWS = 1_000_000;
 /** With this many, it pays to wait for threads that are still starting. */
 const ROWS_WORTH_WAITING = 20_000_000;
 /** The most that an input may take if every thread needs all of it. */
