@@ -57,6 +57,7 @@ const OPEN_BRACE: u32 = 0x7b;
 /** `urn:`, as a load sees it. */
 const URN: u32 = 0x3a6e7275;
 const UUID_LENGTH: usize = 36;
+const DASHLESS_LENGTH: usize = 32;
 const UUID_DASHES: u32 = (1 << 8) | (1 << 13) | (1 << 18) | (1 << 23);
 /** A spreadsheet keeps this many digits of a number. */
 const SPREADSHEET_DIGITS: usize = 15;
@@ -109,6 +110,16 @@ function lowerPart(at: usize, to: usize, offset: u32): bool {
   return digits == (dashes ^ 0xffff) && u32(i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(i8(MINUS))))) == dashes;
 }
 
+function isHexadecimal(bytes: v128): bool {
+  return i8x16.all_true(v128.or(within(bytes, i8(ZERO), 10), within(v128.or(bytes, i8x16.splat(32)), 97, 6)));
+}
+
+/** Whether a value is a UUID without its dashes, as databases print one, and has capitals. */
+function isDashlessInCapitals(at: usize, length: usize): bool {
+  if (length != DASHLESS_LENGTH || !v128.any_true(v128.or(capitalsIn(at), capitalsIn(at + 16)))) return false;
+  return isHexadecimal(v128.load(at)) && isHexadecimal(v128.load(at + 16));
+}
+
 function lowerUuid(at: usize, to: usize): bool {
   return lowerPart(at, to, 0) && lowerPart(at, to, 16) && lowerPart(at, to, 20);
 }
@@ -130,7 +141,7 @@ function isLongAndPlain(at: usize, length: usize): bool {
   const letters = v128.andnot(within(head, 97, 26), i8x16.eq(head, i8x16.splat(0x65)));
   if (isBlank(byteAt(at)) || isBlank(byteAt(at + length - 1))) return false;
   if (byteAt(at) == EQUALS || byteAt(at) == OPEN_BRACE || load<u32>(at) == URN) return false;
-  if (length != UUID_LENGTH) return v128.any_true(letters);
+  if (length != UUID_LENGTH) return v128.any_true(letters) && !inline.always(isDashlessInCapitals(at, length));
   return byteAt(at + 8) == MINUS && !inline.always(hasCapital(at));
 }
 
@@ -238,6 +249,11 @@ function respell(bytes: usize, offsets: usize, index: usize, span: usize, to: us
   } else if (isMissing(at, end)) {
     setSpan(span, 0, 0);
     return Outcome.Missing;
+  } else if (isDashlessInCapitals(at, end - at)) {
+    for (let i: usize = 0; i < DASHLESS_LENGTH; i += 16)
+      v128.store(to + i, v128.or(v128.load(at + i), i8x16.splat(32)));
+    setSpan(span, to, DASHLESS_LENGTH);
+    return Outcome.Respelled;
   } else if (unwrap(at, end, span, to)) {
     return Outcome.Respelled;
   } else {

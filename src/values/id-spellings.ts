@@ -7,6 +7,7 @@ export const ID_TYPE: ColumnType = { kind: "text", id: true };
 export const isIdType = (type: DataType): boolean => type.kind === "text" && type.id === true;
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const DASHLESS_UUID = /^[\da-f]{32}$/i;
 const WHOLE = /^-?(0|[1-9]\d*)$/;
 const GROUPED = /^(-?[1-9]\d{0,2}([,'’\u00a0\u202f])\d{3}(?:\2\d{3})*)(\.0+)?$/;
 const ZERO_FRACTION = /^(-?(?:0|[1-9]\d*))([.,]0+)$/;
@@ -29,10 +30,12 @@ const COMMON_FORMS: IdForm[] = [
 
 export const isUuid = (text: string): boolean => UUID.test(text);
 
+const hasNoCase = (text: string): boolean => UUID.test(text) || DASHLESS_UUID.test(text);
+
 /** The canonical spelling of an id that is written otherwise, and how it is written. */
 export function respelledId(text: string): { id: string; form: IdForm } | undefined {
   if (WHOLE.test(text)) return undefined;
-  if (UUID.test(text)) return /[A-F]/.test(text) ? { id: text.toLowerCase(), form: "capitals" } : undefined;
+  if (hasNoCase(text)) return /[A-F]/.test(text) ? { id: text.toLowerCase(), form: "capitals" } : undefined;
   const [, cell = "", formula = cell, braced = "", urn = braced] = WRAPPED.exec(text) ?? [];
   if (formula || UUID.test(urn)) {
     const id = formula || urn;
@@ -61,7 +64,7 @@ function withExponents(digits: string): string[] {
 
 /** How a canonical id is written in a form, if that changes it. */
 export function spellIn(form: IdForm, id: string): string[] {
-  if (form === "capitals") return UUID.test(id) && /[a-f]/.test(id) ? [id.toUpperCase()] : [];
+  if (form === "capitals") return hasNoCase(id) && /[a-f]/.test(id) ? [id.toUpperCase()] : [];
   if (form === "wrapped") {
     const cases = [id, ...spellIn("capitals", id)];
     const wrap = (text: string) =>
