@@ -2,6 +2,7 @@
 import { PGlite } from "@electric-sql/pglite";
 import { afterAll, expect, test } from "vitest";
 import { open } from "../../src/database/index.ts";
+import { seeded } from "../support/random.ts";
 
 const [postgres, database] = [await PGlite.create(), await open()];
 afterAll(() => postgres.close());
@@ -32,4 +33,22 @@ test.each([
   const uses = USES.map((use, i) => `(${use})::text as use${i}`);
   const sql = `with t as (select b, ${quotient} as p from ${PAIRS} ${grouping}) select ${uses} from t order by b, p`;
   expect((await database.query(sql)).rows).toEqual((await postgres.query(sql)).rows);
+});
+
+test.each([20, 50, 51, 52, 62])("integers of up to %i bits divide and round as in PostgreSQL", async (bits) => {
+  const random = seeded(bits);
+  const draw = (most) =>
+    BigInt.asUintN(1 + random.below(most), (BigInt(random.uint32()) << 32n) | BigInt(random.uint32()));
+  const signed = (value) => (random.chance(0.5) ? -value : value);
+  const pairs = Array.from({ length: 301 }, (_, i) => {
+    const [below, limit] = [draw(bits - 1) + 1n, 2n ** BigInt(bits)];
+    // Many are at or beside a whole or a half.
+    const near = ((limit - 2n) / below) * below - (i % 2 ? below / 2n : 0n) + BigInt(random.below(3) - 1);
+    return `(${i}, ${signed(i % 3 ? near : draw(bits))}::bigint, ${i % 50 ? signed(below) : 0}::bigint)`;
+  });
+  const uses = (q) => ["a / nullif(b, 0)", "a % nullif(b, 0)", ...["round", "floor", "ceil"].map((f) => `${f}(${q})`)];
+  const sql = (q) =>
+    `select ${uses(q).map((use, i) => `(${use})::text as use${i}`)} from (values ${pairs}) t(i, a, b) order by i`;
+  const expected = await postgres.query(sql("a::numeric(80, 60) / nullif(b, 0)"));
+  expect((await database.query(sql("a::numeric(20, 0) / nullif(b, 0)"))).rows).toEqual(expected.rows);
 });

@@ -7,7 +7,7 @@ import { ExpressionError } from "../sql-text.ts";
 import { type Call, INTEGER } from "../tree.ts";
 import { mergeBranches } from "./choice.ts";
 import { compareRows } from "./compare.ts";
-import { calculateDoubles, calculateQuotients, digitsToQuotients, roundDoubles } from "./doubles.ts";
+import { calculateDoubles, calculateQuotients, divideExactly, roundDoubles } from "./doubles.ts";
 import {
   addIntegers,
   divideIntegers,
@@ -35,10 +35,7 @@ function calculateExact(name: string, left: Operand, right: Operand, { type }: C
   const [a, b] = [left, right].map((side) => shiftDigits(side, scale - scaleOf(side.type), rows));
   if (name === "+" || name === "-") return (name === "+" ? addIntegers : subtractIntegers)(a, b, rows);
   if (!isQuotient(type)) return divideIntegers(a, b, name === "%" ? "remainder" : "trunc", rows);
-  return {
-    ...calculateQuotients("/", digitsToQuotients(a, 0, rows), digitsToQuotients(b, 0, rows), rows),
-    ratio: [a, b],
-  };
+  return { ...divideExactly(a, b, rows), ratio: [a, b] };
 }
 
 /** The binder has given both operands one type, unless both are exact. */

@@ -106,6 +106,14 @@ export function calculateQuotients(operator: string, left: Operand, right: Opera
   return row === rows.length ? out : fail(operator, [a.data, b.data], row, rows);
 }
 
+/** The quotients of integers. */
+export function divideExactly(a: Operand, b: Operand, rows: Rows): QuotientLanes {
+  const [above, below, out] = [laneOf(a, rows), laneOf(b, rows), newQuotients(rows)];
+  if (above && below && rows.exports.divideToQuotients(out.data, out.low, above, below, rows.skip, rows.length))
+    return out;
+  return calculateQuotients("/", digitsToQuotients(a, 0, rows), digitsToQuotients(b, 0, rows), rows);
+}
+
 /** Makes integers of whole numbers. */
 export function wholesToIntegers(wholes: Operand, rows: Rows): Vector {
   const { data, low } = asQuotients(wholes, rows);

@@ -51,7 +51,9 @@ export function multiplyIntegers(a: Operand, b: Operand, rows: Rows): Vector {
 export function divideIntegers(a: Operand, b: Operand, rounding: IntegerRounding, rows: Rows): Vector {
   const wide = (x: Whole, y: Whole): Whole =>
     WIDE_DIVISIONS[rounding](nonZero(y) < 0 && rounding !== "remainder" ? whole.negate(x) : x, whole.absolute(y));
-  return calculate(a, b, rows, rows.exports.divideIntegers, wide, ROUNDINGS[rounding]);
+  const { exports } = rows;
+  const loop: Loop = (...lanes) => (exports.divideAsDoubles(...lanes) ? rows.length : exports.divideIntegers(...lanes));
+  return calculate(a, b, rows, loop, wide, ROUNDINGS[rounding]);
 }
 
 /** Multiplies by 10 to a power, and rounds if that is negative. */
