@@ -14,6 +14,9 @@ export {
   roundQuotients,
   shiftQuotients,
 } from "./quotients";
+export { replaceMatches } from "./regex/replace";
+export { findFirstMatches, findGroups, layOutAutomaton, listMatches } from "./regex/search";
+export { divideAsDoubles, divideToQuotients } from "./small-division";
 export {
   countCharacters,
   findPositions,

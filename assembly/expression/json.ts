@@ -79,7 +79,7 @@ export function readJsonMembers(
     // The scanner needs a zero at the end.
     const text = startOf(texts, row);
     const end = room + lengthOf(texts, row);
-    memory.copy(room, text, end - room);
+    for (let at: usize = 0; at < end - room; at += 16) v128.store(room + at, v128.load(text + at));
     store<u8>(end, 0);
     const start = skipSpace(room);
     if (start == end) continue;

@@ -18,7 +18,7 @@ function advance(at: usize, end: usize, characters: i64): usize {
 }
 
 /** Where a text first occurs, or 0. */
-function find(at: usize, end: usize, wanted: usize, length: u32): usize {
+export function find(at: usize, end: usize, wanted: usize, length: u32): usize {
   if (length == 0) return at;
   const first = v128.load8_splat(wanted);
   const last = v128.load8_splat(wanted + length - 1);

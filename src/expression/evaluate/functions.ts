@@ -11,6 +11,7 @@ import { COMPARISONS } from "./compare.ts";
 import { membership } from "./membership.ts";
 import { type Implementation, nullOnNull, nullsOf, rowsWhere, truthsOf } from "./operand.ts";
 import { perRow } from "./per-row.ts";
+import { REGEXES } from "./regex/functions.ts";
 import { round } from "./rounding.ts";
 import { SUBSTRINGS } from "./substrings.ts";
 import { TEXTS } from "./text.ts";
@@ -44,6 +45,7 @@ const IMPLEMENTATIONS = new Map<string, Implementation>(
     ...CASTS,
     ...TEXTS,
     ...SUBSTRINGS,
+    ...REGEXES,
     ...TIMES,
     abs,
     sign,

@@ -1,15 +1,13 @@
-// Regular expressions, in time linear in the text. They are written as in PostgreSQL and matched by RE2JS.
+// Regular expressions are written as in PostgreSQL, and compiled by RE2JS. ../evaluate/regex matches them.
 import type { RE2JS } from "re2js";
-import type { DataType, Value, Whole } from "../../values/types.ts";
 import { ExpressionError, faultOf, quoted } from "../sql-text.ts";
-import { BOOLEAN, INTEGER, TEXT } from "../tree.ts";
-import { requireTextLength, type Scalar, scalar } from "./scalar.ts";
+import { TEXT } from "../tree.ts";
+import { type Scalar, scalar } from "./scalar.ts";
 
 const MAX_PATTERN_LENGTH = 10_000;
 /** Each character of the text may take a step for each instruction. */
 const MAX_INSTRUCTIONS = 50_000;
 const MAX_KEPT_PATTERNS = 64;
-const TEXTS: DataType = { kind: "array", element: TEXT };
 const BRACKETS = String.raw`\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]`;
 const WORD = "\\pL\\p{Nd}_";
 /** PostgreSQL's escapes that RE2 spells otherwise. Its `\m` and `\M` are only one side of `\b`. */
@@ -86,7 +84,7 @@ function compile(pattern: string, flags: string, allowed: string): RE2JS {
   );
 }
 
-function regexOf(pattern: string, flags = "", allowed = "icnms"): RE2JS {
+export function regexOf(pattern: string, flags = "", allowed = "icnms"): RE2JS {
   const key = `${allowed} ${flags} ${pattern}`;
   let regex = compiled.get(key);
   if (!regex) {
@@ -97,48 +95,14 @@ function regexOf(pattern: string, flags = "", allowed = "icnms"): RE2JS {
   return regex;
 }
 
-/** The first match: all of it, then each group. */
-function firstMatch(text: string, pattern: string, flags?: string): (string | null)[] | undefined {
-  const matcher = regexOf(pattern, flags).matcher(text);
-  return matcher.find() ? Array.from({ length: matcher.groupCount() + 1 }, (_, i) => matcher.group(i)) : undefined;
-}
-
-/** The groups of the first match, or all of it if the pattern has none. */
-function groupsOf(text: string, pattern: string, flags?: string): Value[] | null {
-  const match = firstMatch(text, pattern, flags);
-  return match ? match.slice(Math.min(1, match.length - 1)) : null;
-}
-
-function replace(text: string, pattern: string, replacement: string, flags = ""): string {
-  const matcher = regexOf(pattern, flags, "gicnms").matcher(text);
-  const expand = (_: string, mark: string): string => {
-    const group = mark === "&" ? 0 : Number(mark);
-    return mark === "\\" ? mark : group <= matcher.groupCount() ? (matcher.group(group) ?? "") : "";
-  };
-  let [result, end] = ["", 0];
-  for (let isFirst = true; (isFirst || flags.includes("g")) && matcher.find(); isFirst = false) {
-    result += text.slice(end, matcher.start()) + replacement.replace(/\\([1-9&\\])/g, expand);
-    end = matcher.end();
-    requireTextLength(result.length);
-  }
-  return result + text.slice(end);
-}
-
-function count(text: string, pattern: string): number {
-  let matches = 0;
-  for (const matcher = regexOf(pattern).matcher(text); matcher.find(); ) matches++;
-  return matches;
-}
-
-function split(text: string, pattern: string, flags?: string): string[] {
-  const parts: string[] = [];
-  let end = 0;
-  for (const matcher = regexOf(pattern, flags).matcher(text); matcher.find(); ) {
-    if (matcher.end() === end || matcher.start() === text.length) continue;
-    parts.push(text.slice(end, matcher.start()));
-    end = matcher.end();
-  }
-  return [...parts, text.slice(end)];
+/** The characters that differ from one only in case, itself among them, in order. */
+export function caseVariants(character: number): number[] {
+  // With the last character beside it, it is compiled to a list of ranges.
+  const { prog } = compile(`[\\x{${character.toString(16)}}\\x{10ffff}]`, "i", "i").re2();
+  const ranges: number[] = Array.from(prog.inst[prog.start].runes.slice(0, -2));
+  return ranges.flatMap((first, i) =>
+    i % 2 ? [] : Array.from({ length: ranges[i + 1] - first + 1 }, (_, offset) => first + offset),
+  );
 }
 
 /** The regular expression that a pattern of SIMILAR TO means. */
@@ -162,31 +126,6 @@ function fromSimilar(pattern: string, escapeCharacter = "\\"): string {
   return `^(?:${source})$`;
 }
 
-const [TWO, THREE] = [
-  [TEXT, TEXT],
-  [TEXT, TEXT, TEXT],
-];
-
 export const REGEX_SCALARS: Record<string, Scalar> = {
-  regexp_like: scalar(
-    THREE,
-    BOOLEAN,
-    (text: string, pattern: string, flags?: string) => regexOf(pattern, flags).test(text),
-    {
-      required: 2,
-      aliases: ["~"],
-    },
-  ),
-  regexp_match: scalar(THREE, TEXTS, groupsOf, { required: 2 }),
-  regexp_substr: scalar(TWO, TEXT, (text: string, pattern: string) => firstMatch(text, pattern)?.[0] ?? null),
-  regexp_extract: scalar(
-    [TEXT, TEXT, INTEGER],
-    TEXT,
-    (text: string, pattern: string, group: Whole = 0) => firstMatch(text, pattern)?.[Number(group)] ?? "",
-    { required: 2 },
-  ),
-  regexp_replace: scalar([...THREE, TEXT], TEXT, replace, { required: 3 }),
-  regexp_count: scalar(TWO, INTEGER, count),
-  regexp_split_to_array: scalar(THREE, TEXTS, split, { required: 2 }),
-  similar_to_escape: scalar(TWO, TEXT, fromSimilar, { required: 1 }),
+  similar_to_escape: scalar([TEXT, TEXT], TEXT, fromSimilar, { required: 1 }),
 };

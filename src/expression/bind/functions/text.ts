@@ -25,7 +25,11 @@ function joining(least: number, most: number): Builder {
 const substring: Builder = (args, context) => {
   const isPattern = args.length === 2 && args[1].type.kind === "text" && !(isConstant(args[1]) && args[1].placeholder);
   if (!isPattern) return typed([TEXT, INTEGER, INTEGER], TEXT, 2)(args, context, "substr");
-  return call("subscript", TEXT, [typed([TEXT, TEXT], TEXTS)(args, context, "regexp_match"), constant(1, INTEGER)]);
+  return call(
+    "regexp_first_group",
+    TEXT,
+    args.map((arg) => coerce(arg, TEXT, context)),
+  );
 };
 
 const jsonMember: Builder = (args, context, name) => {
@@ -81,6 +85,13 @@ export const TEXT_FUNCTIONS: Record<string, Builder> = {
   ...aliased("starts_with", ["^@"], typed([TEXT, TEXT], BOOLEAN)),
   ends_with: typed([TEXT, TEXT], BOOLEAN),
   contains: typed([TEXT, TEXT], BOOLEAN),
+  ...aliased("regexp_like", ["~"], like),
+  regexp_match: typed([TEXT, TEXT, TEXT], TEXTS, 2),
+  regexp_substr: typed([TEXT, TEXT], TEXT),
+  regexp_extract: typed([TEXT, TEXT, INTEGER], TEXT, 2),
+  regexp_replace: typed([TEXT, TEXT, TEXT, TEXT], TEXT, 3),
+  regexp_count: typed([TEXT, TEXT], INTEGER),
+  regexp_split_to_array: typed([TEXT, TEXT, TEXT], TEXTS, 2),
   overlay,
   "||": joining(2, 2),
   concat: joining(1, Infinity),
