@@ -1,9 +1,9 @@
 // Random counts of users on two logs, beside DuckDB on integer ids.
-import { fileStore } from "../bindings/node/index.ts";
-import { open } from "../src/database/index.ts";
+
 import type { SampleOptions } from "../src/sample/events.ts";
 import { sameRows } from "./cubes/answers.ts";
 import { duckRows, ENCODE_SQL, loadSql, openDuckDb } from "./cubes/duckdb.ts";
+import { fileStore, open } from "./cubes/package.ts";
 import { buildStore } from "./cubes/processes.ts";
 import { randomQueries } from "./cubes/random-queries.ts";
 import { comparable, withBitstrings } from "./cubes/reference-queries.ts";

@@ -1,8 +1,8 @@
 // Warm queries on the reference log through the API, beside DuckDB and chDB.
-import { fileStore } from "../bindings/node/index.ts";
-import { open } from "../src/database/index.ts";
+
 import { openChDb } from "./cubes/chdb.ts";
 import { createDuckDb, duckRows, ENCODE_SQL, loadSql } from "./cubes/duckdb.ts";
+import { fileStore, open } from "./cubes/package.ts";
 import { buildStore } from "./cubes/processes.ts";
 import { comparable, DUCKDB_TRIANGLES, REFERENCE_QUERIES } from "./cubes/reference-queries.ts";
 import {

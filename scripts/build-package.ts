@@ -1,7 +1,8 @@
 // Builds dist/, or the folder that is named. Only a package needs declarations, so they wait for --types.
-import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { parseArgs } from "node:util";
+import { bundleCommandLine } from "./package/command-line.ts";
 import { writeDeclarations } from "./package/declarations.ts";
 import { bundleExplorer } from "./package/explorer.ts";
 import { licenseNotices } from "./package/licenses.ts";
@@ -18,10 +19,9 @@ const outdir = `${work}/new`;
 try {
   await bundleModules(outdir);
   if (values.types) await writeDeclarations(outdir);
-  const scripts = await bundleScripts(outdir);
+  const scripts = [...(await bundleScripts(outdir)), await bundleCommandLine(outdir)];
   writeFileSync(`${outdir}/THIRD-PARTY-LICENSES.txt`, licenseNotices([...scripts, await bundleExplorer(outdir)]));
   writeFileSync(`${outdir}/model.schema.json`, JSON.stringify(MODEL_JSON_SCHEMA, null, 2));
-  chmodSync(`${outdir}/cli.js`, 0o755);
 
   mkdirSync(dirname(target), { recursive: true });
   if (existsSync(target)) renameSync(target, `${work}/old`);

@@ -1,6 +1,6 @@
-// The ES modules behind the package's exports and its command line. They share chunks, and import their dependencies.
+// The ES modules behind the package's exports and its threads. They share chunks, and import their dependencies.
 import { mkdirSync, writeFileSync } from "node:fs";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { TARGET } from "./standalone.ts";
 
 /** The sources of what users import, by the name of the built file. */
@@ -13,7 +13,6 @@ export const EXPORTS = {
 };
 
 const PROGRAMS = {
-  cli: "bindings/node/cli/main.ts",
   "triecube-worker": "bindings/node/worker.ts",
   "triecube-kernel-thread": "bindings/node/kernel-threads/thread.ts",
   "triecube-query-thread": "bindings/node/server/threads/query-thread.ts",
@@ -27,6 +26,12 @@ const KEPT_APART = { bitmap: "src/bitmap/bitmap.ts" };
 /** esbuild imports every chunk that an entry point can reach, for its side effects. Ours have none, and Node pays for each import. */
 const BARE_IMPORT = /^import "\.\/chunk-\w+\.js";\n/gm;
 
+/** `imports` in package.json gives Node the installed parser, and everything else the embedded one. */
+export const CHOOSE_PARSER: Plugin = {
+  name: "choose-parser",
+  setup: (bundler) => bundler.onResolve({ filter: /^libpg-query$/ }, () => ({ path: "#libpg-query", external: true })),
+};
+
 export async function bundleModules(outdir: string): Promise<void> {
   const { outputFiles } = await build({
     entryPoints: { ...EXPORTS, ...PROGRAMS, ...KEPT_APART },
@@ -38,14 +43,7 @@ export async function bundleModules(outdir: string): Promise<void> {
     platform: "neutral",
     target: TARGET,
     packages: "external",
-    plugins: [
-      {
-        // `imports` in package.json gives Node the installed parser, and everything else the embedded one.
-        name: "choose-parser",
-        setup: (bundler) =>
-          bundler.onResolve({ filter: /^libpg-query$/ }, () => ({ path: "#libpg-query", external: true })),
-      },
-    ],
+    plugins: [CHOOSE_PARSER],
   });
   mkdirSync(outdir, { recursive: true });
   for (const { path, text } of outputFiles) writeFileSync(path, text.replace(BARE_IMPORT, ""));

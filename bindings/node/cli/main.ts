@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { addAnalysisCommands } from "./commands/analyses.ts";
@@ -42,4 +41,5 @@ addDictCommands(program);
 addUiCommand(program);
 addServeCommand(program);
 
-await runProgram(program, process.argv.slice(2));
+// Lazy modules import this one, so they would wait for ever on an `await` here.
+void runProgram(program, process.argv.slice(2));
