@@ -2,6 +2,7 @@
 
 import { type KeyType, keysToPacked } from "../../dictionary/keys/types.ts";
 import { type Forest, ForestBuilder } from "../../dictionary/trie/forest.ts";
+import { upgradedTrie } from "../../dictionary/trie/format-1.ts";
 import { triesFromBytes } from "../../dictionary/trie/serialize.ts";
 import { ColumnBuffer, columnBytes, columnLength, type Utf8Column } from "../../kernel/utf8-column.ts";
 import { Checkpoint } from "../../runtime/checkpoint.ts";
@@ -69,7 +70,7 @@ async function forestOf(bytes: Uint8Array): Promise<{ forest: Forest; type: KeyT
   const [{ type, parts }, builder] = [triesFromBytes(bytes), new ForestBuilder()];
   for (const trie of parts) {
     if (checkpoint.due) await checkpoint.pause();
-    builder.addTrie(trie);
+    builder.addTrie(upgradedTrie(trie));
   }
   return { forest: builder.finish(), type };
 }
