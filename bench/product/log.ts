@@ -30,7 +30,11 @@ function chooser(values: string[], weights = zipf(values.length, 1)): (unit: num
 
 const numbered = (prefix: string, count: number): string[] => Array.from({ length: count }, (_, i) => prefix + (i + 1));
 const hex = (value: number): string => value.toString(16).padStart(8, "0");
-const isoTime = (seconds: number): string => `${new Date(seconds * 1000).toISOString().slice(0, 19)}Z`;
+const DATES = Array.from({ length: DAYS + 2 }, (_, day) =>
+  new Date((START + day * DAY) * 1000).toISOString().slice(0, 10),
+);
+const CLOCKS = Array.from({ length: DAY }, (_, second) => `${new Date(second * 1000).toISOString().slice(10, 19)}Z`);
+const isoTime = (seconds: number): string => DATES[Math.floor((seconds - START) / DAY)] + CLOCKS[seconds % DAY];
 
 const nextEvent = new Map(
   Object.entries(NEXT_EVENTS).map(([event, next]) => [event, chooser(Object.keys(next), Object.values(next))]),
@@ -49,7 +53,7 @@ const hourOfDay = weightedPicker([3, 2, 1, 1, 1, 2, 3, 5, 7, 8, 8, 8, 9, 9, 8, 8
 
 interface Line {
   time: number;
-  text: string;
+  bytes: Buffer;
 }
 
 class Simulation {
@@ -98,7 +102,8 @@ class Simulation {
       const item = event === "page_view" || event === "sign_up" ? "" : kind;
       const load = 80 + Math.floor(random() ** 3 * 3000);
       const text = `${isoTime(time)},${user},${ids},${order},${event},${page(random())},${context},${item},${sale},${load}\n`;
-      lines.push({ time, text });
+      // As bytes, a day's lines cost the collector far less.
+      lines.push({ time, bytes: Buffer.from(text, "latin1") });
       time += 2 + Math.floor(random() ** 3 * 400);
     }
     this.#busyUntil[visitor] = time;
@@ -129,7 +134,7 @@ function writeProductLog(folder: string, rows: number, seed: number): void {
     for (const end = lines.length + count; lines.length < end; ) simulation.addSession(day, lines);
     const midnight = START + (day + 1) * DAY;
     const today = lines.filter(({ time }) => time < midnight).sort((a, b) => a.time - b.time);
-    appendFileSync(`${folder}/events.csv`, today.map(({ text }) => text).join(""));
+    appendFileSync(`${folder}/events.csv`, Buffer.concat(today.map(({ bytes }) => bytes)));
     lines = lines.filter(({ time }) => time >= midnight);
   }
   writeFileSync(`${folder}/users.csv`, USERS_HEADER + simulation.users.join(""));
