@@ -9,6 +9,7 @@ export const CACHE = ".cache/bench";
 const DOCUMENT = "docs/benchmarks.md";
 
 export const REFERENCE_LOG: SampleOptions = { rows: 10_000_000, users: 2_000_000, days: 30, seed: 1 };
+export const SECOND_LOG: SampleOptions = { rows: 8_000_000, users: 1_200_000, days: 40, seed: 2 };
 
 /** The path of a generated event log, which is written on first use. */
 export function sampleLog(options = REFERENCE_LOG): string {

@@ -4,7 +4,7 @@ import { fileStore } from "../bindings/node/index.ts";
 import { open } from "../src/database/index.ts";
 import { duckRows, loadSql, openDuckDb } from "./cubes/duckdb.ts";
 import { integerIdLog, millionValueLog, shuffledLog, sparseIdLog, urlIdLog } from "./cubes/other-logs.ts";
-import { buildStore, duckdbProcess, folderMegabytes } from "./cubes/processes.ts";
+import { buildStore, duckdbProcess, folderMegabytes, typical } from "./cubes/processes.ts";
 import { PUBLIC_FILES_CREDIT, publicFile } from "./cubes/public-files.ts";
 import { comparable } from "./cubes/reference-queries.ts";
 import {
@@ -13,12 +13,16 @@ import {
   leadRange,
   publish,
   REFERENCE_LOG,
+  SECOND_LOG,
   sameAnswer,
   sampleLog,
   timeWarm,
   verdict,
   versionOf,
 } from "./harness.ts";
+
+/** Short runs vary most, and are cheap to repeat. */
+const REPEATED_BELOW_MB = 400;
 
 interface Case {
   name: string;
@@ -37,6 +41,7 @@ function readyMadeIds(): string[] {
 
 const cases: Case[] = [
   { name: "The reference log", file: sampleLog() },
+  { name: "8M rows, 1.2M users, 40 days", file: sampleLog(SECOND_LOG) },
   {
     name: "Online Retail, 542,000 rows",
     file: publicFile("online-retail.csv"),
@@ -67,8 +72,9 @@ const rows = [];
 const buildLeads: number[] = [];
 const [store, database] = [`${CACHE}/other-store`, `${CACHE}/load.duckdb`];
 for (const { name, file, time = "dt", user = "user_id", dimension = "country", options = [] } of cases) {
-  const ours = buildStore(store, file, "--cube", "events", ...options);
-  const theirs = duckdbProcess(database, loadSql(file));
+  const runs = statSync(file).size < REPEATED_BELOW_MB * 2 ** 20 ? 3 : 1;
+  const ours = typical(runs, () => buildStore(store, file, "--cube", "events", ...options));
+  const theirs = typical(runs, () => duckdbProcess(database, loadSql(file)));
   const [db, duckdb] = [await open(fileStore(store)), await openDuckDb(database)];
   const users = `count(distinct ${user})`;
   const leads: number[] = [];
@@ -99,8 +105,8 @@ for (const { name, file, time = "dt", user = "user_id", dimension = "country", o
 publish({
   title: "Other data",
   method:
-    "`npm run bench -- other-data`. One build each, as a whole process, beside the load of DuckDB " +
-    `${versionOf("@duckdb/node-api")} to a file. Then four warm counts of users: in all, by day, by month, and the top 20 of a ` +
+    "`npm run bench -- other-data`. Builds as whole processes, beside the load of DuckDB " +
+    `${versionOf("@duckdb/node-api")} to a file, as medians of three runs for files under ${REPEATED_BELOW_MB} MB. Then four warm counts of users: in all, by day, by month, and the top 20 of a ` +
     `dimension. Over all the data sets, builds lead by ${verdict(geometricMean(buildLeads))} (geometric mean), from ` +
     `${leadRange(buildLeads)}. ${PUBLIC_FILES_CREDIT}`,
   columns: [

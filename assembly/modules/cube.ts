@@ -33,5 +33,6 @@ export { codesToIds, idsToCodes, markUnlistedIds, numberPresent } from "../rows/
 export { encodeNumberPage } from "../rows/numbers";
 export { areRowsInOrder, orderRows } from "../rows/order";
 export { markPresent, presenceToBits } from "../rows/presence";
+export { rankIds } from "../rows/rank-ids";
 export { encodeStream, streamBounds } from "../rows/stream";
 export { copyText, measureText, renumberPage } from "../rows/text";

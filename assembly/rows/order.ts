@@ -7,7 +7,7 @@ const COUNTERS = memory.data(4 << MOST_DIGIT_BITS, 16);
 const SHORT_RUN: u32 = 12;
 
 /** Sorts pairs of a row, in the low half, and an id of `bits` bits. It gives whichever buffer they end in. */
-function sortById(pairs: usize, spare: usize, count: u32, bits: u32): usize {
+export function sortById(pairs: usize, spare: usize, count: u32, bits: u32): usize {
   // Clearing and summing the counters must not outweigh a small day's rows.
   const widest = min(MOST_DIGIT_BITS, 34 - clz(count));
   const passes = (bits + widest - 1) / widest;

@@ -3,7 +3,7 @@ import { type CubeSchema, mainId } from "../model/schema.ts";
 import type { CuboidChoice, RowPiece } from "../segment/segment.ts";
 import { type CuboidSize, cellBytes, queryTime, ROW_TIME, setBytes, shapeOf } from "./costs.ts";
 import { type Choice, type Cuboid, cuboidNames, smallestChoices, toCuboid } from "./lattice.ts";
-import { sampleSizes } from "./sample-sizes.ts";
+import { type SizeOfCuboid, sampleSizes } from "./sample-sizes.ts";
 import { Workload } from "./workload.ts";
 
 /** Each cuboid costs a pass over its parent in every build and merge. */
@@ -49,7 +49,9 @@ class Planner {
   readonly chosen: Candidate[] = [];
   /** Every cuboid that was estimated. */
   readonly candidates = new Map<string, Candidate>();
-  readonly #sizeOf: (cuboid: Cuboid) => CuboidSize;
+  readonly #sizeOf: SizeOfCuboid;
+  /** The columns of the first group. Until a cuboid is chosen, no others are counted in it. */
+  readonly #leading: number[];
   readonly #bytes: (candidate: Candidate, columns: number[]) => number;
   readonly #universes: number[];
   /** The time of a query that no chosen cuboid answers. */
@@ -77,6 +79,7 @@ class Planner {
     );
     const split =
       keepsRows && all.length > 1 ? [main, ...all.filter((place) => place !== main)].map((place) => [place]) : [all];
+    [this.#leading] = split;
     const base = this.#candidate(toCuboid(schema, schema.dimensions));
     this.#slowest = keepsRows ? sample.rows * ROW_TIME : this.#time(base, all);
     this.#groups = split.map((columns, i) => ({
@@ -116,7 +119,7 @@ class Planner {
   }
 
   #candidate(cuboid: Cuboid): Candidate {
-    const candidate = this.candidates.get(cuboid.join()) ?? { cuboid, size: this.#sizeOf(cuboid) };
+    const candidate = this.candidates.get(cuboid.join()) ?? { cuboid, size: this.#sizeOf(cuboid, this.#leading) };
     this.candidates.set(cuboid.join(), candidate);
     return candidate;
   }
@@ -128,7 +131,10 @@ class Planner {
   #take([candidate, { columns, workload }]: Step): void {
     if (candidate.columns && columns.every((place) => candidate.columns?.includes(place))) return;
     this.#room -= this.#bytes(candidate, columns);
-    if (!candidate.columns) this.chosen.push(candidate);
+    if (!candidate.columns) {
+      this.chosen.push(candidate);
+      candidate.size = this.#sizeOf(candidate.cuboid);
+    }
     candidate.columns = [...(candidate.columns ?? []), ...columns];
     workload.add(candidate.cuboid, this.#time(candidate, columns));
   }

@@ -9,8 +9,11 @@ const SAMPLE_ROWS = 16_384;
 /** New cells turn up more and more slowly, so a sample's rate of growth overstates the whole's. */
 const GROWTH_DAMPING = 1.3;
 
+/** Given `places`, it counts the ids of only those distinct columns, and gives 0 for the others. */
+export type SizeOfCuboid = (cuboid: Cuboid, places?: number[]) => CuboidSize;
+
 /** Estimates any cuboid of a piece from a sample of its ids, each with all its rows. */
-export function sampleSizes(schema: CubeSchema, piece: RowPiece): (cuboid: Cuboid) => CuboidSize {
+export function sampleSizes(schema: CubeSchema, piece: RowPiece): SizeOfCuboid {
   const sketcher = new Sketcher();
   // Its blocks go with the sketcher's kernel.
   const scope = new Scope(sketcher.kernel);
@@ -24,10 +27,10 @@ export function sampleSizes(schema: CubeSchema, piece: RowPiece): (cuboid: Cuboi
   ];
   const scale = piece.rows / Math.max(1, all.count);
   const sketches = Array.from({ length: 1 + schema.distinct.length }, () => sketcher.create());
-  return (cuboid) => {
+  return (cuboid, places) => {
     for (const sketch of sketches) sketcher.clear(sketch);
     const [half, whole] = halves.map((rows) => {
-      sketcher.observe(rows, cuboid, sketches);
+      sketcher.observe(rows, cuboid, sketches, places);
       return Math.max(1, sketcher.count(sketches[0]));
     });
     const growth = Math.min(1, Math.max(0, Math.log2(whole / half))) ** GROWTH_DAMPING;

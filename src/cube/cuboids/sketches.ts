@@ -115,13 +115,14 @@ export class Sketcher {
     return this.toBytes(sketch);
   }
 
-  /** Adds rows to the sketches of a cuboid: its cells', then one for each distinct column's pairs of cell and id. */
-  observe({ count, dimensions, ids }: HashedRows, cuboid: Cuboid, sketches: number[]): void {
+  /** Adds rows to the sketches of a cuboid: its cells', then one for each distinct column's pairs of cell and id, or for those at `places`. */
+  observe({ count, dimensions, ids }: HashedRows, cuboid: Cuboid, sketches: number[], places?: number[]): void {
     const { exports } = this.kernel;
     this.kernel.scoped((scope) => {
       const sums = scope.allocateZeroed(count * 8);
       for (const place of cuboid) exports.addHashes(sums, dimensions[place], count);
-      for (const [i, column] of [0, ...ids].entries()) exports.observe(sums, column, count, sketches[i]);
+      exports.observe(sums, 0, count, sketches[0]);
+      for (const place of places ?? ids.keys()) exports.observe(sums, ids[place], count, sketches[place + 1]);
     });
   }
 }

@@ -87,6 +87,20 @@ export class RowColumnReader {
     });
   }
 
+  /** The same with each id listed once, in ascending order. */
+  async differentIds(name: string): Promise<CodedColumn<Uint32Array>> {
+    const pages = await this.#pages(findRowColumn(this.#segment, name, "ids", "wideIds"));
+    return inKernel((scope) => {
+      const [{ values, present }, { rows }] = [decodeIdColumn(scope, pages), this.#segment];
+      const different = scope.allocate(4 * rows);
+      const count = scope.wasm.rankIds(values.pointer, present.pointer, rows, different);
+      return {
+        codes: scope.kernel.u32(values.pointer, rows).slice(),
+        values: scope.kernel.u32(different, count).slice(),
+      };
+    });
+  }
+
   /** The exact values of any column but one that is held only as ids. */
   async values(name: string): Promise<CodedColumn> {
     const place = findRowColumn(this.#segment, name, "numbers", "text");

@@ -6,7 +6,6 @@ import type { ColumnType } from "../../values/types.ts";
 import { isWide } from "../../values/wide-decimal.ts";
 import type { RowValues } from "../aggregates/kinds.ts";
 import { type CellScope, type Packed, widthFor } from "../cells/cell-scope.ts";
-import { splitColumn } from "../columns/table.ts";
 import { type CubeSchema, detailNames, dimensionNames, summedMeasures, typeOf } from "../model/schema.ts";
 import { type ColumnPages, decodeCodeColumn, decodeIdColumn, decodeNumberColumn } from "../rows/decode-column.ts";
 import { decodeCodes } from "../rows/decode-page.ts";
@@ -71,7 +70,7 @@ export class SegmentInput implements RowInput {
     for (const { column } of schema.distinct) {
       const renumber = edit.renumberIds?.get(column);
       if (!renumber) continue;
-      const [{ codes, values }] = splitColumn(await reader.ids(column), [segment.rows]);
+      const { codes, values } = await reader.differentIds(column);
       input.#changed.ids.set(column, { codes, values: renumber(values) });
     }
     return input;

@@ -40,6 +40,8 @@ export class Runner {
   #space: Promise<OwnedSpace> | undefined;
   /** The end of the queue of tasks that run in this thread. */
   #lastLocal: Promise<unknown> = Promise.resolve();
+  /** How many tasks have not succeeded, and so may still write. */
+  #unfinished = 0;
   readonly #checkpoint = new Checkpoint();
 
   /** With no `input`, its tasks work on what is stored, and the store lends the threads. */
@@ -82,6 +84,11 @@ export class Runner {
     if (this.#stop.signal.aborted) return this.#stopped;
     const task = { kind, input };
     const result = this.#executor && !local ? this.#executor.run(task, this.#onRead) : this.#runHere(task);
+    this.#unfinished++;
+    result.then(
+      () => this.#unfinished--,
+      () => {},
+    );
     return Promise.race([this.#stopped, result as Promise<TaskResult<Kind>>]);
   }
 
@@ -136,9 +143,10 @@ export class Runner {
   async close(): Promise<void> {
     this.#options.signal?.removeEventListener("abort", this.#onAbort);
     this.#stop.abort(new TriecubeError("ABORTED", "The build has ended."));
-    await Promise.allSettled([this.#lastLocal, this.#executor?.close()]);
-    keepWarm();
+    const ended = Promise.allSettled([this.#lastLocal, this.#executor?.close()]);
+    if (this.#unfinished > 0) await ended;
     // The build's outcome stands even if its scratch files stay, and a vacuum removes those in a store.
-    await this.#space?.then((space) => space.remove()).catch(() => {});
+    await Promise.all([ended, this.#space?.then((space) => space.remove()).catch(() => {})]);
+    keepWarm();
   }
 }

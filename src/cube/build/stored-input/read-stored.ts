@@ -6,7 +6,7 @@ import type { DictionaryState } from "../../../store/manifest.ts";
 import type { Store } from "../../../store/store.ts";
 import type { CodedColumn } from "../../../values/coded-column.ts";
 import { pack } from "../../../values/packed.ts";
-import { gatherElements, narrow } from "../../columns/loops.ts";
+import { gatherElements } from "../../columns/loops.ts";
 import { splitColumn, type TableColumn } from "../../columns/table.ts";
 import { UNKNOWN_TYPE } from "../../model/column-catalog.ts";
 import { type CubeSchema, typeOf } from "../../model/schema.ts";
@@ -55,12 +55,12 @@ async function readBatch(store: Store, stored: StoredRowInput, request: ReadRequ
     splitColumn({ codes: kept ? gatherElements(codes, kept) : codes, values }, [rows])[0];
 
   const readIds = async (name: string): Promise<CodedColumn> => {
-    const ids = take(await reader.ids(name));
-    const { codes, values } = withoutRepeats({ codes: ids.codes, values: widenIds(ids.values) });
+    const all = await reader.differentIds(name);
+    const { codes, values } = kept ? take(all) : all;
     const state = dictionaries.get(schema.distinct.find(({ column }) => column === name)?.dictionary ?? "");
     const none = pack([], typeOf(schema, name));
-    if (!state) return { codes, values: ids.values.length > 0 ? values : none };
-    const decode = () => new DictionaryReader(store, state).decode(narrow(values as BigInt64Array));
+    if (!state) return { codes, values: values.length > 0 ? widenIds(values) : none };
+    const decode = () => new DictionaryReader(store, state).decode(values);
     return { codes, values: fromKeyBytes(await withPageLimit(request.memoryBytes / 4, decode), packedType(none)) };
   };
   const readColumn = async (name: string): Promise<TableColumn> => {
