@@ -28,13 +28,13 @@ export interface PageText {
 
 const words = (...values: number[]): Uint8Array => new Uint8Array(Uint32Array.from(values).buffer);
 
-/** The values by position, if they look like ids: all but unique, and of few different characters. */
+/** A view of the values by position, if they look like ids: all but unique, and of few different characters. */
 function byPosition(scope: CellScope, { rows, text, offsets, count, length }: PageText): Uint8Array | undefined {
   if (2 * count < rows || length > MOST_MEAN_LENGTH * count) return undefined;
   const most = Math.floor(length * BY_POSITION_SHARE);
   const [scratch, out] = [scope.allocate(8 * count + 64), scope.allocate(most + 5 * count + 256)];
   const end = scope.wasm.encodeCharacters(text, offsets, count, scratch, out, out + most) >>> 0;
-  return end ? scope.kernel.u8(out, end - out).slice() : undefined;
+  return end ? scope.kernel.u8(out, end - out) : undefined;
 }
 
 /** The values as tries, each after its length, and the rows' codes in that order. */
@@ -54,7 +54,7 @@ function asTries(scope: CellScope, { codes, rows, text, offsets, count, length }
   };
 }
 
-/** `encodeCodes` gives the stream of the codes at an address. */
+/** `encodeCodes` gives the stream of the codes at an address, and must not allocate. */
 export function encodeTextPage(
   scope: CellScope,
   page: PageText,
