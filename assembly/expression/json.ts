@@ -14,11 +14,21 @@ import { isSet, lengthOf, setSpan, startOf } from "./lanes";
 import { order } from "./text";
 
 const NO_INDEX = i32.MIN_VALUE;
+const SPACE: u32 = 32;
 
 /** Where the member starts that the last search found, or 0. */
 let found: usize = 0;
+/** Where that member ends, and whether it has an escape if it is a string. */
+let foundEnd: usize = 0;
+let hasEscape = false;
 /** The members that it passed. */
 let members = 0;
+
+/** Most JSON has no space or one between its tokens, which this passes with no call. */
+function nextToken(at: usize): usize {
+  at += usize(byteAt(at) == SPACE);
+  return byteAt(at) > SPACE ? at : skipSpace(at);
+}
 
 function indexOf(key: usize, length: u32): i32 {
   const isNegative = length > 0 && byteAt(key) == MINUS;
@@ -35,9 +45,9 @@ function search(at: usize, key: usize, length: u32, index: i32): usize {
   const opening = byteAt(at);
   found = members = 0;
   if (opening != OPEN_BRACE && opening != OPEN_BRACKET) return skipValue(at, 0);
-  if (byteAt(skipSpace(at + 1)) == opening + 2) return skipSpace(at + 1) + 1;
+  if (byteAt(nextToken(at + 1)) == opening + 2) return nextToken(at + 1) + 1;
   do {
-    at = skipSpace(at + 1);
+    at = nextToken(at + 1);
     let isWanted = members++ == index;
     if (opening == OPEN_BRACE) {
       const name = at + 1;
@@ -45,14 +55,19 @@ function search(at: usize, key: usize, length: u32, index: i32): usize {
       if (!at) return 0;
       const end = isElaborate ? unescapeString(name, at - 1, name) : at - 1;
       isWanted = end - name == length && order(name, length, key, length) == 0;
-      at = skipSpace(at);
+      at = nextToken(at);
       if (byteAt(at) != COLON) return 0;
-      at = skipSpace(at + 1);
+      at = nextToken(at + 1);
     }
-    if (isWanted) found = at;
-    at = skipValue(at, 1);
+    const value = at;
+    at = byteAt(at) == QUOTE ? skipString(at + 1) : skipValue(at, 1);
     if (!at) return 0;
-    at = skipSpace(at);
+    if (isWanted) {
+      found = value;
+      foundEnd = at;
+      hasEscape = isElaborate;
+    }
+    at = nextToken(at);
   } while (byteAt(at) == COMMA);
   return byteAt(at) == opening + 2 ? at + 1 : 0;
 }
@@ -81,17 +96,17 @@ export function readJsonMembers(
     const end = room + lengthOf(texts, row);
     for (let at: usize = 0; at < end - room; at += 16) v128.store(room + at, v128.load(text + at));
     store<u8>(end, 0);
-    const start = skipSpace(room);
+    const start = nextToken(room);
     if (start == end) continue;
     const index = indexOf(startOf(keys, row), lengthOf(keys, row));
     const after = search(start, startOf(keys, row), lengthOf(keys, row), index);
-    if (!after || skipSpace(after) != end) return row;
+    if (!after || nextToken(after) != end) return row;
     if (index < 0 && byteAt(start) == OPEN_BRACKET) search(start, 0, 0, index + members);
     if (!found || (asText && load<u32>(found) == NULL)) continue;
     store<bool>(nulls + row, false);
     const quotes = usize(asText && byteAt(found) == QUOTE);
-    const last = skipValue(found, 1) - quotes;
-    if (quotes && isElaborate) {
+    const last = foundEnd - quotes;
+    if (quotes && hasEscape) {
       const plain = unescapeString(found + 1, last, room);
       if (!plain) return row;
       setSpan(out, row, room, plain);
