@@ -1,9 +1,8 @@
 // Expressions over every row, beside DuckDB. ROWS sets the size. With it, nothing is published.
 import { existsSync, mkdirSync } from "node:fs";
-import { fileStore } from "../bindings/node/index.ts";
-import { open } from "../src/database/index.ts";
 import { sameRows } from "./cubes/answers.ts";
 import { createDuckDb, duckRows, loadSql } from "./cubes/duckdb.ts";
+import { fileStore, open } from "./cubes/package.ts";
 import { buildStore } from "./cubes/processes.ts";
 import { CACHE, figure, geometricMean, publish, timeWarm, verdict, versionOf } from "./harness.ts";
 
