@@ -1,7 +1,8 @@
 // The files for script tags and for imports by URL, and the parser that users' bundlers take.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Metafile, Plugin } from "esbuild";
-import { minifySync } from "rolldown/utils";
+import { build, type OutputOptions } from "rolldown";
 import { bundleStandalone, EMBEDDED_PARSER, TARGET } from "./standalone.ts";
 
 const entryPoints = { triecube: "src/index.ts", "triecube-cube": "bindings/browser/cube-bundle.ts" };
@@ -26,17 +27,25 @@ const kernelsFirst: Plugin = {
   },
 };
 
-/** A second minifier inlines constants and renames by frequency, which takes a fortieth off the gzipped script. */
-function minifyAgain(path: string, module: boolean): void {
-  const { code, errors } = minifySync(path, readFileSync(path, "utf8"), { module, compress: { target: TARGET } });
-  if (errors.length > 0) throw new Error(`${path}: ${errors[0].message}`);
-  writeFileSync(path, code);
+/** Rolldown's minifier inlines constants and needs no helpers for exports, which takes a thirtieth off the gzipped script. */
+async function minifyAgain(input: string, output: OutputOptions): Promise<void> {
+  await build({
+    input,
+    transform: { target: TARGET },
+    output: { minify: true, generatedCode: { symbols: false }, ...output },
+  });
 }
 
 export async function bundleScripts(outdir: string): Promise<Metafile[]> {
   const shared = { entryPoints, outdir, plugins: [kernelsFirst] };
   const metafiles = await Promise.all([
-    bundleStandalone({ ...shared, entryNames: "[name].min", format: "iife", globalName: "triecube" }),
+    bundleStandalone({
+      ...shared,
+      entryPoints: { "triecube-cube": entryPoints["triecube-cube"] },
+      entryNames: "[name].min",
+      format: "iife",
+      globalName: "triecube",
+    }),
     bundleStandalone({ ...shared, entryNames: "[name].esm", format: "esm" }),
     bundleStandalone({
       entryPoints: { "libpg-query": EMBEDDED_PARSER },
@@ -45,7 +54,8 @@ export async function bundleScripts(outdir: string): Promise<Metafile[]> {
       external: ["hyparquet-compressors"],
     }),
   ]);
-  minifyAgain(`${outdir}/triecube.min.js`, false);
-  minifyAgain(`${outdir}/triecube.esm.js`, true);
+  const small = resolve(outdir, "triecube.esm.js");
+  await minifyAgain(small, { file: `${outdir}/triecube.min.js`, format: "iife", name: "triecube", strict: true });
+  await minifyAgain(small, { file: small, format: "esm" });
   return metafiles;
 }
