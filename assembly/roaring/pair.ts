@@ -121,9 +121,6 @@ export function joinTouchingRuns(roaring: usize): f64 {
 /** The first container after `index` whose key is at least `key`, or `count`. */
 function seekKey(descriptors: usize, count: u32, index: u32, key: u32): u32 {
   if (keyAt(descriptors, count - 1) < key) return count;
-  // Dense ids leave no gaps among the keys, and then no search is needed.
-  const guess = min(index + key - keyAt(descriptors, index), count - 1);
-  if (keyAt(descriptors, guess) == key) return guess;
   while (index + 256 < count && keyAt(descriptors, index + 256) < key) index += 256;
   while (index + 8 < count && keyAt(descriptors, index + 8) < key) index += 8;
   do index++;

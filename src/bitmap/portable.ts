@@ -1,6 +1,6 @@
 const RUN_COOKIE = 12347;
 /** Masks of more keys than this nearly always overlap. */
-const MASKED_KEYS = 24;
+const MASKED_KEYS = 8;
 
 function u16(bytes: Uint8Array, offset: number): number {
   return bytes[offset] | (bytes[offset + 1] << 8);
