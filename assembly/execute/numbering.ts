@@ -3,6 +3,7 @@
 // and returns the new count. With no `newRows` it only looks keys up, and a missing one gives NO_ROW.
 import { hashOf } from "../intern/interner";
 import { LEADING, sameBytes } from "../intern/same-bytes";
+import { greatestCommonDivisor, inverseOf } from "../rows/numbers";
 import { bytesWith, listMarked, markChanges } from "../vector/marks";
 import { canonicalBits, NO_ROW } from "./words";
 
@@ -45,6 +46,27 @@ export function integersToSlots(values: usize, nulls: usize, length: u32, base: 
     highest = i32x4.max_u(highest, slots);
   }
   return v128.any_true(i32x4.gt_u(highest, sizes));
+}
+
+/** The greatest common divisor of `stride` and the distances from `base` of the values that are not NULL. */
+export function narrowStride(values: usize, nulls: usize, length: u32, base: f64, stride: f64): f64 {
+  let common = u64(stride);
+  for (let row: usize = 0; row < length && common != 1; row++) {
+    if (nulls && load<u8>(nulls + row)) continue;
+    common = greatestCommonDivisor(abs(load<i64>(values + (row << 3)) - i64(base)), common);
+  }
+  return f64(common);
+}
+
+/** Divides the values' distances from `base` by `stride`. One that is no multiple gives a quotient of over 2^63 / stride. */
+export function countStrides(values: usize, length: u32, base: f64, stride: f64, out: usize): void {
+  const first = i64(base);
+  const inverse = inverseOf(u64(stride));
+  const shift = ctz(u64(stride));
+  for (let at: usize = 0; at < length << 3; at += 16) {
+    store<u64>(out + at, rotr<u64>((load<u64>(values + at) - first) * inverse, shift));
+    store<u64>(out + at, rotr<u64>((load<u64>(values + at, 8) - first) * inverse, shift), 8);
+  }
 }
 
 function numberAt(index: usize, slot: usize): u32 {

@@ -31,7 +31,7 @@ function toDigits(doubles: usize, count: u32, out: usize): u32 {
   return AS_BITS;
 }
 
-function greatestCommonDivisor(a: u64, b: u64): u64 {
+export function greatestCommonDivisor(a: u64, b: u64): u64 {
   while (b) {
     const rest = a % b;
     a = b;
@@ -41,7 +41,7 @@ function greatestCommonDivisor(a: u64, b: u64): u64 {
 }
 
 /** The number that multiplies the odd part of `factor` to 1, modulo 2^64. Each of Newton's steps doubles the right bits. */
-function inverseOf(factor: u64): u64 {
+export function inverseOf(factor: u64): u64 {
   const odd = factor >> ctz(factor);
   let inverse = odd;
   for (let i = 0; i < 5; i++) inverse *= 2 - odd * inverse;

@@ -54,6 +54,20 @@ test.each([
   ["select min(ts), max(ts) from events where event = 'cart'", /cuboids/],
   ["select * from events order by ts desc, anonymous_id limit 1500 offset 2", /cuboids.*contenders/s],
   ["select ts, user_id from events where event = 'buy' order by ts, user_id limit 9000", /cuboids/],
+  ["select * from events order by amount desc, ts, anonymous_id limit 7", /amount may be among the first 7/],
+  [
+    "select ts, amount from events where event = 'buy' and user_id not in ('p1', 'p2') order by amount, ts limit 40 offset 3",
+    /among the first 43/,
+  ],
+  [
+    "select event, count(*) from events where user_id like 'p1%' or length(anonymous_id) = 4 group by 1",
+    /Match values/,
+  ],
+  ["select coalesce(user_id, 'p8') < 'p5', user_id > 'p7', sum(amount) from events group by 1, 2", /Match values/],
+  [
+    "select date_trunc('minute', ts), date_trunc('hour', ts + interval '7 minutes'), count(*) from events group by 1, 2",
+    /rows/,
+  ],
   ["select user_id, count(*) as n from events group by 1 order by n desc, user_id limit 9", /contenders/],
   ["select user_id, min(ts::date), count(*) from events group by 1 order by 1 limit 3", /Aggregate/],
   [

@@ -1,7 +1,7 @@
 // A scan's filters, made ready for one segment: each judges a page by its bounds, and else picks its rows.
 import { firstIndex } from "../../kernel/utf8-column.ts";
 import type { Checkpoint } from "../../runtime/checkpoint.ts";
-import { flatten, type RowList } from "../../vector/gather.ts";
+import { flatten, gather, type RowList } from "../../vector/gather.ts";
 import type { CodedVector, FlatVector, IdVector, Vector } from "../../vector/vector.ts";
 import type { Arena } from "../../vector/workspace.ts";
 import { testValues } from "../columns/evaluate-book.ts";
@@ -88,9 +88,9 @@ function idRangeFilter(scan: ColumnScan, from: number, to: number): PageFilter {
 }
 
 /** A set of ids in kernel memory, in the terms of `selectRowsByIdSet`. */
-export type IdSet = [set: number, least: number, span: number, bits: number];
+type IdSet = [set: number, least: number, span: number, bits: number];
 
-export function putIdSet(ids: Uint32Array, arena: Arena): IdSet {
+function putIdSet(ids: Uint32Array, arena: Arena): IdSet {
   const [least = 0, greatest = 0] = [ids[0], ids.at(-1)];
   const span = greatest - least;
   const isSparse = span > MOST_BITS_PER_ID * (ids.length + 1024) || span === 2 ** 32 - 1;
@@ -133,13 +133,42 @@ function idSetFilter(
   };
 }
 
-/** `tables` must last as long as the filter. `sets` has the filter's ids, if it lists any. */
+/** `heap` is that of `listLeastWords`, and lasts for the whole scan. */
+function contendersFilter(
+  scan: ColumnScan,
+  { limit, descending, nullsFirst }: RowFilter & { kind: "contenders" },
+  heap: number,
+): PageFilter {
+  return {
+    scan,
+    judge: () => "some",
+    select(stored, list, out, arena) {
+      const { exports } = arena;
+      const values = flatten(scan.finish(list.rows ? gather(stored, list, arena) : stored, arena), arena);
+      const { kind, data, nulls, length } = values as FlatVector;
+      const words = arena.allocate(8 * length);
+      exports.fillWords(Number(kind === "double"), data, nulls, length, descending, nullsFirst, words);
+      const count = exports.listLeastWords(words, length, heap, limit, out);
+      if (list.rows) exports.gatherValues(list.rows, 4, out, count, out);
+      return count;
+    },
+  };
+}
+
+/** What a filter keeps in kernel memory for all the parts of a scan: a set of ids, or a heap. */
+export function putFilterState(filter: RowFilter, arena: Arena): number[] {
+  if (filter.kind === "contenders") return [arena.put(new Int32Array(2 * filter.limit).fill(-1))];
+  return filter.kind === "ids" ? putIdSet(filter.ids, arena) : [];
+}
+
+/** `tables` must last as long as the filter. */
 export async function preparePageFilter(
   filter: Exclude<RowFilter, { kind: "prefix" }>,
   scan: ColumnScan,
   tables: Arena,
-  { sets, checkpoint }: { sets: Map<RowFilter, IdSet>; checkpoint: Checkpoint },
+  { states, checkpoint }: { states: Map<RowFilter, number[]>; checkpoint: Checkpoint },
 ): Promise<PageFilter> {
+  const state = states.get(filter) as number[];
   switch (filter.kind) {
     case "dimension":
       return codeFilter(
@@ -152,6 +181,8 @@ export async function preparePageFilter(
     case "idRange":
       return idRangeFilter(scan, filter.from, filter.to);
     case "ids":
-      return idSetFilter(scan, filter, sets.get(filter) as IdSet);
+      return idSetFilter(scan, filter, state as IdSet);
+    case "contenders":
+      return contendersFilter(scan, filter, state[0]);
   }
 }

@@ -5,7 +5,7 @@ import { type Batch, sliceVector, type Vector } from "../../vector/vector.ts";
 import type { Arena, Workspace } from "../../vector/workspace.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { ColumnScan } from "./column-scan.ts";
-import { type IdSet, type PageFilter, preparePageFilter, putIdSet, selectByPrefix } from "./page-filters.ts";
+import { type PageFilter, preparePageFilter, putFilterState, selectByPrefix } from "./page-filters.ts";
 import { FORM_OF_FILTER, type PagedRows, requestedColumn } from "./paged-rows.ts";
 import type { RowFilter, RowRequest } from "./request.ts";
 
@@ -22,7 +22,7 @@ interface ScanState {
   schema: CubeSchema;
   request: RowRequest;
   checkpoint: Checkpoint;
-  sets: Map<RowFilter, IdSet>;
+  states: Map<RowFilter, number[]>;
 }
 
 /** The columns and filters of a scan, made ready for one part. */
@@ -125,14 +125,10 @@ export async function* scanPages(
 ): AsyncGenerator<Batch> {
   const [shared, tables, arena] = [workspace.arena(), workspace.arena(), workspace.arena()];
   try {
-    const sets = new Map(
-      request.filters.flatMap((filter) =>
-        filter.kind === "ids" ? [[filter as RowFilter, putIdSet(filter.ids, shared)]] : [],
-      ),
-    );
+    const states = new Map(request.filters.map((filter) => [filter, putFilterState(filter, shared)]));
     for await (const part of parts) {
       tables.reset();
-      const scan = await openPart(part, { schema, request, checkpoint, sets }, tables);
+      const scan = await openPart(part, { schema, request, checkpoint, states }, tables);
       for (let page = part.pages[0]; page < part.pages[1]; page++) {
         if (checkpoint.due) await checkpoint.pause();
         arena.reset();

@@ -11,6 +11,7 @@ export type ColumnForm = "codes" | "ids" | "values";
 export const FORM_OF_FILTER: Record<RowFilter["kind"], ColumnForm> = {
   dimension: "codes",
   range: "values",
+  contenders: "values",
   prefix: "values",
   idRange: "ids",
   ids: "ids",

@@ -9,6 +9,8 @@ export type RowFilter = { column: string } & (
   { kind: "dimension"; condition: Expression }
   /** Of a column held as 64-bit integers, in its type's own units. Both ends are included, and NULL fails. */
   | { kind: "range"; least: bigint; greatest: bigint }
+  /** Of a column of numbers, and only as the last filter: it drops rows that `limit` others come before. */
+  | { kind: "contenders"; limit: number; descending: boolean; nullsFirst: boolean }
   /** Of text. It only saves work: some values that do not start so may pass too. */
   | { kind: "prefix"; prefix: string }
   /** Of a distinct column: the ids from `from` up to, but without, `to`. NULL counts as -1. */

@@ -186,6 +186,7 @@ export type CubeNode =
   | Cube.EncodeIdsNode<PhysicalPlan>
   | Cube.TranslateIdsNode<PhysicalPlan>
   | Cube.TestIdsNode<PhysicalPlan>
+  | Cube.MatchValuesNode<PhysicalPlan>
   | Cube.SeriesNode<PhysicalPlan>
   | Cube.RepeatNode<PhysicalPlan>
   | Cube.UnnestIdsNode<PhysicalPlan>

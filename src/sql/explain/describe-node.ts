@@ -60,6 +60,7 @@ function term(condition: Expression): string {
 }
 
 function rowFilter(filter: RowFilter): string {
+  if (filter.kind === "contenders") return `${filter.column} may be among the first ${filter.limit}`;
   return filter.kind === "dimension" ? term(filter.condition) : `${filter.column} in a range`;
 }
 
@@ -87,7 +88,11 @@ export function describeNode(node: PhysicalPlan): [operator: string, ...details:
       return [
         "Read rows",
         node.cube,
-        ...part("where", [...node.filters.map(rowFilter), ...tests], " and "),
+        ...part(
+          "where",
+          [...node.filters.map(rowFilter), ...tests, node.contenders && rowFilter(node.contenders)],
+          " and ",
+        ),
         ...part(
           "",
           node.columns.map(({ name }) => name),
@@ -167,6 +172,8 @@ export function describeNode(node: PhysicalPlan): [operator: string, ...details:
       return ["Encode ids", `${print(node.values)} as ${node.column.name}`];
     case "testIds":
       return ["Test ids", `${idTest(print(node.ids), node.test)} as ${node.column.name}`];
+    case "matchValues":
+      return ["Match values", `of ${print(node.ids)}`, `${print(node.condition)} as ${node.column.name}`];
     case "series":
       return ["Series", `${node.bounds.map(print).join(", ")} as ${node.column.name}`];
     case "repeat":

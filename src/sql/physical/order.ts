@@ -1,6 +1,8 @@
 // The steps that see rows in an order: ORDER BY and LIMIT, DISTINCT ON, and windows.
+import { GRAIN } from "../../cube/rows/request.ts";
 import { BOOLEAN, constant, type Expression, INTEGER, keyOf } from "../../expression/tree.ts";
-import type { FrameEdge, WindowCall } from "../execute/plan.ts";
+import { isWide } from "../../values/wide-decimal.ts";
+import type { FrameEdge, PhysicalPlan, SortKey, WindowCall } from "../execute/plan.ts";
 import { filtered } from "../logical/build.ts";
 import { AMONG_FIRST, bareCall } from "../logical/compose.ts";
 import type { DistinctOn, LogicalWindow, Ordering, Windowing } from "../logical/plan.ts";
@@ -13,12 +15,31 @@ import type { Lowering } from "./lowering.ts";
 import type { Relation } from "./relation.ts";
 import { conditionOf, identityExpression, idsOf, resolve, sortKeysOf } from "./resolve.ts";
 
+/** With a larger limit, too few rows are dropped to pay for a heap. */
+const MOST_CONTENDERS = 1 << 16;
+
+/** Has a scan under a sort drop the rows that cannot be among the first, so that their other columns are not decoded. */
+function withContenders(plan: PhysicalPlan, { expression, ...direction }: SortKey, limit: number): PhysicalPlan {
+  const { type } = expression;
+  const isNumber = ["integer", "decimal", "double", "date", "timestamp"].includes(type.kind) && !isWide(type);
+  if (plan.kind !== "rowScan" || expression.kind !== "column" || !isNumber || limit > MOST_CONTENDERS) return plan;
+  const column = plan.columns.find(({ name }) => name === expression.name)?.stored;
+  return column === undefined || column === GRAIN || limit === 0
+    ? plan
+    : { ...plan, contenders: { kind: "contenders", column, limit, ...direction } };
+}
+
 function planSorted(lowering: Lowering, node: Ordering, demand: Demand): Relation {
   const { offset, count } = node;
   const end = count === undefined ? undefined : offset + count;
   const wider = ofRows(demand, expressionsOf(node), end === undefined ? ALL_COPIES : Math.max(2, end));
   const relation = lowering.rows(node.input, wider);
   if (node.keys.length > 0) {
+    const first = relation.ids.has(keyOf(node.keys[0].expression))
+      ? undefined
+      : relation.values.get(keyOf(node.keys[0].expression));
+    if (end !== undefined && first)
+      relation.plan = withContenders(relation.plan, { ...node.keys[0], expression: first }, end);
     relation.narrow(wider);
     if (end !== undefined && node.keys.slice(1).some(({ expression }) => idsOf(lowering, relation, expression))) {
       // Ids that only break ties are decoded for the few rows that can still be among the first.

@@ -5,6 +5,7 @@ import {
   type Call,
   type Column,
   type Constant,
+  canFail,
   columnsOf,
   constant,
   type Expression,
@@ -141,6 +142,22 @@ function onIds(lowering: Lowering, relation: Relation, call: Call): Expression |
   return column;
 }
 
+/** A condition on just the value of an id, if the rows seem to outnumber the dictionary's values. */
+function onValuesOfIds(lowering: Lowering, relation: Relation, call: Call): Expression | undefined {
+  const { planner } = lowering;
+  const [value, ...others] = call.type.kind === "boolean" ? columnsOf(call) : [];
+  const ids = value && others.length === 0 && !relation.sets ? relation.ids.get(keyOf(value)) : undefined;
+  if (!ids || ids.dictionary === null || ids.overflow || relation.values.has(keyOf(value))) return undefined;
+  // It meets values that no row has. The parts of AND, OR and NOT are taken one by one, as some may need no value.
+  if (canFail(call) || call.args.some((part) => part.type.kind === "boolean")) return undefined;
+  const { source, expression } = ids;
+  if (planner.references[source.reference].table.idCount(source.column) > relation.rows) return undefined;
+  const [column, condition] = [planner.slot("match", BOOLEAN), lowerExpression(lowering, call)];
+  relation.extend({ kind: "matchValues", input: relation.plan, column, ids: expression, condition, source }, column);
+  relation.hold(call, column);
+  return column;
+}
+
 function onDictionary(lowering: Lowering, relation: Relation, call: Call): Expression {
   const { planner } = lowering;
   const [bitmap, member] = call.args.map((argument) => resolve(lowering, relation, argument));
@@ -192,7 +209,9 @@ export function resolve(lowering: Lowering, relation: Relation, expression: Expr
     if (isCall(node, "bitmap_to_array") || isCall(node, "bitmap_contains"))
       return onDictionary(lowering, relation, node);
     return (
-      onIds(lowering, relation, node) ?? (lowering.planner.subqueryOf(node) && ofSubquery(lowering, relation, node))
+      onIds(lowering, relation, node) ??
+      onValuesOfIds(lowering, relation, node) ??
+      (lowering.planner.subqueryOf(node) && ofSubquery(lowering, relation, node))
     );
   });
 }

@@ -47,6 +47,8 @@ export interface RowScanNode extends CubeSource {
   idFilters: { column: string; test: IdTest; wanted: boolean; nullIsFalse: boolean }[];
   /** Conditions that wait for a subquery. They only spare reading: a filter above the scan applies them. */
   hints: Expression[];
+  /** Applied after all the other filters. */
+  contenders?: RowFilter;
   /** Set if nothing tells equal rows apart, so that the scan may give just one of them. */
   ignoresRepeats: boolean;
   /** Set in one thread's piece of a plan. */
@@ -120,6 +122,14 @@ export interface TestIdsNode<Plan> extends Extension<Plan> {
   kind: "testIds";
   ids: Expression;
   test: IdTest;
+  source: IdSource;
+}
+
+/** Adds the outcome of a condition on an id's value, which is the one column that `condition` reads. */
+export interface MatchValuesNode<Plan> extends Extension<Plan> {
+  kind: "matchValues";
+  ids: Expression;
+  condition: Expression;
   source: IdSource;
 }
 

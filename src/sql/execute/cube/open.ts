@@ -7,6 +7,7 @@ import { repeatOperator, unnestIdsOperator } from "./expand.ts";
 import { groupSetsOperator } from "./group-sets.ts";
 import { splitSetsOperator } from "./id-tests.ts";
 import { joinSetsOperator } from "./join-sets.ts";
+import { matchValuesOperator } from "./match-values.ts";
 import { cuboidScanOperator, lookupScanOperator, rowScanOperator } from "./scans.ts";
 import { seriesOperator } from "./series.ts";
 import { subqueriesOperator } from "./subqueries.ts";
@@ -29,6 +30,8 @@ export function openCubeNode(node: CubeNode, context: CubeExecution): Operator {
       return translateIdsOperator(node, execution.open(node.input), context);
     case "testIds":
       return testIdsOperator(node, execution.open(node.input), context);
+    case "matchValues":
+      return matchValuesOperator(node, execution.open(node.input), context);
     case "series":
       return seriesOperator(node, execution.open(node.input), execution);
     case "repeat":

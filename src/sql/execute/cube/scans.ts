@@ -60,6 +60,7 @@ async function resolveRequest(node: RowScanNode, context: CubeExecution): Promis
       filters.push({ kind: "ids", column, ids: listed, not: passes(outside), nulls: passes(ofNull) });
     else filters.push({ kind: "idRange", column, from: passes(ofNull) ? -1 : 0, to: passes(outside) ? 2 ** 32 : 0 });
   }
+  if (node.contenders) filters.push(node.contenders);
   const request = requestOfScan({ ...node, filters });
   // A thread's piece of a scan was noted with the whole.
   if ("askedBefore" in node) return request;

@@ -27,18 +27,20 @@ const SLOTS_FOR_IDS = 1 << 22;
 const ENTRY_BYTES = 64;
 
 /**
- * Numbers the distinct values of one column, whatever its encodings. Dense ids and other integers that lie close together
- * index an array. Codes are looked up once for each book. Other values are hashed.
+ * Numbers the distinct values of one column, whatever its encodings. Dense ids, and other integers that lie close together
+ * or whole strides apart, as the starts of hours do, index an array. Codes are looked up once for each book. Other values are hashed.
  */
 export class ValueNumbering extends KeyIndex {
   readonly #type: DataType;
   readonly #nulls: GrowingArray;
   #hasNull = false;
   /** The integers that have a slot, while the index is an array. */
-  #window: { base: number; size: number } | undefined;
+  #window: { base: number; size: number; stride: number } | undefined;
   /** The least and the greatest integer among the first `#measured` keys. */
   readonly #range: number;
   #measured = 0;
+  /** Divides the distance between any two of those. */
+  #stride = 0;
   /** What `translateCodes` knows of one book. Keys are never added after a look-up, so a miss stays one. */
   #recent: { book: CodeBook; entries: number } | undefined;
   /** Takes over from the index once a value can only be boxed. */
@@ -101,14 +103,17 @@ export class ValueNumbering extends KeyIndex {
   async #holdsIds({ bound, length }: IdVector, adds: boolean): Promise<boolean> {
     if (this.count === 0 && adds && !this.#boxed && this.#fits(bound, length, SLOTS_FOR_IDS))
       await this.#useWindow(0, bound);
-    return !this.#boxed && this.#window?.base === 0 && bound <= this.#window.size;
+    return !this.#boxed && this.#window?.base === 0 && this.#window.stride === 1 && bound <= this.#window.size;
   }
 
   /** Zero if there is no window, or a value that must be added lies outside it. */
   #slotsOf({ data, nulls, length }: FlatVector, adds: boolean, scratch: Arena): number {
     if (!this.#window) return 0;
     const slots = scratch.allocate(4 * length);
-    const strays = scratch.exports.integersToSlots(data, nulls, length, this.#window.base, this.#window.size, slots);
+    const { base, size, stride } = this.#window;
+    const steps = stride > 1 ? scratch.allocate(8 * length) : data;
+    if (stride > 1) scratch.exports.countStrides(data, length, base, stride, steps);
+    const strays = scratch.exports.integersToSlots(steps, nulls, length, stride > 1 ? 0 : base, size, slots);
     return strays && adds ? 0 : slots;
   }
 
@@ -117,22 +122,35 @@ export class ValueNumbering extends KeyIndex {
     const known = this.#known as FlatVector;
     if (coming.kind === "int64") {
       const fresh = sliceVector(known, this.#measured, this.count);
+      const [before] = kernel.f64(this.#range, 1);
       for (const { data, nulls, length } of [fresh, coming]) exports.widenRange(data, nulls, length, this.#range);
       this.#measured = this.count;
       const [least, greatest] = kernel.f64(this.#range, 2);
       if (least > greatest) return this.#useWindow(0, 1);
-      // Room on both sides, so that a range that keeps growing is rebuilt only a few times.
-      const margin = Math.ceil((greatest - least + 1) / 2) + 16;
-      const base = least >= 0 && least <= 2 * margin ? 0 : least - margin;
-      const size = greatest + margin - base;
-      if (Math.abs(base) < 2 ** 52 && this.#fits(size, keys, 1 << 12)) return this.#useWindow(base, size);
+      const isExact = least > -(2 ** 52) && greatest < 2 ** 52;
+      for (const { data, nulls, length } of isExact ? [fresh, coming] : [])
+        this.#stride = exports.narrowStride(
+          data,
+          nulls,
+          length,
+          Number.isFinite(before) ? before : least,
+          this.#stride,
+        );
+      for (const stride of isExact ? [1, this.#stride || 1] : []) {
+        // Room on both sides, so that a range that keeps growing is rebuilt only a few times.
+        const margin = (Math.ceil((greatest - least) / stride / 2) + 16) * stride;
+        const base = stride === 1 && least >= 0 && least <= 2 * margin ? 0 : least - margin;
+        const size = (greatest + margin - base) / stride;
+        if (greatest + margin - base < 2 ** 52 && this.#fits(size, keys, 1 << 12))
+          return this.#useWindow(base, size, stride);
+      }
     }
     this.#window = undefined;
     await this.rebuildAsHash(keys, coming.kind === "text", known.nulls);
   }
 
-  async #useWindow(base: number, size: number): Promise<void> {
-    [this.#window, this.mask] = [{ base, size }, 0];
+  async #useWindow(base: number, size: number, stride = 1): Promise<void> {
+    [this.#window, this.mask] = [{ base, size, stride }, 0];
     await this.rebuild(size + 2, (from, to, scratch) => {
       const slots = this.#slotsOf(sliceVector(this.#known as FlatVector, from, to), false, scratch);
       const { numbers, newRows } = KeyIndex.answers(to - from, true, scratch);

@@ -106,7 +106,7 @@ async function tasksOf(
     else if (plan.kind === "rowScan") {
       sources[plan.cube] = scans.tableOf(plan).source;
       const { filters, askedBefore } = await scans.requestOf(plan, execution);
-      replaced.set(plan, { ...plan, filters, askedBefore, idFilters: [], hints: [] });
+      replaced.set(plan, { ...plan, filters, askedBefore, idFilters: [], hints: [], contenders: undefined });
     }
     if (!replaced.get(plan)) return undefined;
   }
