@@ -1,5 +1,6 @@
 import { Checkpoint } from "../../runtime/checkpoint.ts";
 import type { Store } from "../../store/store.ts";
+import { paced } from "../cells/steps.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { describeSpan } from "../segment/days.ts";
 import type { SegmentEntry } from "../segment/segment.ts";
@@ -9,7 +10,7 @@ import { Domains } from "./domain.ts";
 import { checkLocalColumns } from "./local-columns.ts";
 import type { ReadContext } from "./read-fields.ts";
 import { planRead, type ReadPlan } from "./read-plan.ts";
-import type { Aggregate, AggregateRequest, AggregateResult } from "./request.ts";
+import type { AggregateRequest, AggregateResult } from "./request.ts";
 import type { ResultColumn } from "./result-columns.ts";
 import { REQUEST_AGGREGATES } from "./results.ts";
 import { RollUp } from "./roll-up.ts";
@@ -64,14 +65,16 @@ export class CubeReader {
     const rollUp = new RollUp(context, plan);
     const cache = plan.waves.length === 1 ? this.#cache : undefined;
     const passes: { length: number; keys: Uint32Array[]; aggregates: ResultColumn[] }[] = [];
-    await rollUp.run((scope, { count, keys, slots }) => {
-      const read = (aggregate: Aggregate, i: number): ResultColumn => {
+    await rollUp.run(async (scope, { count, keys, slots }) => {
+      const aggregates: ResultColumn[] = [];
+      for (const [i, aggregate] of request.aggregates.entries()) {
         const doubles = "column" in aggregate && typeOf(this.#schema, aggregate.column).kind === "double";
         const own = plan.slotsOfAggregates[i].map((slot) => slots[slot]);
-        return REQUEST_AGGREGATES[aggregate.kind].read({ scope, count, slots: own, doubles, cache });
-      };
+        const read = REQUEST_AGGREGATES[aggregate.kind].read({ scope, count, slots: own, doubles, cache });
+        aggregates.push("next" in read ? await paced(read, context.checkpoint) : read);
+      }
       const codes = keys.map(({ pointer }) => scope.kernel.u32(pointer, count).slice());
-      passes.push({ length: count, keys: codes, aggregates: request.aggregates.map(read) });
+      passes.push({ length: count, keys: codes, aggregates });
     });
     const books = plan.keys.map(({ book }) => book);
     return {

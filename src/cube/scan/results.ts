@@ -4,6 +4,8 @@ import { toWhole } from "../../values/types.ts";
 import type { Numbers } from "../aggregates/kinds.ts";
 import type { CellScope } from "../cells/cell-scope.ts";
 import type { UnitedSets } from "../cells/set-writer.ts";
+import type { Steps } from "../cells/steps.ts";
+import { STEP_WORK } from "../cells/tasks.ts";
 import type { CubeCache } from "./cube-cache.ts";
 import type { Aggregate } from "./request.ts";
 import type { ResultColumn } from "./result-columns.ts";
@@ -11,6 +13,8 @@ import type { ResultColumn } from "./result-columns.ts";
 /** The flags of a set's entry, as assembly/cube/set-entry.ts has them. */
 const SAW_NULL = 1;
 const ROARING = 2;
+/** Making a bitmap takes as long as copying so many ids. */
+const WORK_PER_BITMAP = 1000;
 
 export interface RolledAggregate {
   scope: CellScope;
@@ -27,7 +31,8 @@ interface RequestAggregate {
   fields: ("rows" | "count" | "sum" | "min" | "max" | "sets")[];
   /** Whether it needs its sets' members, and not only their sizes. */
   members?: true;
-  read(rolled: RolledAggregate): ResultColumn;
+  /** It takes steps if it may copy much. */
+  read(rolled: RolledAggregate): ResultColumn | Steps<ResultColumn>;
 }
 
 function numbersAt({ scope, count, doubles }: RolledAggregate, pointer: number): BigInt64Array | Float64Array {
@@ -81,15 +86,15 @@ function readNullFlags(rolled: RolledAggregate): ResultColumn {
   return Array.from({ length: rolled.count }, (_, group) => (entries[2 * group] & SAW_NULL) !== 0);
 }
 
-function readBitmaps(rolled: RolledAggregate): ResultColumn {
+function* readBitmaps(rolled: RolledAggregate): Steps<ResultColumn> {
   const {
     scope: { kernel },
     cache,
   } = rolled;
   const sets = rolled.slots[0].sets as UnitedSets;
-  const entries = entriesOf(rolled);
+  const entries = entriesOf(rolled).slice();
   const empty = Bitmap.from([]);
-  return Array.from({ length: rolled.count }, (_, group) => {
+  const bitmapOf = (group: number): Bitmap => {
     const size = entries[2 * group + 1];
     if (size === 0) return empty;
     const address = (entries[2 * group] & ~3) >>> 0;
@@ -100,7 +105,16 @@ function readBitmaps(rolled: RolledAggregate): ResultColumn {
         : Bitmap.from(kernel.u32(address, size));
     const [start, bytes] = isRoaring ? [sets.bitmaps, sets.bitmapBytes] : [sets.lists, sets.listedIds * 4];
     return cache && (address < start || address >= start + bytes) ? cache.bitmapAt(address, make) : make();
-  });
+  };
+  const bitmaps: Bitmap[] = [];
+  for (let group = 0, work = 0; group < rolled.count; group++) {
+    bitmaps.push(bitmapOf(group));
+    work += WORK_PER_BITMAP + entries[2 * group + 1];
+    if (work < STEP_WORK) continue;
+    work = 0;
+    yield;
+  }
+  return bitmaps;
 }
 
 export const REQUEST_AGGREGATES: Record<Aggregate["kind"], RequestAggregate> = {

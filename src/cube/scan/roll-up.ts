@@ -35,7 +35,10 @@ export class RollUp {
   }
 
   /** Passes the final groups to `finish` while they are still in memory: all at once, or if they do not fit, in parts. */
-  async run(finish: (lease: Lease, groups: RolledGroups) => void, ranges = allGroups(this.#plan.keys)): Promise<void> {
+  async run(
+    finish: (lease: Lease, groups: RolledGroups) => Promise<void>,
+    ranges = allGroups(this.#plan.keys),
+  ): Promise<void> {
     const before = { ...this.report };
     const parts = await this.#pass(finish, ranges);
     if (parts === undefined) return;
@@ -45,7 +48,7 @@ export class RollUp {
 
   /** Gives up if the groups outgrow their memory, and gives the parts to take instead. */
   async #pass(
-    finish: (lease: Lease, groups: RolledGroups) => void,
+    finish: (lease: Lease, groups: RolledGroups) => Promise<void>,
     ranges: KeyRanges,
   ): Promise<KeyRanges[] | undefined> {
     const { waves, keys } = this.#plan;
@@ -66,7 +69,7 @@ export class RollUp {
         leases.push(output, input);
         hold(waves[wave].reduce((sum, { scratchBytes }) => sum + scratchBytes, 2 * carried));
         groups = await this.#wave(wave, ranges, groups, input, output);
-        if (wave === waves.length - 1) return void finish(output, groups);
+        if (wave === waves.length - 1) return void (await finish(output, groups));
         for (const lease of [...leases.splice(0, earlier), leases.pop() as Lease]) lease.close();
         carried = groups.slots.reduce((sum, { sets }) => sum + (sets ? 4 * sets.listedIds + sets.bitmapBytes : 0), 0);
         const share = carried / this.#cache.carriedBytes;

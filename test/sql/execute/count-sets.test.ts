@@ -9,8 +9,8 @@ test.each([0, 1, 2, 7, 16, 45])("the counts of ids in %i sets are those of a pla
   const ids = Array.from({ length: 500 }, (_, i) => i * 997);
   const sets = Array.from({ length: count }, () => ids.filter((_, i) => random.chance(i / 499)));
   const parts = await countSets(
-    Bitmap.from(ids),
     sets.map((set) => Bitmap.from(set)),
+    [Bitmap.from(ids)],
     new Checkpoint(),
   );
   const found = parts.flatMap((part) => Array.from(part.ids, (id) => [id, part.count])).sort((a, b) => a[0] - b[0]);

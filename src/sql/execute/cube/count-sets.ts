@@ -1,5 +1,5 @@
 // How many of some sets have each id. The sets are added up like binary numbers, with a set for each digit of the counts.
-import type { Bitmap } from "../../../bitmap/bitmap.ts";
+import { Bitmap } from "../../../bitmap/bitmap.ts";
 import type { Checkpoint } from "../../../runtime/checkpoint.ts";
 
 /** About how many operations `countSets` takes for each set. */
@@ -20,15 +20,15 @@ async function addColumn(sets: Bitmap[], checkpoint: Checkpoint): Promise<[digit
   return [digit, carries];
 }
 
-/** Cuts `all` ids, among which are those of `sets`, into the parts that as many of the sets have. */
+/** Cuts the ids of `sets` and `others` into the parts that as many of `sets` have. */
 export async function countSets(
-  all: Bitmap,
   sets: Bitmap[],
+  others: Bitmap[],
   checkpoint: Checkpoint,
 ): Promise<{ ids: Bitmap; count: number }[]> {
   const digits: Bitmap[] = [];
   for (let column = sets; column.length > 0; ) [digits[digits.length], column] = await addColumn(column, checkpoint);
-  let parts = [{ ids: all, count: 0 }];
+  let parts = [{ ids: Bitmap.union([...digits, ...others]), count: 0 }];
   // High digits have few ids, so most of what is cut off is small.
   for (const digit of digits.reverse()) {
     const cut: typeof parts = [];

@@ -114,7 +114,9 @@ export function groupSetsOperator(node: NodeOf<"groupSets">, input: Operator, ex
         rows.length === 1 ? sets[rows[0]] : Bitmap.union(rows.map((row) => sets[row]));
       const divide = async (rows: number[], call: SetCall, values: Value[]): Promise<IdGroup<Bitmap>[]> => {
         if (call.kind !== "count") return byFirstRow(rows, sets, call, values, checkpoint);
-        const counts = await countSets(united(rows), countedRows(rows, call, values).map(united), checkpoint);
+        const counted = countedRows(rows, call, values);
+        const others = rows.filter((row) => values[row] === null).map((row) => sets[row]);
+        const counts = await countSets(counted.map(united), others, checkpoint);
         return counts.map(({ ids, count }) => ({ ids, results: [count] }));
       };
       const ofNullId = (rows: number[], call: SetCall, values: Value[]): Value =>
