@@ -30,8 +30,8 @@ export const ScanOutcome = {
 
 export const LINE_FEED = 10;
 export const MAX_ROW_BYTES = 16 << 20;
-/** A window of this size stays in the second-level cache, and the steps between two are too rare to need compiling. */
-const WINDOW_BYTES = 1 << 19;
+/** A window of this size stays in the processor's cache, and the steps between two are too rare to need compiling. */
+const WINDOW_BYTES = 1 << 20;
 /** A sample takes whole windows. */
 const SAMPLE_WINDOW_BYTES = 1 << 17;
 /** The zero bytes that follow a window. */

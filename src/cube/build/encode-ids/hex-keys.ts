@@ -24,12 +24,17 @@ export const packedWidth = (pattern: string): number => Math.ceil((pattern.split
 /** The offsets of values of one width. Like all offsets they are never changed, so each width keeps its longest. */
 const evenOffsets = new Map<number, WeakRef<Uint32Array>>();
 
+function multiplesOf(step: number, count: number): Uint32Array {
+  const numbers = new Uint32Array(count);
+  for (let i = 1; i < count; i++) numbers[i] = i * step;
+  return numbers;
+}
+
 function evenColumn(bytes: Uint8Array, width: number): Utf8Column {
   const count = bytes.length / width;
   let offsets = evenOffsets.get(width)?.deref();
   if (!offsets || offsets.length <= count) {
-    offsets = new Uint32Array(count + (count >>> 3) + 1);
-    for (let i = 1; i < offsets.length; i++) offsets[i] = i * width;
+    offsets = multiplesOf(width, count + (count >>> 3) + 1);
     evenOffsets.set(width, new WeakRef(offsets));
   }
   return { bytes, offsets: offsets.subarray(0, count + 1) };

@@ -45,19 +45,24 @@ export function sortForList(unsorted: Utf8Column): { keys: ListedKeys; ranks: Ui
   return { keys: packed ? { ...packed, bytes: keys.bytes } : keys, ranks };
 }
 
-export function sampleList(listed: ListedKeys, most = MOST_SAMPLES): Pick<KeyList, "count" | "samples" | "step"> {
-  const keys = "pattern" in listed ? asPackedColumn(listed) : listed;
-  const count = columnLength(keys);
-  const step = Math.max(STEP.least, Math.min(STEP.most, Math.ceil(count / SAMPLES)), Math.ceil(count / most));
+function everyNth(keys: Utf8Column, count: number, step: number): Utf8Column {
   const offsets = new Uint32Array(Math.ceil(count / step) + 1);
   for (let i = 1, key = 0; key < count; i++, key += step) {
     offsets[i] = offsets[i - 1] + keys.offsets[key + 1] - keys.offsets[key];
   }
   const bytes = new Uint8Array(offsets[offsets.length - 1]);
   for (let i = 0, key = 0; key < count; i++, key += step) bytes.set(bytesAt(keys, key), offsets[i]);
-  if (!("pattern" in listed)) return { count, step, samples: { bytes, offsets } };
+  return { bytes, offsets };
+}
+
+export function sampleList(listed: ListedKeys, most = MOST_SAMPLES): Pick<KeyList, "count" | "samples" | "step"> {
+  const keys = "pattern" in listed ? asPackedColumn(listed) : listed;
+  const count = columnLength(keys);
+  const step = Math.max(STEP.least, Math.min(STEP.most, Math.ceil(count / SAMPLES)), Math.ceil(count / most));
+  const samples = everyNth(keys, count, step);
+  if (!("pattern" in listed)) return { count, step, samples };
   // The samples outlast the task, so they must share none of its memory.
-  const spelled = unpackHexKeys({ ...listed, bytes });
+  const spelled = unpackHexKeys({ ...listed, bytes: samples.bytes });
   return { count, step, samples: { bytes: spelled.bytes.slice(), offsets: spelled.offsets.slice() } };
 }
 
