@@ -13,6 +13,7 @@ import {
   leadRange,
   publish,
   REFERENCE_LOG,
+  SECOND_LOG,
   sampleLog,
   timeFirstAndWarm,
   verdict,
@@ -24,7 +25,7 @@ const QUERIES = 60;
 const MOST_BITSTRING_GROUPS = 200;
 const LOGS: Record<string, SampleOptions> = {
   "The reference log": REFERENCE_LOG,
-  "8M rows, 1.2M users, 40 days": { rows: 8_000_000, users: 1_200_000, days: 40, seed: 2 },
+  "8M rows, 1.2M users, 40 days": SECOND_LOG,
 };
 
 async function measure(options: SampleOptions): Promise<(string | number)[]> {
