@@ -162,6 +162,24 @@ function cutWaves(reads: CuboidRead[], waveBytes: number): CuboidRead[][] {
   return waves;
 }
 
+/**
+ * Rows can stand in for cells, but past one wave each query decodes them all again. A scan of rows decodes only those
+ * that a filter leaves, and SQL turns to one when a request is refused. It gives no sets, and needs rows for every day.
+ */
+function isLeftToRowScan(
+  schema: CubeSchema,
+  all: readonly SegmentEntry[],
+  { filters, aggregates, inParts }: AggregateRequest,
+  waves: CuboidRead[][],
+): boolean {
+  if (!inParts || waves.length < 2 || schema.rows === false || !all.every(({ footer }) => footer)) return false;
+  return (
+    waves.flat().every(({ cuboid }) => !cuboid) &&
+    filters.flatMap(columnsOf).some(({ name }) => name !== schema.time?.column) &&
+    aggregates.every((one) => one.kind !== "ids" && one.kind !== "nullId" && !one.filters?.length)
+  );
+}
+
 /** `all` are the cube's segments in order of time. */
 export async function planRead(
   { store, schema, cache, checkpoint }: ReadContext,
@@ -235,5 +253,8 @@ export async function planRead(
   const reads = opened.map((segment) =>
     cheapestRead(segment, [...new Set(codings.flatMap((coding) => coding.columnsIn(segment)))], fields),
   );
-  return { filters, keys, rangedKey, slots, slotsOfAggregates, waves: cutWaves(reads, cache.waveBytes) };
+  const waves = cutWaves(reads, cache.waveBytes);
+  if (!rangedKey && isLeftToRowScan(schema, all, request, waves))
+    throw new TriecubeError("UNANSWERABLE", "No cuboid answers this, and its rows are too many to keep decoded.");
+  return { filters, keys, rangedKey, slots, slotsOfAggregates, waves };
 }

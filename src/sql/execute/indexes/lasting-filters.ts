@@ -5,6 +5,7 @@ import { ANY_NUMBER } from "../../../cube/rows/push-down.ts";
 import { keyOfFilters, type RowFilter, type RowRequest } from "../../../cube/rows/request.ts";
 import type { RowTable } from "../../../cube/rows/row-table.ts";
 import { hasBitmapConstant } from "../../../expression/tree.ts";
+import { LruCache } from "../../../runtime/lru-cache.ts";
 import { isWide } from "../../../values/wide-decimal.ts";
 
 /** The filters that an index would apply. Of bounds and lists it keeps only that NULL fails them. */
@@ -25,6 +26,10 @@ export function dayFilters({ source }: RowTable, { filters }: RowRequest): RowFi
   );
 }
 
+const NOTED_BYTES = 2 ** 20;
+/** The rows that each request last read. They are kept beside the cache, which a large query empties. */
+const noted = new WeakMap<RowTable["cache"], LruCache<string, string>>();
+
 /** Notes a request, and tells whether one of the same columns and lasting filters came before it. */
 export async function noteRequest(table: RowTable, request: RowRequest): Promise<RowRequest["askedBefore"]> {
   const { schema } = table.source;
@@ -33,7 +38,9 @@ export async function noteRequest(table: RowTable, request: RowRequest): Promise
   const key = JSON.stringify([schema.name, keyOfFilters(lastingFilters(table, request)), request.columns.toSorted()]);
   if (await table.gap(request)) return undefined;
   const rows = `${(await table.parts(request)).map((part) => part.key)} ${keyOfFilters(dayFilters(table, request))}`;
-  const before = table.cache.get(key);
-  table.cache.set(key, rows, key.length + rows.length);
+  const requests = noted.get(table.cache) ?? new LruCache<string, string>({ capacity: NOTED_BYTES });
+  noted.set(table.cache, requests);
+  const before = requests.get(key);
+  requests.set(key, rows, key.length + rows.length);
   return before === undefined ? undefined : before === rows ? "of these rows" : "of others";
 }

@@ -15,6 +15,8 @@ import { type IsId, type PlanSplit, type Slice, sliced, splitByAny } from "./spl
 
 /** Fewer rows are done before a message has gone to a thread and back. */
 const LEAST_ROWS = 1_000_000;
+/** An index gives its rows for less, so it takes this many times more of them. */
+const INDEXED_ROWS_FACTOR = 4;
 /** With this many, it pays to wait for threads that are still starting. */
 const ROWS_WORTH_WAITING = 20_000_000;
 /** The most that an input may take if every thread needs all of it. */
@@ -173,7 +175,8 @@ export function parallelOperator(
     // An index spares the rows that its filters leave out.
     const indexed = request.askedBefore ? await selectivity(table, lastingFilters(table, request), execution) : 1;
     const rows = indexed * (await execution.checkpoint.race(table.estimate(request)));
-    const threads = rows >= LEAST_ROWS ? await start() : undefined;
+    const hasIndex = request.askedBefore && (indexed < 1 || split.idColumn !== undefined);
+    const threads = rows >= LEAST_ROWS * (hasIndex ? INDEXED_ROWS_FACTOR : 1) ? await start() : undefined;
     if (!threads || busy.has(threads)) return alone;
     const ready = Array.from({ length: threads.slots }, (_, slot) => threads.warm(slot));
     // Each thread keeps its own indexes, so one that this thread built for all the rows would be wasted.
