@@ -31,6 +31,11 @@ export class KernelModule<Exports extends MemoryExports> {
     return kernel;
   }
 
+  /** Leaves an instance to the collector once its present users are done, so that `recent` gives another. */
+  retire(kernel: Kernel<Exports>): void {
+    if (this.#recent?.deref() === kernel) this.#recent = undefined;
+  }
+
   /** A new instance, for state or large scratch that should go away with its owner. */
   instantiate(): Kernel<Exports> {
     return new Kernel(this.compiled);

@@ -9,6 +9,8 @@ export type QueryKernel = Kernel<QueryExports>;
 
 /** Kernel memory never shrinks. Up to this size it is kept for good. */
 const KEPT_BYTES = 64 * 2 ** 20;
+/** The next query counts only what it takes of a kernel, so the rest of a larger one would be outside the budget. */
+const MOST_SPARE_SHARE = 1 / 4;
 /** Kernels may read and write this far past an allocation, so that vector loops need no scalar tail. */
 const SLACK = 64;
 const FIRST_CHUNK_BYTES = 1 << 12;
@@ -53,9 +55,10 @@ export class Workspace {
     const { kernel, pool } = this;
     if (kernel.bytes.length <= KEPT_BYTES) return;
     kept.delete(kernel);
-    if (kernel.bytes.length > pool.limit - pool.used) return;
+    const room = Math.min(pool.limit * MOST_SPARE_SHARE, pool.limit - pool.used);
     if (!spareKernels.has(pool)) spareKernels.set(pool, new LruCache({ pool }));
-    spareKernels.get(pool)?.set(kernel, undefined, kernel.bytes.length);
+    if (kernel.bytes.length > room) queryModule.retire(kernel);
+    else spareKernels.get(pool)?.set(kernel, undefined, kernel.bytes.length);
   }
 }
 

@@ -14,6 +14,8 @@ import { expressionsIn, type PieceTask } from "./parallel.ts";
 
 /** About what the footer of a segment takes once it is open. */
 const SEGMENT_BYTES = 1 << 16;
+/** The rest of a thread's memory is for its own heap and garbage. */
+const POOL_SHARE = 0.75;
 const KEPT_SOURCE_BYTES = 1 << 20;
 
 /** Runs pieces of plans, and keeps the pages that they read for the next. */
@@ -28,7 +30,7 @@ export class PieceRunner {
   readonly #tables = new LruCache<string, StoredRows>({ capacity: KEPT_SOURCE_BYTES });
 
   constructor(store: Store, memory: number, scratch: QueryHost["scratchSpace"]) {
-    const pool = new MemoryPool(memory);
+    const pool = new MemoryPool(memory * POOL_SHARE);
     this.#store = store;
     this.#pool = pool;
     this.#scratch = scratch;
