@@ -116,7 +116,7 @@ export function canFail(expression: Expression): boolean {
   return !isSafe || args.some(canFail);
 }
 
-/** The calls whose arguments do not tell their type. */
+/** The calls whose arguments do not tell their type. Nor do those of a timestamp, which may take the statement's zone. */
 const TYPED_CALLS = new Set(["cast", "try_cast", "timezone"]);
 
 const keys = new WeakMap<Expression, string>();
@@ -133,8 +133,10 @@ export function keyOf(expression: Expression): string {
   if (key === undefined) {
     const type = typeKey(expression.type);
     if (expression.kind === "constant") key = `${type} ${valueKey(expression.value)}`;
-    else
-      key = `${TYPED_CALLS.has(expression.name) ? `${expression.name} ${type}` : expression.name}(${expression.args.map(keyOf)})`;
+    else {
+      const isTyped = TYPED_CALLS.has(expression.name) || expression.type.kind === "timestamp";
+      key = `${expression.name}${isTyped ? ` ${type}` : ""}(${expression.args.map(keyOf)})`;
+    }
     keys.set(expression, key);
   }
   return key;
