@@ -11,6 +11,9 @@ export const LONG_BATCH_ROWS = 2 * BATCH_ROWS;
 /** The most text that a vector of several rows may take to make. See `BatchTooLarge`. */
 export const BATCH_TEXT_BYTES = 8 * 2 ** 20;
 
+/** The longest text that each row of a long batch can have, and still be read at once. */
+export const LONG_BATCH_VALUE_BYTES = (2 * BATCH_TEXT_BYTES) / LONG_BATCH_ROWS;
+
 /** In a list of row numbers, stands for a NULL, as on the missing side of an outer join. */
 export const NO_ROW = 0xffffffff;
 

@@ -116,6 +116,42 @@ test("a funnel follows the same steps through an index", async () => {
   expect(builds.some(({ slices, pages }) => slices > 0 && pages)).toBe(true);
 });
 
+test("a quotient of a dimension keeps its digits, with an index and without", async () => {
+  const db = await open(store);
+  const sql = `select sum(floor(stars / 49.0 * extract(second from ts)::int * 49)) as divided,
+    sum(floor(extract(day from ts)::int / 49.0 * stars * 49)) as of_days from events where event = 'buy'`;
+  const { rows } = await db.query(sql.replaceAll(/ [/*] 49(\.0)?/g, ""));
+  for (let time = 0; time < 3; time++) expect((await db.query(sql)).rows).toEqual(rows);
+});
+
+test.each(["count(*) filter (where note ilike pattern)", "sum(round(places * 1.5, places))"])(
+  "%s, which must take few rows at a time, is answered again",
+  async (call) => {
+    const path = join(folder, "notes.parquet");
+    await oracle.run(`copy (select 'u' || i % 9 as user_id, repeat('x', 1000) || i % 3 as note, '%' || i % 2 as pattern,
+    i % 30 as places from range(20000) t (i)) to '${path}'`);
+    const db = await open(memoryStore());
+    const model = { name: "events", dimensions: ["note", "pattern"], distinct: ["user_id"], details: ["places"] };
+    await db.build(fileSource(path), { model });
+    const sql = `${perUser(`${call}, max(places)`)} order by 1`;
+    const { rows } = await db.query(sql);
+    expect(rows).toHaveLength(9);
+    expect((await db.query(sql)).rows).toEqual(rows);
+  },
+);
+
+test("a filter that depends on the statement's zone is not taken for one of another zone", async () => {
+  const path = join(folder, "zones.csv");
+  await oracle.run(`copy (select * from log limit 500) to '${path}'`);
+  const db = await open(memoryStore());
+  for (const [name, zone] of Object.entries({ events: "UTC", tokyo: "Asia/Tokyo" }))
+    await db.build(fileSource(path), { model: { ...MODEL, name, time: { column: "ts", zone } } });
+  const count = "select count(*) as n from events where extract(hour from to_timestamp(stars * 3600)) = 9";
+  expect((await db.query(count)).rows).toEqual([{ n: 0 }]);
+  const inTokyo = await db.query(`select (select count(*) from tokyo) as other, (${count}) as n`);
+  expect(inTokyo.rows[0].n).toBe((await db.query("select count(*) as n from events where stars = 0")).rows[0].n);
+});
+
 test("a small budget sorts the ids in slices, and gains columns later", async () => {
   const db = await open(store, { memory: 2 ** 23 });
   const perDevice = (calls) => `select device_id, ${calls} from events group by 1`;

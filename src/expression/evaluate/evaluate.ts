@@ -1,5 +1,6 @@
 // Evaluates an expression on a batch, a node at a time.
 import { MemoryPool } from "../../runtime/memory-pool.ts";
+import { isQuotient } from "../../values/type-names.ts";
 import type { Value } from "../../values/types.ts";
 import { vectorOf } from "../../vector/convert.ts";
 import { flatten } from "../../vector/gather.ts";
@@ -12,6 +13,7 @@ import { FORMS } from "./choice.ts";
 import { evaluateCoded, isQuickerByRow } from "./coded.ts";
 import { implementationOf } from "./functions.ts";
 import { asVector, type Operand, rowValues } from "./operand.ts";
+import { roundsByRow } from "./rounding.ts";
 import { Rows } from "./rows.ts";
 
 /** Each node keeps some bytes for each row until the batch is done, so a huge expression takes fewer rows at a time. */
@@ -32,8 +34,9 @@ function soleColumn(node: Expression): string | typeof SEVERAL | undefined {
   return soleColumns.get(node);
 }
 
-function evaluateCall(call: Call, columns: Columns, rows: Rows): Operand {
-  const name = soleColumn(call);
+function evaluateCall(call: Call, columns: Columns, rows: Rows, isArgument: boolean): Operand {
+  // As a value, a quotient is only its nearest double, and the call above it needs the further digits.
+  const name = isArgument && isQuotient(call.type) ? undefined : soleColumn(call);
   const column = typeof name === "string" ? columns.get(name) : undefined;
   if (column?.kind === "constant" && rows.length > 1 && !rows.skipped) {
     const one = { length: 1, columns: new Map([[name as string, { ...column, length: 1 }]]) };
@@ -41,7 +44,7 @@ function evaluateCall(call: Call, columns: Columns, rows: Rows): Operand {
   }
   if (column?.kind === "coded") {
     if (isQuickerByRow(call, column, rows)) {
-      return evaluateCall(call, new Map([[name as string, flatten(column, rows.arena)]]), rows);
+      return evaluateCall(call, new Map([[name as string, flatten(column, rows.arena)]]), rows, isArgument);
     }
     return evaluateCoded(call, column, rows, (values) => {
       const batch = { length: values.length, columns: new Map([[name as string, values]]) };
@@ -54,7 +57,7 @@ function evaluateCall(call: Call, columns: Columns, rows: Rows): Operand {
   return implementationOf(call.name)(args, rows, call);
 }
 
-function evaluateNode(node: Expression, columns: Columns, rows: Rows): Operand {
+function evaluateNode(node: Expression, columns: Columns, rows: Rows, isArgument = true): Operand {
   const { type } = node;
   if (node.kind === "constant") return constantVector(node.value, type, rows.length);
   if (node.kind === "column") {
@@ -63,7 +66,7 @@ function evaluateNode(node: Expression, columns: Columns, rows: Rows): Operand {
     return vector.type === type ? vector : { ...vector, type };
   }
   try {
-    return evaluateCall(node, columns, rows);
+    return evaluateCall(node, columns, rows, isArgument);
   } catch (error) {
     if (error instanceof ExpressionError) error.location ??= node.location;
     throw error;
@@ -80,14 +83,15 @@ export function evaluate(expression: Expression, { length, columns }: Batch, are
     throw new BatchTooLarge();
   }
   const rows = new Rows(arena, length);
-  return asVector(evaluateNode(expression, columns, rows), rows);
+  return asVector(evaluateNode(expression, columns, rows, false), rows);
 }
 
 /** Whether it can be evaluated on so many rows with no `BatchTooLarge`, given that its columns have no long text. */
 export function isBounded(expression: Expression, rows: number): boolean {
-  const makesText = (node: Expression): boolean =>
-    node.kind === "call" && (node.type.kind === "text" || node.type.kind === "array" || node.args.some(makesText));
-  return nodeCount(expression) * rows <= MAX_NODE_VALUES && !makesText(expression);
+  const mayGrow = (node: Expression): boolean =>
+    node.kind === "call" &&
+    (node.type.kind === "text" || node.type.kind === "array" || roundsByRow(node) || node.args.some(mayGrow));
+  return nodeCount(expression) * rows <= MAX_NODE_VALUES && !mayGrow(expression);
 }
 
 export function evaluateValues(expression: Expression, batch: Batch, arena: Arena): Value[] {

@@ -3,6 +3,7 @@ import { MAX_DIGITS, scaleOf } from "../../values/decimal.ts";
 import { isQuotient } from "../../values/type-names.ts";
 import type { DataType } from "../../values/types.ts";
 import { BatchTooLarge, type Vector } from "../../vector/vector.ts";
+import type { Call } from "../tree.ts";
 import { mergeBranches } from "./choice.ts";
 import { asQuotients, roundDoubles, roundQuotients, shiftQuotients, wholesToIntegers } from "./doubles.ts";
 import { divideIntegers, ROUNDINGS, shiftDigits } from "./integers.ts";
@@ -39,6 +40,10 @@ function roundAt(numbers: Operand, places: number, direction: Direction, type: D
 }
 
 export const boundedPlaces = (places: unknown): number => Math.max(-MAX_DIGITS, Math.min(MAX_DIGITS, Number(places)));
+
+/** Whether a call rounds to places that may differ by row, which takes a pass for each number of them. */
+export const roundsByRow = ({ name, args: [, places] }: Call): boolean =>
+  (name === "round" || name === "trunc") && places !== undefined && places.kind !== "constant";
 
 export const round: Implementation = nullOnNull(([numbers, places], rows, { name, type }) => {
   const at = (count: number, some: Rows): Operand => ({

@@ -132,7 +132,8 @@ export async function buildColumns(
       const arena = held.child();
       const inSlice: RowFilter[] = order && slice ? [{ kind: "idRange", column: order.column, ...slice }] : [];
       const rows = await collect(spec, [...inSlice, ...filters], writers, arena, execution);
-      if (!rows) return undefined;
+      // A page of runs cannot be cut where its text is too much for an expression.
+      if (!rows || (order && wanted.some(([, writer]) => writer.hasLongText))) return undefined;
       const sorted = slice && rows.length > 0 ? await orderById(spec, slice, rows, arena) : { order: 0, pages: [] };
       if (!sorted) return undefined;
       for (let first = 0; !slice && first < rows.length; first += LONG_BATCH_ROWS)

@@ -8,7 +8,7 @@ import { BookMerger } from "../../../vector/book-merger.ts";
 import { boxedBytes } from "../../../vector/boxed-bytes.ts";
 import { CodeBook } from "../../../vector/code-book.ts";
 import { flatten } from "../../../vector/gather.ts";
-import type { FlatVector, IdVector, Vector } from "../../../vector/vector.ts";
+import { type FlatVector, type IdVector, LONG_BATCH_VALUE_BYTES, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import { asWords } from "../keys/comparable.ts";
 
@@ -30,6 +30,13 @@ export class IndexColumnWriter {
     this.#type = type;
     this.#encoding = form !== "values" ? form : type.kind === "text" ? "codes" : "numbers";
     this.#merger = new BookMerger(type, arena);
+  }
+
+  get hasLongText(): boolean {
+    const encoder = new TextEncoder();
+    return this.#merger.book.values.some(
+      (value) => typeof value === "string" && encoder.encode(value).length > LONG_BATCH_VALUE_BYTES,
+    );
   }
 
   /** A scan's vector in the kind that `addPage` takes, if an index can hold it. Codes travel as ids. */
