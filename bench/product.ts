@@ -1,5 +1,6 @@
 // A product team's questions, with the default model, beside DuckDB.
-// ROWS sets the product log's size. ONLY runs the questions that match it, on the stores of the last run, and publishes nothing.
+// ROWS runs the product log alone, at another size. ONLY runs the questions that match it, on the stores of the last run,
+// and publishes nothing.
 import { existsSync, statSync } from "node:fs";
 import { sameRows } from "./cubes/answers.ts";
 import { duckRows, loadSql, openDuckDb } from "./cubes/duckdb.ts";
@@ -24,7 +25,8 @@ interface Lead {
   warm: number;
 }
 
-const ROWS = Number(process.env.ROWS ?? 5_000_000);
+const USUAL_ROWS = 5_000_000;
+const ROWS = Number(process.env.ROWS ?? USUAL_ROWS);
 const ONLY = process.env.ONLY === undefined ? undefined : new RegExp(process.env.ONLY, "i");
 
 const placesOf = ({ name }: DataSet): [store: string, database: string] => {
@@ -96,7 +98,7 @@ const dataSets: DataSet[] = [
 ];
 
 const rows = [];
-for (const data of dataSets) {
+for (const data of ROWS === USUAL_ROWS ? dataSets : dataSets.slice(0, 1)) {
   const questions = Object.entries(data.questions).filter(([name]) => ONLY?.test(`${data.name}: ${name}`) ?? true);
   if (questions.length === 0) continue;
   const loaded = ONLY && placesOf(data).every(existsSync) ? undefined : await load(data);
@@ -125,7 +127,7 @@ if (!ONLY && !process.exitCode) {
     title: `A product team's questions, ${ROWS / 1e6}M rows`,
     method:
       `\`ROWS=${ROWS} npm run bench -- product\`. Sessions, cohorts, revenue, percentiles and joins, in the same SQL for triecube, ` +
-      `with the default model, and DuckDB ${versionOf("@duckdb/node-api")}. Leads are geometric means. ${PUBLIC_FILES_CREDIT}`,
+      `with the default model, and DuckDB ${versionOf("@duckdb/node-api")}. Leads are geometric means.${rows.length > 1 ? ` ${PUBLIC_FILES_CREDIT}` : ""}`,
     columns: ["Data", "Questions", "Lead, warm", "Range", "Lead, first run", "Build's lead", "Size", "DuckDB wins"],
     rows,
   });
