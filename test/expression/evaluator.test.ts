@@ -57,6 +57,11 @@ describe("ids", () => {
 });
 
 describe("a coded column", () => {
+  test("keeps a quotient's digits for the arithmetic that follows", async () => {
+    const n = { codes: [1, 2, 0, 1], book: new CodeBook(INTEGER, [1, 2]) };
+    expect(run(await bind("floor(n / 49.0 * id)::int"), { n, id: [49, 49, 49, 98] }).values).toEqual([1, 2, null, 2]);
+  });
+
   test("gives one book of results for all its batches", async () => {
     const [expression, book] = [await bind("coalesce(upper(word), '?')"), new CodeBook(TEXT, ["a", "b"])];
     const [first, second] = [[1, 0], [2]].map((codes) => run(expression, { word: { codes, book } }));

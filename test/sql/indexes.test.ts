@@ -116,14 +116,6 @@ test("a funnel follows the same steps through an index", async () => {
   expect(builds.some(({ slices, pages }) => slices > 0 && pages)).toBe(true);
 });
 
-test("a quotient of a dimension keeps its digits, with an index and without", async () => {
-  const db = await open(store);
-  const sql = `select sum(floor(stars / 49.0 * extract(second from ts)::int * 49)) as divided,
-    sum(floor(extract(day from ts)::int / 49.0 * stars * 49)) as of_days from events where event = 'buy'`;
-  const { rows } = await db.query(sql.replaceAll(/ [/*] 49(\.0)?/g, ""));
-  for (let time = 0; time < 3; time++) expect((await db.query(sql)).rows).toEqual(rows);
-});
-
 test.each(["count(*) filter (where note ilike pattern)", "sum(round(places * 1.5, places))"])(
   "%s, which must take few rows at a time, is answered again",
   async (call) => {
