@@ -11,6 +11,7 @@ import {
   PLUS,
   POINT,
   QUOTE,
+  SPACE,
   startsWith,
   trimEnd,
   trimStart,
@@ -168,11 +169,11 @@ function isCut(start: usize, exponent: usize): bool {
 /** Spells a whole number that has thousands marks or an exponent. `start` is after its sign. */
 function respellNumeral(at: usize, start: usize, end: usize, mark: u32, span: usize, to: usize): Outcome {
   const traits = numeral.read(at, end, mark);
-  if (traits & (Trait.Misfit | Trait.Loose) || !isDigit(byteAt(end - 1))) return Outcome.Kept;
+  if (traits & Trait.Misfit || !isDigit(byteAt(end - 1))) return Outcome.Kept;
   if (traits & Trait.Exponent) {
     let exponent = start;
     while ((byteAt(exponent) | 32) != 0x65) exponent++;
-    if (isDigit(byteAt(start + 1)) || numeral.scale > 0) return Outcome.Kept;
+    if (traits & Trait.Loose || isDigit(byteAt(start + 1)) || numeral.scale > 0) return Outcome.Kept;
     if (isCut(start, exponent)) return Outcome.Cut;
   }
   if (!numeral.fits(0)) return Outcome.Kept;
@@ -191,7 +192,7 @@ function respellNumber(at: usize, end: usize, span: usize, to: usize): Outcome {
   const next = byteAt(stop);
   if (stop - start > 1 && byteAt(start) == ZERO) return Outcome.Kept;
   if (next != POINT && next != COMMA) {
-    const mayBeNumber = (next | 32) == 0x65 || next == APOSTROPHE || next >= 0x80;
+    const mayBeNumber = (next | 32) == 0x65 || next == APOSTROPHE || next == SPACE || next >= 0x80;
     return mayBeNumber
       ? respellNumeral(at, start, end, rules & Rule.PointsGroup ? COMMA : POINT, span, to)
       : Outcome.Kept;
@@ -258,10 +259,10 @@ function respell(bytes: usize, offsets: usize, index: usize, span: usize, to: us
     return Outcome.Respelled;
   } else {
     outcome = respellNumber(at, end, span, to);
-    if (load<u32>(span) == first && load<u32>(span, 4) == last - first && outcome != Outcome.Cut) return Outcome.Kept;
   }
-  if (outcome != Outcome.Respelled) setSpan(span, first, last - first);
-  return outcome;
+  if (outcome != Outcome.Respelled) setSpan(span, at, end - at);
+  if (outcome == Outcome.Cut) return outcome;
+  return load<u32>(span) == first && load<u32>(span, 4) == last - first ? Outcome.Kept : Outcome.Respelled;
 }
 
 /** Adds to the `given` rules what the values show. Gives 0 if all are to be kept as they are. */

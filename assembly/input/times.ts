@@ -1,6 +1,6 @@
 // Reads a date or a timestamp in the usual spellings.
 import { daysFromCivil, SECONDS_PER_DAY } from "./calendar";
-import { byteAt, COLON, COMMA, isDigit, MINUS, PLUS, POINT, SPACE, ZERO } from "./characters";
+import { BACKSLASH, byteAt, COLON, COMMA, isDigit, MINUS, PLUS, POINT, SPACE, ZERO } from "./characters";
 import { IDEOGRAPH, LONGEST_ABBREVIATION, TimeText } from "./time-text";
 import { Trait } from "./traits";
 
@@ -24,6 +24,8 @@ const SERIAL_OF_1970: i64 = 25569;
 const FIRST_SERIAL: i64 = 30000;
 const LAST_SERIAL: i64 = 69999;
 const SERIAL_UNIT: u32 = 1000000000;
+/** Of the milliseconds up to the year 9999. */
+const DOT_NET_DIGITS = 15;
 const ISO_LENGTH: usize = 19;
 /** A bit for each digit among the first 16 bytes of such a timestamp. */
 const ISO_DIGITS = 0b1101101101101111;
@@ -56,6 +58,7 @@ export class Moment extends TimeText {
     let isRead: bool;
     if (this.width >= 8) isRead = this.readDigits(first);
     else if (this.width == 5 && !expanded) isRead = takesSerials && this.readSerial(first);
+    else if (this.at == at) isRead = this.readDotNet();
     else isRead = this.readDate(first, expanded, order) && this.readClock();
     return isRead && this.at == this.end ? this.traits : Trait.Misfit | (this.traits & Trait.NamedZone);
   }
@@ -134,6 +137,19 @@ export class Moment extends TimeText {
     return days >= FIRST_SERIAL && days <= LAST_SERIAL;
   }
 
+  /** Reads /Date(1767225600000+0100)/, whose milliseconds are in UTC whatever the offset. Its slashes may be escaped. */
+  private readDotNet(): bool {
+    this.accept(BACKSLASH);
+    if (!this.acceptWord("/date(")) return false;
+    const sign: i64 = this.accept(MINUS) ? -1 : 1;
+    const millis = this.number();
+    if (millis < 0 || this.width > DOT_NET_DIGITS) return false;
+    if ((this.accept(PLUS) || this.accept(MINUS)) && (this.number() < 0 || this.width != 4)) return false;
+    this.micros = sign * millis * 1000;
+    this.traits |= Trait.Clock | Trait.Zoned;
+    return this.acceptWord(")/") || this.acceptWord(")\\/");
+  }
+
   private setDay(year: i64, month: i64, day: i64): bool {
     if (year < 0 || year > MAX_YEAR || month < 1 || month > 12 || day < 1 || day > 31) return false;
     const days = daysFromCivil(i32(year), i32(month), i32(day));
@@ -158,9 +174,11 @@ export class Moment extends TimeText {
     while (this.accept(SPACE));
     if (!this.acceptWord("at ") && this.accept(AT_SIGN)) this.accept(SPACE);
     const hour = this.number();
-    if (this.width > 2 || !this.accept(COLON)) return false;
+    // Oracle writes 12.00.00. With no seconds, that may as well be an amount.
+    const mark = this.next == POINT ? POINT : COLON;
+    if (this.width > 2 || !this.accept(mark)) return false;
     const minute = this.number();
-    const second = this.width == 2 && this.accept(COLON) ? this.number() : 0;
+    const second = this.width == 2 && this.accept(mark) ? this.number() : mark == COLON ? 0 : -1;
     if (this.width != 2 || !this.addClock(hour, minute, second)) return false;
     if (this.at == this.end) return true;
     // Browsers put a narrow no-break space before AM and PM.

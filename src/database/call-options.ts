@@ -61,6 +61,7 @@ const RULES = {
   querySource: {
     ...INPUT_RULES,
     ...RUNNING_RULES,
+    allowRepeats: OPTION.flag,
     table: v.optional(v.string("a table's name")),
     params: v.optional(v.array(v.unknown(), "an array of values")),
   },

@@ -4,7 +4,7 @@ import { MISSING } from "../dictionary/trie/trie.ts";
 import { decodeStrings, encodeStrings, type Utf8Column } from "../kernel/utf8-column.ts";
 import type { DictionaryState } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
-import { type IdForm, isUuid, respelledId, spellIn } from "../values/id-spellings.ts";
+import { canonicalId, type IdForm, respelledId, spellIn } from "../values/id-spellings.ts";
 import { fillMissing, missingPositions, startsOf } from "./id-lists.ts";
 import { DictionaryReader } from "./reader.ts";
 import { RunReader } from "./run-reader.ts";
@@ -12,10 +12,10 @@ import { RunReader } from "./run-reader.ts";
 /** The form of keys that no rule spells, such as UUIDs in mixed case. Only reading all the keys finds them. */
 const IRREGULAR = "irregular";
 
-/** The id that a key spells, if it spells it in another way. A number or a UUID is read without spaces around it. */
+/** The id that a key spells, if it spells it in another way. */
 function idOf(key: string): string | undefined {
-  const text = key.trim();
-  return respelledId(text)?.id ?? (text !== key && (isUuid(text) || /^-?\d+$/.test(text)) ? text : undefined);
+  const id = canonicalId(key);
+  return id === key ? undefined : id;
 }
 
 function formOf(key: string): string | undefined {

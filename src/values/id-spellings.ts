@@ -8,8 +8,9 @@ export const isIdType = (type: DataType): boolean => type.kind === "text" && typ
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const DASHLESS_UUID = /^[\da-f]{32}$/i;
+const PADDING = /^[ \t]+|(?<![ \t])[ \t]+$/g;
 const WHOLE = /^-?(0|[1-9]\d*)$/;
-const GROUPED = /^(-?[1-9]\d{0,2}([,'’\u00a0\u202f])\d{3}(?:\2\d{3})*)(\.0+)?$/;
+const GROUPED = /^(-?[1-9]\d{0,2}([, '’\u00a0\u202f])\d{3}(?:\2\d{3})*)(\.0+)?$/;
 const ZERO_FRACTION = /^(-?(?:0|[1-9]\d*))([.,]0+)$/;
 const EXPONENT = /^-?\d([.,]\d+e[+-]?|e[+-])\d{1,3}$/i;
 /** How a spreadsheet is told that digits are text, and how Windows and URNs write a UUID. */
@@ -49,8 +50,11 @@ export function respelledId(text: string): { id: string; form: IdForm } | undefi
   return Number.isSafeInteger(number) ? { id: String(number), form: "exponent" } : undefined;
 }
 
-/** The spelling in which an id is read: a whole number's digits, a UUID in lower case, and anything else as it is. */
-export const canonicalId = (text: string): string => respelledId(text)?.id ?? text;
+/** The spelling in which an id is read: with no blanks around it, a whole number as its digits, and a UUID in lower case. */
+export function canonicalId(text: string): string {
+  const bare = text.replace(PADDING, "");
+  return respelledId(bare)?.id ?? bare;
+}
 
 /** As R, Go and C write a float, as Java does, and as numpy and a spreadsheet do. */
 function withExponents(digits: string): string[] {

@@ -173,6 +173,47 @@ describe("one build", () => {
   });
 });
 
+describe("a query on files", () => {
+  const rows = rowsOf("sales", 400, 13);
+  const count = async (files, options) =>
+    (await querySource(files, "select count(*) as n from t", { table: "t", ...options })).rows[0].n;
+
+  test("counts a second copy only if repeats are meant", async () => {
+    const files = [csv("events.csv", rows), csv("events (1).csv", rows)];
+    expect([await count(files), await count(files, { allowRepeats: true })]).toEqual([400, 800]);
+  });
+
+  test("counts files that differ only at their start, or by their partition", async () => {
+    expect(await count([csv("a.csv", rows), csv("b.csv", rows.with(0, { ...rows[0], dt: "2026-01-02" }))])).toBe(800);
+    expect(await count([csv("shop=1/a.csv", rows), csv("shop=2/a.csv", rows)])).toBe(800);
+  });
+});
+
+describe("times that were cut", () => {
+  const rows = rowsOf("clicks", 3000, 14).map((row, i) => ({
+    ...row,
+    ts: row.ts.replace("000Z", `${100 + (i % 900)}Z`),
+  }));
+  const cut = (list, length) => list.map((row) => ({ ...row, ts: row.ts.slice(0, length).replace("T", " ") }));
+
+  test.each([
+    ["to minutes in the copy", rows, cut(rows, 16)],
+    ["to minutes in a short part", rows, cut(rows.slice(100, 110), 16)],
+    ["to minutes in the held file", cut(rows, 16), rows],
+    ["to seconds in the copy", rows, cut(rows, 19)],
+  ])("%s do not hide it", async (_, held, copy) => {
+    await expect((await holding(held)).build(csv("b.csv", copy), APPEND)).rejects.toMatchObject(
+      refusal("OVERLAP", "b.csv", "first.csv"),
+    );
+  });
+
+  test("do not make late rows a copy, nor one row in a held one's minute", async () => {
+    for (const late of [cut(rowsOf("clicks", 3000, 15), 16), cut(rows.slice(0, 1), 16)]) {
+      expect(await (await holding(rows)).build(csv("b.csv", late), APPEND)).toMatchObject({ rows: late.length });
+    }
+  });
+});
+
 describe("after a replace", () => {
   const [old, fixed] = [csv("first.csv", rowsOf("sales", 300, 6)), csv("fixed.csv", rowsOf("sales", 200, 7))];
 
@@ -185,6 +226,26 @@ describe("after a replace", () => {
     expect(await db.build(old, APPEND)).toMatchObject({ skipped: ["first.csv"], superseded: [] });
     expect(await countRows(db)).toBe(300);
   });
+
+  test.each([DAY, "all"])(
+    "of %s, the old rows are refused in other bytes, and a part of them loads",
+    async (replace) => {
+      const rows = rowsOf("sales", 3000, 6);
+      const db = await holding(rows);
+      await db.build(fixed, { replace });
+      for (const copy of [
+        csv("b.csv", rows.toReversed()),
+        new File([toCsv(rows).replaceAll("\n", "\r\n")], "first.csv"),
+      ]) {
+        await expect(db.build(copy, APPEND)).rejects.toMatchObject(
+          refusal("OVERLAP", "first.csv", "a replace took out"),
+        );
+      }
+      expect(await db.build(csv("rest.csv", rows.slice(200)), APPEND)).toMatchObject({ rows: 2800 });
+      const again = await db.build(csv("b.csv", rows.toReversed()), { ...APPEND, allowRepeats: true });
+      expect(again).toMatchObject({ rows: 3000 });
+    },
+  );
 
   test("of everything by one of the old files, the others load again", async () => {
     const db = await open();

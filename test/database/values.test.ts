@@ -59,6 +59,38 @@ describe("one user in two spellings", () => {
     expect((await GlobalDictionary.open(store, "user_id")).size).toBe(6);
   });
 
+  test("is one with blanks around it or in its thousands, in filters and an erase too", async () => {
+    const source = day(1, " u1", "u1 ", "u1", "1 204", 1204, "u2");
+    const database = await open();
+    await database.build(source);
+    for (const [condition, rows] of [
+      ["", 6],
+      ["= 'u1'", 3],
+      ["= ' u1'", 3],
+      ["in ('1 204', 'u2 ')", 3],
+    ]) {
+      const sql = `select count(*) from events ${condition && "where user_id"} ${condition}`;
+      expect([valuesOf(await database.query(sql)), valuesOf(await querySource(source, sql))]).toEqual([
+        [[rows]],
+        [[rows]],
+      ]);
+    }
+    expect(valuesOf(await database.query(USERS))).toEqual([[3]]);
+    await database.erase({ column: "user_id", values: ["u1 ", "1 204"] });
+    expect(valuesOf(await database.query("select user_id from events"))).toEqual([["u2"]]);
+  });
+
+  test("is found where a dictionary has it with blanks", async () => {
+    const store = memoryStore();
+    await (await GlobalDictionary.open(store, "user_id")).add(["u1 ", "1 204"]);
+    const query = await built([day(1, "u1", " u1", 1204, "u2")], {}, store);
+    expect((await GlobalDictionary.open(store, "user_id")).size).toBe(3);
+    expect(await query("select count(*) from events where user_id = 'u1'")).toEqual([[2]]);
+    expect(await query(`${USERS} where user_id in ('u1', '1204')`)).toEqual([[2]]);
+    await (await open(store)).erase({ column: "user_id", values: ["u1", "1204"] });
+    expect(await query(USERS)).toEqual([[1]]);
+  });
+
   test("matches a lookup's key", async () => {
     for (const keys of [
       ["101.0", "5.10"],
@@ -81,6 +113,25 @@ describe("one user in two spellings", () => {
     const query = await built([day(3, "101.00")], { model: { name: "events", types: {} } }, store);
     expect(await query(USERS)).toEqual([[5]]);
   });
+});
+
+test.each([
+  ["02-JAN-26 12.00.00.000000 AM", "02-JAN-26 12.00.00.500000 PM"],
+  ["/Date(1767312000000)/", "/Date(1767355200500)/"],
+])("times such as %s are a cube's time", async (...times) => {
+  const lines = [
+    text(
+      "seen,user_id",
+      times.map((time) => `${time},u1`),
+    ),
+    times.map((seen) => ({ seen, user_id: "u1" })),
+  ];
+  for (const source of lines) {
+    const database = await open();
+    expect((await database.build(source, { cube: "events" })).days).toContain("2026-01-02");
+    const { rows } = await database.query("select seen::text from events order by 1");
+    expect(rows.flatMap(Object.values)).toEqual(["2026-01-02 00:00:00", "2026-01-02 12:00:00.5"]);
+  }
 });
 
 test("a file query counts every value of a column that holds no ids", async () => {

@@ -137,7 +137,7 @@ describe("a workbook", () => {
     const bytes = await workbook({ Notes: [["Exported by Ann"]], Events: events });
     expect(await readRecords(file(bytes, "e.xlsx"), { zone: "UTC" })).toEqual([
       { day: "2026-01-01", at: "2026-01-01 10:00:00", user: "007", amount: "1.1" },
-      { day: "2026-01-02", at: "2026-01-02 00:00:00", user: ' a,"b"' },
+      { day: "2026-01-02", at: "2026-01-02 00:00:00", user: 'a,"b"' },
     ]);
   });
 

@@ -8,9 +8,12 @@ const ids = async (fields, settings) => (await typed(fields, { type: ID_TYPE }, 
 
 test.each([
   ["101", "101.0", "101.000000000", "101,0", "1.01e+02", "1.010000000000000000e+02", " 101 "],
-  ["100000", "1e+05", "1E+05", "1.00E+05", "100,000", "100,000.00", "100\u00a0000", "100'000"],
+  ["100000", "1e+05", "1E+05", "1.00E+05", "100,000", "100,000.00", "100\u00a0000", "100'000", "100 000"],
   ["12345670", "1.234567E7", "1.234567e+07"],
   ["-5", "-5.0"],
+  ["1204", "1 204", " 1 204.00"],
+  ["u1", " u1", "u1 ", "\tu1  "],
+  ["Ann Lee of a long name", " Ann Lee of a long name "],
   ["5d0c7f1e93ab4c2d8e4fa1b2c3d4e5f6", "5D0C7F1E93AB4C2D8E4FA1B2C3D4E5F6", "5d0c7f1e93ab4c2d8e4fa1b2c3d4e5F6"],
   ["123456789012345678901234", "123456789012345678901234.00"],
   ["007", "'007", '="007"'],
@@ -22,19 +25,21 @@ test.each([
   ["1234567890123456", "1.234567890123456e+15"],
 ])("%s is one id in all its spellings", async (...fields) => {
   expect(await ids(fields)).toEqual(fields.map(() => fields[0]));
-  for (const field of fields)
-    expect([...(await ids([field])), canonicalId(field.trim())]).toEqual([fields[0], fields[0]]);
+  for (const field of fields) expect([...(await ids([field])), canonicalId(field)]).toEqual([fields[0], fields[0]]);
 });
 
 test("other spellings stay as they are", async () => {
-  const fields = ["007", "007.0", "7", "1234567.890", "1234567.89", "12e45", "1e5", "+44123", "Ann", "ann ", "Nan"];
+  const fields = ["007", "007.0", "7", "1234567.890", "1234567.89", "12e45", "1e5", "+44123", "Ann", "ann", "Nan"];
   fields.push(
     ...["'t Hart", "'", "{1}", "=1", "false", "NA"],
     "1.204",
     "1.000",
     "10.0.0.0",
     "1,20",
-    "555 123 456",
+    "555 1234",
+    "055 123 456",
+    "1 204e5",
+    "12 Main St",
     "5.",
     "5.0-",
     "1e-05",

@@ -21,10 +21,10 @@ import type { Catalog } from "../../sql/index.ts";
 import { memoryStore } from "../../store/memory-store.ts";
 import { checkCallOptions } from "../call-options.ts";
 import { chooseModel, DEFAULT_NAME } from "../load/choose-model.ts";
-import { zippedTwins } from "../load/repeats/zipped-twins.ts";
 import { listStoppableInputs } from "../load/stoppable.ts";
 import { emptyCube, withCube } from "../state/cube-state.ts";
 import { StoredCube } from "../state/cube-table.ts";
+import { distinctInputs } from "./distinct-inputs.ts";
 import { fitQuery } from "./query-input.ts";
 
 /** How to query a source that has no cube. */
@@ -33,6 +33,8 @@ export interface SourceQueryOptions extends InputOptions, ExecutionOptions {
   table?: string;
   /** The values of `$1`, `$2` and so on. */
   params?: unknown[];
+  /** Counts every file, where a second copy of one would be left out. */
+  allowRepeats?: boolean;
 }
 
 /** A query may name columns that it never reads. */
@@ -58,11 +60,7 @@ export async function cubeForQuery(
 ): Promise<Catalog & { badRows: BadRow[] }> {
   checkCallOptions("querySource", options);
   const inputs = await listStoppableInputs(source, options.signal);
-  const twins = await zippedTwins(inputs);
-  const opened = await openInput(
-    inputs.filter((input) => !twins.includes(input)),
-    options,
-  );
+  const opened = await openInput(options.allowRepeats ? inputs : await distinctInputs(inputs), options);
   let build: Build | undefined;
   try {
     const table = options.table ?? (await tableNamed(sql, opened));

@@ -23,7 +23,7 @@ import { chooseModel, nextRetention, targetCube } from "./choose-model.ts";
 import type { BuildOptions, BuildReport } from "./options.ts";
 import { receiptsUnder, receiptsWithin } from "./receipts.ts";
 import { checkHeldRows, keyFindsRepeats, needsSamples } from "./repeats/checks.ts";
-import { refuseRepeats } from "./repeats/refuse-repeats.ts";
+import { refuseRepeats, refuseReplaced } from "./repeats/refuse-repeats.ts";
 import { writeReceipts } from "./repeats/stored-samples.ts";
 import { type StagedLoad, Staging } from "./staging.ts";
 import { listStoppableInputs } from "./stoppable.ts";
@@ -186,6 +186,7 @@ class Load {
       const isKeyed = await keyFindsRepeats(snapshots.store, schema, append ? cube : undefined, coverage);
       const compareSamples = () => refuseRepeats(snapshots.store, schema, added, held);
       if (!allowRepeats && !isKeyed) await compareSamples();
+      if (!allowRepeats) await refuseReplaced(snapshots.store, schema, added, held);
       let receipts = await writeReceipts(snapshots.store, added);
       if (only) receipts = receiptsWithin(receipts, only, (await cube?.receipts.read(snapshots.store)) ?? []);
       const applied = await staging.apply(base, cube, { schema, receipts, replace });

@@ -78,7 +78,7 @@ export function receiptsAfterReplace(before: readonly Receipt[], replaced: DaySe
       {
         ...receipt,
         partial: receipt.partial === true || "replaced",
-        sample: share === "all" ? undefined : receipt.sample,
+        sample: share === "all" && receipt.sample ? { ...receipt.sample, gone: true } : receipt.sample,
       },
     ];
   });

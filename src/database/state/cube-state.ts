@@ -14,6 +14,8 @@ import type { LogState } from "./offsets.ts";
 
 /** Where the sample of a file's rows is. */
 export interface StoredSample {
+  /** Set once a replace has taken out all the rows. */
+  gone?: true;
   file: string;
   block: BlockRef;
 }

@@ -10,7 +10,7 @@ import { DictionaryReader } from "../../global-dictionary/reader.ts";
 import { emptyDictionary } from "../../global-dictionary/state.ts";
 import type { Store } from "../../store/store.ts";
 import type { PackedValues } from "../../values/coded-column.ts";
-import { canonicalId, isIdType, isUuid } from "../../values/id-spellings.ts";
+import { canonicalId, isIdType } from "../../values/id-spellings.ts";
 import { fits64Bits, pack, unpack } from "../../values/packed.ts";
 import type { Value } from "../../values/types.ts";
 import type { CubeState, StoreContents } from "./cube-state.ts";
@@ -30,7 +30,7 @@ const READY_MADE_IDS: IdCodec = {
   encode: async (values) => values.map((value) => (typeof value === "number" && value >>> 0 === value ? value : null)),
 };
 
-const isRespellable = (value: Value): boolean => typeof value === "string" && (isUuid(value) || /^-?\d+$/.test(value));
+const isCanonical = (value: Value): boolean => typeof value === "string" && canonicalId(value) === value;
 
 export function idCodec(store: Store, contents: StoreContents, state: CubeState, column: string): IdCodec {
   const { dictionary, scope } = state.schema.distinct.find((entry) => entry.column === column) as DistinctColumn;
@@ -67,9 +67,7 @@ export function idCodec(store: Store, contents: StoreContents, state: CubeState,
       if (!stored || !isIdType(type) || !mayHoldOtherSpellings(stored)) return ids;
       // An older version, or `dict add`, may have stored an id in a spelling that no query lists.
       const found = new Set(values.flatMap((value, i) => (ids[i] === null ? [] : canonicalId(value as string))));
-      const absent = [...ids.keys()].filter(
-        (i) => isRespellable(values[i]) && !found.has(canonicalId(values[i] as string)),
-      );
+      const absent = [...ids.keys()].filter((i) => isCanonical(values[i]) && !found.has(values[i] as string));
       if (absent.length === 0) return ids;
       const texts = absent.map((i) => values[i] as string);
       const spellings = await findOtherSpellings(store, stored, texts);

@@ -19,6 +19,7 @@ import { loadParserForOneQuery } from "../sql-parser.ts";
 interface QueryFlags extends DestinationOptions, ReadOptions {
   param?: string[];
   table?: string;
+  allowRepeats?: boolean;
 }
 
 /** A file's name, such as `online-retail`, is often no name in SQL until it is quoted. */
@@ -80,6 +81,7 @@ export function addQueryCommands(program: Command): void {
     .argument("<store|file>", "a store, or a file, a folder of files or - for standard input");
   withReadOptions(withDestinationOptions(withParams(asking)))
     .option("--table <name>", "the table's name in the SQL (default: the file's)")
+    .option("--allow-repeats", "count a second copy of a file too")
     .action(query);
 
   const explaining = program
@@ -89,6 +91,7 @@ export function addQueryCommands(program: Command): void {
   withReadOptions(withParams(explaining))
     .option("--analyze", "run the query once, and add each step's rows and time")
     .option("--table <name>", "the table's name in the SQL (default: the file's)")
+    .option("--allow-repeats", "count a second copy of a file too")
     .addOption(formatOption(["table", "json"]))
     .action(explain);
 }

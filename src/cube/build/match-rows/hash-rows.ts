@@ -33,13 +33,27 @@ export function comparedColumns(schema: CubeSchema, held: readonly RowSegment[])
   });
 }
 
-/** Hashes the rows of some days. */
+/** What programs cut times to, in microseconds: a spreadsheet saves whole minutes. */
+const GRAINS = [60_000_000, 1_000_000];
+const TELLING_TIMES = 32;
+
+/** The coarsest grain that some times have, as far as a few of them show. */
+function grainOf(times: BigInt64Array): number {
+  const count = Math.min(times.length, TELLING_TIMES);
+  const some = Array.from({ length: count }, (_, i) => times[Math.floor((i * times.length) / count)]);
+  return count === 0 ? Infinity : (GRAINS.find((grain) => some.every((time) => time % BigInt(grain) === 0n)) ?? 1);
+}
+
+/** Hashes the rows of some days, with their timestamps cut to a `grain` if there is one. */
 export class RowHasher {
   readonly #schema: CubeSchema;
   readonly #columns: ComparedColumn[];
   readonly #days: Set<number | null>;
+  readonly #grain: bigint;
+  #finest = Infinity;
 
-  constructor(schema: CubeSchema, columns: ComparedColumn[], days: readonly (number | null)[]) {
+  constructor(schema: CubeSchema, columns: ComparedColumn[], days: readonly (number | null)[], grain = 0) {
+    this.#grain = BigInt(grain);
     this.#schema = schema;
     this.#columns = columns;
     this.#days = new Set(days);
@@ -59,6 +73,19 @@ export class RowHasher {
     return this.#hash(segment.rows, columns, time ? await reader.dimension(time.column) : undefined);
   }
 
+  /** The finest grain of the timestamps that were hashed since the last call, or Infinity if there were none. */
+  takeGrain(): number {
+    const finest = this.#finest;
+    this.#finest = Infinity;
+    return finest;
+  }
+
+  #cut(times: BigInt64Array): BigInt64Array {
+    const grain = this.#grain;
+    this.#finest = Math.min(this.#finest, grainOf(times));
+    return grain ? times.map((time) => time - (((time % grain) + grain) % grain)) : times;
+  }
+
   #hash(rows: number, columns: AnyColumn[], time: CodedColumn | undefined): Uint32Array {
     const [kernel, schema] = [buildModule.recent, this.#schema];
     const hashes = kernel.scoped((scope) => {
@@ -69,6 +96,7 @@ export class RowHasher {
           values instanceof Uint32Array
             ? { type: { kind: "double" }, values: new Float64Array(values) }
             : { type: typeOf(schema, name), values };
+        if (typed.type.kind === "timestamp") typed.values = this.#cut(values as BigInt64Array);
         addColumnHashes(kernel, name, { codes, ...typed } as TableColumn, sums);
       }
       return kernel.u32(sums, rows).slice();

@@ -23,6 +23,8 @@ export interface MatchRequest {
   againstInputs: ReadonlySet<number>;
   /** Columns in which rows may differ and still match. */
   ignored?: string[];
+  /** Timestamps are compared as if cut to so many microseconds. */
+  grain?: number;
 }
 
 /** Where a day has more rows than a task can keep, each file is matched by a share of them, but no fewer than this. */
@@ -42,6 +44,7 @@ function addUp(all: FileMatches | undefined, part: FileMatches): FileMatches {
   if (!all) return part;
   for (const key of Object.keys(part.matches) as (keyof RowMatches)[]) all.matches[key] += part.matches[key];
   for (const [source, rows] of part.sources) all.sources.set(source, (all.sources.get(source) ?? 0) + rows);
+  all.coarserGrain = Math.max(all.coarserGrain, part.coarserGrain);
   return all;
 }
 
@@ -50,7 +53,7 @@ export async function matchEarlierRows(
   runner: Runner,
   schema: CubeSchema,
   batches: readonly Batch[],
-  { ids, held, againstHeld, againstInputs, ignored = [] }: MatchRequest,
+  { ids, held, againstHeld, againstInputs, ignored = [], grain }: MatchRequest,
 ): Promise<FileMatches[]> {
   const rowsOn = new Map<Day, Map<number, number>>();
   for (const { source, days } of batches) {
@@ -85,7 +88,14 @@ export async function matchEarlierRows(
           files.set(source, { source, ceiling, slices: [...(files.get(source)?.slices ?? []), slice] });
         }
       }
-      return runner.run("match", { schema, days, ignored, held: segmentsOn(held, days), files: [...files.values()] });
+      return runner.run("match", {
+        schema,
+        days,
+        ignored,
+        grain,
+        held: segmentsOn(held, days),
+        files: [...files.values()],
+      });
     }),
   );
   const bySource = new Map<number, FileMatches>();

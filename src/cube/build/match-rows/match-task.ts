@@ -16,6 +16,7 @@ export interface MatchTask {
   days: (number | null)[];
   held: SegmentEntry[];
   ignored: string[];
+  grain?: number;
   /** A file with a `ceiling` is matched, by its rows whose hash is below that. The others count as earlier. */
   files: { source: number; slices: BatchSlice[]; ceiling?: number }[];
 }
@@ -25,6 +26,8 @@ export interface FileMatches {
   matches: RowMatches;
   /** How many of the shared rows each input had, by its place, or the cube as `HELD`. */
   sources: Map<number, number>;
+  /** If the times of one side are coarser than the other's, their grain in microseconds. Else 0. */
+  coarserGrain: number;
 }
 
 function widenReach(reach: Reach, instants: BigInt64Array): void {
@@ -42,12 +45,13 @@ export async function matchTask({ store, scratch }: TaskContext, task: MatchTask
   const held = (await openSegments(store, task.held)).filter(hasRows);
   if (held.length + files.length < 2) return [];
   const columns = comparedColumns(schema, held).filter(([name]) => !task.ignored.includes(name));
-  const hasher = new RowHasher(schema, columns, days);
+  const hasher = new RowHasher(schema, columns, days, task.grain);
   const dated = days.filter((day) => day !== null);
   const reach: Reach = { days: [dated[0] ?? Infinity, dated.at(-1) ?? -Infinity], undated: days[0] === null };
   const exactTime = schema.time && typeOf(schema, schema.time.column).kind === "timestamp" ? schema.time.column : "";
 
   const sought = new Map<number, Uint32Array>();
+  const grains = new Map<number, number>();
   for (const { source, slices, ceiling } of files) {
     if (ceiling === undefined) continue;
     const parts: Uint32Array[] = [];
@@ -59,6 +63,10 @@ export async function matchTask({ store, scratch }: TaskContext, task: MatchTask
       parts.push(ceiling < 2 ** 32 ? hashes.filter((hash) => hash < ceiling) : hashes);
     }
     sought.set(source, concatNumbers(parts));
+    grains.set(source, hasher.takeGrain());
+  }
+  if (reach.instants && task.grain) {
+    reach.instants = [reach.instants[0] - BigInt(task.grain), reach.instants[1] + BigInt(task.grain)];
   }
 
   const pages: RowSegment[] = [];
@@ -73,9 +81,13 @@ export async function matchTask({ store, scratch }: TaskContext, task: MatchTask
   for (const { source, slices } of files.filter(({ source }) => !sought.has(source))) {
     for (const slice of slices) counts.add(hasher.ofPiece(await loadPiece(scratch, schema, slice)), source);
   }
+  let earlierGrain = hasher.takeGrain();
   return Array.from(sought, ([source, hashes]) => {
     const found = counts.match(hashes);
     counts.add(hashes, source);
-    return { source, ...found };
+    const grain = grains.get(source) as number;
+    const coarser = grain === earlierGrain ? 0 : Math.max(grain, earlierGrain);
+    earlierGrain = Math.min(grain, earlierGrain);
+    return { source, ...found, coarserGrain: coarser < Infinity ? coarser : 0 };
   });
 }

@@ -86,6 +86,13 @@ function shareBeyondChance({ smaller: { unique, uniqueShared }, larger }: Tally)
 const sampledRows = ({ days }: RowSample, ceiling: number): number =>
   [...days.values()].reduce((sum, hashes) => sum + hashesUpTo(hashes, ceiling).length, 0);
 
+/** Whether two samples have just the same rows. */
+export function hasSameRows(later: RowSample, earlier: RowSample): boolean {
+  const ceiling = Math.min(later.ceiling, earlier.ceiling);
+  const rows = sampledRows(later, ceiling);
+  return rows > 0 && rows === sampledRows(earlier, ceiling) && rows === tally(later, earlier, ceiling).shared;
+}
+
 /** Whether `later` is evidently a copy of `earlier`, a shorter, longer or corrected one, or an export that overlaps it. */
 export function repeatsRows(later: RowSample, earlier: RowSample, { timed, samePath }: Circumstances): boolean {
   const ceiling = Math.min(later.ceiling, earlier.ceiling);

@@ -1,5 +1,6 @@
 // Compares a load's rows with the stored rows of their days. That finds what is too small for a sample to show.
 import type { Build } from "../../../cube/build/build.ts";
+import type { FileMatches } from "../../../cube/build/match-rows/match-task.ts";
 import { HELD } from "../../../cube/build/match-rows/row-counts.ts";
 import { TRANSPORT_WORDS } from "../../../cube/model/inference/time-column.ts";
 import { type CubeSchema, detailNames, type SchemaColumn } from "../../../cube/model/schema.ts";
@@ -41,13 +42,27 @@ export async function refuseMatches(
   );
   const fileAt = new Map(files.added.map((file) => [file.place, file]));
   const ignored = exportColumns(schema);
-  const found = await build.matchRows(schema, { ids, held: held.segments, againstHeld, againstInputs, ignored });
-  for (const { source, matches, sources } of found) {
-    const file = fileAt.get(source) as AddedFile;
-    if (!matchesAreRepeats(matches, detailOf(schema, ignored), matches.rows === file.rows)) continue;
-    const [[holder]] = [...sources].sort((a, b) => b[1] - a[1]);
-    const earlier = holder === HELD ? describeHolders(file.receipt, held.receipts) : fileAt.get(holder)?.receipt.name;
-    if (earlier) throw repeatError(file.receipt.name, earlier, holder === HELD);
+  const compared = { ids, held: held.segments, againstHeld, againstInputs, ignored };
+  const refuse = (found: FileMatches[], detail: Detail): void => {
+    for (const { source, matches, sources } of found) {
+      const file = fileAt.get(source) as AddedFile;
+      if (!matchesAreRepeats(matches, detail, matches.rows === file.rows)) continue;
+      const [[holder]] = [...sources].sort((a, b) => b[1] - a[1]);
+      const earlier = holder === HELD ? describeHolders(file.receipt, held.receipts) : fileAt.get(holder)?.receipt.name;
+      if (earlier) throw repeatError(file.receipt.name, earlier, holder === HELD);
+    }
+  };
+  const found = await build.matchRows(schema, compared);
+  refuse(found, detailOf(schema, ignored));
+
+  // One side may be a copy that lost its seconds. A time that was cut says less, so it takes more rows to tell.
+  for (const grain of new Set(found.flatMap(({ coarserGrain }) => coarserGrain || []))) {
+    const cut = new Set(found.filter(({ coarserGrain }) => coarserGrain === grain).map(({ source }) => source));
+    const again = await build.matchRows(schema, { ...compared, grain });
+    refuse(
+      again.filter(({ source }) => cut.has(source)),
+      "valued",
+    );
   }
 
   // A file under a held one's path, with all the same rows but for their amounts, is its correction.

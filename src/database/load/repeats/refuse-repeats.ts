@@ -5,6 +5,7 @@ import { inParallel } from "../../../store/in-parallel.ts";
 import type { Store } from "../../../store/store.ts";
 import type { Receipt } from "../../state/cube-state.ts";
 import { holdsDays, shareIn } from "../../state/days.ts";
+import { hasSameRows } from "./evidence.ts";
 import { findRepeat, type SampledFile } from "./find-repeat.ts";
 import { readSample } from "./stored-samples.ts";
 
@@ -61,6 +62,29 @@ function readHeld(store: Store, { time }: CubeSchema, receipts: readonly Receipt
   );
 }
 
+const sampledAmong = (files: AddedFile[]): SampledFile[] =>
+  files.flatMap(({ receipt: { name }, isPath, sample }) => (sample ? { name, isPath, sample } : []));
+
+/** Refuses a replaced file that comes back in other bytes. A part of it, or a correction, may be the rest of the repair. */
+export async function refuseReplaced(
+  store: Store,
+  schema: CubeSchema,
+  files: AddedFile[],
+  receipts: readonly Receipt[],
+): Promise<void> {
+  const gone = receipts.filter(({ sample }) => sample?.gone);
+  const added = sampledAmong(files);
+  const replaced = await readHeld(store, schema, gone, added);
+  for (const later of added) {
+    const earlier = replaced.find(({ sample }) => hasSameRows(later.sample, sample));
+    if (!earlier) continue;
+    throw new TriecubeError(
+      "OVERLAP",
+      `${later.name} has the rows of ${earlier.name}, which a replace took out. Leave it out, or give --allow-repeats to add them again.`,
+    );
+  }
+}
+
 /** Refuses a file whose sample shows its rows to be those of another that is added with it, or of one among the `receipts`. */
 export async function refuseRepeats(
   store: Store,
@@ -68,8 +92,13 @@ export async function refuseRepeats(
   files: AddedFile[],
   receipts: readonly Receipt[],
 ): Promise<void> {
-  const added = files.flatMap(({ receipt: { name }, isPath, sample }) => (sample ? { name, isPath, sample } : []));
-  const held = await readHeld(store, schema, receipts, added);
+  const added = sampledAmong(files);
+  const held = await readHeld(
+    store,
+    schema,
+    receipts.filter(({ sample }) => !sample?.gone),
+    added,
+  );
   const repeat = findRepeat(added, held, isTimed(schema));
   if (repeat) throw repeatError(repeat.later.name, repeat.earlier.name, held.includes(repeat.earlier));
 }
