@@ -1,4 +1,5 @@
 // The steps that see rows in an order: ORDER BY and LIMIT, DISTINCT ON, and windows.
+import { typeOf } from "../../cube/model/schema.ts";
 import { GRAIN } from "../../cube/rows/request.ts";
 import { BOOLEAN, constant, type Expression, INTEGER, keyOf } from "../../expression/tree.ts";
 import { isWide } from "../../values/wide-decimal.ts";
@@ -19,14 +20,19 @@ import { conditionOf, identityExpression, idsOf, resolve, sortKeysOf } from "./r
 const MOST_CONTENDERS = 1 << 16;
 
 /** Has a scan under a sort drop the rows that cannot be among the first, so that their other columns are not decoded. */
-function withContenders(plan: PhysicalPlan, { expression, ...direction }: SortKey, limit: number): PhysicalPlan {
-  const { type } = expression;
-  const isNumber = ["integer", "decimal", "double", "date", "timestamp"].includes(type.kind) && !isWide(type);
-  if (plan.kind !== "rowScan" || expression.kind !== "column" || !isNumber || limit > MOST_CONTENDERS) return plan;
+function withContenders(
+  { planner }: Lowering,
+  plan: PhysicalPlan,
+  { expression, ...direction }: SortKey,
+  limit: number,
+): PhysicalPlan {
+  if (plan.kind !== "rowScan" || expression.kind !== "column" || limit === 0 || limit > MOST_CONTENDERS) return plan;
   const column = plan.columns.find(({ name }) => name === expression.name)?.stored;
-  return column === undefined || column === GRAIN || limit === 0
-    ? plan
-    : { ...plan, contenders: { kind: "contenders", column, limit, ...direction } };
+  if (column === undefined || column === GRAIN) return plan;
+  // Only the schema knows that a decimal is wide.
+  const type = typeOf(planner.references[plan.reference].schema, column);
+  const isNumber = ["integer", "decimal", "double", "date", "timestamp"].includes(type.kind) && !isWide(type);
+  return isNumber ? { ...plan, contenders: { kind: "contenders", column, limit, ...direction } } : plan;
 }
 
 function planSorted(lowering: Lowering, node: Ordering, demand: Demand): Relation {
@@ -39,7 +45,7 @@ function planSorted(lowering: Lowering, node: Ordering, demand: Demand): Relatio
       ? undefined
       : relation.values.get(keyOf(node.keys[0].expression));
     if (end !== undefined && first)
-      relation.plan = withContenders(relation.plan, { ...node.keys[0], expression: first }, end);
+      relation.plan = withContenders(lowering, relation.plan, { ...node.keys[0], expression: first }, end);
     relation.narrow(wider);
     if (end !== undefined && node.keys.slice(1).some(({ expression }) => idsOf(lowering, relation, expression))) {
       // Ids that only break ties are decoded for the few rows that can still be among the first.
