@@ -1,7 +1,7 @@
 // The script of the pool's threads.
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import type { PieceTask } from "../../src/sql/execute/parallel/parallel.ts";
 import type { PieceRunner } from "../../src/sql/execute/parallel/piece-runner.ts";
+import type { PieceTask } from "../../src/sql/execute/parallel/pieces.ts";
 import type { Store } from "../../src/store/store.ts";
 import { folderStore } from "./folder-store.ts";
 import { nodeHost } from "./host.ts";

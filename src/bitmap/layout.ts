@@ -64,7 +64,7 @@ export class ContainerLayout {
   }
 
   has(value: number): boolean {
-    const index = this.#floorKey(value >>> 16);
+    const index = this.floorKey(value >>> 16);
     if (this.count === 0 || this.key(index) !== value >>> 16) return false;
     const low = value & 0xffff;
     const data = this.#offset(index);
@@ -79,7 +79,7 @@ export class ContainerLayout {
 
   /** How many members are at most `value`. */
   rank(value: number): number {
-    const index = this.#floorKey(value >>> 16);
+    const index = this.floorKey(value >>> 16);
     if (this.count === 0 || this.key(index) > value >>> 16) return 0;
     const within = this.key(index) < value >>> 16 ? this.cardinality(index) : this.#rankWithin(index, value & 0xffff);
     return this.#ranksOfContainers()[index] + within;
@@ -93,7 +93,7 @@ export class ContainerLayout {
   }
 
   /** The last container whose key is at most `key`, or else the first. */
-  #floorKey(key: number): number {
+  floorKey(key: number): number {
     if (this.#firstKey < 0) return this.#floor(this.#descriptors, this.count, 4, key);
     return Math.max(0, Math.min(key - this.#firstKey, this.count - 1));
   }

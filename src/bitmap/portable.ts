@@ -1,4 +1,4 @@
-const RUN_COOKIE = 12347;
+export const RUN_COOKIE = 12347;
 /** Masks of more keys than this nearly always overlap. */
 const MASKED_KEYS = 8;
 

@@ -11,7 +11,9 @@ import type { Arena } from "./workspace.ts";
 const MOST_CODES = 1 << 12;
 
 type Encoding =
-  { kind: FlatVector["kind"] | "boxed" } | { kind: "id"; bound: number } | { kind: "coded"; values: Value[] };
+  | { kind: FlatVector["kind"] | "boxed" | "bitmaps" }
+  | { kind: "id"; bound: number }
+  | { kind: "coded"; values: Value[] };
 
 /** What `bytes` hold: the parts of each column in turn. It can be cloned. */
 export interface BatchLayout {
@@ -45,6 +47,11 @@ type Part = [address: number, size: number];
 function partsOf(given: Vector, arena: Arena): [Encoding, Part[]] {
   const staysCoded = given.kind === "coded" && given.type.kind === "text" && given.book.size <= MOST_CODES;
   const vector = given.kind === "id" || staysCoded ? given : flatten(given, arena);
+  if (vector.kind === "boxed" && vector.type.kind === "bitmap") {
+    const partOf = (set: Bitmap | null): Part =>
+      set ? [arena.put(Bitmap.operands([set])[0].bytes), set.byteLength] : [0, 0];
+    return [{ kind: "bitmaps" }, (vector.values as (Bitmap | null)[]).map(partOf)];
+  }
   if (vector.kind === "boxed") {
     const json = new TextEncoder().encode(JSON.stringify(toJson(vector.values)));
     return [{ kind: "boxed" }, [[arena.put(json), json.length]]];
@@ -82,10 +89,15 @@ export function fromPortable({ length, columns }: BatchLayout, bytes: Uint8Array
   let next = arena.put(bytes);
   const vectorOfColumn = (column: BatchLayout["columns"][number]): Vector => {
     const { type, sizes } = column;
-    const [data, flags, text] = sizes.map((size) => {
+    const addresses = sizes.map((size) => {
       next += padded(size);
       return next - padded(size);
     });
+    const [data, flags, text] = addresses;
+    if (column.kind === "bitmaps") {
+      const values = sizes.map((size, row) => (size ? Bitmap.fromBytes(arena.kernel.u8(addresses[row], size)) : null));
+      return { kind: "boxed", type, length, values };
+    }
     if (column.kind === "id") return { kind: "id", type, length, data, bound: column.bound };
     if (column.kind === "coded") {
       if (!books.has(column.values)) books.set(column.values, new CodeBook(type, column.values));

@@ -15,7 +15,9 @@ import { openIdRuns } from "./indexes/id-runs.ts";
 import { joinOperator } from "./join/join.ts";
 import { type Needed, neededOfInputs } from "./needed-columns.ts";
 import type { Execution, Operator } from "./operator.ts";
-import { batchesOperator, idPasses, type ParallelExecution, parallelOperator } from "./parallel/parallel.ts";
+import { dividedOperator } from "./parallel/parallel.ts";
+import { batchesOperator, type ParallelExecution } from "./parallel/pieces.ts";
+import { idPasses } from "./parallel/scan-pieces.ts";
 import type { PhysicalPlan, PlanColumn } from "./plan.ts";
 import { sharedOperator } from "./shared.ts";
 import { contendersOperator, sortOperator } from "./sort/sort.ts";
@@ -82,11 +84,11 @@ class QueryExecution implements ParallelExecution {
 
   open(plan: PhysicalPlan): Operator {
     // Each node's rows and time are only known if it runs in one piece.
-    return this.#open(plan, undefined, this.#options.stats ? undefined : this.#options.threads);
+    return this.#open(plan, undefined, this.scans !== undefined && !this.#options.stats);
   }
 
   openHere(plan: PhysicalPlan): Operator {
-    return this.#open(plan, undefined, undefined);
+    return this.#open(plan, undefined, false);
   }
 
   async close(): Promise<void> {
@@ -95,15 +97,14 @@ class QueryExecution implements ParallelExecution {
     await this.#space?.then((space) => space.remove()).catch(() => {});
   }
 
-  #open(plan: PhysicalPlan, needed: Needed, threads: ExecuteOptions["threads"]): Operator {
+  #open(plan: PhysicalPlan, needed: Needed, divides: boolean): Operator {
     const inputsNeed = neededOfInputs(plan, needed);
-    let operator =
-      this.standIns.get(plan) ?? this.#operatorOf(plan, needed, (input) => this.#open(input, inputsNeed, threads));
-    if (threads && (plan.kind === "aggregate" || plan.kind === "sort" || plan.kind === "rowScan"))
-      operator = parallelOperator(plan, operator, threads, this);
+    let operator = this.#operatorOf(plan, needed, (input) => this.#open(input, inputsNeed, divides));
+    if (divides && (plan.kind === "aggregate" || plan.kind === "sort" || plan.kind === "rowScan"))
+      operator = dividedOperator(plan, operator, this.#options.threads, this);
     const statistics = this.#options.stats?.get(plan) ?? { rows: 0, ms: 0 };
     this.#options.stats?.set(plan, statistics);
-    const { checkpoint, workspace } = this;
+    const { checkpoint, workspace, standIns } = this;
     return {
       columns: operator.columns,
       byIds: this.scans && ((keys) => idPasses(plan, keys, this)),
@@ -111,7 +112,7 @@ class QueryExecution implements ParallelExecution {
       async *batches() {
         statistics.rows = 0;
         let began = performance.now();
-        for await (const batch of operator.batches()) {
+        for await (const batch of (standIns.get(plan) ?? operator).batches()) {
           statistics.rows += batch.length;
           statistics.ms += performance.now() - began;
           if (batch.length > 0) for (const part of boundedByText(batch, workspace)) yield part;

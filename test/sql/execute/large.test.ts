@@ -7,6 +7,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { open } from "../../../dist/cube.js";
 import { fileSource, fileStore } from "../../../dist/node.js";
 import { seeded } from "../../support/random.ts";
+import { watchedStore } from "./watched-store.ts";
 
 const ROWS = 1_000_000;
 /** The first 600,000 rows. */
@@ -50,29 +51,8 @@ const QUERIES = [
 
 const answer = async (db, sql) => (await db.query(sql)).rows.map((row) => JSON.stringify(row)).sort();
 
-/** A store that notes what its host is asked for. */
-function watchedStore() {
-  const store = fileStore(folder);
-  const seen = { pieces: 0, folders: [] };
-  const host = {
-    async scratchSpace() {
-      const space = await store.host.scratchSpace();
-      seen.folders.push(space.folder);
-      return space;
-    },
-    async queryThreads(...args) {
-      const threads = await store.host.queryThreads(...args);
-      while (threads && !threads.warm(0)) await new Promise((resolve) => setTimeout(resolve, 10));
-      const stream = threads?.stream.bind(threads);
-      const counted = (...request) => stream(...request).on("end", () => seen.pieces++);
-      return threads && Object.assign(threads, { stream: counted });
-    },
-  };
-  return { store: { ...store, host }, seen };
-}
-
 test("threads, and a small budget, give the answers of one thread with ample memory", async () => {
-  const [shared, small] = [watchedStore(), watchedStore()];
+  const [shared, small] = [watchedStore(folder), watchedStore(folder)];
   const alone = await open(fileStore(folder), { workers: 1 });
   const threaded = await open(shared.store, { workers: 2 });
   const cramped = await open(small.store, { workers: 1, memory: 4 * 2 ** 20 });

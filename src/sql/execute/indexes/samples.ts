@@ -88,7 +88,7 @@ function sampleOf(table: RowTable, column: string, execution: Execution): Promis
   });
 }
 
-/** Up to `count` ranges of about equally many rows, which together have every id, and NULL. */
+/** Up to `count` ranges of about equally many rows. */
 export async function idRanges(
   table: RowTable,
   { filters }: RowRequest,
@@ -103,7 +103,11 @@ export async function idRanges(
         ? id >= filter.from && id < filter.to
         : id >= 0 || (filter.kind === "ids" && filter.nulls),
     );
-  const ids = (await sampleOf(table, column, execution)).filter(isRead);
+  return rangesOfSample((await sampleOf(table, column, execution)).filter(isRead), count);
+}
+
+/** Cuts all ids, and NULL, into up to `count` ranges that have equally many of some ascending ones. */
+export function rangesOfSample(ids: number[], count: number): IdSlice[] {
   // A cut falls after its id, so that one busy id, such as NULL, still has others apart from it.
   const cuts = Array.from({ length: count - 1 }, (_, i) => ids[Math.floor((ids.length * (i + 1)) / count)] + 1);
   const bounds = [-1, ...new Set(cuts.filter((cut) => cut <= (ids.at(-1) as number))), 2 ** 32];

@@ -7,10 +7,11 @@ import { LruCache } from "../../../runtime/lru-cache.ts";
 import { MemoryPool } from "../../../runtime/memory-pool.ts";
 import type { QueryHost, Store } from "../../../store/store.ts";
 import type { PortableBatch } from "../../../vector/portable.ts";
+import { unnestIdsOperator } from "../cube/expand.ts";
 import type { RowScanNode } from "../cube/nodes.ts";
 import { requestOfScan, type Scans, scanBatches } from "../cube/scan-batches.ts";
 import { type ExecuteOptions, executePortable } from "../execute.ts";
-import { expressionsIn, type PieceTask } from "./parallel.ts";
+import { expressionsIn, type PieceTask } from "./pieces.ts";
 
 /** About what the footer of a segment takes once it is open. */
 const SEGMENT_BYTES = 1 << 16;
@@ -46,6 +47,7 @@ export class PieceRunner {
       requestOf: async (node) => requestOfScan(node),
     };
     const openSource: ExecuteOptions["openSource"] = (source, execution) => {
+      if (source.kind === "unnestIds") return unnestIdsOperator(source, execution.open(source.input), execution);
       const node = source as RowScanNode;
       return {
         columns: node.columns,

@@ -1,23 +1,25 @@
 // Splits a plan into pieces whose rows, end to end, are its own. Threads take a piece each, and passes take them in turn.
 
 import type { Expression } from "../../../expression/tree.ts";
-import type { RowScanNode } from "../cube/nodes.ts";
+import type { RowScanNode, UnnestIdsNode } from "../cube/nodes.ts";
 import type { IdSlice } from "../indexes/samples.ts";
 import type { JoinNode, PhysicalPlan } from "../plan.ts";
 
 /** One of `count` consecutive parts of the rows, or a range of their ids. */
 export type Slice = { index: number; count: number } | IdSlice;
 
-/** Replaces each scan that is split, and each input that every piece needs whole. */
+export type Unnesting = UnnestIdsNode<PhysicalPlan>;
+
+/** Replaces each node that is split, and each input that every piece needs whole. */
 export interface PieceMaker {
-  scan(node: RowScanNode, idColumn: string | undefined): PhysicalPlan;
+  part(node: RowScanNode | Unnesting, idColumn: string | undefined): PhysicalPlan;
   whole(plan: PhysicalPlan): PhysicalPlan;
 }
 
 export interface PlanSplit {
-  /** The scan whose rows decide where to cut. */
-  scan: RowScanNode;
-  /** Its stored column of ids, unless any parts of the rows will do. */
+  /** The node whose rows decide where to cut. All that are split are of its kind. */
+  source: RowScanNode | Unnesting;
+  /** A scan's stored column of ids, unless any parts of the rows will do. */
   idColumn: string | undefined;
   piece(maker: PieceMaker): PhysicalPlan;
 }
@@ -28,6 +30,13 @@ export type IsId = (scan: RowScanNode, stored: string) => boolean;
 export function sliced(node: RowScanNode, column: string | undefined, slice: Slice): RowScanNode {
   if ("index" in slice) return { ...node, share: slice };
   return { ...node, filters: [{ kind: "idRange", column: column as string, ...slice }, ...node.filters] };
+}
+
+/** The nodes that a split cuts, and the inputs that it needs whole. */
+export function leavesOf(split: PlanSplit): { parts: PlanSplit["source"][]; wholes: PhysicalPlan[] } {
+  const [parts, wholes] = [new Set<PlanSplit["source"]>(), new Set<PhysicalPlan>()];
+  split.piece({ part: (node) => parts.add(node) && node, whole: (plan) => wholes.add(plan) && plan });
+  return { parts: [...parts], wholes: [...wholes] };
 }
 
 /** The split with `plan` on top of each piece. */
@@ -55,7 +64,7 @@ function splitJoin(join: JoinNode, name: string | undefined, isId: IsId): PlanSp
     const keepsRight = join.type === "inner" || join.type === "right";
     if (name !== undefined && !((keepsLeft && isNamed(key.left)) || (keepsRight && isNamed(key.right)))) continue;
     const [left, right] = [splitByAny(join.left, [key.left], isId), splitByAny(join.right, [key.right], isId)];
-    if (left && right)
+    if (left && right?.source.kind === left.source.kind)
       return { ...left, piece: (maker) => ({ ...join, left: left.piece(maker), right: right.piece(maker) }) };
   }
   if (join.type === "right" || join.type === "full") return undefined;
@@ -80,8 +89,11 @@ function findSplit(plan: PhysicalPlan, name: string | undefined, isId: IsId): Pl
     case "rowScan": {
       const idColumn = plan.columns.find((column) => column.name === name)?.stored;
       if (name === undefined ? plan.share : idColumn === undefined || !isId(plan, idColumn)) return undefined;
-      return { scan: plan, idColumn, piece: (maker) => maker.scan(plan, idColumn) };
+      return { source: plan, idColumn, piece: (maker) => maker.part(plan, idColumn) };
     }
+    case "unnestIds":
+      if (plan.input.kind === "batches" || (name !== undefined && name !== plan.column.name)) return undefined;
+      return { source: plan, idColumn: undefined, piece: (maker) => maker.part(plan, undefined) };
     case "filter":
       return under(plan, splitPlan(plan.input, name, isId));
     case "project":
