@@ -60,17 +60,18 @@ export function allWordsOf(name: string): string[] {
   return (name.match(WORD) ?? []).map(foldName).flatMap(unglued);
 }
 
-/** A last field that only says how a value is held, as DynamoDB, Avro and Firestore write it. */
+/** A last field that only says how a value is held, as DynamoDB, Avro, Protobuf, MongoDB and Firestore write it. */
 const TYPE_TAG =
-  /\.(?:S|N|BOOL|string|int|long|double|boolean|_seconds|(?:string|integer|double|boolean|timestamp)Value)$/;
+  /\.(?:S|N|BOOL|string|int|long|double|boolean|_?seconds|epochSecond|\$binary\.base64|(?:string|integer|double|boolean|timestamp)Value)$/;
 
 /** The words of a path's last field. A bare `id` takes its meaning from its parent, as in `user.id`. */
 export function wordsOf(name: string): string[] {
   const fields = name.replace(TYPE_TAG, "").split(".").map(allWordsOf);
   const [own = [], parent = []] = fields.filter((field) => field.length > 0).reverse();
-  // `id_customer` is `customer_id`, and an `email_address` is an `email`.
+  // `id_customer` is `customer_id`, an `email_address` is an `email`, and a `user.name` is a `username`.
   if (own.length === 2 && own[0] === "id" && STEMS.has(own[1]) && !VERSION_WORDS.has(own[1])) return own.toReversed();
   if (own.at(-1) === "address" && ["email", "ip"].includes(own.at(-2) ?? "")) return own.slice(0, -1);
+  if (own.at(-1) === "name" && [...parent, ...own].at(-2) === "user") return [...own.slice(0, -2), "username"];
   return own.length === 1 && ID_WORDS.has(own[0]) ? [...parent, ...own] : own;
 }
 

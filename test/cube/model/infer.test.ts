@@ -62,6 +62,9 @@ test.each([
   ["order_number", 3000, (i) => i >> 1, "distinct"],
   ["imei", 3000, () => 861234567890000 + random.below(900), "distinct"],
   ["user", 3000, () => `u${random.below(60)}`, "distinct"],
+  ["user.name", 3000, () => `u${random.below(60)}`, "distinct"],
+  ["user.plan_name", 3000, () => `p${random.below(60)}`, "dimensions"],
+  ["user.$binary.base64", 3000, () => `${random.below(60)}Qw==`, "distinct"],
   ["handle", 3000, () => uuid(random.below(500)), "distinct"],
   ["campaign_id", 3000, () => random.below(300), "dimensions"],
   ["item_id", 3000, (i) => i >> 1, "distinct"],
@@ -121,6 +124,9 @@ test.each([
   [["session_id", "anonymous_id", "pay_user_id", "user_id"], "user_id"],
   [["properties.$insert_id", "properties.$device_id", "properties.distinct_id"], "properties.distinct_id"],
   [["order.id", "user.id"], "user.id"],
+  [["customer", "customer_id"], "customer_id"],
+  [["username", "user_name", "user_id"], "user_id"],
+  [["target_user_id", "_id", "user_name"], "user_name"],
   [["user_id?", "session_id", "user_pseudo_id"], "user_pseudo_id"],
   [["order_id", "user_id?"], "user_id"],
   [["session_id", "handle"], "handle"],
@@ -152,8 +158,19 @@ test.each([
   [{ client_ts: NOON, received_at: NOON }, "received_at"],
   [{ event_date: "2026-01-01", event_timestamp: 1767225600000000 }, "event_timestamp"],
   [{ "user.created_at": NOON, "props.processing_time_ms": 1767225600000, "props.time": 1767225600 }, "props.time"],
+  [{ ts_ms: 1767225600000, "source.ts_ms": 1767225600000, "after.created_at": 1767225600000000 }, "after.created_at"],
+  [{ ts_ms: 1767225600000, "after.updated_at": NOON, "after.signup_date": NOON }, "ts_ms"],
+  [{ _emitted_at: 1767225600000, time_extracted: NOON, "record.occurred_at": NOON }, "record.occurred_at"],
+  [{ closed_at: NOON, cancelled_at: NOON, created_at: NOON }, "created_at"],
+  [{ "createdAt.seconds": 1767225600, "createdAt.nanos": 0 }, "createdAt.seconds"],
 ])("the time of %j is %s", async (row, time) => {
   expect((await inferModel(table(5, (user) => ({ ...row, user })))).model.time).toBe(time);
+});
+
+test("an instant that every row has is the export's, and a date that every row has is its day", async () => {
+  const timeOf = async (makeRow) => (await inferModel(table(30, makeRow))).model.time;
+  expect(await timeOf((i) => ({ run_at: NOON, order_date: `2026-01-0${1 + (i % 9)}` }))).toBe("order_date");
+  expect(await timeOf((i) => ({ renewal_date: `2026-02-0${1 + (i % 9)}`, dt: "2026-01-01" }))).toBe("dt");
 });
 
 test.each([

@@ -42,7 +42,9 @@ function rankOf({ column, scope, sparse }: Candidate): number[] {
     isPerson ? 0 : other,
     Number(sparse === true),
     kind,
-    isPerson ? parts.length + depth : 0,
+    isPerson ? parts.filter((word) => !ID_WORDS.has(word)).length + depth : 0,
+    // Beside `customer_id`, `customer` is a name, which two people may share.
+    Number(isPerson && !ID_WORDS.has(parts.at(-1) ?? "")),
   ];
 }
 
