@@ -110,6 +110,9 @@ describe("rows inside a wrapper", () => {
     Object.entries({
       "beside other keys": text({ next: null, links: [{ rel: "self" }], items: rows, count: 2 }),
       "deep, beside a time": text({ exported_at: "2026-02-01", hits: { total: 2, hits: rows } }),
+      "beside their totals": text({ data: rows, totals: { ts: "1970-01-01", user_id: "" } }),
+      "beside who exported them": text({ user_id: "admin", exported_at: "2026-02-01", events: rows }),
+      "in pages under a longer name": text(...rows.map((row) => ({ logGroup: "web", logEvents: [row] }))),
       "in pages": text({ batch: [rows[0]], sentAt: "2026-02-01" }, { batch: [] }, { batch: [rows[1]] }),
       "in an array of tables": text([{ type: "header" }, { type: "table", name: "events", data: rows }]),
       "in arrays one after another": text([rows[0]], [rows[1]]),

@@ -7,6 +7,8 @@ const TIME_KEY = /(?:^|[^a-z])(?:time|date|timestamp|ts|dt)$|_at$|[a-z](?:At|Tim
 const TIME_VALUE = /^"\d{4}-\d\d-\d\d/;
 const PERSON_KEY = /^(?:user|uid)$|(?:user|anonymous|distinct|visitor|device|customer|session|pseudo)[-_ ]?id$/i;
 const ROWS_KEY = /^(?:batch|data|elements|entries|events|hits|items|logs|objects|records|results?|rows|values?)$/i;
+/** As `logEvents` and `audit_records` are. A row may have such a list too, but then it has a time. */
+const KIND_OF_ROWS_KEY = /(?:_events|_records|[a-z]Events|[a-z]Records)$/;
 /** A first object that is longer than this is taken to be all of the file. */
 const LONG_OBJECT_BYTES = 1 << 20;
 const MANY_ELEMENTS = 10;
@@ -58,8 +60,11 @@ function surveyValue(text: Uint8Array, top: number): { outer: Traits; lists: Lis
 }
 
 function wrapsRows(outer: Traits, list: List, isOnlyObject: boolean): boolean {
+  const key = list.path.at(-1) ?? "";
+  const isNamedAsRows = ROWS_KEY.test(key) || (!outer.hasTime && KIND_OF_ROWS_KEY.test(key));
+  // What stands beside the rows may look like one: their totals, or who exported them and when.
+  if (isOnlyObject && isNamedAsRows && list.hasTime && list.hasPerson && list.elements > 1) return true;
   if (outer.hasPerson && (outer.hasTime || !list.hasPerson)) return false;
-  const isNamedAsRows = ROWS_KEY.test(list.path.at(-1) ?? "");
   if (!list.hasRows) return isOnlyObject && isNamedAsRows && !list.values && !list.elements;
   if (!isOnlyObject) return list.hasTime && (isNamedAsRows || !outer.values);
   return list.hasTime || !outer.values || list.elements >= MANY_ELEMENTS || (isNamedAsRows && !outer.hasTime);
