@@ -51,6 +51,13 @@ describe.each([
     );
   });
 
+  test("is found under a single row", async () => {
+    expect(await sumOf(saved([SALES[0], { dt: "Sum", user_id: null, amount: 5 }]))).toBe(5);
+    await expect(sumOf(saved([SALES[0], { dt: null, user_id: null, amount: 5 }]))).rejects.toThrow("a row of totals");
+    expect(await sumOf(saved([SALES[0], { dt: null, user_id: "u9", amount: 5 }]))).toBe(10);
+    expect(await sumOf(saved([SALES[0], { ...SALES[0], user_id: null }]))).toBe(10);
+  });
+
   test("is bad with the other subtotals", async () => {
     const subtotal = (name) => ({ dt: null, user_id: `${name} Total`, amount: 18.5 });
     const source = saved([...SALES, subtotal("Spain"), ...SALES, subtotal("Peru")]);
@@ -88,3 +95,13 @@ test.each(["Sum,3,21", "Gesamtergebnis,0.2,21", "Sum,,21\nAverage,,7"])(
     expect((await readAll(file(csv), { maxBadRows: 2 })).rows).toHaveLength(3);
   },
 );
+
+test.each([
+  "user,amount\na,5\nb,6\n(2 rows)\n",
+  "user,amount\r\n----,------\r\na,5\r\nb,6\r\n\r\n(2 rows affected)\r\n",
+  "user\n----\na\nb\n\n2 rows selected.\n",
+])("what a database's shell prints around the rows of %j is no row", async (csv) => {
+  for (const source of [file(csv), trickle(csv)]) {
+    expect((await readAll(source, { columns: ["user"] })).rows.flat()).toEqual(["a", "b"]);
+  }
+});

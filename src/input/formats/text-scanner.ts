@@ -127,6 +127,8 @@ export interface Scanner {
   explain(outcome: number, cursor: Cursor): Pick<BadRow, "reason" | "column"> & { isFatal?: boolean };
   /** Says what is wrong, if anything, with text that ends here. */
   explainEnd(hasRest: boolean): string | undefined;
+  /** Whether what seems a bad row is only a remark about the rows. */
+  isRemark?(row: string): boolean;
   /** What makes a row of this format seem endless. */
   longRowHint: string;
   /** Given a bad row and the text from its start, may find that the whole input has another layout, and say so. */
@@ -164,7 +166,7 @@ export async function* scanText(
       return false;
     }
     const row = textAt(kernel, cursor.badStart, cursor.at).replace(/[\r\n]$/, "");
-    return reading.reject({ line, ...fault, row });
+    return scanner.isRemark?.(row) || reading.reject({ line, ...fault, row });
   };
 
   // A plain file's progress is its text's, and its first split takes the header's share.

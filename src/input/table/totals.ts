@@ -3,6 +3,7 @@ import { decodeStrings, encodeStrings } from "../../kernel/utf8-column.ts";
 import type { InputKernel, RawBatch } from "../batch/batch-builder.ts";
 import type { Reading } from "../batch/reading.ts";
 import type { RawColumn } from "../batch/split.ts";
+import { isRowCount } from "../formats/csv/footer.ts";
 import { convert, spellingAt } from "../typing/convert.ts";
 import { withoutRows } from "./resolve-columns.ts";
 
@@ -36,7 +37,7 @@ function cellAt(column: RawColumn, row: number): Cell {
   if (BLANK.test(text)) return isAlone ? "gap" : "blank";
   if (!isAlone) return "data";
   if (LABEL.test(text)) return "label";
-  return /^\d+[-/.]\d+[-/.]\d/.test(textAt(column, 1)) ? "gap" : "word";
+  return /^\d+[-/.]\d+[-/.]\d/.test(textAt(column, row === 1 ? 0 : 1)) ? "gap" : "word";
 }
 
 /** How many of the other rows' numbers, 0 aside, add up to a row's. Gives 0 if they do not. */
@@ -62,7 +63,11 @@ function followsRows({ split: { range, layout }, report }: Reading): boolean {
   return report.rows > 0 || (range !== undefined && range.start > ("start" in layout ? layout.start : 0));
 }
 
-function judgeRow(reading: Reading, { columns }: RawBatch, row: number): "totals" | "doubtful" | "data" {
+function judgeRow(reading: Reading, { rows, columns }: RawBatch, row: number): "totals" | "doubtful" | "data" {
+  const { layout } = reading.split;
+  // Under more columns, the scanner has found it too short.
+  const isOneField = layout.format === "csv" && layout.width === 1;
+  if (isOneField && columns.some((column) => isRowCount(textAt(column, row)))) return "totals";
   const cells = columns.map((column) => cellAt(column, row));
   const count = (kind: Cell): number => cells.filter((cell) => cell === kind).length;
   const [gaps, isLabelled] = [count("gap"), count("label") > 0];
@@ -72,7 +77,9 @@ function judgeRow(reading: Reading, { columns }: RawBatch, row: number): "totals
     .filter((_, index) => cells[index] === "number")
     .map((column) => addendsOf(kernel, column, row, ".", isPart) || addendsOf(kernel, column, row, ",", isPart));
   const addends = Math.max(0, ...sums);
-  if (addends < ADDENDS.least) return "data";
+  // The totals of a file's only row repeat its numbers, and have none of its words.
+  const isOfOneRow = rows === 2 && gaps > 0 && count("word") === 0 && !followsRows(reading);
+  if (addends < (isOfOneRow ? 1 : ADDENDS.least)) return "data";
   // A plan may be called "all" and a brand "Total", but then the row has a date or a kind like any other.
   if (isLabelled && count("data") === 0 && sums.every(Boolean)) return "totals";
   if (addends >= ADDENDS.many || (isLabelled && (gaps > 0 || count("data") === 0))) return "doubtful";
@@ -117,7 +124,7 @@ function withUsedValues<Column extends RawColumn>(column: Column): Column {
 
 /** The batch without its rows of totals. One that has no label, or may be data, is a bad row. */
 export function withoutTotals(reading: Reading, batch: RawBatch): RawBatch {
-  if (batch.rows <= ADDENDS.least) return batch;
+  if (batch.rows === 0) return batch;
   const verdicts = new Map([0, batch.rows - 1].map((row) => [row, judgeRow(reading, batch, row)]));
   for (const row of [...findSubtotals(batch), ...findSummary(reading, batch)]) verdicts.set(row, "doubtful");
   const dropped = new Set([...verdicts.keys()].filter((row) => verdicts.get(row) !== "data"));

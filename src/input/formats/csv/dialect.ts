@@ -108,6 +108,12 @@ function findDialect(
   return header && { delimiter: given ?? ",", padded: false, header, body, width: header.cells.length, score: 0 };
 }
 
+/** Whether a row only has a dash under each letter of the names, as SQL Server's sqlcmd prints. */
+function underlines({ cells: names }: PeekedRow, row?: PeekedRow): boolean {
+  const dashes = names.map((name) => "-".repeat(name.length));
+  return dashes.some(({ length }) => length > 2) && `${row?.cells}` === `${dashes}`;
+}
+
 /** The columns in which a cell starts as JSON does. */
 function columnsWithJson(columns: string[], rows: PeekedRow[]): string[] {
   return columns.filter((_, index) => rows.some(({ cells }) => /^(?:\[\s*)?\{\s*\\?"/.test(cells[index] ?? "")));
@@ -178,7 +184,8 @@ export function csvLayout(
   if (!dialect) return undefined;
   const { delimiter, padded, header, body, width } = dialect;
   if (width > MAX_COLUMNS) throw tooManyColumns(name);
-  const lines = header.lines + Number(skipped > 0);
+  const top = underlines(header, body[0]) ? body[0] : header;
+  const lines = top.lines + Number(skipped > 0);
   const refuse = (reason: string) => new TriecubeError("INVALID_INPUT", `${name}, line ${lines}: ${reason}`);
   if (header.cells.some((cell) => /[\ufffd\0]/.test(cell))) throw refuse(invalidEncoding(coding.encoding));
   const value = valueInHeader(header, body[0]?.cells);
@@ -189,7 +196,7 @@ export function csvLayout(
 
   const used = Math.min(width, Math.max(filledWidth(header), ...body.map(filledWidth)));
   // A CRLF is left whole, for a scanner that starts at its line feed would count another line.
-  const end = header.end + Number(text[header.end] === LINE_FEED && text[header.end - 1] !== LINE_FEED);
+  const end = top.end + Number(text[top.end] === LINE_FEED && text[top.end - 1] !== LINE_FEED);
   const headerLine = lastLine(text.subarray(0, header.end));
   const syntax = { delimiter, padded, width, quoting: "double" } as const;
   const columns = uniqueNames(header.cells.slice(0, used));
