@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { queryRows, succeed, triecube, writeIn } from "../support/cli.ts";
 import { temporaryFolder } from "../support/stores.ts";
@@ -53,4 +55,12 @@ test("--decimal-mark settles what a lookup leaves ambiguous, and nothing else of
   writeIn(cwd, "cities.csv", "name,size\nBonn,1.5\n");
   await run(...build, "--decimal-mark", ",");
   expect(await largest()).toBe(1.5);
+});
+
+test("a query names the second copy of a file that it leaves out", async () => {
+  const { cwd, run } = workplace();
+  writeIn(cwd, "old.csv", readFileSync(join(cwd, "events.csv")));
+  const count = ["query", ".", "select count(*) as n from t", "--table", "t", "-f", "csv"];
+  expect(await run(...count)).toMatchObject({ stdout: "n\n3\n", stderr: expect.stringMatching(/Skipped .*old\.csv/) });
+  expect(await run(...count, "--allow-repeats")).toMatchObject({ stdout: "n\n6\n", stderr: "" });
 });

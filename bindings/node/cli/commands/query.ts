@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
 import { optionsOf } from "../../../../src/database/call-options.ts";
+import type { Source } from "../../../../src/database/index.ts";
 import { planSourceQuery, streamSource } from "../../../../src/database/sources.ts";
 import { TriecubeError } from "../../../../src/errors.ts";
 import { escapeControls } from "../../../../src/output/escape.ts";
@@ -12,7 +13,7 @@ import { allowBadRowsFile, reportBadRows } from "../output/bad-rows.ts";
 import { withProgress } from "../output/progress.ts";
 import { type DestinationOptions, resultWriter, withDestinationOptions } from "../output/query-result.ts";
 import { formatOption } from "../output/results.ts";
-import { print } from "../output/terminal.ts";
+import { note, print } from "../output/terminal.ts";
 import { isSource, openDatabase, openSource } from "../places.ts";
 import { loadParserForOneQuery } from "../sql-parser.ts";
 
@@ -31,11 +32,26 @@ function withQuotingHint(error: unknown, table: string, sql: string): unknown {
   return new TriecubeError(error.code, `${error.message}\n${hint}`, { cause: error, details: error.details });
 }
 
+/** The files that a query counts. They are chosen here, and not by the query, to say which copies are left out. */
+async function filesToCount(path: string, flags: QueryFlags): Promise<Source> {
+  const source = await openSource([path], flags);
+  if (flags.allowRepeats) return source;
+  const inputs = await (await import("../../../../src/input/source/list-inputs.ts")).listInputs(source);
+  const kept = new Set(
+    await (await import("../../../../src/database/ad-hoc/distinct-inputs.ts")).distinctInputs(inputs),
+  );
+  for (const { name } of inputs.filter((input) => !kept.has(input))) {
+    note(`Skipped ${name}: another file has the same content. To count it too, give --allow-repeats.`);
+  }
+  return [...kept];
+}
+
 async function queryFile(path: string, sql: string, flags: QueryFlags, signal: AbortSignal): Promise<ColumnarResult> {
   await allowBadRowsFile(flags.badRows);
-  const source = await openSource([path], flags);
+  const source = await filesToCount(path, flags);
+  const options = { ...flags, params: flags.param, signal, allowRepeats: true };
   const result = await withProgress((onProgress) =>
-    streamSource(source, sql, optionsOf("querySource", { ...flags, params: flags.param, signal, onProgress })),
+    streamSource(source, sql, optionsOf("querySource", { ...options, onProgress })),
   ).catch((error) => {
     throw withQuotingHint(error, flags.table ?? basename(path).split(".")[0], sql);
   });
