@@ -173,6 +173,28 @@ describe("one build", () => {
   });
 });
 
+describe("the same rows in another partition", () => {
+  const rows = rowsOf("clicks", 3000, 21);
+  const filed = (folders) => folders.map((folder) => csv(`${folder}/part.csv`, rows));
+
+  test.each([
+    ["dt=2026-01-02", "dt=2026-01-03"],
+    ["year=2026/month=1/day=2", "year=2026/month=1/day=3"],
+    ["run_id=7", "run_id=8"],
+  ])("are refused under %s and %s, together or in turn", async (...folders) => {
+    const [db, files] = [await open(), filed(folders)];
+    await expect(db.build(files, APPEND)).rejects.toMatchObject(refusal("OVERLAP", ...folders));
+    await db.build(files[0], APPEND);
+    await expect(db.build(files[1], APPEND)).rejects.toMatchObject(refusal("OVERLAP", ...folders));
+    await db.build(csv(`${folders[1]}/part.csv`, rowsOf("clicks", 3000, 22)), APPEND);
+    expect(await countRows(db)).toBe(6000);
+  });
+
+  test("are other rows where the folder says what they belong to", async () => {
+    expect(await (await open()).build(filed(["segment=new", "segment=paying"]))).toMatchObject({ rows: 6000 });
+  });
+});
+
 describe("a query on files", () => {
   const rows = rowsOf("sales", 400, 13);
   const count = async (files, options) =>

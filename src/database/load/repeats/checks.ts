@@ -11,6 +11,7 @@ import { isFile, isStream, type OpenedInput } from "../../../input/index.ts";
 import type { Store } from "../../../store/store.ts";
 import type { CubeState, DatabaseContext, Receipt } from "../../state/cube-state.ts";
 import type { StagedLoad } from "../staging.ts";
+import { filingColumns } from "./export-columns.ts";
 import type { AddedFile } from "./refuse-repeats.ts";
 
 /** Whether a key will drop repeated rows one by one, which it cannot on days that were stored without it. */
@@ -44,7 +45,15 @@ export async function needsSamples(
   return !(await openSegments(store, held)).every(hasRows);
 }
 
-/** Refuses staged files whose rows the cube holds, by what it stores of their days, or that are a small part of another. */
+/** The files that may be an earlier one in another day's folder. Samples cannot tell, as they cover the folder's value. */
+function refiled(schema: CubeSchema, added: AddedFile[]): AddedFile[] {
+  if (filingColumns(schema, added).length === 0) return [];
+  const shapeOf = ({ rows, receipt }: AddedFile): string => JSON.stringify([rows, receipt.bytes, receipt.days]);
+  const firsts = new Map(added.toReversed().map((file) => [shapeOf(file), file]));
+  return added.filter((file) => firsts.get(shapeOf(file)) !== file);
+}
+
+/** Refuses staged files whose rows the cube holds, by what it stores of their days, or that samples cannot tell from another. */
 export async function checkHeldRows(
   context: DatabaseContext,
   cube: CubeState | undefined,
@@ -61,8 +70,9 @@ export async function checkHeldRows(
   ]);
   const share = added.reduce((least, { sample }) => Math.min(least, (sample?.ceiling ?? Infinity) / 2 ** 32), 1);
   const small = added.length > 1 ? added.filter(({ rows }) => rows * share < FEWEST_SEEN) : [];
-  if (segments.length + small.length === 0) return;
-  await (await import("./refuse-matches.ts")).refuseMatches(build, staged, { added, small }, { segments, receipts });
+  const doubtful = [...small, ...refiled(staged.schema, added)];
+  if (segments.length + doubtful.length === 0) return;
+  await (await import("./refuse-matches.ts")).refuseMatches(build, staged, { added, doubtful }, { segments, receipts });
   if (!cube || (await openSegments(context.snapshots.store, segments)).every(hasRows)) return;
   const unsampled = receipts.filter(({ sample, partial }) => !sample && !partial);
   const later = added.length === 1 ? added[0].receipt.name : "the input";

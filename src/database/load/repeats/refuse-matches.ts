@@ -2,27 +2,13 @@
 import type { Build } from "../../../cube/build/build.ts";
 import type { FileMatches } from "../../../cube/build/match-rows/match-task.ts";
 import { HELD } from "../../../cube/build/match-rows/row-counts.ts";
-import { TRANSPORT_WORDS } from "../../../cube/model/inference/time-column.ts";
-import { type CubeSchema, detailNames, type SchemaColumn } from "../../../cube/model/schema.ts";
+import { type CubeSchema, detailNames } from "../../../cube/model/schema.ts";
 import type { SegmentEntry } from "../../../cube/segment/segment.ts";
-import { allWordsOf } from "../../../input/typing/name-hints.ts";
-import { isTemporal } from "../../../values/type-names.ts";
 import type { Receipt } from "../../state/cube-state.ts";
 import type { StagedLoad } from "../staging.ts";
+import { exportColumns } from "./export-columns.ts";
 import { areSameRows, type Detail, matchesAreRepeats } from "./match-evidence.ts";
 import { type AddedFile, describeHolders, isTimed, repeatError } from "./refuse-repeats.ts";
-
-/** The number that pandas and R put before each row. */
-const ROW_NUMBER = /^(?:column1|Unnamed: 0|__index_level_0__)$/i;
-
-/** The columns that say how a row was exported, and so differ in a second export of it. */
-function exportColumns({ columns, time, distinct }: CubeSchema): string[] {
-  const isOfExport = ({ name, type }: SchemaColumn): boolean =>
-    isTemporal(type)
-      ? name !== time?.column && allWordsOf(name).some((word) => TRANSPORT_WORDS.has(word))
-      : ROW_NUMBER.test(name) && !distinct.some(({ column }) => column === name);
-  return columns.filter(isOfExport).map(({ name }) => name);
-}
 
 function detailOf(schema: CubeSchema, ignored: string[]): Detail {
   if (isTimed(schema)) return "timed";
@@ -30,18 +16,18 @@ function detailOf(schema: CubeSchema, ignored: string[]): Detail {
   return values.length > 0 || schema.distinct.length > 1 ? "valued" : "plain";
 }
 
-/** Refuses a file whose rows are evidently `held`. The `small` ones are compared with the other files too. */
+/** Refuses a file whose rows are evidently `held`. The `doubtful` ones are compared with the other files too. */
 export async function refuseMatches(
   build: Build,
   { ids, schema }: StagedLoad,
-  files: { added: AddedFile[]; small: AddedFile[] },
+  files: { added: AddedFile[]; doubtful: AddedFile[] },
   held: { segments: readonly SegmentEntry[]; receipts: readonly Receipt[] },
 ): Promise<void> {
-  const [againstHeld, againstInputs] = [files.added, files.small].map(
+  const [againstHeld, againstInputs] = [files.added, files.doubtful].map(
     (list) => new Set(list.map(({ place }) => place)),
   );
   const fileAt = new Map(files.added.map((file) => [file.place, file]));
-  const ignored = exportColumns(schema);
+  const ignored = exportColumns(schema, files.added);
   const compared = { ids, held: held.segments, againstHeld, againstInputs, ignored };
   const refuse = (found: FileMatches[], detail: Detail): void => {
     for (const { source, matches, sources } of found) {
