@@ -115,6 +115,9 @@ describe("rows inside a wrapper", () => {
       "in pages under a longer name": text(...rows.map((row) => ({ logGroup: "web", logEvents: [row] }))),
       "in pages": text({ batch: [rows[0]], sentAt: "2026-02-01" }, { batch: [] }, { batch: [rows[1]] }),
       "in an array of tables": text([{ type: "header" }, { type: "table", name: "events", data: rows }]),
+      "in an array of arrays": text([[rows[0]], [rows[1]]]),
+      "beside things of another kind": text({ visits: rows, users: [{ ts: "2020-01-01", name: "Ann", plan: "pro" }] }),
+      "beside those that failed": text({ data: rows, errors: [rows[0]] }),
       "in arrays one after another": text([rows[0]], [rows[1]]),
     }),
   )("are found %s", async (_, json) => {
@@ -135,6 +138,9 @@ describe("rows inside a wrapper", () => {
   });
 
   test.each([
+    [text({ "2026-01-01": rows, "2026-01-02": [rows[1]] }), /rows under "2026-01-02" as well as "2026-01-01"/],
+    [text({ buys: [{ ...rows[0], amount: 1 }], views: rows }), /rows under "buys" as well as "views"/],
+    [text({ web: { events: rows }, app: { events: rows } }), /rows under "app.events" as well as "web.events"/],
     [text({ items: rows }).slice(0, -1), /ends too soon/],
     [text({ items: rows }, { error: "Rate limit" }), /line 2: The object has no list of rows under "items"/],
     ['{"ts":{"0":"2026-01-01","1":"2026-01-02"},"id":{"0":1,"1":2}}', /orient="records"/],

@@ -22,7 +22,7 @@ export interface TextStart {
 }
 
 const HEAD_BYTES = 1 << 16;
-const JSON_OPENING = /^(?:\{\s*["}]|\[\s*[{\]])/;
+const JSON_OPENING = /^(?:\{\s*["}]|\[[\s[]*[{\]])/;
 const JSON_NAME = /\.(?:nd)?jsonl?(?:\.gz|\.zstd?)?$/i;
 
 /** Blank text has no layout. */

@@ -14,7 +14,7 @@ export function jsonFeed(stored: StoredBytes, layout: JsonLayout): RowFeed {
     const { builder, names, report, split } = reading;
     const { kernel } = builder;
     const start = await findRowStart(reading, stored, (text) => text[0] === OPEN_BRACE);
-    const scanner = new JsonScanner(kernel, names, layout.list, start > layout.start);
+    const scanner = new JsonScanner(kernel, names, layout, start > layout.start);
     const origin = { input: split.input, entry: split.entry };
     yield* scanText(
       reading,

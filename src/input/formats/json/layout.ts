@@ -13,7 +13,7 @@ import { findListedRows, findWrappedRows } from "./wrapper.ts";
 function scanHead(kernel: InputKernel, head: Head, list: ListPath | undefined) {
   const window = new TextWindow(kernel, head.text.length);
   const batch = kernel.exports.createBatch(0) >>> 0;
-  const scanner = new JsonScanner(kernel, [], list);
+  const scanner = new JsonScanner(kernel, [], { list, columns: [] });
   window.position = head.start;
   window.load(head.text, head.isWhole);
   scanner.begin(window, window.length, head.isWhole);

@@ -1,12 +1,15 @@
 import type { InputKernel } from "../../batch/batch-builder.ts";
 import type { RowAddress } from "../../batch/key-census.ts";
-import type { ListPath } from "../../batch/split.ts";
+import type { JsonLayout, ListPath } from "../../batch/split.ts";
 import { LINE_FEED, readCursor, ScanOutcome, type TextWindow } from "../text-scanner.ts";
 import { JsonOutline } from "./outline.ts";
 import { KeyRouter } from "./router.ts";
+import { StrayRows } from "./stray-rows.ts";
 
 /** As in assembly/input/json.ts. */
 const Place = { OutsideList: 1, ListStart: 2 } as const;
+
+const spelled = (path: ListPath): string => `"${path.filter(Boolean).join(".")}"`;
 
 /** Reads rows of JSON: objects one after another or, given the keys that lead to it, the elements of a list. */
 export class JsonScanner {
@@ -16,12 +19,19 @@ export class JsonScanner {
   readonly #kernel: InputKernel;
   readonly #list: ListPath | undefined;
   readonly #outline = new JsonOutline();
+  readonly #strays: StrayRows | undefined;
   #hasList = false;
 
   /** With `isInList`, the text starts at one of the list's rows. */
-  constructor(kernel: InputKernel, wanted: string[], list: ListPath | undefined, isInList = false) {
+  constructor(
+    kernel: InputKernel,
+    wanted: string[],
+    { list, columns }: Pick<JsonLayout, "list" | "columns">,
+    isInList = false,
+  ) {
     this.#kernel = kernel;
     this.#list = list;
+    this.#strays = list && new StrayRows(list, columns);
     this.router = new KeyRouter(kernel, wanted);
     if (!list) return;
     if (isInList) this.#outline.path.push(...list);
@@ -70,8 +80,9 @@ export class JsonScanner {
       this.#hasList = isFound || (isOnPath && token.text === "null") || (this.#hasList && !isTop);
       if (isTop && token.text !== (typeof list[0] === "string" ? "{" : "["))
         this.fault = "The JSON goes on after its end.";
-      else if (!path.length && !this.#hasList)
-        this.fault = `The object has no list of rows under "${list.filter(Boolean).join(".")}".`;
+      else if (!path.length && !this.#hasList) this.fault = `The object has no list of rows under ${spelled(list)}.`;
+      else if (this.#strays?.endsWith(token, path))
+        this.fault = `There are rows under ${spelled(path)} as well as ${spelled(list)}, and only one list is read.`;
     }
     // The kernel reads the list to its end.
     if (isFound) path.pop();

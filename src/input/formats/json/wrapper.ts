@@ -29,12 +29,15 @@ interface List extends Traits {
   hasRows: boolean;
 }
 
+export const isTimeKey = (key: string): boolean => TIME_KEY.test(key);
+export const isRowsKey = (key: string): boolean => ROWS_KEY.test(key);
+
 const noTraits = (): Traits => ({ values: 0, hasTime: false, hasPerson: false });
 
 function note(traits: Traits, key: string, { text }: Token): void {
   if (text === "null") return;
   traits.values++;
-  traits.hasTime ||= TIME_KEY.test(key) || TIME_VALUE.test(text);
+  traits.hasTime ||= isTimeKey(key) || TIME_VALUE.test(text);
   traits.hasPerson ||= PERSON_KEY.test(key);
 }
 
@@ -61,7 +64,7 @@ function surveyValue(text: Uint8Array, top: number): { outer: Traits; lists: Lis
 
 function wrapsRows(outer: Traits, list: List, isOnlyObject: boolean): boolean {
   const key = list.path.at(-1) ?? "";
-  const isNamedAsRows = ROWS_KEY.test(key) || (!outer.hasTime && KIND_OF_ROWS_KEY.test(key));
+  const isNamedAsRows = isRowsKey(key) || (!outer.hasTime && KIND_OF_ROWS_KEY.test(key));
   // What stands beside the rows may look like one: their totals, or who exported them and when.
   if (isOnlyObject && isNamedAsRows && list.hasTime && list.hasPerson && list.elements > 1) return true;
   if (outer.hasPerson && (outer.hasTime || !list.hasPerson)) return false;
