@@ -78,6 +78,13 @@ describe("CSV as people save it", () => {
 
   test("a first row of data is not taken for a header", async () => {
     await expect(readAll(file("17850,DE\n17851,FR\n"))).rejects.toThrow("holds the number 17850, so it is no header");
+    await expect(readAll(file("ann,1767268800\nbob,1767268801\n"))).rejects.toThrow("holds the time 1767268800");
+    for (const csv of ["ann,DE,view\nbob,FR,view\ncy,DE,buy\n", "ann,view,12.50\nbob,view,3.00\n"]) {
+      await expect(readAll(file(csv))).rejects.toThrow("of a later row, so it is no header");
+    }
+    expect((await readAll(file("user,page\nann,page\nuser,page\n"))).rows).toEqual([["ann", "page"]]);
+    expect((await readAll(file("user,page,q1\nuser,page,Age?\nann,home,31\n"))).names).toEqual(["user", "page", "q1"]);
+    expect((await readAll(file("cohort,0,1\nMay,0,1\n"))).names).toEqual(["cohort", "0", "1"]);
     expect((await readAll(file("0,1\n5,6\n"))).names).toEqual(["0", "1"]);
     expect((await readAll(file("2025,2026\n5,6\n"))).names).toEqual(["2025", "2026"]);
   });

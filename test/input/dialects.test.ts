@@ -118,6 +118,7 @@ test("columns names the fields of files with no header, as the refusal of one ad
 
 test.each([
   ['10.0.0.1 - ann [01/Jan/2026:10:00:00 +0000] "GET /a,b HTTP/1.1" 200 5\n', "a web server's access log"],
+  ["COPY public.events (dt, user_id) FROM stdin;\n2026-01-01\t1\n\\.\n", "an SQL dump"],
   ["\n<!DOCTYPE html>\n<html><body>Sign in, please</body></html>", "an HTML page"],
   ['<?xml version="1.0"?><Error><Code>AccessDenied</Code></Error>', "XML"],
   [Buffer.from("89504e470d0a1a0a0000", "hex"), "a picture"],

@@ -99,6 +99,8 @@ test.each(["Sum,3,21", "Gesamtergebnis,0.2,21", "Sum,,21\nAverage,,7"])(
 test.each([
   "user,amount\na,5\nb,6\n(2 rows)\n",
   "user,amount\r\n----,------\r\na,5\r\nb,6\r\n\r\n(2 rows affected)\r\n",
+  "user\tamount\na\t5\nb\t6\n\\.\n",
+  "user\na\nb\n\\.\n",
   "user\n----\na\nb\n\n2 rows selected.\n",
 ])("what a database's shell prints around the rows of %j is no row", async (csv) => {
   for (const source of [file(csv), trickle(csv)]) {

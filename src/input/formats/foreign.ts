@@ -49,7 +49,7 @@ const TEXT: Foreign[] = [
   ],
   [/^version https:\/\/git-lfs\./, "a Git LFS pointer", "Run git lfs pull to get the file itself."],
   [
-    /^(?:-- (?:MySQL|MariaDB) dump|--\s+-- PostgreSQL database dump|(?:insert into|create table) [`"\w.]+ ?[(v])/i,
+    /^(?:-- (?:MySQL|MariaDB) dump|--\s+-- PostgreSQL database dump|(?:insert into|create table) [`"\w.]+ ?[(v]|copy [^\n]+ from stdin;)/i,
     "an SQL dump",
     EXPORT,
   ],

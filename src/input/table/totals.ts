@@ -3,7 +3,7 @@ import { decodeStrings, encodeStrings } from "../../kernel/utf8-column.ts";
 import type { InputKernel, RawBatch } from "../batch/batch-builder.ts";
 import type { Reading } from "../batch/reading.ts";
 import type { RawColumn } from "../batch/split.ts";
-import { isRowCount } from "../formats/csv/footer.ts";
+import { isFooter } from "../formats/csv/footer.ts";
 import { convert, spellingAt } from "../typing/convert.ts";
 import { withoutRows } from "./resolve-columns.ts";
 
@@ -67,7 +67,7 @@ function judgeRow(reading: Reading, { rows, columns }: RawBatch, row: number): "
   const { layout } = reading.split;
   // Under more columns, the scanner has found it too short.
   const isOneField = layout.format === "csv" && layout.width === 1;
-  if (isOneField && columns.some((column) => isRowCount(textAt(column, row)))) return "totals";
+  if (isOneField && columns.some((column) => isFooter(textAt(column, row)))) return "totals";
   const cells = columns.map((column) => cellAt(column, row));
   const count = (kind: Cell): number => cells.filter((cell) => cell === kind).length;
   const [gaps, isLabelled] = [count("gap"), count("label") > 0];

@@ -16,6 +16,7 @@ const ROWS_TO_LOOK_AT = 100;
 const MAX_TITLE_ROWS = 30;
 const DATE = /^\d{1,4}([-/.])\d\d?\1\d{1,4}(?:$|[ T]\d)/;
 const NUMBER = /^[-+]?\d[\d.,]*$/;
+const EPOCH = /^1\d{9}(?:\d{3}){0,3}(?:\.\d+)?$/;
 /** A year, or what pandas calls a first column that has no name. */
 const NUMBER_AS_NAME = /^(?:0|(?:19|20)\d\d)$/;
 
@@ -44,14 +45,30 @@ function lastLine(text: Uint8Array): string {
 
 const isId = (cell: string): boolean => isUuid(cell) || /^[\w.+-]+@[\w-]+\.[\w.-]+$/.test(cell);
 
+/** The words of a first row that later rows have in the same place, unless one stands over numbers or dates, as a name does. */
+function recurringWords(cells: string[], body: PeekedRow[]): string[] {
+  const names = new Set(cells.map(columnKey));
+  const isHeaderAgain = (row: string[]) => row.every((cell) => names.has(columnKey(cell)));
+  const rows = body.map((row) => row.cells).filter((row) => row.length === cells.length && !isHeaderAgain(row));
+  const words = [...cells.entries()].filter(([, cell]) => cell && !isValue(cell));
+  if (words.some(([index]) => rows.some((row) => isValue(row[index])))) return [];
+  return words.filter(([index, word]) => rows.some((row) => row[index] === word)).map(([, word]) => word);
+}
+
 /** A value that shows the first row to be data. Later columns may well be named by numbers, as in a pivot table. */
-function valueInHeader({ cells }: PeekedRow, below: string[] = []): string | undefined {
+function valueInHeader({ cells }: PeekedRow, body: PeekedRow[]): string | undefined {
+  const below = body[0]?.cells ?? [];
   const date = cells.find((cell, index) => DATE.test(cell) && DATE.test(below[index] ?? ""));
   if (date) return `date ${date}`;
   const id = cells.find((cell, index) => isId(cell) && isId(below[index] ?? ""));
   if (id) return `id ${id}`;
-  const isData = NUMBER.test(cells[0]) && NUMBER.test(below[0] ?? "") && !NUMBER_AS_NAME.test(cells[0]);
-  return isData ? `number ${cells[0]}` : undefined;
+  const isNumber = (cell: string, index: number) => NUMBER.test(cell) && NUMBER.test(below[index] ?? "");
+  if (isNumber(cells[0], 0) && !NUMBER_AS_NAME.test(cells[0])) return `number ${cells[0]}`;
+  const epoch = cells.find((cell, index) => EPOCH.test(cell) && EPOCH.test(below[index] ?? ""));
+  if (epoch) return `time ${epoch}`;
+  // A column may be named as one of its values is, but hardly two, or one beside a number.
+  const recurring = recurringWords(cells, body);
+  return recurring.length + Number(cells.some(isNumber)) > 1 ? `value ${recurring[0]} of a later row` : undefined;
 }
 
 /** The width of the rows. It differs from the header's when only one of the two ends with a delimiter. */
@@ -188,7 +205,7 @@ export function csvLayout(
   const lines = top.lines + Number(skipped > 0);
   const refuse = (reason: string) => new TriecubeError("INVALID_INPUT", `${name}, line ${lines}: ${reason}`);
   if (header.cells.some((cell) => /[\ufffd\0]/.test(cell))) throw refuse(invalidEncoding(coding.encoding));
-  const value = valueInHeader(header, body[0]?.cells);
+  const value = valueInHeader(header, body);
   if (value)
     throw refuse(
       `The first row holds the ${value}, so it is no header. Add a row of column names, or give them with --columns (columns in the API).`,

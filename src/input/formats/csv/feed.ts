@@ -3,7 +3,7 @@ import type { RowFeed } from "../../batch/reading.ts";
 import type { CsvLayout } from "../../batch/split.ts";
 import type { StoredBytes } from "../../source/byte-reader.ts";
 import { findRowStart, ScanOutcome, scanText } from "../text-scanner.ts";
-import { isRowCount } from "./footer.ts";
+import { isFooter } from "./footer.ts";
 import { createCsv, peekRows } from "./peek.ts";
 import { CONVINCING_ROWS, mendingQuoting } from "./quoting.ts";
 
@@ -63,7 +63,7 @@ export function csvFeed(stored: StoredBytes): RowFeed {
         scan: () => exports.scanCsv(address, builder.address, fields, header, headerBytes.length),
         explain: (outcome, { detail }) => explain(layout, outcome, detail),
         explainEnd: (hasRest) => (hasRest ? "A quote in this row is never closed. Close it, or double it." : undefined),
-        isRemark: isRowCount,
+        isRemark: isFooter,
         longRowHint: "Look for a quote in it that is never closed.",
         revise(row, rest) {
           if (split.options.quoting || !row.includes(BACKSLASH)) return undefined;

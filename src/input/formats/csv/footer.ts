@@ -1,3 +1,5 @@
-/** Whether a line is the count that psql, sqlcmd and SQL*Plus print under a result. */
-export const isRowCount = (line: string): boolean =>
-  /^(?:\(\d+ rows?(?: affected)?\)|\d+ rows? selected\.)$/.test(line.trim());
+const ROW_COUNT = /^(?:\(\d+ rows?(?: affected)?\)|\d+ rows? selected\.)$/;
+const END_OF_COPY = "\\.";
+
+/** Whether a line is what psql, sqlcmd or SQL*Plus prints under the rows. */
+export const isFooter = (line: string): boolean => ROW_COUNT.test(line.trim()) || line === END_OF_COPY;
