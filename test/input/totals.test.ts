@@ -107,3 +107,8 @@ test.each([
     expect((await readAll(source, { columns: ["user"] })).rows.flat()).toEqual(["a", "b"]);
   }
 });
+
+test("the second of two events in one second is no row of totals", async () => {
+  const first = { ts: 1767268800, filter: "mine", user_id: "a", amount: 1 };
+  expect(await sumOf(jsonLines([first, { ...first, filter: "all", user_id: null }]))).toBe(2);
+});

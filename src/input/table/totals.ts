@@ -28,6 +28,9 @@ type Cell = "blank" | "gap" | "label" | "number" | "word" | "data";
 const textAt = ({ codes, values }: RawColumn, row: number): string =>
   codes[row] ? spellingAt(values, codes[row] - 1) : "";
 
+const hasDateElsewhere = (column: RawColumn, row: number): boolean =>
+  /^\d+[-/.]\d+[-/.]\d/.test(textAt(column, row === 1 ? 0 : 1));
+
 function cellAt(column: RawColumn, row: number): Cell {
   const { codes } = column;
   const text = textAt(column, row);
@@ -37,7 +40,7 @@ function cellAt(column: RawColumn, row: number): Cell {
   if (BLANK.test(text)) return isAlone ? "gap" : "blank";
   if (!isAlone) return "data";
   if (LABEL.test(text)) return "label";
-  return /^\d+[-/.]\d+[-/.]\d/.test(textAt(column, row === 1 ? 0 : 1)) ? "gap" : "word";
+  return hasDateElsewhere(column, row) ? "gap" : "word";
 }
 
 /** How many of the other rows' numbers, 0 aside, add up to a row's. Gives 0 if they do not. */
@@ -77,8 +80,9 @@ function judgeRow(reading: Reading, { rows, columns }: RawBatch, row: number): "
     .filter((_, index) => cells[index] === "number")
     .map((column) => addendsOf(kernel, column, row, ".", isPart) || addendsOf(kernel, column, row, ",", isPart));
   const addends = Math.max(0, ...sums);
-  // The totals of a file's only row repeat its numbers, and have none of its words.
-  const isOfOneRow = rows === 2 && gaps > 0 && count("word") === 0 && !followsRows(reading);
+  // The totals of a file's only row repeat its numbers, and have neither its date nor its words.
+  const lacksDate = columns.some((column, index) => cells[index] !== "data" && hasDateElsewhere(column, row));
+  const isOfOneRow = rows === 2 && lacksDate && count("word") === 0 && !followsRows(reading);
   if (addends < (isOfOneRow ? 1 : ADDENDS.least)) return "data";
   // A plan may be called "all" and a brand "Total", but then the row has a date or a kind like any other.
   if (isLabelled && count("data") === 0 && sums.every(Boolean)) return "totals";
