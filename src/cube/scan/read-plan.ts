@@ -15,6 +15,7 @@ import type { Domains } from "./domain.ts";
 import { fieldBytes, type ReadContext, type SegmentCells } from "./read-fields.ts";
 import type { Aggregate, AggregateRequest } from "./request.ts";
 import { REQUEST_AGGREGATES } from "./results.ts";
+import { cutWaves } from "./waves.ts";
 
 /** Scratch for each cell that is read: its number, its group, and its set's entry in group order. */
 const SCRATCH_BYTES_PER_CELL = 16;
@@ -146,20 +147,6 @@ function isSpelledOut(expression: Expression): boolean {
   const isPlain = (value: Value): boolean => (typeof value !== "object" || value === null) && !Object.is(value, -0);
   const { value } = expression;
   return Array.isArray(value) ? value.length <= LONGEST_KEPT_LIST && value.every(isPlain) : isPlain(value);
-}
-
-function cutWaves(reads: CuboidRead[], waveBytes: number): CuboidRead[][] {
-  const waves: CuboidRead[][] = [[]];
-  let bytes = 0;
-  for (const read of reads) {
-    if (bytes > 0 && bytes + read.bytes > waveBytes) {
-      waves.push([]);
-      bytes = 0;
-    }
-    waves[waves.length - 1].push(read);
-    bytes += read.bytes;
-  }
-  return waves;
 }
 
 /**

@@ -10,13 +10,35 @@ import { Domains } from "./domain.ts";
 import { checkLocalColumns } from "./local-columns.ts";
 import type { ReadContext } from "./read-fields.ts";
 import { planRead, type ReadPlan } from "./read-plan.ts";
-import type { AggregateRequest, AggregateResult } from "./request.ts";
+import type { AggregateRequest, AggregateResult, ReadReport } from "./request.ts";
 import type { ResultColumn } from "./result-columns.ts";
 import { REQUEST_AGGREGATES } from "./results.ts";
 import { RollUp } from "./roll-up.ts";
 import { cutValues, readRange } from "./value-ranges.ts";
+import { cutStretches, cutWaves, placeOfTimeKey } from "./waves.ts";
 
 export { CubeCache } from "./cube-cache.ts";
+
+/** Plans for parts of the groups: ranges of a key that has too many values, or stretches of time that fit in memory. */
+async function cutPlan(context: ReadContext, plan: ReadPlan): Promise<(() => ReadPlan | Promise<ReadPlan>)[]> {
+  const { rangedKey, waves } = plan;
+  if (rangedKey) {
+    const { expression, place } = rangedKey;
+    const segments = waves.flat().map(({ segment }) => segment);
+    return (await cutValues(context, segments, expression.name)).map((range) => async () => {
+      const { book, places, inside } = await readRange(context, segments, expression.name, range);
+      const keys = plan.keys.with(place, Coding.ofTables(expression, places, book));
+      return { ...plan, keys, filters: [...plan.filters, Coding.ofTables(expression, inside)] };
+    });
+  }
+  const timeKey = waves.length > 1 && plan.keys[placeOfTimeKey(plan.keys, context.schema.time?.column)];
+  if (!timeKey) return [() => plan];
+  const { waveBytes } = context.cache;
+  return cutStretches(waves.flat(), timeKey, waveBytes).map((reads) => () => ({
+    ...plan,
+    waves: cutWaves(reads, waveBytes),
+  }));
+}
 
 /** Answers grouped requests from one version of a cube's segments. */
 export class CubeReader {
@@ -40,29 +62,29 @@ export class CubeReader {
     await checkLocalColumns(this.#schema, this.#segments, request, (other) => this.aggregate(other, checkpoint));
     const context = { store: this.#store, schema: this.#schema, cache: this.#cache, checkpoint };
     const plan = await checkpoint.race(planRead(context, this.#segments, this.#domains, request));
-    if (!plan.rangedKey) return this.#read(context, plan, request);
-    const { expression, place } = plan.rangedKey;
-    const segments = plan.waves.flat().map(({ segment }) => segment);
-    const ranges = await cutValues(context, segments, expression.name);
-    const readPart = async (part: number): Promise<AggregateResult> => {
-      const { book, places, inside } = await readRange(context, segments, expression.name, ranges[part]);
-      const keys = plan.keys.with(place, Coding.ofTables(expression, places, book));
-      const filters = [...plan.filters, Coding.ofTables(expression, inside)];
-      const result = await this.#read(context, { ...plan, keys, filters }, request);
-      return part + 1 < ranges.length ? { ...result, rest: readPart.bind(undefined, part + 1) } : result;
-    };
-    return readPart(0);
-  }
-
-  async #read(context: ReadContext, plan: ReadPlan, request: AggregateRequest): Promise<AggregateResult> {
     const segments = plan.waves.flat().map(({ segment, cuboid, cells }) => ({
       days: this.#spanOf(segment),
       cuboid: cuboid?.dimensions ?? this.#schema.dimensions,
       ...(!cuboid && { rowTable: true as const }),
       cells,
     }));
+    const report = { segments, cells: 0, ids: 0, storedCounts: true };
+    const parts = request.inParts ? await cutPlan(context, plan) : [() => plan];
+    const readPart = async (part: number): Promise<AggregateResult> => {
+      const result = await this.#read(context, await parts[part](), request, report);
+      return part + 1 < parts.length ? { ...result, rest: readPart.bind(undefined, part + 1) } : result;
+    };
+    return readPart(0);
+  }
+
+  async #read(
+    context: ReadContext,
+    plan: ReadPlan,
+    request: AggregateRequest,
+    report: ReadReport,
+  ): Promise<AggregateResult> {
     await this.#cache.start();
-    const rollUp = new RollUp(context, plan);
+    const rollUp = new RollUp(context, plan, report);
     const cache = plan.waves.length === 1 ? this.#cache : undefined;
     const passes: { length: number; keys: Uint32Array[]; aggregates: ResultColumn[] }[] = [];
     await rollUp.run(async (scope, { count, keys, slots }) => {
@@ -83,7 +105,7 @@ export class CubeReader {
         length,
         columns: [...keys.map((codes, i) => ({ codes, book: books[i] })), ...aggregates],
       })),
-      report: { segments, ...rollUp.report },
+      report,
     };
   }
 

@@ -55,6 +55,7 @@ export interface AggregateResult {
   groups: number;
   /** The groups of each pass: a column for each key, then one for each aggregate. */
   parts: { length: number; columns: ResultColumn[] }[];
+  /** Reading the rest adds to it. */
   report: ReadReport;
   /** Reads further groups. */
   rest?(): Promise<AggregateResult>;

@@ -13,6 +13,7 @@ import { type ReadContext, readFields } from "./read-fields.ts";
 import type { CuboidRead, ReadPlan, Slot } from "./read-plan.ts";
 import type { ReadReport } from "./request.ts";
 import { WaveCells } from "./wave-cells.ts";
+import { placeOfTimeKey, timesIn } from "./waves.ts";
 
 /** A wave's groups, and how its cells feed each slot. */
 interface GroupedWave extends Omit<RolledGroups, "slots"> {
@@ -23,12 +24,14 @@ interface GroupedWave extends Omit<RolledGroups, "slots"> {
 
 /** Reads a plan's waves in turn, each rolled up together with the groups of those before it. */
 export class RollUp {
-  readonly report: Pick<ReadReport, "cells" | "ids" | "storedCounts"> = { cells: 0, ids: 0, storedCounts: true };
+  readonly #report: ReadReport;
   readonly #context: ReadContext;
   readonly #cache: CubeCache;
   readonly #plan: ReadPlan;
 
-  constructor(context: ReadContext, plan: ReadPlan) {
+  /** It adds what it reads to `report`. */
+  constructor(context: ReadContext, plan: ReadPlan, report: ReadReport) {
+    this.#report = report;
     this.#context = context;
     this.#cache = context.cache;
     this.#plan = plan;
@@ -39,10 +42,10 @@ export class RollUp {
     finish: (lease: Lease, groups: RolledGroups) => Promise<void>,
     ranges = allGroups(this.#plan.keys),
   ): Promise<void> {
-    const before = { ...this.report };
+    const before = { ...this.#report };
     const parts = await this.#pass(finish, ranges);
     if (parts === undefined) return;
-    Object.assign(this.report, before);
+    Object.assign(this.#report, before);
     for (const part of parts) await this.run(finish, part);
   }
 
@@ -131,7 +134,7 @@ export class RollUp {
   ): Steps<GroupedWave> {
     const { filters, keys, slots, waves } = this.#plan;
     const selected = yield* cells.within(keys, ranges, yield* cells.select(filters));
-    for (const { count } of selected) this.report.cells += count;
+    for (const { count } of selected) this.#report.cells += count;
 
     const columns: Key[] = [];
     for (const [i, key] of keys.entries()) {
@@ -194,8 +197,8 @@ export class RollUp {
         borrow: wave === waves.length - 1,
       });
       if (field.kind === "sets") {
-        this.report.storedCounts = false;
-        this.report.ids += sets.idsRead;
+        this.#report.storedCounts = false;
+        this.#report.ids += sets.idsRead;
       }
       rolled.push({ data: { pointer: sets.entries, width: 8 }, extra: ZEROS, sets });
     }
@@ -214,12 +217,10 @@ export class RollUp {
   #openGroups(wave: number, scope: Lease, groupKeys: Packed[], count: number): boolean | number {
     const { keys, waves } = this.#plan;
     if (wave === waves.length - 1) return false;
-    const place = keys.findIndex((key) => !key.deferred && key.columns[0] === this.#context.schema.time?.column);
+    const place = placeOfTimeKey(keys, this.#context.schema.time?.column);
     if (place < 0) return true;
     const later = new Uint8Array(keys[place].size);
-    for (const { segment } of waves.slice(wave + 1).flat()) {
-      for (const result of keys[place].inSegment(segment).table) later[result] = 1;
-    }
+    for (const read of waves.slice(wave + 1).flat()) for (const result of timesIn(keys[place], read)) later[result] = 1;
     const { pointer } = scope.lookUp(groupKeys[place], count, later);
     return scope.kernel.u8(pointer, count).includes(1) && pointer;
   }

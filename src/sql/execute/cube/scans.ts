@@ -10,7 +10,7 @@ import { noteRequest } from "../indexes/lasting-filters.ts";
 import type { Execution, Operator } from "../operator.ts";
 import { batchOf, inBatches, planColumns } from "../streaming.ts";
 import { batchesOf } from "./batches.ts";
-import { type CubeExecution, refusalOf, tableOf } from "./context.ts";
+import { type CubeExecution, type CubeRead, refusalOf, tableOf } from "./context.ts";
 import { outcomesOf } from "./id-tests.ts";
 import type { CuboidScanNode, LookupScanNode, RowScanNode } from "./nodes.ts";
 import { requestOfScan, scanBatches } from "./scan-batches.ts";
@@ -28,10 +28,15 @@ export function cuboidScanOperator(node: CuboidScanNode, context: CubeExecution)
         inParts: true,
       };
       let read: AggregateResult["rest"] = () => tableOf(context, node).aggregate(request, execution.checkpoint);
+      let cubeRead: CubeRead | undefined;
       while (read) {
         const reading: Promise<AggregateResult> = execution.checkpoint.race(read());
         const { parts, report, rest } = await reading.catch((error) => Promise.reject(refusalOf(error, node)));
-        context.onRead?.(node, { cube: node.cube, ...report });
+        if (cubeRead) Object.assign(cubeRead, report);
+        else {
+          cubeRead = { cube: node.cube, ...report };
+          context.onRead?.(node, cubeRead);
+        }
         // Taken out of the list, a part is let go before the next is read.
         for (const part of parts.splice(0)) {
           yield* inBatches(part.length, execution, (start, end, scratch) => {
