@@ -2,6 +2,7 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { writeSampleLog } from "../../bindings/node/sample-log.ts";
+import { moduleToText } from "../../src/kernel/module-text.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { serveFolder } from "../support/static-server.ts";
 import { inApp, writeInApp } from "./app.ts";
@@ -49,7 +50,8 @@ describe.each(Object.keys(BUNDLERS))("%s, with no configuration", (name) => {
     const { output, code } = await bundleAndOpen("bitmap", source);
     expect(output).toBe("3");
     // A kernel's text starts with WASM's magic number, and may spell any word by chance.
-    const KERNEL = /#\|,\|>\|8\$[#-~]+/g;
+    const magic = moduleToText(new TextEncoder().encode("\0asm")).replace(/\W/g, "\\$&");
+    const KERNEL = new RegExp(`${magic}[#-~]+`, "g");
     expect(code.replace(KERNEL, "").match(/prefixRange|cuboid|SQL|manifest|Bitmap64\.from/gi)).toBeNull();
     expect(code.match(KERNEL)).toHaveLength(1);
   });
