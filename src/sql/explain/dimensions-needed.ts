@@ -1,5 +1,5 @@
 import type { CubeSchema } from "../../cube/model/schema.ts";
-import { columnsOf } from "../../expression/tree.ts";
+import { columnsOf, type Expression } from "../../expression/tree.ts";
 import { bindStatement } from "../bind/statement.ts";
 import { unbuilt } from "../catalog/cube.ts";
 import type { PhysicalPlan } from "../execute/plan.ts";
@@ -10,6 +10,8 @@ import { inputsOfNode } from "./describe-node.ts";
 export interface DimensionsNeeded {
   cube: string;
   dimensions: string[];
+  /** The filters on time alone, unless anything else reads the time. */
+  timeFilters?: Expression[];
 }
 
 /** What a cuboid must hold for each mention of a cube that cuboids answer. It reads no data, and needs no parameters. */
@@ -23,31 +25,31 @@ export async function dimensionsNeeded(
     sql,
     parameters ? { parameters } : { parameterTypes: [] },
   );
-  const read = new Map<number, Set<string>>();
+  const read = new Map<number, { filters: Expression[]; others: Expression[] }>();
   const seen = new Set<PhysicalPlan>();
   const visit = (node: PhysicalPlan): void => {
     if (seen.has(node)) return;
     seen.add(node);
     inputsOfNode(node).forEach(visit);
     if (node.kind !== "cuboidScan") return;
-    const expressions = [
-      ...node.filters,
-      ...node.keys.map(({ expression }) => expression),
-      ...node.aggregates.flatMap(({ filters }) => filters),
-    ];
-    read.set(
-      node.reference,
-      new Set([...(read.get(node.reference) ?? []), ...expressions.flatMap(columnsOf).map(({ name }) => name)]),
-    );
+    const { filters, others } = read.get(node.reference) ?? { filters: [], others: [] };
+    filters.push(...node.filters);
+    others.push(...node.keys.map(({ expression }) => expression), ...node.aggregates.flatMap((one) => one.filters));
+    read.set(node.reference, { filters, others });
   };
   visit(planPhysical(planner, query));
   return planner.references.flatMap(({ index, schema }) => {
-    const names = read.get(index);
-    if (!names) return [];
+    const uses = read.get(index);
+    if (!uses) return [];
+    const all = [...uses.filters, ...uses.others];
+    const names = new Set(all.flatMap(columnsOf).map(({ name }) => name));
+    const ofTime = all.filter((expression) => columnsOf(expression).some(({ name }) => name === schema.time?.column));
+    const isOnlyFiltered = ofTime.every((one) => uses.filters.includes(one) && columnsOf(one).length === 1);
     const hosts = schema.derived.flatMap(({ column, hosts }) => (names.has(column) ? hosts : []));
     return {
       cube: schema.name,
       dimensions: schema.dimensions.filter((name) => names.has(name) || hosts.includes(name)),
+      timeFilters: isOnlyFiltered ? ofTime : undefined,
     };
   });
 }

@@ -1,4 +1,4 @@
-// What a few pages tell about where to cut a scan, and how much its filters keep.
+// What a few pages tell about where to cut a scan, how much its filters keep and how often its values repeat.
 import { keyOfFilters, type RowFilter, type RowRequest } from "../../../cube/rows/request.ts";
 import type { RowTable } from "../../../cube/rows/row-table.ts";
 import { LruCache } from "../../../runtime/lru-cache.ts";
@@ -6,6 +6,7 @@ import { valuesOf } from "../../../vector/convert.ts";
 import { gather } from "../../../vector/gather.ts";
 import { BATCH_ROWS, type Batch } from "../../../vector/vector.ts";
 import { columnOf } from "../evaluate.ts";
+import { ValueNumbering } from "../keys/value-numbering.ts";
 import type { Execution } from "../operator.ts";
 
 /** The rows whose id is from `from` up to `to`. NULL counts as -1. */
@@ -16,6 +17,7 @@ export interface IdSlice {
 
 const PAGES_FOR_IDS = 48;
 const PAGES_FOR_FILTERS = 8;
+const PAGES_FOR_VALUES = 2;
 const ROWS_PER_ID = 256;
 /** Its multiples fall evenly, and in step with no pattern of days. */
 const GOLDEN_RATIO = 0.6180339887;
@@ -63,6 +65,25 @@ export async function selectivity(table: RowTable, filters: RowFilter[], executi
     return [passed / Math.min(rows || 1, PAGES_FOR_FILTERS * BATCH_ROWS)];
   });
   return share;
+}
+
+/** About how many different values a column has. Among n rows, v values give some n² / 2v repeats. */
+export async function estimateValues(table: RowTable, column: string, execution: Execution): Promise<number> {
+  const [values] = await cached(table, `values ${column}`, async () => {
+    const [arena, scratch] = [execution.workspace.arena(), execution.workspace.arena()];
+    const request = { columns: [column], filters: [] };
+    let [rows, numbering] = [0, undefined as ValueNumbering | undefined];
+    for await (const batch of somePages(table, request, table.count, PAGES_FOR_VALUES, execution)) {
+      const vector = columnOf(batch, column);
+      numbering ??= new ValueNumbering(vector.type, arena);
+      await numbering.number(vector, true, scratch);
+      rows += batch.length;
+    }
+    const repeats = rows - (numbering?.count ?? 0);
+    for (const one of [scratch, arena]) one.close();
+    return [rows ** 2 / (2 * repeats + 1)];
+  });
+  return values;
 }
 
 /** The ids of some rows, ascending. Early ids are far busier than late ones. */

@@ -10,6 +10,8 @@ import { type IsId, type PlanSplit, splitByAny, splitPlan, under } from "./split
 
 export interface Division {
   split: PlanSplit;
+  /** The keys by which the pieces' rows are grouped again. */
+  mergeKeys?: NamedExpression[];
   /** The plan that gives the result from the pieces' rows, end to end. */
   combine(pieces: PhysicalPlan): PhysicalPlan;
 }
@@ -52,6 +54,7 @@ function byMerging(node: AggregateNode, isId: IsId): Division | undefined {
   return (
     split && {
       split,
+      mergeKeys: node.keys,
       combine: (input) => ({ kind: "project", input: { kind: "aggregate", input, keys, calls: merges }, outputs }),
     }
   );

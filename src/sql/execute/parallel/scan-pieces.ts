@@ -1,11 +1,12 @@
 // Divides a large scan of rows: among threads, or into passes.
+import { detailNames } from "../../../cube/model/schema.ts";
 import type { RowRequest } from "../../../cube/rows/request.ts";
 import type { Expression } from "../../../expression/tree.ts";
 import type { ThreadExecutor } from "../../../runtime/executor.ts";
 import type { RowScanNode } from "../cube/nodes.ts";
 import type { Scans } from "../cube/scan-batches.ts";
 import { lastingFilters } from "../indexes/lasting-filters.ts";
-import { idRanges, selectivity } from "../indexes/samples.ts";
+import { estimateValues, idRanges, selectivity } from "../indexes/samples.ts";
 import type { Operator } from "../operator.ts";
 import type { PhysicalPlan } from "../plan.ts";
 import type { Division } from "./combine.ts";
@@ -34,6 +35,8 @@ const MOST_COPIED_BYTES = 16 * 2 ** 20;
  * Threads then only scan, and send the rows.
  */
 const MOST_SENT_SHARE = 0.08;
+/** With fewer rows to a group, merging the pieces' groups takes longer than the threads save. */
+const LEAST_ROWS_A_GROUP = 4;
 const PASSES = 4;
 
 export const isIdIn =
@@ -82,13 +85,30 @@ async function slicesOf(
   return idRanges(execution.scans.tableOf(source as RowScanNode), request, idColumn, count, execution);
 }
 
+/** Whether the pieces would group by a detail that seldom repeats, such as a URL. */
+async function barelyShrinks(
+  { split, mergeKeys = [] }: Division,
+  rows: number,
+  execution: ParallelExecution,
+): Promise<boolean> {
+  const scan = split.source as RowScanNode;
+  const table = execution.scans.tableOf(scan);
+  for (const { name, stored } of scan.columns) {
+    const isKey = mergeKeys.some(({ expression }) => expression.kind === "column" && expression.name === name);
+    if (!isKey || !detailNames(table.source.schema).includes(stored)) continue;
+    if (LEAST_ROWS_A_GROUP * (await estimateValues(table, stored, execution)) > rows) return true;
+  }
+  return false;
+}
+
 /** Gives `undefined` unless the scan proves large. With `onlyScans`, the threads do nothing else. */
 export async function openScanPieces(
-  { split, combine }: Division,
+  division: Division,
   onlyScans: boolean,
   start: () => Promise<ThreadExecutor | undefined>,
   execution: ParallelExecution,
 ): Promise<Operator | undefined> {
+  const { split, combine } = division;
   const scan = split.source as RowScanNode;
   const request = await execution.scans.requestOf(scan, execution);
   const table = execution.scans.tableOf(scan);
@@ -100,6 +120,7 @@ export async function openScanPieces(
   if (!threads || isBusy(threads)) return undefined;
   // Each thread keeps its own indexes, so one that this thread built for all the rows would be wasted.
   if (!isFree(threads) && rows < ROWS_WORTH_WAITING && !request.askedBefore) return undefined;
+  if (await barelyShrinks(division, rows, execution)) return undefined;
   if (onlyScans || split.idColumn !== undefined) {
     const isSelective = (await selectivity(table, request.filters, execution)) < MOST_SENT_SHARE * indexed;
     if (isSelective !== onlyScans) return undefined;
