@@ -10,6 +10,7 @@ import { type CodedVector, constantVector, flatKindOf, type Vector } from "../..
 import type { Arena } from "../../vector/workspace.ts";
 import { retype } from "../segment/dimensions.ts";
 import type { RowColumn } from "../segment/segment.ts";
+import type { CacheQuota } from "./cache-quota.ts";
 import { presenceBytes } from "./decode-page.ts";
 import type { DimensionBook, PagedColumn, PageRun, PageSummary } from "./paged-rows.ts";
 import { BOOK_COPIES } from "./segment-pages.ts";
@@ -49,10 +50,12 @@ export class ColumnScan {
   readonly summaries: PageSummary[];
   readonly #paged: PagedColumn;
   readonly #type: ColumnType;
+  readonly #quota: CacheQuota;
   #loaded: PageRun = { first: 0, pages: [] };
   #text: { page: number; stored: TextPage } | undefined;
 
-  constructor(paged: PagedColumn, type: ColumnType) {
+  constructor(paged: PagedColumn, type: ColumnType, quota: CacheQuota) {
+    this.#quota = quota;
     this.column = paged.stored;
     this.dimension = paged.dimension;
     this.summaries = paged.summaries;
@@ -68,7 +71,7 @@ export class ColumnScan {
     const take = (run: PageRun): undefined => {
       this.#loaded = run;
     };
-    const run = this.#paged.read(page);
+    const run = this.#paged.read(page, this.#quota);
     return run instanceof Promise ? run.then(take) : take(run);
   }
 
@@ -131,7 +134,8 @@ export class ColumnScan {
     const book = known ?? new CodeBook(coded.type, stored.values());
     // Codes save no work where values hardly repeat, and a book that stays private never makes strings.
     const repeats = 2 * book.size < this.summaries[page].rows;
-    if (!known) this.#paged.books?.keep(page, book, repeats ? BOOK_COPIES : 1);
+    const bytes = (repeats ? BOOK_COPIES : 1) * (stored.length + 4 * stored.count);
+    if (this.#quota.take(bytes) && !known) this.#paged.books?.keep(page, book, bytes);
     return repeats ? { ...coded, book } : flatten({ ...coded, book }, arena);
   }
 

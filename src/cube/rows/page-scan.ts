@@ -4,6 +4,7 @@ import { gather, type RowList } from "../../vector/gather.ts";
 import { type Batch, sliceVector, type Vector } from "../../vector/vector.ts";
 import type { Arena, Workspace } from "../../vector/workspace.ts";
 import { type CubeSchema, typeOf } from "../model/schema.ts";
+import { CacheQuota } from "./cache-quota.ts";
 import { ColumnScan } from "./column-scan.ts";
 import { type PageFilter, preparePageFilter, putFilterState, selectByPrefix } from "./page-filters.ts";
 import { FORM_OF_FILTER, type PagedRows, requestedColumn } from "./paged-rows.ts";
@@ -22,6 +23,7 @@ interface ScanState {
   schema: CubeSchema;
   request: RowRequest;
   checkpoint: Checkpoint;
+  quota: CacheQuota;
   states: Map<RowFilter, number[]>;
 }
 
@@ -34,7 +36,7 @@ interface PartScan {
 
 /** `tables` must last as long as the scan. */
 async function openPart(part: PagedRows, state: ScanState, tables: Arena): Promise<PartScan> {
-  const { schema, request, checkpoint } = state;
+  const { schema, request, checkpoint, quota } = state;
   const filters = request.filters.filter((filter) => !part.meets.includes(filter));
   const wanted = [
     ...filters.map(({ column, kind }) => [column, FORM_OF_FILTER[kind]] as const),
@@ -43,7 +45,7 @@ async function openPart(part: PagedRows, state: ScanState, tables: Arena): Promi
   // A column that is both tested and given is decoded once.
   const opening = new Map<string, Promise<ColumnScan>>();
   const open = async (name: string, place: number): Promise<ColumnScan> =>
-    new ColumnScan(await part.column(place, name), typeOf(schema, name));
+    new ColumnScan(await part.column(place, name), typeOf(schema, name), quota);
   const scanOf = ([name, form]: (typeof wanted)[0]): Promise<ColumnScan> => {
     const place = part.placeOf(name, form);
     const scan = opening.get(`${place} ${name}`) ?? open(name, place);
@@ -126,9 +128,10 @@ export async function* scanPages(
   const [shared, tables, arena] = [workspace.arena(), workspace.arena(), workspace.arena()];
   try {
     const states = new Map(request.filters.map((filter) => [filter, putFilterState(filter, shared)]));
+    const quota = new CacheQuota(workspace.pool);
     for await (const part of parts) {
       tables.reset();
-      const scan = await openPart(part, { schema, request, checkpoint, states }, tables);
+      const scan = await openPart(part, { schema, request, checkpoint, quota, states }, tables);
       for (let page = part.pages[0]; page < part.pages[1]; page++) {
         if (checkpoint.due) await checkpoint.pause();
         arena.reset();

@@ -3,6 +3,7 @@ import type { CodeBook } from "../../vector/code-book.ts";
 import type { CubeSchema } from "../model/schema.ts";
 import type { PageEntry } from "../segment/pages.ts";
 import type { RowColumn } from "../segment/segment.ts";
+import type { CacheQuota } from "./cache-quota.ts";
 import { GRAIN, type RowFilter } from "./request.ts";
 
 /** The form in which a scan reads a column. */
@@ -45,9 +46,9 @@ export interface PagedColumn {
   dimension?: DimensionBook;
   summaries: PageSummary[];
   /** The pages around one. It gives them at once if they are in memory. */
-  read(page: number): PageRun | Promise<PageRun>;
+  read(page: number, quota: CacheQuota): PageRun | Promise<PageRun>;
   /** For text: the values of the pages that were read lately. */
-  books?: { get(page: number): CodeBook | undefined; keep(page: number, book: CodeBook, copies: number): void };
+  books?: { get(page: number): CodeBook | undefined; keep(page: number, book: CodeBook, bytes: number): void };
 }
 
 export interface PagedRows {

@@ -10,14 +10,20 @@ import { type CubeSchema, typeOf } from "../model/schema.ts";
 import { universeOf } from "../segment/columns.ts";
 import { dimensionOf, readDimension, storedName } from "../segment/dimensions.ts";
 import { findRowColumn, PageIndex, type RowSegment, rowsInPage } from "../segment/pages.ts";
-import { type ColumnForm, FORM_OF_FILTER, type PagedColumn, type PagedRows, requestedColumn } from "./paged-rows.ts";
+import {
+  type ColumnForm,
+  FORM_OF_FILTER,
+  type PagedColumn,
+  type PagedRows,
+  type PageRun,
+  requestedColumn,
+} from "./paged-rows.ts";
 import type { RowRequest } from "./request.ts";
 
 /** How many pages of a column one request fetches. */
 const PAGES_PER_READ = 8;
 /** A book may come to hold its values as strings too. */
 export const BOOK_COPIES = 2;
-const ROOMY_SHARE = 0.8;
 /** About what the summary of a page takes of JavaScript's heap. */
 const SUMMARY_BYTES = 160;
 
@@ -30,6 +36,8 @@ interface CachedStore {
 
 const bytesOf = (values: PackedValues): number =>
   "offsets" in values ? values.bytes.length + values.offsets.byteLength : values.byteLength;
+
+const bytesOfRun = ({ pages }: PageRun): number => pages.reduce((sum, { length }) => sum + length, 0);
 
 function cached<Item>(
   cache: BlockCache,
@@ -67,11 +75,7 @@ export function firstLackingColumn(
 function textBooks(cache: BlockCache, prefix: string): PagedColumn["books"] {
   return {
     get: (page) => cache.get(prefix + page) as CodeBook | undefined,
-    keep(page, book, copies) {
-      // Text that outgrows the cache would only push itself out, so a cache that is nearly full takes few more pages.
-      if (cache.bytes > cache.capacity * ROOMY_SHARE && page % PAGES_PER_READ !== 0) return;
-      cache.set(prefix + page, book, copies * bytesOf(book.packed as PackedValues));
-    },
+    keep: (page, book, bytes) => cache.set(prefix + page, book, bytes),
   };
 }
 
@@ -96,11 +100,19 @@ async function openColumn(
       const { nulls, least, greatest } = index.entry(place, page);
       return { rows: rowsInPage(segment, page), nulls, least, greatest };
     }),
-    read(page) {
+    read(page, quota) {
       const first = page - (page % PAGES_PER_READ);
-      return cached(cache, `${file} pages ${place} ${first}`, async () => {
-        const refs = index.blocks(place, first, Math.min(first + PAGES_PER_READ, index.pages));
-        return [{ first, pages: await readBlocks(store, file, refs) }, refs.reduce((sum, ref) => sum + ref[1], 0)];
+      const key = `${file} pages ${place} ${first}`;
+      const known = cache.get(key) as PageRun | undefined;
+      if (known) {
+        quota.take(bytesOfRun(known));
+        return known;
+      }
+      const refs = index.blocks(place, first, Math.min(first + PAGES_PER_READ, index.pages));
+      return readBlocks(store, file, refs).then((pages) => {
+        const run = { first, pages };
+        if (quota.take(bytesOfRun(run))) cache.set(key, run, bytesOfRun(run));
+        return run;
       });
     },
     books: stored.encoding === "text" ? textBooks(cache, `${file} text ${place} `) : undefined,
