@@ -20,11 +20,11 @@ export const covers = (dimensions: readonly string[], combination: Combination):
   combination.dimensions.every((name) => dimensions.includes(name));
 
 /** The distinct combinations, the most frequent first. */
-export function tally(queries: readonly string[][]): Combination[] {
+export function tally(combinations: readonly Combination[]): Combination[] {
   const found = new Map<string, Combination>();
-  for (const dimensions of queries) {
+  for (const { dimensions, queries } of combinations) {
     const key = JSON.stringify(dimensions);
-    found.set(key, { dimensions, queries: (found.get(key)?.queries ?? 0) + 1 });
+    found.set(key, { dimensions, queries: (found.get(key)?.queries ?? 0) + queries });
   }
   return [...found.values()].sort((a, b) => b.queries - a.queries);
 }
@@ -37,7 +37,8 @@ function growGroup(history: readonly Combination[], leastWeight: number): string
   const group: string[] = [];
   for (;;) {
     const open = history.filter((combination) => !covers(group, combination));
-    const additions = tally(open.map(({ dimensions }) => dimensions.filter((name) => !group.includes(name))))
+    const lacking = open.map(({ dimensions }) => dimensions.filter((name) => !group.includes(name)));
+    const additions = tally(lacking.map((dimensions) => ({ dimensions, queries: 1 })))
       .filter(({ dimensions }) => group.length + dimensions.length <= GROUP_SIZE)
       .map(({ dimensions }) => {
         const larger = [...group, ...dimensions];

@@ -1,37 +1,23 @@
 // Fits a cube's cuboids to the queries that it really gets.
 
-import {
-  type Combination,
-  countQueries,
-  covers,
-  packCombinations,
-  proposeGroups,
-  tally,
-} from "../../cube/cuboids/advice.ts";
+import { countQueries, covers, proposeGroups, tally } from "../../cube/cuboids/advice.ts";
 import type { AggregationGroup, CubeSchema } from "../../cube/model/schema.ts";
-import { dimensionOf } from "../../cube/segment/dimensions.ts";
 import { openSegments } from "../../cube/segment/directory.ts";
 import type { Segment, SegmentEntry } from "../../cube/segment/segment.ts";
 import { rewriteSegments } from "../../cube/write/rewrite.ts";
 import { TriecubeError } from "../../errors.ts";
-import { dimensionsNeeded } from "../../sql/explain/dimensions-needed.ts";
-import type { Store } from "../../store/store.ts";
+import { type DimensionsNeeded, dimensionsNeeded } from "../../sql/explain/dimensions-needed.ts";
 import { checkCallOptions } from "../call-options.ts";
 import {
   type CubeChoice,
-  countRows,
   cubesOf,
   type DatabaseContext,
   requireCube,
   type StoreContents,
   withCube,
 } from "../state/cube-state.ts";
-
-/** How many of the most frequent combinations are priced, and how many at a time, to bound memory. */
-const MOST_PRICED = 24;
-const PRICED_AT_ONCE = 12;
-/** With at least this many rows a cell, grouping the cells takes less time than uniting their ids. */
-const ROWS_A_SHARED_CELL = 32;
+import { demandsOf } from "./demands.ts";
+import { pickCuboids } from "./pick-cuboids.ts";
 
 /** A query of a history: its SQL, or an entry of `queryLog`. */
 export type PastQuery = string | { sql: string; params?: unknown[] };
@@ -64,80 +50,22 @@ export interface Advice {
 }
 
 async function readHistory(schemas: CubeSchema[], cube: string, history: Iterable<PastQuery>) {
-  const reads: string[][] = [];
+  const reads: DimensionsNeeded[] = [];
   const skipped: Advice["skipped"] = [];
   let statement = 0;
   for (const query of history) {
     const { sql, params } = typeof query === "string" ? { sql: query, params: undefined } : query;
     statement++;
     try {
-      for (const read of await dimensionsNeeded(schemas, sql, params))
-        if (read.cube === cube) reads.push(read.dimensions);
+      for (const read of await dimensionsNeeded(schemas, sql, params)) if (read.cube === cube) reads.push(read);
     } catch (error) {
       if (!(error instanceof TriecubeError)) throw error;
       skipped.push({ statement, reason: error.message });
     }
   }
-  if (reads.length > 0) return { combinations: tally(reads), skipped };
+  if (reads.length > 0) return { reads, skipped };
   const cause = skipped.length ? ` Statement ${skipped[0].statement}: ${skipped[0].reason}` : "";
   throw new TriecubeError("INVALID_INPUT", `The history has no query that cube "${cube}" can answer.${cause}`);
-}
-
-const sameNames = (a: string[], b: string[]): boolean => a.length === b.length && a.every((name) => b.includes(name));
-
-/** Each cuboid's bytes over all segments, from building it in the largest one and throwing that away. */
-async function price(store: Store, schema: CubeSchema, segments: Segment[], cuboids: string[][]): Promise<number[]> {
-  if (segments.length === 0) return cuboids.map(() => 0);
-  const largest = segments.reduce((most, segment) => (segment.rows >= most.rows ? segment : most));
-  const discarding = {
-    location: store.location,
-    read: store.read.bind(store),
-    create: async () => true,
-  } as unknown as Store;
-  const prices: number[] = [];
-  for (let first = 0; first < cuboids.length; first += PRICED_AT_ONCE) {
-    const some = cuboids.slice(first, first + PRICED_AT_ONCE);
-    const trial = (await rewriteSegments(discarding, schema, [largest], { cuboids: some })) as Segment;
-    for (const names of some) {
-      const { bytes } = trial.cuboids.find(({ dimensions }) => sameNames(dimensions, names)) ?? trial.cuboids[0];
-      prices.push((bytes * countRows(segments)) / largest.rows);
-    }
-  }
-  return prices;
-}
-
-const mostCells = (segment: Segment, dimensions: string[]): number =>
-  dimensions.reduce((cells, name) => cells * Math.max(1, dimensionOf(segment, name)?.values ?? 1), 1);
-
-/** The cuboid of time alone, then the most frequent combinations that fit the budget and that no chosen one answers. */
-async function pickCuboids(
-  store: Store,
-  schema: CubeSchema,
-  segments: Segment[],
-  history: Combination[],
-  budget: number,
-) {
-  const isSmall = (dimensions: string[]): boolean =>
-    segments.reduce((cells, segment) => cells + mostCells(segment, dimensions), 0) * ROWS_A_SHARED_CELL <=
-    countRows(segments);
-  const frequent = packCombinations(history, isSmall)
-    .filter(({ dimensions }) => dimensions.length < schema.dimensions.length)
-    .slice(0, MOST_PRICED);
-  const wanted = [...(schema.time ? [{ dimensions: [schema.time.column], queries: 0 }] : []), ...frequent];
-  const prices = await price(
-    store,
-    schema,
-    segments,
-    wanted.map(({ dimensions }) => dimensions),
-  );
-  const cuboids: string[][] = [];
-  let bytes = 0;
-  for (const [i, combination] of wanted.entries()) {
-    if (bytes + prices[i] > budget || cuboids.some((cuboid) => covers(cuboid, combination))) continue;
-    cuboids.push(combination.dimensions);
-    bytes += prices[i];
-  }
-  return { cuboids, bytes: Math.round(bytes) };
 }
 
 async function apply(
@@ -176,11 +104,12 @@ export async function advise(
   const advice = await context.snapshots.read(async (snapshot): Promise<Advice> => {
     const { schema, segments: entries } = requireCube(snapshot, options.cube);
     const segments = await openSegments(context.snapshots.store, entries);
-    const { combinations, skipped } = await readHistory(
+    const { reads, skipped } = await readHistory(
       cubesOf(snapshot).map((state) => state.schema),
       schema.name,
       queries,
     );
+    const combinations = tally(reads.map(({ dimensions }) => ({ dimensions, queries: 1 })));
     const groups = proposeGroups(combinations);
     const total = (bytesOf: (segment: Segment) => number): number =>
       segments.reduce((sum, one) => sum + bytesOf(one), 0);
@@ -190,7 +119,8 @@ export async function advise(
       cuboids.slice(rowTable ? 0 : 1).reduce((sum, { bytes }) => sum + bytes, 0),
     );
     const budget = Math.max(currentBytes, fallbackBytes);
-    const picked = await pickCuboids(context.snapshots.store, schema, segments, combinations, budget);
+    const demands = await demandsOf(context.snapshots.store, schema, segments, reads);
+    const picked = await pickCuboids(context.snapshots.store, schema, segments, demands, budget);
     const shareOf = (lists: string[][]): number =>
       countQueries(combinations.filter((read) => lists.some((list) => covers(list, read)))) /
       countQueries(combinations);

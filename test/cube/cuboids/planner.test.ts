@@ -79,6 +79,14 @@ test("advice from the query log is built from stored cuboids, and changes no ans
   await expect(db.advise(["select nothing from events"])).rejects.toMatchObject(refusal("INVALID_INPUT", "nothing"));
 });
 
+test("advice leaves the time out of a cuboid for ranges that take whole segments", async () => {
+  const db = await open();
+  await db.build(log);
+  const since = (day) => `select platform, count(distinct user_id) from events where dt >= '${day}' group by 1`;
+  expect((await db.advise([since("2025-01-01")])).cuboids).toContainEqual(["platform"]);
+  expect((await db.advise([since("2026-01-03")])).cuboids).toEqual([["dt"], ["dt", "platform"]]);
+});
+
 test("a history is cut at semicolons outside text and comments, or else at lines that start a query", () => {
   expect(splitStatements("select ';' -- a; b\nfrom t; /* ; */\nselect 2;\n")).toEqual([
     "select ';'  \nfrom t",
