@@ -25,15 +25,26 @@ export function isBlank(byte: u32): bool {
   return byte == SPACE || byte == TAB;
 }
 
-/** Moves `at` past spaces and tabs. */
+/** In UTF-8, as a load sees it. Text that is copied from a web page often ends in one. */
+const NO_BREAK_SPACE: u16 = 0xa0c2;
+
+/** Moves `at` past tabs and spaces, no-break ones too. */
 export function trimStart(at: usize, end: usize): usize {
-  while (at < end && isBlank(byteAt(at))) at++;
+  while (at < end) {
+    if (isBlank(byteAt(at))) at++;
+    else if (at + 1 < end && load<u16>(at) == NO_BREAK_SPACE) at += 2;
+    else break;
+  }
   return at;
 }
 
-/** Moves `end` back over spaces and tabs. */
+/** Moves `end` back over the same. */
 export function trimEnd(at: usize, end: usize): usize {
-  while (at < end && isBlank(byteAt(end - 1))) end--;
+  while (at < end) {
+    if (isBlank(byteAt(end - 1))) end--;
+    else if (at + 1 < end && load<u16>(end - 2) == NO_BREAK_SPACE) end -= 2;
+    else break;
+  }
   return end;
 }
 

@@ -37,10 +37,21 @@ function countBreaks(start: usize, end: usize): i64 {
   return count;
 }
 
-/** Whether a row is the header again, as where files were joined. */
-function isRepeat(start: usize, end: usize, header: usize, length: usize): bool {
-  if ((load<u32>(start) & 0xffffff) == BYTE_ORDER_MARK) start += 3;
-  return end - start == length && memory.compare(start, header, length) == 0;
+/** Whether a row is the header again, as where files were joined. Their programs may differ in quotes and capitals. */
+function isRepeat(at: usize, end: usize, header: usize, length: usize): bool {
+  if ((load<u32>(at) & 0xffffff) == BYTE_ORDER_MARK) at += 3;
+  const headerEnd = header + length;
+  do {
+    while (at < end && byteAt(at) == QUOTE) at++;
+    while (header < headerEnd && byteAt(header) == QUOTE) header++;
+    if (at == end || header == headerEnd) return at == end && header == headerEnd;
+  } while ((byteAt(at++) | 32) == (byteAt(header++) | 32));
+  return false;
+}
+
+/** The last two bytes before `end` and any closing quote, in lower case. */
+function endingOf(end: usize): i32 {
+  return i32(load<u16>(end - 2 - usize(byteAt(end - 1) == QUOTE))) | 0x2020;
 }
 
 @unmanaged
@@ -86,7 +97,7 @@ export class CsvScanner extends Cursor {
    */
   scan(batch: Batch, fields: usize, header: usize, headerLength: usize): Outcome {
     // Few rows end as the header does, so the test for it is one predictable branch.
-    const headerEnd = headerLength ? i32(load<u16>(header + headerLength - 2)) : -1;
+    const headerEnd = headerLength ? endingOf(header + headerLength) : -1;
     const width = this.index.width;
     let outcome = Outcome.Drained;
     let count: u32 = 0;
@@ -96,8 +107,9 @@ export class CsvScanner extends Cursor {
       const before = this.before;
       const lines = this.lines;
       const fieldCount = this.passRow();
-      if (this.isEmpty(start, this.at - 1)) continue;
-      if (i32(load<u16>(this.at - 3)) == headerEnd && isRepeat(start, this.at - 1, header, headerLength)) continue;
+      const end = this.at - 1;
+      if (this.isEmpty(start, end)) continue;
+      if (inline.always(endingOf(end)) == headerEnd && isRepeat(start, end, header, headerLength)) continue;
       if (this.isLog && byteAt(start) == NUMBER_SIGN) {
         if (this.invalid < this.at) this.findInvalid();
         if (!startsWith(start, this.at, "#fields")) continue;
@@ -105,7 +117,7 @@ export class CsvScanner extends Cursor {
         outcome = Outcome.NewHeader;
         break;
       }
-      const likeness = likenessToTotals(start, this.at - 1, this.index.delimiter);
+      const likeness = likenessToTotals(start, end, this.index.delimiter);
       if (likeness != Likeness.None && fieldCount <= width) {
         const isLast = this.index.isLast && hasNoRow(this.at, this.end, this.index.delimiter);
         const hasGaps = likeness == Likeness.WithGaps || fieldCount < width;

@@ -5,7 +5,6 @@ import {
   BACKSLASH,
   byteAt,
   COMMA,
-  isBlank,
   isDigit,
   MINUS,
   PLUS,
@@ -140,7 +139,8 @@ function isShortAndPlain(at: usize, length: usize): bool {
 function isLongAndPlain(at: usize, length: usize): bool {
   const head = v128.load(at);
   const letters = v128.andnot(within(head, 97, 26), i8x16.eq(head, i8x16.splat(0x65)));
-  if (isBlank(byteAt(at)) || isBlank(byteAt(at + length - 1))) return false;
+  // Spaces are below "!", and so, when signed, are the bytes of a no-break one.
+  if (min(load<i8>(at), load<i8>(at + length - 1)) <= i8(SPACE)) return false;
   if (byteAt(at) == EQUALS || byteAt(at) == OPEN_BRACE || load<u32>(at) == URN) return false;
   if (length != UUID_LENGTH) return v128.any_true(letters) && !inline.always(isDashlessInCapitals(at, length));
   return byteAt(at + 8) == MINUS && !inline.always(hasCapital(at));

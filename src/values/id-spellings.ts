@@ -8,7 +8,7 @@ export const isIdType = (type: DataType): boolean => type.kind === "text" && typ
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const DASHLESS_UUID = /^[\da-f]{32}$/i;
-const PADDING = /^[ \t]+|(?<![ \t])[ \t]+$/g;
+const PADDING = /^[ \t\u00a0]+|(?<![ \t\u00a0])[ \t\u00a0]+$/g;
 const WHOLE = /^-?(0|[1-9]\d*)$/;
 const GROUPED = /^(-?[1-9]\d{0,2}([, '’\u00a0\u202f])\d{3}(?:\2\d{3})*)(\.0+)?$/;
 const ZERO_FRACTION = /^(-?(?:0|[1-9]\d*))([.,]0+)$/;

@@ -38,6 +38,7 @@ describe("CSV as people save it", () => {
       "padded export details": `Exported,2026-02-01,\nBy,someone,\n,,\n${CLEAN}`,
       comments: `# Sales, January\n# by day\n${CLEAN}`,
       "joined files": CLEAN.replace("2026-01-14", "dt,user,amount\n2026-01-14"),
+      "joined files of two programs": CLEAN.replace("2026-01-14", '"DT","User","Amount"\n2026-01-14'),
       "joined files of Windows": `\ufeff${CLEAN}\ufeffdt,user,amount\n`.replaceAll("\n", "\r\n"),
       "sep line": `sep=;\n${CLEAN.replaceAll(",", ";")}`,
       "empty rows": `\n${CLEAN.replaceAll("\n", "\n\n  \n,,\n")}`,
