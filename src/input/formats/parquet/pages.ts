@@ -11,7 +11,7 @@ import { arrayOfCells, asStored, countDefined, decodeRuns, indexedArray, plainAr
 
 type PageHeader = ReturnType<typeof parquetHeader>;
 
-/** The levels of a page's entries. Each kind is absent where the schema allows only 0. */
+/** The levels of a page's entries. Each kind may be absent where all are the greatest that the schema allows. */
 export interface Levels {
   definitions?: Int32Array;
   repetitions?: Int32Array;
@@ -33,6 +33,14 @@ export interface ColumnChunk {
 
 const bitsFor = (largest: number): number => 32 - Math.clz32(largest);
 
+/** Whether encoded levels are one run of `level`, as those of a column with no NULL are. A run's length has an even header. */
+function isOneRun(levels: Uint8Array, level: number, entries: number): boolean {
+  let [header, at] = [0, 0];
+  do header += (levels[at] & 0x7f) * 128 ** at;
+  while (levels[at++] >= 0x80);
+  return header % 2 === 0 && header / 2 >= entries && levels[at] === level;
+}
+
 /** A data page's levels, and the bytes of its values. */
 function openPage(
   header: PageHeader,
@@ -49,7 +57,9 @@ function openPage(
     if (!second && !largest) return undefined;
     const start = second ? at : at + 4;
     at = start + (statedLength ?? viewOf(page).getUint32(at, true));
-    return largest ? decodeRuns(memory, page.subarray(start, at), bitsFor(largest), entries) : undefined;
+    const encoded = page.subarray(start, at);
+    if (!largest || (!origin.lists && isOneRun(encoded, largest, entries))) return undefined;
+    return decodeRuns(memory, encoded, bitsFor(largest), entries);
   };
   const repetitions = levels(origin.lists, second?.repetition_levels_byte_length);
   const definitions = levels(origin.defined, second?.definition_levels_byte_length);

@@ -51,7 +51,7 @@ function structureOf(pages: ParquetPage[], group: FieldOrigin, items = group) {
   let [places, itemCount] = [0, 0];
   for (const { entries: count, definitions, repetitions } of pages) {
     for (let entry = 0; entry < count; entry++) {
-      const definition = definitions?.[entry] ?? 0;
+      const definition = definitions?.[entry] ?? Infinity;
       const repetition = repetitions?.[entry] ?? 0;
       if (repetition <= group.lists && definition >= group.placed) {
         validity[places] = Number(definition >= group.defined);
