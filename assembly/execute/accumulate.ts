@@ -190,19 +190,21 @@ export function finishGreatest(
   return any != 0;
 }
 
-/** Welford's method. A state is three doubles: the count, the mean, and the sum of squared distances from it. */
-export function addDeviations(groups: usize, values: usize, weights: usize, length: u32, states: usize): void {
+/** Welford's method. A state is four doubles: the count, two means, and the sum of products of distances from them. */
+export function addDeviations(groups: usize, xs: usize, ys: usize, weights: usize, length: u32, states: usize): void {
   for (let row: usize = 0; row < length; row++) {
-    const state = states + 24 * groupAt(groups, row);
+    const state = states + 32 * groupAt(groups, row);
     const weight = f64(weightAt(weights, row));
     if (weight == 0) continue;
-    const value = load<f64>(values + (row << 3));
     const count = load<f64>(state) + weight;
-    const distance = value - load<f64>(state, 8);
-    const mean = load<f64>(state, 8) + distance * (weight / count);
+    const share = weight / count;
+    const y = load<f64>(ys + (row << 3));
+    const distance = load<f64>(xs + (row << 3)) - load<f64>(state, 8);
+    const meanOfY = load<f64>(state, 16) + (y - load<f64>(state, 16)) * share;
     store<f64>(state, count);
-    store<f64>(state, mean, 8);
-    store<f64>(state, load<f64>(state, 16) + weight * distance * (value - mean), 16);
+    store<f64>(state, load<f64>(state, 8) + distance * share, 8);
+    store<f64>(state, meanOfY, 16);
+    store<f64>(state, load<f64>(state, 24) + weight * distance * (y - meanOfY), 24);
   }
 }
 

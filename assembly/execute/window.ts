@@ -111,19 +111,74 @@ export function frameEdges(
   }
 }
 
-/** Lists each frame's last row, or its first, or the one at a positive place, or NO_ROW. */
+/** Lists the row at a positive place from each frame's start or end, or NO_ROW. With no `places`, each is 1. */
 export function rowsOfFrames(
   order: usize,
   starts: usize,
   ends: usize,
   places: usize,
-  last: bool,
+  fromEnd: bool,
   length: u32,
   out: usize,
 ): void {
   for (let i: u32 = 0; i < length; i++) {
     const size = i64(at(ends, i)) - i64(at(starts, i));
-    const place: i64 = last ? size : places ? load<i64>(places + (i << 3)) : 1;
+    const given: i64 = places ? load<i64>(places + (i << 3)) : 1;
+    const place = fromEnd ? size + 1 - given : given;
     store<u32>(out + (i << 2), place >= 1 && place <= size ? at(order, at(starts, i) + u32(place) - 1) : NO_ROW);
+  }
+}
+
+/** Replaces each edge by how many of some ascending positions come before it. */
+export function edgesAmong(positions: usize, count: u32, edges: usize, length: u32): void {
+  for (let i: u32 = 0; i < length; i++) {
+    const edge = at(edges, i);
+    let low: u32 = 0;
+    for (let high = count; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (at(positions, middle) < edge) low = middle + 1;
+      else high = middle;
+    }
+    store<u32>(edges + (i << 2), low);
+  }
+}
+
+/** Adds `change` to the count of the value at each position, and returns the change in how many values occur. */
+function tally(values: usize, counts: usize, from: u32, to: u32, change: i32): i32 {
+  let gained = 0;
+  for (let position = from; position < to; position++) {
+    const count = counts + (at(values, position) << 2);
+    const before = load<i32>(count);
+    store<i32>(count, before + change);
+    gained += i32(before == 0) - i32(before + change == 0);
+  }
+  return gained;
+}
+
+/**
+ * Counts the different values in each frame, by moving the edges of the frame before it. `values` are numbers, and
+ * `counts` has a word for each. `frame` is three words that go on from call to call: its start, end and result.
+ */
+export function countDistinctInFrames(
+  values: usize,
+  counts: usize,
+  frame: usize,
+  starts: usize,
+  ends: usize,
+  length: u32,
+  out: usize,
+): void {
+  for (let i: u32 = 0; i < length; i++) {
+    const start = at(starts, i);
+    const end = max(start, at(ends, i));
+    const oldStart = at(frame, 0);
+    const oldEnd = at(frame, 1);
+    let result = load<i32>(frame, 8);
+    result += tally(values, counts, oldEnd, end, 1) + tally(values, counts, start, oldStart, 1);
+    result += tally(values, counts, oldStart, start, -1) + tally(values, counts, end, oldEnd, -1);
+    store<u32>(frame, start);
+    store<u32>(frame, end, 4);
+    store<i32>(frame, result, 8);
+    store<i64>(out + (i << 3), result);
   }
 }

@@ -1,8 +1,8 @@
 // The aggregates that tell how values are spread, and how two go together.
 import { cast } from "../../expression/bind/coercion.ts";
-import { constant, DOUBLE, type Expression, INTERVAL, TEXT } from "../../expression/tree.ts";
+import { constant, DOUBLE, type Expression, INTEGER, INTERVAL, TEXT } from "../../expression/tree.ts";
 import { isNumeric } from "../../values/type-names.ts";
-import { applied, isPresent } from "../logical/compose.ts";
+import { applied, isPresent, ONE, ZERO } from "../logical/compose.ts";
 import {
   type AggregateUse,
   argumentOf,
@@ -41,24 +41,26 @@ const variance = (sample: boolean, root: boolean): Definition => ({
   bind: (use) => use.add({ kind: "variance", sample, root }, DOUBLE, [asDouble(use)]),
 });
 
-/** What the rows that have both of `y` and `x` tell of them. */
+/** What the rows that have both of `y` and `x` tell of them. Each is computed only if it is asked for. */
 interface Moments {
-  covariance: Expression;
-  variances: Expression[];
+  count(): Expression;
+  covariance(): Expression;
+  varianceOf(index: number): Expression;
   meanOf(index: number): Expression;
 }
 
-/** The covariance is a quarter of the variance of the sum, less that of the difference. */
+const [Y, X] = [0, 1];
+
 function ofPairs(sample: boolean, finish: (moments: Moments) => Expression): Definition {
   const bind = (use: AggregateUse): Expression => {
-    const pair = [asDouble(use, 0), asDouble(use, 1)];
+    const pair = [asDouble(use, Y), asDouble(use, X)];
     const both = { filters: pair.map(isPresent), distinct: false };
-    const spread = (value: Expression): Expression =>
-      use.add({ kind: "variance", sample, root: false }, DOUBLE, [value], both);
-    const [ofSum, ofDifference] = ["+", "-"].map((operator) => spread(applied(operator, ...pair)));
+    const spread = (values: Expression[]): Expression =>
+      use.add({ kind: "variance", sample, root: false }, DOUBLE, values, both);
     return finish({
-      covariance: applied("/", applied("-", ofSum, ofDifference), constant(4, DOUBLE)),
-      variances: pair.map(spread),
+      count: () => use.add({ kind: "count" }, INTEGER, [], both),
+      covariance: () => spread(pair),
+      varianceOf: (index) => spread([pair[index]]),
       meanOf: (index) => use.add({ kind: "avg" }, DOUBLE, [pair[index]], both),
     });
   };
@@ -66,8 +68,16 @@ function ofPairs(sample: boolean, finish: (moments: Moments) => Expression): Def
 }
 
 const over = (value: Expression, divisor: Expression): Expression =>
-  applied("/", value, applied("nullif", divisor, constant(0, DOUBLE)));
-const slope = ({ covariance, variances }: Moments): Expression => over(covariance, variances[1]);
+  applied("/", value, applied("nullif", divisor, ZERO));
+const slope = ({ covariance, varianceOf }: Moments): Expression => over(covariance(), varianceOf(X));
+const correlation = ({ covariance, varianceOf }: Moments): Expression =>
+  over(covariance(), applied("sqrt", applied("*", varianceOf(Y), varianceOf(X))));
+
+/** A level line fits a constant `y` perfectly. */
+function determination(moments: Moments): Expression {
+  const isLevel = applied("and", applied("=", moments.varianceOf(Y), ZERO), applied(">", moments.varianceOf(X), ZERO));
+  return applied("case", isLevel, ONE, applied("power", correlation(moments), constant(2, INTEGER)));
+}
 
 const continuous: Definition = { bind: (use) => percentile(use, true), least: 2 };
 const discrete: Definition = { bind: (use) => percentile(use, false), least: 2 };
@@ -93,15 +103,16 @@ export const STATISTICS: [string, Definition][] = [
   ["variance", variance(true, false)],
   ["var_samp", variance(true, false)],
   ["var_pop", variance(false, false)],
-  ["covar_pop", ofPairs(false, ({ covariance }) => covariance)],
-  ["covar_samp", ofPairs(true, ({ covariance }) => covariance)],
-  [
-    "corr",
-    ofPairs(false, ({ covariance, variances }) => over(covariance, applied("sqrt", applied("*", ...variances)))),
-  ],
+  ["covar_pop", ofPairs(false, ({ covariance }) => covariance())],
+  ["covar_samp", ofPairs(true, ({ covariance }) => covariance())],
+  ["corr", ofPairs(false, correlation)],
+  ["regr_r2", ofPairs(false, determination)],
+  ["regr_count", ofPairs(false, ({ count }) => count())],
+  ["regr_avgx", ofPairs(false, ({ meanOf }) => meanOf(X))],
+  ["regr_avgy", ofPairs(false, ({ meanOf }) => meanOf(Y))],
   ["regr_slope", ofPairs(false, slope)],
   [
     "regr_intercept",
-    ofPairs(false, (moments) => applied("-", moments.meanOf(0), applied("*", slope(moments), moments.meanOf(1)))),
+    ofPairs(false, (moments) => applied("-", moments.meanOf(Y), applied("*", slope(moments), moments.meanOf(X)))),
   ],
 ];

@@ -32,6 +32,7 @@ export type AggregateFunction =
   /** With `continuous`, the argument is a double. */
   | { kind: "percentile"; fraction: number; continuous: boolean; descending: boolean }
   /** Of doubles. `root` gives the standard deviation. */
+  /** With two arguments, their covariance. */
   | { kind: "variance"; sample: boolean; root: boolean }
   /** The most frequent value, and of those the first in order. */
   | { kind: "mode"; descending: boolean }
@@ -66,7 +67,9 @@ export type FrameEdge =
 
 export type WindowFunction =
   | { kind: "row_number" | "rank" | "dense_rank" | "percent_rank" | "cume_dist" | "ntile" }
-  | { kind: "lag" | "lead" | "first_value" | "last_value" | "nth_value" }
+  | { kind: "lag" | "lead" }
+  /** They count only the rows that pass the filter. A second argument is a place, which last_value counts from the end. */
+  | { kind: "first_value" | "last_value" | "nth_value" }
   | AggregateFunction;
 
 export interface WindowCall extends PlanColumn {

@@ -188,27 +188,22 @@ export const SUM: AggregateKind = {
 export const VARIANCE: AggregateKind = {
   stateName: () => "variance",
   create(_, arena) {
-    const states = new GrowingArray(arena, 24);
+    const states = new GrowingArray(arena, 32);
     return {
       async add({ groups, groupCount, args, weights, length }, scratch) {
         await states.extend(groupCount);
-        arena.exports.addDeviations(
-          groups,
-          (flatten(args[0], scratch) as FlatVector).data,
-          weights,
-          length,
-          states.address,
-        );
+        const [xs, ys = xs] = args.map((values) => (flatten(values, scratch) as FlatVector).data);
+        arena.exports.addDeviations(groups, xs, ys, weights, length, states.address);
       },
       async finish(call, groupCount) {
         const { sample, root } = call.function as Extract<AggregateCall["function"], { kind: "variance" }>;
         await states.extend(groupCount);
         return buildVector(call.type, groupCount, arena, (from, to, scratch) => {
-          const held = arena.kernel.f64(states.at(from), 3 * (to - from));
+          const held = arena.kernel.f64(states.at(from), 4 * (to - from));
           const results = Array.from({ length: to - from }, (_, i) => {
-            const divisor = held[3 * i] - Number(sample);
+            const divisor = held[4 * i] - Number(sample);
             if (divisor <= 0) return null;
-            return root ? Math.sqrt(held[3 * i + 2] / divisor) : held[3 * i + 2] / divisor;
+            return root ? Math.sqrt(held[4 * i + 3] / divisor) : held[4 * i + 3] / divisor;
           });
           return vectorOf(results, call.type, scratch);
         });

@@ -5,18 +5,20 @@ import { column, type Expression, INTEGER } from "../../../expression/tree.ts";
 import type { Value } from "../../../values/types.ts";
 import { ColumnStore } from "../../../vector/column-store.ts";
 import { vectorOf } from "../../../vector/convert.ts";
-import { gather } from "../../../vector/gather.ts";
-import { inSteps } from "../../../vector/growing-array.ts";
+import { gather, type RowList } from "../../../vector/gather.ts";
+import { GrowingArray, inSteps } from "../../../vector/growing-array.ts";
 import { BATCH_ROWS, sliceVector, type Vector } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import type { MergeValues } from "../aggregate/accumulator.ts";
 import { emptyBitmap } from "../aggregate/bitmaps.ts";
 import { AGGREGATE_KINDS } from "../aggregate/kinds.ts";
-import { AggregateStates, isDistinct } from "../aggregate/states.ts";
+import { AggregateStates, isDistinct, requiredArguments } from "../aggregate/states.ts";
 import { averageOf, COUNT, SUM } from "../aggregate/sums.ts";
 import { nameOfExpression } from "../evaluate.ts";
+import { Grouper } from "../keys/grouper.ts";
 import type { AggregateCall, FrameEdge, WindowCall } from "../plan.ts";
 import { batchOf } from "../streaming.ts";
+import { countedRows } from "./counted-rows.ts";
 import { FrameFold } from "./frame-fold.ts";
 import { copyFrames, framesOf } from "./frames.ts";
 import type { SortedWindow, WindowResults } from "./sorted-window.ts";
@@ -26,57 +28,58 @@ type WindowAggregate = WindowCall & AggregateCall;
 /** Frames that are aggregated afresh are taken together until they have this many rows. */
 const ROWS_AT_ONCE = 1 << 18;
 
-/** Feeds runs of positions to an aggregate's own accumulator. */
-class RunAggregate {
-  readonly #window: SortedWindow;
-  readonly #inputs: Expression[];
-  readonly #states: AggregateStates;
-  readonly #scratch: Arena;
-
-  constructor(window: SortedWindow, call: WindowAggregate, arena: Arena) {
-    const stored = (expression: Expression): Expression => column(nameOfExpression(expression), expression.type);
-    this.#window = window;
-    this.#inputs = call.filter ? [...call.args, call.filter] : call.args;
-    this.#states = new AggregateStates(
-      [{ ...call, args: call.args.map(stored), filter: call.filter && stored(call.filter) }],
-      arena,
+/** Goes through some rows a batch at a time. */
+async function inPieces(
+  { rows, length, start }: RowList,
+  arena: Arena,
+  take: (piece: RowList, from: number, scratch: Arena) => Promise<void>,
+): Promise<void> {
+  const scratch = arena.child();
+  await inSteps(scratch, length, BATCH_ROWS, (from, to) => {
+    scratch.reset();
+    return take(
+      { rows: rows + 4 * from, length: to - from, start: start === undefined ? start : start + from },
+      from,
+      scratch,
     );
-    this.#scratch = arena.child();
-  }
+  });
+  scratch.close();
+}
 
-  /** `groups` gives the address of the groups of some positions. */
-  add(
-    start: number,
-    end: number,
-    groupCount: number,
-    groups: (from: number, length: number, scratch: Arena) => number,
-  ): Promise<void> {
-    const [window, scratch] = [this.#window, this.#scratch];
-    const names = this.#inputs.map((input) => ({ name: nameOfExpression(input) }));
-    return inSteps(scratch, end - start, BATCH_ROWS, (from, to) => {
-      scratch.reset();
-      const rows = window.rowsAt(start + from, start + to);
-      const { length } = rows;
-      const batch = batchOf(
-        names,
-        this.#inputs.map((input) => window.pick(input, rows, scratch)),
-        length,
-      );
-      const grouped = { length, groups: groups(start + from, length, scratch), groupCount, weights: 0 };
-      return this.#states.add(grouped, this.#states.evaluate(batch, scratch), scratch);
-    });
-  }
-
-  async finish(groupCount: number): Promise<Vector> {
-    return (await this.#states.finish(groupCount))[0];
-  }
+/** Runs an aggregate's own accumulator. `groups` is the address of each listed row's group. */
+async function aggregateRows(
+  window: SortedWindow,
+  call: WindowAggregate,
+  { rows, groups, groupCount }: { rows: RowList; groups: number; groupCount: number },
+  arena: Arena,
+): Promise<Vector> {
+  const stored = (expression: Expression): Expression => column(nameOfExpression(expression), expression.type);
+  const inputs = call.filter ? [...call.args, call.filter] : call.args;
+  const names = inputs.map((input) => ({ name: nameOfExpression(input) }));
+  const states = new AggregateStates(
+    [{ ...call, args: call.args.map(stored), filter: call.filter && stored(call.filter) }],
+    arena,
+  );
+  await inPieces(rows, arena, (piece, from, scratch) => {
+    const { length } = piece;
+    const batch = batchOf(
+      names,
+      inputs.map((input) => window.pick(input, piece, scratch)),
+      length,
+    );
+    return states.add(
+      { length, groups: groups + 4 * from, groupCount, weights: 0 },
+      states.evaluate(batch, scratch),
+      scratch,
+    );
+  });
+  return (await states.finish(groupCount))[0];
 }
 
 async function overPartitions(window: SortedWindow, call: WindowAggregate): Promise<WindowResults> {
   const { runOf, count } = window.partitions;
-  const aggregate = new RunAggregate(window, call, window.arena);
-  await aggregate.add(0, window.length, count, (from) => runOf + 4 * from);
-  const results = await aggregate.finish(count);
+  const grouped = { rows: window.rowsAt(0, window.length), groups: runOf, groupCount: count };
+  const results = await aggregateRows(window, call, grouped, window.arena);
   return (from, to, scratch) => gather(results, { rows: runOf + 4 * from, length: to - from }, scratch);
 }
 
@@ -87,19 +90,29 @@ async function overEachFrame(window: SortedWindow, call: WindowAggregate): Promi
     const [starts, ends] = copyFrames(frames, from, to, scratch);
     const results = new ColumnStore(call.type, scratch);
     for (let next = 0; next < starts.length; ) {
-      const arena = scratch.child();
-      const aggregate = new RunAggregate(window, call, arena);
-      const groupOf: number[] = [];
-      let [groups, rows] = [0, 0];
-      for (; next < starts.length && rows < ROWS_AT_ONCE; groupOf.push(groups - 1), next++) {
-        if (groups > 0 && starts[next] === starts[next - 1] && ends[next] === ends[next - 1]) continue;
-        const group = groups++;
-        rows += Math.max(0, ends[next] - starts[next]);
-        await aggregate.add(starts[next], ends[next], groups, (_, length, own) =>
-          own.put(new Uint32Array(length).fill(group)),
-        );
+      const [different, groupOf]: number[][] = [[], []];
+      let length = 0;
+      for (; next < starts.length && length < ROWS_AT_ONCE; groupOf.push(different.length - 1), next++) {
+        if (different.length > 0 && starts[next] === starts[next - 1] && ends[next] === ends[next - 1]) continue;
+        different.push(next);
+        length += Math.max(0, ends[next] - starts[next]);
       }
-      const finished = await aggregate.finish(groups);
+      const arena = scratch.child();
+      const [rows, groups] = [arena.allocate(4 * length), arena.allocate(4 * length)];
+      const [listed, grouped] = [rows, groups].map((address) => arena.kernel.u32(address, length));
+      const order = arena.kernel.u32(window.order, window.length);
+      for (let group = 0, at = 0; group < different.length; group++) {
+        const frame = order.subarray(starts[different[group]], ends[different[group]]);
+        listed.set(frame, at);
+        grouped.fill(group, at, at + frame.length);
+        at += frame.length;
+      }
+      const finished = await aggregateRows(
+        window,
+        call,
+        { rows: { rows, length }, groups, groupCount: different.length },
+        arena,
+      );
       await results.append(
         gather(finished, { rows: arena.put(Uint32Array.from(groupOf)), length: groupOf.length }, arena),
         arena,
@@ -107,6 +120,28 @@ async function overEachFrame(window: SortedWindow, call: WindowAggregate): Promi
       arena.close();
     }
     return results.vector;
+  };
+}
+
+async function distinctCounts(window: SortedWindow, call: WindowAggregate): Promise<WindowResults> {
+  const { arena } = window;
+  const { rows, frames } = await countedRows(window, call, call.args.slice(0, requiredArguments(call)));
+  const numbering = arena.child();
+  const grouper = new Grouper(
+    call.args.map(({ type }) => type),
+    numbering,
+  );
+  const values = new GrowingArray(arena, 4);
+  await inPieces(rows, numbering, async (piece, from, scratch) => {
+    const keys = call.args.map((argument) => window.pick(argument, piece, scratch));
+    await values.write(from, (await grouper.add(keys, piece.length, scratch)).numbers, piece.length);
+  });
+  const [counts, frame] = [arena.allocateZeroed(4 * grouper.count), arena.allocateZeroed(12)];
+  numbering.close();
+  return (from, to, scratch) => {
+    const [length, data] = [to - from, scratch.allocate(8 * (to - from))];
+    scratch.exports.countDistinctInFrames(values.address, counts, frame, ...frames(from, to, scratch), length, data);
+    return { kind: "int64", type: call.type, length, data, nulls: 0 };
   };
 }
 
@@ -173,6 +208,7 @@ export function overFrames(window: SortedWindow, given: WindowCall, isOrdered: b
   if (isOverPartition(call, isOrdered)) return overPartitions(window, call);
   const { kind } = call.function;
   if (kind === "bitmap_union_count") return unionSizes(window, call);
+  if (kind === "count" && isDistinct(call)) return distinctCounts(window, call);
   const merge = kind === "avg" ? SUM.merge?.(call.args[0]) : AGGREGATE_KINDS[kind].merge?.(call);
   return merge && !isDistinct(call) ? byMerging(window, call, merge) : overEachFrame(window, call);
 }

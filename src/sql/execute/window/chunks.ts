@@ -30,7 +30,7 @@ interface Reach {
 }
 
 /** Absent if the call reads rows that may be any distance away, other than through a carried result. */
-export function reachOf({ function: { kind }, args, frame, type, distinct }: WindowCall): Reach | undefined {
+export function reachOf({ function: { kind }, args, frame, type, distinct, filter }: WindowCall): Reach | undefined {
   if (kind === "row_number") return { rows: 0, carry: addWholes as MergeValues };
   if (kind === "rank" || kind === "dense_rank") return { rows: 0, peers: true, carry: addWholes as MergeValues };
   if (kind === "ntile" || kind === "percent_rank" || kind === "cume_dist") return undefined;
@@ -43,7 +43,7 @@ export function reachOf({ function: { kind }, args, frame, type, distinct }: Win
   if (start.unit === "rows" && end.unit === "rows" && Number.isFinite(rows)) return { rows };
   if (start.offset !== Number.NEGATIVE_INFINITY || end.offset !== 0 || distinct) return undefined;
   const peers = end.unit === "peers";
-  if (kind === "first_value") return { rows: 0, peers, carry: (first) => first };
+  if (kind === "first_value") return { rows: 0, peers, carry: (first, own) => (filter ? (first ?? own) : first) };
   const merge =
     kind === "bitmap_intersect" ? undefined : AGGREGATE_KINDS[kind as AggregateFunction["kind"]]?.merge?.({ type });
   return merge && { rows: 0, peers, carry: (a, b) => (a === null ? b : b === null ? a : merge(a, b)) };

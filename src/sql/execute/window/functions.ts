@@ -7,7 +7,7 @@ import { flatten } from "../../../vector/gather.ts";
 import { type FlatVector, NO_ROW } from "../../../vector/vector.ts";
 import type { Arena } from "../../../vector/workspace.ts";
 import type { WindowCall } from "../plan.ts";
-import { framesOf } from "./frames.ts";
+import { countedRows } from "./counted-rows.ts";
 import type { SortedWindow, WindowResults } from "./sorted-window.ts";
 
 /** In the order in which assembly/execute/window.ts numbers them. */
@@ -97,18 +97,16 @@ export function shifted(
 }
 
 /** first_value, last_value and nth_value. */
-export async function fromFrame(
-  window: SortedWindow,
-  { function: { kind }, args: [value, place], frame }: WindowCall,
-): Promise<WindowResults> {
-  const frames = await framesOf(window, frame);
+export async function fromFrame(window: SortedWindow, call: WindowCall): Promise<WindowResults> {
+  const [{ kind }, [value, place]] = [call.function, call.args];
+  const { rows: counted, frames } = await countedRows(window, call);
   return (from, to, scratch) => {
     const length = to - from;
     const places = place && integersAt(window, place, from, to, scratch);
     if (places) checkPositive(places, kind, scratch);
     const rows = scratch.allocate(4 * length);
     scratch.exports.rowsOfFrames(
-      window.order,
+      counted.rows,
       ...frames(from, to, scratch),
       places?.data ?? 0,
       kind === "last_value",
