@@ -4,6 +4,7 @@ import type { Planner } from "../logical/planner.ts";
 import { inputsOf } from "../logical/traverse.ts";
 import { decorrelate } from "./decorrelate.ts";
 import { expandGroupingSets } from "./expand-grouping-sets.ts";
+import { factorConditions } from "./factor-conditions.ts";
 import { keepFirstRows } from "./keep-first-rows.ts";
 import { orderJoins } from "./order-joins.ts";
 import { pushDownFilters } from "./push-down-filters.ts";
@@ -18,6 +19,7 @@ import { splitTimeRanges } from "./split-time-ranges.ts";
 type Rule = [rewrite: (query: Query, planner: Planner) => Query, ...kinds: LogicalPlan["kind"][]];
 
 const RULES: Rule[] = [
+  [factorConditions, "filter", "join"],
   [keepFirstRows, "window"],
   [removeUnusedSteps, "order", "distinct", "shared"],
   [orderJoins, "join"],
