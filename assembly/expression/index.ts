@@ -26,6 +26,6 @@ export {
   splitTexts,
   takeCharacters,
 } from "./substrings";
-export { changeAsciiCase, compareTexts, findTexts, matchLike } from "./text";
+export { changeAsciiCase, compareTexts, findTexts, matchLike, readDigits } from "./text";
 export { extractField, isOneDay, moveDates, truncateToClockUnit, truncateToDateUnit } from "./times";
 export { createZone, dayOfRow, setOffsets, shiftZone } from "./zones";

@@ -1,4 +1,5 @@
-// Tests on UTF-8.
+// Comparing, matching and reading UTF-8.
+import { byteAt, isDigit, MINUS, ZERO } from "../input/characters";
 import { isSet, lengthOf, nextCharacter, startOf } from "./lanes";
 
 /** In a LIKE pattern these stand for % and _. UTF-8 has neither byte. */
@@ -95,4 +96,28 @@ export function changeAsciiCase(bytes: usize, length: u32, a: u8): bool {
     others |= i8x16.bitmask(block) & ((1 << min<u32>(16, length - at)) - 1);
   }
   return others == 0;
+}
+
+/** Any 18 digits fit 64 bits. */
+const MAX_DIGITS: usize = 18;
+
+/** Returns whether every text was plain digits, perhaps after a minus. */
+export function readDigits(out: usize, spans: usize, skip: usize, count: u32): bool {
+  for (let row: u32 = 0; row < count; row++) {
+    let value: i64 = 0;
+    if (!isSet(skip, row)) {
+      let at = startOf(spans, row);
+      const end = at + lengthOf(spans, row);
+      const isNegative = at < end && byteAt(at) == MINUS;
+      at += usize(isNegative);
+      if (at == end || end - at > MAX_DIGITS) return false;
+      for (; at < end; at++) {
+        if (!isDigit(byteAt(at))) return false;
+        value = 10 * value + i64(byteAt(at) - ZERO);
+      }
+      if (isNegative) value = -value;
+    }
+    store<i64>(out + (row << 3), value);
+  }
+  return true;
 }

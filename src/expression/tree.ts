@@ -9,6 +9,8 @@ interface Typed {
   type: DataType;
   /** A byte offset into the SQL. */
   location?: number;
+  /** A nested field that `->>` names. It keeps its type where that fits, and is text elsewhere, as SQL has it. */
+  mayBeText?: true;
 }
 
 export interface Constant extends Typed {

@@ -12,6 +12,10 @@ test.each(POSTGRES_CASES)("%s is as in PostgreSQL", async (sql, expected) => {
 test.each([
   ["9223372036854775807 * 2", 18446744073709551614n],
   ["7 // 2", 3],
+  [`'{"a": {"b c": [4, 5]}}' ->> '$.a."b c"[1]'`, "5"],
+  [`json_extract_string('{"$os": "iOS"}', '$os') || json_extract('{"a": "x"}', '$.a')`, 'iOS"x"'],
+  ["string_split('a.b.c', '.')[-1]", "c"],
+  ["bit_count(-1) + bit_count(5)", 66],
   ["37 // 10 * 10 + 1", 31],
   ["2 + 7.5 // 2", 5],
   ["coalesce(try_cast('x' as int), try_cast(1000 as decimal(3)), TRY_CAST('7' as int))", 7],

@@ -110,6 +110,9 @@ export const ON_EVENTS = {
     select date_trunc('month', ts), count(*) from (select ts from events union all select ts from events where level > 0) t group by 1;
   `),
   joins: statements(`
+    select count(*) from events a join events b on (a.user_id = b.payer and a.level > 1) or (a.user_id = b.payer and b.city = 'Nice');
+    select count(*) from events where not ((level > 0 and city = 'Nice') or level > 0) or (level <> 0 and 10 / level > 3 and event = 'buy');
+    select pattern, count(*) from events join (values ('u1%'), ('%2_'), (null)) p (pattern) on user_id like pattern group by 1;
     with d as (select dt, count(distinct user_id) as n from events group by 1) select a.dt, a.n - b.n from d a left join d b on b.dt = a.dt - 1;
     select * from (select city, count(*) as a from events where level = 4 and dt < '2026-01-27' group by 1) x full join (select city, count(*) as b from events where level = 3 and dt = '2026-02-01' group by 1) y using (city);
     select * from (select event, count(*) as a from events group by 1) x natural join (select event, sum(amount) as b from events group by 1) y;
@@ -122,6 +125,8 @@ export const ON_EVENTS = {
     select count(*), sum(a.quantity), sum(b.quantity) from events a join events b on a.city = b.city and a.level = b.level where a.dt = '2026-01-25' and b.dt = '2026-01-26';
   `),
   windows: statements(`
+    select ts, last_value(payer ignore nulls) over w, first_value(amount ignore nulls) over w, nth_value(city, 2 ignore nulls) over w, lag(amount ignore nulls) over w, lead(payer, 2, 'none' ignore nulls) over w, lag(city respect nulls) over w from events window w as (partition by user_id order by ts, device);
+    select ts, count(distinct user_id) over (order by dt), count(distinct city) filter (where level > 0) over (partition by event order by ts, device rows between 6 preceding and 2 preceding), count(distinct payer) over (order by dt range interval '1 month' preceding) from events;
     select dt, sum(count(*)) over (order by dt), avg(count(distinct user_id)) over (order by dt rows between 2 preceding and current row) from events group by 1;
     select dt, event, rank() over w, dense_rank() over w, percent_rank() over w, cume_dist() over w from events group by 1, 2 window w as (partition by event order by count(*) / 5 desc);
     select dt, row_number() over (order by dt), ntile(5) over (order by dt), lag(count(*)) over (order by dt), lead(sum(amount), 2, 0) over (order by dt) from events group by 1;
@@ -217,6 +222,9 @@ export const ON_EVENTS = {
     select event, (select city from (select city, count(*) as n from events b where b.event = a.event group by 1) t order by n desc, city limit 1) from events a group by 1;
   `),
   statistics: statements(`
+    select event, round(corr(weight / 1000, epoch(ts)::double * 1000), 8), round(covar_samp(weight / 1e9, epoch(ts)::double), 9) from events group by 1;
+    select event, round(regr_r2(quantity, weight), 9), regr_count(quantity, weight), regr_avgx(quantity, weight), regr_avgy(quantity, weight) from events group by 1;
+    select round(covar_pop(level, length(city)), 9), regr_slope(0.1, level), regr_r2(1, level), regr_r2(level, 1) from events;
     select event, median(level), stddev(level), var_pop(level), variance(distinct level), quantile_disc(level, 0.3) from events group by 1;
     select percentile_cont(0.9) within group (order by n), percentile_disc(0.25) within group (order by n desc), stddev_pop(n) from (select dt, count(distinct user_id) as n from events group by 1) t;
     select quantile_cont(days, 0.37), median(days) filter (where days > 2) from (select user_id, count(distinct dt) as days from events group by 1) t;
@@ -227,12 +235,21 @@ export const ON_EVENTS = {
     select count(distinct (user_id, dt)), count(distinct (city, level)), countif(level > 1) from events;
   `),
   series: statements(`
+    select * from range(5, 0, -2) a (x), range(3) b (y);
+    select d::date, count(*) from range(date '2026-01-25', date '2026-01-28', interval 1 day) t (d) join events on dt = d group by 1;
+    select d::date from (select unnest(generate_series(date '2026-01-25', date '2026-01-28', interval 1 day)) as d) t;
+    select step, n, count(*) from unnest(array['cart', 'buy']) with ordinality s (step, n) join events on event = step group by 1, 2;
     select d::date, count(distinct user_id) from generate_series(date '2026-01-24', date '2026-02-05', interval '1 day') as g (d) left join events on dt = d group by 1;
     select * from generate_series(timestamp '2026-01-31', timestamp '2026-06-01', interval '1 month');
     select n, count(*) from generate_series(9, -3, -3) t (n) join events on level >= n group by 1;
     select count(*), max(n) from generate_series(1, (select max(level) from events)) t (n), generate_series(3, 2);
   `),
   "DuckDB's spellings": statements(`
+    select distinct level * 2 as twice, twice + 1 as odd from events where odd > 2;
+    select distinct level + 1 as level from events where level = 1;
+    select a.* exclude (city, "level"), b.* EXCLUDE dt from (select distinct city, level, event from events) a join (select distinct dt, event from events) b on a.event = b.event;
+    select event, list(dt order by dt desc)[1], string_split(event || '-x', '-')[-1], list_contains(list(level), 4), len(list(level) || array[1]) from events group by 1;
+    select distinct md5(user_id), md5(repeat(city, level * 14 + 28)), md5(repeat('é', 600)), epoch_ms(ts), level & 3, level | 8, 1 << (level + 2) from events;
     select event, 1, upper(city), count(distinct user_id), sum(level) + 1, from events group by all order by all desc;
     select city, count(*), /* last */ from (select city, event from events GROUP BY ALL) t group by all having count(*) > 1;
     select dayname(ts), monthname(dt), last_day(ts), weekday(dt), weekofyear(dt), strftime(ts, '%a %-d %b %y %w'), len(event), count(*) from events group by all;

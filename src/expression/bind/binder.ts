@@ -3,14 +3,21 @@ import { suggestion } from "../../values/names.ts";
 import { typeName } from "../../values/type-names.ts";
 import { TypedParameter } from "../../values/typed-parameter.ts";
 import type { DataType } from "../../values/types.ts";
-import { columnReference, functionName, locationOf, namesOf, type ParsedCast } from "../parse/syntax.ts";
+import {
+  columnReference,
+  functionName,
+  locationOf,
+  namesOf,
+  type ParsedCall,
+  type ParsedCast,
+} from "../parse/syntax.ts";
 import { ExpressionError, quoted } from "../sql-text.ts";
 import { BOOLEAN, type Context, constant, type Expression, UNKNOWN } from "../tree.ts";
 import { adapt, coerce, unify } from "./coercion.ts";
 import { callFunction, FUNCTIONS } from "./functions/index.ts";
 import { literal, parameter } from "./literals.ts";
 import { bindJsonTest, bindOperator, bindSubscripts, intervalArguments } from "./operators.ts";
-import { typeCast } from "./type-cast.ts";
+import { bitsAsInteger, typeCast } from "./type-cast.ts";
 
 export type { Context };
 
@@ -36,6 +43,9 @@ const REFUSED: Record<string, string> = {
 /** What to write in place of well-known functions that are missing. */
 const REMEDIES: [names: RegExp, remedy: string][] = [
   [/^regexp_matches$/, " Use regexp_like for a test, or regexp_match for the groups."],
+  [/^(random|hash|hashtext)$/, " For a sample or a bucket, order or filter by md5 of an id."],
+  [/^(dateadd|date_sub)$/, " Add or subtract an interval, as in dt + interval '7 days', or use date_diff."],
+  [/^overlaps$/, " Compare the ends: start1 < end2 and start2 < end1."],
   [/^(generate_series|unnest)$/, " Write FROM generate_series(...) AS t (x)."],
 ];
 
@@ -108,7 +118,8 @@ export class Binder {
     if ("BooleanTest" in node) return this.#truthTest(node.BooleanTest);
     if ("TypeCast" in node) {
       const { arg, typeName = {}, isTry } = node.TypeCast as ParsedCast;
-      return typeCast(this.bind(arg as Node), typeName, this.context, isTry ? "try_cast" : "cast");
+      const fromBits = bitsAsInteger(node.TypeCast, (inner) => this.bind(inner), this.context);
+      return fromBits ?? typeCast(this.bind(arg as Node), typeName, this.context, isTry ? "try_cast" : "cast");
     }
     if ("A_Indirection" in node) return bindSubscripts(node.A_Indirection, this);
     if ("JsonIsPredicate" in node) return bindJsonTest(node.JsonIsPredicate, this);
@@ -162,6 +173,7 @@ export class Binder {
         "undefined function",
       );
     }
+    if ((node as ParsedCall).ignoresNulls) throw new ExpressionError(`${name} takes no IGNORE NULLS. Remove it.`);
     if (node.over || node.agg_filter || node.agg_distinct || node.agg_star || node.agg_order || node.func_variadic) {
       throw new ExpressionError(`${name} takes plain arguments: no *, DISTINCT, VARIADIC, ORDER BY, FILTER or OVER.`);
     }

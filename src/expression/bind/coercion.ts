@@ -1,11 +1,12 @@
 // The conversions that SQL makes unasked.
 import { decimalType, parseDecimal, scaleOf } from "../../values/decimal.ts";
+import { isIdType } from "../../values/id-spellings.ts";
 import { isNumeric, isTemporal, sameType, typeName } from "../../values/type-names.ts";
 import type { DataType, Value } from "../../values/types.ts";
 import { widen } from "../../values/widen.ts";
 import { unreadable } from "../scalars/read-text.ts";
 import { ExpressionError, faultOf } from "../sql-text.ts";
-import { type Constant, type Context, constant, type Expression, timestampIn, UNKNOWN } from "../tree.ts";
+import { type Constant, type Context, constant, type Expression, INTEGER, timestampIn, UNKNOWN } from "../tree.ts";
 import { call, fold } from "./call.ts";
 
 /** The type to which values of two types convert unasked, if there is one. A conversion never limits their digits. */
@@ -84,11 +85,16 @@ export function adapt(expression: Expression, other: DataType, context: Context)
   return isUntyped(expression) ? cast(expression, typeBeside(expression, other), context) : expression;
 }
 
+/** Where a number is wanted, an id is the integer that it spells. */
+function idAsNumber(expression: Expression, context: Context): Expression {
+  return isIdType(expression.type) ? cast(expression, INTEGER, context) : expression;
+}
+
 /** A cast that loses nothing, or an error. Asked for a timestamp, it leaves one in its zone. */
 export function coerce(expression: Expression, wanted: DataType, context: Context): Expression {
   if (wanted.kind === "timestamp" && expression.type.kind === "timestamp") return expression;
   const type = wanted.kind === "timestamp" && !wanted.clock && !wanted.zone ? timestampIn(context) : wanted;
-  const adapted = adapt(expression, type, context);
+  const adapted = adapt(isNumeric(type) ? idAsNumber(expression, context) : expression, type, context);
   const common = commonType(adapted.type, type);
   const fits = common?.kind === type.kind && scaleOf(common) === scaleOf(type);
   if (fits || (isWhole(adapted.type) && isWhole(type))) return cast(adapted, type, context);
@@ -105,11 +111,20 @@ function mismatch(a: DataType, b: DataType, what: string): ExpressionError {
   return faultOf("type mismatch", `${what} cannot mix ${typeName(a)} and ${typeName(b)}. ${remedy}`);
 }
 
+/** Ids are text even where they are all digits. A whole number among them is the id that it spells. */
+const idTypeBeside = (type: DataType, other: DataType): DataType | undefined =>
+  isIdType(type) && isWhole(other) ? type : undefined;
+
+/** For arithmetic and order, ids that meet a number are numbers. */
+export function idsAsNumbers(list: Expression[], context: Context): Expression[] {
+  return list.some(({ type }) => isNumeric(type)) ? list.map((item) => idAsNumber(item, context)) : list;
+}
+
 /** The one type of several expressions, in which literals have the last say. `what` names them in an error. */
 export function typeOfAll(list: Expression[], what: string): DataType {
   let type = UNKNOWN;
   const include = (next: DataType): void => {
-    const common = commonType(type, next);
+    const common = commonType(type, next) ?? idTypeBeside(type, next) ?? idTypeBeside(next, type);
     if (!common) throw mismatch(type, next, what);
     type = common;
   };

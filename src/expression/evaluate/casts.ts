@@ -15,7 +15,16 @@ import { mergeBranches } from "./choice.ts";
 import { comparePresent, compareRows, ranksOf } from "./compare.ts";
 import { digitsToDoubles, digitsToQuotients, keepFifteenDigits, roundDoubles, wholesToIntegers } from "./doubles.ts";
 import { firstOutside, multiplyIntegers } from "./integers.ts";
-import { asVector, flatOf, type Implementation, integer, nullOnNull, type Operand, truthsOf } from "./operand.ts";
+import {
+  asVector,
+  flatOf,
+  type Implementation,
+  integer,
+  nullOnNull,
+  type Operand,
+  requireLane,
+  truthsOf,
+} from "./operand.ts";
 import { perRow } from "./per-row.ts";
 import { roundToDigits } from "./rounding.ts";
 import { Rows } from "./rows.ts";
@@ -67,11 +76,19 @@ function fromText(text: string, to: DataType): Value {
   return value;
 }
 
+function fromTexts(texts: Operand, to: DataType, rows: Rows): Operand {
+  if (to.kind === "integer" && texts.kind !== "constant") {
+    const out = rows.newLane();
+    if (rows.exports.readDigits(out, requireLane(texts, rows), rows.skip, rows.length)) return flatOf(out, to, rows);
+  }
+  return perRow([texts], rows, to, (text: string) => fromText(text, to));
+}
+
 const convertPresent = nullOnNull(([operand], rows, { type: to }) => {
   const from = operand.type;
   if (to.kind === "array") return toArrays(operand, to, to.element, rows);
   if (to.kind === "text") return perRow([operand], rows, to, (value: Value) => formatValue(value, from));
-  if (from.kind === "text") return perRow([operand], rows, to, (text: string) => fromText(text, to));
+  if (from.kind === "text") return fromTexts(operand, to, rows);
   if (to.kind === "boolean")
     return truthsOf(compareRows("<>", operand, constantVector(0, from, rows.length), rows), rows);
   if (from.kind === "boolean") return flatOf(ranksOf(operand, rows) as number, to, rows);

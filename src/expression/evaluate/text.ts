@@ -1,10 +1,9 @@
 // LIKE and changes of case, on UTF-8.
 import { encodeStrings } from "../../kernel/utf8-column.ts";
-import { vectorOf } from "../../vector/convert.ts";
 import type { FlatVector } from "../../vector/vector.ts";
 import { lower, upper } from "../scalars/text.ts";
 import { ExpressionError } from "../sql-text.ts";
-import { BOOLEAN, TEXT } from "../tree.ts";
+import { TEXT } from "../tree.ts";
 import {
   flatOf,
   type Implementation,
@@ -12,10 +11,11 @@ import {
   type Operand,
   requireLane,
   requireTextRoom,
+  rowValues,
   truthsOf,
 } from "./operand.ts";
 import { perRow } from "./per-row.ts";
-import { Rows } from "./rows.ts";
+import type { Rows } from "./rows.ts";
 
 /** Matching takes up to the pattern's length for each character of the text. */
 const MAX_PATTERN_LENGTH = 1000;
@@ -76,11 +76,23 @@ const like: Implementation = nullOnNull(([given, ...rest], rows, { name }) => {
   if (rest.every((arg) => arg.kind === "constant")) {
     return match(texts, compile(...(rest.map(({ value }) => value) as [string])), rows);
   }
-  const one = new Rows(arena, 1);
-  return perRow([texts, ...rest], rows, BOOLEAN, (text: string, pattern: string, escapeCharacter?: string) => {
-    const { data } = match(vectorOf([text], TEXT, arena), compile(pattern, escapeCharacter), one);
-    return arena.kernel.bytes[data] === 1;
-  });
+  const [spans, out] = [requireLane(texts, rows), arena.allocateZeroed(rows.length)];
+  const [patterns, escapes] = rest.map((arg) => rowValues(arg, rows) as string[]);
+  const skip = rows.skip;
+  // Patterns that differ by row mostly come from a small table that is joined.
+  const compiled = new Map<string, [address: number, length: number]>();
+  for (let row = 0; row < rows.length; row++) {
+    if (arena.kernel.bytes[skip + row]) continue;
+    const key = escapes ? `${escapes[row]}\0${patterns[row]}` : patterns[row];
+    let pattern = compiled.get(key);
+    if (!pattern) {
+      const bytes = compile(patterns[row], escapes?.[row]);
+      pattern = [arena.put(bytes), bytes.length];
+      compiled.set(key, pattern);
+    }
+    rows.exports.matchLike(out + row, spans + 8 * row, skip + row, 1, ...pattern);
+  }
+  return truthsOf(out, rows);
 });
 
 export const TEXTS: Record<string, Implementation> = {

@@ -79,7 +79,10 @@ function parse(source: string, text: SqlText, library: ParserLibrary): Node[] {
 
 /** DuckDB's own syntax, by how the SQL ends with the token at which the parser stops, and what to write in its place. */
 const OTHER_SYNTAX: [ending: RegExp, remedy: string][] = [
-  [/\*\s*(exclude|replace|rename)$/i, "A star takes no list. Name the columns."],
+  [/\*\s*(exclude|replace|rename)$/i, "A star takes only EXCLUDE, with plain names. Name the columns."],
+  [/\)\s*\[$/, "Put the call in brackets, as in (f(x))[1:2]."],
+  [/\basof$/i, "For ASOF JOIN, write JOIN LATERAL (SELECT ... ORDER BY ... LIMIT 1) ON true."],
+  [/\b(union|all)\s+by$/i, "BY NAME is not supported. Select the columns in the same order."],
   [/^\s*(from|describe|summarize|pivot|unpivot)$/i, "Start the statement with SELECT or WITH."],
   [/\b(from|join)\s+'[^']*'$/i, "Give a table's name. A file's table is named after the file, up to the first dot."],
 ];

@@ -2,13 +2,13 @@
 // `interval 2 weeks`, `BY ALL`, a comma before FROM, and paths such as `user.id` and `properties.$os`.
 // Each is respelled in as many bytes, so that the parser's
 // locations still hold.
-import { type Extensions, respellExtensions } from "./extensions.ts";
+import { type Extensions, identifierOf, respellExtensions } from "./extensions.ts";
 import type { ParserLibrary } from "./parser-library.ts";
 
 const MAX_NAME_BYTES = 63;
 /** Spares most statements the extra scan. A name of 64 bytes has at least 22 UTF-16 units. */
 const MAY_NEED_IT =
-  /interval(?!\s*'-?\d+ [a-z])|""|"[^"]{22}|[\w$]{64}|[\u0080-\uffff]|\bby\s+all\b|\/\/|try_cast|qualify|,\s*(from\b|--|\/\*)/i;
+  /interval(?!\s*'-?\d+ [a-z])|""|"[^"]{22}|[\w$]{64}|[\u0080-\uffff]|\bby\s+all\b|\/\/|try_cast|qualify|exclude|(ignore|respect)\s+nulls|\)\s*\[|,\s*(from\b|--|\/\*)/i;
 /** Reserved words that often name an object in JSON, and a key that starts with a dollar sign. */
 const ODD_PATH =
   /\b(user|order|group|from|to|table|column|default|end|case|check|window|left|right|authorization)\.|\.\$[a-z_]/i;
@@ -48,7 +48,7 @@ export function respell(sql: string, library: ParserLibrary): Respelling {
   };
   tokens.forEach(({ start, end, text, tokenName }, i) => {
     if (tokenName === "IDENT" && end - start > MAX_NAME_BYTES) {
-      names.set(prefix + i, text[0] === '"' ? text.slice(1, -1).replaceAll('""', '"') : text.toLowerCase());
+      names.set(prefix + i, identifierOf(text));
       write(`"${prefix}${i}"`, start, end);
     } else if (wordAt(i + 1) === "." && wordAt(i - 1) !== "." && /^[a-z]+$/i.test(text) && ODD_PATH.test(`${text}.`)) {
       standIn(wordAt(i), start, end);

@@ -1,8 +1,10 @@
 // Small readers of PostgreSQL's parse tree.
-import type { FuncCall, Node, SelectStmt, TypeCast } from "libpg-query";
+import type { ColumnRef, FuncCall, Node, SelectStmt, TypeCast } from "libpg-query";
 
 /** The parser's nodes, with what extensions.ts adds to them. */
 export type ParsedSelect = SelectStmt & { qualifyClause?: Node };
+export type ParsedCall = FuncCall & { ignoresNulls?: boolean };
+export type ParsedStar = ColumnRef & { excluded?: string[] };
 export type ParsedCast = TypeCast & { isTry?: boolean };
 
 /** The parts of a dotted name; a star is `*`. */

@@ -28,7 +28,10 @@ export const ARRAY_SCALARS: Record<string, Scalar> = {
   cardinality: { compute: (items: Value[]) => items.length },
   array_position: { takesNull: true, compute: positionOf },
   array_to_string: { compute: (items: (string | null)[], separator: string) => joinTexts(separator, items) },
-  string_to_array: scalar([TEXT, TEXT], { kind: "array", element: TEXT }, splitText, { aliases: ["string_split"] }),
+  string_to_array: scalar([TEXT, TEXT], { kind: "array", element: TEXT }, splitText, {
+    aliases: ["string_split", "str_split"],
+  }),
+  array_cat: { takesNull: true, compute: (a: Value[] | null, b: Value[] | null) => (a && b ? [...a, ...b] : (a ?? b)) },
   "@>": { compute: (items: Value[], wanted: Value[]) => wanted.every(isAmong(items)) },
   "&&": { compute: (items: Value[], wanted: Value[]) => wanted.some(isAmong(items)) },
 };

@@ -1,5 +1,6 @@
 import { ARRAY_SCALARS } from "./arrays.ts";
 import { BITMAP_SCALARS } from "./bitmaps.ts";
+import { BIT_SCALARS } from "./bits.ts";
 import { DATE_SCALARS } from "./dates.ts";
 import { FAILURE_SCALARS } from "./failure.ts";
 import { JSON_SCALARS } from "./json.ts";
@@ -12,6 +13,7 @@ export const SCALARS: ReadonlyMap<string, Scalar> = new Map(
   [
     TEXT_SCALARS,
     MATH_SCALARS,
+    BIT_SCALARS,
     DATE_SCALARS,
     REGEX_SCALARS,
     JSON_SCALARS,

@@ -20,7 +20,8 @@ const SHORT_UNITS = new Map<string, TimeUnit>([
   ["centuries", "century"],
   ["millennia", "millennium"],
 ]);
-const PART = /\s*(?:([+-]?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?|([+-]?(?:\d+(?:\.\d*)?|\.\d+))\s*([a-z]+))/gy;
+const PART =
+  /\s*(?:([+-]?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?|((?:[+-]\s*)?(?:\d+(?:\.\d*)?|\.\d+))\s*([a-z]+))/gy;
 
 /** The unit that a word means, in the singular, the plural or for short. */
 export function unitNamed(word: string): TimeUnit | undefined {
@@ -42,8 +43,9 @@ export function parseInterval(text: string): Interval | undefined {
   const sign = trimmed.endsWith(" ago") ? -1 : 1;
   const body = sign < 0 ? trimmed.slice(0, -4).trimEnd() : trimmed;
   let [months, days, micros, read] = [0, 0, 0, 0];
-  for (const [part, clockSign, hours, minutes, seconds = 0, count, word] of body.matchAll(PART)) {
+  for (const [part, clockSign, hours, minutes, seconds = 0, signed, word] of body.matchAll(PART)) {
     read += part.length;
+    const count = signed?.replace(/\s/g, "");
     if (count === undefined) {
       const clock = (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) * MICROS_PER_SECOND;
       micros += clockSign === "-" ? -clock : clock;

@@ -2,6 +2,7 @@
 import type { Whole } from "../../values/types.ts";
 import { ExpressionError } from "../sql-text.ts";
 import { INTEGER, TEXT } from "../tree.ts";
+import { md5 } from "./md5.ts";
 import { requireTextLength, type Scalar, scalar } from "./scalar.ts";
 
 const MAX_PADDED_LENGTH = 2 ** 20;
@@ -88,6 +89,22 @@ export function joinTexts(separator: string, parts: (string | null)[]): string {
   return present.join(separator);
 }
 
+function format(layout: string | null, ...parts: (string | null)[]): string | null {
+  if (layout === null) return null;
+  let next = 0;
+  const pieces = layout.split(/(%(?:\d+\$)?.?)/s).map((piece, i) => {
+    if (i % 2 === 0 || piece === "%%") return i % 2 === 0 ? piece : "%";
+    if (!piece.endsWith("s"))
+      throw new ExpressionError(`format knows %s, %1$s and %%, but not ${piece}.`, "UNSUPPORTED");
+    next = piece === "%s" ? next + 1 : Number.parseInt(piece.slice(1), 10);
+    if (parts[next - 1] === undefined) throw new ExpressionError(`format has no argument ${next} for ${piece}.`);
+    return parts[next - 1];
+  });
+  // DuckDB's layout would otherwise come back with nothing filled in.
+  if (next === 0 && parts.length > 0) throw new ExpressionError("format needs a %s in the place of each value.");
+  return joinTexts("", pieces);
+}
+
 export const TEXT_SCALARS: Record<string, Scalar> = {
   octet_length: scalar([TEXT], INTEGER, (text: string) => new TextEncoder().encode(text).length),
   btrim: trimming(true, true),
@@ -102,6 +119,8 @@ export const TEXT_SCALARS: Record<string, Scalar> = {
   initcap: scalar([TEXT], TEXT, initcap),
   ascii: scalar([TEXT], INTEGER, (text: string) => text.codePointAt(0) ?? 0),
   chr: scalar([INTEGER], TEXT, characterOf),
+  md5: scalar([TEXT], TEXT, md5),
+  format: { takesNull: true, compute: format },
   concat: { takesNull: true, compute: (...parts: (string | null)[]) => joinTexts("", parts) },
   concat_ws: {
     takesNull: true,

@@ -3,7 +3,7 @@ import type { FuncCall, Node } from "libpg-query";
 import type { Binder } from "../../expression/bind/binder.ts";
 import { cast } from "../../expression/bind/coercion.ts";
 import { expectCount } from "../../expression/bind/functions/signature.ts";
-import { functionName } from "../../expression/parse/syntax.ts";
+import { functionName, type ParsedCall } from "../../expression/parse/syntax.ts";
 import {
   BOOLEAN,
   columnsOf,
@@ -139,6 +139,7 @@ const FUNCTIONS = new Map<string, Definition>([
   ["every", { bind: extreme("min", truth) }],
   ["bool_or", { bind: extreme("max", truth) }],
   ["string_agg", { bind: stringAgg, most: 2, order: "inside" }],
+  ["group_concat", { bind: stringAgg, most: 2, order: "inside" }],
   ["array_agg", { bind: arrayAgg, order: "inside" }],
   ["list", { bind: arrayAgg, order: "inside" }],
   ["any_value", { bind: first(true), order: "inside" }],
@@ -153,7 +154,7 @@ const FUNCTIONS = new Map<string, Definition>([
 ]);
 
 /** Aggregates of PostgreSQL and DuckDB that are refused by name. */
-const NOT_SUPPORTED = new Set("group_concat histogram json_agg jsonb_agg json_object_agg jsonb_object_agg".split(" "));
+const NOT_SUPPORTED = new Set("histogram json_agg jsonb_agg json_object_agg jsonb_object_agg".split(" "));
 
 export const AGGREGATE_FUNCTIONS = [...FUNCTIONS.keys()];
 
@@ -189,6 +190,7 @@ export function bindAggregate(
   ];
   expectCount(name, args, least, most);
   const filters = call.agg_filter ? [binder.condition(call.agg_filter, "FILTER")] : [];
+  if ((call as ParsedCall).ignoresNulls && args[0]) filters.push(isPresent(args[0]));
   const add: AggregateUse["add"] = (computed: AggregateFunction, type, values, extra = {}) =>
     sink.add({
       function: computed,

@@ -11,7 +11,7 @@ import { among, type Environment } from "./environment.ts";
 import { type Field, findField, named, unknownField } from "./fields.ts";
 import type { Grouping } from "./grouping.ts";
 import { pathColumn } from "./paths.ts";
-import { type BoundSeries, bindSeries, ROW_FUNCTIONS } from "./series.ts";
+import { type BoundSeries, bindSeries, isRowFunction } from "./series.ts";
 import { bindSubquery } from "./subquery.ts";
 import { WINDOW_FUNCTIONS, type Windows } from "./windows.ts";
 
@@ -23,6 +23,8 @@ export interface Allowed {
   series?: BoundSeries[];
   /** Result columns, for names that FROM lacks. */
   aliases?: Output[];
+  /** Result columns that are not bound yet, for names that no query has. */
+  targets?: { name: string; node: Node }[];
   /** Lets an alias hide a column of FROM. */
   aliasesFirst?: boolean;
   /** The fields as aggregates see them, if that differs. */
@@ -55,6 +57,11 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
       throw planner.error("INVALID_SQL", "ALL cannot stand here. Name the columns.", location);
     const enclosing = environment.outer?.(names, location);
     if (enclosing) return enclosing;
+    const targets = names.length === 1 ? named(allowed.targets ?? [], names[0]) : [];
+    if (targets.length === 1) {
+      const others = allowed.targets?.slice(0, allowed.targets.indexOf(targets[0]));
+      return clauseBinder(environment, fields, clause, { targets: others }).bind(targets[0].node);
+    }
     const aliasNames = aliases.map(({ name }) => name);
     throw unknownField(planner, fields, names, aliasNames, location);
   }
@@ -105,7 +112,7 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
       const context = contextOf(call);
       return windows?.bindFunction(call, context.binder);
     }
-    if (ROW_FUNCTIONS.includes(name)) {
+    if (isRowFunction(name)) {
       if (allowed.series?.length !== 0)
         throw misplaced(`This ${name}`, `Write FROM ${name}(...) AS t (x).`, call.location);
       allowed.series.push(
@@ -125,7 +132,7 @@ export function clauseBinder(environment: Environment, fields: Field[], clause: 
 
   function intercept(node: Node, binder: Binder): Expression | undefined {
     const nested = pathColumn(node, (names) => findField(planner, fields, names) ?? environment.outer?.(names, 0));
-    if (nested) return binder.bind(nested);
+    if (nested) return { ...binder.bind(nested), mayBeText: true };
     if ("FuncCall" in node) return bindCall(node.FuncCall, binder);
     if ("SubLink" in node) {
       return bindSubquery(environment, among(planner, fields, environment.outer), node.SubLink, binder);

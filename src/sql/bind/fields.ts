@@ -112,3 +112,12 @@ export function starFields(planner: Planner, fields: Field[], table: string | un
   if (table !== undefined) throw unknownTable(planner, fields, [table, "*"], location);
   throw planner.error("INVALID_SQL", "SELECT * needs a FROM.", location);
 }
+
+/** What is left of a star after `EXCLUDE (names)`. */
+export function withoutFields(planner: Planner, fields: Field[], names: string[] = [], location?: number): Field[] {
+  const unknown = names.find((name) => named(fields, name).length === 0);
+  if (unknown !== undefined) throw unknownField(planner, fields, [unknown], [], location);
+  const excluded = names.flatMap((name) => named(fields, name));
+  if (new Set(excluded).size < fields.length) return fields.filter((field) => !excluded.includes(field));
+  throw planner.error("INVALID_SQL", "EXCLUDE leaves this star no column. Remove the star.", location);
+}

@@ -1,4 +1,4 @@
-import type { JoinExpr, Node } from "libpg-query";
+import type { JoinExpr, Node, ResTarget, SelectStmt } from "libpg-query";
 import { locationOf, namesOf } from "../../expression/parse/syntax.ts";
 import { type Column, conjuncts } from "../../expression/tree.ts";
 import { filtered, joined } from "../logical/build.ts";
@@ -90,7 +90,10 @@ function tablesIn(node: Node): number {
 }
 
 /** The rows of FROM that pass WHERE. */
-export function bindFrom(environment: Environment, nodes: Node[] = [], where?: Node): From {
+export function bindFrom(
+  environment: Environment,
+  { fromClause: nodes = [], whereClause: where, targetList = [] }: SelectStmt,
+): From {
   const { planner } = environment;
   if (nodes.reduce((count, node) => count + tablesIn(node), 0) > MAX_TABLES) {
     throw planner.error("LIMIT", `A FROM can join at most ${MAX_TABLES} tables. Move some into a subquery.`);
@@ -101,6 +104,10 @@ export function bindFrom(environment: Environment, nodes: Node[] = [], where?: N
     plan = { ...joined(planner, "inner", [plan, next.plan]), parameters: next.parameters };
     fields = [...fields, ...next.fields];
   }
-  if (where) plan = filtered(plan, [clauseBinder(environment, fields, "WHERE").condition(where, "WHERE")]);
+  const targets = targetList.flatMap((target) => {
+    const { name, val } = (target as { ResTarget: ResTarget }).ResTarget;
+    return name === undefined ? [] : { name, node: val as Node };
+  });
+  if (where) plan = filtered(plan, [clauseBinder(environment, fields, "WHERE", { targets }).condition(where, "WHERE")]);
   return { plan, fields };
 }

@@ -2,7 +2,7 @@ import type { Node, ResTarget, SelectStmt, SortBy } from "libpg-query";
 import type { Binder } from "../../expression/bind/binder.ts";
 import { outputName } from "../../expression/parse/output-name.ts";
 import { ALL_COLUMNS } from "../../expression/parse/respell.ts";
-import { columnReference, locationOf, type ParsedSelect } from "../../expression/parse/syntax.ts";
+import { columnReference, locationOf, type ParsedSelect, type ParsedStar } from "../../expression/parse/syntax.ts";
 import { columnsOf, type Expression, keyOf, rewrite } from "../../expression/tree.ts";
 import { filtered } from "../logical/build.ts";
 import { TRUE } from "../logical/compose.ts";
@@ -13,7 +13,7 @@ import { mapEach, mapWindow, mentions } from "../logical/traverse.ts";
 import { type Allowed, clauseBinder, findAlias } from "./clause.ts";
 import { withCommonTables } from "./common-tables.ts";
 import type { Environment } from "./environment.ts";
-import { type Field, type From, findField, starFields } from "./fields.ts";
+import { type Field, type From, findField, starFields, withoutFields } from "./fields.ts";
 import { bindFrom } from "./from.ts";
 import { Grouping } from "./grouping.ts";
 import { outputAt, rangeOf, sortKeyOf } from "./order.ts";
@@ -115,7 +115,8 @@ class Clauses {
       const node = val as Node;
       const names = columnReference(node);
       if ("ColumnRef" in node && node.ColumnRef.fields?.some((part) => "A_Star" in part)) {
-        const fields = starFields(this.#planner, this.#fields, names?.at(-2), location);
+        const all = starFields(this.#planner, this.#fields, names?.at(-2), location);
+        const fields = withoutFields(this.#planner, all, (node.ColumnRef as ParsedStar).excluded, location);
         this.#outputs.push(...fields.map((field) => ({ name: field.name, expression: placedAt(field, location) })));
         continue;
       }
@@ -207,11 +208,7 @@ export function bindSelect(statement: SelectStmt, outer: Environment): Query {
   }
   const environment = statement.withClause ? withCommonTables(outer, statement.withClause) : outer;
   if (statement.op === "SETOP_NONE" && !statement.valuesLists) {
-    return new Clauses(
-      environment,
-      statement,
-      bindFrom(environment, statement.fromClause, statement.whereClause),
-    ).bind();
+    return new Clauses(environment, statement, bindFrom(environment, statement)).bind();
   }
   const { plan, outputs } = (statement.valuesLists ? bindValues : bindSetOperation)(environment, statement);
   return new Clauses(environment, statement, { plan, fields: outputs }).bind(outputs);

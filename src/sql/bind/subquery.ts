@@ -1,6 +1,7 @@
 // Subqueries in expressions.
 import type { Node, SubLink } from "libpg-query";
 import type { Binder } from "../../expression/bind/binder.ts";
+import { idsAsNumbers } from "../../expression/bind/coercion.ts";
 import { namesOf } from "../../expression/parse/syntax.ts";
 import { BOOLEAN, constant, type Expression } from "../../expression/tree.ts";
 import { aggregateOf, filtered } from "../logical/build.ts";
@@ -90,7 +91,10 @@ export function bindSubquery(environment: Environment, around: FindColumn, link:
     throw planner.error("INVALID_SQL", `The subquery gives ${outputs.length} columns. Select ${wanted}.`, location);
   }
   if (subLinkType === "EXPR_SUBLINK") return callOf(inner, "scalar", [outputs[0].expression]);
-  const pairs = tested.map((node, i) => binder.unify([binder.bind(node), outputs[i].expression], "IN"));
+  const pairs = tested.map((node, i) => {
+    const pair = [binder.bind(node), outputs[i].expression];
+    return binder.unify(operator === "=" || operator === "<>" ? pair : idsAsNumbers(pair, planner.context), "IN");
+  });
   const [[value, member]] = pairs;
   let test: Expression;
   if (pairs.length > 1) test = hasRow(inner, pairs);

@@ -11,7 +11,7 @@ import { clauseBinder } from "./clause.ts";
 import { renamed, selectOf } from "./common-tables.ts";
 import type { Environment } from "./environment.ts";
 import { type Field, type From, named, offer, sameName } from "./fields.ts";
-import { bindSeries, ROW_FUNCTIONS } from "./series.ts";
+import { bindSeries, isRowFunction } from "./series.ts";
 
 /** The most parts that a subquery's column may have once the columns that it reads are written out in it. */
 const MAX_EXPRESSION_SIZE = 100_000;
@@ -109,12 +109,21 @@ export function bindFunction(environment: Environment, { functions = [], ordinal
   const { planner } = environment;
   const [node] = (functions[0] as { List: List }).List.items ?? [];
   const name = "FuncCall" in node ? functionName(node.FuncCall) : "";
-  if (functions.length !== 1 || ordinality || !("FuncCall" in node) || !ROW_FUNCTIONS.includes(name)) {
+  if (functions.length !== 1 || !("FuncCall" in node) || !isRowFunction(name)) {
     const message =
-      "A function in FROM must be a plain generate_series or unnest. Use a cube, a lookup, a subquery or VALUES.";
+      "A function in FROM must give rows, as generate_series and unnest do. Use a cube, a lookup, a subquery or VALUES.";
     throw planner.error("UNSUPPORTED", message, locationOf(node));
   }
-  const { slot, bounds, value } = bindSeries(planner, node.FuncCall, clauseBinder(inside(environment, true), [], name));
+  const binder = clauseBinder(inside(environment, true), [], name);
+  const { slot, bounds, value, isOrdinal } = bindSeries(planner, node.FuncCall, binder);
+  if (ordinality && !isOrdinal) {
+    throw planner.error("UNSUPPORTED", `${name} takes no WITH ORDINALITY. Use row_number().`, locationOf(node));
+  }
   const outputs = [{ name: alias?.aliasname ?? name, expression: value }];
-  return fromQuery(planner, { plan: { kind: "series", input: ONE_ROW, slot, bounds }, outputs }, name, alias);
+  if (ordinality) outputs.push({ name: "ordinality", expression: slot });
+  const from = fromQuery(planner, { plan: { kind: "series", input: ONE_ROW, slot, bounds }, outputs }, name, alias);
+  if (!name.includes("_array_elements") || alias?.colnames) return from;
+  // PostgreSQL calls a JSON array's item `value`, and lets the alias stand for it too.
+  const [item, ...others] = from.fields;
+  return { ...from, fields: [{ ...item, name: "value" }, ...others, { ...item, reach: "implied" }] };
 }

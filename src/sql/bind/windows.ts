@@ -1,12 +1,13 @@
 import type { FuncCall, Node, WindowDef } from "libpg-query";
 import type { Binder } from "../../expression/bind/binder.ts";
 import { expectCount } from "../../expression/bind/functions/signature.ts";
-import { functionName } from "../../expression/parse/syntax.ts";
+import { functionName, type ParsedCall } from "../../expression/parse/syntax.ts";
 import { type Column, DOUBLE, type Expression, INTEGER, INTERVAL } from "../../expression/tree.ts";
 import { suggestion } from "../../values/names.ts";
 import { isTemporal } from "../../values/type-names.ts";
 import type { DataType, Interval, Value } from "../../values/types.ts";
 import type { FrameEdge, SortKey, WindowFunction } from "../execute/plan.ts";
+import { isPresent } from "../logical/compose.ts";
 import type { LogicalWindow } from "../logical/plan.ts";
 import type { Planner } from "../logical/planner.ts";
 import { AGGREGATE_FUNCTIONS } from "./aggregate-functions.ts";
@@ -49,6 +50,17 @@ export const WINDOW_FUNCTIONS = new Map<string, Signature>([
 
 /** What OVER says. */
 type Over = Pick<LogicalWindow, "partition" | "order" | "frame">;
+
+const rowsBetween = (start: number, end: number): Over["frame"] => [
+  { unit: "rows", offset: start },
+  { unit: "rows", offset: end },
+];
+
+/** With IGNORE NULLS, lag and lead count through the values on one side of the row. */
+const NEAREST_VALUE = {
+  lag: { kind: "last_value", frame: rowsBetween(Number.NEGATIVE_INFINITY, -1) },
+  lead: { kind: "first_value", frame: rowsBetween(1, Number.POSITIVE_INFINITY) },
+} as const;
 
 function isNegative(offset: Value): boolean {
   if (typeof offset !== "object") return Number(offset) < 0;
@@ -97,13 +109,25 @@ export class Windows {
     const valueType = type ?? binder.unify(anyValues, name)[0].type;
     const args = given.map((argument, i) => binder.coerce(argument, parameters[i] === "value" ? valueType : INTEGER));
     const computed = { function: { kind: name } as WindowFunction, args, distinct: false, filters: [] };
-    return this.#add(valueType, computed, call.over as WindowDef, binder);
+    const over = call.over as WindowDef;
+    if (!(call as ParsedCall).ignoresNulls) return this.#add(valueType, computed, over, binder);
+    if (type) throw this.#planner.error("INVALID_SQL", `${name} takes no IGNORE NULLS. Remove it.`, call.location);
+    const filters = [isPresent(args[0])];
+    if (name !== "lag" && name !== "lead") return this.#add(valueType, { ...computed, filters }, over, binder);
+    const { kind, frame } = NEAREST_VALUE[name];
+    const nearest = { ...computed, function: { kind }, args: args.slice(0, 2), filters, frame };
+    return this.#planner.operate("coalesce", this.#add(valueType, nearest, over, binder), ...args.slice(2));
   }
 
-  #add(type: DataType, call: Omit<LogicalWindow, "slot" | keyof Over>, definition: WindowDef, binder: Binder): Column {
+  #add(
+    type: DataType,
+    call: Omit<LogicalWindow, "slot" | keyof Over> & Partial<Over>,
+    definition: WindowDef,
+    binder: Binder,
+  ): Column {
     const slot = this.#planner.slot(call.function.kind, type);
     const base = definition.name === undefined ? definition : this.#find(definition.name, this.#named, definition);
-    this.calls.push({ slot, ...call, ...this.#bindWindow(this.#inherited(base, this.#named), binder) });
+    this.calls.push({ slot, ...this.#bindWindow(this.#inherited(base, this.#named), binder), ...call });
     return slot;
   }
 
@@ -160,6 +184,7 @@ export class Windows {
     const fail = (message: string): Error => this.#planner.error("INVALID_SQL", message, given.location);
     if (order.length !== 1) throw fail("RANGE with an offset needs exactly one expression in the window's ORDER BY.");
     const [key] = order;
+    if (key.expression.type.kind === "text") throw fail("RANGE with an offset cannot order by text. Add a cast.");
     const isTextInterval = given.kind === "constant" && given.untyped && isTemporal(key.expression.type);
     const offset = isTextInterval ? binder.coerce(given, INTERVAL) : given;
     const isValid = offset.kind === "constant" && offset.value !== null && !isNegative(offset.value);

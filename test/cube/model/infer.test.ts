@@ -161,6 +161,7 @@ test.each([
   [{ ts_ms: 1767225600000, "source.ts_ms": 1767225600000, "after.created_at": 1767225600000000 }, "after.created_at"],
   [{ ts_ms: 1767225600000, "after.updated_at": NOON, "after.signup_date": NOON }, "ts_ms"],
   [{ _emitted_at: 1767225600000, time_extracted: NOON, "record.occurred_at": NOON }, "record.occurred_at"],
+  [{ paid_at: NOON, invoice_date: "2026-01-01" }, "invoice_date"],
   [{ closed_at: NOON, cancelled_at: NOON, created_at: NOON }, "created_at"],
   [{ "createdAt.seconds": 1767225600, "createdAt.nanos": 0 }, "createdAt.seconds"],
 ])("the time of %j is %s", async (row, time) => {

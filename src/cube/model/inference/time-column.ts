@@ -19,7 +19,7 @@ export const TRANSPORT_WORDS = words(
 const SIDE_WORDS = words(
   "signup sign signed registered registration register joined join install first last previous updated update " +
     "modified deleted expires expiry due end ended ship shipped delivery delivered sent send client device dvce " +
-    "local original session traits closed cancelled canceled refunded fulfilled resolved archived",
+    "local original session traits closed cancelled canceled refunded fulfilled resolved archived paid",
 );
 /** A log of changes holds each row under such a key, and has the time of capture beside it. */
 const CAPTURED_ROW = /(?:^|\.)(?:after|new|NewImage)\.[^.]/;

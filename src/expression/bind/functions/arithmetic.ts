@@ -5,7 +5,7 @@ import type { DataType } from "../../../values/types.ts";
 import { ExpressionError } from "../../sql-text.ts";
 import { type Context, constant, DOUBLE, type Expression, INTEGER, QUOTIENT, UNKNOWN } from "../../tree.ts";
 import { call } from "../call.ts";
-import { adapt, cast, commonType } from "../coercion.ts";
+import { adapt, cast, commonType, idsAsNumbers } from "../coercion.ts";
 import { aliased, type Builder, expectCount, wrongTypes } from "./signature.ts";
 import { timeArithmetic } from "./time-arithmetic.ts";
 
@@ -41,7 +41,9 @@ function signed(name: string, operand: Expression, context: Context): Expression
 export const bindArithmetic: Builder = (args, context, name) => {
   if (args.length === 1 && (name === "+" || name === "-")) return signed(name, args[0], context);
   expectCount(name, args, 2);
-  const operands = args.map((arg, i) => (isNumeric(args[1 - i].type) ? adapt(arg, args[1 - i].type, context) : arg));
+  const operands = idsAsNumbers(args, context).map((arg, i) =>
+    isNumeric(args[1 - i].type) ? adapt(arg, args[1 - i].type, context) : arg,
+  );
   if (operands.every(({ type }) => isNumeric(type) || type.kind === "unknown")) {
     return numberArithmetic(name, operands, context);
   }

@@ -1,10 +1,10 @@
 import type { DataType } from "../../../values/types.ts";
 import { parseArray } from "../../scalars/read-text.ts";
-import { BOOLEAN, constant, type Expression, INTEGER, TEXT } from "../../tree.ts";
+import { BOOLEAN, constant, type Expression, INTEGER, isConstant, TEXT } from "../../tree.ts";
 import { call } from "../call.ts";
 import { cast, coerce, isUntyped, typeOfAll, unify } from "../coercion.ts";
 import { array } from "../literals.ts";
-import { aliased, type Builder, expectCount, wrongTypes } from "./signature.ts";
+import { aliased, type Builder, expectCount, typed, wrongTypes } from "./signature.ts";
 
 const arrayOf = (element: DataType): DataType => ({ kind: "array", element });
 
@@ -28,19 +28,50 @@ function elementType(name: string, args: Expression[], count: number): DataType 
 const picking: Builder = (args, context, name) => {
   const element = elementType(name, args, name === "slice" ? 3 : 2);
   const positions = args.slice(1).map((arg) => coerce(arg, INTEGER, context));
+  // To PostgreSQL a[-1] is always NULL, so whoever writes it means DuckDB's last item.
+  const [first] = positions;
+  if (name === "subscript" && isConstant(first) && Number(first.value) < 0)
+    positions[0] = call("+", INTEGER, [
+      call("cardinality", INTEGER, [args[0]]),
+      constant(Number(first.value) + 1, INTEGER),
+    ]);
   return call(name, name === "slice" ? args[0].type : element, [args[0], ...positions]);
 };
 
-const cardinality: Builder = (args, _, name) => {
+export const cardinality: Builder = (args, _, name) => {
   elementType(name, args, 1);
   return call("cardinality", INTEGER, args);
 };
 
 const containment: Builder = (args, context, name) => {
   expectCount(name, args, 2);
+  if (name !== "&&" && args.some((arg) => arg.type.kind === "text" && !isUntyped(arg))) {
+    return typed([TEXT, TEXT], BOOLEAN)(name === "<@" ? args.toReversed() : args, context, "json_contains");
+  }
   const sides = unify(args.map(asArray), name, context);
   elementType(name, sides, 2);
   return name === "<@" ? call("@>", BOOLEAN, sides.toReversed()) : call(name, BOOLEAN, sides);
+};
+
+/** Joins two arrays, or an array and an item. */
+export const joinArrays: Builder = (args, context, name) => {
+  expectCount(name, args, 2);
+  const isList = ({ type }: Expression): boolean => type.kind === "array" || type.kind === "unknown";
+  const lists = args.map((arg) =>
+    name === "||" && /^\s*\{/.test(String(isUntyped(arg) && arg.value)) ? asArray(arg) : arg,
+  );
+  const sides = unify(
+    lists.map((arg) => (isList(arg) ? arg : array([arg], context))),
+    name,
+    context,
+  );
+  return call("array_cat", arrayOf(elementType(name, sides, 2)), sides);
+};
+
+export const hasItem: Builder = (args, context, name) => {
+  elementType(name, args, 2);
+  const test = containment([args[0], array([args[1]], context)], context, "@>");
+  return call("case", BOOLEAN, [call("is null", BOOLEAN, [args[1]]), constant(null, BOOLEAN), test]);
 };
 
 export const ARRAYS: Record<string, Builder> = {
@@ -64,6 +95,8 @@ export const ARRAYS: Record<string, Builder> = {
     elementType(name, args, 2);
     return call(name, TEXT, [cast(args[0], arrayOf(TEXT), context), coerce(args[1], TEXT, context)]);
   },
+  ...aliased("array_cat", ["list_concat"], joinArrays),
+  ...aliased("array_contains", ["list_contains"], hasItem),
   "@>": containment,
   "<@": containment,
   "&&": containment,

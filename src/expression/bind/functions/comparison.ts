@@ -17,7 +17,7 @@ import {
   TEXT,
 } from "../../tree.ts";
 import { call } from "../call.ts";
-import { adapt, cast, isWhole, typeOfAll, unify } from "../coercion.ts";
+import { adapt, cast, idsAsNumbers, isWhole, typeOfAll, unify } from "../coercion.ts";
 import { junction } from "./junction.ts";
 import { type Builder, expectCount } from "./signature.ts";
 
@@ -72,12 +72,13 @@ function mayHoldDates(text: Expression): boolean {
   );
 }
 
-function compare(args: Expression[], context: Context, name: string): Expression {
-  expectCount(name, args, 2);
+function compare(given: Expression[], context: Context, name: string): Expression {
+  expectCount(name, given, 2);
+  const isOrder = name !== "=" && name !== "<>";
+  const args = isOrder ? idsAsNumbers(given, context) : given;
   const [left, right] = args;
   if (isConstant(left) && !isConstant(right)) return compare([right, left], context, MIRRORS[name]);
   if (isConstant(right) && right.value !== null) {
-    const isOrder = name !== "=" && name !== "<>";
     const spellings = !isOrder && spellingsOf(left, [right.value], right.type);
     if (spellings && (spellings.length > 1 || right.type.kind !== "text")) {
       const test = call("in", BOOLEAN, [left, constant(spellings, TEXTS)]);
@@ -128,7 +129,7 @@ function inArray([subject, list]: Expression[], context: Context): Expression {
 
 const extreme: Builder = (args, context, name) => {
   expectCount(name, args, 1, Infinity);
-  const unified = unify(args, name.toUpperCase(), context);
+  const unified = unify(idsAsNumbers(args, context), name.toUpperCase(), context);
   comparable(unified, name.toUpperCase(), context);
   return call(name, unified[0].type, unified);
 };
@@ -142,7 +143,7 @@ const nullIf: Builder = (args, context, name) => {
   const wider = kind === "decimal" ? decimalType(0) : common;
   const value =
     isNumeric(given.type) && kind !== given.type.kind && kind !== "integer" ? cast(given, wider, context) : given;
-  return call(name, value.type, [value, other]);
+  return call(name, value.type, [value, common.kind === "text" ? cast(other, common, context) : other]);
 };
 
 export const COMPARISON: Record<string, Builder> = {

@@ -1,6 +1,7 @@
 import { SCALARS } from "../../scalars/index.ts";
 import { ExpressionError, quoted } from "../../sql-text.ts";
-import type { Context, Expression } from "../../tree.ts";
+import { type Context, type Expression, TEXT } from "../../tree.ts";
+import { cast } from "../coercion.ts";
 import { ARITHMETIC } from "./arithmetic.ts";
 import { ARRAYS } from "./arrays.ts";
 import { BITMAPS } from "./bitmaps.ts";
@@ -37,6 +38,16 @@ export const FUNCTIONS: ReadonlyMap<string, Builder> = new Map(
 
 export function callFunction(name: string, args: Expression[], context: Context): Expression {
   const build = FUNCTIONS.get(name);
-  if (build) return build(args, context, name);
-  throw new ExpressionError(`${quoted(name)} is not supported.`, "UNSUPPORTED", undefined, "undefined function");
+  if (!build)
+    throw new ExpressionError(`${quoted(name)} is not supported.`, "UNSUPPORTED", undefined, "undefined function");
+  try {
+    return build(args, context, name);
+  } catch (error) {
+    if (!args.some((arg) => arg.mayBeText)) throw error;
+    return build(
+      args.map((arg) => (arg.mayBeText ? cast(arg, TEXT, context) : arg)),
+      context,
+      name,
+    );
+  }
 }

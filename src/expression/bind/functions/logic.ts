@@ -32,10 +32,10 @@ export const LOGIC: Record<string, Builder> = {
   // The planner wraps in this what must be neither folded nor taken for an equal expression.
   opaque: (args, _, name) => ({ kind: "call", name, type: args[0].type, args }),
   case: choice,
-  if: (args, context, name) => {
+  ...aliased("if", ["iff"], (args, context, name) => {
     expectCount(name, args, 3);
     return choice(args, context);
-  },
+  }),
   ...aliased("coalesce", ["ifnull", "nvl"], (args, context, name) => {
     expectCount(name, args, 1, Infinity);
     const unified = unify(args, "COALESCE", context);

@@ -1,17 +1,23 @@
 // The functions of text and JSON that kernels compute, or whose arguments may have several types.
 import type { DataType, Value } from "../../../values/types.ts";
+import { ARROW_FUNCTIONS, keysOfPath } from "../../json-path.ts";
 import { ExpressionError } from "../../sql-text.ts";
 import { BOOLEAN, type Context, constant, type Expression, INTEGER, isCall, isConstant, TEXT } from "../../tree.ts";
 import { call } from "../call.ts";
 import { cast, coerce, isWhole } from "../coercion.ts";
 import { array } from "../literals.ts";
-import { asArray } from "./arrays.ts";
+import { asArray, cardinality, hasItem, joinArrays } from "./arrays.ts";
 import { aliased, type Builder, expectCount, typed, wrongTypes } from "./signature.ts";
 
 const TEXTS: DataType = { kind: "array", element: TEXT };
 const MAX_PATH_LENGTH = 100;
 
 const asText = (args: Expression[], context: Context): Expression[] => args.map((arg) => cast(arg, TEXT, context));
+
+function orOfArrays(ofText: Builder, ofArrays: Builder): Builder {
+  return (args, context, name) =>
+    (args.some(({ type }) => type.kind === "array") ? ofArrays : ofText)(args, context, name);
+}
 
 function joining(least: number, most: number): Builder {
   return (args, context, name) => {
@@ -38,16 +44,30 @@ const jsonMember: Builder = (args, context, name) => {
   return typed([TEXT, TEXT], TEXT)([args[0], key], context, name);
 };
 
+function followKeys(json: Expression, keys: Expression[], context: Context, lastArrow: string): Expression {
+  if (keys.length > MAX_PATH_LENGTH)
+    throw new ExpressionError(`A path can have up to ${MAX_PATH_LENGTH} keys.`, "UNSUPPORTED");
+  return keys.reduce(
+    (outer, key, i) => jsonMember([outer, key], context, i === keys.length - 1 ? lastArrow : "->"),
+    json,
+  );
+}
+
+const arrow: Builder = (args, context, name) => {
+  expectCount(name, args, 2);
+  const [json, key] = args;
+  const isWritten = isConstant(key) && typeof key.value === "string" && !key.placeholder;
+  const keys = isWritten ? keysOfPath(key.value as string).map((one) => constant(one, TEXT)) : [key];
+  return followKeys(json, keys, context, ARROW_FUNCTIONS.get(name) ?? name);
+};
+
 const jsonPath: Builder = (args, context, name) => {
   expectCount(name, args, 2);
   const path = cast(asArray(args[1]), TEXTS, context);
   const listed = isConstant(path) && ((path.value ?? [null]) as Value[]).map((key) => constant(key, TEXT));
   const keys = isCall(path, "array") ? path.args : listed;
-  if (!keys || keys.length > MAX_PATH_LENGTH) {
-    throw new ExpressionError(`A path must be written out, with up to ${MAX_PATH_LENGTH} keys.`, "UNSUPPORTED");
-  }
-  const last = name === "#>>" ? "->>" : "->";
-  return keys.reduce((json, key, i) => jsonMember([json, key], context, i === keys.length - 1 ? last : "->"), args[0]);
+  if (!keys) throw new ExpressionError("A path must be written out.", "UNSUPPORTED");
+  return followKeys(args[0], keys, context, name === "#>>" ? "->>" : "->");
 };
 
 const overlay: Builder = (args, context, name) => {
@@ -73,7 +93,7 @@ const like = typed([TEXT, TEXT, TEXT], BOOLEAN, 2);
 export const TEXT_FUNCTIONS: Record<string, Builder> = {
   upper: typed([TEXT], TEXT),
   lower: typed([TEXT], TEXT),
-  ...aliased("length", ["char_length", "character_length", "len"], typed([TEXT], INTEGER)),
+  ...aliased("length", ["char_length", "character_length", "len"], orOfArrays(typed([TEXT], INTEGER), cardinality)),
   like,
   ilike: like,
   substring,
@@ -84,7 +104,7 @@ export const TEXT_FUNCTIONS: Record<string, Builder> = {
   ...aliased("strpos", ["position"], typed([TEXT, TEXT], INTEGER)),
   ...aliased("starts_with", ["^@"], typed([TEXT, TEXT], BOOLEAN)),
   ends_with: typed([TEXT, TEXT], BOOLEAN),
-  contains: typed([TEXT, TEXT], BOOLEAN),
+  contains: orOfArrays(typed([TEXT, TEXT], BOOLEAN), hasItem),
   ...aliased("regexp_like", ["~"], like),
   regexp_match: typed([TEXT, TEXT, TEXT], TEXTS, 2),
   regexp_substr: typed([TEXT, TEXT], TEXT),
@@ -93,11 +113,11 @@ export const TEXT_FUNCTIONS: Record<string, Builder> = {
   regexp_count: typed([TEXT, TEXT], INTEGER),
   regexp_split_to_array: typed([TEXT, TEXT, TEXT], TEXTS, 2),
   overlay,
-  "||": joining(2, 2),
+  "||": orOfArrays(joining(2, 2), joinArrays),
+  format: joining(1, Infinity),
   concat: joining(1, Infinity),
   concat_ws: joining(2, Infinity),
-  "->": jsonMember,
-  "->>": jsonMember,
+  ...Object.fromEntries(["->", "->>", ...ARROW_FUNCTIONS.keys()].map((name) => [name, arrow])),
   "#>": jsonPath,
   "#>>": jsonPath,
   ...aliased("json_extract_path", ["jsonb_extract_path"], extractPath),

@@ -86,7 +86,7 @@ function laidOut(layout: string): Builder {
   };
 }
 
-const fromEpoch: Builder = (args, context, name) => {
+export const timestampOfEpoch: Builder = (args, context, name) => {
   expectCount(name, args, 1);
   return call(name, timestampIn(context), [isNumeric(args[0].type) ? args[0] : coerce(args[0], DOUBLE, context)]);
 };
@@ -104,8 +104,7 @@ export const TIME_CONVERSION: Record<string, Builder> = {
     expectCount(name, args, 1);
     return call(name, DATE, [cast(coerce(args[0], clockIn(context), context), DATE, context)]);
   },
-  to_timestamp: (args, context, name) => (args.length === 2 ? readLayout : fromEpoch)(args, context, name),
-  epoch_ms: fromEpoch,
+  to_timestamp: (args, context, name) => (args.length === 2 ? readLayout : timestampOfEpoch)(args, context, name),
   to_date: readLayout,
   strptime: readLayout,
   to_char: layOut,

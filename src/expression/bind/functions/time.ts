@@ -1,6 +1,7 @@
 // Fields and units of times, and the current time.
 import { CLOCK_UNITS, DATE_UNITS, type TimeUnit } from "../../../values/calendar.ts";
 import { decimalType } from "../../../values/decimal.ts";
+import { isTemporal } from "../../../values/type-names.ts";
 import type { Interval } from "../../../values/types.ts";
 import { zoneOf } from "../../../values/zones.ts";
 import { unitNamed } from "../../scalars/interval-text.ts";
@@ -21,9 +22,10 @@ import {
 import { call } from "../call.ts";
 import { cast, coerce } from "../coercion.ts";
 import { instant } from "../literals.ts";
+import { bindArithmetic } from "./arithmetic.ts";
 import { aliased, type Builder, constantText, expectCount, wrongTypes } from "./signature.ts";
 import { makeInterval, timeArithmetic } from "./time-arithmetic.ts";
-import { asClock, atTimeZone } from "./time-conversion.ts";
+import { asClock, atTimeZone, timestampOfEpoch } from "./time-conversion.ts";
 
 const UNITS = [...Object.keys(CLOCK_UNITS), ...DATE_UNITS];
 const FIELDS = [...UNITS, "isoyear", "dow", "isodow", "doy", "epoch"];
@@ -121,6 +123,18 @@ export const TIME: Record<string, Builder> = {
       },
     ]),
   ),
+  epoch_ms: (args, context, name) => {
+    if (args.length !== 1 || !isTemporal(args[0].type)) return timestampOfEpoch(args, context, name);
+    const seconds = extract([constant("epoch", TEXT), args[0]], context, "extract");
+    return bindArithmetic(
+      [
+        cast(bindArithmetic([seconds, constant(1e6, INTEGER)], context, "*"), INTEGER, context),
+        constant(1000, INTEGER),
+      ],
+      context,
+      "/",
+    );
+  },
   ...aliased("date_diff", ["datediff"], dateDiff),
   date_bin: dateBin,
   time_bucket: timeBucket,
