@@ -110,6 +110,11 @@ export const ON_EVENTS = {
     select date_trunc('month', ts), count(*) from (select ts from events union all select ts from events where level > 0) t group by 1;
   `),
   joins: statements(`
+    select h, count(ts), count(distinct user_id) from generate_series(timestamp '2026-01-25', timestamp '2026-02-03', interval '1 hour') g (h) left join events on ts >= h and ts < h + interval '90 minutes' group by 1;
+    select count(*), count(a.ts), count(b.ts) from events a full join events b on a.amount between b.amount and b.amount + b.level;
+    select a.event, count(*) from events a join events b on a.event = b.event and a.weight > b.weight and b.quantity >= a.level group by 1;
+    select count(*) from events a where not exists (select 1 from events b where b.city = a.city and b.amount > a.amount + 100);
+    select count(*) from events a join events b on a.level <> 0 and b.level <> 0 and 60 / a.level < 20 / b.level and a.amount > b.amount;
     select count(*) from events a join events b on (a.user_id = b.payer and a.level > 1) or (a.user_id = b.payer and b.city = 'Nice');
     select count(*) from events where not ((level > 0 and city = 'Nice') or level > 0) or (level <> 0 and 10 / level > 3 and event = 'buy');
     select pattern, count(*) from events join (values ('u1%'), ('%2_'), (null)) p (pattern) on user_id like pattern group by 1;
@@ -125,6 +130,7 @@ export const ON_EVENTS = {
     select count(*), sum(a.quantity), sum(b.quantity) from events a join events b on a.city = b.city and a.level = b.level where a.dt = '2026-01-25' and b.dt = '2026-01-26';
   `),
   windows: statements(`
+    select ts, round(stddev(weight) over (order by dt), 8), round(covar_samp(weight, quantity) over (partition by event order by ts, device rows 9 preceding), 8) from events;
     select ts, last_value(payer ignore nulls) over w, first_value(amount ignore nulls) over w, nth_value(city, 2 ignore nulls) over w, lag(amount ignore nulls) over w, lead(payer, 2, 'none' ignore nulls) over w, lag(city respect nulls) over w from events window w as (partition by user_id order by ts, device);
     select ts, count(distinct user_id) over (order by dt), count(distinct city) filter (where level > 0) over (partition by event order by ts, device rows between 6 preceding and 2 preceding), count(distinct payer) over (order by dt range interval '1 month' preceding) from events;
     select dt, sum(count(*)) over (order by dt), avg(count(distinct user_id)) over (order by dt rows between 2 preceding and current row) from events group by 1;

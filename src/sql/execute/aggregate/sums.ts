@@ -185,6 +185,23 @@ export const SUM: AggregateKind = {
   mergedBy: "sum",
 };
 
+/** The state of a variance, as `addDeviations` keeps it. */
+export type Deviations = [count: number, meanOfX: number, meanOfY: number, products: number];
+
+/** Chan's formula. */
+export function mergeDeviations(a: Deviations, b: Deviations): Deviations {
+  const count = a[0] + b[0];
+  const [share, dx, dy] = [b[0] / count, b[1] - a[1], b[2] - a[2]];
+  return [count, a[1] + dx * share, a[2] + dy * share, a[3] + b[3] + dx * dy * a[0] * share];
+}
+
+export function spreadOf(call: AggregateCall, count: number, products: number): Value {
+  const { sample, root } = call.function as Extract<AggregateCall["function"], { kind: "variance" }>;
+  const divisor = count - Number(sample);
+  if (divisor <= 0) return null;
+  return root ? Math.sqrt(products / divisor) : products / divisor;
+}
+
 export const VARIANCE: AggregateKind = {
   stateName: () => "variance",
   create(_, arena) {
@@ -196,15 +213,10 @@ export const VARIANCE: AggregateKind = {
         arena.exports.addDeviations(groups, xs, ys, weights, length, states.address);
       },
       async finish(call, groupCount) {
-        const { sample, root } = call.function as Extract<AggregateCall["function"], { kind: "variance" }>;
         await states.extend(groupCount);
         return buildVector(call.type, groupCount, arena, (from, to, scratch) => {
           const held = arena.kernel.f64(states.at(from), 4 * (to - from));
-          const results = Array.from({ length: to - from }, (_, i) => {
-            const divisor = held[4 * i] - Number(sample);
-            if (divisor <= 0) return null;
-            return root ? Math.sqrt(held[4 * i + 3] / divisor) : held[4 * i + 3] / divisor;
-          });
+          const results = Array.from({ length: to - from }, (_, i) => spreadOf(call, held[4 * i], held[4 * i + 3]));
           return vectorOf(results, call.type, scratch);
         });
       },

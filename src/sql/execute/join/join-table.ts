@@ -7,6 +7,10 @@ import { nullMarksOf } from "../keys/comparable.ts";
 import { Grouper } from "../keys/grouper.ts";
 import type { JoinNode, PlanColumn } from "../plan.ts";
 import { type GroupOrdering, orderByGroup } from "../sort/order.ts";
+import { type FindBands, type Limits, sortIntoBands } from "./bands.ts";
+
+/** With so few rows for a key, testing them all costs no more than searching them. */
+const MOST_UNSORTED_ROWS = 16;
 
 /** Pairs of a left and a right row. */
 export interface Pairs {
@@ -23,6 +27,7 @@ export class JoinTable {
   /** Absent if the join only asks whether a key is there. */
   readonly #rows: RowStore | undefined;
   #ordering: GroupOrdering | undefined;
+  #findBands: FindBands | undefined;
   #length = 0;
 
   constructor(keys: JoinNode["keys"], columns: PlanColumn[] | undefined, arena: Arena) {
@@ -69,8 +74,11 @@ export class JoinTable {
     this.#length += batch.length;
   }
 
-  async finish(): Promise<void> {
-    if (this.#rows) this.#ordering = await orderByGroup(this.#groups.address, this.#length, this.keyCount, this.#arena);
+  async finish(limits?: Limits): Promise<void> {
+    const groups = this.#groups.address;
+    if (this.#rows) this.#ordering = await orderByGroup(groups, this.#length, this.keyCount, this.#arena);
+    if (limits && this.#ordering && this.#length > MOST_UNSORTED_ROWS * this.keyCount)
+      this.#findBands = await sortIntoBands(limits, this.rows, groups, this.#ordering, this.#arena);
     this.#groups.clear();
   }
 
@@ -89,8 +97,9 @@ export class JoinTable {
     return groups;
   }
 
-  /** The pairs with equal keys, a batch at a time. Each is valid until the next. */
-  *pairs(groups: number, length: number, scratch: Arena): Generator<Pairs> {
+  /** The pairs with equal keys that may be within the limits, a batch at a time. Each is valid until the next. */
+  *pairs(groups: number, left: Batch, scratch: Arena): Generator<Pairs> {
+    const bands = this.#findBands?.(left, groups, scratch) ?? 0;
     const { order, ends } = this.#ordering as GroupOrdering;
     const [cursor, lefts, rights] = [
       scratch.allocateZeroed(8),
@@ -98,7 +107,17 @@ export class JoinTable {
       scratch.allocate(4 * BATCH_ROWS),
     ];
     for (;;) {
-      const count = scratch.exports.listPairs(groups, length, order, ends, cursor, BATCH_ROWS, lefts, rights);
+      const count = scratch.exports.listPairs(
+        groups,
+        left.length,
+        order,
+        ends,
+        bands,
+        cursor,
+        BATCH_ROWS,
+        lefts,
+        rights,
+      );
       if (count === 0) return;
       yield { lefts: { rows: lefts, length: count }, rights: { rows: rights, length: count } };
     }

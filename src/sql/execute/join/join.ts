@@ -11,6 +11,7 @@ import type { JoinNode, PlanColumn } from "../plan.ts";
 import { checkIndivisible, isOverBudget } from "../spill/budget.ts";
 import { partition } from "../spill/partitions.ts";
 import { inBatches } from "../streaming.ts";
+import { limitsOf } from "./bands.ts";
 import { JoinTable } from "./join-table.ts";
 import { beside, flagsVector, type JoinSpec, matches, nullRows, type Probe, unmatchedRows } from "./probe.ts";
 
@@ -64,7 +65,7 @@ async function build(
     if (table.keyCount > 1) return undefined;
     checkIndivisible(arena, "The rows that a join matches with one key", "Filter or group them first");
   }
-  await table.finish();
+  await table.finish(limitsOf(join.condition, join.carried));
   return table;
 }
 

@@ -81,7 +81,7 @@ function* pairBatches(table: JoinTable, { batch, groups, scratch }: Probe): Gene
     if (lefts.length > 0) yield join({ lefts, rights: { rows: rights, length: lefts.length } });
     return;
   }
-  for (const pairs of table.pairs(groups, batch.length, scratch)) {
+  for (const pairs of table.pairs(groups, batch, scratch)) {
     own.reset();
     yield join(pairs);
   }

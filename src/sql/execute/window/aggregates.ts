@@ -13,7 +13,7 @@ import type { MergeValues } from "../aggregate/accumulator.ts";
 import { emptyBitmap } from "../aggregate/bitmaps.ts";
 import { AGGREGATE_KINDS } from "../aggregate/kinds.ts";
 import { AggregateStates, isDistinct, requiredArguments } from "../aggregate/states.ts";
-import { averageOf, COUNT, SUM } from "../aggregate/sums.ts";
+import { averageOf, COUNT, type Deviations, mergeDeviations, SUM, spreadOf } from "../aggregate/sums.ts";
 import { nameOfExpression } from "../evaluate.ts";
 import { Grouper } from "../keys/grouper.ts";
 import type { AggregateCall, FrameEdge, WindowCall } from "../plan.ts";
@@ -193,6 +193,26 @@ async function byMerging(window: SortedWindow, call: WindowAggregate, merge: Mer
   };
 }
 
+async function spreads(window: SortedWindow, call: WindowAggregate): Promise<WindowResults> {
+  const [xs, frames] = [await countedValues(window, call), await framesOf(window, call.frame)];
+  const ys = call.args[1] ? await window.values(call.args[1]) : xs;
+  const states = new FrameFold(
+    // An infinite value has no finite distance from a mean.
+    (at) => (xs[at] === null ? null : [1, xs[at], ys[at], 0 * (xs[at] as number) * (ys[at] as number) + 0]),
+    (a, b) => mergeDeviations(a as Deviations, b as Deviations),
+    window.arena.workspace.checkpoint,
+  );
+  return async (from, to, scratch) => {
+    const [starts, ends] = copyFrames(frames, from, to, scratch);
+    const merged = (await states.over(starts, ends)) as (Deviations | null)[];
+    return vectorOf(
+      merged.map((state) => state && spreadOf(call, state[0], state[3])),
+      call.type,
+      scratch,
+    );
+  };
+}
+
 /** Whether a call is an aggregate whose frame is the whole partition. */
 export function isOverPartition({ function: { kind }, frame }: WindowCall, isOrdered: boolean): boolean {
   const reachesEnd = (edge: FrameEdge, isEnd: number): boolean => {
@@ -209,6 +229,7 @@ export function overFrames(window: SortedWindow, given: WindowCall, isOrdered: b
   const { kind } = call.function;
   if (kind === "bitmap_union_count") return unionSizes(window, call);
   if (kind === "count" && isDistinct(call)) return distinctCounts(window, call);
+  if (kind === "variance" && !isDistinct(call)) return spreads(window, call);
   const merge = kind === "avg" ? SUM.merge?.(call.args[0]) : AGGREGATE_KINDS[kind].merge?.(call);
   return merge && !isDistinct(call) ? byMerging(window, call, merge) : overEachFrame(window, call);
 }
