@@ -185,31 +185,38 @@ export const SUM: AggregateKind = {
   mergedBy: "sum",
 };
 
+/** The state of a variance, as `addDeviations` keeps it. */
+export type Deviations = [count: number, meanOfX: number, meanOfY: number, products: number];
+
+/** Chan's formula. */
+export function mergeDeviations(a: Deviations, b: Deviations): Deviations {
+  const count = a[0] + b[0];
+  const [share, dx, dy] = [b[0] / count, b[1] - a[1], b[2] - a[2]];
+  return [count, a[1] + dx * share, a[2] + dy * share, a[3] + b[3] + dx * dy * a[0] * share];
+}
+
+export function spreadOf(call: AggregateCall, count: number, products: number): Value {
+  const { sample, root } = call.function as Extract<AggregateCall["function"], { kind: "variance" }>;
+  const divisor = count - Number(sample);
+  if (divisor <= 0) return null;
+  return root ? Math.sqrt(products / divisor) : products / divisor;
+}
+
 export const VARIANCE: AggregateKind = {
   stateName: () => "variance",
   create(_, arena) {
-    const states = new GrowingArray(arena, 24);
+    const states = new GrowingArray(arena, 32);
     return {
       async add({ groups, groupCount, args, weights, length }, scratch) {
         await states.extend(groupCount);
-        arena.exports.addDeviations(
-          groups,
-          (flatten(args[0], scratch) as FlatVector).data,
-          weights,
-          length,
-          states.address,
-        );
+        const [xs, ys = xs] = args.map((values) => (flatten(values, scratch) as FlatVector).data);
+        arena.exports.addDeviations(groups, xs, ys, weights, length, states.address);
       },
       async finish(call, groupCount) {
-        const { sample, root } = call.function as Extract<AggregateCall["function"], { kind: "variance" }>;
         await states.extend(groupCount);
         return buildVector(call.type, groupCount, arena, (from, to, scratch) => {
-          const held = arena.kernel.f64(states.at(from), 3 * (to - from));
-          const results = Array.from({ length: to - from }, (_, i) => {
-            const divisor = held[3 * i] - Number(sample);
-            if (divisor <= 0) return null;
-            return root ? Math.sqrt(held[3 * i + 2] / divisor) : held[3 * i + 2] / divisor;
-          });
+          const held = arena.kernel.f64(states.at(from), 4 * (to - from));
+          const results = Array.from({ length: to - from }, (_, i) => spreadOf(call, held[4 * i], held[4 * i + 3]));
           return vectorOf(results, call.type, scratch);
         });
       },
