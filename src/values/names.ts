@@ -1,5 +1,7 @@
 /** Longer names are no slips of the hand, and would take quadratic time. */
 const MAX_COMPARED_LENGTH = 128;
+/** With more of its letters changed, a name is another word. */
+const FARTHEST_SHARE = 0.45;
 
 /** Names match when their folded forms are equal. */
 export function foldName(name: string): string {
@@ -36,7 +38,10 @@ export function nearestName(name: string, candidates: Iterable<string>): string 
     const distance = editDistance(wanted, folded);
     const contained =
       Math.min(wanted.length, folded.length) >= 3 && (folded.includes(wanted) || wanted.includes(folded));
-    if (distance < least && (contained || distance <= Math.max(wanted.length, folded.length) / 2)) {
+    if (
+      distance < least &&
+      (contained || distance <= Math.max(1, FARTHEST_SHARE * Math.max(wanted.length, folded.length)))
+    ) {
       [nearest, least] = [candidate, distance];
     }
   }

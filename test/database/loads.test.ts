@@ -354,3 +354,11 @@ test("a misspelt option is refused", async () => {
   await expect(querySource(blob, "select 1", { tabel: "t" })).rejects.toMatchObject(unknown("tabel"));
   await expect(db.advise([], { aply: true })).rejects.toMatchObject(unknown("aply"));
 });
+
+test("a file of another table is refused with advice that works", async () => {
+  const db = await open();
+  await db.build(csvFile(rowsOfDay(0)));
+  const accounts = new File(["account_id,plan\na1,pro\na2,free\n"], "accounts.csv");
+  await expect(db.build(accounts)).rejects.toMatchObject(refusal("INVALID_INPUT", "name another with --cube"));
+  expect(await db.build(accounts, { cube: "accounts" })).toMatchObject({ rows: 2 });
+});

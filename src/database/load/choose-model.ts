@@ -1,4 +1,5 @@
 // Combines what a caller says with what the store and the input say, into the schema that a build starts with.
+import { inputColumns } from "../../cube/build/extract/requests.ts";
 import type { StoredLookup } from "../../cube/build/extract/stored-lookup.ts";
 import { evolveSchema } from "../../cube/model/change.ts";
 import type { KnownColumn } from "../../cube/model/column-catalog.ts";
@@ -10,6 +11,7 @@ import { resolveModel } from "../../cube/model/resolve.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { validateModel } from "../../cube/model/validate.ts";
 import { TriecubeError } from "../../errors.ts";
+import { missingColumn } from "../../input/batch/column-names.ts";
 import {
   columnKey,
   emptyColumn,
@@ -97,6 +99,20 @@ function withEmptyColumns(sample: Sample, names: string[] = []): Sample {
   return { ...sample, columns: [...sample.columns, ...lacked.map(emptyColumn)] };
 }
 
+/** The store's only cube takes a build that names none, but a file without its time and most other columns is not meant for it. */
+function refuseOtherTable(input: InputTable, sample: Sample, stored: CubeSchema): void {
+  const present = new Set(sample.columns.map(({ name }) => columnKey(name)));
+  const wanted = inputColumns(stored).map(({ name }) => name);
+  const lacked = wanted.filter((name) => !present.has(columnKey(name)));
+  if (sample.rows === 0 || 2 * lacked.length <= wanted.length || (stored.time && !lacked.includes(stored.time.column)))
+    return;
+  const { code, message } = missingColumn(input.label, stored.time?.column ?? lacked[0], input.columns);
+  throw new TriecubeError(
+    code,
+    `${message} If it is not for cube ${quotedName(stored.name)}, name another with --cube.`,
+  );
+}
+
 /** With `anew`, none of the cube's rows will stay, so the model need not agree with the stored one. */
 export async function chooseModel(
   input: InputTable,
@@ -130,6 +146,8 @@ export async function chooseModel(
     }
     const stored = anew ? undefined : state?.schema;
     const { columnsMayGrow, unreadable } = input;
+    if (stored && (options.cube ?? given.name) === undefined && !columnsMayGrow)
+      refuseOtherTable(input, sample, stored);
     const resolved = await resolveModel(model, {
       sample,
       columnsMayGrow,

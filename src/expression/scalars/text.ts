@@ -1,8 +1,9 @@
 // Text functions. Positions and lengths count code points, and positions start at 1.
+import { md5 } from "@noble/hashes/legacy.js";
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Whole } from "../../values/types.ts";
 import { ExpressionError } from "../sql-text.ts";
 import { INTEGER, TEXT } from "../tree.ts";
-import { md5 } from "./md5.ts";
 import { requireTextLength, type Scalar, scalar } from "./scalar.ts";
 
 const MAX_PADDED_LENGTH = 2 ** 20;
@@ -119,7 +120,7 @@ export const TEXT_SCALARS: Record<string, Scalar> = {
   initcap: scalar([TEXT], TEXT, initcap),
   ascii: scalar([TEXT], INTEGER, (text: string) => text.codePointAt(0) ?? 0),
   chr: scalar([INTEGER], TEXT, characterOf),
-  md5: scalar([TEXT], TEXT, md5),
+  md5: scalar([TEXT], TEXT, (text: string) => bytesToHex(md5(utf8ToBytes(text)))),
   format: { takesNull: true, compute: format },
   concat: { takesNull: true, compute: (...parts: (string | null)[]) => joinTexts("", parts) },
   concat_ws: {
