@@ -51,6 +51,8 @@ export interface Context {
   readsClock?: boolean;
   /** Refuses the current time, for expressions whose results are stored. */
   timeless?: boolean;
+  /** Refuses an id where a number is wanted, for a caller that can read the column as numbers instead. */
+  idsStayText?: boolean;
 }
 
 export const BOOLEAN: DataType = { kind: "boolean" };

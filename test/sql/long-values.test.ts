@@ -1,8 +1,11 @@
 // Lists and text that would outgrow the memory budget take another plan.
 import { DuckDBInstance } from "@duckdb/node-api";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
+import { readRange } from "../../src/cube/scan/value-ranges.ts";
 import { open } from "../../src/database/index.ts";
 import { memoryStore } from "../../src/store/memory-store.ts";
+
+vi.mock("../../src/cube/scan/value-ranges.ts", { spy: true });
 
 const ROWS = Array.from({ length: 6000 }, (_, i) => ({
   dt: `2026-01-0${1 + (i % 3)}`,
@@ -65,11 +68,12 @@ test("a dimension whose values outgrow the budget is grouped in ranges of them",
     );
   const sql = "select page, count(distinct user_id) from events group by 1";
   for (const memory of [2 ** 24, 2 ** 30]) {
+    readRange.mockClear();
     const db = await open(store, { memory });
     const found = (await db.query(sql)).rows;
     expect(found.length).toBe(users.size);
     expect(new Set(found.map(({ page }) => page)).size).toBe(users.size);
     expect(found.filter(({ page, count }) => users.get(page).size !== count)).toEqual([]);
-    expect((await db.explain(sql)).length > 2).toBe(memory < 2 ** 30);
+    expect(readRange.mock.calls.length > 2).toBe(memory < 2 ** 30);
   }
 }, 30_000);

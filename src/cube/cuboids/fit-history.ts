@@ -2,7 +2,7 @@
 import { type Combination, covers } from "./advice.ts";
 
 /** Some queries of a history. */
-export interface Demand extends Combination {
+export interface CuboidDemand extends Combination {
   /** The share of their rows in segments that they take whole, and so read without the time. */
   wholeShare: number;
 }
@@ -21,8 +21,8 @@ export const withoutTime = <Some extends Combination>(combination: Some, time: s
 });
 
 /** The sum of the logarithms of the queries' costs, so that no slow query outweighs many common ones. */
-function totalCost(demands: readonly Demand[], time: string | undefined, built: readonly Offer[]): number {
-  const costOf = (demand: Demand): number =>
+function totalCost(demands: readonly CuboidDemand[], time: string | undefined, built: readonly Offer[]): number {
+  const costOf = (demand: CuboidDemand): number =>
     built.reduce((least, { dimensions, cost }) => (covers(dimensions, demand) ? Math.min(least, cost) : least), 1);
   return demands.reduce((sum, demand) => {
     const { queries, wholeShare } = demand;
@@ -32,7 +32,7 @@ function totalCost(demands: readonly Demand[], time: string | undefined, built: 
 
 /** The `required` offers, and those of the others that serve the demands best within `budget` bytes. */
 export function fitHistory(
-  demands: readonly Demand[],
+  demands: readonly CuboidDemand[],
   time: string | undefined,
   { required, others }: { required: Offer[]; others: Offer[] },
   budget: number,

@@ -12,10 +12,10 @@ import { hasRows } from "../segment/pages.ts";
 import type { Segment, SegmentEntry } from "../segment/segment.ts";
 import { Coding } from "./coding.ts";
 import type { Domains } from "./domain.ts";
-import { fieldBytes, type ReadContext, type SegmentCells } from "./read-fields.ts";
+import { fieldBytes, type ReadContext } from "./read-fields.ts";
 import type { Aggregate, AggregateRequest } from "./request.ts";
 import { REQUEST_AGGREGATES } from "./results.ts";
-import { cutWaves } from "./waves.ts";
+import { type CuboidRead, cutWaves } from "./waves.ts";
 
 /** Scratch for each cell that is read: its number, its group, and its set's entry in group order. */
 const SCRATCH_BYTES_PER_CELL = 16;
@@ -36,15 +36,6 @@ export interface Slot {
   filters: Coding[];
   /** Whether the result needs the sets' members. */
   members: boolean;
-}
-
-export interface CuboidRead extends SegmentCells {
-  cells: number;
-  /** The dimensions that filters and keys look at here. */
-  columns: string[];
-  /** What it takes in all, and of that what is not cached. */
-  bytes: number;
-  scratchBytes: number;
 }
 
 export interface ReadPlan {

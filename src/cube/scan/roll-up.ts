@@ -10,10 +10,10 @@ import { storedName } from "../segment/dimensions.ts";
 import type { CubeCache, Lease } from "./cube-cache.ts";
 import { allGroups, cutRanges, type KeyRanges, type RolledGroups } from "./key-ranges.ts";
 import { type ReadContext, readFields } from "./read-fields.ts";
-import type { CuboidRead, ReadPlan, Slot } from "./read-plan.ts";
+import type { ReadPlan, Slot } from "./read-plan.ts";
 import type { ReadReport } from "./request.ts";
 import { WaveCells } from "./wave-cells.ts";
-import { placeOfTimeKey, timesIn } from "./waves.ts";
+import { type CuboidRead, placeOfTimeKey, timesIn } from "./waves.ts";
 
 /** A wave's groups, and how its cells feed each slot. */
 interface GroupedWave extends Omit<RolledGroups, "slots"> {

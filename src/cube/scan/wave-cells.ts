@@ -4,7 +4,7 @@ import { type CodeTest, narrowFeed, selectEach } from "../cells/selection.ts";
 import type { Steps } from "../cells/steps.ts";
 import type { Coding } from "./coding.ts";
 import type { KeyRanges } from "./key-ranges.ts";
-import type { CuboidRead } from "./read-plan.ts";
+import type { CuboidRead } from "./waves.ts";
 
 /** Applies filters and keys to the cuboids of one wave. Every list here has one item for each cuboid. */
 export class WaveCells {

@@ -1,6 +1,15 @@
 // Cuts the reads of a large request into waves that fit in memory, and into stretches that share no group.
 import type { Coding } from "./coding.ts";
-import type { CuboidRead } from "./read-plan.ts";
+import type { SegmentCells } from "./read-fields.ts";
+
+export interface CuboidRead extends SegmentCells {
+  cells: number;
+  /** The dimensions that filters and keys look at here. */
+  columns: string[];
+  /** What it takes in all, and of that what is not cached. */
+  bytes: number;
+  scratchBytes: number;
+}
 
 const bytesOf = (reads: CuboidRead[]): number => reads.reduce((sum, { bytes }) => sum + bytes, 0);
 

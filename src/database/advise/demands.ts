@@ -1,6 +1,6 @@
 // What a history asks of a cube's segments. A segment that a range of time takes whole needs no time in its cuboid.
 import { testValues } from "../../cube/columns/evaluate-book.ts";
-import type { Demand } from "../../cube/cuboids/fit-history.ts";
+import type { CuboidDemand } from "../../cube/cuboids/fit-history.ts";
 import { type CubeSchema, typeOf } from "../../cube/model/schema.ts";
 import { readDimension } from "../../cube/segment/dimensions.ts";
 import type { Segment } from "../../cube/segment/segment.ts";
@@ -38,7 +38,7 @@ export async function demandsOf(
   schema: CubeSchema,
   segments: Segment[],
   reads: DimensionsNeeded[],
-): Promise<Demand[]> {
+): Promise<CuboidDemand[]> {
   const time = schema.time?.column;
   const readTimes = async (segment: Segment): Promise<SegmentTimes> => {
     const type = typeOf(schema, time as string);
@@ -46,7 +46,7 @@ export async function demandsOf(
   };
   const timed = time === undefined ? [] : await inParallel(segments, readTimes);
   const shares = new Map<string, number>([["", 0]]);
-  const demands = new Map<string, Demand>();
+  const demands = new Map<string, CuboidDemand>();
   for (const { dimensions, timeFilters = [] } of reads) {
     const range = timeFilters.map((filter) => keyOf(filter)).join();
     if (!shares.has(range)) {

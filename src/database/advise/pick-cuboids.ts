@@ -1,7 +1,7 @@
 // Proposes cuboids for a history, tries them on one segment, and keeps the best.
 import { packCombinations, tally } from "../../cube/cuboids/advice.ts";
 import { queryTime, ROW_TIME } from "../../cube/cuboids/costs.ts";
-import { type Demand, fitHistory, type Offer, withoutTime } from "../../cube/cuboids/fit-history.ts";
+import { type CuboidDemand, fitHistory, type Offer, withoutTime } from "../../cube/cuboids/fit-history.ts";
 import type { CubeSchema } from "../../cube/model/schema.ts";
 import { dimensionOf } from "../../cube/segment/dimensions.ts";
 import type { Segment, StoredCuboid } from "../../cube/segment/segment.ts";
@@ -51,7 +51,7 @@ const mostCells = (segment: Segment, dimensions: string[]): number =>
   dimensions.reduce((cells, name) => cells * Math.max(1, dimensionOf(segment, name)?.values ?? 1), 1);
 
 /** The most used combinations, each by itself and packed with others, as they are asked and without the time. */
-function proposeCuboids(schema: CubeSchema, segments: Segment[], demands: Demand[]): string[][] {
+function proposeCuboids(schema: CubeSchema, segments: Segment[], demands: CuboidDemand[]): string[][] {
   const isSmall = (dimensions: string[]): boolean =>
     segments.reduce((cells, segment) => cells + mostCells(segment, dimensions), 0) * ROWS_A_SHARED_CELL <=
     countRows(segments);
@@ -70,7 +70,7 @@ export async function pickCuboids(
   store: Store,
   schema: CubeSchema,
   segments: Segment[],
-  demands: Demand[],
+  demands: CuboidDemand[],
   budget: number,
 ): Promise<{ cuboids: string[][]; bytes: number }> {
   const time = schema.time?.column;

@@ -87,7 +87,7 @@ export function adapt(expression: Expression, other: DataType, context: Context)
 
 /** Where a number is wanted, an id is the integer that it spells. */
 function idAsNumber(expression: Expression, context: Context): Expression {
-  return isIdType(expression.type) ? cast(expression, INTEGER, context) : expression;
+  return isIdType(expression.type) && !context.idsStayText ? cast(expression, INTEGER, context) : expression;
 }
 
 /** A cast that loses nothing, or an error. Asked for a timestamp, it leaves one in its zone. */

@@ -58,7 +58,7 @@ function withinLimits(planner: Planner): Environment["bindSelect"] {
 export async function bindStatement(
   tables: CubeTable[],
   sql: string,
-  given: Pick<Context, "parameters" | "parameterTypes">,
+  given: Pick<Context, "parameters" | "parameterTypes" | "idsStayText">,
   checkpoint = new Checkpoint(),
 ): Promise<BoundStatement> {
   if (given.parameters !== undefined && !Array.isArray(given.parameters)) {

@@ -108,7 +108,7 @@ export async function modelFromSql(
       computed: added.map(({ name }) => ({ column: name, sql: name })),
     });
   const bind = (roles: Roles): Promise<BoundStatement> =>
-    bindStatement([unbuilt(schemaWith(roles))], sql, { parameters });
+    bindStatement([unbuilt(schemaWith(roles))], sql, { parameters, idsStayText: true });
 
   async function bindWithAllIds(): Promise<BoundStatement> {
     try {
