@@ -13,7 +13,10 @@ import { type ReadContext, readFields } from "./read-fields.ts";
 import type { ReadPlan, Slot } from "./read-plan.ts";
 import type { ReadReport } from "./request.ts";
 import { WaveCells } from "./wave-cells.ts";
-import { type CuboidRead, placeOfTimeKey, timesIn } from "./waves.ts";
+import { type CuboidRead, cutWaves, placeOfTimeKey, timesIn } from "./waves.ts";
+
+/** A folder is read and checked with no turn of the event loop, so a wave is fetched in parts. */
+const BYTES_AT_ONCE = 16 * 2 ** 20;
 
 /** A wave's groups, and how its cells feed each slot. */
 interface GroupedWave extends Omit<RolledGroups, "slots"> {
@@ -89,13 +92,17 @@ export class RollUp {
 
   /** Waits for every read, so that none outlives the lease when another fails. */
   async #read(lease: Lease, reads: CuboidRead[], fields: (read: CuboidRead) => CuboidField[]): Promise<Numbers[][]> {
-    const outcomes = await Promise.allSettled(
-      reads.map((read) => readFields(this.#context, lease, read, fields(read))),
-    );
-    return outcomes.map((outcome) => {
-      if (outcome.status === "rejected") throw outcome.reason;
-      return outcome.value;
-    });
+    const { checkpoint } = this.#context;
+    const loaded: Numbers[][] = [];
+    for (const some of cutWaves(reads, BYTES_AT_ONCE)) {
+      if (checkpoint.due) await checkpoint.pause();
+      const reading = some.map((read) => readFields(this.#context, lease, read, fields(read)));
+      for (const outcome of await Promise.allSettled(reading)) {
+        if (outcome.status === "rejected") throw outcome.reason;
+        loaded.push(outcome.value);
+      }
+    }
+    return loaded;
   }
 
   async #wave(

@@ -12,7 +12,9 @@ async function addColumn(sets: Bitmap[], checkpoint: Checkpoint): Promise<[digit
   for (let i = 1; i < sets.length; i += 2) {
     const [a, b] = [sets[i], sets[i + 1]];
     const one = b ? a.symmetricDifference(b) : a;
+    if (checkpoint.due) await checkpoint.pause();
     const carry = b ? digit.intersection(one).union(a.intersection(b)) : digit.intersection(one);
+    if (checkpoint.due) await checkpoint.pause();
     digit = digit.symmetricDifference(one);
     if (carry.size > 0) carries.push(carry);
     if (checkpoint.due) await checkpoint.pause();
