@@ -115,8 +115,12 @@ test("a statement needs the dimensions that it names, and the hosts of its deriv
   const [{ schema }] = await new Snapshots(store).read(async (snapshot) => cubesOf(snapshot));
   const sql = `select climate, count(distinct user_id) filter (where quantity > 5) from events
     where user_id in (select user_id from events where ts < $1 and event = 'buy') group by 1`;
-  expect(await dimensionsNeeded([schema], sql, ["2026-02-01"])).toMatchObject([
-    { cube: "events", dimensions: ["city", "large"] },
-    { cube: "events", dimensions: ["ts", "event"] },
+  expect(await dimensionsNeeded([schema], sql, ["2026-02-01"])).toEqual([
+    { cube: "events", dimensions: ["city", "large"], timeFilters: [] },
+    {
+      cube: "events",
+      dimensions: ["ts", "event"],
+      timeFilters: [expect.objectContaining({ kind: "call", name: "<" })],
+    },
   ]);
 });

@@ -18,12 +18,13 @@ function packed(lists: CuboidRead[][], most: number): CuboidRead[][] {
   const packs: CuboidRead[][] = [[]];
   let bytes = 0;
   for (const list of lists) {
-    if (bytes > 0 && bytes + bytesOf(list) > most) {
+    const more = bytesOf(list);
+    if (bytes > 0 && bytes + more > most) {
       packs.push([]);
       bytes = 0;
     }
     for (const read of list) packs[packs.length - 1].push(read);
-    bytes += bytesOf(list);
+    bytes += more;
   }
   return packs;
 }

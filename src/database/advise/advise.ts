@@ -109,7 +109,8 @@ export async function advise(
       schema.name,
       queries,
     );
-    const combinations = tally(reads.map(({ dimensions }) => ({ dimensions, queries: 1 })));
+    const demands = await demandsOf(context.snapshots.store, schema, segments, reads);
+    const combinations = tally(demands);
     const groups = proposeGroups(combinations);
     const total = (bytesOf: (segment: Segment) => number): number =>
       segments.reduce((sum, one) => sum + bytesOf(one), 0);
@@ -119,7 +120,6 @@ export async function advise(
       cuboids.slice(rowTable ? 0 : 1).reduce((sum, { bytes }) => sum + bytes, 0),
     );
     const budget = Math.max(currentBytes, fallbackBytes);
-    const demands = await demandsOf(context.snapshots.store, schema, segments, reads);
     const picked = await pickCuboids(context.snapshots.store, schema, segments, demands, budget);
     const shareOf = (lists: string[][]): number =>
       countQueries(combinations.filter((read) => lists.some((list) => covers(list, read)))) /

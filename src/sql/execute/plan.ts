@@ -31,8 +31,7 @@ export type AggregateFunction =
   | { kind: "first" }
   /** With `continuous`, the argument is a double. */
   | { kind: "percentile"; fraction: number; continuous: boolean; descending: boolean }
-  /** Of doubles. `root` gives the standard deviation. */
-  /** With two arguments, their covariance. */
+  /** Of doubles. `root` gives the standard deviation. With two arguments, it is their covariance. */
   | { kind: "variance"; sample: boolean; root: boolean }
   /** The most frequent value, and of those the first in order. */
   | { kind: "mode"; descending: boolean }
